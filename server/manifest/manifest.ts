@@ -1,0 +1,74 @@
+import type { Call, Kind, Reason, Sensitivity } from "../call.js";
+import type { JsonObject } from "../json/value.js";
+import type { SecretRules } from "../screen/rules.js";
+
+/** A listed tool, resource prefix or prompt. */
+export interface Entry {
+  server: string;
+  method: string;
+  /** Its key in the manifest. */
+  name: string;
+  capability: string;
+  kind: Kind;
+  owner: string;
+  /** Digests of its reviewed definitions; empty when it is not pinned. */
+  pins: readonly string[];
+  /** Paths into the arguments. */
+  secretArguments: readonly (readonly string[])[];
+  dedupeMs?: number;
+  /** What an allowed call leaves on its subject. */
+  labels: readonly string[];
+  /** Whether a grant for its capability has `unless_labels`. */
+  gatedByLabels: boolean;
+  result: { maxBytes: number; fields: Readonly<Record<string, Sensitivity>> };
+}
+
+/** A call that passed the manifest: what the policy sees and the tool gets. */
+export interface Admitted {
+  admitted: true;
+  entry: Entry;
+  /** The action's name; for a resource, its normalized URI. */
+  name: string;
+  /** Validated, with defaults filled in and targets normalized. The call's own object is left as it was. */
+  arguments: JsonObject;
+  /** Plain facts for `input.targets`. Each has `type`, and `from`: the pointer of its argument. */
+  targets: JsonObject[];
+  /** The highest of the request's and the targets'. */
+  sensitivity: Sensitivity;
+}
+
+export interface Refused {
+  admitted: false;
+  entry?: Entry;
+  reason: Reason;
+}
+
+export interface CatalogEntry extends Pick<
+  Entry,
+  "server" | "method" | "name" | "capability" | "kind" | "owner"
+> {
+  /** The grants for its capability, as written. */
+  grants: JsonObject[];
+}
+
+export interface Manifest {
+  /** Checks a call against the allow-list, its pin, its schema and its targets. Never throws on any call. */
+  admit(call: Call): Admitted | Refused;
+  find(server: string | undefined, method: string, name: string): Entry | undefined;
+  /** Whether the server is in `mode: observe` for a subject with these roles. */
+  observes(server: string | undefined, roles: readonly string[]): boolean;
+  /** Whether any entry leaves labels. */
+  readonly givesLabels: boolean;
+  catalog(): CatalogEntry[];
+}
+
+/** What the service takes from a bundle's `data.octroi`. */
+export interface BundleSettings {
+  /** Absent when the bundle lists no `servers`: its policy then decides alone. */
+  manifest?: Manifest;
+  secrets: SecretRules;
+  labelWindowMs: number;
+  /** The data document to evaluate with, as JSON text: the bundle's own, plus any index derived from it. */
+  policyData: string;
+  warnings: string[];
+}

@@ -1,0 +1,32 @@
+/** What a bundle adds to the built-in secret patterns. */
+export interface SecretRules {
+  /** RE2 syntax. */
+  patterns: readonly { name: string; pattern: string }[];
+  /** Planted values that no result should ever hold. */
+  canaries: readonly string[];
+}
+
+/** How one result is screened. Plain data, so that it can cross to a worker. */
+export interface ScreenRules extends SecretRules {
+  /** Names of the fields to mask, at any depth. */
+  maskedFields: readonly string[];
+  /** The cap on the whole result, as UTF-8 JSON. */
+  maxBytes: number;
+}
+
+export const DEFAULT_MAX_BYTES = 256 * 1024;
+
+export interface Redaction {
+  kind: string;
+  count: number;
+}
+
+export interface Screened {
+  /** What the model may read, as JSON text. */
+  json: string;
+  /** Canary hits have the kind `canary`. */
+  redactions: Redaction[];
+  truncated: boolean;
+  /** A keyed digest of the raw result. */
+  digest: string;
+}
