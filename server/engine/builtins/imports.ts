@@ -1,0 +1,83 @@
+import { isUtf8 } from "node:buffer";
+import type { Clock } from "../../time/clock.js";
+import { hostBuiltins } from "./index.js";
+import { attempt, type Family } from "./operands.js";
+import { readValue, writeValue } from "./value/notation.js";
+import { isAscii, toBuffer, wellFormed } from "./value/utf8.js";
+import type { RegoNumber, RegoObject, Value } from "./value/value.js";
+
+interface Abi {
+  builtins(): number;
+  opa_malloc(size: number): number;
+  opa_value_dump(value: number): number;
+  opa_value_parse(text: number, length: number): number;
+}
+
+type Import = (id: number, context: number, ...operands: number[]) => number;
+
+const UNDEFINED = 0;
+
+/** Where a string value keeps the address of its bytes: after its type, a flag and its length. */
+const STRING_BYTES_OFFSET = 8;
+
+/**
+ * The `opa_builtinN` imports of a compiled policy. They stand in for opa-wasm's, which pass values through
+ * JSON and so lose sets, exact numbers and strings that are not UTF-8. `instance` is not called before the
+ * first evaluation. Whatever they throw must fail the evaluation.
+ */
+export function builtinImports(
+  memory: { readonly buffer: ArrayBufferLike },
+  instance: () => { readonly exports: object },
+  now: Clock,
+): Record<string, Import> {
+  const builtins: Family = hostBuiltins(now);
+  const abi = (): Abi => instance().exports as Abi;
+  let names: Map<number, string> | undefined;
+  let view = Buffer.from(memory.buffer);
+
+  /** Growing the memory empties every earlier view of it. */
+  function heap(): Buffer {
+    return view.length > 0 ? view : (view = Buffer.from(memory.buffer));
+  }
+
+  function read(address: number): Value {
+    const start = abi().opa_value_dump(address) >>> 0;
+    return readValue(heap().toString("latin1", start, heap().indexOf(0, start)));
+  }
+
+  function write(value: Value): number {
+    if (typeof value === "string" && !isAscii(value) && !isUtf8(toBuffer(value))) return writeBinary(value);
+    const text = writeValue(value, (bytes) => JSON.stringify(wellFormed(bytes)));
+    const start = abi().opa_malloc(text.length) >>> 0;
+    heap().write(text, start, "latin1");
+    const address = abi().opa_value_parse(start, text.length);
+    if (address === UNDEFINED) throw new Error("the policy could not read a built-in's result");
+    return address;
+  }
+
+  /** The module's parser takes only UTF-8, so it makes a blank string of the right length to fill in. */
+  function writeBinary(bytes: string): number {
+    const address = write(" ".repeat(bytes.length)) >>> 0;
+    heap().write(bytes, heap().readUInt32LE(address + STRING_BYTES_OFFSET), "latin1");
+    return address;
+  }
+
+  function readNames(): Map<number, string> {
+    const { entries } = read(abi().builtins()) as RegoObject;
+    return new Map(entries.map(([name, id]) => [Number((id as RegoNumber).text), name as string]));
+  }
+
+  const call: Import = (id, _context, ...operands) => {
+    const builtin = builtins[(names ??= readNames()).get(id)!]!;
+    const result = attempt(() => builtin(...operands.map(read)));
+    return result === undefined ? UNDEFINED : write(result);
+  };
+
+  return {
+    opa_builtin0: call,
+    opa_builtin1: call,
+    opa_builtin2: call,
+    opa_builtin3: call,
+    opa_builtin4: call,
+  };
+}
