@@ -1,0 +1,42 @@
+// Finds secrets in a text as it stands and as it reads once its escapes are undone.
+import { eachMatch, endOf, type Finder, type Span } from "./secrets/span.js";
+
+const ESCAPE = /\\(?:u([\da-fA-F]{4})|x([\da-fA-F]{2})|(["'\\/nrt]))|%([0-7][\da-fA-F])/g;
+const CONTROLS: Record<string, string> = { n: "\n", r: "\r", t: "\t" };
+const MAX_LAYERS = 4;
+
+export function findSpans(text: string, finders: readonly Finder[], layer = 0): Span[] {
+  const spans: Span[] = [];
+  for (const find of finders) find(text, spans);
+  if (layer === MAX_LAYERS || text.search(ESCAPE) < 0) return spans;
+
+  const { plain, origins } = undoEscapes(text);
+  for (const { start, end, kind, quote } of findSpans(plain, finders, layer + 1)) {
+    spans.push({ start: origins[start]!, end: origins[end]!, kind, quote: quote?.replace(/["\\]/g, "\\$&") });
+  }
+  return spans;
+}
+
+/** `origins` holds the index in `text` of each index in `plain`, its end included. */
+function undoEscapes(text: string): { plain: string; origins: Uint32Array } {
+  const units = new Uint16Array(text.length);
+  const origins = new Uint32Array(text.length + 1);
+  let [read, written] = [0, 0];
+  const copyUpTo = (end: number) => {
+    for (; read < end; read++, written++) {
+      units[written] = text.charCodeAt(read);
+      origins[written] = read;
+    }
+    origins[written] = read;
+  };
+  eachMatch(ESCAPE, text, (match) => {
+    copyUpTo(match.index);
+    const [, unicode, hex, char, percent] = match;
+    units[written++] = char
+      ? (CONTROLS[char] ?? char).charCodeAt(0)
+      : parseInt((unicode ?? hex ?? percent)!, 16);
+    read = endOf(match);
+  });
+  copyUpTo(text.length);
+  return { plain: Buffer.from(units.buffer, 0, written * 2).toString("utf16le"), origins };
+}

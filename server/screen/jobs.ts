@@ -1,0 +1,36 @@
+// The work of screening, as functions of plain data that run the same in this thread or in the worker.
+import { createHmac } from "node:crypto";
+import { isJsonObject, type JsonObject } from "../json/value.js";
+import { cap } from "./cap.js";
+import { maskResult } from "./mask-result.js";
+import { maskings, maskJson } from "./mask-text.js";
+import { relaxOutputSchema } from "./output-schema.js";
+import type { Screened, ScreenRules, SecretRules } from "./rules.js";
+import { readJson, splitBody } from "./split.js";
+
+function screen(json: string, rules: ScreenRules, digestKey: Uint8Array): Screened {
+  const raw = readJson(json, "result");
+  const digest = createHmac("sha256", digestKey).update(raw).digest("hex");
+  const masked = maskResult(raw, rules);
+  return { ...cap(masked.json, rules.maxBytes), redactions: masked.redactions, digest };
+}
+
+function screenListing(json: string, rules: SecretRules): JsonObject[] {
+  const items = JSON.parse(maskJson(readJson(json, "list"), maskings(rules).secrets)) as JsonObject[];
+  return items.map((item) =>
+    isJsonObject(item.outputSchema) ? { ...item, outputSchema: relaxOutputSchema(item.outputSchema) } : item,
+  );
+}
+
+const jobs = { split: splitBody, screen, screenListing };
+
+export type Jobs = typeof jobs;
+
+export interface Job<Name extends keyof Jobs = keyof Jobs> {
+  name: Name;
+  args: Parameters<Jobs[Name]>;
+}
+
+export function runJob<Name extends keyof Jobs>({ name, args }: Job<Name>): ReturnType<Jobs[Name]> {
+  return (jobs[name] as (...args: unknown[]) => ReturnType<Jobs[Name]>)(...args);
+}

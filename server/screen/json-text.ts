@@ -1,0 +1,112 @@
+// JSON read in place. A tree would respell numbers, drop repeated keys and take many times the text's memory.
+
+export const MAX_DEPTH = 256;
+
+const SCALAR = /-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?|true|false|null/y;
+const ESCAPE = /\\(?:["\\/bfnrt]|u[\da-fA-F]{4})/y;
+const [QUOTE, BACKSLASH, SPACE] = [0x22, 0x5c, 0x20];
+
+/** What the `…End` functions return in place of an index. */
+export const [MALFORMED, TOO_DEEP] = [-1, -2];
+
+/** Where a match of the sticky `pattern` at `start` ends. */
+export function matchEnd(pattern: RegExp, text: string, start: number): number {
+  pattern.lastIndex = start;
+  return pattern.test(text) ? pattern.lastIndex : MALFORMED;
+}
+
+export function skipSpace(text: string, start: number): number {
+  let at = start;
+  while (text[at] === " " || text[at] === "\n" || text[at] === "\t" || text[at] === "\r") at++;
+  return at;
+}
+
+export function stringEnd(text: string, start: number): number {
+  for (let at = start + 1; at > 0 && at < text.length;) {
+    const code = text.charCodeAt(at);
+    if (code === QUOTE) return at + 1;
+    if (code < SPACE) break;
+    at = code === BACKSLASH ? matchEnd(ESCAPE, text, at) : at + 1;
+  }
+  return MALFORMED;
+}
+
+/** Checks the value that begins at `start`. */
+export function valueEnd(text: string, start: number, depth = 0): number {
+  const first = text[start];
+  if (first === '"') return stringEnd(text, start);
+  if (first !== "{" && first !== "[") return matchEnd(SCALAR, text, start);
+  if (depth >= MAX_DEPTH) return TOO_DEEP;
+  const closer = first === "{" ? "}" : "]";
+  let at = skipSpace(text, start + 1);
+  if (text[at] === closer) return at + 1;
+  for (;;) {
+    if (first === "{") {
+      const keyEnd = text[at] === '"' ? stringEnd(text, at) : MALFORMED;
+      if (keyEnd < 0 || text[(at = skipSpace(text, keyEnd))] !== ":") return MALFORMED;
+      at = skipSpace(text, at + 1);
+    }
+    const end = valueEnd(text, at, depth + 1);
+    if (end < 0) return end;
+    if (text[(at = skipSpace(text, end))] === closer) return at + 1;
+    if (text[at] !== ",") return MALFORMED;
+    at = skipSpace(text, at + 1);
+  }
+}
+
+export function readString(literal: string): string {
+  return literal.includes("\\") ? (JSON.parse(literal) as string) : literal.slice(1, -1);
+}
+
+/** Builds a copy of `text` from replacements that come in order. */
+export class Rewrite {
+  #parts: string[] = [];
+  #copied = 0;
+
+  constructor(private readonly text: string) {}
+
+  replace(start: number, end: number, replacement: string): void {
+    this.#parts.push(this.text.slice(this.#copied, start), replacement);
+    this.#copied = end;
+  }
+
+  toString(): string {
+    return this.#parts.length === 0 ? this.text : this.#parts.join("") + this.text.slice(this.#copied);
+  }
+}
+
+/** Valid JSON as `JSON.stringify` would write it, but for numbers, which keep their spelling. */
+export function compact(json: string): string {
+  const rewrite = new Rewrite(json);
+  for (let at = 0, end; at < json.length; at = Math.max(end, at + 1)) {
+    end = json[at] === '"' ? stringEnd(json, at) : skipSpace(json, at);
+    if (end === at) continue;
+    const token = json.slice(at, end);
+    if (token[0] !== '"') rewrite.replace(at, end, "");
+    else if (/\\[u/]/.test(token)) rewrite.replace(at, end, JSON.stringify(readString(token)));
+  }
+  return rewrite.toString();
+}
+
+/** The members of a valid, compact object, each value as JSON text. */
+export function* members(json: string): Generator<[key: string, value: string]> {
+  for (let at = 1; at < json.length - 1;) {
+    const keyEnd = stringEnd(json, at);
+    const end = valueEnd(json, keyEnd + 1);
+    yield [readString(json.slice(at, keyEnd)), json.slice(keyEnd + 1, end)];
+    at = end + 1;
+  }
+}
+
+/** The elements of a valid, compact array, as JSON text. */
+export function* elements(json: string): Generator<string> {
+  for (let at = 1; at < json.length - 1;) {
+    const end = valueEnd(json, at);
+    yield json.slice(at, end);
+    at = end + 1;
+  }
+}
+
+export function member(key: string, value: string): string {
+  return `${JSON.stringify(key)}:${value}`;
+}

@@ -1,0 +1,51 @@
+// Masks a result, each part of its MCP envelope as far as the protocol allows.
+import { isUtf8 } from "node:buffer";
+import { envelopeOf, type Role } from "./envelope.js";
+import { elements, member, members, readString } from "./json-text.js";
+import { type Masking, maskings, maskJson, maskText } from "./mask-text.js";
+import type { Redaction, ScreenRules } from "./rules.js";
+
+/** The protocol nests no deeper. Below this, everything is data. */
+const MAX_ENVELOPE_DEPTH = 10;
+
+/** Takes and returns compact JSON. */
+export function maskResult(json: string, rules: ScreenRules): { json: string; redactions: Redaction[] } {
+  const { canaries, secrets, everything } = maskings(rules, rules.maskedFields);
+
+  function maskPart(value: string, key: string, role: Role | undefined, depth: number): string {
+    if (role === "nested" && depth < MAX_ENVELOPE_DEPTH) return maskNested(value, key, depth + 1);
+    if (role === "opaque" && !/^[[{]/.test(value)) return maskJson(value, canaries);
+    if (role === "base64") return JSON.stringify(maskBase64(readString(value), everything));
+    if (role === "fixed") return maskJson(value, secrets);
+    return maskJson(value, everything, role === "payload" ? "" : key);
+  }
+
+  function maskNested(value: string, key: string, depth: number): string {
+    if (value.startsWith("[") && depth > 1) {
+      return `[${Array.from(elements(value), (item) => maskPart(item, key, "nested", depth)).join(",")}]`;
+    }
+    const envelope = envelopeOf(value, key);
+    if (!envelope) return maskJson(value, everything, key);
+    const masked = Array.from(members(value), ([name, part]) => {
+      const role = envelope.roles.get(name);
+      const isMistyped = role === "base64" && !part.startsWith('"');
+      return member(maskText(name, secrets), maskPart(part, name, isMistyped ? undefined : role, depth));
+    });
+    return `{${masked.join(",")}}`;
+  }
+
+  const masked = maskPart(json, "", "nested", 0);
+  return { json: masked, redactions: Array.from(secrets.counts, ([kind, count]) => ({ kind, count })) };
+}
+
+/** Bytes are searched as text. They are left alone unless they hold something to mask. */
+function maskBase64(encoded: string, masking: Masking): string {
+  // A server may put plain text where base64 belongs.
+  const asSent = maskText(encoded, masking);
+  if (asSent !== encoded) return Buffer.from(asSent).toString("base64");
+  const bytes = Buffer.from(encoded, "base64");
+  const encoding = isUtf8(bytes) ? "utf8" : bytes[0] === 0xff && bytes[1] === 0xfe ? "utf16le" : "latin1";
+  const text = bytes.toString(encoding);
+  const masked = maskText(text, masking);
+  return masked === text ? encoded : Buffer.from(masked, encoding).toString("base64");
+}

@@ -1,0 +1,121 @@
+// Secrets that are known by their shape. V8 keeps a stack entry for each turn of a counted loop, so a long
+// run is written `x{20}x*`, never `x{20,}`.
+import { matchEnd } from "../json-text.js";
+import { eachMatch, endOf, type Finder } from "./span.js";
+import { isPlaceholder } from "./values.js";
+
+const PROVIDERS: Record<string, RegExp> = {
+  anthropic_key: /sk-ant-[\w-]{20}[\w-]*/,
+  openai_key: /sk-(?:(?:proj|svcacct|admin|or-v1)-[\w-]{20}|[A-Za-z\d]{20})[\w-]*/,
+  aws_access_key: /(?:AKIA|ASIA|ABIA|ACCA)[A-Z\d]{16}(?![A-Za-z\d])/,
+  github_token: /(?:gh[pousr]_[A-Za-z\d]{30}|github_pat_\w{22})\w*/,
+  gitlab_token: /gl(?:pat|dt|rt|ptt|cbt|oas|soat|agent)-[\w-]{20}[\w-]*/,
+  google_key: /AIza[\w-]{35}(?![A-Za-z\d])|(?:ya29\.|GOCSPX-)[\w-]{24}[\w-]*/,
+  slack_token: /(?:xox[abeoprs]|xapp)-\d[\w-]{10}[\w-]*/,
+  webhook_secret:
+    /(?<=hooks\.slack\.com\/services\/)T\w{6,12}\/B\w{6,12}\/\w{20}\w*|(?<=discord\.com\/api\/webhooks\/)\d{17,20}\/[\w-]{60}[\w-]*/,
+  stripe_key: /(?:[sr]k_(?:live|test)_[A-Za-z\d]{16}|whsec_[A-Za-z\d]{24})[A-Za-z\d]*/,
+  npm_token: /npm_[A-Za-z\d]{36}[A-Za-z\d]*/,
+  pypi_token: /pypi-AgE[\w-]{40}[\w-]*/,
+  huggingface_token: /hf_[A-Za-z\d]{34}[A-Za-z\d]*/,
+  sendgrid_key: /SG\.[\w-]{22}\.[\w-]{43}/,
+  twilio_key: /SK[\da-f]{32}(?![A-Za-z\d])/,
+  shopify_token: /shp(?:at|ca|pa|ss)_[\da-fA-F]{32}/,
+  digitalocean_token: /do[opr]_v1_[\da-f]{64}/,
+  databricks_token: /dapi[\da-f]{32}/,
+  docker_token: /dckr_(?:pat|oat)_[\w-]{24}[\w-]*/,
+  vault_token: /hv[sbr]\.[\w-]{24}[\w-]*/,
+  grafana_token: /gl(?:sa_\w{41}|c_[A-Za-z\d+/]{32}[A-Za-z\d+/=]*)/,
+  atlassian_token: /ATATT3[\w=-]{60}[\w=-]*/,
+  linear_key: /lin_api_[A-Za-z\d]{40}/,
+  notion_token: /ntn_[A-Za-z\d]{40}[A-Za-z\d]*/,
+  groq_key: /gsk_[A-Za-z\d]{48}[A-Za-z\d]*/,
+  xai_key: /xai-[A-Za-z\d]{60}[A-Za-z\d]*/,
+  telegram_token: /(?:bot)?\d{8,10}:AA[\w-]{33}/,
+  age_key: /AGE-SECRET-KEY-1[A-Z\d]{58}/,
+};
+
+const KINDS = Object.keys(PROVIDERS);
+const PROVIDER_TOKEN = new RegExp(
+  `(?<![A-Za-z\\d])(?:${Object.values(PROVIDERS)
+    .map(({ source }) => `(${source})`)
+    .join("|")})`,
+  "g",
+);
+
+export const findProviderTokens: Finder = (text, spans) =>
+  eachMatch(PROVIDER_TOKEN, text, (match) => {
+    const kind = KINDS[match.indexOf(match[0], 1) - 1]!;
+    spans.push({ start: match.index, end: endOf(match), kind });
+  });
+
+// The parts after the header are optional here so that a failed match is not tried again from further in.
+const JWT = /(?<![A-Za-z\d])ey[AJ][\w-]{10}[\w-]*((?:\.[\w-]*(?=\.[\w-])|\.[\w-]+){0,4})/g;
+
+export const findJwts: Finder = (text, spans) =>
+  eachMatch(JWT, text, (match) => {
+    if (match[1]!.length >= 10) spans.push({ start: match.index, end: endOf(match), kind: "jwt" });
+  });
+
+const KEY_LABEL = "[A-Z\\d ]{0,30}PRIVATE KEY(?: BLOCK)? ?-{4,5}";
+const KEY_EDGE = new RegExp(`-{4,5} ?(BEGIN|END) ${KEY_LABEL}`, "g");
+const KEY_HEADERS = /(?:\s{0,80}(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]{0,200}){0,4}/y;
+const KEY_LINES = /[\w+/=\s]*/y;
+const KEY_MATERIAL = /[A-Za-z\d+/]{16}/;
+/** Longer than the armour of any key in use. */
+const MAX_KEY_LENGTH = 32 * 1024;
+
+/** Whole keys, and keys that have lost their beginning or their end. */
+export const findPrivateKeys: Finder = (text, spans) => {
+  const edges: RegExpExecArray[] = [];
+  eachMatch(KEY_EDGE, text, (match) => void edges.push(match));
+  for (let index = 0; index < edges.length; index++) {
+    const [edge, next] = [edges[index]!, edges[index + 1]];
+    let [start, end] = [edge.index, endOf(edge)];
+    if (edge[1] === "END") start = keyLinesStart(text, start);
+    else if (next?.[1] === "END" && isKeyBody(text.slice(end, next.index))) end = endOf(edges[++index]!);
+    else end = keyLinesEnd(text, matchEnd(KEY_HEADERS, text, end));
+    if (KEY_MATERIAL.test(text.slice(start, end))) spans.push({ start, end, kind: "private_key" });
+  }
+};
+
+/** Lines of base64 in any wrapping (quotes, line numbers, comment marks), as opposed to code about keys. */
+function isKeyBody(body: string): boolean {
+  if (body.length > MAX_KEY_LENGTH) return false;
+  return body.replace(/[A-Za-z\d+/=]{16}[A-Za-z\d+/=]*|\s+/g, "").length < body.trim().length / 2;
+}
+
+/** The end of the lines of base64 that follow `start`: the long ones and a last, short one. */
+function keyLinesEnd(text: string, start: number): number {
+  const lines = text.slice(start, Math.min(matchEnd(KEY_LINES, text, start), start + MAX_KEY_LENGTH));
+  return start + (/^(?:\s*\S{16}\S*)+(?:\s+\S+(?=\r?\n|$))?/.exec(lines)?.[0].length ?? 0);
+}
+
+function keyLinesStart(text: string, end: number): number {
+  let start = end;
+  while (start > 0 && end - start < MAX_KEY_LENGTH && /[A-Za-z\d+/=\s]/.test(text[start - 1]!)) start--;
+  const firstLine = text.slice(start, end).search(/\S{40}/);
+  return firstLine < 0 ? end : start + firstLine;
+}
+
+// The password runs to the last `@` of the authority, since people leave `@` and `#` in it unescaped.
+const URL_PASSWORD = /(:\/\/[^\s:/?#"<>\\]{0,256}:)([^\s/"<>\\]{1,2048})@(?=[\w[/$%{-])/g;
+const URL_PASSWORD_WITH_SLASH = /(:\/\/[\w.%-]{0,64}:)(?!\d{1,5}[/?#])([\w+/=-]{8,128})@(?=\w)/g;
+
+export const findUrlPasswords: Finder = (text, spans) => {
+  if (!text.includes("://")) return;
+  for (const pattern of [URL_PASSWORD, URL_PASSWORD_WITH_SLASH]) {
+    eachMatch(pattern, text, (match) => {
+      const start = match.index + match[1]!.length;
+      if (!isPlaceholder(match[2]!)) spans.push({ start, end: endOf(match) - 1, kind: "password" });
+    });
+  }
+};
+
+const BEARER = /\b(Bearer +)([\w.~+/-]{16}[\w.~+/=-]*)/g;
+
+export const findBearerTokens: Finder = (text, spans) =>
+  eachMatch(BEARER, text, (match) => {
+    if (!/\d/.test(match[2]!) || isPlaceholder(match[2]!)) return;
+    spans.push({ start: match.index + match[1]!.length, end: endOf(match), kind: "authorization" });
+  });

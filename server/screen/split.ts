@@ -1,0 +1,50 @@
+import { isUtf8 } from "node:buffer";
+import { OctroiError } from "../errors.js";
+import type { Json, JsonObject } from "../json/value.js";
+import { compact, MAX_DEPTH, members, skipSpace, TOO_DEEP, valueEnd } from "./json-text.js";
+
+/** A Complete or Screen request, taken apart. */
+export interface SplitBody {
+  /** The other members. `text` is `true` when `result` came from a member of that name. */
+  envelope: JsonObject;
+  /** JSON text, with its numbers as spelled. */
+  result?: string;
+}
+
+const MAX_ENVELOPE_LENGTH = 64 * 1024;
+
+function invalid(message: string): OctroiError {
+  return new OctroiError("invalid", "invalid_request", message);
+}
+
+/** Checks that `text` is one JSON value, and returns it compact. */
+export function readJson(text: string, what: string): string {
+  const end = valueEnd(text, skipSpace(text, 0));
+  if (end === TOO_DEEP) throw invalid(`The ${what} is nested more than ${MAX_DEPTH} levels deep.`);
+  if (end < 0 || skipSpace(text, end) < text.length) throw invalid(`The ${what} is not valid JSON.`);
+  return compact(text);
+}
+
+export function splitBody(body: Uint8Array): SplitBody {
+  if (!isUtf8(body)) throw invalid("The body is not valid UTF-8.");
+  const json = readJson(new TextDecoder().decode(body), "body");
+  if (!json.startsWith("{")) throw invalid("The body must be a JSON object.");
+
+  const envelope = new Map<string, Json>();
+  let result: string | undefined;
+  let envelopeLength = 0;
+  for (const [key, value] of members(json)) {
+    if (key === "text" && value === "null") continue;
+    if (key === "text" && !value.startsWith('"')) throw invalid("`text` must be a string.");
+    if (key === "text" || key === "result") {
+      if (result !== undefined) throw invalid("The body may hold only one `result` or `text`.");
+      if (key === "text") envelope.set(key, true);
+      result = value;
+    } else {
+      envelopeLength += key.length + value.length;
+      if (envelopeLength > MAX_ENVELOPE_LENGTH) throw invalid("The members beside the result exceed 64 KiB.");
+      envelope.set(key, JSON.parse(value) as Json);
+    }
+  }
+  return { envelope: Object.fromEntries(envelope), result };
+}

@@ -1,0 +1,16 @@
+import { parentPort } from "node:worker_threads";
+import { type ErrorKind, OctroiError } from "../errors.js";
+import { type Job, runJob } from "./jobs.js";
+
+export type Reply = { value: unknown } | { refusal: [kind: ErrorKind, code: string, message: string] };
+
+function answer(job: Job): Reply {
+  try {
+    return { value: runJob(job) };
+  } catch (error) {
+    if (!(error instanceof OctroiError)) throw error;
+    return { refusal: [error.kind, error.code, error.message] };
+  }
+}
+
+parentPort!.on("message", (job: Job) => parentPort!.postMessage(answer(job)));
