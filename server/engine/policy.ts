@@ -23,6 +23,6 @@ export interface Policy {
   readonly entrypoints: readonly string[];
   /** Never rejects. `input` is JSON text, and `nowMs` is what `time.now_ns()` returns. */
   evaluate(entrypoint: string, input: string | undefined, nowMs: number): Promise<Evaluation>;
-  /** Answers what is queued, then frees the worker. */
+  /** Answers what is queued, then frees the worker. A later call is still answered, by a short-lived worker. */
   close(): Promise<void>;
 }

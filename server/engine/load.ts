@@ -1,0 +1,29 @@
+import { messageOf, OctroiError } from "../errors.js";
+import type { EngineLimits, Policy, PolicySource } from "./policy.js";
+import { startQueue } from "./queue.js";
+
+/** Loads a compiled policy into a worker of its own. Rejects with an `invalid` error if it can't run here. */
+export async function loadPolicy(source: PolicySource, limits: EngineLimits): Promise<Policy> {
+  const module = await WebAssembly.compile(source.wasm).catch((error: unknown) => {
+    throw refusal("invalid_module", messageOf(error));
+  });
+  const queue = startQueue({ module, data: source.data }, limits);
+  const report = await queue.loaded;
+  if ("refusal" in report) throw refusal(report.refusal.code, report.refusal.message);
+  const entrypoints = new Map(Object.entries(report.entrypoints));
+  return {
+    entrypoints: [...entrypoints.keys()].sort(),
+    evaluate(name, input, nowMs) {
+      const entrypoint = entrypoints.get(name);
+      if (entrypoint !== undefined) return queue.evaluate(entrypoint, input, nowMs);
+      return Promise.resolve({ kind: "error", message: `the policy has no entrypoint ${name}`, micros: 0 });
+    },
+    close: () => queue.close(),
+  };
+}
+
+function refusal(code: string, cause: string): OctroiError {
+  if (code !== "invalid_module") return new OctroiError("invalid", code, cause);
+  const message = `policy.wasm can't be loaded (${cause}): compile it with \`octroi bundle build\``;
+  return new OctroiError("invalid", code, message);
+}

@@ -1,0 +1,26 @@
+// What passes between the main thread and a policy's worker.
+
+export interface WorkerSetup {
+  module: WebAssembly.Module;
+  data: string;
+  memoryMb: number;
+  /** Shared memory. Its one element is the id of the call that is being evaluated, or IDLE. */
+  running: Int32Array;
+}
+
+export const IDLE = 0;
+
+/** The worker's first message. */
+export type LoadReport =
+  { entrypoints: Record<string, number> } | { refusal: { code: string; message: string } };
+
+// Calls and answers travel in flat lists, which are cloned several times faster than lists of objects.
+
+/** For each call: its id, the entrypoint's number, the input and the clock. */
+export type Calls = (number | string | undefined)[];
+export const CALL_FIELDS = 4;
+
+/** For each call, in order: the value's JSON, undefined or a failure; then the microseconds taken. */
+export type Answers = (number | Outcome)[];
+export type Outcome = string | undefined | { failure: string };
+export const ANSWER_FIELDS = 2;

@@ -1,0 +1,106 @@
+// The calls of one policy, in order, across as many workers as it takes to answer them.
+import { ANSWER_FIELDS, IDLE } from "./messages.js";
+import type { Answers, Calls, LoadReport, Outcome } from "./messages.js";
+import type { EngineLimits, Evaluation } from "./policy.js";
+import { startThread, type CompiledPolicy, type Thread } from "./thread.js";
+
+/** How much input the worker is sent ahead. Each message is a copy, so a long queue waits here instead. */
+const WINDOW_CHARACTERS = 2 << 20;
+const LAST_ID = 2 ** 30;
+
+interface Call {
+  id: number;
+  entrypoint: number;
+  input: string | undefined;
+  nowMs: number;
+  resolve: (evaluation: Evaluation) => void;
+}
+
+export interface Queue {
+  loaded: Promise<LoadReport>;
+  evaluate(entrypoint: number, input: string | undefined, nowMs: number): Promise<Evaluation>;
+  close(): Promise<void>;
+}
+
+export function startQueue(policy: CompiledPolicy, limits: EngineLimits): Queue {
+  /** Unanswered calls. The worker has the first `sent.calls` of them. */
+  let calls: Call[] = [];
+  let sent = { calls: 0, characters: 0 };
+  let lastId = IDLE;
+  let scheduled = false;
+  let closed = false;
+  const closers: (() => void)[] = [];
+  const start = () => startThread(policy, limits, { busy: () => sent.calls > 0, answered, lost });
+  let thread: Thread | undefined = start();
+
+  function send(): void {
+    const batch: Calls = [];
+    while (sent.calls < calls.length && sent.characters < WINDOW_CHARACTERS) {
+      const { id, entrypoint, input, nowMs } = calls[sent.calls++]!;
+      sent.characters += input?.length ?? 0;
+      batch.push(id, entrypoint, input, nowMs);
+    }
+    if (batch.length > 0) (thread ??= start()).send(batch);
+    if (closed && calls.length === 0) void release();
+  }
+
+  function sendAtEndOfTick(): void {
+    if (scheduled) return;
+    scheduled = true;
+    setImmediate(() => {
+      scheduled = false;
+      send();
+    });
+  }
+
+  function answered(answers: Answers): void {
+    const done = calls.splice(0, answers.length / ANSWER_FIELDS);
+    sent.calls -= done.length;
+    done.forEach((call, index) => {
+      const at = index * ANSWER_FIELDS;
+      sent.characters -= call.input?.length ?? 0;
+      call.resolve(evaluationOf(answers[at] as Outcome, answers[at + 1] as number));
+    });
+    send();
+  }
+
+  /** Evaluation has no effects, so the others can be asked again. With none to blame, all fail. */
+  function lost(culprit: number, why: string, micros: number): void {
+    const isBlamed = (call: Call) => culprit === IDLE || call.id === culprit;
+    for (const call of calls.filter(isBlamed)) call.resolve(evaluationOf({ failure: why }, micros));
+    calls = calls.filter((call) => !isBlamed(call));
+    sent = { calls: 0, characters: 0 };
+    thread = culprit === IDLE || closed ? undefined : start();
+    send();
+  }
+
+  async function release(): Promise<void> {
+    const last = thread;
+    thread = undefined;
+    const waiting = closers.splice(0);
+    await last?.stop();
+    for (const resolve of waiting) resolve();
+  }
+
+  return {
+    loaded: thread.loaded,
+    evaluate: (entrypoint, input, nowMs) =>
+      new Promise((resolve) => {
+        lastId = (lastId % LAST_ID) + 1;
+        calls.push({ id: lastId, entrypoint, input, nowMs, resolve });
+        sendAtEndOfTick();
+      }),
+    close: () =>
+      new Promise((resolve) => {
+        closed = true;
+        closers.push(resolve);
+        send();
+      }),
+  };
+}
+
+function evaluationOf(outcome: Outcome, micros: number): Evaluation {
+  if (typeof outcome === "string") return { kind: "value", json: outcome, micros };
+  if (outcome === undefined) return { kind: "undefined", micros };
+  return { kind: "error", message: `the evaluation failed: ${outcome.failure}`, micros };
+}
