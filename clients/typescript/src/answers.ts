@@ -1,0 +1,63 @@
+// An answer is believed only if it has the shape that the service writes.
+import { messageOf, remedyFor, unavailable } from "./errors.js";
+import { isObject } from "./json.js";
+import type { Decision, FilteredTools, JsonObject, RedeemedCall, Screened } from "./messages.js";
+
+export function denial(code: string, message: string): Decision {
+  return { decisionId: "", allow: false, reasons: [{ code, message }] };
+}
+
+export function denialFor(error: unknown): Decision {
+  return denial(remedyFor(error) === "mend" ? "invalid_request" : "unavailable", messageOf(error));
+}
+
+export function hasExpired({ expiresAt }: { expiresAt?: string }): boolean {
+  return !(Date.parse(expiresAt ?? "") > Date.now());
+}
+
+const MALFORMED = "the service's answer is malformed";
+
+export function readDecision(answer: unknown): Decision {
+  return isObject(answer) && isDecision(answer)
+    ? (answer as unknown as Decision)
+    : denial("unavailable", MALFORMED);
+}
+
+function isDecision({ decisionId, allow, reasons, expiresAt, arguments: args, name }: JsonObject): boolean {
+  if (typeof decisionId !== "string" || !isListOf(reasons, isReason)) return false;
+  if (allow === false) return reasons.length > 0;
+  return (
+    allow === true &&
+    decisionId !== "" &&
+    typeof expiresAt === "string" &&
+    (args === undefined || isObject(args)) &&
+    (name === undefined || typeof name === "string")
+  );
+}
+
+function isReason({ code, message }: JsonObject): boolean {
+  return typeof code === "string" && typeof message === "string";
+}
+
+function isListOf(list: unknown, fits: (item: JsonObject) => boolean = () => true): list is JsonObject[] {
+  return Array.isArray(list) && list.every((item) => isObject(item) && fits(item));
+}
+
+function reader<T>(fits: (answer: JsonObject) => boolean): (answer: unknown) => T {
+  return (answer) => {
+    if (isObject(answer) && fits(answer)) return answer as T;
+    throw unavailable(MALFORMED);
+  };
+}
+
+export const readBatch = reader<{ decisions: unknown[] }>(({ decisions }) => Array.isArray(decisions));
+
+export const readScreened = reader<Screened>(
+  ({ redactions, truncated }) => isListOf(redactions) && typeof truncated === "boolean",
+);
+
+export const readFiltered = reader<FilteredTools>(({ tools, pins }) => isListOf(tools) && isListOf(pins));
+
+export const readRedeemed = reader<RedeemedCall>(
+  ({ decisionId, action }) => typeof decisionId === "string" && decisionId !== "" && isObject(action),
+);

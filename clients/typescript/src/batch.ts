@@ -1,0 +1,56 @@
+import { denialFor, readBatch, readDecision } from "./answers.js";
+import { remedyFor, unavailable } from "./errors.js";
+import type { Decision } from "./messages.js";
+import type { Method } from "./transport.js";
+
+const MAX_ITEMS = 1000;
+/** In UTF-16 units, each at most 3 bytes of UTF-8: well within the service's 8 MiB. */
+const MAX_LENGTH = 1024 * 1024;
+
+interface Waiting {
+  body: string;
+  resolve: (decision: Decision) => void;
+}
+
+type Send = (method: Method, body: string) => Promise<unknown>;
+
+/** Decides a request, given as JSON text, together with the others of this turn of the event loop. */
+export function batchDecisions(send: Send): (body: string) => Promise<Decision> {
+  let batch: Waiting[] = [];
+  let length = 0;
+
+  function flush(): void {
+    if (batch.length > 0)
+      void (batch.length === 1 ? decideAlone(send, batch[0]!) : decideTogether(send, batch));
+    batch = [];
+    length = 0;
+  }
+
+  return (body) =>
+    new Promise((resolve) => {
+      if (batch.length === MAX_ITEMS || length + body.length > MAX_LENGTH) flush();
+      if (batch.length === 0) setImmediate(flush);
+      batch.push({ body, resolve });
+      length += body.length;
+    });
+}
+
+function decideAlone(send: Send, { body, resolve }: Waiting): Promise<void> {
+  return send("decide", body).then(readDecision, denialFor).then(resolve);
+}
+
+async function decideTogether(send: Send, batch: Waiting[]): Promise<void> {
+  try {
+    const requests = batch.map(({ body }) => body).join(",");
+    const { decisions } = readBatch(await send("decideBatch", `{"requests":[${requests}]}`));
+    if (decisions.length !== batch.length)
+      throw unavailable("the service answered a different number of requests");
+    batch.forEach(({ resolve }, index) => resolve(readDecision(decisions[index])));
+  } catch (error) {
+    // When a batch is refused for what it holds, only the request at fault should be denied.
+    for (const waiting of batch) {
+      if (remedyFor(error) === "mend") void decideAlone(send, waiting);
+      else waiting.resolve(denialFor(error));
+    }
+  }
+}

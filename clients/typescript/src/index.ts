@@ -1,0 +1,6 @@
+export { Octroi, type OctroiOptions } from "./client.js";
+export { ServiceError } from "./errors.js";
+export { execute, type Execution } from "./executor.js";
+export type { JsonCodec } from "./json.js";
+export type * from "./messages.js";
+export type { TlsOptions } from "./transport.js";

@@ -1,0 +1,127 @@
+// The messages of octroi.v1.DecisionService in their JSON form. The proto file documents each field.
+
+export type JsonObject = Record<string, unknown>;
+
+export interface Subject {
+  id: string;
+  type?: string;
+  roles?: string[];
+  tenant?: string;
+  agent?: string;
+  properties?: JsonObject;
+}
+
+/** Who a call is made for. Both may be left out when the client's token is bound to a subject. */
+export interface Identity {
+  subject?: Subject;
+  /** A JWT that the service verifies, in place of `subject`. */
+  subjectToken?: string;
+}
+
+export interface Action {
+  /** A tool's or a prompt's name, or a resource's URI. */
+  name: string;
+  /** @default "tools/call" */
+  method?: string;
+  arguments?: JsonObject;
+  /** The digest of the tool's live definition, from `filterTools`. */
+  pin?: string;
+}
+
+export interface Resource {
+  type?: string;
+  id?: string;
+  tenant?: string;
+  sensitivity?: "public" | "internal" | "confidential" | "critical";
+  properties?: JsonObject;
+}
+
+export interface Environment {
+  server?: string;
+  session?: string;
+  properties?: JsonObject;
+}
+
+export interface DecideRequest extends Identity {
+  action: Action;
+  resource?: Resource;
+  environment?: Environment;
+  /** Names one attempt. The client makes one up and keeps it across its own retries. */
+  requestId?: string;
+  /** Names the agent's intent across attempts. */
+  idempotencyKey?: string;
+  traceparent?: string;
+}
+
+export interface Reason {
+  code: string;
+  message: string;
+}
+
+export interface Decision {
+  /** Empty for a deny that is not on record. */
+  decisionId: string;
+  allow: boolean;
+  /** The decisive reason comes first. */
+  reasons: Reason[];
+  revision?: string;
+  /** The normalized arguments: the only ones that an allow covers. */
+  arguments?: JsonObject;
+  /** The normalized name, when it differs from the request's. */
+  name?: string;
+  /** The subject as the service saw it, when a token or a binding supplied part of it. */
+  subject?: Subject;
+  expiresAt?: string;
+  ticket?: string;
+  approval?: { id: string; status: "pending" | "refused"; expiresAt?: string };
+  previous?: { decisionId: string; result?: unknown };
+  retryAt?: string;
+}
+
+export interface CompleteRequest {
+  decisionId: string;
+  status: "ok" | "error" | "not_run";
+  executor?: string;
+  result?: unknown;
+  requestId?: string;
+}
+
+/** Holds `text` or `result`. */
+export interface ScreenRequest {
+  text?: string;
+  result?: unknown;
+  /** The allowed call that this belongs to, whose field masks and cap then apply. */
+  decisionId?: string;
+  server?: string;
+}
+
+export interface Screened {
+  text?: string;
+  result?: unknown;
+  redactions: { kind: string; count: number }[];
+  truncated: boolean;
+}
+
+export interface FilterToolsRequest extends Identity {
+  environment?: Environment;
+  /** @default "tools/call" */
+  method?: string;
+  tools?: JsonObject[];
+}
+
+export interface FilteredTools {
+  tools: JsonObject[];
+  pins: { name: string; digest: string }[];
+  revision?: string;
+  subject?: Subject;
+}
+
+/** A call exactly as it was decided. */
+export interface RedeemedCall {
+  decisionId: string;
+  subject: Subject;
+  action: Action;
+  resource?: Resource;
+  environment?: Environment;
+  expiresAt: string;
+}

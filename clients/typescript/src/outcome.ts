@@ -1,0 +1,65 @@
+import { randomUUID } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Octroi } from "./client.js";
+import { codeOf, messageOf, remedyFor } from "./errors.js";
+import type { CompleteRequest } from "./messages.js";
+
+const FIRST_PAUSE_MS = 250;
+const LONGEST_PAUSE_MS = 10_000;
+const PATIENCE_MS = 15 * 60_000;
+
+/** The screened result, or the note that the model gets in its place. */
+export type Outcome = { result: unknown } | { withheld: string };
+
+/**
+ * Completes a call and never rejects. If the service can't be reached, the result is withheld and the
+ * completion is retried in the background. If it refuses the result, the note is recorded in its place.
+ */
+export async function recordOutcome(client: Octroi, completion: CompleteRequest): Promise<Outcome> {
+  const request = { ...completion, requestId: randomUUID() };
+  try {
+    return { result: (await completeOrScreen(client, request)).result };
+  } catch (error) {
+    const withheld = withheldNote(request.decisionId, error);
+    if (remedyFor(error) === "retry") void keepTrying(client, request);
+    if (remedyFor(error) === "mend") {
+      const short = { ...request, result: withheld };
+      await client.complete(short).catch(() => void keepTrying(client, short));
+    }
+    return { withheld };
+  }
+}
+
+function withheldNote(decisionId: string, error: unknown): string {
+  const cause =
+    codeOf(error) === "too_large"
+      ? "it is too large to screen. Ask for less"
+      : remedyFor(error) === "mend"
+        ? `it cannot be screened: ${messageOf(error)}`
+        : "it could not be screened";
+  return `The call did run, but its result is withheld because ${cause}. Decision ${decisionId}.`;
+}
+
+/** A task's result may be fetched twice, and an executor that redeemed the ticket completes the call itself. */
+function completeOrScreen(client: Octroi, request: CompleteRequest) {
+  return client.complete(request).catch((error) => {
+    const isSettled = codeOf(error) === "already_completed" || codeOf(error) === "not_yours";
+    if (!isSettled || request.result === undefined) throw error;
+    return client.screen({ decisionId: request.decisionId, result: request.result });
+  });
+}
+
+async function keepTrying(client: Octroi, request: CompleteRequest): Promise<void> {
+  const deadline = Date.now() + PATIENCE_MS;
+  for (let pause = FIRST_PAUSE_MS; Date.now() < deadline; pause = Math.min(pause * 2, LONGEST_PAUSE_MS)) {
+    await sleep(pause, undefined, { ref: false });
+    try {
+      await client.complete(request);
+      return;
+    } catch (error) {
+      if (remedyFor(error) === "stop") return;
+      if (remedyFor(error) === "mend")
+        request = { ...request, result: withheldNote(request.decisionId, error) };
+    }
+  }
+}
