@@ -1,6 +1,8 @@
 export { Octroi, type OctroiOptions } from "./client.js";
 export { ServiceError } from "./errors.js";
 export { execute, type Execution } from "./executor.js";
+export { guard } from "./guard/guard.js";
+export type { GuardOptions, RequestContext } from "./guard/options.js";
 export type { JsonCodec } from "./json.js";
 export type * from "./messages.js";
 export type { TlsOptions } from "./transport.js";

@@ -1,0 +1,61 @@
+import type { Environment, FilteredTools, Identity, JsonObject, Subject } from "../messages.js";
+import type { Reply } from "./jsonrpc.js";
+import type { GuardOptions, RequestContext } from "./options.js";
+
+/** One request of the client's, from its arrival to its reply. */
+export interface Exchange {
+  readonly options: GuardOptions;
+  readonly method: string;
+  readonly params: JsonObject;
+  readonly context: RequestContext;
+  /** Aborted when the client cancels or leaves, or the server is lost. */
+  readonly signal: AbortSignal;
+  /** Sends the server a request on this one's behalf. Rejects once `signal` is aborted. */
+  ask(method: string, params: JsonObject): Promise<Reply>;
+  readonly catalog: Catalog;
+  /** The allow that covers this request, whose masks then apply to its progress and logs too. */
+  decisionId?: string;
+}
+
+export type Handler = (exchange: Exchange) => Promise<Reply>;
+
+/** A connection's memory of the server's tools. */
+export interface Catalog {
+  definitions: Map<unknown, JsonObject | undefined>;
+  until: number;
+  /** Counts the changes, so that a listing that overlapped one is not kept. */
+  changes: number;
+}
+
+/** The reason for an abort when the server died or broke off, so that a call's outcome is unknown. */
+export class ServerLost extends Error {}
+
+export async function identityOf({ options, context }: Exchange): Promise<Identity> {
+  if (options.subjectToken) return { subjectToken: await options.subjectToken(context) };
+  return { subject: await (options.subject ?? subjectFromAuthInfo)(context) };
+}
+
+function subjectFromAuthInfo({ authInfo }: RequestContext): Subject | undefined {
+  if (!authInfo) return undefined;
+  const { sub, roles, tenant } = (authInfo.extra ?? {}) as {
+    sub?: string;
+    roles?: string[];
+    tenant?: string;
+  };
+  return { id: sub ?? authInfo.clientId, roles, tenant, agent: authInfo.clientId || undefined };
+}
+
+export function environmentOf({ options, context }: Exchange): Environment {
+  return { server: options.server, session: context.sessionId };
+}
+
+/** Which of `items` the exchange's subject may use with `method`. */
+export async function filterFor(
+  exchange: Exchange,
+  method: string,
+  items: JsonObject[],
+): Promise<FilteredTools> {
+  const identity = await identityOf(exchange);
+  const environment = environmentOf(exchange);
+  return exchange.options.client.filterTools({ ...identity, environment, method, tools: items });
+}

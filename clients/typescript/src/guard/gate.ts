@@ -1,0 +1,196 @@
+// Stands between one client and one server, and sees every message of either.
+import { hostname } from "node:os";
+import { codeOf, remedyFor } from "../errors.js";
+import { isObject } from "../json.js";
+import type { JsonObject } from "../messages.js";
+import { type Catalog, type Exchange, type Handler, ServerLost } from "./exchange.js";
+import { cleanParams, mayNotify } from "./inbound.js";
+import * as rpc from "./jsonrpc.js";
+import { HANDLERS } from "./methods.js";
+import type { GuardOptions, RequestContext } from "./options.js";
+import { mayStart, screenParams } from "./outbound.js";
+import { forgetTools } from "./pins.js";
+import { linkServer } from "./server-link.js";
+
+/** Past this many of a server's own messages waiting to be screened, more are dropped. */
+const MAX_BACKLOG = 1000;
+
+export interface SendOptions {
+  relatedRequestId?: rpc.Id;
+}
+
+export interface Ports {
+  toServer(message: JsonObject, context: RequestContext): void;
+  toClient(message: JsonObject, options: SendOptions): Promise<void>;
+}
+
+interface OpenExchange extends Exchange {
+  id: rpc.Id;
+  progressToken: unknown;
+  abort(reason?: Error): void;
+}
+
+export class Gate {
+  readonly #options: GuardOptions;
+  readonly #ports: Ports;
+  readonly #open = new Map<unknown, OpenExchange>();
+  readonly #serving = new Set<Promise<void>>();
+  readonly #catalog: Catalog = { definitions: new Map(), until: 0, changes: 0 };
+  readonly #server = linkServer<OpenExchange>((message, { context }) => this.#toServer(message, context));
+  /** Progress and logs keep their order, and stay ahead of the result that followed them. */
+  #lastSent: Promise<unknown> = Promise.resolve();
+  #backlog = 0;
+
+  constructor(options: GuardOptions, ports: Ports) {
+    this.#options = { ...options, executor: options.executor ?? hostname() };
+    this.#ports = ports;
+  }
+
+  fromClient(raw: unknown, context: RequestContext = {}): void {
+    const message = rpc.readMessage(raw);
+    if (!message) {
+      const id = isObject(raw) && "method" in raw ? raw.id : undefined;
+      if (rpc.isId(id)) void this.#toClient({ id, ...rpc.failure(rpc.INVALID_REQUEST, "Invalid request") });
+    } else if (rpc.isRequest(message)) this.#accept(message, context);
+    else if (!("method" in message)) this.#toServer(message, context);
+    else if (message.method === "notifications/cancelled") this.cancel(message.params?.requestId);
+    else if (mayNotify(this.#options, message.method)) {
+      const params = message.params && { params: cleanParams(this.#options, message.params) };
+      this.#toServer({ ...message, ...params }, context);
+    }
+  }
+
+  async fromServer(raw: unknown, sendOptions: SendOptions = {}): Promise<void> {
+    const message = rpc.readMessage(raw);
+    if (message && "method" in message) return this.#relay(message, sendOptions);
+    const id = isObject(raw) && !("method" in raw) ? raw.id : undefined;
+    if (!rpc.isId(id)) return;
+    const { id: _, ...reply } = message ?? {
+      id,
+      ...rpc.failure(rpc.INTERNAL_ERROR, "The server's reply is malformed"),
+    };
+    this.#server.settle(id, reply);
+  }
+
+  /** Gives up a request of the client's. It gets no reply. */
+  cancel(id: unknown): void {
+    this.#open.get(id)?.abort();
+    this.#open.delete(id);
+  }
+
+  /** The client has gone. */
+  close(): void {
+    for (const id of this.#open.keys()) this.cancel(id);
+  }
+
+  /** The server has gone, or, given `id`, will never answer that request of the guard's. */
+  lose(cause: string, id?: rpc.Id): void {
+    const lost = id === undefined ? [...this.#open.values()] : [this.#server.ownerOf(id)];
+    for (const exchange of lost) exchange?.abort(new ServerLost(cause));
+  }
+
+  /** Resolves when every request so far has been answered or given up, and its outcome sent to the service. */
+  async settled(): Promise<void> {
+    await Promise.all(this.#serving);
+  }
+
+  #accept({ id, method, params = {} }: rpc.Request, context: RequestContext): void {
+    const handler = HANDLERS.get(method);
+    if (!handler || this.#open.has(id)) {
+      const refusal = handler
+        ? rpc.failure(rpc.INVALID_REQUEST, "A request with this id is still in progress")
+        : rpc.failure(rpc.METHOD_NOT_FOUND, "Method not found");
+      return void this.#toClient({ id, ...refusal });
+    }
+    const controller = new AbortController();
+    const exchange: OpenExchange = {
+      id,
+      method,
+      params: cleanParams(this.#options, params),
+      progressToken: rpc.objectAt(params, "_meta").progressToken,
+      context,
+      options: this.#options,
+      catalog: this.#catalog,
+      signal: controller.signal,
+      abort: (reason) => controller.abort(reason),
+      ask: (...request) => this.#server.ask(exchange, ...request),
+    };
+    this.#open.set(id, exchange);
+    const serving = this.#serve(exchange, handler).finally(() => this.#serving.delete(serving));
+    this.#serving.add(serving);
+  }
+
+  async #serve(exchange: OpenExchange, handler: Handler): Promise<void> {
+    const { id, signal } = exchange;
+    let reply = await handler(exchange).catch((error) => this.#explain(exchange, error));
+    await this.#lastSent;
+    if (this.#open.get(id) !== exchange) return;
+    this.#open.delete(id);
+    if (signal.reason instanceof ServerLost && !exchange.decisionId)
+      reply = this.#explain(exchange, signal.reason);
+    await this.#toClient({ id, ...("result" in reply ? { result: readdress(reply.result, id) } : reply) });
+  }
+
+  /** Says why there is no reply, in words of the guard's own. */
+  #explain({ signal, decisionId }: Exchange, error: unknown): rpc.Reply {
+    if (!signal.aborted) this.#options.onError?.(error);
+    const cause = error instanceof ServerLost ? error.message : `The reply is withheld (${causeOf(error)})`;
+    const effect = decisionId ? ` The call may have taken effect. Decision ${decisionId}.` : "";
+    return rpc.failure(rpc.INTERNAL_ERROR, `${cause}.${effect}`);
+  }
+
+  async #relay(message: rpc.Request | rpc.Notification, sendOptions: SendOptions): Promise<void> {
+    if (message.method === "notifications/tools/list_changed") forgetTools(this.#catalog);
+    if (!mayStart(this.#options, message.method))
+      return this.#block(message, rpc.METHOD_NOT_FOUND, "Method not found");
+    if (this.#backlog >= MAX_BACKLOG) return this.#block(message, rpc.INTERNAL_ERROR, "Too many messages");
+    const call = this.#callBehind(message.params, sendOptions);
+    const screening = message.params && screenParams(this.#options, message.params, call);
+    this.#backlog++;
+    const sent = Promise.allSettled([screening, this.#lastSent]).then(([screened]) => {
+      this.#backlog--;
+      if (screened.status === "rejected")
+        return this.#block(message, rpc.INTERNAL_ERROR, "It could not be screened");
+      const params = screened.value && { params: readdress(screened.value, call?.id) };
+      const relatedRequestId = call && this.#open.get(call.id) === call ? call.id : undefined;
+      return this.#toClient({ ...message, ...params }, { ...sendOptions, relatedRequestId });
+    });
+    this.#lastSent = sent;
+    return sent;
+  }
+
+  #callBehind(params: JsonObject = {}, { relatedRequestId }: SendOptions): OpenExchange | undefined {
+    const related = this.#server.ownerOf(
+      relatedRequestId ?? rpc.objectAt(params, "_meta")[rpc.SUBSCRIPTION_ID],
+    );
+    if (related || params.progressToken === undefined) return related;
+    return [...this.#open.values()].find(({ progressToken }) => progressToken === params.progressToken);
+  }
+
+  #block(message: rpc.Message, code: number, cause: string): void {
+    if (rpc.isRequest(message)) this.#toServer({ id: message.id, ...rpc.failure(code, cause) }, {});
+  }
+
+  #toServer(message: rpc.Message, context: RequestContext): void {
+    this.#ports.toServer({ jsonrpc: "2.0", ...message }, context);
+  }
+
+  async #toClient(message: rpc.Message, sendOptions: SendOptions = {}): Promise<void> {
+    try {
+      await this.#ports.toClient({ jsonrpc: "2.0", ...message }, sendOptions);
+    } catch (error) {
+      this.#options.onError?.(error);
+      this.#block(message, rpc.INTERNAL_ERROR, "It could not be sent");
+    }
+  }
+}
+
+function causeOf(error: unknown): string {
+  return remedyFor(error) === "retry" ? "unavailable" : (codeOf(error) ?? "error");
+}
+
+/** A subscription is named by the id of the request that opened it, which the server knows by another. */
+function readdress(body: JsonObject, id: rpc.Id | undefined): JsonObject {
+  const isSubscription = id !== undefined && rpc.SUBSCRIPTION_ID in rpc.objectAt(body, "_meta");
+  return isSubscription ? rpc.withMeta(body, { [rpc.SUBSCRIPTION_ID]: id }) : body;
+}

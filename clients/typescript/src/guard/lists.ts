@@ -1,0 +1,61 @@
+// What a subject may not use, it may not list, complete or subscribe to.
+import type { JsonObject } from "../messages.js";
+import { type Exchange, filterFor, type Handler } from "./exchange.js";
+import { DENIED, failure, objectAt, objectsAt, pick, type Reply } from "./jsonrpc.js";
+import { forgetTools } from "./pins.js";
+import { uncached } from "./replies.js";
+import { screenObject, screenReply } from "./screening.js";
+
+/** Filters the items under `field` by whether the subject may use them with `method`. */
+export function guardList(field: string, method: string): Handler {
+  return async (exchange) => {
+    // What the client is about to see may be newer than what the guard saw.
+    if (field === "tools") forgetTools(exchange.catalog);
+    const reply = await exchange.ask(exchange.method, pick(exchange.params, ["cursor", "_meta"]));
+    if ("error" in reply) return screenReply(exchange, reply);
+    const [{ tools }, meta] = await Promise.all([
+      filterFor(exchange, method, objectsAt(reply.result, field)),
+      screenObject(exchange.options, pick(reply.result, ["_meta"])),
+    ]);
+    const paging = pick(reply.result, ["nextCursor", "resultType", "ttlMs", "cacheScope"]);
+    return { result: uncached({ [field]: tools, ...paging, ...meta }) };
+  };
+}
+
+const HIDDEN = failure(DENIED, "Denied (no_grant): there is no such item, or it is not granted.");
+
+async function maySee(exchange: Exchange, method: string, item: JsonObject): Promise<boolean> {
+  return (await filterFor(exchange, method, [item])).tools.length === 1;
+}
+
+async function pass(exchange: Exchange, params: JsonObject): Promise<Reply> {
+  return screenReply(exchange, await exchange.ask(exchange.method, params));
+}
+
+export async function guardCompletion(exchange: Exchange): Promise<Reply> {
+  const given = objectAt(exchange.params, "ref");
+  const isPrompt = given.type === "ref/prompt";
+  const ref = pick(given, ["type", isPrompt ? "name" : "uri"]);
+  const isVisible = isPrompt
+    ? await maySee(exchange, "prompts/get", { name: ref.name })
+    : await maySee(exchange, "resources/read", { uriTemplate: ref.uri });
+  return isVisible
+    ? pass(exchange, { ref, ...pick(exchange.params, ["argument", "context", "_meta"]) })
+    : HIDDEN;
+}
+
+export async function guardSubscription(exchange: Exchange): Promise<Reply> {
+  const isVisible = await maySee(exchange, "resources/read", { uri: exchange.params.uri });
+  return isVisible ? pass(exchange, pick(exchange.params, ["uri", "_meta"])) : HIDDEN;
+}
+
+export async function guardListen(exchange: Exchange): Promise<Reply> {
+  const asked = objectAt(exchange.params, "notifications");
+  const notifications = pick(asked, ["toolsListChanged", "promptsListChanged", "resourcesListChanged"]);
+  if (Array.isArray(asked.resourceSubscriptions)) {
+    const resources = asked.resourceSubscriptions.map((uri: unknown) => ({ uri }));
+    const { tools } = await filterFor(exchange, "resources/read", resources);
+    notifications.resourceSubscriptions = tools.map(({ uri }) => uri);
+  }
+  return pass(exchange, { notifications, ...pick(exchange.params, ["_meta"]) });
+}

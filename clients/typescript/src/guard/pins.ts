@@ -1,0 +1,76 @@
+// The digest of a tool's live definition, which the service compares with the reviewed one.
+import { createHash } from "node:crypto";
+import { codeOf, remedyFor } from "../errors.js";
+import type { JsonObject } from "../messages.js";
+import { type Catalog, type Exchange, filterFor } from "./exchange.js";
+import {
+  CLIENT_CAPABILITIES,
+  CLIENT_INFO,
+  isModern,
+  objectAt,
+  objectsAt,
+  pick,
+  PROTOCOL_VERSION,
+} from "./jsonrpc.js";
+import { createMemory } from "./memory.js";
+
+/** For a tool that the server doesn't list, or lists twice. It matches no reviewed definition. */
+const NO_PIN = `sha256:${"0".repeat(64)}`;
+
+const MAX_PAGES = 1000;
+/** Bounds the trust in a server that changes its tools without saying so. */
+const CATALOG_LIFETIME_MS = 60_000;
+
+const digests = createMemory<string>(10_000, Infinity);
+
+export function forgetTools(catalog: Catalog): void {
+  catalog.until = 0;
+  catalog.changes++;
+}
+
+export async function livePin(exchange: Exchange, name: string): Promise<string> {
+  const { definitions, until } = exchange.catalog;
+  const known = until > Date.now() ? definitions.get(name) : undefined;
+  const definition = known ?? (await listTools(exchange)).get(name);
+  return definition ? digestOf(exchange, definition) : NO_PIN;
+}
+
+async function listTools(exchange: Exchange): Promise<Catalog["definitions"]> {
+  const { catalog, params } = exchange;
+  const { changes } = catalog;
+  const envelope = pick(objectAt(params, "_meta"), [PROTOCOL_VERSION, CLIENT_INFO, CLIENT_CAPABILITIES]);
+  const definitions = new Map<unknown, JsonObject | undefined>();
+  let lifetimeMs = CATALOG_LIFETIME_MS;
+  let cursor: unknown;
+  for (let page = 0; page < MAX_PAGES; page++) {
+    const reply = await exchange.ask("tools/list", {
+      ...(isModern(params) && { _meta: envelope }),
+      ...(page > 0 && { cursor }),
+    });
+    if ("error" in reply) break;
+    for (const tool of objectsAt(reply.result, "tools")) {
+      definitions.set(tool.name, definitions.has(tool.name) ? undefined : tool);
+    }
+    if (typeof reply.result.ttlMs === "number") lifetimeMs = Math.min(lifetimeMs, reply.result.ttlMs);
+    cursor = reply.result.nextCursor;
+    if (typeof cursor === "string") continue;
+    if (catalog.changes === changes) Object.assign(catalog, { definitions, until: Date.now() + lifetimeMs });
+    return definitions;
+  }
+  return new Map();
+}
+
+async function digestOf(exchange: Exchange, definition: JsonObject): Promise<string> {
+  const key = createHash("sha256").update(JSON.stringify(definition)).digest("base64");
+  const known = digests.get(key);
+  if (known) return known;
+  try {
+    const [pin] = (await filterFor(exchange, "tools/call", [definition])).pins;
+    if (pin) digests.set(key, pin.digest);
+    return pin?.digest ?? NO_PIN;
+  } catch (error) {
+    // A refusal, such as for a bad subject token, is left for the decision to repeat and record.
+    if (remedyFor(error) === "retry" && codeOf(error) !== "no_policy") throw error;
+    return NO_PIN;
+  }
+}

@@ -1,0 +1,49 @@
+// A call that answers `input_required` comes back with the client's input, and goes on under its first decision.
+import { randomUUID } from "node:crypto";
+import type { Action, Decision, JsonObject } from "../messages.js";
+import type { Exchange } from "./exchange.js";
+import { holderOf, verifiedHolder } from "./holder.js";
+import type { Reply } from "./jsonrpc.js";
+import { createMemory } from "./memory.js";
+import { screenObject } from "./screening.js";
+
+export interface Allowed {
+  action: Action;
+  decision: Decision;
+  /** What the server asked to have back in the next round. */
+  requestState: unknown;
+}
+
+/** The client's `requestState` is a single-use handle, followed by the server's own state if it has one. */
+const WRAPPED_STATE = /^(octroi:[\da-f-]{36})(?::(.*))?$/s;
+
+const paused = createMemory<Allowed>(10_000, 15 * 60_000);
+
+export async function pauseCall(exchange: Exchange, allowed: Allowed, result: JsonObject): Promise<Reply> {
+  const screened = await screenObject(exchange.options, result, exchange.decisionId);
+  const handle = `octroi:${randomUUID()}`;
+  const key = holderOf(exchange, allowed.decision.subject) + handle;
+  paused.set(key, { ...allowed, requestState: result.requestState });
+  const state = screened.requestState;
+  return { result: { ...screened, requestState: typeof state === "string" ? `${handle}:${state}` : handle } };
+}
+
+/** Undefined unless this very call was paused here, for this subject. It is then decided afresh. */
+export async function resumeCall(exchange: Exchange, action: Action): Promise<Allowed | undefined> {
+  const handle = unwrap(exchange.params)?.[1];
+  if (!handle) return undefined;
+  const key = (await verifiedHolder(exchange)) + handle;
+  const allowed = paused.get(key);
+  if (JSON.stringify(allowed?.action) !== JSON.stringify(action)) return undefined;
+  paused.delete(key);
+  return allowed;
+}
+
+export function serverState(params: JsonObject): unknown {
+  const wrapped = unwrap(params);
+  return wrapped ? wrapped[2] : params.requestState;
+}
+
+function unwrap({ requestState }: JsonObject): RegExpExecArray | null {
+  return typeof requestState === "string" ? WRAPPED_STATE.exec(requestState) : null;
+}

@@ -1,0 +1,65 @@
+// A call that becomes a task stays one decision, completed by the task's final result.
+import { isObject } from "../json.js";
+import type { Decision, JsonObject } from "../messages.js";
+import type { Exchange } from "./exchange.js";
+import { holderOf, verifiedHolder } from "./holder.js";
+import {
+  failure,
+  INTERNAL_ERROR,
+  INVALID_PARAMS,
+  objectAt,
+  objectsAt,
+  pick,
+  readError,
+  type Reply,
+} from "./jsonrpc.js";
+import { createMemory } from "./memory.js";
+import { completeWith, screenObject, screenReply } from "./screening.js";
+
+/** The decision of each task, by holder and task. */
+const decisions = createMemory<string>(100_000, 24 * 3_600_000);
+
+export function taskIdIn(params: JsonObject, result: JsonObject): string | undefined {
+  const task = result.resultType === "task" ? result : params.task ? objectAt(result, "task") : {};
+  return typeof task.taskId === "string" ? task.taskId : undefined;
+}
+
+export function rememberTask(exchange: Exchange, taskId: string, { subject, decisionId }: Decision): void {
+  decisions.set(holderOf(exchange, subject) + taskId, decisionId);
+}
+
+function decisionOf(holder: string, { taskId }: JsonObject): string | undefined {
+  return typeof taskId === "string" ? decisions.get(holder + taskId) : undefined;
+}
+
+/** tasks/get, tasks/result, tasks/update and tasks/cancel. */
+export async function guardTask(exchange: Exchange): Promise<Reply> {
+  const { method, params } = exchange;
+  exchange.decisionId = decisionOf(await verifiedHolder(exchange), params);
+  if (!exchange.decisionId) return failure(INVALID_PARAMS, "Task not found");
+  const reply = await exchange.ask(method, pick(params, ["taskId", "inputResponses", "_meta"]));
+  if (method === "tasks/result") return completeWith(exchange, reply);
+  return "result" in reply ? guardStatus(exchange, reply.result) : screenReply(exchange, reply);
+}
+
+/** From revision 2026-07-28 on, a finished task's status holds its result or error. */
+async function guardStatus(exchange: Exchange, { result, error, ...task }: JsonObject): Promise<Reply> {
+  const final = isObject(error) ? { error: readError(error) } : isObject(result) ? { result } : undefined;
+  const outcome = final && (await completeWith(exchange, final));
+  if (!final && (task.status === "cancelled" || task.status === "failed")) {
+    await completeWith(exchange, failure(INTERNAL_ERROR, `The task ended as ${task.status}.`));
+  }
+  if (outcome && "error" in outcome && !error) return outcome;
+  return { result: { ...(await screenObject(exchange.options, task, exchange.decisionId)), ...outcome } };
+}
+
+export async function guardTaskList(exchange: Exchange): Promise<Reply> {
+  const holder = await verifiedHolder(exchange);
+  const reply = await exchange.ask("tasks/list", pick(exchange.params, ["cursor", "_meta"]));
+  if ("error" in reply) return screenReply(exchange, reply);
+  const own = objectsAt(reply.result, "tasks").filter((task) => decisionOf(holder, task));
+  const tasks = await Promise.all(
+    own.map((task) => screenObject(exchange.options, task, decisionOf(holder, task))),
+  );
+  return { result: { ...pick(reply.result, ["nextCursor"]), tasks } };
+}
