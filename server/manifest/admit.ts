@@ -1,0 +1,81 @@
+import type { Call, Sensitivity } from "../call.js";
+import { valueAt } from "../json/pointer.js";
+import type { JsonObject } from "../json/value.js";
+import { highest, UNCLASSIFIED } from "../targets/classification.js";
+import { deriveTargets, type TargetContext, type TargetRule } from "../targets/derive.js";
+import { InvalidTarget, type Target } from "../targets/target.js";
+import type { ArgumentCheck } from "./arguments/validator.js";
+import type { Admitted, Entry, Refused } from "./manifest.js";
+
+/** An entry with what it takes to check a call to it. */
+export interface Gate {
+  entry: Entry;
+  checkArguments: ArgumentCheck;
+  targetRules: readonly TargetRule[];
+  context: TargetContext;
+}
+
+/** Where a call's name leads. `path` is the file that a resource's URI names. */
+export interface Route {
+  gate?: Gate;
+  name: string;
+  path?: string;
+  /** Why the name could not be read. */
+  fault?: string;
+}
+
+/** Tenants come first: observe mode lets every other fault through. */
+export function admit(call: Call, { gate, name, path, fault }: Route): Admitted | Refused {
+  const refuse = (code: string, message: string): Refused => ({
+    admitted: false,
+    ...(gate && { entry: gate.entry }),
+    reason: { code, message },
+  });
+  const { subject, action, resource } = call;
+  const sent = action.arguments ?? {};
+  if (resource?.tenant !== undefined && resource.tenant !== subject.tenant) {
+    return refuse("cross_tenant", "The resource does not belong to your tenant.");
+  }
+  if (fault !== undefined) return refuse("invalid_target", `The URI ${fault}.`);
+  if (!gate) return refuse("unknown_tool", "The manifest does not list this for this server.");
+
+  const checked = gate.checkArguments(sent);
+  const foreign = foreignTenant(gate, typeof checked === "string" ? sent : checked, subject.tenant);
+  if (foreign) return refuse("cross_tenant", `The argument ${foreign.from} must name your own tenant.`);
+  const { pins } = gate.entry;
+  if (action.pin !== undefined && pins.length > 0 && !pins.includes(action.pin)) {
+    return refuse("unknown_tool", "The definition has changed since it was reviewed.");
+  }
+  if (typeof checked === "string") return refuse("invalid_arguments", checked);
+
+  try {
+    const { targets, arguments: normalized } = deriveTargets(gate.targetRules, checked, gate.context);
+    if (path !== undefined) {
+      targets.push({
+        type: "file",
+        from: "uri",
+        path,
+        sensitivity: gate.context.classification.ofPath(path, true),
+      });
+    }
+    const sensitivity = highest(resource?.sensitivity, sensitivityOf(targets));
+    return { admitted: true, entry: gate.entry, name, arguments: normalized, targets, sensitivity };
+  } catch (error) {
+    if (!(error instanceof InvalidTarget)) throw error;
+    return refuse("invalid_target", error.message);
+  }
+}
+
+function foreignTenant({ targetRules }: Gate, args: JsonObject, tenant?: string): TargetRule | undefined {
+  return targetRules.find(
+    ({ type, path }) =>
+      type === "tenant" && [valueAt(args, path) ?? []].flat().some((named) => named !== tenant),
+  );
+}
+
+function sensitivityOf(targets: Target[]): Sensitivity {
+  let found: Sensitivity | undefined;
+  for (const target of targets)
+    found = highest(found, "sensitivity" in target ? target.sensitivity : UNCLASSIFIED);
+  return found ?? UNCLASSIFIED;
+}

@@ -1,0 +1,129 @@
+// Fills in defaults and finds unknown fields, in one walk beside the schema. Adding `additionalProperties: false`
+// to the schema would do neither job: it breaks `allOf`, and turns `not` and `oneOf` inside out.
+import { formatPointer, valueAt } from "../../json/pointer.js";
+import { isJsonObject, type Json, type JsonObject } from "../../json/value.js";
+import { itemSchema, listOf, resolveRef, type Path } from "./subschemas.js";
+
+export interface SchemaDocument {
+  root: JsonObject;
+  /** Whether a value is valid under a part of the document. */
+  accepts(part: Json, value: Json): boolean;
+  matches(pattern: string, name: string): boolean;
+}
+
+interface Walk {
+  document: SchemaDocument;
+  path: Path;
+  unknown?: string;
+}
+
+/** The arguments with their defaults, copied only where they change, and the pointer of a field that no schema names. */
+export function completeFields(
+  document: SchemaDocument,
+  sent: JsonObject,
+): { value: JsonObject; unknown?: string } {
+  const walk: Walk = { document, path: [] };
+  const value = complete(sent, [document.root], walk) as JsonObject;
+  return { value, unknown: walk.unknown };
+}
+
+function complete(sent: JsonObject | Json[], schemas: Json[], walk: Walk): Json {
+  const applicable = new Set(schemas.filter(isJsonObject));
+  let value = sent;
+  // The set grows as it is read. Defaults come first, since they can decide which branch applies.
+  for (const schema of applicable) {
+    if (!Array.isArray(value)) value = withDefaults(value, schema, walk.document);
+    for (const next of branchesTaken(schema, value, walk.document))
+      if (isJsonObject(next)) applicable.add(next);
+  }
+  const all = [...applicable];
+  return Array.isArray(value) ? completeItems(value, all, walk) : completeMembers(value, all, walk);
+}
+
+function withDefaults(object: JsonObject, { properties }: JsonObject, document: SchemaDocument): JsonObject {
+  if (!isJsonObject(properties)) return object;
+  let filled = object;
+  for (const name in properties) {
+    const property = properties[name];
+    if (!isJsonObject(property) || Object.hasOwn(object, name)) continue;
+    const { default: fallback = valueAt(resolveRef(document.root, property.$ref), ["default"]) } = property;
+    // Servers publish `default: null` on a string to say that it is optional.
+    if (fallback !== undefined && document.accepts(property, fallback))
+      filled = { ...filled, [name]: fallback };
+  }
+  return filled;
+}
+
+function branchesTaken(schema: JsonObject, value: Json, document: SchemaDocument): (Json | undefined)[] {
+  const taken = [resolveRef(document.root, schema.$ref), ...listOf(schema.allOf)];
+  for (const choices of [schema.anyOf, schema.oneOf]) {
+    if (choices) taken.push(...listOf(choices).filter((choice) => document.accepts(choice, value)));
+  }
+  if (schema.if !== undefined) {
+    taken.push(...(document.accepts(schema.if, value) ? [schema.if, schema.then] : [schema.else]));
+  }
+  const dependent = schema.dependentSchemas ?? schema.dependencies;
+  if (dependent) taken.push(...Object.keys(value as JsonObject).map((name) => valueAt(dependent, [name])));
+  return taken;
+}
+
+function completeItems(items: Json[], schemas: JsonObject[], walk: Walk): Json[] {
+  return items.map((item, index) => {
+    if (typeof item !== "object" || item === null) return item;
+    const contained = schemas.flatMap(({ contains }) =>
+      contains && walk.document.accepts(contains, item) ? [contains] : [],
+    );
+    return descend(
+      item,
+      index,
+      [...schemas.flatMap((schema) => itemSchema(schema, index) ?? []), ...contained],
+      walk,
+    );
+  });
+}
+
+function completeMembers(object: JsonObject, schemas: JsonObject[], walk: Walk): JsonObject {
+  // A schema that says nothing of objects, such as `{}`, takes any value. The arguments themselves never do.
+  if (walk.path.length > 0 && !schemas.some(describesObject)) return object;
+  let completed = object;
+  for (const [name, member] of Object.entries(object)) {
+    const naming = name === "__proto__" ? [] : memberSchemas(name, schemas, walk.document);
+    if (naming.length === 0) walk.unknown ??= formatPointer([...walk.path, name]);
+    if (typeof member !== "object" || member === null) continue;
+    if (completed === object) completed = { ...object };
+    if (naming.length > 0) completed[name] = descend(member, name, naming, walk);
+  }
+  return completed;
+}
+
+function describesObject({ type, properties, patternProperties, additionalProperties }: JsonObject): boolean {
+  const typed = type === "object" || listOf(type).includes("object");
+  return typed || Boolean(properties ?? patternProperties ?? additionalProperties);
+}
+
+function memberSchemas(name: string, schemas: JsonObject[], document: SchemaDocument): Json[] {
+  const naming: Json[] = [];
+  for (const { properties, patternProperties, additionalProperties } of schemas) {
+    const before = naming.length;
+    const declared = valueAt(properties, [name]);
+    if (declared) naming.push(declared);
+    if (isJsonObject(patternProperties)) {
+      for (const pattern in patternProperties) {
+        if (document.matches(pattern, name)) naming.push(patternProperties[pattern]!);
+      }
+    }
+    if (naming.length === before && additionalProperties) naming.push(additionalProperties);
+  }
+  if (naming.length > 0) return naming;
+  return schemas.flatMap(
+    (schema) => schema.unevaluatedProperties || (listOf(schema.required).includes(name) ? true : []),
+  );
+}
+
+function descend(value: JsonObject | Json[], key: string | number, schemas: Json[], walk: Walk): Json {
+  if (!schemas.some(isJsonObject)) return value;
+  walk.path.push(key);
+  const completed = complete(value, schemas, walk);
+  walk.path.pop();
+  return completed;
+}

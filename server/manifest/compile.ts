@@ -1,0 +1,117 @@
+import { parsePointer } from "../json/pointer.js";
+import type { JsonObject } from "../json/value.js";
+import { DEFAULT_MAX_BYTES } from "../screen/rules.js";
+import { buildClassification } from "../targets/classification.js";
+import { InvalidTarget } from "../targets/target.js";
+import { hasUriPrefix, normalizeUri } from "../targets/uri.js";
+import { admit, type Gate, type Route } from "./admit.js";
+import type { ArgumentCheck } from "./arguments/validator.js";
+import { groupBy, secretPointer, type Listing } from "./listing.js";
+import type { Entry, Manifest } from "./manifest.js";
+import type { Settings } from "./schema.js";
+
+export type CheckedListing = Listing & { checkArguments: ArgumentCheck };
+
+const RESOURCES = "resources/read";
+
+/** `grants` are as written, for the catalog. */
+export async function compileManifest(
+  settings: Settings,
+  listings: CheckedListing[],
+  grants: JsonObject[],
+): Promise<Manifest> {
+  const grantsFor = groupBy(grants, (grant) => grant.capabilities as string[]);
+  const gates = await buildGates(settings, listings, grantsFor);
+  const route = router(gates);
+  const servers = new Map<string | undefined, Listing["server"]>(Object.entries(settings.servers ?? {}));
+  return {
+    admit: (call) => admit(call, route(call.environment?.server, call.action.method, call.action.name)),
+    find: (server, method, name) => route(server, method, name).gate?.entry,
+    observes(name, roles) {
+      const server = servers.get(name);
+      return server?.mode === "observe" && !server.enforce_for.some((role) => roles.includes(role));
+    },
+    givesLabels: gates.some(({ entry }) => entry.labels.length > 0),
+    catalog: () =>
+      gates.map(({ entry: { server, method, name, capability, kind, owner } }) => {
+        return { server, method, name, capability, kind, owner, grants: grantsFor.get(capability) ?? [] };
+      }),
+  };
+}
+
+async function buildGates(
+  settings: Settings,
+  listings: CheckedListing[],
+  grantsFor: Map<string, JsonObject[]>,
+): Promise<Gate[]> {
+  const classification = buildClassification(settings.classification ?? []);
+  const needsSql = listings.some(({ entry }) => entry.targets.some(({ type }) => type === "sql"));
+  // The parser is several megabytes of Wasm.
+  const sql = needsSql ? await import("../targets/sql.js") : undefined;
+  return listings.map((listing) => ({
+    entry: entryOf(listing, grantsFor.get(listing.entry.capability) ?? []),
+    checkArguments: listing.checkArguments,
+    targetRules: listing.entry.targets.map((rule) => ({ ...rule, path: parsePointer(rule.from) })),
+    context: {
+      root: listing.server.root,
+      classification,
+      describeSql: (text) => sql!.describeSql(text, listing.server.default_schema),
+    },
+  }));
+}
+
+function entryOf({ serverName, server, method, name, entry }: Listing, grants: JsonObject[]): Entry {
+  return {
+    server: serverName,
+    method,
+    name,
+    capability: entry.capability,
+    kind: entry.kind,
+    owner: (entry.owner ?? server.owner)!,
+    pins: [entry.pin ?? []].flat(),
+    secretArguments: entry.secret_arguments.map((argument) => parsePointer(secretPointer(argument))),
+    dedupeMs: entry.dedupe,
+    labels: entry.labels,
+    gatedByLabels: grants.some((grant) => grant.unless_labels),
+    result: { maxBytes: entry.result?.max_bytes ?? DEFAULT_MAX_BYTES, fields: entry.result?.fields ?? {} },
+  };
+}
+
+function router(gates: Gate[]): (server: string | undefined, method: string, name: string) => Route {
+  const byName = new Map<string | undefined, Map<string, Gate[]>>();
+  const byPrefix = new Map<string | undefined, { prefix: string; gate: Gate }[]>();
+  for (const [server, own] of groupBy(gates, ({ entry }) => [entry.server])) {
+    byName.set(
+      server,
+      groupBy(own, ({ entry }) => [entry.name]),
+    );
+    const resources = own.filter(({ entry }) => entry.method === RESOURCES);
+    const prefixes = resources.map((gate) => ({ prefix: normalizeUri(gate.entry.name).uri, gate }));
+    byPrefix.set(
+      server,
+      prefixes.sort((a, b) => b.prefix.length - a.prefix.length),
+    );
+  }
+  return (server, method, name) => {
+    if (method !== RESOURCES) {
+      return {
+        name,
+        gate: byName
+          .get(server)
+          ?.get(name)
+          ?.find(({ entry }) => entry.method === method),
+      };
+    }
+    try {
+      const { uri, path } = normalizeUri(name);
+      return {
+        name: uri,
+        path,
+        gate: byPrefix.get(server)?.find(({ prefix }) => hasUriPrefix(uri, prefix))?.gate,
+      };
+    } catch (error) {
+      if (!(error instanceof InvalidTarget)) throw error;
+      return { name, fault: error.message };
+    }
+  };
+}

@@ -1,0 +1,54 @@
+import { setImmediate } from "node:timers/promises";
+import type { z } from "zod";
+import type { Json } from "../json/value.js";
+import { createSchemaCompiler } from "./arguments/validator.js";
+import type { CheckedListing } from "./compile.js";
+import { listingsOf, type Listing } from "./listing.js";
+import type { Findings, Problem } from "./problem.js";
+import { checkReferences } from "./references.js";
+import { settingsSchema, type Settings } from "./schema.js";
+
+/** `sound` is there only when there are no errors. */
+export interface Examined extends Findings {
+  sound?: { settings: Settings; listings: CheckedListing[] };
+}
+
+/** Every check of `data.octroi`, for a build and a push alike. */
+export async function examineSettings(written: Json): Promise<Examined> {
+  const parsed = settingsSchema.safeParse(written, { error: plainMessage });
+  if (!parsed.success) return { errors: parsed.error.issues.flatMap(problemsOf), warnings: [] };
+  const settings = parsed.data;
+  const findings: Findings = { errors: [], warnings: [] };
+  const listings = await compileSchemas(listingsOf(settings), findings);
+  // References can be followed only through sound schemas.
+  if (findings.errors.length === 0) checkReferences(settings, listings, findings);
+  return findings.errors.length > 0 ? findings : { ...findings, sound: { settings, listings } };
+}
+
+function plainMessage(issue: z.core.$ZodRawIssue): string | undefined {
+  return issue.input === undefined ? "is required" : undefined;
+}
+
+function problemsOf(issue: z.core.$ZodIssue): Problem[] {
+  if (issue.code === "unrecognized_keys") {
+    return issue.keys.map((key) => ({ place: [...issue.path, key], message: "unknown key" }));
+  }
+  const { message } = issue.code === "invalid_key" ? issue.issues[0]! : issue;
+  return [{ place: issue.path, message: message.replace(/^Invalid \w+: /, "") }];
+}
+
+async function compileSchemas(listings: Listing[], { errors }: Findings): Promise<CheckedListing[]> {
+  const compile = createSchemaCompiler();
+  const checked: CheckedListing[] = [];
+  for (const listing of listings) {
+    // Decisions go on between one schema and the next.
+    await setImmediate();
+    const outcome = compile(listing.schema);
+    if (!Array.isArray(outcome)) checked.push({ ...listing, checkArguments: outcome });
+    else
+      errors.push(
+        ...outcome.map(({ place, message }) => ({ place: [...listing.place, "schema", ...place], message })),
+      );
+  }
+  return checked;
+}

@@ -1,0 +1,126 @@
+// data.yaml as people save it. OPA reads the file again when it signs it, by the rules of YAML 1.1, so whatever
+// those would read differently is refused here: what is checked is what runs.
+import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
+import type { Document, Scalar, YAMLMap } from "yaml";
+import { messageOf } from "../errors.js";
+import type { Json, JsonObject } from "../json/value.js";
+import { examineSettings } from "./examine.js";
+import { describeProblem, invalidSettings, type Place, type Problem } from "./problem.js";
+
+export interface SettingsFile {
+  /** The value of `data.octroi`. */
+  settings: JsonObject;
+  warnings: string[];
+}
+
+interface Misreading {
+  offset: number;
+  message: string;
+}
+
+const MAX_ALIASES = 100_000;
+const OLD_BOOLEAN = /^(?:y|Y|yes|Yes|YES|n|N|no|No|NO|on|On|ON|off|Off|OFF)$/;
+/** What OPA takes for a number, once it has dropped every underscore. */
+const OLD_NUMBER =
+  /^[-+]?(?:0[xX][\da-fA-F]+|0[oO][0-7]+|0[bB][-+]?[01]+|(?:\.\d+|\d+(?:\.\d*)?)(?:[eE][-+]?\d+)?)$/;
+
+/** Rejects with `invalid_settings`, naming the line and the key of each fault. */
+export async function readSettingsFile(text: string): Promise<SettingsFile> {
+  const lineCounter = new LineCounter();
+  const document = parseDocument(text, { lineCounter, merge: true, prettyErrors: false, version: "1.2" });
+  const onLine = (offset: number, message: string) => `line ${lineCounter.linePos(offset).line}: ${message}`;
+  const locate = (problem: Problem) => onLine(offsetOf(document, problem.place), describeProblem(problem));
+
+  const misread = [...syntaxFaults(document, text), ...ambiguities(document)];
+  if (misread.length > 0)
+    throw invalidSettings(misread.map(({ offset, message }) => onLine(offset, message)));
+  const settings = valueOf(document);
+  const { errors, warnings } = await examineSettings(settings);
+  if (errors.length > 0) throw invalidSettings(errors.map(locate));
+  return { settings: settings as JsonObject, warnings: warnings.map(locate) };
+}
+
+function syntaxFaults({ errors, warnings }: Document, text: string): Misreading[] {
+  // Go's reader takes three of these for line breaks, and refuses the rest.
+  const control = /[^\P{Cc}\t\r\n]|[\u2028\u2029]|\r(?!\n)/u.exec(text);
+  if (control) {
+    return [
+      { offset: control.index, message: "a control character; save the file as UTF-8 with LF or CRLF" },
+    ];
+  }
+  return [...errors, ...warnings].map(({ code, pos: [offset], message }) => {
+    if (code === "MULTIPLE_DOCS") return { offset, message: "a second document, which OPA would ignore" };
+    if (code !== "DUPLICATE_KEY") return { offset, message };
+    return { offset, message: `the key ${/^.[^:\r\n]*/.exec(text.slice(offset))?.[0]} is given twice` };
+  });
+}
+
+function ambiguities(document: Document): Misreading[] {
+  const found: Misreading[] = [];
+  visit(document, {
+    Node(role, node) {
+      const message = isScalar(node)
+        ? scalarFault(node, role === "key")
+        : isMap(node)
+          ? mergeFault(node)
+          : undefined;
+      if (message !== undefined) found.push({ offset: node.range![0], message });
+    },
+  });
+  return found;
+}
+
+function scalarFault({ type, tag, value, source = "" }: Scalar, isKey: boolean): string | undefined {
+  if (tag === "tag:yaml.org,2002:str") return undefined;
+  if (tag) return `the tag on ${source} is not supported`;
+  if (type !== "PLAIN" || typeof value === "symbol") return undefined;
+  const quote = `write "${source}" in quotes`;
+  if (OLD_BOOLEAN.test(source)) return `OPA reads ${source} as a boolean; ${quote}, or write true or false`;
+  if (typeof value === "number" ? isOddNumber(value, source) : isOldNumber(source)) {
+    return `${source} can be read in two ways; ${quote}, or write a plain decimal number`;
+  }
+  return isKey && String(value) !== source ? `a key must be text; ${quote}` : undefined;
+}
+
+function isOldNumber(source: string): boolean {
+  return !source.startsWith("_") && OLD_NUMBER.test(source.replaceAll("_", ""));
+}
+
+function isOddNumber(value: number, source: string): boolean {
+  return (
+    /^[-+]?0\d/.test(source) ||
+    !Number.isFinite(value) ||
+    (/^[-+]?\d+$/.test(source) && BigInt(source) !== BigInt(value))
+  );
+}
+
+/** OPA lets a merge overwrite the keys written before it; YAML does not. */
+function mergeFault({ items }: YAMLMap): string | undefined {
+  const late = items.slice(1).some(({ key }) => isScalar(key) && typeof key.value === "symbol");
+  return late
+    ? "put << first in its mapping, and only once; to merge several, write <<: [*a, *b]"
+    : undefined;
+}
+
+function valueOf(document: Document): Json {
+  try {
+    // Through JSON, which refuses an alias to its own ancestor.
+    return JSON.parse(JSON.stringify(document.toJS({ maxAliasCount: MAX_ALIASES }) ?? {})) as Json;
+  } catch (error) {
+    throw invalidSettings([messageOf(error).split("\n")[0]!]);
+  }
+}
+
+/** Where the longest part of `place` that the file spells out begins. */
+function offsetOf(document: Document, place: Place): number {
+  let node: unknown = document.contents;
+  let offset = 0;
+  for (const step of place) {
+    const pair = isMap(node) ? node.items.find(({ key }) => isScalar(key) && key.source === step) : undefined;
+    node = isSeq(node) ? node.items[Number(step)] : pair?.value;
+    const marker = pair?.key ?? node;
+    if (!isNode(marker)) break;
+    offset = marker.range![0];
+  }
+  return offset;
+}

@@ -1,0 +1,32 @@
+import { OctroiError } from "../errors.js";
+
+export type Place = readonly PropertyKey[];
+
+/** Something wrong or doubtful in the settings. */
+export interface Problem {
+  place: Place;
+  message: string;
+}
+
+export interface Findings {
+  errors: Problem[];
+  warnings: Problem[];
+}
+
+const MAX_LISTED = 20;
+
+/** As in `grants[2].hours.zone: no such time zone`. */
+export function describeProblem({ place, message }: Problem): string {
+  const steps = place.map((key) => {
+    if (typeof key === "number") return `[${key}]`;
+    return /^[\w$-]+$/.test(String(key)) ? `.${String(key)}` : `[${JSON.stringify(key)}]`;
+  });
+  return place.length === 0 ? message : `${steps.join("").replace(/^\./, "")}: ${message}`;
+}
+
+export function invalidSettings(descriptions: readonly string[]): OctroiError {
+  const listed = descriptions.slice(0, MAX_LISTED);
+  if (descriptions.length > MAX_LISTED) listed.push(`and ${descriptions.length - MAX_LISTED} more`);
+  const lines = ["The settings (octroi/data.yaml) are invalid:", ...listed];
+  return new OctroiError("invalid", "invalid_settings", lines.join("\n  "));
+}

@@ -1,0 +1,199 @@
+// The shape of data.yaml. The descriptions are what an editor shows.
+import { z } from "zod";
+import { KINDS, SENSITIVITIES } from "../call.js";
+import type { JsonObject } from "../json/value.js";
+import { TARGET_TYPES } from "../targets/target.js";
+import { durationSchema } from "../time/duration.js";
+import * as spellings from "./spellings.js";
+
+function checked(faultOf: (text: string) => string | undefined) {
+  return z.string().superRefine((text, context) => {
+    const fault = faultOf(text);
+    if (fault !== undefined) context.addIssue(fault);
+  });
+}
+
+const name = z.string().min(1, "must not be empty");
+const some = <T extends z.ZodType>(item: T) => z.array(item).min(1, "must list at least one");
+const names = some(name);
+const description = z.string().optional().describe("A note for reviewers.");
+const sensitivity = z.enum(SENSITIVITIES);
+const pointer = z.string().regex(/^\/(?:[^~]|~[01])*$/, "expected a JSON Pointer such as /path");
+const table = z.string().regex(/^[^.*]+\.(?:[^.*]+|\*)$/, "expected schema.table or schema.*");
+const pin = z
+  .string()
+  .regex(/^sha256:[\da-f]{64}$/, "expected sha256: and 64 hex digits, from `manifest draft`");
+
+const target = z.strictObject({
+  type: z.enum(TARGET_TYPES),
+  from: pointer.describe("The argument: a string or a list of strings."),
+  optional: z.boolean().default(false).describe("Whether a call may leave it out."),
+  recursive: z.boolean().default(true).describe("Whether a folder answers for what is classified inside it."),
+});
+
+const entry = z.strictObject({
+  description,
+  capability: name.describe("The business capability that grants name."),
+  kind: z.enum(KINDS),
+  owner: name.optional().describe("In place of the server's owner."),
+  schema: z
+    .record(z.string(), z.unknown())
+    .optional()
+    .describe("JSON Schema. Without it, no argument is taken."),
+  targets: z.array(target).default([]).describe("The arguments that name what the call acts on."),
+  result: z
+    .strictObject({
+      max_bytes: z.int().min(256).optional().describe("The cap on the whole result."),
+      fields: z.record(name, sensitivity).optional().describe("Masked above the grant's max_sensitivity."),
+    })
+    .optional(),
+  pin: z.union([pin, some(pin)], "expected a digest or a list of digests").optional(),
+  secret_arguments: z.array(name).default([]).describe("Names or pointers. Recorded as a keyed digest only."),
+  dedupe: durationSchema.optional().describe("An identical call within this window is a repeat."),
+  labels: z.array(name).default([]).describe("What an allowed call leaves on its subject."),
+});
+
+const server = z.strictObject({
+  description,
+  owner: name.optional().describe("The team that answers for its tools."),
+  root: checked(spellings.folderFault)
+    .refine((root) => !root.includes("{"), "takes no placeholder")
+    .optional()
+    .describe("What relative paths resolve against."),
+  default_schema: name.default("public").describe("What bare table names resolve against."),
+  mode: z.enum(["enforce", "observe"]).default("enforce"),
+  enforce_for: z
+    .array(name)
+    .default([])
+    .describe("In observe mode, the roles that are enforced all the same."),
+  tools: z.record(name, entry).nullish(),
+  resources: z.record(checked(spellings.uriPrefixFault), entry).nullish().describe("By URI prefix."),
+  prompts: z.record(name, entry).nullish(),
+});
+
+const scalars = some(z.union([z.string(), z.number(), z.boolean()], "expected text, a number or a boolean"));
+const glob = z
+  .string()
+  .regex(/^[^\\[\]{}]*$/, "only * and ? are special; for alternatives, list several globs");
+
+const condition = z
+  .strictObject({
+    in: scalars.optional(),
+    not_in: scalars.optional(),
+    glob: z.union([glob, some(glob)], "expected a glob or a list of globs").optional(),
+    min: z.number().optional(),
+    max: z.number().optional(),
+    ignore_case: z.boolean().optional(),
+  })
+  .refine(
+    (tests) => Object.keys(tests).some((key) => key !== "ignore_case"),
+    "needs in, not_in, glob, min or max",
+  )
+  .refine(({ min = -Infinity, max = Infinity }) => min <= max, "min is above max");
+
+const when = z.record(pointer, condition).optional().describe("Conditions on arguments, by JSON Pointer.");
+
+const DAYS = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"]
+  .flatMap((day) => [day.slice(0, 3), day])
+  .flatMap((day) => [day.toLowerCase(), day]);
+const TIME_OF_DAY = "expected a time of day such as 07:00";
+const minutesOf = (time: string) => Number(time.slice(0, -3)) * 60 + Number(time.slice(-2));
+
+const hours = z
+  .strictObject({
+    zone: checked(spellings.zoneFault).describe("An IANA time zone."),
+    days: some(z.enum(DAYS, "expected mon, tue, wed, thu, fri, sat or sun")).optional(),
+    from: z
+      .string(TIME_OF_DAY)
+      .regex(/^(?:[01]?\d|2[0-3]):[0-5]\d$/, TIME_OF_DAY)
+      .default("00:00"),
+    to: z
+      .string(TIME_OF_DAY)
+      .regex(/^(?:(?:[01]?\d|2[0-3]):[0-5]\d|24:00)$/, TIME_OF_DAY)
+      .default("24:00"),
+  })
+  .refine(
+    ({ from, to }) => minutesOf(from) !== minutesOf(to),
+    "from equals to; for whole days, leave both out",
+  );
+
+const budget = z
+  .strictObject({
+    calls: z.int().min(1).optional(),
+    sum: pointer.optional(),
+    max: z.number().positive().optional(),
+    per: durationSchema,
+  })
+  .refine(
+    ({ calls, sum, max }) => (calls ? !sum && !max : sum && max),
+    "expected {calls, per} or {sum, max, per}",
+  );
+
+const grant = z.strictObject({
+  id: name,
+  description,
+  roles: names,
+  capabilities: names,
+  when,
+  paths: z.array(checked(spellings.folderFault)).optional().describe("Folders. {tenant} is the subject's."),
+  hosts: z
+    .array(checked(spellings.hostFault))
+    .optional()
+    .describe("https on 443, unless an entry says otherwise."),
+  tables: z.array(table).optional(),
+  functions: z.array(name).optional().describe("SQL functions beyond the everyday ones."),
+  max_sensitivity: sensitivity.optional().describe("The default is internal."),
+  hours: hours.optional().describe("From inclusive, to exclusive; may cross midnight."),
+  approval: z
+    .strictObject({ roles: names, expires: durationSchema.optional() })
+    .optional()
+    .describe("A person with one of these roles must agree."),
+  budget: budget.optional().describe("A limit for each subject."),
+  unless_labels: names.optional().describe("Closed to a subject who carries all of these."),
+});
+
+const deny = z.strictObject({
+  id: name,
+  description,
+  roles: names.optional(),
+  subjects: names.optional(),
+  servers: names.optional(),
+  capabilities: names.optional(),
+  kinds: some(z.enum(KINDS)).optional(),
+  when,
+  except_roles: z.array(name).optional(),
+});
+
+const classification = z
+  .strictObject({
+    description,
+    paths: z.array(checked(spellings.classifiedFolderFault)).optional(),
+    tables: z.array(table).optional(),
+    sensitivity,
+  })
+  .refine(({ paths, tables }) => paths ?? tables, "needs paths or tables");
+
+const screen = z.strictObject({
+  patterns: z.array(z.strictObject({ name, pattern: checked(spellings.secretPatternFault) })).default([]),
+  canaries: z.array(name).default([]).describe("Planted values that no result should hold."),
+});
+
+// A key with nothing after it is null in YAML. For `servers` that is an error: it would switch the manifest off.
+export const settingsSchema = z.strictObject({
+  servers: z.record(name, server).optional().describe("The allow-list."),
+  grants: z.array(grant).nullish().describe("A call needs one that covers it."),
+  denies: z.array(deny).nullish().describe("One that fires beats every grant."),
+  classification: z.array(classification).nullish().describe("The highest match wins."),
+  label_window: durationSchema.prefault("1h").describe("How long a label stays on its subject."),
+  screen: screen.prefault({}).describe("More secrets to mask in results."),
+});
+
+export type Settings = z.output<typeof settingsSchema>;
+export type ServerSettings = z.output<typeof server>;
+export type EntrySettings = z.output<typeof entry>;
+
+/** For editors. It knows the shape of the file, not what refers to what. */
+export function settingsJsonSchema(): JsonObject {
+  const generated: object = z.toJSONSchema(settingsSchema, { io: "input", target: "draft-7", reused: "ref" });
+  return { title: "Octroi settings (octroi/data.yaml)", ...generated };
+}

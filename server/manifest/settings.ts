@@ -1,0 +1,28 @@
+import { valueAt } from "../json/pointer.js";
+import type { Json, JsonObject } from "../json/value.js";
+import { compileManifest } from "./compile.js";
+import { examineSettings } from "./examine.js";
+import type { BundleSettings } from "./manifest.js";
+import { describeProblem, invalidSettings } from "./problem.js";
+import { INDEX_KEY, withRuleIndex } from "./rule-index.js";
+
+/** Checks and compiles the settings in a bundle's data document, given as JSON text. */
+export async function readSettings(data: string): Promise<BundleSettings> {
+  const document = JSON.parse(data) as Json;
+  if (valueAt(document, [INDEX_KEY]) !== undefined) {
+    throw invalidSettings([`data.${INDEX_KEY} is the service's to derive; remove it from the bundle`]);
+  }
+  const written = valueAt(document, ["octroi"]) ?? {};
+  const { errors, warnings, sound } = await examineSettings(written);
+  if (!sound) throw invalidSettings(errors.map(describeProblem));
+
+  const { settings, listings } = sound;
+  const grants = (valueAt(written, ["grants"]) ?? []) as JsonObject[];
+  return {
+    manifest: settings.servers && (await compileManifest(settings, listings, grants)),
+    secrets: settings.screen,
+    labelWindowMs: settings.label_window,
+    policyData: settings.servers ? withRuleIndex(data, settings) : data,
+    warnings: warnings.map(describeProblem),
+  };
+}

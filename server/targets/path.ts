@@ -1,0 +1,35 @@
+import { posix } from "node:path";
+import { InvalidTarget } from "./target.js";
+
+const MAX_PATH_LENGTH = 4096;
+
+/** Spellings that some tool would read as another path than the one decided on. */
+const AMBIGUOUS: readonly (readonly [RegExp, string])[] = [
+  [/[\p{Cc}\p{Cs}]/u, "holds a control character or broken Unicode"],
+  [/\\/, "holds a backslash; separate folders with /"],
+  [/^\s|\s$/, "starts or ends with white space"],
+  [/^~(?!\$)/, "starts with ~; spell the folder out"],
+  [/^(?:file:|[a-z]:\/|[a-z][a-z\d+.-]*:\/\/)/i, "must be a POSIX path, not a URL or a drive"],
+  [/%2f|%5c|%00|(?:^|\/)(?:%2e|\.%2e|%2e\.|%2e%2e)(?:\/|$)/i, "holds a percent-encoded dot or separator"],
+];
+
+const UNTIDY = /\/\.{0,2}(?:\/|$)/;
+
+/** The absolute path with no `.`, `..`, doubled or trailing slash. The disk is never consulted. */
+export function normalizePath(text: string, root?: string): string {
+  if (text === "") throw new InvalidTarget("is empty");
+  if (text.length > MAX_PATH_LENGTH) throw new InvalidTarget(`is longer than ${MAX_PATH_LENGTH} characters`);
+  refuseAmbiguous(text);
+  if (text.startsWith("/")) {
+    if (!UNTIDY.test(text)) return text;
+  } else if (root === undefined) {
+    throw new InvalidTarget("must be an absolute path");
+  }
+  // Resolving can uncover a spelling, as in `/a/.. /.`
+  return refuseAmbiguous(posix.resolve(root ?? "/", text));
+}
+
+function refuseAmbiguous(path: string): string {
+  for (const [spelling, fault] of AMBIGUOUS) if (spelling.test(path)) throw new InvalidTarget(fault);
+  return path;
+}

@@ -1,0 +1,171 @@
+// Reads PostgreSQL's parse tree. Every member of every node is visited, so new syntax can't hide a table.
+import type { CommonTableExpr, Node, RangeFunction, RangeVar, WithClause } from "libpg-query";
+import { EVERYDAY_FUNCTIONS } from "./sql-functions.js";
+import { InvalidTarget, type SqlFacts } from "./target.js";
+
+const ROW_CHANGES = new Set(["InsertStmt", "UpdateStmt", "DeleteStmt", "MergeStmt"]);
+const QUERIES = new Set(["SelectStmt", "ExplainStmt"]);
+/** What the listed set-returning functions call their columns. */
+const FUNCTION_COLUMNS = ["key", "value", "ordinality"];
+
+interface Survey {
+  defaultSchema: string;
+  /** For each name, how many enclosing WITH clauses define it. */
+  ctes: Map<string, number>;
+  tables: Set<string>;
+  written: Set<string>;
+  functions: Set<string>;
+  /** Functions in FROM, by alias, with the columns that each is known to have. */
+  functionRows: Map<string, Set<string>>;
+  qualifiedColumns: string[][];
+  locksRows: boolean;
+  other: boolean;
+}
+
+export function describeStatement(statement: Node, defaultSchema: string): SqlFacts {
+  const survey: Survey = {
+    defaultSchema,
+    ctes: new Map(),
+    tables: new Set(),
+    written: new Set(),
+    functions: new Set(),
+    functionRows: new Map(),
+    qualifiedColumns: [],
+    locksRows: false,
+    other: false,
+  };
+  visit(statement, survey);
+  noteCallsAsColumns(survey);
+  const functions = [...survey.functions].sort();
+  return {
+    access: survey.other ? "other" : survey.written.size > 0 || survey.locksRows ? "write" : "read",
+    tables: [...survey.tables].sort(),
+    written: [...survey.written].sort(),
+    functions,
+    unlisted_functions: functions.filter((name) => !EVERYDAY_FUNCTIONS.has(name)),
+  };
+}
+
+function visit(node: unknown, survey: Survey): void {
+  if (typeof node !== "object" || node === null) return;
+  if (Array.isArray(node)) {
+    for (const item of node) visit(item, survey);
+    return;
+  }
+  const members = node as Record<string, unknown>;
+  const defined = members.withClause ? enterWith(members.withClause, survey) : [];
+  for (const key in members) {
+    const member = members[key];
+    if (typeof member === "object" && note(key, member, survey)) visit(member, survey);
+  }
+  for (const name of defined) survey.ctes.set(name, survey.ctes.get(name)! - 1);
+}
+
+/** A plain CTE is seen only by those after it. Under RECURSIVE, all see all. */
+function enterWith({ ctes = [], recursive }: WithClause, survey: Survey): string[] {
+  const all = ctes.map((cte) => (cte as { CommonTableExpr: CommonTableExpr }).CommonTableExpr);
+  const define = ({ ctename }: CommonTableExpr) =>
+    survey.ctes.set(ctename!, (survey.ctes.get(ctename!) ?? 0) + 1);
+  if (recursive) all.forEach(define);
+  for (const cte of all) {
+    visit(cte, survey);
+    if (!recursive) define(cte);
+  }
+  return all.map((cte) => cte.ctename!);
+}
+
+/** Records what one member says, and tells whether to look inside it. */
+function note(key: string, member: unknown, survey: Survey): boolean {
+  switch (key) {
+    case "withClause":
+      return false;
+    case "lockingClause":
+      // FOR UPDATE OF names aliases, not tables.
+      survey.locksRows = true;
+      return false;
+    case "intoClause":
+      survey.other = true;
+      return false;
+    case "RangeVar": {
+      const { schemaname, relname } = member as RangeVar;
+      if (schemaname || !survey.ctes.get(relname!)) survey.tables.add(tableName(member as RangeVar, survey));
+      return false;
+    }
+    case "funcname":
+    case "method":
+      survey.functions.add(functionName(namesIn(member)));
+      return false;
+    case "name":
+    case "operName":
+    case "useOp": {
+      // An operator from another schema is that schema's function.
+      const operator = namesIn(member);
+      if (operator.length > 1 && operator[0] !== "pg_catalog") survey.functions.add(functionName(operator));
+      return true;
+    }
+    case "A_Indirection":
+      // `(x).f` is another way to write `f(x)`.
+      for (const name of namesIn((member as { indirection: unknown }).indirection))
+        survey.functions.add(name);
+      return true;
+    case "fields":
+      survey.qualifiedColumns.push(namesIn(member));
+      return false;
+    case "RangeFunction":
+      noteFunctionRow(member as RangeFunction, survey);
+      return true;
+  }
+  if (ROW_CHANGES.has(key)) {
+    // The table that a statement changes is never a CTE, whatever its name.
+    const table = tableName((member as { relation: RangeVar }).relation, survey);
+    survey.tables.add(table);
+    survey.written.add(table);
+  } else if (key.endsWith("Stmt") && /^[A-Z]/.test(key) && !QUERIES.has(key)) {
+    survey.other = true;
+  }
+  return true;
+}
+
+function noteFunctionRow({ alias, coldeflist = [], functions = [] }: RangeFunction, survey: Survey): void {
+  const call = (functions[0] as { List: { items: { FuncCall?: { funcname: Node[] } }[] } }).List.items[0]!;
+  // Special syntax, such as CAST in FROM, takes a name that only the database can work out.
+  const name = alias?.aliasname ?? namesIn(call.FuncCall?.funcname).at(-1);
+  if (name === undefined) throw new InvalidTarget("needs an alias for each expression in FROM");
+  const declared = coldeflist.map(
+    (column) => (column as { ColumnDef: { colname: string } }).ColumnDef.colname,
+  );
+  const columns = [name, ...FUNCTION_COLUMNS, ...namesIn(alias?.colnames), ...declared];
+  // Where an alias is used twice, only what both have is surely a column.
+  const earlier = survey.functionRows.get(name);
+  survey.functionRows.set(name, new Set(columns.filter((column) => !earlier || earlier.has(column))));
+}
+
+/** With `FROM unnest(…) t`, PostgreSQL reads `t.f` as `f(t)` when there is no such column. */
+function noteCallsAsColumns(survey: Survey): void {
+  for (const [alias, column] of survey.qualifiedColumns) {
+    if (column !== undefined && survey.functionRows.get(alias!)?.has(column) === false) {
+      survey.functions.add(column);
+    }
+  }
+}
+
+function namesIn(list: unknown): string[] {
+  if (!Array.isArray(list)) return [];
+  return (list as Node[]).flatMap((item) => ("String" in item ? [quoted(item.String.sval ?? "")] : []));
+}
+
+function functionName(parts: string[]): string {
+  return (parts.length === 2 && parts[0] === "pg_catalog" ? parts.slice(1) : parts).join(".");
+}
+
+function tableName({ catalogname, schemaname, relname }: RangeVar, { defaultSchema }: Survey): string {
+  if (catalogname) throw new InvalidTarget("must name tables without their database");
+  // PostgreSQL searches its own catalog ahead of every schema.
+  const schema = schemaname ?? (relname!.startsWith("pg_") ? "pg_catalog" : defaultSchema);
+  return `${quoted(schema)}.${quoted(relname!)}`;
+}
+
+/** Keeps the one name `"a.b"` apart from the two names `a.b`. */
+function quoted(name: string): string {
+  return /[."]/.test(name) ? `"${name.replaceAll('"', '""')}"` : name;
+}

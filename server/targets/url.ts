@@ -1,0 +1,67 @@
+import { isIPv4 } from "node:net";
+import ipaddr from "ipaddr.js";
+import { InvalidTarget, type AddressClass, type UrlFacts } from "./target.js";
+
+const MAX_URL_LENGTH = 16_384;
+
+export const DEFAULT_PORTS: ReadonlyMap<string, number> = new Map([
+  ["http", 80],
+  ["https", 443],
+  ["ws", 80],
+  ["wss", 443],
+]);
+
+const HOST_NAME = /^[a-z\d_-]+(?:\.[a-z\d_-]+)*$/;
+const LOOPBACK_NAME = /(?:^|\.)(?:localhost6?|localdomain6?|ip6-localhost|ip6-loopback)$/;
+/** A name with no dot, or under a suffix that public DNS does not serve. */
+const PRIVATE_NAME = /^[^.]*$|\.(?:local|internal|intranet|private|corp|home|lan|svc|home\.arpa)$/;
+
+const RANGES: Readonly<Record<string, AddressClass>> = {
+  unicast: "public",
+  private: "private",
+  uniqueLocal: "private",
+  carrierGradeNat: "private",
+  loopback: "loopback",
+  linkLocal: "link_local",
+};
+const GLOBAL_IPV6 = ipaddr.IPv6.parseCIDR("2000::/3");
+
+export function parseAbsoluteUrl(text: string): URL {
+  if (text.length > MAX_URL_LENGTH) throw new InvalidTarget(`is longer than ${MAX_URL_LENGTH} characters`);
+  const url = URL.parse(text);
+  if (!url) throw new InvalidTarget("must be an absolute URL");
+  return url;
+}
+
+/** Reads a URL as browsers and `fetch` do. Nothing is resolved or connected to. */
+export function describeUrl(text: string): UrlFacts {
+  const url = parseAbsoluteUrl(text);
+  const scheme = url.protocol.slice(0, -1);
+  const credentials = url.username !== "" || url.password !== "";
+  const defaultPort = DEFAULT_PORTS.get(scheme);
+  if (defaultPort === undefined) {
+    return { url: url.href, scheme, host: url.hostname, address: "reserved", credentials };
+  }
+  if (url.hostname.endsWith(".")) url.hostname = url.hostname.slice(0, -1);
+  const host = url.hostname;
+  const port = url.port === "" ? defaultPort : Number(url.port);
+  return { url: url.href, scheme, host, port, address: classifyHost(host), credentials };
+}
+
+/** The URL parser has already reduced decimal, octal and hexadecimal addresses to one spelling. */
+function classifyHost(host: string): AddressClass {
+  if (host.startsWith("[")) return classifyIPv6(ipaddr.IPv6.parse(host.slice(1, -1)));
+  if (isIPv4(host)) return classifyRange(ipaddr.IPv4.parse(host));
+  if (!HOST_NAME.test(host)) throw new InvalidTarget("has no valid host name");
+  if (LOOPBACK_NAME.test(host)) return "loopback";
+  return PRIVATE_NAME.test(host) ? "private" : "name";
+}
+
+function classifyIPv6(address: ipaddr.IPv6): AddressClass {
+  const found = classifyRange(address.isIPv4MappedAddress() ? address.toIPv4Address() : address);
+  return found === "public" && !address.match(GLOBAL_IPV6) ? "reserved" : found;
+}
+
+function classifyRange(address: ipaddr.IPv4 | ipaddr.IPv6): AddressClass {
+  return RANGES[address.range()] ?? "reserved";
+}
