@@ -1,0 +1,65 @@
+// From a folder of Rego and data to the files of an unsigned bundle, by way of `opa`.
+import { mkdtemp, readFile, rm, stat } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { OctroiError } from "../errors.js";
+import { shippedPath } from "../paths.js";
+import { readArchive, type BundleFiles } from "./archive.js";
+import { runOpa } from "./opa.js";
+import { checkRevision } from "./revision.js";
+
+/** The rules that the service reads. Each is an entrypoint of a policy that defines it. */
+const SERVICE_RULES = ["mcp/authz/decision", "mcp/authz/allow", "mcp/authz/visible"];
+const MOST_BYTES = 2 ** 30;
+
+/** What macOS and Emacs leave beside a file, under the same extension. */
+const SKIP_LITTER = ["--ignore", "._*", "--ignore", ".#*"];
+const SKIP_TESTS = ["--ignore", "*_test.rego"];
+const DOES_NOT_COMPILE = { code: "invalid_policy", message: "the policy does not compile" };
+
+export interface CompileOptions {
+  revision?: string;
+  /** Besides the service's rules and those annotated `entrypoint: true`. */
+  entrypoints?: string[];
+}
+
+export async function compileBundle(folder: string, options: CompileOptions = {}): Promise<BundleFiles> {
+  const revision = options.revision === undefined ? [] : ["--revision", checkRevision(options.revision)];
+  await checkFolder(folder);
+  const entrypoints = new Set([...(await definedServiceRules(folder)), ...(options.entrypoints ?? [])]);
+  const scratch = await mkdtemp(join(tmpdir(), "octroi-build-"));
+  try {
+    const output = join(scratch, "bundle.tar.gz");
+    const args = [
+      ...["build", "--target", "wasm", "--bundle", ".", "--follow-symlinks", "--output", output],
+      ...["--capabilities", shippedPath("bundles/capabilities.json"), ...SKIP_LITTER, ...SKIP_TESTS],
+      ...[...entrypoints].flatMap((entrypoint) => ["--entrypoint", entrypoint]),
+      ...revision,
+    ];
+    await runOpa(folder, args, DOES_NOT_COMPILE);
+    return await readArchive(await readFile(output), MOST_BYTES);
+  } finally {
+    await rm(scratch, { recursive: true });
+  }
+}
+
+/** Runs the folder's Rego tests, if it has any. */
+export async function testBundle(folder: string): Promise<void> {
+  const args = ["test", "--bundle", ".", "--exit-zero-on-skipped", ...SKIP_LITTER];
+  await runOpa(folder, args, { code: "tests_failed", message: "the policy's tests fail" });
+}
+
+async function checkFolder(folder: string): Promise<void> {
+  if ((await stat(folder).catch(() => undefined))?.isDirectory()) return;
+  throw new OctroiError("invalid", "invalid_policy", `${folder} is not a folder: \`octroi init\` starts one`);
+}
+
+async function definedServiceRules(folder: string): Promise<string[]> {
+  const query = `[${SERVICE_RULES.map((rule) => `data.${rule.replaceAll("/", ".")}`).join(", ")}]`;
+  const args = ["deps", "--bundle", ".", "--format", "json", ...SKIP_LITTER, ...SKIP_TESTS, query];
+  const { virtual = [] } = JSON.parse(await runOpa(folder, args, DOES_NOT_COMPILE)) as {
+    virtual?: { value: unknown }[][];
+  };
+  const defined = virtual.map((reference) => `${reference.map(({ value }) => value).join("/")}/`);
+  return SERVICE_RULES.filter((rule) => defined.some((path) => path.startsWith(`data/${rule}/`)));
+}
