@@ -1,0 +1,43 @@
+import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { root, run } from "./run.js";
+
+const SOURCE_FOLDERS = ["server", "clients/typescript/src"];
+const BUILD_SETTINGS = ["package.json", "package-lock.json", "tsconfig.json"];
+const BUILD_STAMP = join(root, "dist/.built");
+
+/** Progress goes to standard error, so that standard output is the caller's alone. */
+const ASIDE = { stdio: ["ignore", process.stderr, process.stderr] };
+
+/** Installs the dependencies and builds the sources, where either is missing or stale. */
+export function prepareProject() {
+  if (!isInstalled()) run("npm", ["ci", "--include=dev", "--no-audit", "--no-fund"], ASIDE);
+  if (isBuilt()) return;
+  run("npm", ["run", "--silent", "build"], ASIDE);
+  writeFileSync(BUILD_STAMP, "");
+}
+
+function isInstalled() {
+  const [wanted, installed] = ["package-lock.json", "node_modules/.package-lock.json"].map(packagesIn);
+  // Optional packages are those for other platforms.
+  return Object.entries(wanted).every(
+    ([path, { version, optional }]) => path === "" || optional || installed[path]?.version === version,
+  );
+}
+
+function packagesIn(lockfile) {
+  const path = join(root, lockfile);
+  return existsSync(path) ? JSON.parse(readFileSync(path, "utf8")).packages : {};
+}
+
+function isBuilt() {
+  const built = changedAt(BUILD_STAMP);
+  const sources = SOURCE_FOLDERS.flatMap((folder) =>
+    readdirSync(join(root, folder), { recursive: true }).map((name) => join(folder, name)),
+  );
+  return [...BUILD_SETTINGS, ...sources].every((name) => changedAt(join(root, name)) < built);
+}
+
+function changedAt(path) {
+  return statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+}
