@@ -1,4 +1,4 @@
-const MAX_KEY_LENGTH = 4096;
+const MAX_KEY_LENGTH = 16_384;
 
 /** Remembers up to `size` results, dropping the oldest first. Keys may come from a caller's input. */
 export function cached<T extends object>(size: number, make: (key: string) => T): (key: string) => T {

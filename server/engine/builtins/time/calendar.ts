@@ -4,6 +4,9 @@ import type { Zone } from "./zone.js";
 
 export const WEEKDAYS = ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"];
 
+export const MONTHS =
+  "January February March April May June July August September October November December".split(" ");
+
 const NANOS = 1_000_000_000n;
 
 /** What a calendar and a clock show. Months count from 1. */

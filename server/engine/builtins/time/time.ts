@@ -1,8 +1,11 @@
 import type { Clock } from "../../../time/clock.js";
-import { asInteger, asNumber, asString, type Builtin, fail, type Family } from "../operands.js";
+import { asInteger, asNumber, asString, type Builtin, fail, type Family, onStrings } from "../operands.js";
 import { fitsInt64, wholeNumber } from "../value/decimal.js";
 import { number, type Value } from "../value/value.js";
 import { daysInMonth, inZone, toEpochNanos, type ZonedTime } from "./calendar.js";
+import { parseDuration } from "./duration.js";
+import { formatTime, RFC3339, RFC3339_NANO } from "./layout.js";
+import { parseTime } from "./parse.js";
 import { type Zone, zoneNamed } from "./zone.js";
 
 export function nowNanos(now: Clock): Builtin {
@@ -31,6 +34,13 @@ export const time = {
     const [earlier, later] = a.nanos < b.nanos ? [a, b] : [b, a];
     return difference(inZone(earlier.nanos, a.zone), inZone(later.nanos, a.zone)).map(number);
   },
+  "time.format": (operand) => {
+    const { nanos, zone, layout } = readTime(operand);
+    return formatTime(inZone(nanos, zone), layout || RFC3339_NANO);
+  },
+  "time.parse_ns": onStrings((layout, text) => number(parseTime(layout, text))),
+  "time.parse_rfc3339_ns": onStrings((text) => number(parseTime(RFC3339, text))),
+  "time.parse_duration_ns": onStrings((text) => number(parseDuration(text))),
 } satisfies Family;
 
 /** `ns`, `[ns, zone]` or `[ns, zone, layout]`. */

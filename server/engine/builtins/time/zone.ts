@@ -33,7 +33,10 @@ const ianaZone = cached(64, (name): Zone => {
       if (seconds !== last.seconds) last = { seconds, offset: parseOffset(zonePart(offsets, seconds)) };
       return last.offset;
     },
-    longName: (seconds) => zonePart((names ??= formatter(name, "long")), seconds),
+    longName: (seconds) =>
+      /GMT[-+]?0?$|Greenwich/.test(name)
+        ? "Greenwich Mean Time"
+        : zonePart((names ??= formatter(name, "long")), seconds),
   };
 });
 

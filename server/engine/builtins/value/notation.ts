@@ -1,5 +1,5 @@
 // Values as text: JSON, plus sets and keys of any type.
-import { fromText, toText } from "./utf8.js";
+import { fromText, isStray, runes, toText } from "./utf8.js";
 import { type Entry, RegoNumber, RegoObject, RegoSet, type Value } from "./value.js";
 
 const TOKEN = /[\s,]*([-+.\w]+(?:\(\))?|\S)/y;
@@ -89,4 +89,42 @@ export function writeValue(value: Value, quote: (bytes: string) => string): stri
   if (Array.isArray(value)) return `[${list(value)}]`;
   if (value instanceof RegoSet) return value.items.length > 0 ? `{${list(value.items)}}` : "set()";
   return `{${value.entries.map(([key, item]) => `${writeValue(key, quote)}: ${writeValue(item, quote)}`).join(", ")}}`;
+}
+
+/** An object's fields as they would stand in JSON: by name, a key that is no string in its JSON form. */
+export function jsonFields(object: RegoObject): (readonly [name: string, value: Value])[] {
+  const named = object.entries.map(([key, value]): Entry => [
+    typeof key === "string" ? key : writeJson(key),
+    value,
+  ]);
+  return new RegoObject(named).entries as [string, Value][];
+}
+
+/** JSON as Go writes it. With `margin`, each member starts a line, one `indent` further in. */
+export function writeJson(value: Value, margin = "", indent = ""): string {
+  const inner = margin + indent;
+  const enclose = (open: string, members: string[], close: string): string =>
+    members.length > 0 ? open + inner + members.join(`,${inner}`) + margin + close : open + close;
+  if (value instanceof RegoObject) {
+    const fields = jsonFields(value).map(
+      ([name, item]) => `${quoteJson(name)}:${margin && " "}${writeJson(item, inner, indent)}`,
+    );
+    return enclose("{", fields, "}");
+  }
+  const items = value instanceof RegoSet ? value.items : value;
+  if (!Array.isArray(items)) return writeValue(value, quoteJson);
+  return enclose(
+    "[",
+    items.map((item: Value) => writeJson(item, inner, indent)),
+    "]",
+  );
+}
+
+function quoteJson(bytes: string): string {
+  const spelled = runes(JSON.stringify(bytes)).map((rune) => {
+    const character = toText(rune);
+    const escaped = isStray(rune) || /[<>&\u2028\u2029]/.test(character);
+    return escaped ? `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}` : rune;
+  });
+  return spelled.join("");
 }

@@ -1,0 +1,45 @@
+import { asObject, asStrings, fail, type Family, onStrings } from "../operands.js";
+import { jsonFields } from "../value/notation.js";
+import { RegoObject } from "../value/value.js";
+
+export const urlquery = {
+  "urlquery.encode": onStrings(encode),
+  "urlquery.decode": onStrings(decode),
+  "urlquery.encode_object": (object) =>
+    jsonFields(asObject(object))
+      .flatMap(([name, values]) => asStrings(values).map((value) => `${encode(name)}=${encode(value)}`))
+      .join("&"),
+  "urlquery.decode_object": onStrings(decodeObject),
+} satisfies Family;
+
+export function percentEncode(bytes: string, unsafe: RegExp): string {
+  return bytes.replace(
+    unsafe,
+    (byte) => `%${byte.charCodeAt(0).toString(16).toUpperCase().padStart(2, "0")}`,
+  );
+}
+
+export function percentDecode(text: string): string {
+  return text.replace(/%([\da-f]{2})?/gi, (_, digits?: string) =>
+    digits ? String.fromCharCode(parseInt(digits, 16)) : fail("invalid escape"),
+  );
+}
+
+export function encode(bytes: string): string {
+  return percentEncode(bytes, /[^-\w.~ ]/g).replaceAll(" ", "+");
+}
+
+function decode(text: string): string {
+  return percentDecode(text.replaceAll("+", " "));
+}
+
+function decodeObject(query: string): RegoObject {
+  if (query.includes(";")) fail("a semicolon is no separator");
+  const fields = new Map<string, string[]>();
+  for (const field of query.split("&").filter(Boolean)) {
+    const [name = "", value = ""] = field.split(/=(.*)/s).map(decode);
+    if (!fields.has(name)) fields.set(name, []);
+    fields.get(name)!.push(value);
+  }
+  return new RegoObject([...fields]);
+}
