@@ -36,14 +36,16 @@ function connect(address: string, credentials: Credentials, json: JsonCodec): Tr
       `The service's URL must start with http://, https://, grpc:// or grpcs://: ${address}`,
     );
   }
-  return url.protocol.startsWith("http") ? httpTransport(url, credentials, json) : lazyGrpc(url, credentials);
+  return url.protocol.startsWith("http")
+    ? httpTransport(url, credentials, json)
+    : lazyGrpc(url, credentials, json);
 }
 
-function lazyGrpc(url: URL, credentials: Credentials): Transport {
+function lazyGrpc(url: URL, credentials: Credentials, json: JsonCodec): Transport {
   let loading: Promise<Transport> | undefined;
   const load = () =>
     import("./grpc/transport.js").then(
-      ({ grpcTransport }) => grpcTransport(url, credentials),
+      ({ grpcTransport }) => grpcTransport(url, credentials, json),
       (error) => {
         const cure = "gRPC needs `npm install @grpc/grpc-js @bufbuild/protobuf`";
         throw new ServiceError("unavailable", `${cure}: ${messageOf(error)}`, "stop");

@@ -1,7 +1,7 @@
 // Loaded only for a grpc:// or grpcs:// URL, because its imports are optional peers.
 import { Client, credentials, Metadata, type ServiceError as GrpcError, status } from "@grpc/grpc-js";
 import { invalidRequest, messageOf, ServiceError } from "../errors.js";
-import { isObject } from "../json.js";
+import { assertPlainJson, isObject, type JsonCodec } from "../json.js";
 import type { JsonObject } from "../messages.js";
 import type { Credentials, TlsOptions, Transport } from "../transport.js";
 import { DecisionServiceDefinition, type MessageFns } from "./gen/octroi/v1/decision.js";
@@ -24,7 +24,7 @@ const REFUSALS = [
   status.ABORTED,
 ];
 
-export function grpcTransport(url: URL, { token, tls }: Credentials): Transport {
+export function grpcTransport(url: URL, { token, tls }: Credentials, json: JsonCodec): Transport {
   const security = url.protocol === "grpcs:" ? secure(tls) : credentials.createInsecure();
   const client = new Client(url.host, security, CHANNEL_OPTIONS);
   const metadata = new Metadata();
@@ -38,7 +38,7 @@ export function grpcTransport(url: URL, { token, tls }: Credentials): Transport 
           `/${DecisionServiceDefinition.fullName}/${name}`,
           (bytes) => bytes,
           (bytes) => responseType.decode(bytes),
-          encode(requestType as MessageFns<unknown>, JSON.parse(body) as JsonObject),
+          encode(requestType as MessageFns<unknown>, json.parse(body) as JsonObject),
           metadata,
           { deadline: Date.now() + timeoutMs },
           (error, answer) => (error ? reject(failure(error, url)) : resolve(answer)),
@@ -55,6 +55,7 @@ function secure({ ca, key, cert }: TlsOptions = {}) {
 
 function encode(type: MessageFns<unknown>, request: JsonObject): Buffer {
   try {
+    assertPlainJson(request);
     const message = type.fromPartial(request as never);
     assertCarried(request, message as JsonObject, "");
     const bytes = type.encode(message).finish();

@@ -1,15 +1,16 @@
 // Stands between one client and one server, and sees every message of either.
 import { hostname } from "node:os";
 import { codeOf, remedyFor } from "../errors.js";
-import { isObject } from "../json.js";
+import { isObject, isTooDeep } from "../json.js";
 import type { JsonObject } from "../messages.js";
 import { type Catalog, type Exchange, type Handler, ServerLost } from "./exchange.js";
 import { cleanParams, mayNotify } from "./inbound.js";
 import * as rpc from "./jsonrpc.js";
 import { HANDLERS } from "./methods.js";
 import type { GuardOptions, RequestContext } from "./options.js";
-import { mayStart, screenParams } from "./outbound.js";
+import { mayStart } from "./outbound.js";
 import { forgetTools } from "./pins.js";
+import { screenObject } from "./screening.js";
 import { linkServer } from "./server-link.js";
 
 /** Past this many of a server's own messages waiting to be screened, more are dropped. */
@@ -47,7 +48,7 @@ export class Gate {
   }
 
   fromClient(raw: unknown, context: RequestContext = {}): void {
-    const message = rpc.readMessage(raw);
+    const message = isTooDeep(raw) ? undefined : rpc.readMessage(raw);
     if (!message) {
       const id = isObject(raw) && "method" in raw ? raw.id : undefined;
       if (rpc.isId(id)) void this.#toClient({ id, ...rpc.failure(rpc.INVALID_REQUEST, "Invalid request") });
@@ -128,7 +129,10 @@ export class Gate {
     this.#open.delete(id);
     if (signal.reason instanceof ServerLost && !exchange.decisionId)
       reply = this.#explain(exchange, signal.reason);
-    await this.#toClient({ id, ...("result" in reply ? { result: readdress(reply.result, id) } : reply) });
+    await this.#toClient({
+      id,
+      ...("result" in reply ? { result: rpc.readdress(reply.result, id) } : reply),
+    });
   }
 
   /** Says why there is no reply, in words of the guard's own. */
@@ -145,13 +149,13 @@ export class Gate {
       return this.#block(message, rpc.METHOD_NOT_FOUND, "Method not found");
     if (this.#backlog >= MAX_BACKLOG) return this.#block(message, rpc.INTERNAL_ERROR, "Too many messages");
     const call = this.#callBehind(message.params, sendOptions);
-    const screening = message.params && screenParams(this.#options, message.params, call);
+    const screening = message.params && screenObject(this.#options, message.params, call?.decisionId);
     this.#backlog++;
     const sent = Promise.allSettled([screening, this.#lastSent]).then(([screened]) => {
       this.#backlog--;
       if (screened.status === "rejected")
         return this.#block(message, rpc.INTERNAL_ERROR, "It could not be screened");
-      const params = screened.value && { params: readdress(screened.value, call?.id) };
+      const params = screened.value && { params: rpc.readdress(screened.value, call?.id) };
       const relatedRequestId = call && this.#open.get(call.id) === call ? call.id : undefined;
       return this.#toClient({ ...message, ...params }, { ...sendOptions, relatedRequestId });
     });
@@ -187,10 +191,4 @@ export class Gate {
 
 function causeOf(error: unknown): string {
   return remedyFor(error) === "retry" ? "unavailable" : (codeOf(error) ?? "error");
-}
-
-/** A subscription is named by the id of the request that opened it, which the server knows by another. */
-function readdress(body: JsonObject, id: rpc.Id | undefined): JsonObject {
-  const isSubscription = id !== undefined && rpc.SUBSCRIPTION_ID in rpc.objectAt(body, "_meta");
-  return isSubscription ? rpc.withMeta(body, { [rpc.SUBSCRIPTION_ID]: id }) : body;
 }

@@ -95,3 +95,9 @@ export function withMeta(object: JsonObject, entries: JsonObject): JsonObject {
 export function isModern(params: JsonObject | undefined): boolean {
   return objectAt(params, "_meta")[PROTOCOL_VERSION] !== undefined;
 }
+
+/** A subscription is named by the id of the request that opened it, which the server knows by another. */
+export function readdress(body: JsonObject, id: Id | undefined): JsonObject {
+  const isSubscription = id !== undefined && SUBSCRIPTION_ID in objectAt(body, "_meta");
+  return isSubscription ? withMeta(body, { [SUBSCRIPTION_ID]: id }) : body;
+}

@@ -1,7 +1,5 @@
 // The messages that a server may start. Each is screened, and any other is blocked.
-import type { JsonObject } from "../messages.js";
 import type { GuardOptions } from "./options.js";
-import { screenObject } from "./screening.js";
 
 const METHODS = new Set([
   "ping",
@@ -25,17 +23,4 @@ const METHODS = new Set([
 
 export function mayStart({ allowRoots }: GuardOptions, method: string): boolean {
   return method === "roots/list" ? allowRoots === true : METHODS.has(method);
-}
-
-/** The client's own progress token is put back afterwards, since by its name it would pass for a secret. */
-export async function screenParams(
-  options: GuardOptions,
-  params: JsonObject,
-  call: { decisionId?: string; progressToken?: unknown } = {},
-): Promise<JsonObject> {
-  const { progressToken, ...rest } = params;
-  if (progressToken === undefined || progressToken !== call.progressToken) {
-    return screenObject(options, params, call.decisionId);
-  }
-  return { progressToken, ...(await screenObject(options, rest, call.decisionId)) };
 }

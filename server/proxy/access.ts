@@ -1,0 +1,76 @@
+// Who may talk to a listening proxy.
+import type { IncomingMessage } from "node:http";
+import { decodeJwt } from "jose";
+import { codeOf, remedyFor } from "../../clients/typescript/src/errors.js";
+import type { GuardOptions } from "../../clients/typescript/src/guard/options.js";
+import { Refusal } from "./refusal.js";
+
+export const METADATA_PATH = "/.well-known/oauth-protected-resource";
+
+export interface OAuthSettings {
+  /** The authorization servers that clients are sent to. */
+  issuers: string[];
+  scopes: string[];
+  /** What a token's `aud` must hold, beyond the service's own check. */
+  audience?: string;
+}
+
+export interface User {
+  /** The same for every token of one person through one agent. */
+  key: string;
+  token?: string;
+}
+
+const LOOPBACK_NAMES = ["localhost", "127.0.0.1", "[::1]"];
+
+/** A web page can reach a local port through a name of its own, or send a request across origins. */
+export function checkHostAndOrigin({ headers }: IncomingMessage, ownUrls: URL[]): void {
+  const host = URL.parse(`http://${headers.host}`);
+  const names = [...LOOPBACK_NAMES, ...ownUrls.map(({ hostname }) => hostname)];
+  if (!host || host.username || !names.includes(host.hostname)) {
+    throw new Refusal(403, "The Host header is not this proxy's; name its public URL with --resource");
+  }
+  const origins = [host, ...ownUrls].map(({ origin }) => origin);
+  if (headers.origin !== undefined && !origins.includes(headers.origin)) {
+    throw new Refusal(403, "Requests from other origins are refused");
+  }
+}
+
+/** RFC 9728. */
+export function resourceMetadata(resource: URL, { issuers, scopes }: OAuthSettings): object {
+  return {
+    resource: resource.href,
+    authorization_servers: issuers,
+    bearer_methods_supported: ["header"],
+    ...(scopes.length > 0 && { scopes_supported: scopes }),
+  };
+}
+
+/** The service verifies the token, as it does again for each decision. */
+export async function authenticate(
+  { headers }: IncomingMessage,
+  { client, server, onError }: GuardOptions,
+  resource: URL,
+  { audience }: OAuthSettings,
+): Promise<User> {
+  const [, token] = /^Bearer +(\S+)$/i.exec(headers.authorization ?? "") ?? [];
+  if (!token) throw challenge(resource, "A bearer token is required");
+  const { subject } = await client
+    .filterTools({ subjectToken: token, environment: { server } })
+    .catch((error) => {
+      if (codeOf(error) !== "invalid_token" && remedyFor(error) !== "retry") return { subject: undefined };
+      onError?.(error);
+      throw new Refusal(503, "The token cannot be checked now");
+    });
+  if (!subject || (audience !== undefined && ![decodeJwt(token).aud].flat().includes(audience))) {
+    throw challenge(resource, "The bearer token is not valid here", 'error="invalid_token", ');
+  }
+  return { key: JSON.stringify([decodeJwt(token).iss, subject.tenant, subject.id, subject.agent]), token };
+}
+
+function challenge({ origin, pathname }: URL, message: string, error = ""): Refusal {
+  const metadata = origin + METADATA_PATH + pathname.replace(/\/$/, "");
+  return new Refusal(401, message, {
+    headers: { "www-authenticate": `Bearer ${error}resource_metadata="${metadata}"` },
+  });
+}

@@ -1,0 +1,65 @@
+import { spawn } from "node:child_process";
+import { setTimeout as sleep } from "node:timers/promises";
+import { exactJson } from "./exact-json.js";
+import { decode, readLines } from "./frames.js";
+import { type CommandTarget, unreadableReply, type Upstream, type UpstreamListener } from "./upstream.js";
+
+const OWN_VARIABLES = /^(OCTROI_.*|DATABASE_URL|DATABASE_OWNER_URL)$/i;
+const GRACE_MS = 1000;
+
+export function spawnUpstream(
+  { command, passEnv = [], readLog }: CommandTarget,
+  listener: UpstreamListener,
+): Upstream {
+  const inherited = Object.entries(process.env).filter(
+    ([name]) => !OWN_VARIABLES.test(name) || passEnv.includes(name),
+  );
+  const child = spawn(command[0]!, command.slice(1), { env: Object.fromEntries(inherited) });
+  const ended = new Promise<string>((resolve) => {
+    child.on("error", (error: NodeJS.ErrnoException) =>
+      resolve(`The server could not be started (${error.code})`),
+    );
+    child.on("exit", (code, signal) => resolve(`The server exited (${signal ?? `code ${code}`})`));
+  });
+  // A write to a dead server fails, and its exit says more.
+  child.stdin.on("error", () => {});
+  const logged = readLog?.(child.stderr).catch(() => {});
+  if (!readLog) child.stderr.pipe(process.stderr);
+  const drained = relayOutput(child.stdout, listener).catch(() => {});
+
+  // Either may come alone: a server can close its output and live on, or leave it open in a child of its own.
+  void Promise.race([ended, drained]).then(async () => {
+    await withinGrace(drained);
+    listener.lost((await withinGrace(ended)) ?? "The server closed its output");
+  });
+
+  return {
+    send: (message) => void child.stdin.write(`${exactJson.stringify(message)}\n`),
+    async close() {
+      child.stdin.end();
+      for (const signal of ["SIGTERM", "SIGKILL"] as const)
+        if (!(await withinGrace(ended))) child.kill(signal);
+      await ended;
+      await withinGrace(logged);
+      child.stdout.destroy();
+      child.stderr.destroy();
+    },
+  };
+}
+
+async function relayOutput(stdout: AsyncIterable<Buffer>, listener: UpstreamListener): Promise<void> {
+  for await (const frame of readLines(stdout)) {
+    const decoded = decode(frame);
+    if (Array.isArray(decoded)) for (const message of decoded) listener.message(message);
+    else if (decoded.id !== undefined) listener.message(unreadableReply(decoded.id, decoded));
+  }
+}
+
+async function withinGrace<T>(work: Promise<T> | undefined): Promise<T | undefined> {
+  const done = new AbortController();
+  try {
+    return await Promise.race([work, sleep(GRACE_MS, undefined, { signal: done.signal })]);
+  } finally {
+    done.abort();
+  }
+}

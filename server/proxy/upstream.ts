@@ -1,0 +1,37 @@
+import { type Id, INTERNAL_ERROR } from "../../clients/typescript/src/guard/jsonrpc.js";
+import type { JsonObject } from "../../clients/typescript/src/messages.js";
+import type { Fault } from "./frames.js";
+
+export interface CommandTarget {
+  command: string[];
+  /** Variables to hand on although they are withheld by default. */
+  passEnv?: string[];
+  /** Reads the server's stderr, which is otherwise this process's. */
+  readLog?: (stderr: AsyncIterable<Buffer>) => Promise<void>;
+}
+
+export interface UrlTarget {
+  url: string;
+  headers?: Record<string, string>;
+}
+
+export type UpstreamTarget = CommandTarget | UrlTarget;
+
+export interface UpstreamListener {
+  /** `relatedId` is the request on whose stream the message came. */
+  message(message: unknown, relatedId?: Id): void;
+  /** The server has gone, or, given `id`, will never answer that request. */
+  lost(cause: string, id?: Id): void;
+}
+
+/** A connection to the guarded server. */
+export interface Upstream {
+  send(message: JsonObject): void;
+  close(): Promise<void>;
+}
+
+/** Stands in for a reply that could not be read, so that its call still gets an answer and an outcome. */
+export function unreadableReply(id: Id, { error }: Fault): JsonObject {
+  const message = `The request did run, but the server's reply is withheld. ${error.message}.`;
+  return { jsonrpc: "2.0", id, error: { code: INTERNAL_ERROR, message } };
+}
