@@ -1,7 +1,8 @@
 // The form in which OPA hashes a JSON file: compact, keys in UTF-8 order, numbers as they were spelled.
 import type { Json } from "../json/value.js";
 
-const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
+/** One pattern for a whole string would overflow its stack on a long one. */
+const ESCAPE_QUOTE_OR_NUMBER = /\\.|"|-?\d[\d.eE+-]*/g;
 const LINE_SEPARATOR = /[\u2028\u2029]/g;
 const SURROGATE = /[\ud800-\udfff]/;
 
@@ -10,9 +11,11 @@ export function canonicalJson(text: string): string {
   JSON.parse(text);
   // Parsing would round numbers, so each is replaced by its place in a list of spellings.
   const spellings: string[] = [];
-  const indexed = text.replace(STRING_OR_NUMBER, (token) =>
-    token.startsWith('"') ? token : String(spellings.push(token) - 1),
-  );
+  let inString = false;
+  const indexed = text.replace(ESCAPE_QUOTE_OR_NUMBER, (token) => {
+    if (token === '"') inString = !inString;
+    return inString || token === '"' ? token : String(spellings.push(token) - 1);
+  });
   const canonical = write(JSON.parse(indexed) as Json, spellings);
   return canonical.replace(LINE_SEPARATOR, (separator) => `\\u${separator.charCodeAt(0).toString(16)}`);
 }

@@ -16,6 +16,11 @@ const MOST_BYTES = 2 ** 30;
 const SKIP_LITTER = ["--ignore", "._*", "--ignore", ".#*"];
 const SKIP_TESTS = ["--ignore", "*_test.rego"];
 const DOES_NOT_COMPILE = { code: "invalid_policy", message: "the policy does not compile" };
+const LACKS_ENTRYPOINT = {
+  code: "invalid_policy",
+  message:
+    "the policy does not compile. It needs `allow` or `decision` in the package mcp.authz, or an --entrypoint",
+};
 
 export interface CompileOptions {
   revision?: string;
@@ -36,7 +41,7 @@ export async function compileBundle(folder: string, options: CompileOptions = {}
       ...[...entrypoints].flatMap((entrypoint) => ["--entrypoint", entrypoint]),
       ...revision,
     ];
-    await runOpa(folder, args, DOES_NOT_COMPILE);
+    await runOpa(folder, args, entrypoints.size > 0 ? DOES_NOT_COMPILE : LACKS_ENTRYPOINT);
     return await readArchive(await readFile(output), MOST_BYTES);
   } finally {
     await rm(scratch, { recursive: true });
