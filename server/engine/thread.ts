@@ -2,13 +2,10 @@
 import { Worker } from "node:worker_threads";
 import { messageOf } from "../errors.js";
 import { shippedPath } from "../paths.js";
-import { watchDeadline } from "./deadline.js";
 import type { Answers, Calls, LoadReport } from "./messages.js";
 import type { EngineLimits } from "./policy.js";
+import { createWatchdog } from "./watchdog.js";
 
-const MEGABYTE = 1 << 20;
-/** The JavaScript heap that the worker's own code and one batch of inputs need. */
-const BASE_HEAP_MB = 48;
 const LOAD_TIMEOUT_MS = 60_000;
 
 export interface CompiledPolicy {
@@ -35,16 +32,13 @@ export function startThread(policy: CompiledPolicy, limits: EngineLimits, listen
   const worker = new Worker(shippedPath("dist/server/engine/worker.js"), {
     workerData: { ...policy, memoryMb: limits.memoryMb, running },
     execArgv: [],
-    // Built-ins allocate outside the Wasm memory, so the JavaScript heap has a ceiling too.
-    resourceLimits: {
-      maxYoungGenerationSizeMb: 3,
-      maxOldGenerationSizeMb: BASE_HEAP_MB + limits.memoryMb + (4 * policy.data.length) / MEGABYTE,
-    },
+    // Its garbage is short-lived text, so a small nursery saves memory and costs no time.
+    resourceLimits: { maxYoungGenerationSizeMb: 3 },
   });
-  const watch = watchDeadline(limits.deadlineMs, {
+  const watchdog = createWatchdog(limits, {
     running: () => Atomics.load(running, 0),
     busy: () => listener.busy(),
-    overdue: (id) => lose(`it ran for more than ${limits.deadlineMs} ms`, id, limits.deadlineMs * 1000),
+    exceeded: (id, why, spentMs) => lose(why, id, Math.round(spentMs * 1000)),
   });
   const loading = setTimeout(() => lose(`it did not load in ${LOAD_TIMEOUT_MS / 1000} s`), LOAD_TIMEOUT_MS);
   let report: (report: LoadReport) => void;
@@ -53,7 +47,7 @@ export function startThread(policy: CompiledPolicy, limits: EngineLimits, listen
 
   function stop(): Promise<unknown> {
     stopped = true;
-    watch.stop();
+    watchdog.stop();
     clearTimeout(loading);
     return worker.terminate();
   }
@@ -72,19 +66,13 @@ export function startThread(policy: CompiledPolicy, limits: EngineLimits, listen
     report(message);
     if ("refusal" in message) lose(message.refusal.message);
   });
-  worker.on("error", (error: NodeJS.ErrnoException) =>
-    lose(
-      error.code === "ERR_WORKER_OUT_OF_MEMORY"
-        ? `it needs more than ${limits.memoryMb} MB`
-        : messageOf(error),
-    ),
-  );
+  worker.on("error", (error) => lose(messageOf(error)));
 
   return {
     loaded,
     send(calls) {
       worker.postMessage(calls);
-      watch.start();
+      watchdog.start();
     },
     stop,
   };

@@ -1,8 +1,13 @@
 import { IDLE } from "./messages.js";
+import type { EngineLimits } from "./policy.js";
 
 const CHECKS_PER_DEADLINE = 10;
+const LONGEST_GAP_MS = 25;
+const MEGABYTE = 1 << 20;
+/** What the rest of the service may grow by during one evaluation, without the blame falling on it. */
+const SLACK_MB = 128;
 
-export interface Watch {
+export interface Watchdog {
   /** Starts the checks, unless they are under way. */
   start(): void;
   stop(): void;
@@ -13,28 +18,37 @@ interface Watched {
   running(): number;
   /** Whether any call is still unanswered. The checks pause when none is. */
   busy(): boolean;
-  overdue(id: number): void;
+  exceeded(id: number, why: string, spentMs: number): void;
 }
 
 /**
- * Watches evaluations from outside, with one timer for all of them. Time counts against a call only while it
- * is the one running and the process is using a processor, so a long queue, a pause or a starved machine
- * makes no call overdue.
+ * Watches evaluations from outside, with one timer for all of them.
+ *
+ * Time counts against a call only while it is the one running and the process is using a processor, so a long
+ * queue, a pause or a starved machine makes no call overdue.
+ *
+ * Built-ins allocate outside the Wasm memory, so the growth of the process is watched too. A worker's own heap
+ * limit won't do for that: one allocation far past it aborts the whole process.
  */
-export function watchDeadline(deadlineMs: number, watched: Watched): Watch {
+export function createWatchdog({ deadlineMs, memoryMb }: EngineLimits, watched: Watched): Watchdog {
+  const gapMs = Math.min(deadlineMs / CHECKS_PER_DEADLINE, LONGEST_GAP_MS);
   let timer: NodeJS.Timeout | undefined;
-  let last = { id: IDLE, wallMs: 0, processorMs: 0 };
-  let spentMs = 0;
+  let last = usage();
+  let call = { id: IDLE, spentMs: 0, startMb: 0 };
 
   function check(): void {
     if (!watched.busy()) return stop();
-    const { user, system } = process.cpuUsage();
-    const now = { id: watched.running(), wallMs: performance.now(), processorMs: (user + system) / 1000 };
-    const stillRunning = now.id !== IDLE && now.id === last.id;
-    const elapsedMs = Math.min(now.wallMs - last.wallMs, now.processorMs - last.processorMs);
-    spentMs = stillRunning ? spentMs + elapsedMs : 0;
-    last = now;
-    if (spentMs >= deadlineMs) watched.overdue(now.id);
+    const [id, before, now] = [watched.running(), last, (last = usage())];
+    if (id === IDLE || id !== call.id) {
+      call = { id, spentMs: 0, startMb: now.residentMb };
+      return;
+    }
+    call.spentMs += Math.min(now.wallMs - before.wallMs, now.processorMs - before.processorMs);
+    if (call.spentMs >= deadlineMs) {
+      watched.exceeded(id, `it ran for more than ${deadlineMs} ms`, call.spentMs);
+    } else if (now.residentMb - call.startMb > memoryMb + SLACK_MB) {
+      watched.exceeded(id, `it needs more than ${memoryMb} MB`, call.spentMs);
+    }
   }
 
   function stop(): void {
@@ -42,5 +56,14 @@ export function watchDeadline(deadlineMs: number, watched: Watched): Watch {
     timer = undefined;
   }
 
-  return { start: () => void (timer ??= setInterval(check, deadlineMs / CHECKS_PER_DEADLINE)), stop };
+  return { start: () => void (timer ??= setInterval(check, gapMs)), stop };
+}
+
+function usage(): { wallMs: number; processorMs: number; residentMb: number } {
+  const { user, system } = process.cpuUsage();
+  return {
+    wallMs: performance.now(),
+    processorMs: (user + system) / 1000,
+    residentMb: process.memoryUsage.rss() / MEGABYTE,
+  };
 }
