@@ -3,6 +3,7 @@
 package mcp.pack.targets
 
 # METADATA
+# scope: document
 # description: >-
 #   Why the grant does not cover the target; undefined if it does. The text reaches the model, so it names
 #   the argument and nothing from the settings.
@@ -66,7 +67,7 @@ _with_port(host, scheme) := host if {
 	scheme in {"https", "wss"}
 } else := concat("", [host, ":80"])
 
-_host_matches(authority, authority, _)
+_host_matches(listed, authority, _) if listed == authority
 
 _host_matches(listed, authority, address) if {
 	startswith(listed, "*")

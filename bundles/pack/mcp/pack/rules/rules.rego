@@ -6,7 +6,7 @@ package mcp.pack.rules
 
 # METADATA
 # description: The grants for the call's capability and one of the subject's roles, in the file's order.
-grants := [data.octroi.grants[position] | some position in sort(_indexed_grants)] if {
+grants := [data.octroi.grants[position] | some position in sort(_grant_positions)] if {
 	data.octroi_index.grants
 } else := [grant |
 	some grant in data.octroi.grants
@@ -14,22 +14,23 @@ grants := [data.octroi.grants[position] | some position in sort(_indexed_grants)
 	has_role(grant.roles)
 ]
 
-_indexed_grants contains position if {
+_grant_positions contains position if {
 	some role in input.subject.roles
 	some position in data.octroi_index.grants[input.action.capability][role]
 }
 
 # METADATA
 # description: The deny rules that name the call's capability, or none.
-denies := array.concat(
-	[data.octroi.denies[position] | some position in data.octroi_index.denies[input.action.capability]],
-	[data.octroi.denies[position] | some position in data.octroi_index.general_denies],
-) if {
+denies := [data.octroi.denies[position] | some position in _deny_positions] if {
 	data.octroi_index.denies
 } else := [rule |
 	some rule in data.octroi.denies
 	_for_capability(rule)
 ]
+
+_deny_positions contains position if some position in data.octroi_index.denies[input.action.capability]
+
+_deny_positions contains position if some position in data.octroi_index.general_denies
 
 _for_capability(rule) if not rule.capabilities
 

@@ -8,6 +8,7 @@ import data.mcp.pack.rules
 import data.mcp.pack.targets
 
 # METADATA
+# scope: document
 # description: The decision of the first grant that covers the call, or else of the one that came nearest.
 default verdict := {
 	"allow": false,
@@ -57,7 +58,7 @@ default _sensitivity := "internal"
 
 _sensitivity := input.resource.sensitivity
 
-_cleared(level, level)
+_cleared(ceiling, level) if level == ceiling
 
 _cleared(ceiling, level) if _rank[level] < _rank[ceiling]
 
