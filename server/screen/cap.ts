@@ -11,6 +11,10 @@ const MAX_CUT_DEPTH = 24;
 /** Enough for an emptied string, list or object. */
 const STUB_BYTES = Buffer.byteLength(`"${CUT_MARK}"`);
 
+/** Data is kept in pieces of at least this size: a thousand emptied members tell the reader nothing. */
+const USEFUL_BYTES = 64;
+const SHORTEST_MEMBER_BYTES = '"k":0,'.length;
+
 interface Place {
   key: string;
   role?: Role;
@@ -49,12 +53,20 @@ function noteWriter(json: string, note: string): (cut: string) => string {
   if (json.startsWith("[")) return (cut) => append(cut, JSON.stringify(note));
   if (!json.startsWith("{")) return (cut) => `${cut.slice(0, -1)} ${note}"`;
   const name = envelopeOf(json, "")?.name;
-  if (name === "error")
-    return (cut) => update(cut, "message", (text = '""') => `${text.slice(0, -1)} ${note}"`);
+  const addToError = (error = "{}") =>
+    update(error, "message", (text = '""') => `${text.slice(0, -1)} ${note}"`);
+  if (name === "error") return addToError;
+  if (isWrappedError(json)) return (cut) => update(cut, "error", addToError);
   const [list, item] = (name && NOTE_ITEMS[name]?.(note)) ?? [];
   if (!list) return (cut) => update(cut, "octroi/truncated", () => JSON.stringify(note));
   return (cut) =>
     update(cut, list, (items) => append(items?.[0] === "[" ? items : "[]", JSON.stringify(item)));
+}
+
+/** A guard records a JSON-RPC error as `{"error": …}`. */
+function isWrappedError(json: string): boolean {
+  const [first, second] = members(json);
+  return !second && first?.[0] === "error" && envelopeOf(first[1], "error")?.name === "error";
 }
 
 function append(list: string, item: string): string {
@@ -130,18 +142,30 @@ function fitObject(json: string, room: number, depth: number, envelope?: Envelop
 function chooseMembers(json: string, room: number, depth: number, envelope?: Envelope) {
   const parts: Part[] = [];
   let spare = room - 1;
-  for (const ofProtocol of envelope ? [true, false] : [false]) {
+  const choose = (part: Part) => {
+    const cost = bytesOf(member(part.key, ",")) + part.least;
+    if (cost > spare) return;
+    spare -= cost;
+    parts.push(part);
+  };
+  if (envelope) {
+    const urgency = ({ key, least }: Part) => (envelope.required.includes(key) ? 0 : least);
+    const ofProtocol = new Map<string, Part>();
     for (const [key, value] of members(json)) {
-      const place = { key, role: envelope?.roles.get(key), depth };
-      if (Boolean(place.role) !== ofProtocol) continue;
-      const bytes = bytesOf(value);
-      // Data is kept in useful pieces: a thousand emptied members tell the reader nothing.
-      const least = canBeCut(value, place) ? Math.min(bytes, ofProtocol ? STUB_BYTES : 64) : bytes;
-      const cost = bytesOf(member(key, ",")) + least;
-      if (cost > spare) continue;
-      spare -= cost;
-      parts.push({ ...place, json: value, bytes, least });
+      const role = envelope.roles.get(key);
+      if (role) ofProtocol.set(key, partOf(value, { key, role, depth }));
     }
+    [...ofProtocol.values()].sort((a, b) => urgency(a) - urgency(b)).forEach(choose);
+  }
+  for (const [key, value] of members(json)) {
+    if (spare < SHORTEST_MEMBER_BYTES) break;
+    if (!envelope?.roles.has(key)) choose(partOf(value, { key, depth }));
   }
   return { parts, spare };
+}
+
+function partOf(json: string, place: Place): Part {
+  const bytes = bytesOf(json);
+  const least = canBeCut(json, place) ? Math.min(bytes, place.role ? STUB_BYTES : USEFUL_BYTES) : bytes;
+  return { ...place, json, bytes, least };
 }

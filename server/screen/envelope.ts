@@ -38,7 +38,10 @@ const OUTCOME: Form["roles"] = { content: "nested", structuredContent: "payload"
 
 const FORMS: Form[] = [
   { marks: { type: /^"text"$/, text: STRING }, roles: { ...BLOCK, text: "payload" } },
-  { marks: { type: /^"(?:image|audio)"$/, data: STRING }, roles: { ...BLOCK, data: "base64" } },
+  {
+    marks: { type: /^"(?:image|audio)"$/, data: STRING, mimeType: STRING },
+    roles: { ...BLOCK, data: "base64" },
+  },
   { marks: { type: /^"resource"$/, resource: OBJECT }, roles: { ...BLOCK, resource: "nested" } },
   {
     marks: { type: /^"resource_link"$/, uri: STRING, name: STRING },

@@ -1,20 +1,20 @@
 // Finds secrets in a text as it stands and as it reads once its escapes are undone.
-import { eachMatch, endOf, type Finder, type Span } from "./secrets/span.js";
+import { eachMatch, endOf, type Finder } from "./secrets/span.js";
 
 const ESCAPE = /\\(?:u([\da-fA-F]{4})|x([\da-fA-F]{2})|(["'\\/nrt]))|%([0-7][\da-fA-F])/g;
 const CONTROLS: Record<string, string> = { n: "\n", r: "\r", t: "\t" };
 const MAX_LAYERS = 4;
 
-export function findSpans(text: string, finders: readonly Finder[], layer = 0): Span[] {
-  const spans: Span[] = [];
-  for (const find of finders) find(text, spans);
-  if (layer === MAX_LAYERS || text.search(ESCAPE) < 0) return spans;
-
-  const { plain, origins } = undoEscapes(text);
-  for (const { start, end, kind, quote } of findSpans(plain, finders, layer + 1)) {
-    spans.push({ start: origins[start]!, end: origins[end]!, kind, quote: quote?.replace(/["\\]/g, "\\$&") });
-  }
-  return spans;
+export function findThroughEscapes(finders: readonly Finder[], layer = 0): Finder {
+  const findDeeper = layer < MAX_LAYERS && findThroughEscapes(finders, layer + 1);
+  return (text, report) => {
+    for (const find of finders) find(text, report);
+    if (!findDeeper || text.search(ESCAPE) < 0) return;
+    const { plain, origins } = undoEscapes(text);
+    findDeeper(plain, ({ start, end, kind, quote }) =>
+      report({ start: origins[start]!, end: origins[end]!, kind, quote: quote?.replace(/["\\]/g, "\\$&") }),
+    );
+  };
 }
 
 /** `origins` holds the index in `text` of each index in `plain`, its end included. */

@@ -8,13 +8,13 @@ const SCALAR = /[^,}\]\r\n]*/y;
 
 export function fieldFinder(names: readonly string[]): Finder {
   const key = new RegExp(String.raw`(["'])(?:${literalPattern(names)})\1\s{0,200}:\s*`, "gi");
-  return (text, spans) =>
+  return (text, report) =>
     eachMatch(key, text, (match) => {
       const start = endOf(match);
       const isQuoted = text[start] === '"' || text[start] === "'";
       const end = isQuoted ? closingQuote(text, start) : unquotedEnd(text, start);
-      if (isQuoted) spans.push({ start: start + 1, end, kind: FIELD_KIND });
-      else if (end > start) spans.push({ start, end, kind: FIELD_KIND, quote: match[1] });
+      if (isQuoted) report({ start: start + 1, end, kind: FIELD_KIND });
+      else if (end > start) report({ start, end, kind: FIELD_KIND, quote: match[1] });
       return end;
     });
 }

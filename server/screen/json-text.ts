@@ -5,6 +5,8 @@ export const MAX_DEPTH = 256;
 const SCALAR = /-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?|true|false|null/y;
 const ESCAPE = /\\(?:["\\/bfnrt]|u[\da-fA-F]{4})/y;
 const [QUOTE, BACKSLASH, SPACE] = [0x22, 0x5c, 0x20];
+/** A bracket differs from its brace by the bit of `SPACE`. */
+const [OPENING_BRACE, CLOSING_BRACE] = [0x7b, 0x7d];
 
 /** What the `…End` functions return in place of an index. */
 export const [MALFORMED, TOO_DEEP] = [-1, -2];
@@ -21,7 +23,7 @@ export function skipSpace(text: string, start: number): number {
   return at;
 }
 
-export function stringEnd(text: string, start: number): number {
+function stringEnd(text: string, start: number): number {
   for (let at = start + 1; at > 0 && at < text.length;) {
     const code = text.charCodeAt(at);
     if (code === QUOTE) return at + 1;
@@ -54,12 +56,34 @@ export function valueEnd(text: string, start: number, depth = 0): number {
   }
 }
 
+/** Where a value ends in JSON that is known to be valid: several times quicker than `valueEnd`. */
+export function skipValue(json: string, start: number): number {
+  if (!'"[{'.includes(json[start]!)) return matchEnd(SCALAR, json, start);
+  let [at, depth] = [start, 0];
+  do {
+    const code = json.charCodeAt(at++);
+    if (code === QUOTE) at = skipString(json, at);
+    else if ((code | SPACE) === OPENING_BRACE) depth++;
+    else if ((code | SPACE) === CLOSING_BRACE) depth--;
+  } while (depth > 0);
+  return at;
+}
+
+function skipString(json: string, inside: number): number {
+  for (let quote = json.indexOf('"', inside); ; quote = json.indexOf('"', quote + 1)) {
+    let backslashes = 0;
+    while (json.charCodeAt(quote - backslashes - 1) === BACKSLASH) backslashes++;
+    if (backslashes % 2 === 0) return quote + 1;
+  }
+}
+
 export function readString(literal: string): string {
   return literal.includes("\\") ? (JSON.parse(literal) as string) : literal.slice(1, -1);
 }
 
 /** Builds a copy of `text` from replacements that come in order. */
 export class Rewrite {
+  #joined = "";
   #parts: string[] = [];
   #copied = 0;
 
@@ -68,10 +92,12 @@ export class Rewrite {
   replace(start: number, end: number, replacement: string): void {
     this.#parts.push(this.text.slice(this.#copied, start), replacement);
     this.#copied = end;
+    // Millions of small parts would take many times the memory of their text.
+    if (this.#parts.length >= 8192) this.#joined += this.#parts.splice(0).join("");
   }
 
   toString(): string {
-    return this.#parts.length === 0 ? this.text : this.#parts.join("") + this.text.slice(this.#copied);
+    return this.#joined + this.#parts.join("") + this.text.slice(this.#copied);
   }
 }
 
@@ -79,7 +105,7 @@ export class Rewrite {
 export function compact(json: string): string {
   const rewrite = new Rewrite(json);
   for (let at = 0, end; at < json.length; at = Math.max(end, at + 1)) {
-    end = json[at] === '"' ? stringEnd(json, at) : skipSpace(json, at);
+    end = json[at] === '"' ? skipValue(json, at) : skipSpace(json, at);
     if (end === at) continue;
     const token = json.slice(at, end);
     if (token[0] !== '"') rewrite.replace(at, end, "");
@@ -91,8 +117,8 @@ export function compact(json: string): string {
 /** The members of a valid, compact object, each value as JSON text. */
 export function* members(json: string): Generator<[key: string, value: string]> {
   for (let at = 1; at < json.length - 1;) {
-    const keyEnd = stringEnd(json, at);
-    const end = valueEnd(json, keyEnd + 1);
+    const keyEnd = skipValue(json, at);
+    const end = skipValue(json, keyEnd + 1);
     yield [readString(json.slice(at, keyEnd)), json.slice(keyEnd + 1, end)];
     at = end + 1;
   }
@@ -101,7 +127,7 @@ export function* members(json: string): Generator<[key: string, value: string]> 
 /** The elements of a valid, compact array, as JSON text. */
 export function* elements(json: string): Generator<string> {
   for (let at = 1; at < json.length - 1;) {
-    const end = valueEnd(json, at);
+    const end = skipValue(json, at);
     yield json.slice(at, end);
     at = end + 1;
   }

@@ -2,7 +2,8 @@
 import { isUtf8 } from "node:buffer";
 import { envelopeOf, type Role } from "./envelope.js";
 import { elements, member, members, readString } from "./json-text.js";
-import { type Masking, maskings, maskJson, maskText } from "./mask-text.js";
+import { maskJson, maskText } from "./mask-text.js";
+import { type Masking, maskings } from "./masking.js";
 import type { Redaction, ScreenRules } from "./rules.js";
 
 /** The protocol nests no deeper. Below this, everything is data. */

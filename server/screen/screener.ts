@@ -15,7 +15,7 @@ export interface Screener {
   close(): Promise<void>;
 }
 
-const DEFAULT_LIMITS: WorkerLimits = { queueBytes: 128 * 1024 * 1024, heapMegabytes: 1024, jobMs: 60_000 };
+const DEFAULT_LIMITS: WorkerLimits = { queueBytes: 128 * 1024 * 1024, jobMs: 60_000 };
 
 /** Up to here, the work is too short to hold up decisions. */
 const INLINE_BYTES = 16 * 1024;

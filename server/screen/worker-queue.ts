@@ -9,7 +9,6 @@ import type { Reply } from "./worker.js";
 export interface WorkerLimits {
   /** The total size of the inputs that may wait. A job that finds the queue empty is always taken. */
   queueBytes: number;
-  heapMegabytes: number;
   jobMs: number;
 }
 
@@ -18,6 +17,9 @@ export interface WorkerQueue {
   close(): Promise<void>;
 }
 
+/** Well above what a result within the limits needs, since V8 may end the whole process over a full heap. */
+const HEAP_MEGABYTES = 1024;
+
 export function createWorkerQueue(limits: WorkerLimits): WorkerQueue {
   let worker: Worker | undefined;
   let last: Promise<unknown> = Promise.resolve();
@@ -25,7 +27,7 @@ export function createWorkerQueue(limits: WorkerLimits): WorkerQueue {
 
   function start(): Worker {
     const started = new Worker(shippedPath("dist/server/screen/worker.js"), {
-      resourceLimits: { maxOldGenerationSizeMb: limits.heapMegabytes },
+      resourceLimits: { maxOldGenerationSizeMb: HEAP_MEGABYTES },
     });
     // A failure is reported to the job that it ends.
     return started.on("error", () => {});
@@ -49,7 +51,7 @@ export function createWorkerQueue(limits: WorkerLimits): WorkerQueue {
       return reply;
     } catch (cause) {
       await stop();
-      throw new OctroiError("unavailable", "screening_failed", "Screening ran out of time or memory.", {
+      throw new OctroiError("unavailable", "screening_failed", "The result could not be screened.", {
         cause,
       });
     }

@@ -18,18 +18,20 @@ const ASSIGNMENTS = [
   String.raw`${NAME}["'\`]?\]?[ \t]{0,40}(?:: ?(?:str|string|String) ?=|:=|=>|=(?!=)|:(?![:/]))[ \t]{0,40}`,
   // --name …
   String.raw`(?<![\w-])(--[\w-]{3,64}) (?![-=])`,
+  // SQL's PASSWORD '…'
+  String.raw`\b(PASSWORD) (?=')`,
   // <name>…
   String.raw`<([\w.-]{3,64})>`,
   // name: NAME, value: …, and key="NAME" value="…"
   String.raw`\b(?:name|key)["']?[:=] ?["']?([\w.-]{3,128})["']?,?\s{1,80}["']?value["']?[:=] ?`,
 ].map((source) => new RegExp(source, "g"));
 
-export const findAssignments: Finder = (text, spans) => {
+export const findAssignments: Finder = (text, report) => {
   for (const pattern of ASSIGNMENTS) {
     eachMatch(pattern, text, (match) => {
       const nameClass = classifyName(match[1]!);
       const span = nameClass && findValue(text, match, nameClass);
-      if (span) spans.push(span);
+      if (span) report(span);
       return span?.end;
     });
   }
@@ -41,26 +43,29 @@ const LINE = /[^\r\n]*/y;
 
 function findValue(text: string, match: RegExpExecArray, nameClass: NameClass): Span | undefined {
   const at = endOf(match);
-  const [start, end] =
+  const [start, end, stop] =
     quotedValue(text, at) ?? blockValue(text, at) ?? bareValue(text, match, nameClass) ?? [];
   if (start === undefined || end === undefined) return undefined;
   const offset = secretStart(nameClass, text.slice(start, Math.min(end, start + JUDGED_LENGTH)));
   if (offset === undefined) return undefined;
-  const wasClipped = end - start >= JUDGED_LENGTH && !/["'`]/.test(text[start - 1]!);
-  return {
-    start: start + offset,
-    end: wasClipped ? matchEnd(REST, text, end) : end,
-    kind: kindOf(nameClass),
-  };
+  const rest = stop && end - start >= JUDGED_LENGTH ? text.slice(end).search(stop) : 0;
+  return { start: start + offset, end: end + rest, kind: kindOf(nameClass) };
 }
 
-type Range = [start: number, end: number];
+/** With `stop`, only the part that is judged: what ends the value is sought further once it proves secret. */
+type Range = [start: number, end: number, stop?: RegExp];
 
 function quotedValue(text: string, at: number): Range | undefined {
   const start = matchEnd(OPENING_QUOTE, text, at);
   if (start < 0) return undefined;
   // In `"password=" + value`, the quote closes a string.
-  return /[\s,;)\]}]/.test(text[start] ?? " ") ? [start, start] : [start, closingQuote(text, start - 1)];
+  const closesString = /[\s,;)\]}"]/.test(text[start] ?? " ") && isInsideString(text, start - 1);
+  return [start, closesString ? start : closingQuote(text, start - 1)];
+}
+
+function isInsideString(text: string, quote: number): boolean {
+  const before = text.slice(Math.max(0, quote - JUDGED_LENGTH), quote);
+  return before.slice(before.lastIndexOf("\n") + 1).split(text[quote]!).length % 2 === 0;
 }
 
 /** The indented lines after YAML's `|` or `>`. */
@@ -77,32 +82,61 @@ function blockValue(text: string, at: number): Range | undefined {
   return [endOf(match), end];
 }
 
-const REST = /[^\s"'`]*/y;
-const REFERENCE = /^[!&*@(]*[A-Za-z_$][\w$]*(?:\??\.[A-Za-z_$#][\w$]*)*(?:[([<]|!?[,;)\]}:.]*$)/;
-const TYPE_OR_KEYWORD =
-  /^(?:str|String|text|number|boolean|bool|any|unknown|never|void|bytes|object|this|self)$/;
+const WORD_END = /[,;]?(?:[\s"'`]|\\n|$)/;
+const LINE_OPENING = /(?:^|\n)[ \t#>+-]*(?:\d+[\t:→|] *)?(?:export |set |ENV )?$/;
 
-/** A value without quotes, which code and prose have too: it has to stand as a setting or look generated. */
+/** A value without quotes ends where the syntax around it says. */
 function bareValue(text: string, match: RegExpExecArray, nameClass: NameClass): Range | undefined {
+  const [assignment, name] = [match[0], match[1]!];
   const start = endOf(match);
   const line = /^[^\r\n]*/.exec(text.slice(start, start + JUDGED_LENGTH))![0];
-  const upTo = (stop: RegExp): Range => [start, start + line.slice(0, line.search(stop)).trimEnd().length];
-  const before = text.slice(Math.max(0, match.index - 24), match.index);
-  const isTight = /\S=$/.test(match[0]);
-  const opensLine = /(?:^|\n)[ \t#>+-]*(?:\d+[\t:→|] *)?(?:export |set |ENV )?$/.test(before);
+  const upTo = (stop: RegExp): Range => [
+    start,
+    start + line.slice(0, line.search(stop)).trimEnd().length,
+    stop,
+  ];
+  const before = text.slice(Math.max(0, match.index - 40), match.index);
+  const isTight = /\S=$/.test(assignment);
+  const opensLine = LINE_OPENING.test(before);
 
-  if (nameClass === "authorization" || nameClass === "cookie") return upTo(/['`\\]|(?<!=)"(?![,\w])|$/);
-  if (match[0].startsWith("<")) return line.includes(`</${match[1]}`) ? upTo(/<\//) : undefined;
-  if (isTight && /[?&]$/.test(before)) return upTo(/[\s&#"'`<>)\\]|$/);
-  if (isTight && /[\w}]; ?$/.test(before)) return upTo(/[;"'`]|\s|$/);
-  if (isTight && /^[A-Z\d_]+$|^--/.test(match[1]!)) return upTo(opensLine ? /\s|\\n|$/ : /[\s"'`]|\\n|$/);
+  if (nameClass === "authorization" || nameClass === "cookie") return upTo(/['`\\\r\n]|(?<!=)"(?![,\w])|$/);
+  if (assignment.startsWith("<"))
+    return line.includes(`</${name}`) || line.search(/[\s<]|$/) === JUDGED_LENGTH
+      ? upTo(/<\/|[\r\n]|$/)
+      : undefined;
+  if (/^(?:this|self|exports|\w)?\./.test(name)) return undefined;
+  // A query string, a connection string, and a variable or a flag.
+  if (isTight && /[\w/][?&]$/.test(before)) return upTo(/[\s&#"'`<>)\\]|$/);
+  if (isTight && /=[^;()]+; ?$/.test(before)) return upTo(/[\s;"'`]|$/);
+  if (isTight && /^[A-Z\d_]+$|^--/.test(name)) return upTo(opensLine ? /\s|\\n|$/ : /[\s"'`]|\\n|$/);
 
-  const range = upTo(/[,;]?(?:[\s"'`]|\\n|$)/);
-  const word = text.slice(...range);
-  const isCode = REFERENCE.test(word) && (/[.([<]/.test(word) || !/\d/.test(word));
-  const endsLine = /^(?:\s+#.*|\s*)$/.test(line.slice(word.length));
-  if (/^[[{(/]|^\d{1,3}\W*$/.test(word) || TYPE_OR_KEYWORD.test(word)) return undefined;
-  if (!isCode) return looksGenerated(word) || /[\d!@#$%^*]/.test(word) ? range : undefined;
-  if (/^[\w-]+$/.test(word) && looksGenerated(word)) return range;
-  return /^\w{4,}$/.test(word) && (isTight || opensLine) && endsLine ? range : undefined;
+  const setting = upTo(WORD_END);
+  const word = text.slice(start, setting[1]);
+  if (opensLine && /^(?:\s+#.*|\s*)$/.test(line.slice(word.length))) {
+    return isSetting(word, name, assignment) ? setting : undefined;
+  }
+  const inline = upTo(/[,;)\]}]|\.?(?:[\s"'`]|\\n|$)/);
+  return isLiteral(text.slice(start, inline[1])) ? inline : undefined;
+}
+
+const EXPRESSION = /^[[{(/!]|^[&*@+-]?[A-Za-z_$][\w$]*(?:\??\.[A-Za-z_$#]|[([<]|\$\d)|^0x[\da-f]{1,4}$/i;
+const TYPE_OR_KEYWORD =
+  /^(?:str|text|number|bool|boolean|any|unknown|bytes|object|this|self|value|await|new)$/i;
+const CODE_NAME = /^[a-z]*(?:_[a-z]+|[A-Z][a-z]+)+$|^[A-Z]+(?:_[A-Z]+)+$/;
+
+/** Whether a word in code or prose is a value rather than a name: it has digits or symbols in it. */
+function isLiteral(word: string): boolean {
+  if (word.length < 5 || EXPRESSION.test(word) || /[=?][^=]/.test(word)) return false;
+  if (/^[A-Za-z]+\d{0,5}(?:[A-Z][a-z]{2,16}){2,8}$/.test(word)) return false;
+  return looksGenerated(word) || /[\d!@#%^*]/.test(word);
+}
+
+/** Whether `name: word` or `name = word`, alone on its line, is a setting rather than a statement. */
+function isSetting(word: string, name: string, assignment: string): boolean {
+  if (word.length < 4 || TYPE_OR_KEYWORD.test(word) || name.toLowerCase().endsWith(word.toLowerCase()))
+    return false;
+  if (/^[\w$.?#]*[([<](?:.*[([{)\]>])?$|^[A-Za-z_$][\w$]*(?:\??\.[A-Za-z_$#][\w$]*)+$|^[[{(/*]/.test(word))
+    return false;
+  const couldBeName = CODE_NAME.test(word) && !/^[A-Z\d_]+:/.test(assignment);
+  return !couldBeName || looksGenerated(word);
 }

@@ -14,24 +14,24 @@ function compile(pattern: string): RE2JS {
 
 export function patternFinder({ name, pattern }: SecretRules["patterns"][number]): Finder {
   const expression = compile(pattern);
-  return (text, spans) => {
+  return (text, report) => {
     for (const matcher = expression.matcher(text); matcher.find();) {
       const [start, end] = [matcher.start(), matcher.end()];
-      if (end > start) spans.push({ start, end, kind: name });
+      if (end > start) report({ start, end, kind: name });
     }
   };
 }
 
 export function canaryFinder(canaries: readonly string[]): Finder {
   const planted = canaries.filter(Boolean);
-  return (text, spans) => {
+  return (text, report) => {
     for (const canary of planted) {
       for (
         let start = text.indexOf(canary);
         start >= 0;
         start = text.indexOf(canary, start + canary.length)
       ) {
-        spans.push({ start, end: start + canary.length, kind: "canary" });
+        report({ start, end: start + canary.length, kind: "canary" });
       }
     }
   };

@@ -7,8 +7,8 @@ export interface Span {
   quote?: string;
 }
 
-/** Adds what it finds in `text` to `spans`, in time linear in the text's length. */
-export type Finder = (text: string, spans: Span[]) => void;
+/** Reports what it finds, in time linear in the text's length. */
+export type Finder = (text: string, report: (span: Span) => void) => void;
 
 /** Calls `visit` with each match of a global `pattern`. A visitor that returns an index skips ahead to it. */
 export function eachMatch(

@@ -1,6 +1,5 @@
 // Secrets that are known by their shape. V8 keeps a stack entry for each turn of a counted loop, so a long
 // run is written `x{20}x*`, never `x{20,}`.
-import { matchEnd } from "../json-text.js";
 import { eachMatch, endOf, type Finder } from "./span.js";
 import { isPlaceholder } from "./values.js";
 
@@ -43,79 +42,40 @@ const PROVIDER_TOKEN = new RegExp(
   "g",
 );
 
-export const findProviderTokens: Finder = (text, spans) =>
+export const findProviderTokens: Finder = (text, report) =>
   eachMatch(PROVIDER_TOKEN, text, (match) => {
     const kind = KINDS[match.indexOf(match[0], 1) - 1]!;
-    spans.push({ start: match.index, end: endOf(match), kind });
+    report({ start: match.index, end: endOf(match), kind });
   });
 
 // The parts after the header are optional here so that a failed match is not tried again from further in.
 const JWT = /(?<![A-Za-z\d])ey[AJ][\w-]{10}[\w-]*((?:\.[\w-]*(?=\.[\w-])|\.[\w-]+){0,4})/g;
 
-export const findJwts: Finder = (text, spans) =>
+export const findJwts: Finder = (text, report) =>
   eachMatch(JWT, text, (match) => {
-    if (match[1]!.length >= 10) spans.push({ start: match.index, end: endOf(match), kind: "jwt" });
+    if (match[1]!.length >= 10) report({ start: match.index, end: endOf(match), kind: "jwt" });
   });
-
-const KEY_LABEL = "[A-Z\\d ]{0,30}PRIVATE KEY(?: BLOCK)? ?-{4,5}";
-const KEY_EDGE = new RegExp(`-{4,5} ?(BEGIN|END) ${KEY_LABEL}`, "g");
-const KEY_HEADERS = /(?:\s{0,80}(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]{0,200}){0,4}/y;
-const KEY_LINES = /[\w+/=\s]*/y;
-const KEY_MATERIAL = /[A-Za-z\d+/]{16}/;
-/** Longer than the armour of any key in use. */
-const MAX_KEY_LENGTH = 32 * 1024;
-
-/** Whole keys, and keys that have lost their beginning or their end. */
-export const findPrivateKeys: Finder = (text, spans) => {
-  const edges: RegExpExecArray[] = [];
-  eachMatch(KEY_EDGE, text, (match) => void edges.push(match));
-  for (let index = 0; index < edges.length; index++) {
-    const [edge, next] = [edges[index]!, edges[index + 1]];
-    let [start, end] = [edge.index, endOf(edge)];
-    if (edge[1] === "END") start = keyLinesStart(text, start);
-    else if (next?.[1] === "END" && isKeyBody(text.slice(end, next.index))) end = endOf(edges[++index]!);
-    else end = keyLinesEnd(text, matchEnd(KEY_HEADERS, text, end));
-    if (KEY_MATERIAL.test(text.slice(start, end))) spans.push({ start, end, kind: "private_key" });
-  }
-};
-
-/** Lines of base64 in any wrapping (quotes, line numbers, comment marks), as opposed to code about keys. */
-function isKeyBody(body: string): boolean {
-  if (body.length > MAX_KEY_LENGTH) return false;
-  return body.replace(/[A-Za-z\d+/=]{16}[A-Za-z\d+/=]*|\s+/g, "").length < body.trim().length / 2;
-}
-
-/** The end of the lines of base64 that follow `start`: the long ones and a last, short one. */
-function keyLinesEnd(text: string, start: number): number {
-  const lines = text.slice(start, Math.min(matchEnd(KEY_LINES, text, start), start + MAX_KEY_LENGTH));
-  return start + (/^(?:\s*\S{16}\S*)+(?:\s+\S+(?=\r?\n|$))?/.exec(lines)?.[0].length ?? 0);
-}
-
-function keyLinesStart(text: string, end: number): number {
-  let start = end;
-  while (start > 0 && end - start < MAX_KEY_LENGTH && /[A-Za-z\d+/=\s]/.test(text[start - 1]!)) start--;
-  const firstLine = text.slice(start, end).search(/\S{40}/);
-  return firstLine < 0 ? end : start + firstLine;
-}
 
 // The password runs to the last `@` of the authority, since people leave `@` and `#` in it unescaped.
 const URL_PASSWORD = /(:\/\/[^\s:/?#"<>\\]{0,256}:)([^\s/"<>\\]{1,2048})@(?=[\w[/$%{-])/g;
 const URL_PASSWORD_WITH_SLASH = /(:\/\/[\w.%-]{0,64}:)(?!\d{1,5}[/?#])([\w+/=-]{8,128})@(?=\w)/g;
 
-export const findUrlPasswords: Finder = (text, spans) => {
+const USER_FLAG = /(\s(?:-u|--user) ["']?[\w.@-]{1,64}:)(?![\d:]+\s|\/\/)([^\s"']{4,2048})(?:[\s"']|$)/g;
+
+export const findUrlPasswords: Finder = (text, report) => {
   if (!text.includes("://")) return;
-  for (const pattern of [URL_PASSWORD, URL_PASSWORD_WITH_SLASH]) {
+  for (const pattern of [URL_PASSWORD, URL_PASSWORD_WITH_SLASH, USER_FLAG]) {
     eachMatch(pattern, text, (match) => {
       const start = match.index + match[1]!.length;
-      if (!isPlaceholder(match[2]!)) spans.push({ start, end: endOf(match) - 1, kind: "password" });
+      if (!isPlaceholder(match[2]!)) report({ start, end: start + match[2]!.length, kind: "password" });
     });
   }
 };
 
 const BEARER = /\b(Bearer +)([\w.~+/-]{16}[\w.~+/=-]*)/g;
 
-export const findBearerTokens: Finder = (text, spans) =>
+export const findBearerTokens: Finder = (text, report) =>
   eachMatch(BEARER, text, (match) => {
     if (!/\d/.test(match[2]!) || isPlaceholder(match[2]!)) return;
-    spans.push({ start: match.index + match[1]!.length, end: endOf(match), kind: "authorization" });
+    report({ start: match.index + match[1]!.length, end: endOf(match), kind: "authorization" });
   });

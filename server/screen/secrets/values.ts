@@ -37,14 +37,15 @@ export function classifyName(name: string): NameClass | undefined {
     .toLowerCase();
   const stem = words.replace(SUFFIX, "");
   const found = CLASSES.find(([pattern]) => pattern.test(stem));
-  // In an environment, any `…_KEY` is likely to be a credential.
-  return found ? found[1] : /^[A-Z\d_]+_KEY$/.test(name) ? "token" : undefined;
+  // In an environment, a token is always a credential, and a key is likely to be one.
+  if (!found) return /^[A-Z\d_]+_KEY$/.test(name) ? "token" : undefined;
+  return found[1] && /^[A-Z\d_]+_TOKEN$/.test(name) ? "password" : found[1];
 }
 
 const PLACEHOLDER = new RegExp(
   [
-    /^(?:\$\{|\$\(|\{\{|<[\w -]+>$|\[REDACTED|\$[A-Z_]+$|\$[a-z_]+$|%\w+%$|%s$|\{\w*\}$|\[[a-z_ -]+\]$)/,
-    /^(?:\W*|x+|true|false|null|nil|none|undefined|yes|no|on|off|required|optional|redacted|string)$/,
+    /\$\{[\w.]+[}:]|^(?:\$[{(]|\{\{|<[a-z_ -]+(?:>|$)|\[REDACTED|\$[A-Z_]+$|\$[a-z_]+$|%\w+%$|%s(?:\W|$)|\{\w*\}$|\[[a-z_ -]+\]$)/,
+    /^(?:[\s*•#?_.-]*|x+|[~^]?\d+\.\d+\.\d+|true|false|null|nil|none|undefined|yes|no|on|off|required|optional|redacted|string)$/,
     /^(?:your|insert|replace)[-_ ]|[-_ ]here$|\.\.\.$/,
   ]
     .map(({ source }) => source)
@@ -61,15 +62,15 @@ export function isPlaceholder(value: string): boolean {
 
 /** Unlike a word or an identifier: it mixes digits into its letters, or changes case too often. */
 export function looksGenerated(value: string): boolean {
-  if (value.length < 8 || /\s|^[./~]+\w+\/|:\/\//.test(value)) return false;
-  if (/\d[A-Za-z]+\d|\d{3}/.test(value) || (value.length >= 16 && /\d/.test(value) && !/[._]/.test(value)))
-    return true;
-  return value.length >= 16 && (value.match(/[a-z][A-Z]/g)?.length ?? 0) > value.length / 6;
+  if (value.length < 8 || /[\s([]|^[\d.]+\.\d+$|^[./~]+[a-z_.-]+\/[a-z]|:\/\//.test(value)) return false;
+  if (/\d[A-Za-z]+\d|\d{3}|^[a-z]{16}[a-z]*$/.test(value)) return true;
+  if (value.length >= 16 && /\d/.test(value) && !/^[a-z_.]+\d[a-z_.]*$/.test(value)) return true;
+  const words = value.match(/[A-Z]?[a-z]+|[A-Z]+/g) ?? [];
+  return value.length >= 16 && words.length > value.length / 3;
 }
 
 const AUTH_SCHEME =
   /^(?:Bearer|Basic|Digest|Token|Bot|Negotiate|NTLM|ApiKey|OAuth|DPoP|SSWS|AWS4-HMAC-SHA256) +/i;
-const ABOUT_SECRETS = /pass|pwd|secret|token|key|credential/i;
 
 /** Where the secret begins in a literal value, or undefined if it holds none. */
 export function secretStart(nameClass: NameClass, literal: string): number | undefined {
@@ -93,8 +94,10 @@ function isSecret(nameClass: NameClass, value: string, afterScheme: boolean): bo
 
 /** A message about a secret, or the name of one. */
 function isLabel(value: string): boolean {
-  if (/\s/.test(value)) return ABOUT_SECRETS.test(value) || /^[A-Z][a-z]* [a-z]+ [a-z]/.test(value);
-  return /^[A-Za-z_.-]*(?:password|secret|token|key)$/i.test(value) && !/^(?:my|super|top|very)/i.test(value);
+  if (/^[A-Z]\S* /.test(value)) return HINT.test(value) || /^[A-Z][a-z]* [a-z]+ [a-z]/.test(value);
+  return /^(?:[Pp]assword|[A-Z_]+_(?:PASSWORD|SECRET|TOKEN|KEY)|[a-z]+_(?:password|secret|token|key))$/.test(
+    value,
+  );
 }
 
 export function kindOf(nameClass: NameClass): string {

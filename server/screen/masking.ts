@@ -1,0 +1,92 @@
+// What to mask, and the count of what was.
+import { OctroiError } from "../errors.js";
+import { findThroughEscapes } from "./escapes.js";
+import { fieldFinder } from "./fields.js";
+import { Rewrite } from "./json-text.js";
+import type { SecretRules } from "./rules.js";
+import { findAssignments } from "./secrets/assignments.js";
+import { canaryFinder, patternFinder } from "./secrets/custom.js";
+import { findPrivateKeys } from "./secrets/private-keys.js";
+import type { Finder, Span } from "./secrets/span.js";
+import { findBearerTokens, findJwts, findProviderTokens, findUrlPasswords } from "./secrets/tokens.js";
+
+export interface Masking {
+  find: Finder;
+  /** The names of classified fields, in lower case. */
+  fields: ReadonlySet<string>;
+  /** Whether a member's name can make its value a secret. */
+  byName: boolean;
+  /** Masks so far, by kind. */
+  counts: Map<string, number>;
+}
+
+const BUILT_IN = [
+  findPrivateKeys,
+  findProviderTokens,
+  findJwts,
+  findUrlPasswords,
+  findBearerTokens,
+  findAssignments,
+];
+const MAX_MASKS = 1_000_000;
+const SHORTEST_SECRET = "secret=x".length;
+
+const findBuiltIn: Finder = (text, report) => {
+  if (text.length >= SHORTEST_SECRET) for (const find of BUILT_IN) find(text, report);
+};
+
+/** Three strengths of masking that share their counts. */
+export function maskings(
+  rules: SecretRules,
+  fields: readonly string[] = [],
+): Record<"canaries" | "secrets" | "everything", Masking> {
+  const findCanaries = canaryFinder(rules.canaries);
+  const finders = [findCanaries, ...rules.patterns.map(patternFinder), findBuiltIn];
+  const canaries: Masking = {
+    find: findThroughEscapes([findCanaries]),
+    fields: new Set(),
+    byName: false,
+    counts: new Map(),
+  };
+  const secrets = { ...canaries, find: findThroughEscapes(finders), byName: true };
+  const everything = {
+    ...secrets,
+    find: fields.length > 0 ? findThroughEscapes([fieldFinder(fields), ...finders]) : secrets.find,
+    fields: new Set(fields.map((field) => field.toLowerCase())),
+  };
+  return { canaries, secrets, everything };
+}
+
+/** Masks the given spans and those that can be found. */
+export function maskSpans(text: string, { find, counts }: Masking, ...spans: Span[]): string {
+  find(text, (span) => checkCount(spans.push(span)));
+  return applySpans(text, spans, counts);
+}
+
+/** A mask is longer than most of what it hides, so their number is what bounds memory. */
+function checkCount(masks: number): number {
+  if (masks <= MAX_MASKS) return masks;
+  throw new OctroiError("too_large", "too_large", `The result has more than ${MAX_MASKS} places to mask.`);
+}
+
+/** Spans that overlap become one mask, named after the first. A canary is counted even under another mask. */
+function applySpans(text: string, spans: Span[], counts: Masking["counts"]): string {
+  if (spans.length === 0) return text;
+  const count = (kind: string) => counts.set(kind, checkCount((counts.get(kind) ?? 0) + 1));
+  const rewrite = new Rewrite(text);
+  spans.sort((a, b) => a.start - b.start);
+  for (let index = 0; index < spans.length;) {
+    const { start, kind, quote = "" } = spans[index]!;
+    let { end } = spans[index]!;
+    let hidesCanary = false;
+    while (++index < spans.length && spans[index]!.start < end) {
+      end = Math.max(end, spans[index]!.end);
+      hidesCanary ||= spans[index]!.kind === "canary";
+    }
+    count(kind);
+    if (hidesCanary && kind !== "canary") count("canary");
+    // The model is not told that it has found a canary.
+    rewrite.replace(start, end, `${quote}[REDACTED:${kind === "canary" ? "credential" : kind}]${quote}`);
+  }
+  return rewrite.toString();
+}

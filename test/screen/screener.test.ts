@@ -1,0 +1,166 @@
+import { AjvJsonSchemaValidator } from "@modelcontextprotocol/sdk/validation/ajv";
+import { createScreener } from "../../server/screen/screener.js";
+import { masked, NO_RULES, privateKey, random, screenJson, textResult, TOKENS } from "./support.js";
+
+const MIB = 1024 * 1024;
+const digestKey = Buffer.from("digest");
+const screener = createScreener({ digestKey });
+afterAll(() => screener.close());
+
+async function withLimits(limits, use) {
+  const limited = createScreener({ digestKey, limits });
+  await use(limited).finally(() => limited.close());
+}
+
+describe("split", () => {
+  const split = (body) => screener.split(Buffer.from(body));
+
+  test("keeps the result as text", async () => {
+    expect(await split('\ufeff{ "status": "ok", "result": {"n": 1.0} }')).toEqual({
+      envelope: { status: "ok" },
+      result: '{"n":1.0}',
+    });
+    expect(await split('{"text":"a"}')).toEqual({ envelope: { text: true }, result: '"a"' });
+    expect(await split('{"text":null}')).toEqual({ envelope: {} });
+  });
+
+  test.each([
+    ["not valid JSON", '{"result":1}x'],
+    ["not valid JSON", `{"result":"${"a".repeat(MIB)}`],
+    ["not valid UTF-8", [0x22, 0xff, 0x22]],
+    ["must be a JSON object", "[]"],
+    ["256 levels", `{"result":${"[".repeat(MIB)}`],
+    ["only one", '{"result":1,"text":"a"}'],
+    ["must be a string", '{"text":1}'],
+    ["64 KiB", `{"executor":"${"a".repeat(MIB)}"}`],
+  ])("refuses a body: %s", async (cause, body) => {
+    await expect(split(body)).rejects.toMatchObject({
+      kind: "invalid",
+      message: expect.stringContaining(cause),
+    });
+  });
+});
+
+describe("the worker", () => {
+  const large = JSON.stringify(textResult(`${TOKENS.jwt()} ${"word ".repeat(20_000)}`));
+
+  test("gives the same answer, and lets small results pass meanwhile", async () => {
+    const finished = [];
+    const run = (json) => screener.screen(json, NO_RULES).finally(() => finished.push(json.length));
+    expect(await Promise.all([run(large), run("1")])).toEqual([screenJson(large), screenJson("1")]);
+    expect(finished).toEqual([1, large.length]);
+  });
+
+  test("refuses what its queue has no room for", () =>
+    withLimits({ queueBytes: large.length * 2 }, async (limited) => {
+      const answers = await Promise.allSettled([1, 2, 3].map(() => limited.screen(large, NO_RULES)));
+      expect(answers.map(({ reason }) => reason?.kind)).toEqual([undefined, undefined, "overloaded"]);
+      await expect(limited.screen(large, NO_RULES)).resolves.toBeDefined();
+    }));
+
+  test("is replaced when it dies", async () => {
+    const fatal = screener.screen(large, { ...NO_RULES, patterns: [{ name: "broken", pattern: "(" }] });
+    const next = screener.screen(large, NO_RULES);
+    await expect(fatal).rejects.toMatchObject({ kind: "unavailable", code: "screening_failed" });
+    expect(await next).toEqual(screenJson(large));
+  });
+
+  test("refuses a result whose masks would fill its memory", async () => {
+    const screening = screener.screen(JSON.stringify("a".repeat(2 * MIB)), { ...NO_RULES, canaries: ["a"] });
+    await expect(screening).rejects.toMatchObject({ kind: "too_large" });
+  });
+
+  test("is stopped when it runs out of time", () =>
+    withLimits({ jobMs: 1 }, (limited) =>
+      expect(limited.screen(large, NO_RULES)).rejects.toMatchObject({ code: "screening_failed" }),
+    ));
+});
+
+// Quadratic work on any of these would outlast the test, and a pattern that recursed would throw.
+describe("repetitive input", () => {
+  const rules = { ...NO_RULES, maskedFields: ["phone"], maxBytes: 1000 };
+  const keyOpening = privateKey().split("\n")[0];
+  const screenText = (text) => screener.screen(JSON.stringify(text), rules);
+
+  test("of many beginnings is screened", async () => {
+    const units = [
+      "password=",
+      "token:a ",
+      'secret="',
+      "eyJ-",
+      "://a:",
+      '"phone":[',
+      "\\",
+      "%25",
+      "[",
+      keyOpening,
+    ];
+    for (const unit of units)
+      expect((await screenText(unit.repeat(MIB / 2 / unit.length))).json).toBeTruthy();
+  });
+
+  test("of one 16 MiB run is masked", async () => {
+    for (const opening of ["ghp_", "PASSWORD=", `${keyOpening}\n`]) {
+      expect((await screenText(opening + "a1".repeat(8 * MIB))).json).toMatch(/^"[A-Z=]*\[REDACTED:\w+\]"$/);
+    }
+  });
+});
+
+describe("screenListing", () => {
+  const list = (items) => screener.screenListing(items, NO_RULES);
+
+  test("masks secrets and keeps schemas usable", async () => {
+    const tool = (token, password) => ({
+      name: "login",
+      description: `Takes a password: the user's own. Try ${token}.`,
+      inputSchema: {
+        type: "object",
+        properties: {
+          password: { type: "string", minLength: 12345, default: password },
+          token: { enum: ["a"] },
+        },
+        required: ["password"],
+        dependentRequired: { password: ["user"] },
+      },
+    });
+    expect(await list([tool(TOKENS.jwt(), random(12))])).toEqual([
+      tool("[REDACTED:jwt]", "[REDACTED:credential]"),
+    ]);
+  });
+
+  test("relaxes an outputSchema so that masked and cut results pass the official validator", async () => {
+    const person = {
+      type: "object",
+      description: "A person",
+      properties: {
+        email: { type: "string", format: "email" },
+        age: { type: "integer", maximum: 150 },
+        type: { oneOf: [{ const: "staff" }, { const: "guest" }] },
+        tags: { type: "array", items: { enum: ["a"] }, minItems: 1 },
+        home: { $ref: "#/properties/people/items/$defs/place" },
+      },
+      required: ["email", "age"],
+      additionalProperties: false,
+    };
+    const outputSchema = {
+      type: "object",
+      properties: { people: { type: "array", minItems: 50, items: { $ref: "#/$defs/person" } } },
+      $defs: { person },
+    };
+    const [tool] = await list([{ name: "people", outputSchema }]);
+    const validate = new AjvJsonSchemaValidator().getValidator(tool.outputSchema);
+    const people = Array(50).fill({ email: "ada@example.com", age: 36, type: "staff", tags: ["a"] });
+
+    for (const maskedFields of [[], ["email", "age", "type", "tags"], ["people"]]) {
+      for (const maxBytes of [256, 333, 1000, MIB]) {
+        const result = masked({ content: [], structuredContent: { people } }, { maskedFields, maxBytes });
+        expect(validate(result.structuredContent).errorMessage).toBeUndefined();
+      }
+    }
+    expect(validate({ people: [{ age: true }] }).valid).toBe(false);
+    expect(tool.outputSchema).toMatchObject({
+      type: "object",
+      $defs: { person: { description: "A person" } },
+    });
+  });
+});
