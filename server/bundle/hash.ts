@@ -8,7 +8,6 @@ import { canonicalJson } from "./canonical.js";
 
 /** Above this, putting JSON in order would hold up the decisions on the main thread. */
 const MAIN_THREAD_BYTES = 64 * 1024;
-const NEWLINE = 0x0a;
 
 export const HASH_ALGORITHMS = ["SHA-256", "SHA-384", "SHA-512"] as const;
 
@@ -34,9 +33,9 @@ export async function bytesWithHash(
   const ifSigned = async (bytes: Buffer) =>
     (await hexDigest(algorithm, bytes)) === hash ? bytes : undefined;
   if (!isStructured(name)) return ifSigned(content);
-  // Most data, as OPA writes it, is a newline away from its canonical form.
-  const line = content.at(-1) === NEWLINE ? content.subarray(0, -1) : content;
-  return (await ifSigned(line)) ?? canonicalForm(content).then(ifSigned, () => undefined);
+  return (
+    (await ifSigned(likelyCanonicalForm(content))) ?? canonicalForm(content).then(ifSigned, () => undefined)
+  );
 }
 
 /** One digest for a whole bundle, whatever the order of its files and whoever signed it. */
@@ -47,6 +46,15 @@ export function contentDigest(files: readonly FileHash[]): string {
 
 function isStructured(name: string): boolean {
   return ["data.json", ".manifest"].includes(posix.basename(name));
+}
+
+/** A quick guess, which the hash then proves: the data that OPA writes is in order already, with markup escaped. */
+function likelyCanonicalForm(content: Buffer): Buffer {
+  const text = content.toString("latin1").replace(/\n$/, "");
+  return Buffer.from(
+    text.replaceAll("\\u003c", "<").replaceAll("\\u003e", ">").replaceAll("\\u0026", "&"),
+    "latin1",
+  );
 }
 
 async function canonicalForm(content: Buffer): Promise<Buffer> {
