@@ -78,7 +78,7 @@ describe("a bundle that opa signed", () => {
   test.each([0, 100_000])(
     "verifies with metadata, odd numbers, markup and %d more bytes",
     async (padding) => {
-      const data = `{"n": [1.0, 1E+2, -0, 12345678901234567890], "s": "<&> é \u2028 \\b \\u007f 😀", "__proto__": {"x": 1},
+      const data = `{"n": [1.0, 1E+2, -0, 12345678901234567890], "e": "\\\\u003c", "s": "<&> é \u2028 \\b \\u007f 😀", "__proto__": {"x": 1},
       "😀": 1, "\uff5e": 2, "10": 3, "9": 4, "pad": "${"x".repeat(padding)}"}`;
       const archive = opaBundle({
         ...POLICY,

@@ -1,4 +1,4 @@
-package mcp.authz_test
+package mcp.authz_test # regal ignore:directory-package-mismatch
 
 import data.mcp.authz
 
