@@ -33,6 +33,12 @@ export function pathInBundle(name: string): string {
   return posix.normalize(`/${name}`).slice(1);
 }
 
+/** The Rego sources, by name. */
+export function modulesOf(files: BundleFiles): Map<string, string> {
+  const modules = [...files].filter(([name]) => name.endsWith(".rego"));
+  return new Map(modules.map(([name, source]) => [name, source.toString()]));
+}
+
 async function unpack(inflated: Buffer): Promise<BundleFiles> {
   const files: BundleFiles = new Map();
   const entries = tar.extract();

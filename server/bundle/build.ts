@@ -4,7 +4,7 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { readSettingsFile } from "../manifest/file.js";
 import { readSettings } from "../manifest/settings.js";
-import { compileBundle, testBundle, type CompileOptions } from "./compile.js";
+import { compileBundle, testBundle, withSources, type CompileOptions } from "./compile.js";
 import { signBundle } from "./sign.js";
 
 const SETTINGS_FILES = ["octroi/data.yaml", "octroi/data.yml"];
@@ -22,7 +22,7 @@ export async function buildBundle(
 ): Promise<BuiltBundle> {
   const written = await checkSettingsAsWritten(folder);
   // Compiling comes before testing, so that a refused built-in such as http.send is never run.
-  const files = await compileBundle(folder, options);
+  const files = await withSources(await compileBundle(folder, options), folder);
   const compiled = await readSettings(String(files.get("data.json")));
   await testBundle(folder);
   return { archive: await signBundle(files, key), warnings: (written ?? compiled).warnings };

@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { OctroiError } from "../errors.js";
 import { shippedPath } from "../paths.js";
-import { readArchive, type BundleFiles } from "./archive.js";
+import { modulesOf, readArchive, type BundleFiles } from "./archive.js";
 import { runOpa } from "./opa.js";
 import { checkRevision } from "./revision.js";
 
@@ -46,6 +46,19 @@ export async function compileBundle(folder: string, options: CompileOptions = {}
   } finally {
     await rm(scratch, { recursive: true });
   }
+}
+
+/**
+ * `opa` keeps each module without its entrypoints, and drops comments from them at random. With the sources as
+ * they were written, the same folder always gives the same digest, and the bundle shows its whole policy.
+ */
+export async function withSources(compiled: BundleFiles, folder: string): Promise<BundleFiles> {
+  const files = new Map(compiled);
+  for (const name of modulesOf(compiled).keys()) {
+    const source = new TextDecoder().decode(await readFile(join(folder, name)));
+    files.set(name, Buffer.from(source.replaceAll("\r\n", "\n")));
+  }
+  return files;
 }
 
 /** Runs the folder's Rego tests, if it has any. */

@@ -2,11 +2,12 @@
 import { createHash, type KeyObject } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { shippedPath } from "../paths.js";
-import { readArchive, writeArchive } from "./archive.js";
-import { compileBundle } from "./compile.js";
+import { modulesOf, readArchive, writeArchive } from "./archive.js";
+import { compileBundle, withSources } from "./compile.js";
 import { signBundle } from "./sign.js";
 
 const MOST_BYTES = 16 << 20;
+const STRING_OR_COMMENT = /("(?:[^"\\\n]|\\.)*"|`[^`]*`)|#.*/g;
 
 let shippedDigests: Set<string> | undefined;
 
@@ -16,29 +17,24 @@ export async function signShippedPack(key: KeyObject): Promise<Buffer> {
   return signBundle(await readArchive(archive, MOST_BYTES), key);
 }
 
-/** Whether a module, as a built bundle keeps it, is one of the pack's own. */
+/** Whether a module, as `bundle build` or stock `opa` keeps it, is one of the pack's own, comments aside. */
 export function isShippedModule(source: string): boolean {
-  shippedDigests ??= new Set(
-    Object.values(
-      JSON.parse(readFileSync(shippedPath("bundles/compiled/pack-modules.json"), "utf8")) as Record<
-        string,
-        string
-      >,
-    ),
-  );
-  return shippedDigests.has(digestOf(source));
+  const listing = shippedPath("bundles/compiled/pack-modules.json");
+  shippedDigests ??= new Set(JSON.parse(readFileSync(listing, "utf8")) as string[]);
+  return shippedDigests.has(codeDigest(source));
 }
 
 /** What is committed under bundles/compiled, made afresh from the pack's source. */
-export async function compilePack(): Promise<{ archive: Buffer; moduleDigests: Record<string, string> }> {
-  const files = await compileBundle(shippedPath("bundles/pack"));
-  const modules = [...files].filter(([name]) => name.endsWith(".rego"));
-  return {
-    archive: await writeArchive(files),
-    moduleDigests: Object.fromEntries(modules.map(([name, source]) => [name, digestOf(source)])),
-  };
+export async function compilePack(): Promise<{ archive: Buffer; moduleDigests: string[] }> {
+  const folder = shippedPath("bundles/pack");
+  const compiled = await compileBundle(folder);
+  const files = await withSources(compiled, folder);
+  const modules = [...modulesOf(compiled).values(), ...modulesOf(files).values()];
+  return { archive: await writeArchive(files), moduleDigests: [...new Set(modules.map(codeDigest))].sort() };
 }
 
-function digestOf(source: string | Buffer): string {
-  return createHash("sha256").update(source).digest("hex");
+function codeDigest(source: string): string {
+  const lines = source.replace(STRING_OR_COMMENT, "$1").split("\n");
+  const code = lines.map((line) => line.trim()).filter(Boolean);
+  return createHash("sha256").update(code.join("\n")).digest("hex");
 }

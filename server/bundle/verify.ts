@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { isJsonObject } from "../json/value.js";
-import { readArchive, type BundleFiles } from "./archive.js";
+import { modulesOf, readArchive, type BundleFiles } from "./archive.js";
 import type { TrustedKey, VerifiedBundle } from "./bundle.js";
 import { bytesWithHash, contentDigest, type FileHash } from "./hash.js";
 import { quoted, refusal } from "./refusal.js";
@@ -73,9 +73,4 @@ function compiledPolicyOf(files: BundleFiles): Buffer {
   const wasm = files.get("policy.wasm");
   if (wasm) return wasm;
   throw refusal("source_only_bundle", "the bundle has no policy.wasm");
-}
-
-function modulesOf(files: BundleFiles): Map<string, string> {
-  const modules = [...files].filter(([name]) => name.endsWith(".rego"));
-  return new Map(modules.map(([name, source]) => [name, source.toString()]));
 }
