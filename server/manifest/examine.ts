@@ -26,7 +26,7 @@ export async function examineSettings(written: Json): Promise<Examined> {
 }
 
 function plainMessage(issue: z.core.$ZodRawIssue): string | undefined {
-  return issue.input === undefined ? "is required" : undefined;
+  return issue.input === undefined || issue.input === null ? "is required" : undefined;
 }
 
 function problemsOf(issue: z.core.$ZodIssue): Problem[] {

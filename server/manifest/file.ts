@@ -1,8 +1,9 @@
 // data.yaml as people save it. OPA reads the file again when it signs it, by the rules of YAML 1.1, so whatever
 // those would read differently is refused here: what is checked is what runs.
 import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
-import type { Document, Scalar, YAMLMap } from "yaml";
+import type { Document, Node, Scalar, YAMLMap } from "yaml";
 import { messageOf } from "../errors.js";
+import { valueAt } from "../json/pointer.js";
 import type { Json, JsonObject } from "../json/value.js";
 import { examineSettings } from "./examine.js";
 import { describeProblem, invalidSettings, type Place, type Problem } from "./problem.js";
@@ -26,18 +27,30 @@ const OLD_NUMBER =
 
 /** Rejects with `invalid_settings`, naming the line and the key of each fault. */
 export async function readSettingsFile(text: string): Promise<SettingsFile> {
-  const lineCounter = new LineCounter();
-  const document = parseDocument(text, { lineCounter, merge: true, prettyErrors: false, version: "1.2" });
-  const onLine = (offset: number, message: string) => `line ${lineCounter.linePos(offset).line}: ${message}`;
-  const locate = (problem: Problem) => onLine(offsetOf(document, problem.place), describeProblem(problem));
+  const { value, locate } = parseSettingsFile(text);
+  const { errors, warnings } = await examineSettings(value);
+  if (errors.length > 0) throw invalidSettings(errors.map(locate));
+  return { settings: value as JsonObject, warnings: warnings.map(locate) };
+}
 
+/** The file's value, as yet unchecked, and a way to describe a problem with its line. */
+export function parseSettingsFile(text: string): { value: Json; locate: (problem: Problem) => string } {
+  const lineCounter = new LineCounter();
+  const document = parseDocument(text, {
+    lineCounter,
+    merge: true,
+    prettyErrors: false,
+    schema: "core",
+    uniqueKeys: false,
+  });
+  const onLine = (offset: number, message: string) => `line ${lineCounter.linePos(offset).line}: ${message}`;
   const misread = [...syntaxFaults(document, text), ...ambiguities(document)];
   if (misread.length > 0)
     throw invalidSettings(misread.map(({ offset, message }) => onLine(offset, message)));
-  const settings = valueOf(document);
-  const { errors, warnings } = await examineSettings(settings);
-  if (errors.length > 0) throw invalidSettings(errors.map(locate));
-  return { settings: settings as JsonObject, warnings: warnings.map(locate) };
+  return {
+    value: valueOf(document.contents, document) ?? {},
+    locate: (problem) => onLine(offsetOf(document, problem.place), describeProblem(problem)),
+  };
 }
 
 function syntaxFaults({ errors, warnings }: Document, text: string): Misreading[] {
@@ -48,23 +61,38 @@ function syntaxFaults({ errors, warnings }: Document, text: string): Misreading[
       { offset: control.index, message: "a control character; save the file as UTF-8 with LF or CRLF" },
     ];
   }
-  return [...errors, ...warnings].map(({ code, pos: [offset], message }) => {
-    if (code === "MULTIPLE_DOCS") return { offset, message: "a second document, which OPA would ignore" };
-    if (code !== "DUPLICATE_KEY") return { offset, message };
-    return { offset, message: `the key ${/^.[^:\r\n]*/.exec(text.slice(offset))?.[0]} is given twice` };
+  return [...errors, ...warnings].flatMap(({ code, pos: [offset], message }) => {
+    if (code !== "MULTIPLE_DOCS") return { offset, message };
+    const isEmpty =
+      text
+        .slice(offset)
+        .replace(/^---|#.*/gm, "")
+        .trim() === "";
+    return isEmpty ? [] : { offset, message: "a second document, which OPA would ignore" };
   });
 }
 
 function ambiguities(document: Document): Misreading[] {
   const found: Misreading[] = [];
+  const report = (node: unknown, message: string | undefined) => {
+    if (message !== undefined) found.push({ offset: (node as Node).range![0], message });
+  };
+  const anchors = new Set<string | undefined>();
   visit(document, {
-    Node(role, node) {
-      const message = isScalar(node)
-        ? scalarFault(node, role === "key")
-        : isMap(node)
-          ? mergeFault(node)
-          : undefined;
-      if (message !== undefined) found.push({ offset: node.range![0], message });
+    Alias: (_, alias) =>
+      report(alias, anchors.has(alias.source) ? undefined : `no anchor is named ${alias.source}`),
+    Value(role, node) {
+      anchors.add(node.anchor);
+      if (isScalar(node)) return report(node, scalarFault(node, role === "key"));
+      if (role === "key") report(node, "a key must be text");
+      if (!isMap(node)) return;
+      const keys = new Set<string>();
+      for (const { key } of node.items) {
+        const name = String((key as Scalar).source);
+        if (keys.has(name)) report(key, `the key ${name} is given twice`);
+        keys.add(name);
+      }
+      report(node, mergeFault(node, document));
     },
   });
   return found;
@@ -86,26 +114,28 @@ function isOldNumber(source: string): boolean {
   return !source.startsWith("_") && OLD_NUMBER.test(source.replaceAll("_", ""));
 }
 
+/** Octal to OPA, no JSON number, or more digits than a double holds. */
 function isOddNumber(value: number, source: string): boolean {
-  return (
-    /^[-+]?0\d/.test(source) ||
-    !Number.isFinite(value) ||
-    (/^[-+]?\d+$/.test(source) && BigInt(source) !== BigInt(value))
-  );
+  const digits = source.replace(/^[-+]/, "");
+  const rounded = /^\d+$/.test(digits) && String(Math.abs(value)) !== digits;
+  return /^0\d/.test(digits) || !Number.isFinite(value) || rounded;
 }
 
-/** OPA lets a merge overwrite the keys written before it; YAML does not. */
-function mergeFault({ items }: YAMLMap): string | undefined {
-  const late = items.slice(1).some(({ key }) => isScalar(key) && typeof key.value === "symbol");
-  return late
-    ? "put << first in its mapping, and only once; to merge several, write <<: [*a, *b]"
-    : undefined;
+/** OPA lets a merge overwrite the keys that came before it; YAML does not. */
+function mergeFault({ items }: YAMLMap, document: Document): string | undefined {
+  const merge = items.find(({ key }) => isScalar(key) && typeof key.value === "symbol");
+  if (!merge || merge === items[0]) return undefined;
+  const merged = [valueOf(merge.value as Node, document)].flat();
+  const overwritten = items
+    .slice(0, items.indexOf(merge))
+    .find(({ key }) => merged.some((source) => valueAt(source, [String(key)]) !== undefined));
+  return overwritten && `OPA would let << overwrite ${String(overwritten.key)}; put << first`;
 }
 
-function valueOf(document: Document): Json {
+function valueOf(node: Node | null, document: Document): Json {
   try {
     // Through JSON, which refuses an alias to its own ancestor.
-    return JSON.parse(JSON.stringify(document.toJS({ maxAliasCount: MAX_ALIASES }) ?? {})) as Json;
+    return JSON.parse(JSON.stringify(node?.toJS(document, { maxAliasCount: MAX_ALIASES }) ?? null)) as Json;
   } catch (error) {
     throw invalidSettings([messageOf(error).split("\n")[0]!]);
   }

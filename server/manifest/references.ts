@@ -1,7 +1,7 @@
 // Checks that one part of the settings agrees with another.
 import { formatPointer, parsePointer } from "../json/pointer.js";
 import type { JsonObject } from "../json/value.js";
-import { alternatives, schemasAt } from "./arguments/subschemas.js";
+import { alternatives, hasPlace } from "./arguments/subschemas.js";
 import { groupBy, secretPointer, type Listing } from "./listing.js";
 import type { Findings, Place } from "./problem.js";
 import type { Settings } from "./schema.js";
@@ -121,7 +121,7 @@ function listingsFor(capabilities: string[], place: Place, scope: Scope): Listin
 }
 
 function has({ schema }: Listing, pointer: string): boolean {
-  return schemasAt(schema, parsePointer(pointer)) !== undefined;
+  return hasPlace(schema, parsePointer(pointer));
 }
 
 function checkPointer(pointer: string, listings: Listing[], place: Place, scope: Scope): boolean {

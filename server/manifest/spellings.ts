@@ -57,7 +57,8 @@ export function uriPrefixFault(prefix: string): Fault {
 export function zoneFault(zone: string): Fault {
   const unknown = "no such time zone; expected an IANA name such as Europe/Paris or UTC";
   // Intl also takes any letter case, offsets and abbreviations such as PST, which OPA does not.
-  if (!/^(?:UTC|GMT|[A-Z][A-Za-z]*(?:\/[A-Z][\w+-]*)+)$/.test(zone)) return unknown;
+  if (!/^(?:UTC|GMT|CET|EET|WET|[A-Z]ST\d[A-Z]DT|[A-Z][A-Za-z]*(?:\/[A-Z][\w+-]*)+)$/.test(zone))
+    return unknown;
   try {
     const known = new Intl.DateTimeFormat("en", { timeZone: zone }).resolvedOptions().timeZone;
     return known !== zone && known.toLowerCase() === zone.toLowerCase() ? `write it as ${known}` : undefined;

@@ -10,7 +10,7 @@ import { sortedJson } from "../sorted-json.js";
 const DIALECTS = { "draft-07": Ajv, "2019-09": Ajv2019, "2020-12": Ajv2020 };
 export type Dialect = keyof typeof DIALECTS;
 
-/** Added beside every `$ref`, to count how often validation follows one. */
+/** Added beside every `$ref`, so that validation can be stopped as it follows them. */
 export const STEP_KEYWORD = "x-octroi-step";
 
 /** The dialect that `$schema` names. MCP's default is 2020-12. */

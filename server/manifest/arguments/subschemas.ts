@@ -9,6 +9,11 @@ const NAME_SCHEMAS = `$defs definitions dependencies dependentSchemas patternPro
   " ",
 );
 
+/** A schema with none of these takes any value, with anything inside it. */
+const SHAPES = "additionalProperties const enum items patternProperties prefixItems properties type".split(
+  " ",
+);
+
 export type Path = (string | number)[];
 
 /** A schema and all those written inside it, each with its path. */
@@ -55,24 +60,19 @@ export function alternatives(root: JsonObject, schemas: (Json | undefined)[]): J
   return [...found];
 }
 
-/** The schemas that might describe the value at `path`; undefined when the schema has no such place. */
-export function schemasAt(root: JsonObject, path: readonly string[]): JsonObject[] | undefined {
+/** Whether valid arguments could have a value at `path`. */
+export function hasPlace(root: JsonObject, path: readonly string[]): boolean {
   let schemas = alternatives(root, [root]);
   for (const key of path) {
     const inner = schemas
       .flatMap((schema) => [
-        valueAt(schema.properties, [key]) ??
-          schema.additionalProperties ??
-          (schema.patternProperties && true),
+        valueAt(schema.properties, [key]) ?? (schema.patternProperties ? true : schema.additionalProperties),
         /^\d+$/.test(key) ? itemSchema(schema, Number(key)) : undefined,
       ])
       .filter(Boolean);
-    if (inner.length === 0) return undefined;
-    // `true` admits anything, at any depth.
-    schemas = alternatives(
-      root,
-      inner.map((schema) => (schema === true ? { additionalProperties: true } : schema)),
-    );
+    if (inner.length === 0) return false;
+    schemas = alternatives(root, inner);
+    if (schemas.every((schema) => SHAPES.every((keyword) => schema[keyword] === undefined))) return true;
   }
-  return schemas;
+  return true;
 }

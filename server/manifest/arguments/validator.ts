@@ -12,17 +12,18 @@ import { subschemas } from "./subschemas.js";
 export type ArgumentCheck = (sent: JsonObject) => JsonObject | string;
 
 /** References that branch and recur can take time exponential in the depth of the arguments. */
-const MAX_REFERENCES_FOLLOWED = 200_000;
+const REFERENCES_DEADLINE_MS = 250;
 const MAX_POINTER_SHOWN = 200;
 
 /** Compiles the schemas of one bundle. Equal schemas share one check. */
 export function createSchemaCompiler(): (schema: JsonObject) => ArgumentCheck | Problem[] {
   const validators = new Map<Dialect, Ajv>();
   const compiled = new Map<string, ArgumentCheck | Problem[]>();
-  let steps = 0;
+  let deadline: number | undefined;
 
   function step(): void {
-    if (++steps > MAX_REFERENCES_FOLLOWED) throw new RangeError("too many references followed");
+    const now = performance.now();
+    if (now > (deadline ??= now + REFERENCES_DEADLINE_MS)) throw new RangeError("references take too long");
   }
 
   function compile({ $schema, $id: _id, ...root }: JsonObject): ArgumentCheck | Problem[] {
@@ -31,11 +32,13 @@ export function createSchemaCompiler(): (schema: JsonObject) => ArgumentCheck | 
     if (!validators.has(dialect)) validators.set(dialect, createAjv(dialect, step));
     const ajv = validators.get(dialect)!;
     try {
-      steps = 0;
       const problems = reviewSchema(root, ajv);
       if (problems.length > 0) return problems;
       const check = checkAgainst(root, ajv, `schema-${compiled.size}`);
-      return (sent) => ((steps = 0), check(sent));
+      return (sent) => {
+        deadline = undefined;
+        return check(sent);
+      };
     } catch (error) {
       return [{ place: [], message: messageOf(error) }];
     }

@@ -1,0 +1,124 @@
+// The commands that start a policy folder and keep its manifest in step with real servers.
+import { existsSync } from "node:fs";
+import { cp, readdir, readFile } from "node:fs/promises";
+import { extname, join } from "node:path";
+import type { Command } from "commander";
+import { OctroiError } from "../../errors.js";
+import { valueAt } from "../../json/pointer.js";
+import { isJsonObject, type JsonObject } from "../../json/value.js";
+import { shippedPath } from "../../paths.js";
+import { subcommand } from "../help.js";
+
+const SETTINGS_FILE = "octroi/data.yaml";
+
+interface ServerOptions {
+  server: string;
+  upstream?: string;
+}
+
+interface DiffOptions extends ServerOptions {
+  ignoreUnlisted?: boolean;
+  json?: boolean;
+}
+
+export function addManifestCommands(program: Command): void {
+  subcommand(
+    program,
+    "init <dir>",
+    "Copy the policy pack into a folder, ready to edit",
+    "octroi init policy",
+  ).action(init);
+
+  const manifest = program
+    .command("manifest")
+    .description("List a server's tools for the policy, and watch for drift");
+  const withServer = (command: Command) =>
+    command
+      .requiredOption("--server <name>", "the server's name in the settings")
+      .option("--upstream <url>", "a Streamable HTTP server, in place of a command");
+
+  withServer(
+    subcommand(
+      manifest,
+      "draft [command...]",
+      "Print a server's tools as settings to review",
+      "octroi manifest draft --server files -- mcp-server-filesystem /srv > files.yaml",
+    ),
+  )
+    .usage("--server NAME (-- COMMAND... | --upstream URL)")
+    .action(draft);
+
+  withServer(
+    subcommand(
+      manifest,
+      "diff [operands...]",
+      "Show how a server has drifted from the settings in DIR (default: here) or in a file, and fail if it has",
+      "octroi manifest diff policy --server files -- mcp-server-filesystem /srv",
+    ),
+  )
+    .usage("[DIR] --server NAME [options] (-- COMMAND... | --upstream URL)")
+    .option("--ignore-unlisted", "pass over tools that the settings leave out")
+    .option("--json", "print JSON")
+    .action(diff);
+}
+
+async function init(folder: string): Promise<void> {
+  const pack = shippedPath("bundles/pack");
+  const files = (await readdir(pack, { recursive: true })).filter((name) => extname(name) !== "");
+  const taken = files.map((name) => join(folder, name)).find((path) => existsSync(path));
+  if (taken)
+    throw new OctroiError(
+      "conflict",
+      "file_exists",
+      `${taken} exists, so nothing was written: name a new folder`,
+    );
+  await cp(pack, folder, { recursive: true });
+  console.log(
+    `Copied the policy pack. Edit ${join(folder, SETTINGS_FILE)}, then run \`octroi bundle build\`.`,
+  );
+}
+
+async function draft(command: string[], options: ServerOptions): Promise<void> {
+  const { draftManifest } = await import("../../manifest/draft.js");
+  process.stdout.write(draftManifest(options.server, await listTools(command, options)));
+}
+
+async function diff(operands: string[], options: DiffOptions): Promise<void> {
+  const { describeDrift, findDrift } = await import("../../manifest/drift.js");
+  // Commander joins the operands on both sides of `--`.
+  const command = process.argv.includes("--") ? process.argv.slice(process.argv.indexOf("--") + 1) : [];
+  const [location = ".", ...stray] = operands.slice(0, operands.length - command.length);
+  if (stray.length > 0) throw new OctroiError("invalid", "usage", "put -- before the server's command");
+  const listed = await listedTools(location, options.server);
+  const drift = findDrift(listed, await listTools(command, options)).filter(
+    ({ change }) => !(options.ignoreUnlisted && change === "unlisted"),
+  );
+  if (options.json) console.log(JSON.stringify({ drift }));
+  else console.log(drift.map(describeDrift).join("\n") || "The server matches the manifest.");
+  if (drift.length > 0) process.exitCode = 1;
+}
+
+async function listedTools(location: string, server: string): Promise<JsonObject> {
+  const { parseSettingsFile } = await import("../../manifest/file.js");
+  const file = /\.ya?ml$/.test(location) ? location : join(location, SETTINGS_FILE);
+  const tools = valueAt(parseSettingsFile(await readFile(file, "utf8")).value, ["servers", server, "tools"]);
+  if (isJsonObject(tools)) return tools;
+  throw new OctroiError("not_found", "unknown_server", `${file} lists no tools for the server ${server}`);
+}
+
+async function listTools(command: string[], { upstream }: ServerOptions): Promise<JsonObject[]> {
+  if (command.length > 0 === (upstream !== undefined)) {
+    throw new OctroiError("invalid", "usage", "name the server once: either -- COMMAND... or --upstream URL");
+  }
+  const { listUpstreamTools } = await import("../../proxy/list-tools.js");
+  const tools = await listUpstreamTools(upstream === undefined ? { command } : { url: upstream });
+  const names = tools.map(({ name }) => name);
+  if (names.some((name) => typeof name !== "string") || new Set(names).size < names.length) {
+    throw new OctroiError(
+      "invalid",
+      "invalid_listing",
+      "the server lists a tool with no name, or one name twice",
+    );
+  }
+  return tools;
+}

@@ -1,0 +1,71 @@
+// A server's tool list as settings for a person to finish. Nothing that the server says is trusted: its hints
+// become comments, and the fields that grant anything are left empty, so that the draft can't be built as it is.
+import { Document, Scalar, visit, type YAMLMap } from "yaml";
+import { formatPointer, valueAt } from "../json/pointer.js";
+import { isJsonObject, type JsonObject } from "../json/value.js";
+import type { TargetType } from "../targets/target.js";
+import { pinOf } from "./pin.js";
+import { revealHidden } from "./visible-text.js";
+
+const LIKELY_TARGETS: Readonly<Record<TargetType, RegExp>> = {
+  file: /^(?:\w*(?:path|file|filename|folder|directory|dir)s?|source|destination)$/i,
+  url: /^\w*(?:url|uri|endpoint)s?$/i,
+  sql: /^(?:\w*sql|statement)$/i,
+  tenant: /^tenant\w*$/i,
+};
+
+/** Text that needs no quotes in any version of YAML, unless it is one of the old booleans. */
+const SIMPLE_TEXT = /^[A-Za-z$][\w $./:-]*$/;
+
+export function draftManifest(server: string, tools: JsonObject[]): string {
+  const entries = new Map(tools.map((tool) => [tool.name, draftEntry(tool)]));
+  const document = new Document(
+    { servers: new Map([[server, { owner: null, tools: entries }]]) },
+    { compat: "yaml-1.1", aliasDuplicateObjects: false },
+  );
+  const mark = (map: YAMLMap, key: string, note: string) => {
+    map.set(key, Object.assign(new Scalar(null), { source: "", comment: ` TODO: ${note}` }));
+  };
+  document.commentBefore =
+    " A draft. Fill in each TODO, read each description, and delete the tools that no agent needs.";
+  mark(document.getIn(["servers", server]) as YAMLMap, "owner", "the team that answers for these tools");
+  for (const tool of tools) {
+    const entry = document.getIn(["servers", server, "tools", tool.name]) as YAMLMap;
+    mark(entry, "capability", "what grants will call it, such as files.read");
+    mark(entry, "kind", `read, write or destructive (${hintOf(tool)})`);
+    const likely = likelyTargets(tool);
+    if (likely.length > 0) mark(entry, "targets", `perhaps [${likely.join(", ")}]; or [] for none`);
+  }
+  visit(document, {
+    Scalar(_, node) {
+      if (typeof node.value === "string" && !SIMPLE_TEXT.test(node.value)) node.type = "QUOTE_DOUBLE";
+    },
+  });
+  return revealHidden(document.toString({ lineWidth: 110 }));
+}
+
+function draftEntry(tool: JsonObject): JsonObject {
+  return {
+    ...(typeof tool.description === "string" && { description: tool.description }),
+    capability: null,
+    kind: null,
+    pin: pinOf(tool),
+    schema: tool.inputSchema ?? {},
+  };
+}
+
+function hintOf({ annotations }: JsonObject): string {
+  const hint = (name: string) => valueAt(annotations, [name]);
+  if (hint("readOnlyHint") === true) return "the server says read";
+  if (hint("destructiveHint") === false) return "the server says write";
+  return hint("destructiveHint") === true ? "the server says destructive" : "the server gives no hint";
+}
+
+/** Only names of word characters match, so none can end the comment that it goes in. */
+function likelyTargets({ inputSchema }: JsonObject): string[] {
+  const properties = valueAt(inputSchema, ["properties"]);
+  return Object.keys(isJsonObject(properties) ? properties : {}).flatMap((name) => {
+    const [type] = Object.entries(LIKELY_TARGETS).find(([, likely]) => likely.test(name)) ?? [];
+    return type ? `{ type: ${type}, from: ${formatPointer([name])} }` : [];
+  });
+}

@@ -1,0 +1,147 @@
+import { admitting } from "./fixtures.js";
+
+const DRAFT_07 = "http://json-schema.org/draft-07/schema#";
+const object = (properties, more) => ({ type: "object", properties, ...more });
+const text = { type: "string" };
+const unknown = (pointer) => `The argument ${pointer} is not known; leave it out.`;
+
+describe("unknown fields", () => {
+  const [a, b] = [object({ a: text }), object({ b: text })];
+  const tagged = (tag, properties) => object({ tag: { const: tag }, ...properties }, { required: ["tag"] });
+  const union = [tagged(1, { a: text }), tagged(2, { b: text })];
+
+  test.each([
+    ["an object", a, { a: "" }, { a: "", z: 1 }, "/v/z"],
+    ["an object with no properties", { type: ["object", "null"] }, {}, { z: 1 }, "/v/z"],
+    ["a list", { items: a }, [{ a: "" }], [{}, { z: 1 }], "/v/1/z"],
+    ["a tuple", { prefixItems: [a], items: b }, [{ a: "" }, { b: "" }], [{ b: "" }], "/v/0/b"],
+    ["$ref", { $ref: "#/$defs/a%20b" }, { a: "" }, { z: 1 }, "/v/z"],
+    ["allOf", { allOf: [a, b] }, { a: "", b: "" }, { a: "", z: 1 }, "/v/z"],
+    [
+      "allOf, further down",
+      { allOf: [object({ o: a }), object({ o: b })] },
+      { o: { a: "", b: "" } },
+      { o: { z: 1 } },
+      "/v/o/z",
+    ],
+    ["anyOf", { anyOf: union }, { tag: 2, b: "" }, { tag: 2, a: "" }, "/v/a"],
+    ["oneOf", { oneOf: union }, { tag: 1, a: "" }, { tag: 1, b: "" }, "/v/b"],
+    ["if", { if: tagged(1), then: a, else: b }, { tag: 1, a: "" }, { tag: 1, b: "" }, "/v/b"],
+    ["dependentSchemas", { ...a, dependentSchemas: { a: b } }, { a: "", b: "" }, { b: "" }, "/v/b"],
+    ["patternProperties", { patternProperties: { "^x": a } }, { x1: { a: "" } }, { y: {} }, "/v/y"],
+    ["additionalProperties", { additionalProperties: a }, { any: { a: "" } }, { any: { z: 1 } }, "/v/any/z"],
+    ["a closed object", { ...a, additionalProperties: false }, { a: "" }, { "z/": 1 }, "/v/z~1"],
+    ["a name that objects inherit", a, {}, { constructor: 1 }, "/v/constructor"],
+    [
+      "an open object's __proto__",
+      { additionalProperties: true },
+      { z: { y: 1 } },
+      JSON.parse('{"__proto__":{}}'),
+      "/v/__proto__",
+    ],
+  ])("are refused in %s", async (_, v, known, stray, pointer) => {
+    const admit = await admitting(object({ v }, { $defs: { "a b": a } }));
+    expect(admit({ v: known })).toEqual({ v: known });
+    expect(admit({ v: stray })).toBe(unknown(pointer));
+  });
+
+  test("a tool with no schema takes no argument", async () => {
+    const admit = await admitting(undefined);
+    expect([admit(undefined), admit({ a: 1 })]).toEqual([{}, unknown("/a")]);
+  });
+
+  test("a property that may be any value may be any object", async () => {
+    const admit = await admitting(object({ v: { description: "Anything" } }));
+    expect(admit({ v: { a: [{ b: 1 }] } })).toEqual({ v: { a: [{ b: 1 }] } });
+  });
+
+  test("`not` keeps its meaning", async () => {
+    const admit = await admitting(object({ a: text, b: text }, { not: object({ a: { const: "x" } }) }));
+    expect(admit({ a: "x", b: "" })).toBe("The arguments must NOT be valid.");
+  });
+
+  test("draft 07 has its own words for tuples and definitions", async () => {
+    const v = { items: [{ $ref: "#/definitions/a" }], additionalItems: b };
+    const admit = await admitting(object({ v }, { $schema: DRAFT_07, $id: "urn:x", definitions: { a } }));
+    expect(admit({ v: [{ a: "" }, { b: "" }] })).toEqual({ v: [{ a: "" }, { b: "" }] });
+    expect(admit({ v: [{ a: "" }, { a: "" }] })).toBe(unknown("/v/1/a"));
+  });
+});
+
+describe("defaults", () => {
+  test("are filled in at every depth and in the branch taken, and the call is left as it was", async () => {
+    const retry = object({ times: { default: 3 } });
+    const admit = await admitting(
+      object(
+        {
+          mode: { enum: ["a", "b"], default: "a" },
+          limits: { ...object({ rows: { default: 10 } }), default: {} },
+          steps: { items: { anyOf: [{ $ref: "#/$defs/retry" }, { type: "null" }] } },
+        },
+        { required: ["mode"], $defs: { retry } },
+      ),
+    );
+    const sent = { steps: [{}, null, { times: 1 }] };
+    expect(admit(sent)).toEqual({
+      mode: "a",
+      limits: { rows: 10 },
+      steps: [{ times: 3 }, null, { times: 1 }],
+    });
+    expect(sent).toEqual({ steps: [{}, null, { times: 1 }] });
+  });
+
+  test("one that its own schema refuses is left out", async () => {
+    expect((await admitting(object({ a: { type: "string", default: null } })))({})).toEqual({});
+  });
+});
+
+test.each([
+  [{ type: "integer" }, "10", "must be integer"],
+  [{ enum: ["a", 1] }, "secret", 'must be one of ["a",1]'],
+  [{ format: "email" }, "secret", 'must match format "email"'],
+  [{ format: "url" }, "secret", 'must match format "url"'],
+  [{ pattern: "^\\u00e9\\d$" }, "secret", 'must match pattern "^\\u00e9\\d$"'],
+  [
+    { uniqueItems: true },
+    [
+      { a: 1, b: 2 },
+      { b: 2, a: 1 },
+    ],
+    "must not have duplicate items",
+  ],
+])("a refusal under %j names the field and not the value", async (v, value, fault) => {
+  expect((await admitting(object({ v })))({ v: value })).toBe(`The argument /v ${fault}.`);
+});
+
+test("formats and notes that Octroi does not know are passed over", async () => {
+  const admit = await admitting(object({ v: { type: "string", format: "path", "x-order": 1, title: "V" } }));
+  expect(admit({ v: "a" })).toEqual({ v: "a" });
+});
+
+// Each would take years, or minutes, with a backtracking or pairwise check.
+describe("no schema stalls the service", () => {
+  test("a pattern", async () => {
+    const admit = await admitting(
+      object({ v: { pattern: "^(a+)+$" } }, { patternProperties: { "^(b+)+$": true } }),
+    );
+    expect(admit({ v: `${"a".repeat(100)}!` })).toMatch("must match pattern");
+    expect(admit({ [`${"b".repeat(100)}!`]: 1 })).toMatch("is not known");
+  });
+
+  test("uniqueItems", async () => {
+    const v = Array.from({ length: 80_000 }, (_, n) => [n]);
+    expect((await admitting(object({ v: { uniqueItems: true } })))({ v }).v).toHaveLength(v.length);
+  });
+
+  test("references that branch and recur", async () => {
+    const branch = (tag) => object({ next: { $ref: "#" }, tag: { const: tag } });
+    const admit = await admitting({ anyOf: [branch(1), branch(2)] });
+    const nested = (depth) => (depth === 0 ? { tag: 2 } : { next: nested(depth - 1), tag: 2 });
+    expect(admit(nested(60))).toMatch("too complex");
+    expect(admit(nested(3))).toEqual(nested(3));
+  });
+
+  test("a reference to itself", async () => {
+    expect((await admitting({ $ref: "#" }))({})).toMatch("too complex");
+  });
+});
