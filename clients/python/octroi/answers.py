@@ -1,0 +1,160 @@
+"""An answer is believed only if it has the shape that the service writes."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any, Self, TypeVar
+
+from .errors import ServiceError, unavailable
+from .messages import Action, Environment, JsonObject, Resource, Subject
+
+T = TypeVar("T")
+
+MALFORMED = "the service's answer is malformed"
+
+
+def required(parent: object, key: str, kind: type[T]) -> T:
+    value = parent.get(key) if isinstance(parent, dict) else None
+    if not isinstance(value, kind):
+        raise unavailable(MALFORMED)
+    return value
+
+
+def optional(parent: JsonObject, key: str, kind: type) -> Any:
+    return required(parent, key, kind) if key in parent else None
+
+
+def timestamp(parent: JsonObject, key: str) -> datetime:
+    try:
+        return datetime.fromisoformat(required(parent, key, str)).astimezone(UTC)
+    except (ValueError, OverflowError):
+        raise unavailable(MALFORMED) from None
+
+
+@dataclass(frozen=True)
+class Reason:
+    code: str
+    message: str
+
+
+@dataclass(frozen=True)
+class Decision:
+    """True when it allows. The decisive reason comes first. `decision_id` is empty if it is not on record."""
+
+    allow: bool
+    reasons: list[Reason]
+    decision_id: str = ""
+    revision: str | None = None
+    arguments: JsonObject | None = None
+    """The normalized arguments: the only ones that an allow covers."""
+    name: str | None = None
+    """The normalized name, when it differs from the request's."""
+    subject: Subject | None = None
+    expires_at: datetime | None = None
+    ticket: str | None = None
+    approval: JsonObject | None = None
+    previous: JsonObject | None = None
+    retry_at: str | None = None
+
+    def __bool__(self) -> bool:
+        return self.allow
+
+    @property
+    def expired(self) -> bool:
+        return self.expires_at is None or self.expires_at <= datetime.now(UTC)
+
+    @classmethod
+    def denial(cls, code: str, message: str, decision_id: str = "") -> Self:
+        return cls(False, [Reason(code, message)], decision_id)
+
+    @classmethod
+    def denial_for(cls, error: Exception) -> Self:
+        can_mend = isinstance(error, ServiceError) and error.remedy == "mend"
+        return cls.denial("invalid_request" if can_mend else "unavailable", str(error))
+
+    @classmethod
+    def read(cls, answer: JsonObject) -> Self:
+        allow, decision_id = required(answer, "allow", bool), required(answer, "decisionId", str)
+        reasons = [
+            Reason(required(reason, "code", str), required(reason, "message", str))
+            for reason in required(answer, "reasons", list)
+        ]
+        if not (decision_id if allow else reasons):
+            raise unavailable(MALFORMED)
+        return cls(
+            allow,
+            reasons,
+            decision_id,
+            revision=optional(answer, "revision", str),
+            arguments=optional(answer, "arguments", dict),
+            name=optional(answer, "name", str),
+            subject=optional(answer, "subject", dict),
+            expires_at=timestamp(answer, "expiresAt") if allow else None,
+            ticket=optional(answer, "ticket", str),
+            approval=optional(answer, "approval", dict),
+            previous=optional(answer, "previous", dict),
+            retry_at=optional(answer, "retryAt", str),
+        )
+
+
+@dataclass(frozen=True)
+class Screened:
+    """What the model may read: `text` or `result`, whichever was sent."""
+
+    text: str | None
+    result: Any
+    redactions: dict[str, int]
+    """The number of masks, by kind."""
+    truncated: bool
+
+    @classmethod
+    def read(cls, answer: JsonObject) -> Self:
+        redactions = {
+            required(redaction, "kind", str): required(redaction, "count", int)
+            for redaction in required(answer, "redactions", list)
+        }
+        truncated = required(answer, "truncated", bool)
+        return cls(optional(answer, "text", str), answer.get("result"), redactions, truncated)
+
+
+@dataclass(frozen=True)
+class FilteredTools:
+    tools: list[JsonObject]
+    pins: dict[str, str]
+    """The digest of every tool that was sent, by name."""
+    revision: str | None
+    subject: Subject | None
+
+    @classmethod
+    def read(cls, answer: JsonObject) -> Self:
+        tools = required(answer, "tools", list)
+        if not all(isinstance(tool, dict) for tool in tools):
+            raise unavailable(MALFORMED)
+        pins = {
+            required(pin, "name", str): required(pin, "digest", str) for pin in required(answer, "pins", list)
+        }
+        return cls(tools, pins, optional(answer, "revision", str), optional(answer, "subject", dict))
+
+
+@dataclass(frozen=True)
+class RedeemedCall:
+    """A call exactly as it was decided."""
+
+    decision_id: str
+    expires_at: datetime
+    subject: Subject
+    action: Action
+    resource: Resource | None
+    environment: Environment | None
+
+    @classmethod
+    def read(cls, answer: JsonObject) -> Self:
+        required(answer.get("subject"), "id", str)
+        required(answer.get("action"), "name", str)
+        return cls(
+            required(answer, "decisionId", str),
+            timestamp(answer, "expiresAt"),
+            answer["subject"],
+            answer["action"],
+            optional(answer, "resource", dict),
+            optional(answer, "environment", dict),
+        )

@@ -1,0 +1,6 @@
+"""Puts a server of the official `mcp` package under policy."""
+
+from .options import RequestContext
+from .streams import guard
+
+__all__ = ["RequestContext", "guard"]

@@ -1,0 +1,89 @@
+"""Asks the service about a call, until there is an answer to act on."""
+
+import asyncio
+import re
+import time
+from dataclasses import replace
+from typing import cast
+
+from ..answers import Decision
+from ..messages import Action, DecideRequest, JsonObject
+from .exchange import AbandonedError, Exchange
+from .jsonrpc import present
+from .links import resolve_links
+from .options import log, settle
+from .outcome import record_outcome
+from .pins import live_pin
+
+FIRST_POLL_SECONDS = 0.2
+LONGEST_POLL_SECONDS = 3
+TRACEPARENT = re.compile(r"00-[0-9a-f]{32}-[0-9a-f]{16}-[0-9a-f]{2}")
+
+
+async def decide_call(exchange: Exchange, action: Action) -> Decision:
+    """The decision's `subject` is set whenever one is known."""
+    try:
+        identity = await exchange.identity()
+    except Exception:
+        log.exception("The caller could not be identified")
+        return Decision.denial("unauthenticated", "the caller could not be identified")
+    try:
+        decision = await decide_on_real_paths(exchange, identity, action)
+    except AbandonedError:
+        raise
+    except Exception as error:
+        return Decision.denial_for(error)
+    return replace(decision, subject=decision.subject or identity.get("subject"))
+
+
+async def decide_on_real_paths(exchange: Exchange, identity: JsonObject, action: Action) -> Decision:
+    """Links are resolved again after an allow.
+
+    Only the service can make a relative path absolute, and a link may change during a wait for approval.
+    """
+    names = exchange.options.resolve_links
+    if not names or "arguments" not in action or exchange.method != "tools/call":
+        return await decide_patiently(exchange, identity, action)
+    arguments = await asyncio.to_thread(resolve_links, action["arguments"], names)
+    for _ in range(2):
+        decision = await decide_patiently(exchange, identity, {**action, "arguments": arguments})
+        if not decision.allow or not decision.arguments:
+            return decision
+        arguments = await asyncio.to_thread(resolve_links, decision.arguments, names)
+        if arguments == decision.arguments:
+            return decision
+        await release(exchange, decision)
+    return Decision.denial("invalid_target", "a path's symbolic links cannot be resolved")
+
+
+async def decide_patiently(exchange: Exchange, identity: JsonObject, action: Action) -> Decision:
+    deadline, pause = time.monotonic() + exchange.options.approval_wait, FIRST_POLL_SECONDS
+    while True:
+        request = await request_for(exchange, identity, action)
+        if exchange.abandoned.done():
+            raise AbandonedError
+        decision = await exchange.options.client.decide(request)
+        left = deadline - time.monotonic()
+        if decision.allow or (decision.approval or {}).get("status") != "pending" or left <= 0:
+            return decision
+        await asyncio.wait([exchange.abandoned], timeout=min(pause, left))
+        pause = min(pause * 1.5, LONGEST_POLL_SECONDS)
+
+
+async def request_for(exchange: Exchange, identity: JsonObject, action: Action) -> DecideRequest:
+    describe, traceparent = exchange.options.resource, exchange.meta.get("traceparent")
+    pin = await live_pin(exchange, action["name"]) if exchange.method == "tools/call" else None
+    request = present(
+        **identity,
+        action=present(**action, pin=pin),
+        resource=await settle(describe(action, exchange.context)) if describe else None,
+        environment=exchange.environment,
+        idempotencyKey=exchange.meta.get("octroi/idempotencyKey"),
+        traceparent=traceparent if TRACEPARENT.fullmatch(str(traceparent)) else None,
+    )
+    return cast(DecideRequest, request)
+
+
+async def release(exchange: Exchange, decision: Decision) -> None:
+    """Gives an unused allow back, which frees its idempotency key and its share of a budget."""
+    await record_outcome(exchange.options, decision.decision_id, "not_run")

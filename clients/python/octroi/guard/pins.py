@@ -1,0 +1,61 @@
+"""The digest of a tool's live definition, which the service compares with the reviewed one."""
+
+import hashlib
+import json
+import math
+import time
+
+from ..errors import ServiceError
+from ..messages import JsonObject
+from .exchange import Exchange
+from .jsonrpc import objects_at, present
+from .memory import Memory
+
+# For a tool that the server doesn't list, or lists twice. It matches no reviewed definition.
+NO_PIN = "sha256:" + "0" * 64
+
+MAX_PAGES = 1000
+# Bounds the trust in a server that changes its tools without saying so.
+CATALOG_SECONDS = 60
+
+digests = Memory(10_000, math.inf)
+
+
+async def live_pin(exchange: Exchange, name: str) -> str:
+    catalog = exchange.catalog
+    known = catalog.definitions.get(name) if catalog.until > time.monotonic() else None
+    definition = known or (await list_tools(exchange)).get(name)
+    return await digest_of(exchange, definition) if definition else NO_PIN
+
+
+async def list_tools(exchange: Exchange) -> dict[str, JsonObject | None]:
+    catalog, changes = exchange.catalog, exchange.catalog.changes
+    definitions: dict[str, JsonObject | None] = {}
+    cursor = None
+    for _ in range(MAX_PAGES):
+        reply = await exchange.ask(present(cursor=cursor), "tools/list")
+        if "error" in reply:
+            break
+        for tool in objects_at(reply["result"], "tools"):
+            definitions[tool["name"]] = None if tool["name"] in definitions else tool
+        if (cursor := reply["result"].get("nextCursor")) is None:
+            if catalog.changes == changes:
+                catalog.definitions, catalog.until = definitions, time.monotonic() + CATALOG_SECONDS
+            return definitions
+    return {}
+
+
+async def digest_of(exchange: Exchange, definition: JsonObject) -> str:
+    key = hashlib.sha256(json.dumps(definition).encode()).digest()
+    if known := digests.get(key):
+        return known
+    try:
+        digest = (await exchange.filter("tools/call", [definition])).pins.get(definition["name"])
+    except ServiceError as error:
+        # A refusal, such as for a bad subject token, is left for the decision to repeat and record.
+        if error.remedy == "retry" and error.code != "no_policy":
+            raise
+        return NO_PIN
+    if digest:
+        digests.set(key, digest)
+    return digest or NO_PIN
