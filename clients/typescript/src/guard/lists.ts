@@ -13,12 +13,12 @@ export function guardList(field: string, method: string): Handler {
     if (field === "tools") forgetTools(exchange.catalog);
     const reply = await exchange.ask(exchange.method, pick(exchange.params, ["cursor", "_meta"]));
     if ("error" in reply) return screenReply(exchange, reply);
-    const [{ tools }, meta] = await Promise.all([
+    const { [field]: _, ...rest } = reply.result;
+    const [{ tools }, screened] = await Promise.all([
       filterFor(exchange, method, objectsAt(reply.result, field)),
-      screenObject(exchange.options, pick(reply.result, ["_meta"])),
+      screenObject(exchange.options, rest),
     ]);
-    const paging = pick(reply.result, ["nextCursor", "resultType", "ttlMs", "cacheScope"]);
-    return { result: uncached({ [field]: tools, ...paging, ...meta }) };
+    return { result: uncached({ [field]: tools, ...screened }) };
   };
 }
 
