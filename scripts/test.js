@@ -19,6 +19,7 @@ const ALL_STEPS = {
   "example bundles": testExamples,
   regal: () =>
     run("regal", ["lint", "bundles"], { env: { ...process.env, REGAL_DISABLE_VERSION_CHECK: "1" } }),
+  "Python client": testPythonClient,
 };
 
 await main(async () => {
@@ -61,5 +62,11 @@ function testExamples() {
   for (const { name } of entries.filter((entry) => entry.isDirectory())) {
     console.log(name);
     run("opa", ["test", "--bundle", join("bundles/examples", name)]);
+  }
+}
+
+function testPythonClient() {
+  for (const check of ["ruff check .", "ruff format --check .", "mypy", "pytest -q"]) {
+    run(process.env.OCTROI_TEST_PYTHON, ["-m", ...check.split(" ")], { cwd: join(root, "clients/python") });
   }
 }
