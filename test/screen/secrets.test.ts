@@ -46,6 +46,7 @@ const CONTEXTS = lines`
   https://example.com/a?user=1&access_token=§&page=2
   Authorization: Bearer §
   curl -H "Authorization: Basic §" -v
+  API key: §
   X-Api-Key: §`.concat(
   "A=1\r\nSECRET=§\r\nB=2",
   "\ufeffPASSWORD=§",
@@ -69,6 +70,9 @@ test.each([
   ["DB_PASSWORD=a\"b'c;d#e", "DB_PASSWORD=§"],
   ['passphrase = "correct horse battery staple"', 'passphrase = "§"'],
   [String.raw`password = ";a\"b" # old`, 'password = "§" # old'],
+  ["user=ada password=swordfish host=db", "user=ada password=§ host=db"],
+  ["UID=sa;PWD=swordfish;", "UID=sa;PWD=§;"],
+  ["secret: /Bjkjj3D60/xpfkf", "secret: §"],
   ["my password=hunter2.", "my password=§."],
   ["amqp://app:p@ss#1@broker/", "amqp://app:§@broker/"],
   ["mysql://app:ab/cd+ef/gh@db/app", "mysql://app:§@db/app"],

@@ -1,4 +1,4 @@
-"""The guard on FastMCP, with the official Python client. Its behaviour with a service is in test/scenarios."""
+"""The guard on FastMCP, with the official client. Its behaviour with a service is in test/scenarios."""
 
 import asyncio
 

@@ -10,14 +10,14 @@ import {
   secretStart,
 } from "./values.js";
 
-const NAME = String.raw`(?<![\w.-])([\w.-]{3,128})`;
+const NAME = String.raw`(?<![\w.-])((?:API |[Ss]ecret |[Aa]ccess )?[\w.-]{3,128})`;
 
 /** Each captures a name and ends where its value begins. */
 const ASSIGNMENTS = [
   // NAME=…, name: …, "name" => …, ["name"] = …, name: Type = …
   String.raw`${NAME}["'\`]?\]?[ \t]{0,40}(?:: ?(?:str|string|String) ?=|:=|=>|=(?!=)|:(?![:/]))[ \t]{0,40}`,
   // --name …
-  String.raw`(?<![\w-])(--[\w-]{3,64}) (?![-=])`,
+  String.raw`(?<![\w-])(--[\w-]{3,64}) (?!--|=|-\w\b)`,
   // SQL's PASSWORD '…'
   String.raw`\b(PASSWORD) (?=')`,
   // <name>…
@@ -115,19 +115,27 @@ function bareValue(text: string, match: RegExpExecArray, nameClass: NameClass): 
   if (opensLine && /^(?:\s+#.*|\s*)$/.test(line.slice(word.length))) {
     return isSetting(word, name, assignment) ? setting : undefined;
   }
+  // A pair in a log line or in libpq's connection string, as opposed to a keyword argument.
+  const isPair =
+    isTight &&
+    before.endsWith(" ") &&
+    !/[(,] $/.test(before) &&
+    !/[,;)]$/.test(line.slice(0, word.length + 1).trim());
+  if (isPair && isSetting(word, name, assignment)) return upTo(/\.?(?:[\s"'`]|\\n|$)/);
   const inline = upTo(/[,;)\]}]|\.?(?:[\s"'`]|\\n|$)/);
   return isLiteral(text.slice(start, inline[1])) ? inline : undefined;
 }
 
-const EXPRESSION = /^[[{(/!]|^[&*@+-]?[A-Za-z_$][\w$]*(?:\??\.[A-Za-z_$#]|[([<]|\$\d)|^0x[\da-f]{1,4}$/i;
+const EXPRESSION = /^[[{(!]|^[&*@+-]?[A-Za-z_$][\w$]*(?:\??\.[A-Za-z_$#]|[([<]|\$\d)|^0x[\da-f]{1,4}$/i;
 const TYPE_OR_KEYWORD =
   /^(?:str|text|number|bool|boolean|any|unknown|bytes|object|this|self|value|await|new)$/i;
+const NAME_WITH_DIGITS = /^[A-Za-z]+\d{0,5}(?:(?:[A-Z][a-z]{2,16}){2,8}|[A-Z][a-z]{5,16})$/;
 const CODE_NAME = /^[a-z]*(?:_[a-z]+|[A-Z][a-z]+)+$|^[A-Z]+(?:_[A-Z]+)+$/;
 
 /** Whether a word in code or prose is a value rather than a name: it has digits or symbols in it. */
 function isLiteral(word: string): boolean {
   if (word.length < 5 || EXPRESSION.test(word) || /[=?][^=]/.test(word)) return false;
-  if (/^[A-Za-z]+\d{0,5}(?:[A-Z][a-z]{2,16}){2,8}$/.test(word)) return false;
+  if (NAME_WITH_DIGITS.test(word)) return false;
   return looksGenerated(word) || /[\d!@#%^*]/.test(word);
 }
 
@@ -135,7 +143,11 @@ function isLiteral(word: string): boolean {
 function isSetting(word: string, name: string, assignment: string): boolean {
   if (word.length < 4 || TYPE_OR_KEYWORD.test(word) || name.toLowerCase().endsWith(word.toLowerCase()))
     return false;
-  if (/^[\w$.?#]*[([<](?:.*[([{)\]>])?$|^[A-Za-z_$][\w$]*(?:\??\.[A-Za-z_$#][\w$]*)+$|^[[{(/*]/.test(word))
+  if (
+    /^[\w$.?#]*[([<](?:.*[([{)\]>])?$|^[A-Za-z_$][\w$]*(?:\??\.[A-Za-z_$#][\w$]*)+$|^[[{(]|^\*[a-z]|^\/.*[\\^$*[]/.test(
+      word,
+    )
+  )
     return false;
   const couldBeName = CODE_NAME.test(word) && !/^[A-Z\d_]+:/.test(assignment);
   return !couldBeName || looksGenerated(word);

@@ -58,7 +58,7 @@ export const findJwts: Finder = (text, report) =>
 
 // The password runs to the last `@` of the authority, since people leave `@` and `#` in it unescaped.
 const URL_PASSWORD = /(:\/\/[^\s:/?#"<>\\]{0,256}:)([^\s/"<>\\]{1,2048})@(?=[\w[/$%{-])/g;
-const URL_PASSWORD_WITH_SLASH = /(:\/\/[\w.%-]{0,64}:)(?!\d{1,5}[/?#])([\w+/=-]{8,128})@(?=\w)/g;
+const URL_PASSWORD_WITH_SLASH = /(:\/\/[\w.%-]{0,64}:)(?!\d{1,5}\/[a-z/_-]*@)([\w+/=-]{8,128})@(?=\w)/g;
 
 const USER_FLAG = /(\s(?:-u|--user) ["']?[\w.@-]{1,64}:)(?![\d:]+\s|\/\/)([^\s"']{4,2048})(?:[\s"']|$)/g;
 

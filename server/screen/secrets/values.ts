@@ -19,12 +19,12 @@ const CLASSES: [RegExp, NameClass | undefined][] = [
   [/(?:^|_)authorization$/, "authorization"],
   [/^(?:set_|http_)?cookie$/, "cookie"],
   [
-    /(?:pass_?(?:word|wd|phrase|code)|secret|_pwd|(?:db|user|admin|root|smtp|mail|redis|mysql|pg)_?pass)$/,
+    /(?:pass_?(?:word|wd|phrase|code)|secret|(?:^|_)pwd|(?:db|user|admin|root|smtp|mail|redis|mysql|pg)_?pass)$/,
     "password",
   ],
   [new RegExp(`(?:(?:api|secret|access)_?key|(?:^|_)(?:${TOKEN_OWNERS})_?token)$`), "password"],
   [
-    new RegExp(`(?:token|(?:^|_)(?:pwd|pass|credentials?|auth|sig|amz_signature|(?:${KEY_OWNERS})_?key))$`),
+    new RegExp(`(?:token|(?:^|_)(?:pass|credentials?|auth|sig|amz_signature|(?:${KEY_OWNERS})_?key))$`),
     "token",
   ],
 ];
@@ -37,9 +37,10 @@ export function classifyName(name: string): NameClass | undefined {
     .toLowerCase();
   const stem = words.replace(SUFFIX, "");
   const found = CLASSES.find(([pattern]) => pattern.test(stem));
+  if (name !== name.toUpperCase()) return found?.[1];
   // In an environment, a token is always a credential, and a key is likely to be one.
-  if (!found) return /^[A-Z\d_]+_KEY$/.test(name) ? "token" : undefined;
-  return found[1] && /^[A-Z\d_]+_TOKEN$/.test(name) ? "password" : found[1];
+  if (!found) return stem.endsWith("_key") ? "token" : undefined;
+  return found[1] && stem.endsWith("_token") ? "password" : found[1];
 }
 
 const PLACEHOLDER = new RegExp(
@@ -60,13 +61,18 @@ export function isPlaceholder(value: string): boolean {
   return PLACEHOLDER.test(value.slice(0, JUDGED_LENGTH));
 }
 
+const PATH = /^[.~]*\/(?:Users|[a-z_.-]*)(?:$|\/[\w.])/;
+
 /** Unlike a word or an identifier: it mixes digits into its letters, or changes case too often. */
 export function looksGenerated(value: string): boolean {
-  if (value.length < 8 || /[\s([]|^[\d.]+\.\d+$|^[./~]+[a-z_.-]+\/[a-z]|:\/\//.test(value)) return false;
+  if (value.length < 8 || PATH.test(value) || /[\s([]|^[\d.]+\.\d+$|:\/\//.test(value)) return false;
   if (/\d[A-Za-z]+\d|\d{3}|^[a-z]{16}[a-z]*$/.test(value)) return true;
-  if (value.length >= 16 && /\d/.test(value) && !/^[a-z_.]+\d[a-z_.]*$/.test(value)) return true;
+  if (/\d/.test(value) && !/^(?:[A-Za-z][a-z_.-]*\d{1,2}[a-z_.-]*|[A-Z_]+\d{1,2}[A-Z_]*)$/.test(value))
+    return true;
   const words = value.match(/[A-Z]?[a-z]+|[A-Z]+/g) ?? [];
-  return value.length >= 16 && words.length > value.length / 3;
+  return (
+    value.length >= 12 && (words.length > Math.min(value.length / 3, 9) || /[a-z][A-Z]{3}[a-z]/.test(value))
+  );
 }
 
 const AUTH_SCHEME =
@@ -82,7 +88,7 @@ export function secretStart(nameClass: NameClass, literal: string): number | und
 function isSecret(nameClass: NameClass, value: string, afterScheme: boolean): boolean {
   switch (nameClass) {
     case "password":
-      return !isLabel(value);
+      return !isLabel(value) && !PATH.test(value);
     case "cookie":
       return /^[\w.-]+=[^\s;]{8}/.test(value) || /; ?[\w.-]+=[^\s;]{16}/.test(value);
     case "authorization":
