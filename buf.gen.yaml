@@ -7,6 +7,7 @@ plugins:
     opt:
       - outputServices=grpc-js,importSuffix=.js,env=node,comments=false,outputJsonMethods=false
       - outputPartialMethods=false,useDate=string,annotateFilesWithVersion=false,unknownFields=true
+      - initializeFieldsAsUndefined=false
       - Mgoogle/protobuf/struct.proto=../../../../../../clients/typescript/src/grpc/struct.js
   - local: node_modules/.bin/protoc-gen-ts_proto
     out: clients/typescript/src/grpc/gen

@@ -190,15 +190,7 @@ export interface RedeemResponse {
 }
 
 function createBaseSubject(): Subject {
-  return {
-    id: "",
-    type: undefined,
-    roles: [],
-    tenant: undefined,
-    agent: undefined,
-    properties: undefined,
-    _unknownFields: {},
-  };
+  return { id: "", roles: [], properties: undefined };
 }
 
 export const Subject: MessageFns<Subject> = {
@@ -299,10 +291,14 @@ export const Subject: MessageFns<Subject> = {
         }
         const buf = reader.skip(tag & 7);
 
-        const list = message._unknownFields![tag];
+        if (message._unknownFields === undefined) {
+          message._unknownFields = {};
+        }
+
+        const list = message._unknownFields[tag];
 
         if (list === undefined) {
-          message._unknownFields![tag] = [buf];
+          message._unknownFields[tag] = [buf];
         } else {
           list.push(buf);
         }
@@ -315,7 +311,7 @@ export const Subject: MessageFns<Subject> = {
 };
 
 function createBaseAction(): Action {
-  return { name: "", method: undefined, arguments: undefined, pin: undefined, _unknownFields: {} };
+  return { name: "", arguments: undefined };
 }
 
 export const Action: MessageFns<Action> = {
@@ -394,10 +390,14 @@ export const Action: MessageFns<Action> = {
         }
         const buf = reader.skip(tag & 7);
 
-        const list = message._unknownFields![tag];
+        if (message._unknownFields === undefined) {
+          message._unknownFields = {};
+        }
+
+        const list = message._unknownFields[tag];
 
         if (list === undefined) {
-          message._unknownFields![tag] = [buf];
+          message._unknownFields[tag] = [buf];
         } else {
           list.push(buf);
         }
@@ -410,14 +410,7 @@ export const Action: MessageFns<Action> = {
 };
 
 function createBaseResource(): Resource {
-  return {
-    type: undefined,
-    id: undefined,
-    tenant: undefined,
-    sensitivity: undefined,
-    properties: undefined,
-    _unknownFields: {},
-  };
+  return { properties: undefined };
 }
 
 export const Resource: MessageFns<Resource> = {
@@ -507,10 +500,14 @@ export const Resource: MessageFns<Resource> = {
         }
         const buf = reader.skip(tag & 7);
 
-        const list = message._unknownFields![tag];
+        if (message._unknownFields === undefined) {
+          message._unknownFields = {};
+        }
+
+        const list = message._unknownFields[tag];
 
         if (list === undefined) {
-          message._unknownFields![tag] = [buf];
+          message._unknownFields[tag] = [buf];
         } else {
           list.push(buf);
         }
@@ -523,7 +520,7 @@ export const Resource: MessageFns<Resource> = {
 };
 
 function createBaseEnvironment(): Environment {
-  return { server: undefined, session: undefined, properties: undefined, _unknownFields: {} };
+  return { properties: undefined };
 }
 
 export const Environment: MessageFns<Environment> = {
@@ -591,10 +588,14 @@ export const Environment: MessageFns<Environment> = {
         }
         const buf = reader.skip(tag & 7);
 
-        const list = message._unknownFields![tag];
+        if (message._unknownFields === undefined) {
+          message._unknownFields = {};
+        }
+
+        const list = message._unknownFields[tag];
 
         if (list === undefined) {
-          message._unknownFields![tag] = [buf];
+          message._unknownFields[tag] = [buf];
         } else {
           list.push(buf);
         }
@@ -607,17 +608,7 @@ export const Environment: MessageFns<Environment> = {
 };
 
 function createBaseDecideRequest(): DecideRequest {
-  return {
-    subject: undefined,
-    subjectToken: undefined,
-    action: undefined,
-    resource: undefined,
-    environment: undefined,
-    requestId: undefined,
-    idempotencyKey: undefined,
-    traceparent: undefined,
-    _unknownFields: {},
-  };
+  return { subject: undefined, action: undefined, resource: undefined, environment: undefined };
 }
 
 export const DecideRequest: MessageFns<DecideRequest> = {
@@ -740,10 +731,14 @@ export const DecideRequest: MessageFns<DecideRequest> = {
         }
         const buf = reader.skip(tag & 7);
 
-        const list = message._unknownFields![tag];
+        if (message._unknownFields === undefined) {
+          message._unknownFields = {};
+        }
+
+        const list = message._unknownFields[tag];
 
         if (list === undefined) {
-          message._unknownFields![tag] = [buf];
+          message._unknownFields[tag] = [buf];
         } else {
           list.push(buf);
         }
@@ -756,7 +751,7 @@ export const DecideRequest: MessageFns<DecideRequest> = {
 };
 
 function createBaseReason(): Reason {
-  return { code: "", message: "", _unknownFields: {} };
+  return { code: "", message: "" };
 }
 
 export const Reason: MessageFns<Reason> = {
@@ -813,10 +808,14 @@ export const Reason: MessageFns<Reason> = {
         }
         const buf = reader.skip(tag & 7);
 
-        const list = message._unknownFields![tag];
+        if (message._unknownFields === undefined) {
+          message._unknownFields = {};
+        }
+
+        const list = message._unknownFields[tag];
 
         if (list === undefined) {
-          message._unknownFields![tag] = [buf];
+          message._unknownFields[tag] = [buf];
         } else {
           list.push(buf);
         }
@@ -829,7 +828,7 @@ export const Reason: MessageFns<Reason> = {
 };
 
 function createBaseApproval(): Approval {
-  return { id: "", status: "", expiresAt: undefined, _unknownFields: {} };
+  return { id: "", status: "", expiresAt: undefined };
 }
 
 export const Approval: MessageFns<Approval> = {
@@ -897,10 +896,14 @@ export const Approval: MessageFns<Approval> = {
         }
         const buf = reader.skip(tag & 7);
 
-        const list = message._unknownFields![tag];
+        if (message._unknownFields === undefined) {
+          message._unknownFields = {};
+        }
+
+        const list = message._unknownFields[tag];
 
         if (list === undefined) {
-          message._unknownFields![tag] = [buf];
+          message._unknownFields[tag] = [buf];
         } else {
           list.push(buf);
         }
@@ -913,7 +916,7 @@ export const Approval: MessageFns<Approval> = {
 };
 
 function createBasePrevious(): Previous {
-  return { decisionId: "", result: undefined, _unknownFields: {} };
+  return { decisionId: "", result: undefined };
 }
 
 export const Previous: MessageFns<Previous> = {
@@ -970,10 +973,14 @@ export const Previous: MessageFns<Previous> = {
         }
         const buf = reader.skip(tag & 7);
 
-        const list = message._unknownFields![tag];
+        if (message._unknownFields === undefined) {
+          message._unknownFields = {};
+        }
+
+        const list = message._unknownFields[tag];
 
         if (list === undefined) {
-          message._unknownFields![tag] = [buf];
+          message._unknownFields[tag] = [buf];
         } else {
           list.push(buf);
         }
@@ -990,16 +997,12 @@ function createBaseDecideResponse(): DecideResponse {
     decisionId: "",
     allow: false,
     reasons: [],
-    revision: undefined,
     arguments: undefined,
     expiresAt: undefined,
-    ticket: undefined,
     approval: undefined,
     previous: undefined,
     retryAt: undefined,
     subject: undefined,
-    name: undefined,
-    _unknownFields: {},
   };
 }
 
@@ -1167,10 +1170,14 @@ export const DecideResponse: MessageFns<DecideResponse> = {
         }
         const buf = reader.skip(tag & 7);
 
-        const list = message._unknownFields![tag];
+        if (message._unknownFields === undefined) {
+          message._unknownFields = {};
+        }
+
+        const list = message._unknownFields[tag];
 
         if (list === undefined) {
-          message._unknownFields![tag] = [buf];
+          message._unknownFields[tag] = [buf];
         } else {
           list.push(buf);
         }
@@ -1183,7 +1190,7 @@ export const DecideResponse: MessageFns<DecideResponse> = {
 };
 
 function createBaseDecideBatchRequest(): DecideBatchRequest {
-  return { requests: [], _unknownFields: {} };
+  return { requests: [] };
 }
 
 export const DecideBatchRequest: MessageFns<DecideBatchRequest> = {
@@ -1229,10 +1236,14 @@ export const DecideBatchRequest: MessageFns<DecideBatchRequest> = {
         }
         const buf = reader.skip(tag & 7);
 
-        const list = message._unknownFields![tag];
+        if (message._unknownFields === undefined) {
+          message._unknownFields = {};
+        }
+
+        const list = message._unknownFields[tag];
 
         if (list === undefined) {
-          message._unknownFields![tag] = [buf];
+          message._unknownFields[tag] = [buf];
         } else {
           list.push(buf);
         }
@@ -1245,7 +1256,7 @@ export const DecideBatchRequest: MessageFns<DecideBatchRequest> = {
 };
 
 function createBaseDecideBatchResponse(): DecideBatchResponse {
-  return { decisions: [], _unknownFields: {} };
+  return { decisions: [] };
 }
 
 export const DecideBatchResponse: MessageFns<DecideBatchResponse> = {
@@ -1291,10 +1302,14 @@ export const DecideBatchResponse: MessageFns<DecideBatchResponse> = {
         }
         const buf = reader.skip(tag & 7);
 
-        const list = message._unknownFields![tag];
+        if (message._unknownFields === undefined) {
+          message._unknownFields = {};
+        }
+
+        const list = message._unknownFields[tag];
 
         if (list === undefined) {
-          message._unknownFields![tag] = [buf];
+          message._unknownFields[tag] = [buf];
         } else {
           list.push(buf);
         }
@@ -1307,14 +1322,7 @@ export const DecideBatchResponse: MessageFns<DecideBatchResponse> = {
 };
 
 function createBaseCompleteRequest(): CompleteRequest {
-  return {
-    decisionId: "",
-    status: "",
-    executor: undefined,
-    result: undefined,
-    requestId: undefined,
-    _unknownFields: {},
-  };
+  return { decisionId: "", status: "", result: undefined };
 }
 
 export const CompleteRequest: MessageFns<CompleteRequest> = {
@@ -1404,10 +1412,14 @@ export const CompleteRequest: MessageFns<CompleteRequest> = {
         }
         const buf = reader.skip(tag & 7);
 
-        const list = message._unknownFields![tag];
+        if (message._unknownFields === undefined) {
+          message._unknownFields = {};
+        }
+
+        const list = message._unknownFields[tag];
 
         if (list === undefined) {
-          message._unknownFields![tag] = [buf];
+          message._unknownFields[tag] = [buf];
         } else {
           list.push(buf);
         }
@@ -1420,7 +1432,7 @@ export const CompleteRequest: MessageFns<CompleteRequest> = {
 };
 
 function createBaseRedaction(): Redaction {
-  return { kind: "", count: 0, _unknownFields: {} };
+  return { kind: "", count: 0 };
 }
 
 export const Redaction: MessageFns<Redaction> = {
@@ -1477,10 +1489,14 @@ export const Redaction: MessageFns<Redaction> = {
         }
         const buf = reader.skip(tag & 7);
 
-        const list = message._unknownFields![tag];
+        if (message._unknownFields === undefined) {
+          message._unknownFields = {};
+        }
+
+        const list = message._unknownFields[tag];
 
         if (list === undefined) {
-          message._unknownFields![tag] = [buf];
+          message._unknownFields[tag] = [buf];
         } else {
           list.push(buf);
         }
@@ -1493,7 +1509,7 @@ export const Redaction: MessageFns<Redaction> = {
 };
 
 function createBaseCompleteResponse(): CompleteResponse {
-  return { result: undefined, redactions: [], truncated: false, _unknownFields: {} };
+  return { result: undefined, redactions: [], truncated: false };
 }
 
 export const CompleteResponse: MessageFns<CompleteResponse> = {
@@ -1561,10 +1577,14 @@ export const CompleteResponse: MessageFns<CompleteResponse> = {
         }
         const buf = reader.skip(tag & 7);
 
-        const list = message._unknownFields![tag];
+        if (message._unknownFields === undefined) {
+          message._unknownFields = {};
+        }
+
+        const list = message._unknownFields[tag];
 
         if (list === undefined) {
-          message._unknownFields![tag] = [buf];
+          message._unknownFields[tag] = [buf];
         } else {
           list.push(buf);
         }
@@ -1577,7 +1597,7 @@ export const CompleteResponse: MessageFns<CompleteResponse> = {
 };
 
 function createBaseScreenRequest(): ScreenRequest {
-  return { text: undefined, result: undefined, decisionId: undefined, server: undefined, _unknownFields: {} };
+  return { result: undefined };
 }
 
 export const ScreenRequest: MessageFns<ScreenRequest> = {
@@ -1656,10 +1676,14 @@ export const ScreenRequest: MessageFns<ScreenRequest> = {
         }
         const buf = reader.skip(tag & 7);
 
-        const list = message._unknownFields![tag];
+        if (message._unknownFields === undefined) {
+          message._unknownFields = {};
+        }
+
+        const list = message._unknownFields[tag];
 
         if (list === undefined) {
-          message._unknownFields![tag] = [buf];
+          message._unknownFields[tag] = [buf];
         } else {
           list.push(buf);
         }
@@ -1672,7 +1696,7 @@ export const ScreenRequest: MessageFns<ScreenRequest> = {
 };
 
 function createBaseScreenResponse(): ScreenResponse {
-  return { text: undefined, result: undefined, redactions: [], truncated: false, _unknownFields: {} };
+  return { result: undefined, redactions: [], truncated: false };
 }
 
 export const ScreenResponse: MessageFns<ScreenResponse> = {
@@ -1751,10 +1775,14 @@ export const ScreenResponse: MessageFns<ScreenResponse> = {
         }
         const buf = reader.skip(tag & 7);
 
-        const list = message._unknownFields![tag];
+        if (message._unknownFields === undefined) {
+          message._unknownFields = {};
+        }
+
+        const list = message._unknownFields[tag];
 
         if (list === undefined) {
-          message._unknownFields![tag] = [buf];
+          message._unknownFields[tag] = [buf];
         } else {
           list.push(buf);
         }
@@ -1767,14 +1795,7 @@ export const ScreenResponse: MessageFns<ScreenResponse> = {
 };
 
 function createBaseFilterToolsRequest(): FilterToolsRequest {
-  return {
-    subject: undefined,
-    subjectToken: undefined,
-    environment: undefined,
-    method: undefined,
-    tools: [],
-    _unknownFields: {},
-  };
+  return { subject: undefined, environment: undefined, tools: [] };
 }
 
 export const FilterToolsRequest: MessageFns<FilterToolsRequest> = {
@@ -1864,10 +1885,14 @@ export const FilterToolsRequest: MessageFns<FilterToolsRequest> = {
         }
         const buf = reader.skip(tag & 7);
 
-        const list = message._unknownFields![tag];
+        if (message._unknownFields === undefined) {
+          message._unknownFields = {};
+        }
+
+        const list = message._unknownFields[tag];
 
         if (list === undefined) {
-          message._unknownFields![tag] = [buf];
+          message._unknownFields[tag] = [buf];
         } else {
           list.push(buf);
         }
@@ -1880,7 +1905,7 @@ export const FilterToolsRequest: MessageFns<FilterToolsRequest> = {
 };
 
 function createBasePin(): Pin {
-  return { name: "", digest: "", _unknownFields: {} };
+  return { name: "", digest: "" };
 }
 
 export const Pin: MessageFns<Pin> = {
@@ -1937,10 +1962,14 @@ export const Pin: MessageFns<Pin> = {
         }
         const buf = reader.skip(tag & 7);
 
-        const list = message._unknownFields![tag];
+        if (message._unknownFields === undefined) {
+          message._unknownFields = {};
+        }
+
+        const list = message._unknownFields[tag];
 
         if (list === undefined) {
-          message._unknownFields![tag] = [buf];
+          message._unknownFields[tag] = [buf];
         } else {
           list.push(buf);
         }
@@ -1953,7 +1982,7 @@ export const Pin: MessageFns<Pin> = {
 };
 
 function createBaseFilterToolsResponse(): FilterToolsResponse {
-  return { tools: [], pins: [], revision: undefined, subject: undefined, _unknownFields: {} };
+  return { tools: [], pins: [], subject: undefined };
 }
 
 export const FilterToolsResponse: MessageFns<FilterToolsResponse> = {
@@ -2032,10 +2061,14 @@ export const FilterToolsResponse: MessageFns<FilterToolsResponse> = {
         }
         const buf = reader.skip(tag & 7);
 
-        const list = message._unknownFields![tag];
+        if (message._unknownFields === undefined) {
+          message._unknownFields = {};
+        }
+
+        const list = message._unknownFields[tag];
 
         if (list === undefined) {
-          message._unknownFields![tag] = [buf];
+          message._unknownFields[tag] = [buf];
         } else {
           list.push(buf);
         }
@@ -2048,7 +2081,7 @@ export const FilterToolsResponse: MessageFns<FilterToolsResponse> = {
 };
 
 function createBaseRedeemRequest(): RedeemRequest {
-  return { ticket: "", _unknownFields: {} };
+  return { ticket: "" };
 }
 
 export const RedeemRequest: MessageFns<RedeemRequest> = {
@@ -2094,10 +2127,14 @@ export const RedeemRequest: MessageFns<RedeemRequest> = {
         }
         const buf = reader.skip(tag & 7);
 
-        const list = message._unknownFields![tag];
+        if (message._unknownFields === undefined) {
+          message._unknownFields = {};
+        }
+
+        const list = message._unknownFields[tag];
 
         if (list === undefined) {
-          message._unknownFields![tag] = [buf];
+          message._unknownFields[tag] = [buf];
         } else {
           list.push(buf);
         }
@@ -2117,7 +2154,6 @@ function createBaseRedeemResponse(): RedeemResponse {
     resource: undefined,
     environment: undefined,
     expiresAt: undefined,
-    _unknownFields: {},
   };
 }
 
@@ -2219,10 +2255,14 @@ export const RedeemResponse: MessageFns<RedeemResponse> = {
         }
         const buf = reader.skip(tag & 7);
 
-        const list = message._unknownFields![tag];
+        if (message._unknownFields === undefined) {
+          message._unknownFields = {};
+        }
+
+        const list = message._unknownFields[tag];
 
         if (list === undefined) {
-          message._unknownFields![tag] = [buf];
+          message._unknownFields[tag] = [buf];
         } else {
           list.push(buf);
         }

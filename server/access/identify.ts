@@ -1,0 +1,93 @@
+import type { Environment, Reason, Resource, Subject } from "../call.js";
+import { messageOf } from "../errors.js";
+import type { VerifySubject } from "./issuers.js";
+import type { Caller } from "./rights.js";
+
+export interface IdentityRules {
+  verifySubject: VerifySubject;
+  requireToken: boolean;
+}
+
+/** What a request says about who and where. */
+export interface Claimed {
+  subject?: Subject;
+  subjectToken?: string;
+  resource?: Resource;
+  environment?: Environment;
+}
+
+interface Whereabouts {
+  environment?: Environment;
+  verified: boolean;
+}
+
+/** A refused identity keeps what was claimed, under the token's tenant, for the record. */
+export type Identity =
+  | (Whereabouts & { subject: Subject; refusal?: undefined })
+  | (Whereabouts & { subject?: Subject; refusal: Reason });
+
+/** Settles who a call is for. The caller's binding fills in what is left out, and may not be contradicted. */
+export async function identify(
+  rules: IdentityRules,
+  caller: Caller,
+  claimed: Claimed,
+  now: number,
+): Promise<Identity> {
+  let subject = claimed.subject ?? (caller.subject && { id: caller.subject.id });
+  let refusal: Reason | undefined;
+  let verified = false;
+  if (claimed.subjectToken !== undefined) {
+    try {
+      subject = await rules.verifySubject(claimed.subjectToken, now);
+      verified = true;
+      if (differs(subject.id, claimed.subject?.id))
+        refusal = unauthenticated("subject and subjectToken disagree");
+    } catch (error) {
+      refusal = unauthenticated(`the subjectToken was refused: ${messageOf(error)}`);
+    }
+  } else if (rules.requireToken) refusal = unauthenticated("this service requires a subjectToken");
+
+  const environment =
+    caller.server === undefined ? claimed.environment : { ...claimed.environment, server: caller.server };
+  if (!subject)
+    return { environment, verified, refusal: refusal ?? unauthenticated("the request names no subject") };
+  refusal ??= contradiction(caller, subject, claimed);
+  return { subject: withBinding(subject, caller, verified), environment, verified, refusal };
+}
+
+function withBinding(subject: Subject, { tenant, subject: bound }: Caller, verified: boolean): Subject {
+  if (tenant === undefined && bound === undefined) return subject;
+  const fillsRoles = !verified && bound?.id === subject.id && bound.roles.length > 0;
+  return {
+    ...subject,
+    roles: subject.roles ?? (fillsRoles ? bound.roles : undefined),
+    tenant: tenant ?? subject.tenant,
+  };
+}
+
+function contradiction(
+  caller: Caller,
+  subject: Subject,
+  { resource, environment }: Claimed,
+): Reason | undefined {
+  if (differs(caller.tenant, subject.tenant) || differs(caller.tenant, resource?.tenant)) {
+    return { code: "cross_tenant", message: "the caller's token is bound to another tenant" };
+  }
+  if (differs(caller.server, environment?.server))
+    return unauthenticated("the caller's token is bound to another server");
+  if (differs(caller.subject?.id, subject.id))
+    return unauthenticated("the caller's token is bound to another subject");
+  const bound = caller.subject?.roles;
+  if (bound && subject.roles?.some((role) => !bound.includes(role))) {
+    return unauthenticated("the subject claims a role that the caller's token is not bound to");
+  }
+  return undefined;
+}
+
+function differs(known: string | undefined, claimed: string | undefined): boolean {
+  return known !== undefined && claimed !== undefined && claimed !== known;
+}
+
+function unauthenticated(message: string): Reason {
+  return { code: "unauthenticated", message };
+}

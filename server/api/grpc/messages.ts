@@ -1,0 +1,71 @@
+// Between protobuf's bytes and the messages that the native calls take and return.
+import { BinaryReader, type BinaryWriter } from "@bufbuild/protobuf/wire";
+import { messageOf, OctroiError } from "../../errors.js";
+import { checkValues } from "../../json/parse.js";
+import { RawJson } from "../../json/raw.js";
+import type { JsonObject } from "../../json/value.js";
+import { MAX_DEPTH } from "../../screen/json-text.js";
+import type { SplitBody } from "../../screen/split.js";
+import type { Incoming, NATIVE_CALLS } from "../native.js";
+import * as gen from "./gen/octroi/v1/decision.js";
+
+type Method = keyof typeof NATIVE_CALLS;
+
+const CODECS: Record<
+  Method,
+  [{ decode(reader: BinaryReader): object }, { encode(message: never): BinaryWriter }]
+> = {
+  decide: [gen.DecideRequest, gen.DecideResponse],
+  decideBatch: [gen.DecideBatchRequest, gen.DecideBatchResponse],
+  complete: [gen.CompleteRequest, gen.CompleteResponse],
+  screen: [gen.ScreenRequest, gen.ScreenResponse],
+  filterTools: [gen.FilterToolsRequest, gen.FilterToolsResponse],
+  redeem: [gen.RedeemRequest, gen.RedeemResponse],
+};
+
+// The default decoder mends bad UTF-8 and drops a leading U+FEFF, and either could make two names one.
+const utf8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
+
+export function incomingOf(method: Method, bytes: Buffer): Incoming {
+  function decode(): object {
+    try {
+      return CODECS[method][0].decode(new BinaryReader(bytes, (text) => utf8.decode(text)));
+    } catch (error) {
+      throw new OctroiError("invalid", "invalid_request", `the message is malformed: ${messageOf(error)}`);
+    }
+  }
+  return { bytes: bytes.length, exact: decode, plain: decode, split: () => Promise.resolve(split(decode())) };
+}
+
+function split({ text, result, ...envelope }: { text?: string; result?: unknown }): SplitBody {
+  if (text === undefined) {
+    checkValues({ result }, MAX_DEPTH);
+    return { envelope, result: JSON.stringify(result) };
+  }
+  if (result !== undefined)
+    throw new OctroiError("invalid", "invalid_request", "send `text` or `result`, not both");
+  return { envelope: { ...envelope, text: true }, result: JSON.stringify(text) };
+}
+
+export function encodeAnswer(method: Method, answer: object): Buffer {
+  const bytes = CODECS[method][1].encode(forProtobuf(answer) as never).finish();
+  return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
+}
+
+interface Answer {
+  decisions?: Answer[];
+  previous?: Answer;
+  subject?: JsonObject;
+  text?: unknown;
+  result?: unknown;
+}
+
+/** The generated encoders want every list present and every value parsed. The answer is ours to change. */
+function forProtobuf(answer: Answer): Answer {
+  answer.decisions?.forEach(forProtobuf);
+  if (answer.previous) forProtobuf(answer.previous);
+  if (answer.subject) answer.subject = { ...answer.subject, roles: answer.subject.roles ?? [] };
+  if (answer.text instanceof RawJson) answer.text = JSON.parse(answer.text.text);
+  if (answer.result instanceof RawJson) answer.result = JSON.parse(answer.result.text);
+  return answer;
+}

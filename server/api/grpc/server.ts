@@ -1,0 +1,130 @@
+import { promisify } from "node:util";
+import * as grpc from "@grpc/grpc-js";
+import { type Caller, requireRight } from "../../access/rights.js";
+import { tooLarge } from "../../decision/requests.js";
+import { type ErrorKind, OctroiError } from "../../errors.js";
+import { NATIVE_CALLS } from "../native.js";
+import { type Address, hostAndPort, type Listener, type Service, type Tls } from "../service.js";
+import { DecisionServiceService } from "./gen/octroi/v1/decision.js";
+import { encodeAnswer, incomingOf } from "./messages.js";
+import { addHealth, addReflection } from "./standard.js";
+
+type Method = keyof typeof NATIVE_CALLS;
+
+const GRPC_STATUS: Record<ErrorKind, grpc.status> = {
+  invalid: grpc.status.INVALID_ARGUMENT,
+  unauthenticated: grpc.status.UNAUTHENTICATED,
+  forbidden: grpc.status.PERMISSION_DENIED,
+  not_found: grpc.status.NOT_FOUND,
+  conflict: grpc.status.FAILED_PRECONDITION,
+  too_large: grpc.status.RESOURCE_EXHAUSTED,
+  overloaded: grpc.status.RESOURCE_EXHAUSTED,
+  unavailable: grpc.status.UNAVAILABLE,
+};
+
+const IDLE_MS = 300_000;
+const MAX_STREAMS = 1024;
+
+export async function listenGrpc(
+  service: Service,
+  address: Address,
+  tls: Tls | undefined,
+): Promise<Listener> {
+  // The library's own log would repeat, in another format, what is reported here.
+  grpc.setLogVerbosity(grpc.logVerbosity.NONE);
+  const { requestBytes, batchBytes, resultBytes } = service.limits;
+  const server = new grpc.Server({
+    "grpc.max_receive_message_length": Math.max(requestBytes, batchBytes, resultBytes),
+    "grpc.max_concurrent_streams": MAX_STREAMS,
+    "grpc.max_connection_idle_ms": IDLE_MS,
+    "grpc.enable_channelz": 0,
+    interceptors: [doorkeeper(service)],
+  });
+  const asIs = (bytes: Buffer): Buffer => bytes;
+  for (const method of Object.keys(NATIVE_CALLS) as Method[]) {
+    const handler: grpc.handleUnaryCall<Buffer, Buffer> = (call, done) =>
+      void answer(service, method, call).then(
+        (bytes) => done(null, bytes),
+        (error: unknown) => done(statusOf(service.report(error))),
+      );
+    server.register(DecisionServiceService[method].path, handler, asIs, asIs, "unary");
+  }
+  const stopHealth = addHealth(server, () => service.notReady() === undefined);
+  addReflection(server);
+
+  const port = await promisify(server.bindAsync.bind(server))(hostAndPort(address), credentialsOf(tls));
+  return {
+    url: `${tls ? "grpcs" : "grpc"}://${hostAndPort({ ...address, port })}`,
+    drain() {
+      stopHealth();
+      return promisify(server.tryShutdown.bind(server))();
+    },
+  };
+}
+
+async function answer(
+  service: Service,
+  method: Method,
+  { metadata, request }: grpc.ServerUnaryCall<Buffer, Buffer>,
+): Promise<Buffer> {
+  const call = NATIVE_CALLS[method];
+  const caller = authorize(service, metadata);
+  if (request.length > service.limits[call.limit]) throw tooLarge("the request", service.limits[call.limit]);
+  service.capacity.bytes.take(caller.id, request.length);
+  try {
+    const origin = { caller, api: "grpc", traceparent: header(metadata, "traceparent") } as const;
+    return encodeAnswer(method, await call.run(service, origin, incomingOf(method, request)));
+  } finally {
+    service.capacity.bytes.give(caller.id, request.length);
+  }
+}
+
+/** Turns away a stranger before its message is read, and a message that is too slow to arrive. */
+function doorkeeper(service: Service): grpc.ServerInterceptor {
+  return ({ path }, call) => {
+    if (!path.startsWith("/octroi.")) return new grpc.ServerInterceptingCall(call);
+    const refuse = (error: unknown): void => call.sendStatus(statusOf(service.report(error)));
+    const timer = setTimeout(
+      () => refuse(new OctroiError("invalid", "too_slow", "the request took too long to arrive")),
+      service.limits.receiveMs,
+    );
+    const listener: grpc.ServerListener = {
+      onReceiveMetadata(metadata, next) {
+        try {
+          authorize(service, metadata);
+        } catch (error) {
+          return refuse(error);
+        }
+        next(metadata);
+      },
+      onReceiveHalfClose(next) {
+        clearTimeout(timer);
+        next();
+      },
+      onCancel: () => clearTimeout(timer),
+    };
+    return new grpc.ServerInterceptingCall(call, { start: (next) => next(listener) });
+  };
+}
+
+function authorize(service: Service, metadata: grpc.Metadata): Caller {
+  const caller = service.tokens.authenticate(header(metadata, "authorization"));
+  requireRight(caller, ["decide"]);
+  return caller;
+}
+
+function header(metadata: grpc.Metadata, name: string): string | undefined {
+  return metadata.get(name)[0] as string | undefined;
+}
+
+function statusOf({ kind, code, message }: OctroiError): grpc.StatusObject {
+  const metadata = new grpc.Metadata();
+  metadata.set("octroi-code", code);
+  return { code: GRPC_STATUS[kind], details: message.toWellFormed(), metadata };
+}
+
+function credentialsOf(tls: Tls | undefined): grpc.ServerCredentials {
+  if (!tls) return grpc.ServerCredentials.createInsecure();
+  const pair = { private_key: tls.key, cert_chain: tls.cert };
+  return grpc.ServerCredentials.createSsl(tls.clientCa ?? null, [pair], tls.clientCa !== undefined);
+}

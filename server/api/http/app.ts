@@ -1,0 +1,50 @@
+import express, { type ErrorRequestHandler, type Express } from "express";
+import { consolePages } from "../../console/pages.js";
+import { OctroiError } from "../../errors.js";
+import { NATIVE_CALLS } from "../native.js";
+import type { Service } from "../service.js";
+import { sendJson, sendProblem } from "./exchange.js";
+import { answerNative } from "./native.js";
+import { handlerOf } from "./route.js";
+import { ROUTES } from "./routes/index.js";
+
+export function createApp(service: Service): Express {
+  const app = express().disable("x-powered-by");
+  app.use((_request, response, next) => {
+    response.set({ "cache-control": "no-store", "x-content-type-options": "nosniff" });
+    next();
+  });
+
+  app.get("/healthz", (_request, response) => sendJson(response, 200, { status: "ok" }));
+  app.get("/readyz", (_request, response) => {
+    const why = service.notReady();
+    if (why) sendProblem(response, new OctroiError("unavailable", "not_ready", why));
+    else sendJson(response, 200, { status: "ready", revision: service.revisions.active?.name });
+  });
+  app.use("/console", consolePages());
+  for (const call of Object.values(NATIVE_CALLS)) {
+    app.post(call.path, (request, response) => answerNative(service, call, request, response));
+  }
+  for (const route of ROUTES)
+    app[route.method](route.path.replace(/\{(\w+)\}/g, ":$1"), handlerOf(service, route));
+
+  app.use((request) => {
+    throw new OctroiError(
+      "not_found",
+      "unknown_route",
+      `there is no route ${request.method} ${request.path.slice(0, 200)}`,
+    );
+  });
+  app.use(problemHandler(service));
+  return app;
+}
+
+function problemHandler(service: Service): ErrorRequestHandler {
+  return (error, _request, response, _next) => {
+    const cause =
+      error instanceof URIError
+        ? new OctroiError("invalid", "invalid_request", "the path has a bad %-escape")
+        : (error as unknown);
+    sendProblem(response, service.report(cause));
+  };
+}

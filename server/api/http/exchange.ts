@@ -1,0 +1,97 @@
+// Reading a request and writing its answer, on node:http alone.
+import { type IncomingMessage, type ServerResponse, STATUS_CODES } from "node:http";
+import { type Caller, requireRight, type Right } from "../../access/rights.js";
+import type { Origin } from "../../decision/pipeline.js";
+import { tooLarge } from "../../decision/requests.js";
+import { type ErrorKind, OctroiError } from "../../errors.js";
+import { stringify } from "../../json/raw.js";
+import type { Service } from "../service.js";
+
+export const HTTP_STATUS: Record<ErrorKind, number> = {
+  invalid: 400,
+  unauthenticated: 401,
+  forbidden: 403,
+  not_found: 404,
+  conflict: 409,
+  too_large: 413,
+  overloaded: 429,
+  unavailable: 503,
+};
+
+export function authorize(service: Service, request: IncomingMessage, rights: readonly Right[]): Caller {
+  const caller = service.tokens.authenticate(request.headers.authorization);
+  requireRight(caller, rights);
+  return caller;
+}
+
+export function originOf(request: IncomingMessage, caller: Caller, api: Origin["api"]): Origin {
+  return { caller, api, traceparent: request.headers.traceparent as string | undefined };
+}
+
+/** Runs `work` on the whole body, whose bytes count against the caller's share until `work` is done. */
+export async function withBody<T>(
+  { capacity }: Service,
+  caller: Caller,
+  request: IncomingMessage,
+  maxBytes: number,
+  work: (body: Buffer) => Promise<T> | T,
+): Promise<T> {
+  let held = 0;
+  try {
+    const body = await readBody(request, maxBytes, (bytes) => {
+      capacity.bytes.take(caller.id, bytes);
+      held += bytes;
+    });
+    return await work(body);
+  } finally {
+    capacity.bytes.give(caller.id, held);
+  }
+}
+
+/** After a refusal the rest is read and dropped, so that a client which is still sending gets to hear it. */
+function readBody(
+  request: IncomingMessage,
+  maxBytes: number,
+  admit: (bytes: number) => void,
+): Promise<Buffer> {
+  return new Promise((resolve, reject) => {
+    if (Number(request.headers["content-length"]) > maxBytes) throw tooLarge("the request", maxBytes);
+    const chunks: Buffer[] = [];
+    let size = 0;
+    request.on("data", function collect(chunk: Buffer) {
+      try {
+        if ((size += chunk.length) > maxBytes) throw tooLarge("the request", maxBytes);
+        admit(chunk.length);
+        chunks.push(chunk);
+      } catch (error) {
+        request.off("data", collect);
+        chunks.length = 0;
+        if (error instanceof OctroiError) reject(error);
+        else throw error;
+      }
+    });
+    request.on("end", () => resolve(chunks.length === 1 ? chunks[0]! : Buffer.concat(chunks)));
+    request.on("error", () => reject(new OctroiError("invalid", "aborted", "the request was cut off")));
+  });
+}
+
+export function sendJson(
+  response: ServerResponse,
+  status: number,
+  value: unknown,
+  type = "application/json",
+): void {
+  const json = stringify(value);
+  response.writeHead(status, { "content-type": type, "content-length": Buffer.byteLength(json) }).end(json);
+}
+
+/** An RFC 9457 problem document. */
+export function sendProblem(response: ServerResponse, { kind, code, message }: OctroiError): void {
+  // An answer that is already under way can only be cut, so that it does not pass for whole.
+  if (response.headersSent) return void response.destroy();
+  const status = HTTP_STATUS[kind];
+  if (kind === "unauthenticated") response.setHeader("www-authenticate", "Bearer");
+  if (kind === "overloaded" || kind === "unavailable") response.setHeader("retry-after", "1");
+  const problem = { type: "about:blank", title: STATUS_CODES[status], status, code, detail: message };
+  sendJson(response, status, problem, "application/problem+json");
+}

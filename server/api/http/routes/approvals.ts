@@ -1,0 +1,32 @@
+import { z } from "zod";
+import type { Right } from "../../../access/rights.js";
+import { plainText } from "../../../json/check.js";
+import { type Answer, answerApproval, listApprovals } from "../../../state/review.js";
+import { type Route, route } from "../route.js";
+
+function answerRoute(verb: string, status: Answer["status"], right: Right, summary: string): Route {
+  return route({
+    method: "post",
+    path: `/v1/approvals/{id}/${verb}`,
+    summary,
+    rights: [right],
+    body: z.strictObject({ note: plainText(1000).optional() }),
+    handle: ({ service, caller, params, body }) =>
+      answerApproval(service.recorder, caller, { id: params.id!, status, note: body.note }, service.clock()),
+  });
+}
+
+export const approvalRoutes = [
+  route({
+    method: "get",
+    path: "/v1/approvals",
+    summary: "List the calls that wait for a person.",
+    rights: ["review"],
+    query: z.strictObject({ status: z.enum(["pending", "all"]).default("pending") }),
+    handle: async ({ service, caller, query }) => ({
+      approvals: await listApprovals(service.store.reports, caller, query.status, service.clock()),
+    }),
+  }),
+  answerRoute("approve", "approved", "approve", "Approve one call, once."),
+  answerRoute("refuse", "refused", "review", "Refuse a call."),
+];

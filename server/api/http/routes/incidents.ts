@@ -1,0 +1,41 @@
+// What a responder does in an incident.
+import { addBlock, liftBlock, listBlocks, newBlockSchema } from "../../../control/blocks.js";
+import { release } from "../../../decision/release.js";
+import { route } from "../route.js";
+
+export const incidentRoutes = [
+  route({
+    method: "post",
+    path: "/v1/blocks",
+    summary: "Stop a subject, agent, session, server, tool or kind on every replica.",
+    rights: ["respond"],
+    body: newBlockSchema,
+    handle: ({ service, caller, body }) => addBlock(service, caller, body),
+  }),
+  route({
+    method: "get",
+    path: "/v1/blocks",
+    summary: "List the blocks in force.",
+    rights: ["respond"],
+    handle: async ({ service, caller }) => ({
+      blocks: await listBlocks(service.store.state, service.clock(), caller.tenant),
+    }),
+  }),
+  route({
+    method: "delete",
+    path: "/v1/blocks/{id}",
+    summary: "Lift a block.",
+    rights: ["respond"],
+    handle: ({ service, caller, params }) => liftBlock(service, caller, params.id!),
+  }),
+  route({
+    method: "post",
+    path: "/v1/decisions/{id}/release",
+    summary: "Free the idempotency key of a call whose outcome is unknown.",
+    rights: ["respond"],
+    async handle({ service, caller, params }) {
+      await release(service.recorder, caller, params.id!);
+      return { decisionId: params.id, released: true };
+    },
+  }),
+];

@@ -1,0 +1,101 @@
+// The six calls of DecisionService, apart from how their bytes arrive.
+import { decideBatch, withinCapacity } from "../decision/batch.js";
+import { complete } from "../decision/complete.js";
+import { decide } from "../decision/decide.js";
+import { filterTools } from "../decision/filter.js";
+import type { Origin, Pipeline } from "../decision/pipeline.js";
+import { redeem } from "../decision/redeem.js";
+import {
+  batchSchema,
+  completeSchema,
+  readDecideRequest,
+  readFilterRequest,
+  redeemSchema,
+  screenSchema,
+  tooLarge,
+} from "../decision/requests.js";
+import { screen } from "../decision/screen.js";
+import { checked } from "../json/check.js";
+import { checkValues } from "../json/parse.js";
+import type { SplitBody } from "../screen/split.js";
+
+/** A request as its transport can read it. */
+export interface Incoming {
+  bytes: number;
+  /** Its fields, with no number rounded. */
+  exact(): unknown;
+  /** Its fields, for a message whose numbers decide nothing. */
+  plain(): unknown;
+  /** Its result as text, apart from its other fields. */
+  split(): Promise<SplitBody>;
+}
+
+export interface NativeCall {
+  path: string;
+  limit: "requestBytes" | "batchBytes" | "resultBytes";
+  run(pipeline: Pipeline, origin: Origin, incoming: Incoming): Promise<object>;
+}
+
+export const NATIVE_CALLS = {
+  decide: {
+    path: "/v1/decide",
+    limit: "requestBytes",
+    run(pipeline, origin, incoming) {
+      const request = readDecideRequest(incoming.exact(), pipeline.limits.requestDepth);
+      return withinCapacity(pipeline, origin, 1, () => decide(pipeline, origin, request));
+    },
+  },
+  decideBatch: {
+    path: "/v1/decide/batch",
+    limit: "batchBytes",
+    async run(pipeline, origin, incoming) {
+      const { requestBytes, requestDepth } = pipeline.limits;
+      const { requests } = checked(batchSchema, incoming.exact());
+      const decisions = await decideBatch(pipeline, origin, requests, (item) => {
+        if (incoming.bytes > requestBytes) {
+          checkValues(item, requestDepth);
+          if (Buffer.byteLength(JSON.stringify(item)) > requestBytes)
+            throw tooLarge("this request", requestBytes);
+        }
+        return readDecideRequest(item, requestDepth);
+      });
+      return { decisions };
+    },
+  },
+  complete: {
+    path: "/v1/complete",
+    limit: "resultBytes",
+    async run(pipeline, origin, incoming) {
+      const { envelope, result } = await incoming.split();
+      const request = checked(completeSchema, envelope);
+      return withinCapacity(pipeline, origin, 1, () => complete(pipeline, origin, request, result));
+    },
+  },
+  screen: {
+    path: "/v1/screen",
+    limit: "resultBytes",
+    async run(pipeline, origin, incoming) {
+      const { envelope, result } = await incoming.split();
+      const request = checked(screenSchema, envelope);
+      return withinCapacity(pipeline, origin, 1, () => screen(pipeline, origin, request, result));
+    },
+  },
+  filterTools: {
+    path: "/v1/tools/filter",
+    limit: "batchBytes",
+    run(pipeline, origin, incoming) {
+      const request = readFilterRequest(incoming.plain());
+      return withinCapacity(pipeline, origin, request.tools.length || 1, () =>
+        filterTools(pipeline, origin, request),
+      );
+    },
+  },
+  redeem: {
+    path: "/v1/redeem",
+    limit: "batchBytes",
+    run(pipeline, origin, incoming) {
+      const { ticket } = checked(redeemSchema, incoming.plain());
+      return withinCapacity(pipeline, origin, 1, () => redeem(pipeline, origin, ticket));
+    },
+  },
+} satisfies Record<string, NativeCall>;

@@ -1,0 +1,100 @@
+// Rows as they are read back.
+import type { Call, Reason, Subject } from "../call.js";
+import type { JsonObject } from "../json/value.js";
+import type { Redaction } from "../screen/rules.js";
+import type { Database, Queryable } from "../store/database.js";
+import { columnText, type Facet, type Facets, FACETS, type RowType } from "./row.js";
+
+export interface StoredRow extends Record<Facet, string | null> {
+  id: string;
+  type: RowType;
+  decision: string | null;
+  allow: boolean | null;
+  reason: string | null;
+  revision: string | null;
+  body: string;
+  /** Null when it has expired or was erased. */
+  payload: string | null;
+}
+
+const COLUMNS = ["id", "type", "decision", ...FACETS, "allow", "reason", "revision", "body"]
+  .map((name) => `r.${name}`)
+  .join(", ");
+
+/** Selects a `StoredRow` from `octroi.records r`. */
+export const STORED_COLUMNS = `${COLUMNS}, (SELECT content FROM octroi.payloads p WHERE p.id = r.id) AS payload`;
+export const COLUMNS_WITHOUT_PAYLOAD = `${COLUMNS}, NULL AS payload`;
+
+export interface CallerStamp {
+  id: string;
+  name?: string;
+}
+
+export interface DecisionBody {
+  /** The clock that the policy saw. */
+  time: string;
+  api: string;
+  caller: CallerStamp;
+  traceparent?: string;
+  /** Every reason's code. Their messages may quote arguments, so they are in the payload. */
+  codes: string[];
+  /** From arrival to the hand-over for commit, and the evaluation's part of that. */
+  micros: number;
+  evaluationMicros?: number;
+  grant?: string;
+  expiresAt?: string;
+  ticketDigest?: string;
+  /** Whether the call holds a key, a dedupe window or a share of a budget. */
+  claimed?: boolean;
+  /** How its result is to be screened. */
+  maskedFields?: string[];
+  maxBytes?: number;
+  approval?: { id: string; status: string; expiresAt: string; decidedBy?: string };
+  previous?: { decisionId: string };
+  retryAt?: string;
+  /** The block that stopped it. */
+  block?: string;
+  /** Whether secret arguments were replaced by their keyed digests. */
+  concealed?: boolean;
+}
+
+export interface DecisionPayload {
+  /** As sent, less any `subjectToken`. */
+  request?: Partial<Call> & { requestId?: string; idempotencyKey?: string };
+  /** Who and where, when a verified token or a binding supplied part of it. */
+  identity?: { subject: Subject; server?: string; verified: boolean };
+  /** Absent when the call did not reach the policy. */
+  input?: JsonObject;
+  reasons: Reason[];
+}
+
+export interface OutcomeBody {
+  caller: CallerStamp;
+  executor?: string;
+  /** A digest of the attempt's `requestId`. */
+  attempt?: string;
+  durationMs: number;
+  digest?: string;
+  redactions: Redaction[];
+  truncated: boolean;
+  canary: boolean;
+}
+
+export function storedFacets(row: StoredRow): Facets {
+  return Object.fromEntries(FACETS.map((facet) => [facet, row[facet] ?? undefined]));
+}
+
+/** What a reader is bound to. */
+export interface Scope {
+  tenant?: string;
+  server?: string;
+}
+
+/** Reads under row-level security: a tenant's reader sees no other tenant's rows, whatever it asks. */
+export function readAs<T>(db: Database, { tenant }: Scope, read: (db: Queryable) => Promise<T>): Promise<T> {
+  if (tenant === undefined) return read(db);
+  return db.transaction(async (tx) => {
+    await tx.query("SELECT octroi.confine($1)", [columnText(tenant)]);
+    return read(tx);
+  });
+}

@@ -1,0 +1,62 @@
+import type { Command } from "commander";
+import type { Call } from "../../call.js";
+import { type Output, print } from "../output.js";
+import { callService, serviceCommand, servicePath } from "../service.js";
+
+type Approval = Call & { id: string; status: string; roles: string[]; expiresAt: string };
+
+const ANSWERS = { approve: "Let one waiting call run, once", refuse: "Refuse a waiting call" };
+
+export function addApprovalCommands(program: Command): void {
+  const approval = program.command("approval").description("Answer the calls that wait for a person");
+
+  serviceCommand(
+    approval,
+    "list",
+    "Show the waiting calls, exactly as they would run",
+    "octroi approval list",
+  )
+    .option("--all", "include those that were answered or have expired")
+    .action(async (options: Output & { all?: boolean }) => {
+      const query = { status: options.all ? "all" : undefined };
+      const listed = await callService<{ approvals: Approval[] }>("GET", "/v1/approvals", { query });
+      print(options, listed, () =>
+        listed.approvals.length > 0 ? listed.approvals.flatMap(describe) : "No call is waiting.",
+      );
+    });
+
+  for (const [verb, description] of Object.entries(ANSWERS)) {
+    serviceCommand(
+      approval,
+      `${verb} <id>`,
+      description,
+      `octroi approval ${verb} ID --note "checked with the customer"`,
+    )
+      .option("--note <text>", "why, for the record")
+      .action(async (id: string, options: Output & { note?: string }) => {
+        const answered = await callService<Approval>("POST", servicePath`/v1/approvals/${id}/${verb}`, {
+          body: { note: options.note },
+        });
+        print(options, answered, () => describe(answered));
+      });
+  }
+}
+
+function describe({
+  id,
+  status,
+  roles,
+  expiresAt,
+  subject,
+  action,
+  environment,
+  resource,
+}: Approval): string[] {
+  return [
+    `${id}  ${status}  (needs ${roles.join(" or ")}; expires ${expiresAt})`,
+    `  subject:   ${subject.id}${subject.tenant ? ` of ${subject.tenant}` : ""}${subject.agent ? `, through ${subject.agent}` : ""}`,
+    `  tool:      ${action.name}${environment?.server ? ` on ${environment.server}` : ""}`,
+    `  arguments: ${JSON.stringify(action.arguments ?? {})}`,
+    ...(resource ? [`  resource:  ${JSON.stringify(resource)}`] : []),
+  ];
+}

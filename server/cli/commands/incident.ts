@@ -1,0 +1,73 @@
+// A responder's commands.
+import type { Command } from "commander";
+import { type Output, print, table } from "../output.js";
+import { callService, serviceCommand, servicePath } from "../service.js";
+
+type Block = Record<"id" | "field" | "value" | "reason" | "createdBy", string> &
+  Record<"tenant" | "expiresAt", string | null>;
+
+export function addIncidentCommands(program: Command): void {
+  const block = program.command("block").description("The emergency stop");
+
+  serviceCommand(
+    block,
+    "add",
+    "Deny every matching call, on every replica",
+    'octroi block add --agent mailer --reason "runaway loop" --for 4h',
+  )
+    .option("--subject <id>", "stop this subject")
+    .option("--agent <name>", "stop this agent")
+    .option("--session <id>", "stop this session")
+    .option("--server <name>", "stop this MCP server")
+    .option("--tool <name>", "stop this tool, on any server")
+    .option("--kind <kind>", "stop read, write or destructive calls")
+    .option("--tenant <tenant>", "within this tenant only")
+    .requiredOption("--reason <text>", "why, for the record")
+    .option("--for <duration>", "such as 30m or 4h (default: until lifted)")
+    .action(async ({ json, ...body }: Output) => {
+      const added = await callService<Block>("POST", "/v1/blocks", { body });
+      print(
+        { json },
+        added,
+        () =>
+          `Blocked ${added.field} ${added.value} until ${added.expiresAt ?? "lifted"} (block ${added.id}).`,
+      );
+    });
+
+  serviceCommand(block, "list", "List the blocks in force", "octroi block list").action(list);
+
+  serviceCommand(block, "lift <id>", "Lift a block", "octroi block lift ID").action(
+    async (id: string, options: Output) => {
+      await callService("DELETE", servicePath`/v1/blocks/${id}`);
+      print(options, { id, lifted: true }, () => `Lifted ${id}.`);
+    },
+  );
+
+  serviceCommand(
+    program,
+    "release <decision>",
+    "Free the idempotency key of a call whose outcome is unknown",
+    "octroi release DECISION",
+  ).action(async (id: string, options: Output) => {
+    const released = await callService("POST", servicePath`/v1/decisions/${id}/release`);
+    print(options, released, () => `Released ${id}: the call may be tried again.`);
+  });
+}
+
+async function list(options: Output): Promise<void> {
+  const listed = await callService<{ blocks: Block[] }>("GET", "/v1/blocks");
+  print(options, listed, () =>
+    table(
+      listed.blocks,
+      {
+        ID: (it) => it.id,
+        STOPS: (it) => `${it.field} ${it.value}`,
+        TENANT: (it) => it.tenant,
+        BY: (it) => it.createdBy,
+        EXPIRES: (it) => it.expiresAt,
+        REASON: (it) => it.reason,
+      },
+      "No block is in force.",
+    ),
+  );
+}

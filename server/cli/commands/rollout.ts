@@ -1,0 +1,105 @@
+// The commands that change which bundle a service runs.
+import { readFile } from "node:fs/promises";
+import type { Command } from "commander";
+import type { Rolled } from "../../control/rollout.js";
+import { type Output, print, table, visible } from "../output.js";
+import { callService, serviceCommand, servicePath } from "../service.js";
+
+interface Listed {
+  bundles: {
+    revision: string;
+    active: boolean;
+    shadow: boolean;
+    pruned: boolean;
+    pushedBy: string;
+    pushedAt: string;
+    keyId: string;
+  }[];
+  replicas: { name: string; revision: string | null; shadow: string | null; seenAt: string }[];
+}
+
+export function addRolloutCommands(bundle: Command): void {
+  serviceCommand(
+    bundle,
+    "push <file>",
+    "Verify, store and activate a signed bundle",
+    "octroi bundle push policy.tar.gz",
+  )
+    .option("--shadow", "evaluate it beside the active bundle, changing no answer")
+    .action(async (file: string, options: Output & { shadow?: boolean }) => {
+      const request = { body: await readFile(file), query: { mode: options.shadow ? "shadow" : undefined } };
+      report(
+        options,
+        await callService("POST", "/v1/bundles", request),
+        options.shadow ? "the shadow" : "active",
+      );
+    });
+
+  serviceCommand(
+    bundle,
+    "list",
+    "Show who pushed what, and what each replica runs",
+    "octroi bundle list",
+  ).action(list);
+
+  serviceCommand(
+    bundle,
+    "activate <revision>",
+    "Activate a stored bundle, such as the shadow",
+    "octroi bundle activate v1.4.0",
+  ).action(async (revision: string, options: Output) =>
+    report(options, await callService("POST", servicePath`/v1/bundles/${revision}/activate`), "active"),
+  );
+
+  serviceCommand(
+    bundle,
+    "rollback",
+    "Return to the bundle that was active before",
+    "octroi bundle rollback",
+  ).action(async (options: Output) =>
+    report(options, await callService("POST", "/v1/bundles/rollback"), "active"),
+  );
+
+  serviceCommand(bundle, "unshadow", "Stop the shadow bundle", "octroi bundle unshadow").action(
+    async (options: Output) => {
+      await callService("DELETE", "/v1/shadow");
+      print(options, { shadow: null }, () => "No bundle is the shadow now.");
+    },
+  );
+}
+
+function report(options: Output, rolled: Rolled, place: string): void {
+  for (const warning of rolled.warnings) console.error(`warning: ${visible(warning)}`);
+  print(options, rolled, () =>
+    rolled.changed ? `${rolled.revision} is now ${place}.` : `${rolled.revision} is running already.`,
+  );
+}
+
+async function list(options: Output): Promise<void> {
+  const listed = await callService<Listed>("GET", "/v1/bundles");
+  const states = ["active", "shadow", "pruned"] as const;
+  print(options, listed, () => [
+    ...table(
+      listed.bundles,
+      {
+        REVISION: (it) => it.revision,
+        STATE: (it) => states.find((state) => it[state]),
+        "PUSHED BY": (it) => it.pushedBy,
+        "PUSHED AT": (it) => it.pushedAt,
+        KEY: (it) => it.keyId,
+      },
+      "No bundle has been pushed.",
+    ),
+    "",
+    ...table(
+      listed.replicas,
+      {
+        REPLICA: (it) => it.name,
+        RUNS: (it) => it.revision,
+        SHADOW: (it) => it.shadow,
+        SEEN: (it) => it.seenAt,
+      },
+      "No replica has reported in.",
+    ),
+  ]);
+}

@@ -1,0 +1,67 @@
+import { type Command, Option } from "commander";
+import { type Caller, ROLE_NAMES } from "../../access/rights.js";
+import { type Output, print, table } from "../output.js";
+import { callService, serviceCommand, servicePath } from "../service.js";
+
+interface CreateOptions extends Output {
+  subject?: string;
+  subjectRole?: string[];
+}
+
+type Token = Caller & { token: string; expiresAt: string | null; revokedAt: string | null };
+
+export function addTokenCommands(program: Command): void {
+  const token = program.command("token").description("Create, list and revoke tokens");
+
+  serviceCommand(
+    token,
+    "create",
+    "Create a token and print it, this once",
+    "octroi token create --role enforcer --name files --server files --expires 90d",
+  )
+    .addOption(new Option("--role <role>", "what it may do").choices(ROLE_NAMES).makeOptionMandatory())
+    .option("--name <name>", "who or what holds it, as the record shows it")
+    .option("--expires <duration>", "such as 12h or 90d (default: never)")
+    .option("--tenant <tenant>", "bind it to one tenant")
+    .option("--server <name>", "bind it to one MCP server")
+    .option("--subject <id>", "bind it to one person")
+    .option("--subject-role <roles...>", "that person's roles")
+    .action(create);
+
+  serviceCommand(token, "list", "List tokens", "octroi token list").action(list);
+
+  serviceCommand(token, "revoke <id>", "Revoke a token on every replica", "octroi token revoke ID").action(
+    async (id: string, options: Output) => {
+      await callService("DELETE", servicePath`/v1/tokens/${id}`);
+      print(options, { id, revoked: true }, () => `Revoked ${id}.`);
+    },
+  );
+}
+
+async function create({ json, subject, subjectRole, ...rest }: CreateOptions): Promise<void> {
+  if (subjectRole && !subject) throw new Error("--subject-role needs --subject");
+  const body = { ...rest, subject: subject === undefined ? undefined : { id: subject, roles: subjectRole } };
+  const created = await callService<Token>("POST", "/v1/tokens", { body });
+  // The secret alone goes to standard output, so that a script can capture it.
+  if (!json) console.error(`Created token ${created.id}. It is not shown again.`);
+  print({ json }, created, () => created.token);
+}
+
+async function list(options: Output): Promise<void> {
+  const listed = await callService<{ tokens: Token[] }>("GET", "/v1/tokens");
+  print(options, listed, () =>
+    table(
+      listed.tokens,
+      {
+        ID: (it) => it.id,
+        ROLE: (it) => it.role,
+        NAME: (it) => it.name,
+        TENANT: (it) => it.tenant,
+        SERVER: (it) => it.server,
+        SUBJECT: (it) => it.subject && `${it.subject.id} (${it.subject.roles.join(", ")})`,
+        EXPIRES: (it) => (it.revokedAt ? "revoked" : it.expiresAt),
+      },
+      "No token has been created.",
+    ),
+  );
+}

@@ -1,0 +1,121 @@
+// The one place that wires the service's parts together.
+import { hostname } from "node:os";
+import type { Logger } from "pino";
+import { sharedCapacity } from "../../access/capacity.js";
+import { subjectVerifier } from "../../access/issuers.js";
+import { followTokens } from "../../access/tokens.js";
+import { errorReporter, type Service } from "../../api/service.js";
+import type { AuditKey } from "../../audit/key.js";
+import { createRecorder } from "../../audit/recorder.js";
+import type { TrustedKey } from "../../bundle/bundle.js";
+import { followBlocks } from "../../control/blocks.js";
+import { startReplica } from "../../control/replica.js";
+import { followRevisions } from "../../control/revisions.js";
+import type { Limits } from "../../decision/pipeline.js";
+import { createMetrics } from "../../metrics/metrics.js";
+import { createScreener } from "../../screen/screener.js";
+import { countPending } from "../../state/approvals.js";
+import type { Store } from "../../store/database.js";
+import type { Clock } from "../../time/clock.js";
+import { loadOptions, type Settings } from "./settings.js";
+
+export interface Materials {
+  settings: Settings;
+  store: Store;
+  key: AuditKey;
+  trusted: TrustedKey[];
+  adminToken?: string;
+  clock: Clock;
+  log: Logger;
+  isDraining(): boolean;
+}
+
+export async function assemble(materials: Materials): Promise<Service> {
+  const { settings, store, key, clock, log } = materials;
+  const limits = limitsOf(settings);
+  const identity = {
+    verifySubject: await subjectVerifier(settings.identity.issuers),
+    requireToken: settings.identity.require_token,
+  };
+
+  const tokens = followTokens(clock, materials.adminToken);
+  const blocks = followBlocks(clock);
+  const revisions = followRevisions(loadOptions(materials.trusted, settings.limits), log);
+  const running = (): { revision?: string; shadow?: string } => ({
+    revision: revisions.active?.name,
+    shadow: revisions.shadow?.name,
+  });
+  const name = `${hostname()}:${process.pid}`;
+  const replica = await startReplica({
+    store,
+    name,
+    followers: [tokens, blocks, revisions],
+    running,
+    staleMs: settings.limits.stale,
+    log,
+  });
+
+  function notReady(): string | undefined {
+    if (materials.isDraining()) return "the service is shutting down";
+    if (!replica.isConnected()) return "the database does not answer";
+    return revisions.active ? undefined : "no bundle is active";
+  }
+
+  // One caller may hold half of each: room for three results, or one bundle, of the largest size.
+  const capacity = {
+    decisions: sharedCapacity(settings.limits.decisions_in_flight, "decisions"),
+    bytes: sharedCapacity(
+      2 * Math.max(3 * limits.resultBytes, limits.batchBytes, limits.requestBytes, limits.bundleBytes),
+      "bytes",
+    ),
+  };
+  const metrics = createMetrics({
+    ready: () => notReady() === undefined,
+    running,
+    queued: () => recorder.queued(),
+    inHand: () => capacity.decisions.used(),
+    pendingApprovals: () =>
+      replica.isConnected() ? countPending(store.record, clock()).catch(() => NaN) : Promise.resolve(NaN),
+  });
+  const recorder = createRecorder({
+    store,
+    key,
+    clock,
+    timeoutMs: settings.limits.database,
+    onCommit: (_heads, rows, seconds) => metrics.committed(rows, seconds),
+    onFailure: () => metrics.recordFailed(),
+  });
+  const screener = createScreener({ digestKey: key.derive("result") });
+  const report = errorReporter(metrics, log);
+
+  return {
+    store,
+    key,
+    clock,
+    limits,
+    identity,
+    tokens,
+    blocks,
+    revisions,
+    replica,
+    capacity,
+    metrics,
+    recorder,
+    screener,
+    report,
+    notReady,
+  };
+}
+
+function limitsOf({ limits }: Settings): Limits {
+  return {
+    requestBytes: limits.request_bytes,
+    requestDepth: limits.request_depth,
+    batchBytes: limits.batch_bytes,
+    resultBytes: limits.result_bytes,
+    bundleBytes: limits.bundle_bytes,
+    receiveMs: limits.receive,
+    allowMs: limits.allow,
+    keyMs: limits.idempotency_key,
+  };
+}

@@ -1,0 +1,46 @@
+import { mkdir } from "node:fs/promises";
+import type { Logger } from "pino";
+import { messageOf, OctroiError } from "../../errors.js";
+import type { Store } from "../../store/database.js";
+import { migrate } from "../../store/migrate.js";
+import { openPostgres } from "../../store/postgres.js";
+import type { Settings } from "./settings.js";
+
+const PGLITE_NOTICE =
+  "DATABASE_URL is not set, so the record is in PGlite. It survives a killed process but is never synced to disk: " +
+  "a power cut can lose or damage it. It serves this one process. Use PostgreSQL in production.";
+
+export async function openStore(settings: Settings, log: Logger): Promise<Store> {
+  const { database_url: url, database_owner_url: ownerUrl, data_dir: dataDir } = settings;
+  if (url === undefined && ownerUrl !== undefined) {
+    throw new OctroiError(
+      "invalid",
+      "invalid_settings",
+      "DATABASE_OWNER_URL is set without DATABASE_URL: set both",
+    );
+  }
+  const store = url
+    ? openPostgres({ url, ownerUrl, timeoutMs: settings.limits.database, log })
+    : await openEmbedded(dataDir, log);
+  try {
+    await migrate(store);
+    return store;
+  } catch (error) {
+    await store.close();
+    if (!url || !(error instanceof OctroiError) || error.kind !== "unavailable") throw error;
+    const cure = `check that PostgreSQL is running and that DATABASE_URL${ownerUrl ? " and DATABASE_OWNER_URL are" : " is"} right`;
+    throw new OctroiError(
+      "unavailable",
+      "unavailable",
+      `cannot use the database (${messageOf(error.cause)}): ${cure}`,
+    );
+  }
+}
+
+async function openEmbedded(dataDir: string, log: Logger): Promise<Store> {
+  const { openPglite } = await import("../../store/pglite.js");
+  await mkdir(dataDir, { recursive: true, mode: 0o700 });
+  const store = await openPglite(dataDir);
+  log.warn({ dataDir }, PGLITE_NOTICE);
+  return store;
+}

@@ -1,0 +1,139 @@
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { createSecureContext } from "node:tls";
+import { type Logger, pino } from "pino";
+import { newSecret } from "../../access/tokens.js";
+import { listenGrpc } from "../../api/grpc/server.js";
+import { listenHttp } from "../../api/http/server.js";
+import { type Address, hostAndPort, type Listener, type Service, type Tls } from "../../api/service.js";
+import { type AuditKey, auditKey } from "../../audit/key.js";
+import { readTrustedKey, trust } from "../../bundle/keys.js";
+import { pushBundle } from "../../control/rollout.js";
+import { messageOf, OctroiError } from "../../errors.js";
+import { assemble } from "./assemble.js";
+import { keptSecret } from "./data-dir.js";
+import { openStore } from "./database.js";
+import { devAdminToken, devKey, furnish, welcome } from "./dev.js";
+import { readServeSettings, type ServeFlags, type Settings } from "./settings.js";
+import { startUpkeep } from "./upkeep.js";
+
+const MIN_SECRET_LENGTH = 24;
+
+/** Runs the service until a signal, then drains it. Its caller ends the process, whether it resolves or rejects. */
+export async function serve(flags: ServeFlags): Promise<void> {
+  let draining = false;
+  const signalled = new Promise((resolve) => process.on("SIGTERM", resolve).on("SIGINT", resolve));
+  const settings = await readServeSettings(flags, process.env);
+  const { data_dir: dataDir } = settings;
+  const log = createLog(settings);
+  const tls = await readTls(settings);
+  const signingKey = flags.dev ? await devKey(dataDir) : undefined;
+  const trusted = [
+    ...(await Promise.all(settings.trust.map(readTrustedKey))),
+    ...(signingKey ? [trust(signingKey)] : []),
+  ];
+  if (trusted.length === 0)
+    throw new Error(
+      "no key is trusted to sign policy: give --trust KEY.pub.pem (`octroi keygen` makes one), or try --dev",
+    );
+  const adminToken = flags.dev ? await devAdminToken(dataDir, settings.admin_token) : settings.admin_token;
+
+  const store = await openStore(settings, log);
+  const key = await readAuditKey(settings, log);
+  const service = await assemble({
+    settings,
+    store,
+    key,
+    trusted,
+    adminToken,
+    clock: Date.now,
+    log,
+    isDraining: () => draining,
+  });
+  if (settings.bundle) await pushFirstBundle(service, settings.bundle, log);
+  if (signingKey) await furnish(service, dataDir, signingKey);
+
+  const http = await listening(listenHttp(service, settings.http, tls), "--http", settings.http);
+  const grpc = await listening(listenGrpc(service, settings.grpc, tls), "--grpc", settings.grpc);
+  const stopUpkeep = startUpkeep(service, settings, log);
+  log.info({ http: http.url, grpc: grpc.url, revision: service.revisions.active?.name }, "listening");
+  if (flags.dev) console.log(welcome(http.url, dataDir, settings.admin_token !== undefined));
+
+  await signalled;
+  log.info("draining");
+  draining = true;
+  await Promise.race([Promise.all([http.drain(), grpc.drain()]), sleep(settings.limits.drain)]);
+  stopUpkeep();
+  await Promise.race([close(service), sleep(settings.limits.database)]);
+  log.info("stopped");
+}
+
+function createLog({ log_level }: Settings): Logger {
+  const formatters = { level: (level: string) => ({ level }) };
+  return pino({ level: log_level, base: undefined, timestamp: pino.stdTimeFunctions.isoTime, formatters });
+}
+
+async function readTls({ tls }: Settings): Promise<Tls | undefined> {
+  if (!tls.cert || !tls.key) return undefined;
+  try {
+    const [cert, key] = await Promise.all([readFile(tls.cert), readFile(tls.key)]);
+    const clientCa = tls.client_ca === undefined ? undefined : await readFile(tls.client_ca);
+    createSecureContext({ cert, key, ca: clientCa });
+    return { cert, key, clientCa };
+  } catch (error) {
+    throw new Error(
+      `cannot use the TLS certificate and key, which must be a pair in PEM: ${messageOf(error)}`,
+      { cause: error },
+    );
+  }
+}
+
+async function readAuditKey(
+  { audit_key, admin_token, data_dir, database_url }: Settings,
+  log: Logger,
+): Promise<AuditKey> {
+  for (const [name, secret] of Object.entries({
+    OCTROI_AUDIT_KEY: audit_key,
+    OCTROI_ADMIN_TOKEN: admin_token,
+  })) {
+    if (secret && secret.length < MIN_SECRET_LENGTH)
+      log.warn(`${name} is short enough to guess: make one with \`openssl rand -hex 32\``);
+  }
+  if (audit_key) return auditKey(audit_key);
+  const file = join(data_dir, "audit.key");
+  if (database_url)
+    log.warn(
+      { file },
+      "OCTROI_AUDIT_KEY is not set, so the audit key is in a file: back it up, and give replicas the same",
+    );
+  return auditKey(await keptSecret(file, newSecret));
+}
+
+/** A restart must not undo a later push, so a bundle that was active before is left where it is. */
+async function pushFirstBundle(service: Service, file: string, log: Logger): Promise<void> {
+  try {
+    const { warnings } = await pushBundle(service, { id: "serve --bundle" }, await readFile(file), "active");
+    for (const warning of warnings) log.warn(warning);
+  } catch (error) {
+    if (error instanceof OctroiError && error.code === "earlier_revision")
+      log.warn({ file }, "a later bundle is active, and stays so");
+    else throw new Error(`cannot use the bundle ${file}: ${messageOf(error)}`, { cause: error });
+  }
+}
+
+function listening(listener: Promise<Listener>, flag: string, address: Address): Promise<Listener> {
+  return listener.catch((error: unknown) => {
+    const cause = /EADDRINUSE/.test(messageOf(error)) ? "the port is already in use" : messageOf(error);
+    throw new Error(
+      `cannot listen on ${hostAndPort(address)} (${cause}): choose another address with ${flag} HOST:PORT`,
+    );
+  });
+}
+
+async function close({ replica, revisions, screener, store }: Service): Promise<void> {
+  await replica.stop();
+  revisions.close();
+  await screener.close();
+  await store.close();
+}

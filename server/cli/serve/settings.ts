@@ -1,0 +1,166 @@
+// The service's settings. A flag beats the environment, which beats the file.
+import { readFile } from "node:fs/promises";
+import { dirname, resolve } from "node:path";
+import { parse } from "yaml";
+import { z } from "zod";
+import { issuerSchema } from "../../access/issuers.js";
+import type { TrustedKey } from "../../bundle/bundle.js";
+import type { LoadOptions } from "../../control/revision.js";
+import { messageOf, OctroiError } from "../../errors.js";
+import { checked } from "../../json/check.js";
+import { isJsonObject } from "../../json/value.js";
+import { DAY_MS, durationSchema } from "../../time/duration.js";
+
+const MIB = 1024 * 1024;
+
+const address = z.coerce.string().transform((text, context) => {
+  const [, bracketed, host, port] = /^(?:\[(.+)\]|([^:]*)):(\d{1,5})$/.exec(text) ?? [];
+  if (port !== undefined && Number(port) < 65536)
+    return { host: bracketed ?? (host || "0.0.0.0"), port: Number(port) };
+  context.addIssue(`expected HOST:PORT, such as 127.0.0.1:8750, not ${JSON.stringify(text)}`);
+  return z.NEVER;
+});
+
+const bytes = (fallback: number): z.ZodDefault<z.ZodInt> =>
+  z
+    .int()
+    .min(1024)
+    .max(256 * MIB)
+    .default(fallback);
+// Timers can't wait much longer than this.
+const wait = durationSchema.pipe(z.number().max(DAY_MS, "expected at most 1d"));
+const databaseUrl = z
+  .string()
+  .regex(/^postgres(ql)?:\/\//, "expected postgres://USER:PASSWORD@HOST:PORT/DATABASE")
+  .optional();
+
+/** A section whose lines are all commented out is null in YAML. */
+function section<Shape extends z.ZodRawShape>(shape: Shape) {
+  return z.preprocess((value) => value ?? {}, z.strictObject(shape));
+}
+
+const limitsSchema = section({
+  request_bytes: bytes(MIB),
+  request_depth: z.int().min(4).max(256).default(64),
+  batch_bytes: bytes(8 * MIB),
+  result_bytes: bytes(16 * MIB),
+  bundle_bytes: bytes(64 * MIB),
+  evaluation: wait.prefault("250ms"),
+  evaluation_memory_mb: z.int().min(8).max(2048).default(64),
+  decisions_in_flight: z.int().min(2).default(16_384),
+  allow: wait.prefault("30s"),
+  idempotency_key: durationSchema.prefault("1d"),
+  receive: wait.prefault("30s"),
+  database: wait.prefault("5s"),
+  stale: wait.pipe(z.number().min(1000, "expected at least 1s")).prefault("10s"),
+  drain: wait.prefault("10s"),
+});
+
+/** How bundles are loaded under these limits, or under the default ones. */
+export function loadOptions(trusted: readonly TrustedKey[], limits = limitsSchema.parse({})): LoadOptions {
+  const engine = { deadlineMs: limits.evaluation, memoryMb: limits.evaluation_memory_mb };
+  return { trusted, maxBundleBytes: limits.bundle_bytes, engine };
+}
+
+/** `folder` is the settings file's: the paths in it are relative to it. */
+function settingsSchema(folder: string) {
+  const path = z
+    .string()
+    .min(1)
+    .transform((text) => resolve(folder, text));
+  return z.strictObject({
+    http: address.prefault("127.0.0.1:8750"),
+    grpc: address.prefault("127.0.0.1:8751"),
+    trust: z.preprocess((value) => (typeof value === "string" ? [value] : value), z.array(path)).default([]),
+    data_dir: path.default(resolve(".octroi")),
+    bundle: path.optional(),
+    log_level: z.enum(["debug", "info", "warn", "error"]).default("info"),
+    database_url: databaseUrl,
+    database_owner_url: databaseUrl,
+    admin_token: z.string().optional(),
+    audit_key: z.string().optional(),
+    tls: section({ cert: path.optional(), key: path.optional(), client_ca: path.optional() }).refine(
+      ({ cert, key, client_ca }) => (cert && key) || !(cert ?? key ?? client_ca),
+      "TLS needs both a certificate and its key",
+    ),
+    limits: limitsSchema,
+    identity: section({
+      require_token: z.boolean().default(false),
+      issuers: z
+        .array(
+          issuerSchema.transform((it) => ({
+            ...it,
+            jwks_file: it.jwks_file && resolve(folder, it.jwks_file),
+          })),
+        )
+        .default([]),
+    }).refine(
+      ({ require_token, issuers }) => !require_token || issuers.length > 0,
+      "require_token needs an issuer",
+    ),
+    webhook: section({
+      url: z.url({ protocol: /^https?$/ }).optional(),
+      secret: z.string().optional(),
+    }).refine(
+      ({ url, secret }) => !url || secret,
+      "a webhook needs a secret to sign with: set OCTROI_WEBHOOK_SECRET",
+    ),
+  });
+}
+
+export type Settings = z.infer<ReturnType<typeof settingsSchema>>;
+
+export interface ServeFlags {
+  http?: string;
+  grpc?: string;
+  trust?: string[];
+  dataDir?: string;
+  bundle?: string;
+  config?: string;
+  logLevel?: string;
+  tlsCert?: string;
+  tlsKey?: string;
+  tlsClientCa?: string;
+  dev?: boolean;
+}
+
+/** Each flag holds its environment variable's value when it was not given. */
+export async function readServeSettings(flags: ServeFlags, env: NodeJS.ProcessEnv): Promise<Settings> {
+  const here = (path: string | undefined): string | undefined => path && resolve(path);
+  const given = {
+    http: flags.http,
+    grpc: flags.grpc,
+    trust: flags.trust?.map(here),
+    data_dir: here(flags.dataDir),
+    bundle: here(flags.bundle),
+    log_level: flags.logLevel,
+    database_url: env.DATABASE_URL,
+    database_owner_url: env.DATABASE_OWNER_URL,
+    // A secret that comes from a file often ends in a newline.
+    admin_token: env.OCTROI_ADMIN_TOKEN?.trim(),
+    audit_key: env.OCTROI_AUDIT_KEY?.trim(),
+    tls: { cert: here(flags.tlsCert), key: here(flags.tlsKey), client_ca: here(flags.tlsClientCa) },
+    webhook: { url: env.OCTROI_WEBHOOK_URL, secret: env.OCTROI_WEBHOOK_SECRET?.trim() },
+  };
+  try {
+    const file: unknown = flags.config ? parse(await readFile(flags.config, "utf8"), { merge: true }) : {};
+    return checked(settingsSchema(dirname(flags.config ?? ".")), overlay(file ?? {}, given));
+  } catch (error) {
+    const cause = messageOf(error).split(":\n")[0]!;
+    throw new OctroiError(
+      "invalid",
+      "invalid_settings",
+      `bad settings${flags.config ? ` (${flags.config})` : ""}: ${cause}`,
+    );
+  }
+}
+
+function overlay(base: unknown, given: object): unknown {
+  if (!isJsonObject(base)) return base;
+  const set = Object.entries(given).filter(([, value]) => value !== undefined && value !== "");
+  const merged = set.map(([name, value]) => [
+    name,
+    isJsonObject(value) ? overlay(base[name] ?? {}, value) : (value as unknown),
+  ]);
+  return { ...base, ...Object.fromEntries(merged) };
+}

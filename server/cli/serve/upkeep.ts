@@ -1,0 +1,29 @@
+import type { Logger } from "pino";
+import type { Service } from "../../api/service.js";
+import { openDaysAhead } from "../../audit/partitions.js";
+import { messageOf } from "../../errors.js";
+import { sweepState } from "../../state/sweep.js";
+import { announceApprovals } from "../../state/webhook.js";
+import { coalesced } from "../../time/coalesced.js";
+import type { Settings } from "./settings.js";
+
+/** Starts the chores that every replica shares. Returns what stops them. */
+export function startUpkeep(
+  { store, clock }: Service,
+  { webhook: { url, secret } }: Settings,
+  log: Logger,
+): () => void {
+  const timers: NodeJS.Timeout[] = [];
+
+  function every(ms: number, what: string, chore: () => Promise<void>): void {
+    const run = coalesced(chore, (error) => log.warn({ error: messageOf(error) }, `could not ${what}`));
+    timers.push(setInterval(run, ms));
+    run();
+  }
+
+  every(3_600_000, "make partitions ahead", () => openDaysAhead(store.reports, clock()));
+  every(60_000, "sweep expired state", () => sweepState(store.reports, clock()));
+  if (url && secret)
+    every(500, "announce approvals", () => announceApprovals(store.state, { url, secret }, clock(), log));
+  return () => timers.forEach(clearInterval);
+}

@@ -1,0 +1,5 @@
+import { Router } from "express";
+
+export function consolePages(): Router {
+  return Router();
+}

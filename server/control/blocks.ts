@@ -1,0 +1,126 @@
+// The emergency stop.
+import { z } from "zod";
+import { type Actor, actorName } from "../audit/acts.js";
+import { columnText, type Facets } from "../audit/row.js";
+import { KINDS } from "../call.js";
+import { OctroiError } from "../errors.js";
+import { plainText } from "../json/check.js";
+import { voidApprovals } from "../state/approvals.js";
+import type { Queryable } from "../store/database.js";
+import type { Clock } from "../time/clock.js";
+import { durationSchema } from "../time/duration.js";
+import { change, type Control } from "./change.js";
+import type { Follower } from "./replica.js";
+
+const BLOCK_FIELDS = ["subject", "agent", "session", "server", "tool", "kind"] as const;
+
+export interface Block {
+  id: string;
+  /** Null stops the value in every tenant. */
+  tenant: string | null;
+  field: (typeof BLOCK_FIELDS)[number];
+  value: string;
+  reason: string;
+  createdBy: string;
+  createdAt: Date;
+  expiresAt: Date | null;
+}
+
+const COLUMNS = `id, tenant, field, value, reason, created_by AS "createdBy", created_at AS "createdAt",
+  ends_at AS "expiresAt"`;
+
+const text = z.string().min(1).optional();
+
+export const newBlockSchema = z
+  .strictObject({
+    subject: text,
+    agent: text,
+    session: text,
+    server: text,
+    tool: text,
+    kind: z.enum(KINDS).optional(),
+    tenant: text,
+    reason: plainText(1000),
+    for: durationSchema.optional(),
+  })
+  .refine(
+    (block) => BLOCK_FIELDS.filter((field) => block[field] !== undefined).length === 1,
+    `a block names exactly one of ${BLOCK_FIELDS.join(", ")}`,
+  );
+
+export async function addBlock(
+  control: Control,
+  by: Actor,
+  wanted: z.infer<typeof newBlockSchema>,
+): Promise<Block> {
+  if (by.tenant !== undefined && (wanted.tenant ?? by.tenant) !== by.tenant) {
+    throw new OctroiError("forbidden", "cross_tenant", "this token may block within its own tenant only");
+  }
+  const now = control.clock();
+  const tenant = by.tenant ?? wanted.tenant;
+  const field = BLOCK_FIELDS.find((name) => wanted[name] !== undefined)!;
+  const block: Block = {
+    id: control.recorder.nextId(),
+    tenant: columnText(tenant) ?? null,
+    field,
+    value: columnText(wanted[field]!),
+    reason: wanted.reason,
+    createdBy: actorName(by),
+    createdAt: new Date(now),
+    expiresAt: wanted.for === undefined ? null : new Date(now + wanted.for),
+  };
+  await change(control, async (tx) => {
+    await tx.query("INSERT INTO octroi.blocks VALUES ($1, $2, $3, $4, $5, $6, $7, $8)", Object.values(block));
+    const voidedApprovals = await voidApprovals(tx, block);
+    return { name: "block.add", by, tenant, details: { ...block, voidedApprovals } };
+  });
+  return block;
+}
+
+/** A tenant's responder lifts only its tenant's blocks. */
+export async function liftBlock(control: Control, by: Actor, id: string): Promise<void> {
+  await change(control, async (tx) => {
+    const [block] = await tx.query<Block>(
+      `UPDATE octroi.blocks SET ends_at = $1
+       WHERE id::text = $2 AND (ends_at IS NULL OR ends_at > $1) AND ($3::text IS NULL OR tenant = $3) RETURNING ${COLUMNS}`,
+      [new Date(control.clock()), columnText(id), columnText(by.tenant)],
+    );
+    if (!block)
+      throw new OctroiError("not_found", "unknown_block", "no block that this token may lift has that id");
+    return { name: "block.lift", by, tenant: block.tenant ?? undefined, details: block };
+  });
+}
+
+/** The blocks that were in force at any moment from `since` on; with a `tenant`, only its own. */
+export function listBlocks(db: Queryable, since: number, tenant?: string): Promise<Block[]> {
+  return db.query(
+    `SELECT ${COLUMNS} FROM octroi.blocks
+     WHERE (ends_at IS NULL OR ends_at > $1) AND ($2::text IS NULL OR tenant = $2) ORDER BY id DESC`,
+    [new Date(since), columnText(tenant)],
+  );
+}
+
+export function stops(block: Block, facets: Facets): boolean {
+  return facets[block.field] === block.value && (block.tenant === null || block.tenant === facets.tenant);
+}
+
+export interface Blocks extends Follower {
+  find(facets: Facets, now: number): Block | undefined;
+}
+
+export function followBlocks(clock: Clock): Blocks {
+  const byValue = new Map<string | undefined, Block[]>();
+  return {
+    async refresh(db) {
+      const blocks = await listBlocks(db, clock());
+      byValue.clear();
+      for (const block of blocks) byValue.set(block.value, [...(byValue.get(block.value) ?? []), block]);
+    },
+    find(facets, now) {
+      if (byValue.size === 0) return undefined;
+      return BLOCK_FIELDS.flatMap((field) => byValue.get(facets[field]) ?? []).find(
+        (block) => stops(block, facets) && (block.expiresAt === null || block.expiresAt.getTime() > now),
+      );
+    },
+  };
+}

@@ -1,0 +1,147 @@
+import { randomUUID } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Logger } from "pino";
+import { messageOf } from "../errors.js";
+import type { Queryable, Store } from "../store/database.js";
+import { coalesced } from "../time/coalesced.js";
+
+export const CHANNEL = "octroi";
+
+/** Keeps a copy in memory of something that an administrator can change. */
+export interface Follower {
+  refresh(db: Queryable): Promise<void>;
+}
+
+export interface Replica {
+  /** Whether its copies were confirmed against the database recently enough to decide by. */
+  isCurrent(): boolean;
+  /** Whether it is current and the database took its last check. */
+  isConnected(): boolean;
+  /** Resolves once this replica has reached `epoch`, and every other live one has too or has had a second to. */
+  spread(epoch: number): Promise<void>;
+  stop(): Promise<void>;
+}
+
+export interface ReplicaOptions {
+  store: Store;
+  name: string;
+  followers: Follower[];
+  running(): { revision?: string; shadow?: string };
+  staleMs: number;
+  log: Logger;
+}
+
+export interface ReplicaStatus {
+  id: string;
+  name: string;
+  revision: string | null;
+  shadow: string | null;
+  seenAt: Date;
+}
+
+interface Copy {
+  follower: Follower;
+  epoch: number;
+  confirmedAt: number;
+  busy: boolean;
+}
+
+const POLL_MS = 500;
+const SPREAD_MS = 1000;
+const SPREAD_POLL_MS = 10;
+const LIVE = "seen_at > now() - interval '3 seconds'";
+
+/** Follows the epoch by notice and by polling. Followers move apart, so a slow bundle never delays a block. */
+export async function startReplica(options: ReplicaOptions): Promise<Replica> {
+  const { store, staleMs, log } = options;
+  const id = randomUUID();
+  const copies = options.followers.map((follower): Copy => ({
+    follower,
+    epoch: -1,
+    confirmedAt: -Infinity,
+    busy: false,
+  }));
+  const reached = (): number => Math.min(...copies.map((copy) => copy.epoch));
+  const isCurrent = (): boolean => copies.every((copy) => performance.now() - copy.confirmedAt < staleMs);
+  let connected = true;
+  let stopped = false;
+
+  async function confirm(copy: Copy, epoch: number, askedAt: number): Promise<void> {
+    if (copy.busy) return;
+    if (copy.epoch !== epoch) {
+      copy.busy = true;
+      await copy.follower.refresh(store.record).finally(() => (copy.busy = false));
+      copy.epoch = epoch;
+      poll();
+    }
+    copy.confirmedAt = askedAt;
+  }
+
+  function lost(error: unknown): void {
+    if (connected && !stopped)
+      log.error({ error: messageOf(error) }, "cannot confirm policy, tokens and blocks");
+    connected = false;
+  }
+
+  const poll = coalesced(async () => {
+    const askedAt = performance.now();
+    const epoch = await readEpoch(store.record);
+    if (stopped) return;
+    for (const copy of copies) confirm(copy, epoch, askedAt).catch(lost);
+    await reportIn(store.record, id, options, reached());
+    if (!connected) log.info("the database answers again");
+    connected = true;
+  }, lost);
+
+  const firstEpoch = await readEpoch(store.record);
+  await Promise.all(copies.map((copy) => confirm(copy, firstEpoch, performance.now())));
+  await reportIn(store.record, id, options, firstEpoch);
+  store.listen(CHANNEL, poll);
+  const timer = setInterval(poll, POLL_MS);
+
+  return {
+    isCurrent,
+    isConnected: () => connected && isCurrent(),
+    async spread(epoch) {
+      poll();
+      await until(() => reached() >= epoch, staleMs);
+      await until(() => allReached(store.record, epoch), SPREAD_MS).catch(lost);
+    },
+    async stop() {
+      stopped = true;
+      clearInterval(timer);
+      await store.record.query("DELETE FROM octroi.replicas WHERE id = $1", [id]).catch(lost);
+    },
+  };
+}
+
+export function listReplicas(db: Queryable): Promise<ReplicaStatus[]> {
+  return db.query(
+    `SELECT id, name, revision, shadow, seen_at AS "seenAt" FROM octroi.replicas WHERE ${LIVE} ORDER BY name, id`,
+  );
+}
+
+async function readEpoch(db: Queryable): Promise<number> {
+  const [control] = await db.query<{ epoch: number }>("SELECT epoch FROM octroi.control");
+  return control!.epoch;
+}
+
+async function reportIn(db: Queryable, id: string, options: ReplicaOptions, epoch: number): Promise<void> {
+  const { revision, shadow } = options.running();
+  await db.query(
+    `INSERT INTO octroi.replicas VALUES ($1, $2, $3, $4, $5, now())
+     ON CONFLICT (id) DO UPDATE SET epoch = $3, revision = $4, shadow = $5, seen_at = now()`,
+    [id, options.name, epoch, revision, shadow],
+  );
+}
+
+async function allReached(db: Queryable, epoch: number): Promise<boolean> {
+  return (
+    (await db.query(`SELECT id FROM octroi.replicas WHERE epoch < $1 AND ${LIVE}`, [epoch])).length === 0
+  );
+}
+
+async function until(holds: () => boolean | Promise<boolean>, timeoutMs: number): Promise<void> {
+  const deadline = performance.now() + timeoutMs;
+  while (!(await holds()) && performance.now() < deadline) await sleep(SPREAD_POLL_MS);
+}

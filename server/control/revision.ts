@@ -1,0 +1,96 @@
+import type { TrustedKey } from "../bundle/bundle.js";
+import { isShippedModule } from "../bundle/shipped.js";
+import { verifyBundle } from "../bundle/verify.js";
+import { loadPolicy } from "../engine/load.js";
+import type { EngineLimits, Policy } from "../engine/policy.js";
+import { OctroiError } from "../errors.js";
+import type { BundleSettings } from "../manifest/manifest.js";
+import { readSettings } from "../manifest/settings.js";
+
+/** Where a value of the package `mcp.authz` is found: at an entrypoint, or as a member of the package's. */
+export interface Rule {
+  entrypoint: string;
+  /** The rule that the entrypoint is; absent when it is the whole package. */
+  name?: string;
+}
+
+/** A verified bundle, loaded and ready to decide. Its worker lives until its last holder releases it. */
+export interface Revision extends Omit<BundleSettings, "policyData"> {
+  name: string;
+  digest: string;
+  keyId: string;
+  policy: Policy;
+  decides?: Rule;
+  lists?: Rule;
+  /** Whether it has Rego beside the shipped pack's, which might read any part of the input. */
+  hasOwnRego: boolean;
+  hold(): Revision;
+  release(): void;
+}
+
+export interface LoadOptions {
+  trusted: readonly TrustedKey[];
+  maxBundleBytes: number;
+  engine: EngineLimits;
+}
+
+const PACKAGE = "mcp/authz";
+
+/** The only way from an archive to a policy that runs, whether it was pushed or read from the database. */
+export async function loadRevision(archive: Uint8Array, options: LoadOptions): Promise<Revision> {
+  const bundle = await verifyBundle(archive, options.trusted, { maxBytes: options.maxBundleBytes });
+  const { policyData, ...settings } = await readSettings(bundle.data);
+  const policy = await loadPolicy({ wasm: bundle.wasm, data: policyData }, options.engine);
+  const decides = findRule(policy, "decision") ?? findRule(policy, "allow");
+  if (!decides) {
+    const missing = `the bundle has none of the entrypoints ${PACKAGE}/decision, ${PACKAGE}/allow and ${PACKAGE}`;
+    if (settings.manifest) {
+      await policy.close();
+      throw new OctroiError("invalid", "no_entrypoint", `${missing}: name one with \`opa build -e\``);
+    }
+    settings.warnings.push(`${missing}, so it answers OPA's API alone and denies every other call`);
+  }
+  const modules = [...bundle.modules.values()];
+  return counted({
+    ...settings,
+    name: bundle.revision,
+    digest: bundle.digest,
+    keyId: bundle.keyId,
+    policy,
+    decides,
+    lists: findRule(policy, "visible"),
+    hasOwnRego: modules.length === 0 || !modules.every((source) => isShippedModule(source)),
+  });
+}
+
+export interface Summary {
+  revision: string;
+  digest: string;
+  keyId: string;
+  entrypoints: readonly string[];
+  warnings: string[];
+}
+
+export function summaryOf({ name, digest, keyId, policy, warnings }: Revision): Summary {
+  return { revision: name, digest, keyId, entrypoints: policy.entrypoints, warnings };
+}
+
+function findRule({ entrypoints }: Policy, name: string): Rule | undefined {
+  if (entrypoints.includes(`${PACKAGE}/${name}`)) return { entrypoint: `${PACKAGE}/${name}`, name };
+  return entrypoints.includes(PACKAGE) ? { entrypoint: PACKAGE } : undefined;
+}
+
+function counted(loaded: Omit<Revision, "hold" | "release">): Revision {
+  let holders = 1;
+  const revision: Revision = {
+    ...loaded,
+    hold() {
+      holders++;
+      return revision;
+    },
+    release() {
+      if (--holders === 0) void revision.policy.close();
+    },
+  };
+  return revision;
+}

@@ -1,0 +1,98 @@
+import type { Logger } from "pino";
+import { OctroiError } from "../errors.js";
+import type { Queryable } from "../store/database.js";
+import type { Follower } from "./replica.js";
+import { type LoadOptions, loadRevision, type Revision } from "./revision.js";
+
+/** The revisions that this replica runs. Hold one for as long as it is used across an `await`. */
+export interface Revisions extends Follower {
+  /** Absent when none was pushed, or when this replica does not trust the active one. */
+  active?: Revision;
+  shadow?: Revision;
+  /** Loads an archive for the caller to release. */
+  load(archive: Uint8Array): Promise<Revision>;
+  /** The same for a stored revision. */
+  open(db: Queryable, name: string): Promise<Revision>;
+  /** While `work` makes `revision` active or shadow, this replica takes it as it is, with no second load. */
+  offering<T>(revision: Revision, work: () => Promise<T>): Promise<T>;
+  close(): void;
+}
+
+type Slot = "active" | "shadow";
+
+export async function wantedRevisions(db: Queryable): Promise<Record<Slot, string | null>> {
+  const [wanted] = await db.query<Record<Slot, string | null>>(
+    "SELECT (SELECT revision FROM octroi.activations ORDER BY id DESC LIMIT 1) AS active, shadow FROM octroi.control",
+  );
+  return wanted!;
+}
+
+export function followRevisions(options: LoadOptions, log: Logger): Revisions {
+  const offered = new Set<Revision>();
+
+  async function open(db: Queryable, name: string): Promise<Revision> {
+    const digest = await readStored(db, name, "digest");
+    const loaded = [revisions.active, revisions.shadow, ...offered].find((each) => each?.digest === digest);
+    const revision = loaded?.hold() ?? (await loadRevision(await readStored(db, name, "archive"), options));
+    if (revision.name === name && revision.digest === digest) return revision;
+    revision.release();
+    throw new OctroiError(
+      "invalid",
+      "bundle_replaced",
+      `the stored bundle ${name} is not the one that was pushed`,
+    );
+  }
+
+  /** A bundle that this replica refuses leaves the slot empty: the one before it is no longer the policy. */
+  async function fill(db: Queryable, slot: Slot, name: string | null): Promise<void> {
+    let next: Revision | undefined;
+    try {
+      if (name !== null) next = await open(db, name);
+    } catch (error) {
+      if (!(error instanceof OctroiError) || error.kind === "unavailable") throw error;
+      log.error({ revision: name, error: error.message }, `refused the ${slot} bundle`);
+    }
+    const previous = revisions[slot];
+    revisions[slot] = next;
+    previous?.release();
+    if (next && next !== previous) log.info({ revision: name }, `loaded the ${slot} bundle`);
+  }
+
+  const revisions: Revisions = {
+    load: (archive) => loadRevision(archive, options),
+    open,
+    async refresh(db) {
+      const wanted = await wantedRevisions(db);
+      await fill(db, "active", wanted.active);
+      await fill(db, "shadow", wanted.shadow);
+    },
+    offering(revision, work) {
+      offered.add(revision);
+      return work().finally(() => offered.delete(revision));
+    },
+    close() {
+      revisions.active?.release();
+      revisions.shadow?.release();
+    },
+  };
+  return revisions;
+}
+
+interface StoredBundle {
+  digest: string;
+  archive: Uint8Array;
+}
+
+async function readStored<Column extends keyof StoredBundle>(
+  db: Queryable,
+  name: string,
+  column: Column,
+): Promise<StoredBundle[Column]> {
+  const [bundle] = await db.query<StoredBundle>(
+    `SELECT ${column} FROM octroi.bundles WHERE revision = $1 AND archive IS NOT NULL`,
+    [name],
+  );
+  if (bundle) return bundle[column];
+  const message = `no stored bundle has the revision ${JSON.stringify(name)}: \`octroi bundle list\` shows them`;
+  throw new OctroiError("not_found", "unknown_revision", message);
+}

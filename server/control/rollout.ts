@@ -1,0 +1,182 @@
+// A bundle's life: push, shadow, activate, roll back.
+import { type Act, type Actor, actorName, actRow } from "../audit/acts.js";
+import { columnText } from "../audit/row.js";
+import { OctroiError } from "../errors.js";
+import type { Queryable } from "../store/database.js";
+import { change, type Control } from "./change.js";
+import { listReplicas } from "./replica.js";
+import { type Revision, type Summary, summaryOf } from "./revision.js";
+import { type Revisions, wantedRevisions } from "./revisions.js";
+
+export interface Rollout extends Control {
+  revisions: Revisions;
+}
+
+export interface Rolled extends Summary {
+  /** False when it was active, or the shadow, already. */
+  changed: boolean;
+}
+
+interface Activation {
+  id: number;
+  revision: string;
+  behind: number | null;
+}
+
+/** Who makes a change, and when. */
+type Stamp = [by: string, at: Date];
+
+/** Verifies, loads, stores and activates, or changes nothing. A refusal is recorded too. */
+export async function pushBundle(
+  rollout: Rollout,
+  by: Actor,
+  archive: Uint8Array,
+  mode: "active" | "shadow",
+): Promise<Rolled> {
+  try {
+    const revision = await rollout.revisions.load(archive);
+    return await roll(rollout, by, revision, async (tx, stamp) => {
+      await storeBundle(tx, revision, archive, stamp);
+      const changed = await (mode === "shadow"
+        ? setShadow(tx, revision.name)
+        : activatePushed(tx, revision.name, stamp));
+      return changed
+        ? { name: "bundle.push", details: { mode, digest: revision.digest, keyId: revision.keyId } }
+        : undefined;
+    });
+  } catch (error) {
+    if (error instanceof OctroiError && error.kind !== "unavailable") {
+      const act = { name: "bundle.refuse", by, details: { mode, code: error.code, message: error.message } };
+      await rollout.recorder.append(actRow(rollout.recorder.nextId(), act));
+    }
+    throw error;
+  }
+}
+
+export async function activateRevision(rollout: Rollout, by: Actor, name: string): Promise<Rolled> {
+  const revision = await rollout.revisions.open(rollout.store.state, columnText(name));
+  return roll(rollout, by, revision, async (tx, stamp) => {
+    const current = await currentActivation(tx);
+    if (current?.revision === name) return undefined;
+    await addActivation(tx, name, current?.id, "activate", stamp);
+    return { name: "bundle.activate", details: { from: current?.revision } };
+  });
+}
+
+export async function rollBack(rollout: Rollout, by: Actor): Promise<Rolled> {
+  // Loading can be slow, so it is done outside the lock, and again if another change came first.
+  const { current, target } = await rollbackStep(rollout.store.state);
+  const revision = await rollout.revisions.open(rollout.store.state, target.revision);
+  const rolled = await roll(rollout, by, revision, async (tx, stamp) => {
+    if ((await currentActivation(tx))?.id !== current.id) return undefined;
+    await addActivation(tx, target.revision, target.behind, "rollback", stamp);
+    return { name: "bundle.rollback", details: { from: current.revision } };
+  });
+  return rolled.changed ? rolled : rollBack(rollout, by);
+}
+
+export async function stopShadow(rollout: Rollout, by: Actor): Promise<void> {
+  await change(rollout, async (tx) => {
+    const { shadow } = await wantedRevisions(tx);
+    if (shadow === null) throw new OctroiError("not_found", "no_shadow", "no shadow bundle is running");
+    await setShadow(tx, null);
+    return { name: "bundle.unshadow", by, revision: shadow };
+  });
+}
+
+export async function listBundles(db: Queryable): Promise<object> {
+  const wanted = await wantedRevisions(db);
+  const bundles = await db.query(
+    `SELECT revision, digest, key_id AS "keyId", pushed_by AS "pushedBy", pushed_at AS "pushedAt",
+       revision IS NOT DISTINCT FROM $1 AS active, revision IS NOT DISTINCT FROM $2 AS shadow, archive IS NULL AS pruned
+     FROM octroi.bundles ORDER BY pushed_at DESC`,
+    [wanted.active, wanted.shadow],
+  );
+  const activations = await db.query(
+    `SELECT a.revision, a.act, a.made_by AS by, a.made_at AS at, b.revision AS behind
+     FROM octroi.activations a LEFT JOIN octroi.activations b ON b.id = a.behind ORDER BY a.id DESC LIMIT 100`,
+  );
+  return { ...wanted, bundles, activations, replicas: await listReplicas(db) };
+}
+
+/** Makes a change that concerns `revision`, then releases it. */
+async function roll(
+  rollout: Rollout,
+  by: Actor,
+  revision: Revision,
+  work: (tx: Queryable, stamp: Stamp) => Promise<Pick<Act, "name" | "details"> | undefined>,
+): Promise<Rolled> {
+  const changing = (): Promise<Act | undefined> =>
+    change(rollout, async (tx) => {
+      const done = await work(tx, [actorName(by), new Date(rollout.clock())]);
+      return done && { ...done, by, revision: revision.name };
+    });
+  const act = await rollout.revisions.offering(revision, changing).finally(() => revision.release());
+  return { ...summaryOf(revision), changed: act !== undefined };
+}
+
+/** The same content under a new signature replaces the old archive, which is how a signing key is retired. */
+async function storeBundle(
+  tx: Queryable,
+  revision: Revision,
+  archive: Uint8Array,
+  stamp: Stamp,
+): Promise<void> {
+  const stored = await tx.query(
+    `INSERT INTO octroi.bundles VALUES ($1, $2, $3, $4, $5, $6)
+     ON CONFLICT (revision) DO UPDATE SET archive = $3, key_id = $4 WHERE bundles.digest = $2 RETURNING revision`,
+    [revision.name, revision.digest, archive, revision.keyId, ...stamp],
+  );
+  if (stored.length > 0) return;
+  const message = `the revision ${revision.name} already names other content: build this bundle with a new --revision`;
+  throw new OctroiError("conflict", "revision_taken", message);
+}
+
+async function activatePushed(tx: Queryable, name: string, stamp: Stamp): Promise<boolean> {
+  const current = await currentActivation(tx);
+  if (current?.revision === name) return false;
+  if ((await tx.query("SELECT id FROM octroi.activations WHERE revision = $1 LIMIT 1", [name])).length > 0) {
+    const message = `${name} was active before: to go back to it, run \`octroi bundle activate ${name}\``;
+    throw new OctroiError("conflict", "earlier_revision", message);
+  }
+  await addActivation(tx, name, current?.id, "push", stamp);
+  return true;
+}
+
+async function setShadow(tx: Queryable, name: string | null): Promise<boolean> {
+  const { active, shadow } = await wantedRevisions(tx);
+  if (name === shadow || (name !== null && name === active)) return false;
+  await tx.query("UPDATE octroi.control SET shadow = $1", [name]);
+  return true;
+}
+
+async function currentActivation(db: Queryable): Promise<Activation | undefined> {
+  return (
+    await db.query<Activation>("SELECT id, revision, behind FROM octroi.activations ORDER BY id DESC LIMIT 1")
+  )[0];
+}
+
+async function rollbackStep(db: Queryable): Promise<{ current: Activation; target: Activation }> {
+  const current = await currentActivation(db);
+  const [target] = await db.query<Activation>(
+    "SELECT id, revision, behind FROM octroi.activations WHERE id = $1",
+    [current?.behind],
+  );
+  if (current && target) return { current, target };
+  const message = current ? `nothing was active before ${current.revision}` : "no bundle has been active yet";
+  throw new OctroiError("conflict", "nothing_behind", `cannot roll back: ${message}`);
+}
+
+async function addActivation(
+  tx: Queryable,
+  revision: string,
+  behind: number | null | undefined,
+  act: string,
+  stamp: Stamp,
+): Promise<void> {
+  await tx.query(
+    `WITH promoted AS (UPDATE octroi.control SET shadow = NULL WHERE shadow = $1)
+     INSERT INTO octroi.activations (revision, behind, act, made_by, made_at) VALUES ($1, $2, $3, $4, $5)`,
+    [revision, behind, act, ...stamp],
+  );
+}

@@ -1,0 +1,83 @@
+// Which of a server's tools, resources or prompts a subject may see. Seeing one allows nothing.
+import { identify } from "../access/identify.js";
+import { facetsOf } from "../audit/row.js";
+import type { Call, Subject } from "../call.js";
+import type { Revision } from "../control/revision.js";
+import { OctroiError } from "../errors.js";
+import type { JsonObject } from "../json/value.js";
+import { pinOf } from "../manifest/pin.js";
+import { type Facts, policyInput } from "./input.js";
+import { ruleValues } from "./judge.js";
+import type { Origin, Pipeline } from "./pipeline.js";
+import type { FilterRequest } from "./requests.js";
+import { noPolicy } from "./screen.js";
+
+export interface Filtered {
+  tools: JsonObject[];
+  pins: { name: string; digest: string }[];
+  revision: string;
+  subject: Subject;
+}
+
+export async function filterTools(
+  pipeline: Pipeline,
+  { caller }: Origin,
+  request: FilterRequest,
+): Promise<Filtered> {
+  const now = pipeline.clock();
+  const { subject, environment, verified, refusal } = await identify(pipeline.identity, caller, request, now);
+  if (refusal?.code === "cross_tenant") throw new OctroiError("forbidden", refusal.code, refusal.message);
+  if (refusal) throw new OctroiError("unauthenticated", "invalid_subject_token", refusal.message);
+  if (!pipeline.replica.isCurrent())
+    throw new OctroiError("unavailable", "unavailable", "this replica can't confirm the active policy");
+  const revision = pipeline.revisions.active?.hold();
+  if (!revision) throw noPolicy();
+  try {
+    const listed = request.tools.flatMap((item) => {
+      const action = actionOf(item, request.method);
+      return action ? [{ item, call: { subject, action, environment } }] : [];
+    });
+    const shown = await Promise.all(
+      listed.map(({ call }) => isVisible(pipeline, revision, call, { now, verified })),
+    );
+    const visible = listed.filter((_, index) => shown[index]).map(({ item }) => item);
+    return {
+      tools: await pipeline.screener.screenListing(visible, revision.secrets),
+      pins: listed.flatMap(({ call: { action } }) =>
+        action.pin ? [{ name: action.name, digest: action.pin }] : [],
+      ),
+      revision: revision.name,
+      subject,
+    };
+  } finally {
+    revision.release();
+  }
+}
+
+function actionOf(item: JsonObject, method: string): Call["action"] | undefined {
+  const name = method === "resources/read" ? (item.uri ?? item.uriTemplate) : item.name;
+  return typeof name === "string"
+    ? { name, method, pin: method === "tools/call" ? pinOf(item) : undefined }
+    : undefined;
+}
+
+async function isVisible(
+  { blocks }: Pipeline,
+  revision: Revision,
+  call: Call,
+  facts: Facts,
+): Promise<boolean> {
+  const { manifest, lists } = revision;
+  const { subject, action, environment } = call;
+  const entry = manifest?.find(environment?.server, action.method, action.name);
+  if (blocks.find(facetsOf(call, entry?.kind), facts.now)) return false;
+  if (manifest?.observes(environment?.server, subject.roles ?? [])) return true;
+  if (manifest && !entry) return false;
+  if (action.pin && entry?.pins.length && !entry.pins.includes(action.pin)) return false;
+  if (!lists) return true;
+  const input = JSON.stringify(policyInput(call, { entry }, facts));
+  const evaluation = await revision.policy.evaluate(lists.entrypoint, input, facts.now);
+  // A package that has no `visible` may well fail on an input without arguments, and hides nothing by that.
+  const { visible = lists.name === undefined } = ruleValues(lists, evaluation);
+  return visible === true;
+}

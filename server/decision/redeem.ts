@@ -1,0 +1,69 @@
+import { findHistory, type History } from "../audit/history.js";
+import { storedFacets } from "../audit/stored.js";
+import { decidedCall, payloadOf } from "../audit/view.js";
+import type { Call } from "../call.js";
+import { listBlocks, stops } from "../control/blocks.js";
+import { OctroiError } from "../errors.js";
+import { closeAttempt } from "../state/claims.js";
+import type { Queryable } from "../store/database.js";
+import { isWithin, withDecision } from "./allowed.js";
+import type { Origin, Pipeline } from "./pipeline.js";
+import { callerStamp } from "./record.js";
+import { withValues } from "./secrets.js";
+import { decisionOfTicket, secretsOfTicket, ticketDigest } from "./ticket.js";
+
+export interface Redeemed extends Call {
+  decisionId: string;
+  expiresAt: string;
+}
+
+/** Spends a ticket and returns the exact call that it covers. */
+export function redeem(
+  { recorder, key, clock }: Pipeline,
+  origin: Origin,
+  ticket: string,
+): Promise<Redeemed> {
+  const decisionId = decisionOfTicket(ticket);
+  return withDecision(recorder, decisionId, async (tx) => {
+    const history = await findHistory(tx, decisionId);
+    const payload = history && payloadOf(history.decision);
+    if (!payload || history.body.ticketDigest !== ticketDigest(ticket) || !isWithin(origin.caller, history)) {
+      throw new OctroiError("not_found", "unknown_ticket", "no allowed call has that ticket");
+    }
+    await checkUnspent(tx, history, clock());
+    if (history.body.claimed) await closeAttempt(tx, decisionId);
+    const body = JSON.stringify({ caller: callerStamp(origin) });
+    tx.record({
+      id: recorder.nextId(),
+      type: "redemption",
+      decision: decisionId,
+      facets: storedFacets(history.decision),
+      body,
+    });
+
+    const { action, ...call } = decidedCall(history.decision, payload)!;
+    const args = withValues(action.arguments ?? {}, secretsOfTicket(key, ticket));
+    return {
+      decisionId,
+      ...call,
+      action: { ...action, arguments: args },
+      expiresAt: history.body.expiresAt!,
+    };
+  });
+}
+
+async function checkUnspent(
+  tx: Queryable,
+  { decision, body, redemption, outcome, release }: History,
+  now: number,
+): Promise<void> {
+  if (redemption ?? outcome ?? release)
+    throw new OctroiError("conflict", "ticket_spent", "that ticket was already spent");
+  if (now >= Date.parse(body.expiresAt!))
+    throw new OctroiError("conflict", "ticket_expired", "that ticket has expired: ask again");
+  // A block voids the ticket for good, even if it has been lifted since.
+  const facets = storedFacets(decision);
+  if ((await listBlocks(tx, Date.parse(body.time))).some((block) => stops(block, facets))) {
+    throw new OctroiError("conflict", "ticket_blocked", "a block has voided that ticket");
+  }
+}

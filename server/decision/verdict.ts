@@ -1,0 +1,56 @@
+// What a policy returns.
+import { z } from "zod";
+import { type Reason, SENSITIVITIES } from "../call.js";
+import { messageOf } from "../errors.js";
+import { checked, plainText } from "../json/check.js";
+import { durationSchema } from "../time/duration.js";
+
+const reasonSchema = z.strictObject({ code: plainText(128), message: z.string().default("") });
+
+const decisionSchema = z.strictObject({
+  allow: z.boolean(),
+  reasons: z.array(z.union([reasonSchema, z.string()])).default([]),
+  grant: z.string().optional(),
+  max_sensitivity: z.enum(SENSITIVITIES).optional(),
+  approval: z
+    .strictObject({ roles: z.array(plainText(256)).min(1), expires: durationSchema.prefault("1h") })
+    .optional(),
+  budget: z
+    .union([
+      z.strictObject({ calls: z.int().min(0), per: durationSchema }),
+      z.strictObject({ sum: z.string().startsWith("/"), max: z.number().min(0), per: durationSchema }),
+    ])
+    .optional(),
+});
+
+/** An allow with an `approval` or a `budget` holds only once the service has met them. */
+export type Verdict = Omit<z.infer<typeof decisionSchema>, "reasons"> & {
+  /** Never empty; the decisive one comes first. */
+  reasons: Reason[];
+};
+
+const GRANTED: Reason = { code: "granted", message: "the policy allows this call" };
+const DENIED: Reason = { code: "denied", message: "the policy does not allow this call" };
+
+export function denial(code: string, message: string): Verdict {
+  return { allow: false, reasons: [{ code, message }] };
+}
+
+export function verdictOfAllow(value: unknown): Verdict {
+  if (value === true) return { allow: true, reasons: [GRANTED] };
+  if (value === false || value === undefined) return { allow: false, reasons: [DENIED] };
+  return denial("policy_error", "the policy's `allow` is not a boolean");
+}
+
+export function verdictOfDecision(value: unknown): Verdict {
+  try {
+    const decision = checked(decisionSchema, value);
+    const standard = decision.allow ? GRANTED : DENIED;
+    const reasons = decision.reasons.map((reason) =>
+      typeof reason === "string" ? { ...standard, message: reason } : reason,
+    );
+    return { ...decision, reasons: reasons.length > 0 ? reasons : [standard] };
+  } catch (error) {
+    return denial("policy_error", `the policy's decision is malformed: ${messageOf(error)}`);
+  }
+}

@@ -1,0 +1,80 @@
+// JSON from callers. A number is carried exactly or refused by name.
+import { isSafeNumber } from "lossless-json";
+import { messageOf, OctroiError } from "../errors.js";
+import { formatPointer } from "./pointer.js";
+
+const utf8 = new TextDecoder("utf-8", { fatal: true });
+
+const MAY_HOLD_AN_INEXACT_NUMBER = /[:,[]\s*-?(?:[\d.]{16}|[\d.]{1,15}[eE])/;
+const ESCAPE_QUOTE_OR_NUMBER = /\\.|"|-?\d[\d.eE+-]*/g;
+
+export function parseJson(bytes: Uint8Array): unknown {
+  return readJson(bytes).value;
+}
+
+/** A number that a double would round is read as Infinity, for `checkValues` to refuse where it stands. */
+export function parseExactJson(bytes: Uint8Array): unknown {
+  const { text, value } = readJson(bytes);
+  return MAY_HOLD_AN_INEXACT_NUMBER.test(text) ? JSON.parse(markInexactNumbers(text)) : value;
+}
+
+function readJson(bytes: Uint8Array): { text: string; value: unknown } {
+  try {
+    const text = utf8.decode(bytes);
+    return { text, value: JSON.parse(text) };
+  } catch (error) {
+    // V8 quotes the text around the fault, which may be a secret.
+    const cause = messageOf(error).replace(/, (\.\.\.)?".*$/s, "");
+    throw new OctroiError("invalid", "invalid_json", `not JSON in UTF-8: ${cause}`);
+  }
+}
+
+function markInexactNumbers(json: string): string {
+  let inString = false;
+  return json.replace(ESCAPE_QUOTE_OR_NUMBER, (token) => {
+    if (token === '"') inString = !inString;
+    return inString || token === '"' || isSafeNumber(token) ? token : "1e999";
+  });
+}
+
+/** Refuses a value that nests too deep, or that holds a number which JSON or a double can't carry. */
+export function checkValues(root: unknown, maxDepth: number): void {
+  const path = pathToFault(root, maxDepth)?.reverse();
+  if (!path) return;
+  if (path.length >= maxDepth && typeof path.reduce(memberOf, root) === "object") {
+    throw new OctroiError(
+      "invalid",
+      "too_deep",
+      `${shortPointer(path)}: nests deeper than ${maxDepth} levels`,
+    );
+  }
+  const message = `${shortPointer(path)}: this number can't be carried exactly; send it as a string`;
+  throw new OctroiError("invalid", "inexact_number", message);
+}
+
+function memberOf(parent: unknown, key: string): unknown {
+  return (parent as Record<string, unknown>)[key];
+}
+
+/** Innermost key first. */
+function pathToFault(value: unknown, levelsLeft: number): string[] | undefined {
+  if (typeof value === "number") return Number.isFinite(value) ? undefined : [];
+  if (typeof value !== "object" || value === null) return undefined;
+  if (levelsLeft === 0) return [];
+  if (Array.isArray(value)) {
+    for (let index = 0; index < value.length; index++) {
+      const path = pathToFault(value[index], levelsLeft - 1);
+      if (path) return [...path, String(index)];
+    }
+    return undefined;
+  }
+  for (const key in value) {
+    const path = pathToFault(memberOf(value, key), levelsLeft - 1);
+    if (path) return [...path, key];
+  }
+  return undefined;
+}
+
+function shortPointer(path: string[]): string {
+  return formatPointer(path).slice(0, 200);
+}

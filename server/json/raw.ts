@@ -1,0 +1,26 @@
+import { randomUUID } from "node:crypto";
+
+const PLACEHOLDER = randomUUID();
+let met: string[] | undefined;
+
+/** JSON that stays text on its way through, so that its numbers keep their spelling and it is not parsed twice. */
+export class RawJson {
+  constructor(readonly text: string) {}
+
+  toJSON(): unknown {
+    if (!met) return JSON.parse(this.text);
+    met.push(this.text);
+    return PLACEHOLDER;
+  }
+}
+
+/** `JSON.stringify` that writes each `RawJson` as it is. */
+export function stringify(value: unknown): string {
+  const texts: string[] = (met = []);
+  try {
+    const json = JSON.stringify(value);
+    return texts.length === 0 ? json : json.replaceAll(`"${PLACEHOLDER}"`, () => texts.shift()!);
+  } finally {
+    met = undefined;
+  }
+}

@@ -1,0 +1,163 @@
+// Every metric is described in docs/metrics.md.
+import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from "prom-client";
+import type { Facets } from "../audit/row.js";
+import type { Reason } from "../call.js";
+import type { Redaction } from "../screen/rules.js";
+import { firstDistinct } from "./bounded.js";
+
+/** Read at each scrape. */
+export interface Readings {
+  ready(): boolean;
+  running(): { revision?: string; shadow?: string };
+  queued(): number;
+  inHand(): number;
+  pendingApprovals(): Promise<number>;
+}
+
+export interface DecisionFacts {
+  facets: Facets;
+  /** The manifest's entry; null when a manifest lacks it, and absent when there is no manifest. */
+  listed?: { server: string; name: string } | null;
+  seconds?: number;
+  evaluationMicros?: number;
+}
+
+export interface Metrics {
+  readonly registry: Registry;
+  decided(decision: { allow: boolean; reasons: Reason[] }, facts: DecisionFacts): void;
+  committed(rows: number, seconds: number): void;
+  recordFailed(): void;
+  refused(code: string): void;
+  completed(status: string): void;
+  screened(redactions: readonly Redaction[], truncated: boolean): void;
+  shadowed(result: ShadowResult): void;
+}
+
+const SHADOW_RESULTS = ["agreed", "newly_allowed", "newly_denied", "shed"] as const;
+export type ShadowResult = (typeof SHADOW_RESULTS)[number];
+
+// prettier-ignore
+const REASONS = [
+  "granted", "denied", "no_grant", "unknown_tool", "invalid_request", "invalid_arguments", "invalid_target",
+  "unauthenticated", "cross_tenant", "too_sensitive", "outside_hours", "destination_denied", "statement_denied",
+  "approval_required", "budget_exhausted", "tainted", "duplicate", "in_progress", "blocked", "observed", "no_policy",
+  "policy_error", "unavailable",
+];
+const MAX_OWN_REASONS = 32;
+const MAX_UNLISTED_TOOLS = 100;
+
+const SECONDS = [0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5];
+const EVALUATION_SECONDS = [0.00001, 0.000025, 0.00005, 0.0001, 0.00025, 0.001, 0.005, 0.025, 0.1, 0.25];
+
+export function createMetrics(readings: Readings): Metrics {
+  const registry = new Registry();
+  const registers = [registry];
+  const counter = (name: string, help: string, ...labelNames: string[]): Counter =>
+    new Counter({ name: `octroi_${name}_total`, help, labelNames, registers });
+  const histogram = (name: string, help: string, buckets: number[]): Histogram =>
+    new Histogram({ name: `octroi_${name}_duration_seconds`, help, buckets, registers });
+
+  const decisions = counter(
+    "decisions",
+    "Decisions that were recorded.",
+    "result",
+    "reason",
+    "server",
+    "tool",
+    "kind",
+  );
+  const decisionTime = histogram("decision", "From a request's arrival to its commit.", SECONDS);
+  const evaluationTime = histogram("evaluation", "One evaluation of the policy.", EVALUATION_SECONDS);
+  const commitTime = histogram("commit", "One commit to the record.", SECONDS);
+  const rowsRecorded = counter("recorded_rows", "Rows committed to the record.");
+  const recordFailures = counter("record_failures", "Commits that failed, or whose fate is unknown.");
+  const refusals = counter("request_errors", "Requests answered with an error.", "code");
+  const outcomes = counter("outcomes", "Outcomes that were recorded.", "status");
+  const redactions = counter("redactions", "Secrets and fields that were masked.", "kind");
+  const canaries = counter("canary_hits", "Canary values seen in text bound for a model.");
+  const truncations = counter("truncated_results", "Results that were cut to their cap.");
+  const shadows = counter("shadow_evaluations", "Decisions offered to the shadow bundle.", "result");
+  for (const result of SHADOW_RESULTS) shadows.inc({ result }, 0);
+  addReadings(registry, readings);
+  collectDefaultMetrics({ register: registry, prefix: "octroi_" });
+
+  const admitsReason = firstDistinct(MAX_OWN_REASONS, REASONS);
+  const admitsTool = firstDistinct(MAX_UNLISTED_TOOLS);
+
+  function toolLabels({ facets: { server = "", tool = "" }, listed }: DecisionFacts): {
+    server: string;
+    name: string;
+  } {
+    if (listed) return listed;
+    return listed === undefined && admitsTool(`${server}\n${tool}`)
+      ? { server, name: tool }
+      : { server: "other", name: "other" };
+  }
+
+  return {
+    registry,
+    decided({ allow, reasons }, facts) {
+      const { server, name } = toolLabels(facts);
+      const { code } = reasons[0]!;
+      const reason = admitsReason(code) ? code : "other";
+      decisions.inc({
+        result: allow ? "allow" : "deny",
+        reason,
+        server,
+        tool: name,
+        kind: facts.facets.kind ?? "unknown",
+      });
+      if (facts.seconds !== undefined) decisionTime.observe(facts.seconds);
+      if (facts.evaluationMicros !== undefined) evaluationTime.observe(facts.evaluationMicros / 1e6);
+    },
+    committed(rows, seconds) {
+      rowsRecorded.inc(rows);
+      commitTime.observe(seconds);
+    },
+    recordFailed: () => recordFailures.inc(),
+    refused: (code) => refusals.inc({ code }),
+    completed: (status) => outcomes.inc({ status }),
+    screened(found, truncated) {
+      for (const { kind, count } of found) {
+        redactions.inc({ kind }, count);
+        if (kind === "canary") canaries.inc(count);
+      }
+      if (truncated) truncations.inc();
+    },
+    shadowed: (result) => shadows.inc({ result }),
+  };
+}
+
+function addReadings(registry: Registry, readings: Readings): void {
+  function gauge(
+    name: string,
+    help: string,
+    collect: (gauge: Gauge) => void | Promise<void>,
+    ...labelNames: string[]
+  ): void {
+    const made: Gauge = new Gauge({
+      name: `octroi_${name}`,
+      help,
+      labelNames,
+      registers: [registry],
+      collect: () => collect(made),
+    });
+  }
+  function info(slot: "revision" | "shadow"): (gauge: Gauge) => void {
+    return (it) => {
+      const name = readings.running()[slot];
+      it.reset();
+      if (name !== undefined) it.set({ revision: name }, 1);
+    };
+  }
+  gauge("ready", "1 when the database answers and a bundle is active.", (it) =>
+    it.set(Number(readings.ready())),
+  );
+  gauge("active_revision", "1, labelled with the revision that decides here.", info("revision"), "revision");
+  gauge("shadow_revision", "1, labelled with the shadow revision.", info("shadow"), "revision");
+  gauge("queue_depth", "Rows that wait for the next group commit.", (it) => it.set(readings.queued()));
+  gauge("decisions_in_flight", "Decisions accepted and not yet answered.", (it) => it.set(readings.inHand()));
+  gauge("approvals_pending", "Calls that wait for a person.", async (it) =>
+    it.set(await readings.pendingApprovals()),
+  );
+}

@@ -1,0 +1,92 @@
+// Calls that wait for a person.
+import { type Facet, type Facets, FACETS } from "../audit/row.js";
+import type { JsonObject } from "../json/value.js";
+import type { Queryable } from "../store/database.js";
+
+export interface Approval extends Record<Facet, string | null> {
+  id: string;
+  status: "pending" | "approved" | "refused" | "spent" | "voided";
+  roles: string[];
+  decisionId: string;
+  /** JSON: the subject, the normalized action, the resource and the environment. */
+  call: string;
+  decidedBy: string | null;
+  decidedAt: Date | null;
+  createdAt: Date;
+  expiresAt: Date;
+}
+
+export const APPROVAL_COLUMNS = `id, status, roles, decision AS "decisionId", call, ${FACETS.join(", ")},
+  decided_by AS "decidedBy", decided_at AS "decidedAt", created_at AS "createdAt", expires_at AS "expiresAt"`;
+
+export interface Asked {
+  holder: string;
+  /** Names the subject, the exact call and who may approve it. */
+  fingerprint: string;
+}
+
+/** The request that already covers this call, locked against approvers and blocks. A refusal stands until it expires. */
+export async function findApproval(tx: Queryable, asked: Asked, now: number): Promise<Approval | undefined> {
+  const [approval] = await tx.query<Approval>(
+    `SELECT ${APPROVAL_COLUMNS} FROM octroi.approvals
+     WHERE holder = $1 AND fingerprint = $2 AND status IN ('pending', 'approved', 'refused') AND expires_at > $3
+     FOR UPDATE`,
+    [asked.holder, asked.fingerprint, new Date(now)],
+  );
+  return approval;
+}
+
+export async function countPending(db: Queryable, now: number, holder?: string): Promise<number> {
+  const [row] = await db.query<{ count: number }>(
+    "SELECT count(*) FROM octroi.approvals WHERE status = 'pending' AND expires_at > $1 AND ($2::text IS NULL OR holder = $2)",
+    [new Date(now), holder],
+  );
+  return row!.count;
+}
+
+export interface NewApproval extends Asked {
+  id: string;
+  roles: readonly string[];
+  decisionId: string;
+  call: object;
+  facets: Facets;
+  expiresAt: Date;
+}
+
+export async function askApproval(tx: Queryable, approval: NewApproval, now: number): Promise<void> {
+  const { id, holder, fingerprint, roles, decisionId, call, facets, expiresAt } = approval;
+  await tx.query(
+    `INSERT INTO octroi.approvals
+       (id, holder, fingerprint, status, roles, decision, call, created_at, announce_at, expires_at, ${FACETS.join(", ")})
+     VALUES ($1, $2, $3, 'pending', $4, $5, $6, $7, $7, $8, $9, $10, $11, $12, $13, $14, $15)`,
+    [
+      ...[id, holder, fingerprint, roles, decisionId, JSON.stringify(call), new Date(now), expiresAt],
+      ...FACETS.map((facet) => facets[facet]),
+    ],
+  );
+}
+
+export async function spendApproval(tx: Queryable, id: string): Promise<void> {
+  await tx.query("UPDATE octroi.approvals SET status = 'spent' WHERE id = $1", [id]);
+}
+
+/** Resolves to the ids of the approvals that a block ends. */
+export async function voidApprovals(
+  tx: Queryable,
+  { field, value, tenant }: { field: Facet; value: string; tenant: string | null },
+): Promise<string[]> {
+  const voided = await tx.query<{ id: string }>(
+    `UPDATE octroi.approvals SET status = 'voided'
+     WHERE status IN ('pending', 'approved') AND ${field} = $1 AND ($2::text IS NULL OR tenant = $2) RETURNING id`,
+    [value, tenant],
+  );
+  return voided.map(({ id }) => id);
+}
+
+export function approvalView(approval: Approval, now: number): object {
+  const { id, roles, decisionId, decidedBy, decidedAt, createdAt, expiresAt } = approval;
+  const lapsed = expiresAt.getTime() <= now && ["pending", "approved"].includes(approval.status);
+  const call = JSON.parse(approval.call) as JsonObject;
+  const status = lapsed ? "expired" : approval.status;
+  return { id, status, roles, decisionId, ...call, createdAt, expiresAt, decidedBy, decidedAt };
+}

@@ -1,0 +1,94 @@
+// What an allowed call holds until it is completed: its key, its dedupe window and its share of a budget.
+import type { Queryable } from "../store/database.js";
+import type { Quote } from "./budgets.js";
+
+export interface Wanted {
+  /** Names the subject and the exact call. */
+  fingerprint: string;
+  idempotencyKey?: string;
+  dedupeMs?: number;
+  /** Names the caller, its `requestId` and the call. */
+  attempt?: string;
+}
+
+export interface Earlier {
+  decision: string;
+  finished: boolean;
+  /** `retry` is the same attempt after a lost answer; `other_call` is the same key on a different call. */
+  relation: "retry" | "repeat" | "other_call";
+}
+
+/** The claim that stands in this call's way, if one does. */
+export async function findClaim(tx: Queryable, wanted: Wanted, now: number): Promise<Earlier | undefined> {
+  const [earlier] = await tx.query<Earlier>(
+    `SELECT decision, finished,
+       CASE WHEN attempt = $3 THEN 'retry' WHEN fingerprint = $1 THEN 'repeat' ELSE 'other_call' END AS relation
+     FROM octroi.claims
+     WHERE attempt = $3 OR (fingerprint = $1 AND dedupe_until > $4)
+       OR (idempotency_key = $2 AND (expires_at IS NULL OR expires_at > $4))
+     ORDER BY (attempt = $3) IS TRUE DESC, (idempotency_key = $2) IS TRUE DESC LIMIT 1`,
+    [wanted.fingerprint, wanted.idempotencyKey, wanted.attempt, new Date(now)],
+  );
+  return earlier;
+}
+
+export interface NewClaim extends Wanted {
+  decision: string;
+  spent?: Quote;
+  /** When the allow expires. */
+  usableUntil: number;
+}
+
+export async function addClaim(tx: Queryable, claim: NewClaim, now: number): Promise<void> {
+  const { decision, fingerprint, idempotencyKey, dedupeMs, attempt, spent } = claim;
+  const dedupeUntil = dedupeMs === undefined ? undefined : new Date(now + dedupeMs);
+  const neededUntil = Math.max(claim.usableUntil, dedupeUntil?.getTime() ?? 0, spent?.endsAt.getTime() ?? 0);
+  // A key that has expired but was not swept yet passes to the new call.
+  await tx.query(
+    `INSERT INTO octroi.claims
+       (decision, fingerprint, idempotency_key, dedupe_until, attempt, budget, budget_ends_at, amount, expires_at)
+     VALUES ($1, $2, $3, $4, $5, $6, $7, $8::numeric, $9)
+     ON CONFLICT (idempotency_key) DO UPDATE SET
+       (decision, fingerprint, dedupe_until, attempt, budget, budget_ends_at, amount, expires_at, finished) =
+       ($1, $2, $4, $5, $6, $7, $8::numeric, $9, false)`,
+    [
+      ...[decision, fingerprint, idempotencyKey, dedupeUntil, attempt],
+      ...[spent?.budget, spent?.endsAt, spent && String(spent.amount)],
+      idempotencyKey === undefined ? new Date(neededUntil) : null,
+    ],
+  );
+}
+
+/** The allow has reached an executor, so its answer was not lost and is not to be given again. */
+export async function closeAttempt(tx: Queryable, decision: string): Promise<void> {
+  await tx.query("UPDATE octroi.claims SET attempt = NULL WHERE decision = $1", [decision]);
+}
+
+/** The call ran. Its key now answers `duplicate`, until `keepKeyUntil`. */
+export async function finishClaim(tx: Queryable, decision: string, keepKeyUntil: number): Promise<void> {
+  await tx.query(
+    `UPDATE octroi.claims SET finished = true, attempt = NULL, expires_at = coalesce(expires_at, greatest(dedupe_until, $2))
+     WHERE decision = $1`,
+    [decision, new Date(keepKeyUntil)],
+  );
+}
+
+/** The call did not run: it holds nothing and costs nothing. */
+export async function refundClaim(tx: Queryable, decision: string): Promise<void> {
+  await tx.query(
+    `WITH claim AS (DELETE FROM octroi.claims WHERE decision = $1 RETURNING *)
+     UPDATE octroi.budgets SET used = used - claim.amount FROM claim
+     WHERE budgets.budget = claim.budget AND budgets.expires_at = claim.budget_ends_at`,
+    [decision],
+  );
+}
+
+/** Frees an unfinished call's key and window. Its budget stays spent, since it may have run. */
+export async function releaseClaim(tx: Queryable, decision: string): Promise<boolean> {
+  const released = await tx.query(
+    `DELETE FROM octroi.claims
+     WHERE decision = $1 AND NOT finished AND (idempotency_key IS NOT NULL OR dedupe_until IS NOT NULL) RETURNING decision`,
+    [decision],
+  );
+  return released.length > 0;
+}

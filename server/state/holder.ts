@@ -1,0 +1,12 @@
+import { hash } from "node:crypto";
+import type { Subject } from "../call.js";
+
+/** A fixed-length key for any list of texts. */
+export function keyOf(...parts: (string | undefined)[]): string {
+  return hash("sha256", JSON.stringify(parts), "base64url");
+}
+
+/** Whose state it is: a subject within its tenant, whatever the server or the connection. */
+export function holderOf({ tenant, id }: Subject): string {
+  return keyOf(tenant, id);
+}

@@ -1,0 +1,93 @@
+// What an approver does.
+import type { Caller } from "../access/rights.js";
+import { actorName, actRow } from "../audit/acts.js";
+import { isId } from "../audit/id.js";
+import type { Recorder } from "../audit/recorder.js";
+import { columnText } from "../audit/row.js";
+import { OctroiError } from "../errors.js";
+import type { Queryable } from "../store/database.js";
+import { type Approval, APPROVAL_COLUMNS, approvalView } from "./approvals.js";
+
+const MAX_LISTED = 500;
+
+/** Pending ones, oldest first, or the latest of any status. An approver sees those that name one of its roles. */
+export async function listApprovals(
+  db: Queryable,
+  caller: Caller,
+  status: "pending" | "all",
+  now: number,
+): Promise<object[]> {
+  const approvals = await db.query<Approval>(
+    `SELECT ${APPROVAL_COLUMNS} FROM octroi.approvals
+     WHERE ($1::text IS NULL OR tenant = $1) AND ($2::text[] IS NULL OR roles && $2)
+       AND ($3::timestamptz IS NULL OR (status = 'pending' AND expires_at > $3))
+     ORDER BY id ${status === "all" ? "DESC" : "ASC"} LIMIT ${MAX_LISTED}`,
+    [columnText(caller.tenant), caller.subject?.roles, status === "all" ? null : new Date(now)],
+  );
+  return approvals.map((approval) => approvalView(approval, now));
+}
+
+export interface Answer {
+  id: string;
+  status: "approved" | "refused";
+  note?: string;
+}
+
+export function answerApproval(
+  recorder: Recorder,
+  by: Caller,
+  { id, status, note }: Answer,
+  now: number,
+): Promise<object> {
+  return recorder.transact(`approval ${id}`, async (tx) => {
+    const approval = await lockApproval(tx, id, by.tenant);
+    checkApprover(by, approval, status);
+    checkWaiting(approval, now);
+    const decidedBy = by.subject?.id ?? actorName(by);
+    const decidedAt = new Date(now);
+    const values = [id, status, decidedBy, decidedAt];
+    await tx.query(
+      "UPDATE octroi.approvals SET status = $2, decided_by = $3, decided_at = $4 WHERE id = $1",
+      values,
+    );
+    const name = status === "approved" ? "approval.approve" : "approval.refuse";
+    const details = { id: approval.id, decidedBy, note };
+    const act = { name, by, tenant: approval.tenant ?? undefined, decision: approval.decisionId, details };
+    tx.record(actRow(recorder.nextId(), act));
+    return approvalView({ ...approval, status, decidedBy, decidedAt }, now);
+  });
+}
+
+async function lockApproval(tx: Queryable, id: string, tenant: string | undefined): Promise<Approval> {
+  const [approval] = await tx.query<Approval>(
+    `SELECT ${APPROVAL_COLUMNS} FROM octroi.approvals WHERE id = $1 AND ($2::text IS NULL OR tenant = $2) FOR UPDATE`,
+    [isId(id) ? id : null, columnText(tenant)],
+  );
+  if (approval) return approval;
+  throw new OctroiError(
+    "not_found",
+    "unknown_approval",
+    "no approval has that id: `octroi approval list` shows them",
+  );
+}
+
+function checkApprover({ subject }: Caller, approval: Approval, status: Answer["status"]): void {
+  if (!subject) return;
+  if (!approval.roles.some((role) => subject.roles.includes(role))) {
+    throw new OctroiError(
+      "forbidden",
+      "wrong_role",
+      `this call needs the role ${approval.roles.join(" or ")}`,
+    );
+  }
+  if (status === "approved" && [approval.subject, approval.agent].includes(columnText(subject.id))) {
+    throw new OctroiError("forbidden", "own_call", "nobody approves their own call");
+  }
+}
+
+function checkWaiting({ status, expiresAt }: Approval, now: number): void {
+  if (status !== "pending")
+    throw new OctroiError("conflict", "not_pending", `this approval is already ${status}`);
+  if (expiresAt.getTime() <= now)
+    throw new OctroiError("conflict", "approval_expired", "this approval has expired");
+}

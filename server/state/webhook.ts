@@ -1,0 +1,68 @@
+// Announces approvals to a URL, signed and retried.
+import { createHmac } from "node:crypto";
+import type { Logger } from "pino";
+import { messageOf } from "../errors.js";
+import type { Queryable } from "../store/database.js";
+import { type Approval, APPROVAL_COLUMNS, approvalView } from "./approvals.js";
+
+export interface Webhook {
+  url: string;
+  secret: string;
+}
+
+const TIMEOUT_MS = 5000;
+const BATCH = 20;
+
+/** Sends each announcement that is due. The schedule is in the database, so any replica carries on after a crash. */
+export async function announceApprovals(
+  db: Queryable,
+  webhook: Webhook,
+  now: number,
+  log: Logger,
+): Promise<void> {
+  // Taking one puts off its next try: by a second at first, then twice as long each time, up to five minutes.
+  const due = await db.query<Approval>(
+    `UPDATE octroi.approvals SET announce_attempts = announce_attempts + 1,
+       announce_at = $1::timestamptz + least(2 ^ least(announce_attempts, 9), 300) * interval '1 second'
+     WHERE id IN (
+       SELECT id FROM octroi.approvals WHERE status = 'pending' AND announce_at <= $1 AND expires_at > $1
+       ORDER BY id LIMIT ${BATCH} FOR UPDATE SKIP LOCKED)
+     RETURNING ${APPROVAL_COLUMNS}`,
+    [new Date(now)],
+  );
+  await Promise.all(
+    due.map(async (approval) => {
+      try {
+        await deliver(webhook, approval, now);
+        await db.query("UPDATE octroi.approvals SET announce_at = NULL WHERE id = $1", [approval.id]);
+      } catch (error) {
+        log.warn(
+          { approval: approval.id, error: messageOf(error) },
+          "the approval webhook failed and will be retried",
+        );
+      }
+    }),
+  );
+}
+
+async function deliver({ url, secret }: Webhook, approval: Approval, now: number): Promise<void> {
+  const body = JSON.stringify({ type: "approval.requested", approval: approvalView(approval, now) });
+  const timestamp = String(Math.floor(now / 1000));
+  const signature = createHmac("sha256", secret)
+    .update(`${approval.id}.${timestamp}.${body}`)
+    .digest("base64");
+  const response = await fetch(url, {
+    method: "POST",
+    body,
+    headers: {
+      "content-type": "application/json",
+      "webhook-id": approval.id,
+      "webhook-timestamp": timestamp,
+      "webhook-signature": `v1,${signature}`,
+    },
+    redirect: "error",
+    signal: AbortSignal.timeout(TIMEOUT_MS),
+  });
+  await response.body?.cancel();
+  if (!response.ok) throw new Error(`it answered ${response.status}`);
+}
