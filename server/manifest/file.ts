@@ -92,7 +92,8 @@ function ambiguities(document: Document): Misreading[] {
         if (keys.has(name)) report(key, `the key ${name} is given twice`);
         keys.add(name);
       }
-      report(node, mergeFault(node, document));
+      // A merge is followed, so all before it must be sound.
+      if (found.length === 0) report(node, mergeFault(node, document));
     },
   });
   return found;
