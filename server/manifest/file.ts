@@ -30,11 +30,14 @@ export async function readSettingsFile(text: string): Promise<SettingsFile> {
   const { value, locate } = parseSettingsFile(text);
   const { errors, warnings } = await examineSettings(value);
   if (errors.length > 0) throw invalidSettings(errors.map(locate));
+  if (Object.keys(value as JsonObject).length === 0)
+    warnings.push({ place: [], message: "the file sets nothing" });
   return { settings: value as JsonObject, warnings: warnings.map(locate) };
 }
 
 /** The file's value, as yet unchecked, and a way to describe a problem with its line. */
-export function parseSettingsFile(text: string): { value: Json; locate: (problem: Problem) => string } {
+export function parseSettingsFile(saved: string): { value: Json; locate: (problem: Problem) => string } {
+  const text = saved.replace(/\r\n?/g, "\n");
   const lineCounter = new LineCounter();
   const document = parseDocument(text, {
     lineCounter,
@@ -44,7 +47,8 @@ export function parseSettingsFile(text: string): { value: Json; locate: (problem
     uniqueKeys: false,
   });
   const onLine = (offset: number, message: string) => `line ${lineCounter.linePos(offset).line}: ${message}`;
-  const misread = [...syntaxFaults(document, text), ...ambiguities(document)];
+  const broken = syntaxFault(document, text);
+  const misread = broken ? [broken] : ambiguities(document);
   if (misread.length > 0)
     throw invalidSettings(misread.map(({ offset, message }) => onLine(offset, message)));
   return {
@@ -53,23 +57,25 @@ export function parseSettingsFile(text: string): { value: Json; locate: (problem
   };
 }
 
-function syntaxFaults({ errors, warnings }: Document, text: string): Misreading[] {
-  // Go's reader takes three of these for line breaks, and refuses the rest.
-  const control = /[^\P{Cc}\t\r\n]|[\u2028\u2029]|\r(?!\n)/u.exec(text);
-  if (control) {
-    return [
-      { offset: control.index, message: "a control character; save the file as UTF-8 with LF or CRLF" },
-    ];
-  }
-  return [...errors, ...warnings].flatMap(({ code, pos: [offset], message }) => {
-    if (code !== "MULTIPLE_DOCS") return { offset, message };
-    const isEmpty =
+/** The first only, since the rest follow from it. */
+function syntaxFault({ errors, warnings }: Document, text: string): Misreading | undefined {
+  // OPA takes three of these for line breaks, and refuses the rest.
+  const control = /[^\P{Cc}\t\n]|[\u2028\u2029]/u.exec(text);
+  if (control) return { offset: control.index, message: "a control character; save the file as UTF-8 text" };
+  const fault = [...errors, ...warnings].find(
+    ({ code, pos }) =>
+      code !== "MULTIPLE_DOCS" ||
       text
-        .slice(offset)
+        .slice(pos[0])
         .replace(/^---|#.*/gm, "")
-        .trim() === "";
-    return isEmpty ? [] : { offset, message: "a second document, which OPA would ignore" };
-  });
+        .trim() !== "",
+  );
+  if (!fault) return undefined;
+  const [offset] = fault.pos;
+  if (fault.code === "MULTIPLE_DOCS") return { offset, message: "a second document, which OPA would ignore" };
+  const lookalike = /^[^#"'\n]*\u00a0/m.exec(text);
+  if (lookalike) return { offset: lookalike.index, message: "a no-break space; write a plain one" };
+  return { offset, message: fault.message };
 }
 
 function ambiguities(document: Document): Misreading[] {

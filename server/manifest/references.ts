@@ -45,13 +45,15 @@ function checkListing(listing: Listing, scope: Scope): void {
   entry.secret_arguments.forEach((argument, index) => {
     checkPointer(secretPointer(argument), [listing], [...place, "secret_arguments", index], scope);
   });
-  if (entry.kind !== "read") warnIfUnbounded(listing, scope);
+  warnIfUnbounded(listing, scope);
 }
 
-/** A tool that changes things and takes any text, such as a shell, is granted whole or not at all. */
+/** A tool that takes any text and has no target, such as a shell, is granted whole or not at all. */
 function warnIfUnbounded({ entry, schema, place }: Listing, scope: Scope): void {
   if (entry.targets.some(({ type }) => type !== "tenant")) return;
   const grants = scope.grantsFor.get(entry.capability) ?? [];
+  const seemsLimited = grants.some((grant) => grant.paths ?? grant.hosts ?? grant.tables);
+  if (entry.kind === "read" && !seemsLimited) return;
   if (grants.length > 0 && grants.every((grant) => grant.when ?? grant.approval)) return;
   const free = alternatives(schema, [schema])
     .flatMap(({ properties }) => Object.entries((properties ?? {}) as JsonObject))

@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import { valueAt } from "../json/pointer.js";
 import type { Json, JsonObject } from "../json/value.js";
 import { compileManifest } from "./compile.js";
@@ -16,6 +17,7 @@ export async function readSettings(data: string): Promise<BundleSettings> {
   const { errors, warnings, sound } = await examineSettings(written);
   if (!sound) throw invalidSettings(errors.map(describeProblem));
 
+  await setImmediate();
   const { settings, listings } = sound;
   const grants = (valueAt(written, ["grants"]) ?? []) as JsonObject[];
   return {

@@ -134,7 +134,7 @@ function noteFunctionRow({ alias, coldeflist = [], functions = [] }: RangeFuncti
   const declared = coldeflist.map(
     (column) => (column as { ColumnDef: { colname: string } }).ColumnDef.colname,
   );
-  const columns = [name, ...FUNCTION_COLUMNS, ...namesIn(alias?.colnames), ...declared];
+  const columns = [...FUNCTION_COLUMNS, ...namesIn(alias?.colnames), ...declared];
   // Where an alias is used twice, only what both have is surely a column.
   const earlier = survey.functionRows.get(name);
   survey.functionRows.set(name, new Set(columns.filter((column) => !earlier || earlier.has(column))));

@@ -39,6 +39,7 @@ const clean = withValues(
 test.each([
   ["as it is", clean],
   ["with CRLF", clean.replaceAll("\n", "\r\n")],
+  ["with CR", clean.replaceAll("\n", "\r")],
   ["with a byte-order mark", `\ufeff${clean}`],
   ["with document markers", `# Policy\n---\n${clean}...\n`],
   ["with a version", `%YAML 1.1\n---\n${clean}`],
@@ -66,7 +67,8 @@ test.each([
   [clean.replace("owner: other", "capability: other"), "line 13: OPA would let << overwrite capability"],
   [`${clean}grants: []\n`, "line 22: the key grants is given twice"],
   [`${clean}---\ngrants: []\n`, "line 22: a second document"],
-  [clean.replace("    roles", "\troles"), "line 18: "],
+  [clean.replace("    roles", "\troles"), "line 18: Tabs"],
+  [clean.replace("roles: ", "roles:\u00a0"), "line 18: a no-break space"],
   [clean.replace("zone: UTC", "zone: Mars/Olympus"), "line 20: grants[0].hours.zone: no such time zone"],
   [clean.replace("roles:", "role:"), "line 18: grants[0].role: unknown key"],
   ["grants: &self [*self]\n", "circular"],
@@ -84,6 +86,9 @@ test("aliases that multiply are refused", async () => {
   );
 });
 
-test("a file of comments is empty settings", async () => {
-  expect(await readSettingsFile("# Nothing yet.\n")).toEqual({ settings: {}, warnings: [] });
+test("a file of comments is empty settings, with a warning", async () => {
+  expect(await readSettingsFile("# Nothing yet.\n")).toEqual({
+    settings: {},
+    warnings: ["line 1: the file sets nothing"],
+  });
 });

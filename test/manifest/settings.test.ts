@@ -103,6 +103,12 @@ test("a writing tool that nothing limits gets a warning", async () => {
   }
 });
 
+test("so does a reading tool whose grant lists folders that no target is held to", async () => {
+  expect((await read(granting({ paths: ["/srv"] }))).warnings).toEqual([
+    expect.stringMatching("no target or condition"),
+  ]);
+});
+
 test("a label that no tool leaves gets a warning", async () => {
   expect((await read(granting({ unless_labels: ["privat"] }))).warnings).toEqual([
     expect.stringMatching("never closes"),

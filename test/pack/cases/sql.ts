@@ -69,6 +69,7 @@ export const sqlCases = [
         "SELECT ('postgresql.conf'::text).pg_read_file",
         "SELECT f.pg_read_file FROM unnest(ARRAY['postgresql.conf']) f",
         "SELECT unnest.pg_read_file FROM unnest(ARRAY['postgresql.conf'])",
+        "SELECT pg_sleep.pg_sleep FROM generate_series(1, 1) AS pg_sleep(n)",
         "SELECT similarity(name, 'a') FROM products",
       ],
       invalid_target: [

@@ -45,7 +45,7 @@ servers:
   mail:
     owner: it-team
     tools:
-      send:
+      send: # The build warns that any text may go to any address. Here only the labels limit it.
         capability: mail.send
         kind: write
         schema:

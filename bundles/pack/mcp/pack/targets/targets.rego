@@ -13,27 +13,28 @@ gap(grant, target) := _url_gap(grant, target) if target.type == "url"
 
 gap(grant, target) := _sql_gap(grant, target) if target.type == "sql"
 
-_file_gap(grant, target) := _no("no_grant", ["does not cover the path in ", target.from]) if {
-	not _folder_granted(grant, target)
-}
+gap(_, target) := _no("no_grant", "does not cover the target", target) if not _known_type(target)
 
-_url_gap(grant, target) := _no("destination_denied", ["does not cover the destination in ", target.from]) if {
+_known_type(target) if target.type in {"file", "url", "sql", "tenant"}
+
+_file_gap(grant, target) := _no("no_grant", "does not cover the path", target) if not _folder_granted(grant, target)
+
+_url_gap(grant, target) := _no("destination_denied", "does not cover the destination", target) if {
 	not _host_granted(grant, target)
-} else := _no("destination_denied", ["allows no user name or password in ", target.from]) if {
+} else := _no("destination_denied", "allows no user name or password", target) if {
 	target.credentials
 }
 
-_sql_gap(grant, target) := _no("statement_denied", ["does not allow this kind of statement in ", target.from]) if {
+_sql_gap(grant, target) := _no("statement_denied", "does not allow this kind of statement", target) if {
 	not _access_fits(target)
-} else := _no("statement_denied", ["does not allow the function ", unlisted[0], " in ", target.from]) if {
+} else := _no("statement_denied", concat(" ", ["does not allow the function", unlisted[0]]), target) if {
 	unlisted := [name | some name in target.unlisted_functions; not name in object.get(grant, "functions", [])]
 	count(unlisted) > 0
-} else := _no("no_grant", ["does not cover every table in ", target.from]) if {
-	some table in target.tables
-	not _table_granted(grant, table)
+} else := _no("no_grant", "does not cover every table", target) if {
+	not _tables_granted(grant, target)
 }
 
-_no(code, words) := {"code": code, "text": concat("", words)}
+_no(code, text, target) := {"code": code, "text": concat(" in ", [text, object.get(target, "from", "the call")])}
 
 _folder_granted(grant, target) if {
 	inside := concat("", [target.path, "/"])
@@ -80,6 +81,12 @@ _access_fits(target) if target.access == "read"
 _access_fits(target) if {
 	target.access == "write"
 	input.action.kind in {"write", "destructive"}
+}
+
+_tables_granted(grant, target) if {
+	every table in target.tables {
+		_table_granted(grant, table)
+	}
 }
 
 _table_granted(grant, table) if table in grant.tables

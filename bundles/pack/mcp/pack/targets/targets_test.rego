@@ -3,7 +3,7 @@ package mcp.pack.targets_test
 import data.mcp.pack.targets
 
 _outcome(grant, target) := gap.code if {
-	gap := targets.gap(grant, object.union(target, {"from": "/v"}))
+	gap := targets.gap(grant, target)
 } else := "covered"
 
 test_file[name] if {
@@ -61,4 +61,15 @@ test_a_list_left_out_covers_nothing[target.type] if {
 		{"type": "sql", "access": "read", "tables": ["public.a"]},
 	]
 	_outcome({}, target) != "covered"
+}
+
+test_a_target_that_lacks_a_fact_is_not_covered[name] if {
+	some name, target in {
+		"type": {"path": "/a"},
+		"path": {"type": "file"},
+		"port": {"type": "url", "scheme": "https", "host": "example.com", "address": "name"},
+		"access": {"type": "sql", "tables": []},
+		"tables": {"type": "sql", "access": "read"},
+	}
+	_outcome({"paths": ["/"], "hosts": ["*"]}, target) != "covered"
 }
