@@ -25,6 +25,7 @@ export function sendJson(response: ServerResponse, status: number, body: object,
 /** One HTTP response that carries messages: a lone reply as JSON, anything more as an event stream. */
 export class Outlet {
   constructor(private readonly response: ServerResponse) {
+    if (!this.isOpen) return;
     const timer = setInterval(() => this.#write(": keep-alive\n\n"), KEEP_ALIVE_MS);
     response.on("close", () => clearInterval(timer));
   }

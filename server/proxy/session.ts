@@ -63,6 +63,7 @@ export class Session {
 
   /** A request of revision 2026-07-28. One user's clients share the bridge, and may all pick the same ids. */
   postAlone(original: rpc.Request, context: RequestContext, response: ServerResponse): void {
+    if (response.destroyed) return;
     const id = randomUUID();
     const hasToken = rpc.objectAt(original.params, "_meta").progressToken !== undefined;
     const params = hasToken ? rpc.withMeta(original.params!, { progressToken: id }) : original.params;

@@ -91,6 +91,15 @@ test("failover keeps the request's id, and stays with the replica that answered"
   expect(second).not.toBe(first);
 });
 
+test("a lone replica is asked again after a lost answer, with the same id", async () => {
+  let calls = 0;
+  const [client, { requests }] = await clientOf((incoming, body) =>
+    calls++ ? echo(incoming, body) : void incoming.socket.destroy(),
+  );
+  expect((await client.decide(request())).allow).toBe(true);
+  expect(requests[1].body).toEqual(requests[0].body);
+});
+
 test("a refusal is not tried elsewhere", async () => {
   const [client, , second] = await clientOf([
     answering(401, '{"code":"invalid_token","detail":"bad token"}'),

@@ -3,6 +3,8 @@ import { httpTransport } from "./http.js";
 import type { JsonCodec } from "./json.js";
 import type { Credentials, Transport } from "./transport.js";
 
+const LEAST_TIME_MS = 10;
+
 /** The replicas as one transport. It keeps to the one that last answered, and shares the time among those left. */
 export function connectReplicas(
   urls: readonly string[],
@@ -10,18 +12,23 @@ export function connectReplicas(
   json: JsonCodec,
 ): Transport {
   const replicas = urls.map((url) => connect(url, credentials, json));
+  // A lone replica is asked twice, since an allow whose answer was lost would keep its idempotency key.
+  const attempts = Math.max(replicas.length, 2);
   let preferred = 0;
 
   return {
     async call(method, body, timeoutMs) {
       const deadline = performance.now() + timeoutMs;
-      for (let index = preferred, left = replicas.length; ; index = (index + 1) % replicas.length) {
+      for (let attempt = 0, first = preferred; ; attempt++) {
+        const index = (first + attempt) % replicas.length;
+        const share = (deadline - performance.now()) / Math.max(replicas.length - attempt, 1);
         try {
-          const answer = await replicas[index]!.call(method, body, (deadline - performance.now()) / left);
+          const answer = await replicas[index]!.call(method, body, share);
           preferred = index;
           return answer;
         } catch (error) {
-          if (--left === 0 || remedyFor(error) !== "retry") throw error;
+          const hasTime = deadline - performance.now() > LEAST_TIME_MS;
+          if (attempt + 1 === attempts || remedyFor(error) !== "retry" || !hasTime) throw error;
         }
       }
     },

@@ -10,6 +10,7 @@ import { type Allowed, pauseCall, resumeCall, serverState } from "./rounds.js";
 import { completeWith, screenReply } from "./screening.js";
 import { rememberTask, taskIdIn } from "./tasks.js";
 
+const EXPIRED = denial("expired", "the decision expired before the call could start");
 const CANCELLED = failure(INTERNAL_ERROR, "The call was cancelled while it ran, and may have taken effect.");
 
 export async function guardCall(exchange: Exchange): Promise<Reply> {
@@ -20,13 +21,12 @@ export async function guardCall(exchange: Exchange): Promise<Reply> {
   if (resumed) return run(exchange, resumed);
 
   const decision = await decideCall(exchange, action);
-  if (!decision.allow) return refusal(exchange, decision);
-  if (exchange.signal.aborted || hasExpired(decision)) {
-    await release(exchange, decision);
-    const late = denial("expired", "the decision expired before the call could start");
-    return refusal(exchange, { ...late, decisionId: decision.decisionId });
-  }
-  return run(exchange, { action, decision, requestState: serverState(exchange.params) });
+  const isUsable = decision.allow && !exchange.signal.aborted && !hasExpired(decision);
+  if (isUsable) return run(exchange, { action, decision, requestState: serverState(exchange.params) });
+
+  if (decision.allow) await release(exchange, decision);
+  exchange.signal.throwIfAborted();
+  return refusal(exchange, decision.allow ? { ...EXPIRED, decisionId: decision.decisionId } : decision);
 }
 
 function nameField(method: string): string {

@@ -72,7 +72,7 @@ async function requestFor(exchange: Exchange, identity: Identity, action: Action
       action.method === "tools/call" ? { ...action, pin: await livePin(exchange, action.name) } : action,
     resource: await exchange.options.resource?.(action, exchange.context),
     environment: environmentOf(exchange),
-    idempotencyKey: idempotencyKey as string | undefined,
+    idempotencyKey: typeof idempotencyKey === "string" ? idempotencyKey : undefined,
     traceparent: typeof traceparent === "string" && TRACEPARENT.test(traceparent) ? traceparent : undefined,
   };
 }

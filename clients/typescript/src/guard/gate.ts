@@ -16,6 +16,11 @@ import { linkServer } from "./server-link.js";
 /** Past this many of a server's own messages waiting to be screened, more are dropped. */
 const MAX_BACKLOG = 1000;
 
+const UNKNOWN = rpc.failure(rpc.METHOD_NOT_FOUND, "Method not found");
+const ID_IN_USE = rpc.failure(rpc.INVALID_REQUEST, "A request with this id is still in progress");
+const MALFORMED = rpc.failure(rpc.INTERNAL_ERROR, "The server's reply is malformed");
+const UNDELIVERED = rpc.failure(rpc.INTERNAL_ERROR, "The request could not be screened and sent");
+
 export interface SendOptions {
   relatedRequestId?: rpc.Id;
 }
@@ -66,11 +71,7 @@ export class Gate {
     if (message && "method" in message) return this.#relay(message, sendOptions);
     const id = isObject(raw) && !("method" in raw) ? raw.id : undefined;
     if (!rpc.isId(id)) return;
-    const { id: _, ...reply } = message ?? {
-      id,
-      ...rpc.failure(rpc.INTERNAL_ERROR, "The server's reply is malformed"),
-    };
-    this.#server.settle(id, reply);
+    this.#server.settle(id, message ?? MALFORMED);
   }
 
   /** Gives up a request of the client's. It gets no reply. */
@@ -97,12 +98,8 @@ export class Gate {
 
   #accept({ id, method, params = {} }: rpc.Request, context: RequestContext): void {
     const handler = HANDLERS.get(method);
-    if (!handler || this.#open.has(id)) {
-      const refusal = handler
-        ? rpc.failure(rpc.INVALID_REQUEST, "A request with this id is still in progress")
-        : rpc.failure(rpc.METHOD_NOT_FOUND, "Method not found");
-      return void this.#toClient({ id, ...refusal });
-    }
+    if (!handler) return void this.#toClient({ id, ...UNKNOWN });
+    if (this.#open.has(id)) return void this.#toClient({ id, ...ID_IN_USE });
     const controller = new AbortController();
     const exchange: OpenExchange = {
       id,
@@ -122,16 +119,14 @@ export class Gate {
   }
 
   async #serve(exchange: OpenExchange, handler: Handler): Promise<void> {
-    const { id, signal } = exchange;
-    let reply = await handler(exchange).catch((error) => this.#explain(exchange, error));
+    const { id } = exchange;
+    const reply = await handler(exchange).catch((error) => this.#explain(exchange, error));
     await this.#lastSent;
     if (this.#open.get(id) !== exchange) return;
     this.#open.delete(id);
-    if (signal.reason instanceof ServerLost && !exchange.decisionId)
-      reply = this.#explain(exchange, signal.reason);
     await this.#toClient({
       id,
-      ...("result" in reply ? { result: rpc.readdress(reply.result, id) } : reply),
+      ...("result" in reply ? { result: rpc.readdress(reply.result, id) } : { error: reply.error }),
     });
   }
 
@@ -145,16 +140,14 @@ export class Gate {
 
   async #relay(message: rpc.Request | rpc.Notification, sendOptions: SendOptions): Promise<void> {
     if (message.method === "notifications/tools/list_changed") forgetTools(this.#catalog);
-    if (!mayStart(this.#options, message.method))
-      return this.#block(message, rpc.METHOD_NOT_FOUND, "Method not found");
-    if (this.#backlog >= MAX_BACKLOG) return this.#block(message, rpc.INTERNAL_ERROR, "Too many messages");
+    if (!mayStart(this.#options, message.method)) return this.#block(message, UNKNOWN);
+    if (this.#backlog >= MAX_BACKLOG) return this.#block(message, UNDELIVERED);
     const call = this.#callBehind(message.params, sendOptions);
     const screening = message.params && screenObject(this.#options, message.params, call?.decisionId);
     this.#backlog++;
     const sent = Promise.allSettled([screening, this.#lastSent]).then(([screened]) => {
       this.#backlog--;
-      if (screened.status === "rejected")
-        return this.#block(message, rpc.INTERNAL_ERROR, "It could not be screened");
+      if (screened.status === "rejected") return this.#block(message, UNDELIVERED);
       const params = screened.value && { params: rpc.readdress(screened.value, call?.id) };
       const relatedRequestId = call && this.#open.get(call.id) === call ? call.id : undefined;
       return this.#toClient({ ...message, ...params }, { ...sendOptions, relatedRequestId });
@@ -171,8 +164,9 @@ export class Gate {
     return [...this.#open.values()].find(({ progressToken }) => progressToken === params.progressToken);
   }
 
-  #block(message: rpc.Message, code: number, cause: string): void {
-    if (rpc.isRequest(message)) this.#toServer({ id: message.id, ...rpc.failure(code, cause) }, {});
+  /** A request of the server's gets an error. A notification is just dropped. */
+  #block(message: rpc.Message, reply: rpc.Reply): void {
+    if (rpc.isRequest(message)) this.#toServer({ id: message.id, ...reply }, {});
   }
 
   #toServer(message: rpc.Message, context: RequestContext): void {
@@ -184,7 +178,7 @@ export class Gate {
       await this.#ports.toClient({ jsonrpc: "2.0", ...message }, sendOptions);
     } catch (error) {
       this.#options.onError?.(error);
-      this.#block(message, rpc.INTERNAL_ERROR, "It could not be sent");
+      this.#block(message, UNDELIVERED);
     }
   }
 }
