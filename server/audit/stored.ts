@@ -30,6 +30,8 @@ export interface CallerStamp {
   name?: string;
 }
 
+export type Effect = "allow" | "approval" | "deny";
+
 export interface DecisionBody {
   /** The clock that the policy saw. */
   time: string;
@@ -52,6 +54,10 @@ export interface DecisionBody {
   approval?: { id: string; status: string; expiresAt: string; decidedBy?: string };
   previous?: { decisionId: string };
   retryAt?: string;
+  /** What the policy said, where the answer is not simply that. */
+  policySaid?: Effect | "nothing";
+  /** Whether the subject may have had labels that were not read, since nothing depended on them. */
+  labelsUnread?: boolean;
   /** The block that stopped it. */
   block?: string;
   /** Whether secret arguments were replaced by their keyed digests. */

@@ -26,7 +26,10 @@ export interface Decision {
 
 /** A ruling with what state added to it. */
 export interface Settlement
-  extends Ruling, Pick<Decision, "previous">, Pick<DecisionBody, "approval" | "retryAt" | "claimed"> {}
+  extends
+    Ruling,
+    Pick<Decision, "previous">,
+    Pick<DecisionBody, "approval" | "retryAt" | "claimed" | "policySaid"> {}
 
 export function answerOf(
   { key, limits }: Pipeline,

@@ -71,6 +71,7 @@ async function recordInvalid(
     traceparent: traceOf(origin.traceparent),
     codes: [code],
     micros: 0,
+    policySaid: "nothing",
   };
   const payload = payloadText({ reasons: JSON.stringify(decision.reasons) });
   await recorder.append({

@@ -22,6 +22,7 @@ export async function decide(pipeline: Pipeline, origin: Origin, request: Decide
       seconds: (performance.now() - hearing.startedAt) / 1000,
       evaluationMicros: ruling.evaluated?.micros,
     });
+    pipeline.shadowing.offer(hearing, ruling, decision.decisionId);
     return decision;
   } finally {
     revision?.release();

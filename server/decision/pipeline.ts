@@ -7,6 +7,7 @@ import type { Rollout } from "../control/rollout.js";
 import type { OctroiError } from "../errors.js";
 import type { Metrics } from "../metrics/metrics.js";
 import type { Screener } from "../screen/screener.js";
+import type { Hearing, Ruling } from "./hearing.js";
 
 export interface Limits {
   requestBytes: number;
@@ -22,6 +23,13 @@ export interface Limits {
   keyMs: number;
 }
 
+export interface Shadowing {
+  /** Takes a call that has been answered, and returns at once. */
+  offer(hearing: Hearing, ruling: Ruling, decisionId: string): void;
+  /** Records the counts that have built up since the last time. */
+  flush(): Promise<void>;
+}
+
 /** The parts that a call passes through, whichever API it came by. */
 export interface Pipeline extends Rollout {
   key: AuditKey;
@@ -30,8 +38,9 @@ export interface Pipeline extends Rollout {
   screener: Screener;
   metrics: Metrics;
   limits: Limits;
-  /** Decisions in hand, and the bytes of the requests in hand. */
-  capacity: { decisions: Capacity; bytes: Capacity };
+  /** What may be in hand at once. */
+  capacity: Record<"decisions" | "bytes" | "replays", Capacity>;
+  shadowing: Shadowing;
   /** Counts and logs a failure, and returns what its caller may be told. */
   report: (error: unknown) => OctroiError;
 }

@@ -60,6 +60,8 @@ function bodyOf(hearing: Hearing, settled: Settlement, decision: Decision, conce
     approval: settled.approval,
     previous: settled.previous && { decisionId: settled.previous.decisionId },
     retryAt: settled.retryAt,
+    policySaid: settled.call ? settled.policySaid : "nothing",
+    labelsUnread: (hearing.revision?.manifest?.givesLabels && !settled.labels) || undefined,
     block: settled.block?.id,
     concealed: concealed || undefined,
   };

@@ -15,6 +15,7 @@ import type { Hearing, Ruling } from "./hearing.js";
 import type { Pipeline } from "./pipeline.js";
 import { decisionRow } from "./record.js";
 import { concealAction } from "./secrets.js";
+import { effectOf } from "./verdict.js";
 
 const MAX_PENDING_APPROVALS = 100;
 
@@ -89,6 +90,7 @@ function refusal(ruling: Ruling, code: string, message: string, more?: Partial<S
   return {
     ...ruling,
     ...more,
+    policySaid: effectOf(ruling.verdict),
     verdict: { allow: false, reasons: [{ code, message }], grant: ruling.verdict.grant },
   };
 }
@@ -214,7 +216,12 @@ async function allow(
   const { pipeline, hearing, ruling, tx, holder, wanted } = sitting;
   const { now, entry, revision } = hearing;
   const claimed = claims(sitting) || undefined;
-  const decision = record(sitting, { ...ruling, claimed, approval: approval && approvalNote(approval) });
+  const decision = record(sitting, {
+    ...ruling,
+    claimed,
+    approval: approval && approvalNote(approval),
+    policySaid: approval && "approval",
+  });
   const usableUntil = now + pipeline.limits.allowMs;
   if (claimed)
     await addClaim(tx, { ...wanted, decision: decision.decisionId, spent: quote, usableUntil }, now);

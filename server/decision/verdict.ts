@@ -1,5 +1,6 @@
 // What a policy returns.
 import { z } from "zod";
+import type { Effect } from "../audit/stored.js";
 import { type Reason, SENSITIVITIES } from "../call.js";
 import { messageOf } from "../errors.js";
 import { checked, plainText } from "../json/check.js";
@@ -34,6 +35,10 @@ const DENIED: Reason = { code: "denied", message: "the policy does not allow thi
 
 export function denial(code: string, message: string): Verdict {
   return { allow: false, reasons: [{ code, message }] };
+}
+
+export function effectOf({ allow, approval }: Verdict): Effect {
+  return allow ? (approval ? "approval" : "allow") : "deny";
 }
 
 export function verdictOfAllow(value: unknown): Verdict {

@@ -30,11 +30,15 @@ export interface Metrics {
   refused(code: string): void;
   completed(status: string): void;
   screened(redactions: readonly Redaction[], truncated: boolean): void;
-  shadowed(result: ShadowResult): void;
+  shadowed(result: keyof typeof SHADOW_RESULTS): void;
 }
 
-const SHADOW_RESULTS = ["agreed", "newly_allowed", "newly_denied", "shed"] as const;
-export type ShadowResult = (typeof SHADOW_RESULTS)[number];
+const SHADOW_RESULTS = {
+  agreed: "agreed",
+  newlyAllowed: "newly_allowed",
+  newlyDenied: "newly_denied",
+  shed: "shed",
+};
 
 // prettier-ignore
 const REASONS = [
@@ -77,7 +81,7 @@ export function createMetrics(readings: Readings): Metrics {
   const canaries = counter("canary_hits", "Canary values seen in text bound for a model.");
   const truncations = counter("truncated_results", "Results that were cut to their cap.");
   const shadows = counter("shadow_evaluations", "Decisions offered to the shadow bundle.", "result");
-  for (const result of SHADOW_RESULTS) shadows.inc({ result }, 0);
+  for (const result of Object.values(SHADOW_RESULTS)) shadows.inc({ result }, 0);
   addReadings(registry, readings);
   collectDefaultMetrics({ register: registry, prefix: "octroi_" });
 
@@ -124,7 +128,7 @@ export function createMetrics(readings: Readings): Metrics {
       }
       if (truncated) truncations.inc();
     },
-    shadowed: (result) => shadows.inc({ result }),
+    shadowed: (result) => shadows.inc({ result: SHADOW_RESULTS[result] }),
   };
 }
 

@@ -13,6 +13,7 @@ import { startReplica } from "../../control/replica.js";
 import { followRevisions } from "../../control/revisions.js";
 import type { Limits } from "../../decision/pipeline.js";
 import { createMetrics } from "../../metrics/metrics.js";
+import { createShadowing } from "../../rehearsal/shadow.js";
 import { createScreener } from "../../screen/screener.js";
 import { countPending } from "../../state/approvals.js";
 import type { Store } from "../../store/database.js";
@@ -64,6 +65,7 @@ export async function assemble(materials: Materials): Promise<Service> {
   // One caller may hold half of each: room for three results, or one bundle, of the largest size.
   const capacity = {
     decisions: sharedCapacity(settings.limits.decisions_in_flight, "decisions"),
+    replays: sharedCapacity(4, "replays"),
     bytes: sharedCapacity(
       2 * Math.max(3 * limits.resultBytes, limits.batchBytes, limits.requestBytes, limits.bundleBytes),
       "bytes",
@@ -87,6 +89,7 @@ export async function assemble(materials: Materials): Promise<Service> {
   });
   const screener = createScreener({ digestKey: key.derive("result") });
   const report = errorReporter(metrics, log);
+  const shadowing = createShadowing({ store, recorder, revisions, metrics });
 
   return {
     store,
@@ -102,6 +105,7 @@ export async function assemble(materials: Materials): Promise<Service> {
     metrics,
     recorder,
     screener,
+    shadowing,
     report,
     notReady,
   };

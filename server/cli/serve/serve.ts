@@ -131,7 +131,8 @@ function listening(listener: Promise<Listener>, flag: string, address: Address):
   });
 }
 
-async function close({ replica, revisions, screener, store }: Service): Promise<void> {
+async function close({ shadowing, replica, revisions, screener, store, report }: Service): Promise<void> {
+  await shadowing.flush().catch(report);
   await replica.stop();
   revisions.close();
   await screener.close();

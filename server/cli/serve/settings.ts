@@ -46,7 +46,7 @@ const limitsSchema = section({
   result_bytes: bytes(16 * MIB),
   bundle_bytes: bytes(64 * MIB),
   evaluation: wait.prefault("250ms"),
-  evaluation_memory_mb: z.int().min(8).max(2048).default(64),
+  evaluation_memory_mb: z.int().min(8).max(1024).default(64),
   decisions_in_flight: z.int().min(2).default(16_384),
   allow: wait.prefault("30s"),
   idempotency_key: durationSchema.prefault("1d"),

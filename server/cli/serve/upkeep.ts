@@ -9,7 +9,7 @@ import type { Settings } from "./settings.js";
 
 /** Starts the chores that every replica shares. Returns what stops them. */
 export function startUpkeep(
-  { store, clock }: Service,
+  { store, clock, shadowing }: Service,
   { webhook: { url, secret } }: Settings,
   log: Logger,
 ): () => void {
@@ -23,6 +23,7 @@ export function startUpkeep(
 
   every(3_600_000, "make partitions ahead", () => openDaysAhead(store.reports, clock()));
   every(60_000, "sweep expired state", () => sweepState(store.reports, clock()));
+  every(2000, "record the shadow's counts", () => shadowing.flush());
   if (url && secret)
     every(500, "announce approvals", () => announceApprovals(store.state, { url, secret }, clock(), log));
   return () => timers.forEach(clearInterval);

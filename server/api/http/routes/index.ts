@@ -6,6 +6,7 @@ import { consoleRoutes } from "./console.js";
 import { decisionRoutes } from "./decisions.js";
 import { incidentRoutes } from "./incidents.js";
 import { metricsRoutes } from "./metrics.js";
+import { rehearsalRoutes } from "./rehearsal.js";
 import { tokenRoutes } from "./tokens.js";
 
 /** Every route of the administrative API. */
@@ -17,5 +18,6 @@ export const ROUTES: readonly Route[] = [
   ...decisionRoutes,
   ...incidentRoutes,
   ...metricsRoutes,
+  ...rehearsalRoutes,
   ...tokenRoutes,
 ];

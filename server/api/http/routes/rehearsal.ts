@@ -1,0 +1,46 @@
+// What a bundle would do, before it is active.
+import { z } from "zod";
+import { replay } from "../../../rehearsal/replay.js";
+import { shadowQuerySchema, shadowReport } from "../../../rehearsal/shadow-report.js";
+import { momentSchema } from "../../../time/moment.js";
+import { ARCHIVE, route } from "../route.js";
+
+export const rehearsalRoutes = [
+  route({
+    method: "get",
+    path: "/v1/shadow",
+    summary: "Where the shadow bundle disagrees with the active one.",
+    rights: ["publish", "audit"],
+    query: shadowQuerySchema,
+    async handle({ service, caller, query }) {
+      await service.shadowing.flush();
+      return shadowReport(service.store.reports, caller, query);
+    },
+  }),
+  route({
+    method: "post",
+    path: "/v1/replay",
+    summary: "Run recorded calls through a signed candidate. Answers JSON Lines: progress, then the report.",
+    rights: ["audit"],
+    query: z.strictObject({ since: momentSchema.prefault("7d"), until: momentSchema.optional() }),
+    body: ARCHIVE,
+    async handle({ service, caller, query, body, response }) {
+      const now = service.clock();
+      const span = { since: query.since(now), until: query.until?.(now) ?? now + 1 };
+      service.capacity.replays.take(caller.id, 1);
+      let candidate;
+      try {
+        candidate = await service.revisions.load(body);
+        for await (const event of replay(service.store.reports, caller, candidate, span)) {
+          if (response.destroyed) break;
+          if (!response.headersSent) response.type("application/x-ndjson");
+          response.write(`${JSON.stringify(event)}\n`);
+        }
+        response.end();
+      } finally {
+        candidate?.release();
+        service.capacity.replays.give(caller.id, 1);
+      }
+    },
+  }),
+];

@@ -1,0 +1,126 @@
+// The commands that show what a bundle would change.
+import { readFile } from "node:fs/promises";
+import { createInterface } from "node:readline";
+import { Readable } from "node:stream";
+import type { Command } from "commander";
+import type { Changes, ReplayReport } from "../../rehearsal/replay-report.js";
+import type { ReplayEvent } from "../../rehearsal/replay.js";
+import type { ShadowReport } from "../../rehearsal/shadow-report.js";
+import { type Output, print, table } from "../output.js";
+import { callService, requestService, serviceCommand } from "../service.js";
+
+interface ReplayOptions extends Output {
+  since: string;
+  until?: string;
+  failOnChange?: boolean;
+}
+
+const BAR_WIDTH = 30;
+
+export function addRehearsalCommands(bundle: Command): void {
+  serviceCommand(
+    bundle,
+    "replay <file>",
+    "Show what a signed bundle would have decided differently",
+    "octroi bundle replay policy.tar.gz --since 7d --fail-on-change",
+  )
+    .option("--since <when>", "an age such as 7d, a day, or RFC 3339", "7d")
+    .option("--until <when>", "the same (default: now)")
+    .option("--fail-on-change", "exit 1 if any call is newly allowed or newly denied")
+    .action(replay);
+
+  serviceCommand(
+    bundle,
+    "shadow [revision]",
+    "Show where the shadow bundle disagrees with the active one",
+    "octroi bundle shadow",
+  )
+    .option("--limit <count>", "how many disagreements to list", "50")
+    .option("--cursor <next>", "go on from an earlier page")
+    .action(shadow);
+}
+
+async function replay(file: string, options: ReplayOptions): Promise<void> {
+  const query = { since: options.since, until: options.until };
+  const response = await requestService("POST", "/v1/replay", { query, body: await readFile(file) });
+  let report: ReplayReport | undefined;
+  for await (const line of createInterface(Readable.fromWeb(response.body!))) {
+    const event = JSON.parse(line) as ReplayEvent;
+    if ("report" in event) report = event.report;
+    showProgress("progress" in event ? event.progress : undefined);
+  }
+  if (!report) throw new Error("the service stopped before the replay was done");
+  print(options, report, () => describeReplay(report));
+  if (options.failOnChange && report.unchanged < report.replayed) process.exitCode = 1;
+}
+
+function showProgress(progress: { done: number; total: number } | undefined): void {
+  if (!process.stderr.isTTY) return;
+  const bar =
+    progress && "#".repeat(Math.round((BAR_WIDTH * progress.done) / progress.total)).padEnd(BAR_WIDTH, ".");
+  process.stderr.write(`\r\x1b[K${progress ? `[${bar}] ${progress.done} of ${progress.total}` : ""}`);
+}
+
+function describeReplay({
+  revision,
+  replayed,
+  unchanged,
+  newlyAllowed,
+  newlyDenied,
+  skipped,
+}: ReplayReport): string[] {
+  return [
+    `Replayed ${replayed} calls through ${revision}: ${unchanged} unchanged, ${newlyAllowed.count} newly allowed, ${newlyDenied.count} newly denied.`,
+    ...skipped.map(({ count, message }) => `Could not replay ${count}: ${message}.`),
+    ...describeChanges("Newly allowed", newlyAllowed),
+    ...describeChanges("Newly denied", newlyDenied),
+  ];
+}
+
+function describeChanges(title: string, { count, byTool, bySubject, byReason, examples }: Changes): string[] {
+  if (count === 0) return [];
+  const ranked = (ranking: Changes["byTool"]): string =>
+    ranking.map((it) => `${it.value} (${it.count})`).join(", ");
+  const columns = {
+    DECISION: (it) => it.decisionId,
+    SUBJECT: (it) => it.subject,
+    TOOL: (it) => it.tool,
+    CHANGE: (it) => `${it.before.reason} -> ${it.after.reason}`,
+    ARGUMENTS: (it) => it.arguments,
+  } satisfies Parameters<typeof table<Changes["examples"][number]>>[1];
+  const lines = [
+    `by tool:    ${ranked(byTool)}`,
+    `by subject: ${ranked(bySubject)}`,
+    `by reason:  ${ranked(byReason)}`,
+    ...table(examples, columns, ""),
+  ];
+  return ["", `${title}: ${count}`, ...lines.map((line) => `  ${line}`)];
+}
+
+async function shadow(
+  revision: string | undefined,
+  { json, ...query }: Output & { limit: string; cursor?: string },
+): Promise<void> {
+  const report = await callService<ShadowReport>("GET", "/v1/shadow", { query: { revision, ...query } });
+  const { counts, disagreements, next } = report;
+  print({ json }, report, () => {
+    if (report.revision === null)
+      return "No bundle is the shadow: push one with `octroi bundle push --shadow`.";
+    const totals =
+      counts &&
+      `: ${counts.agreed} agreed, ${counts.newlyAllowed} newly allowed, ${counts.newlyDenied} newly denied, ${counts.shed} shed`;
+    const rows = table(
+      disagreements,
+      {
+        DECISION: (it) => it.decisionId,
+        SUBJECT: (it) => it.subject,
+        SERVER: (it) => it.server,
+        TOOL: (it) => it.tool,
+        ACTIVE: (it) => it.active.reason,
+        SHADOW: (it) => it.shadow.reason,
+      },
+      "No disagreement.",
+    );
+    return [`Shadow ${report.revision}${totals ?? ""}`, ...rows, ...(next ? [`More: --cursor ${next}`] : [])];
+  });
+}

@@ -1,0 +1,127 @@
+import type { StoredRow } from "../audit/stored.js";
+import type { Change, Stance } from "./stance.js";
+
+export const SKIP_REASONS = {
+  payload_removed: "its arguments have expired or were erased",
+  secret_arguments: "it had secret arguments, which are not kept",
+  never_judged: "it was refused before any policy saw it",
+  labels_not_read: "the candidate needs the subject's labels, which were not read then",
+  no_entrypoint: "it asked OPA's API for a path that the candidate lacks",
+};
+export type SkipReason = keyof typeof SKIP_REASONS;
+
+export interface Difference {
+  change: Change;
+  before: Stance;
+  after: Stance;
+  arguments?: unknown;
+}
+
+export type Replayed = Difference | SkipReason | "unchanged";
+
+interface Example extends Omit<Difference, "change" | "arguments"> {
+  decisionId: string;
+  subject: string | null;
+  tool: string;
+  /** JSON, cut short if it is long. */
+  arguments?: string;
+}
+
+type Ranking = { value: string; count: number }[];
+
+export interface Changes {
+  count: number;
+  byTool: Ranking;
+  bySubject: Ranking;
+  /** The reason of the side that does not allow. */
+  byReason: Ranking;
+  examples: Example[];
+}
+
+export interface ReplayReport extends Record<Change, Changes> {
+  revision: string;
+  replayed: number;
+  unchanged: number;
+  skipped: { code: SkipReason; message: string; count: number }[];
+}
+
+const MAX_EXAMPLES = 10;
+const MAX_EXAMPLE_LENGTH = 500;
+const MAX_RANKED = 20;
+/** Values beyond this many are counted together, so that memory does not grow with the record. */
+const MAX_COUNTED = 10_000;
+
+function counter<Value extends string>(): {
+  add(value: Value): void;
+  ranking(): { value: Value; count: number }[];
+} {
+  const counts = new Map<Value, number>();
+  return {
+    add(value) {
+      const key = counts.has(value) || counts.size < MAX_COUNTED ? value : ("(others)" as Value);
+      counts.set(key, (counts.get(key) ?? 0) + 1);
+    },
+    ranking: () =>
+      [...counts]
+        .map(([value, count]) => ({ value, count }))
+        .sort((a, b) => b.count - a.count)
+        .slice(0, MAX_RANKED),
+  };
+}
+
+function changes(): { add(row: StoredRow, difference: Difference): void; summary(): Changes } {
+  const [tools, subjects, reasons] = [counter(), counter(), counter()];
+  const examples = new Map<string, Example>();
+  let count = 0;
+  return {
+    add({ id, server, tool: name, subject }, { change, before, after, arguments: args }) {
+      const tool = [server, name].filter(Boolean).join("/");
+      const { reason } = change === "newlyDenied" ? after : before;
+      count++;
+      tools.add(tool);
+      subjects.add(subject ?? "");
+      reasons.add(reason);
+      const kind = JSON.stringify([tool, subject, reason]);
+      if (examples.size === MAX_EXAMPLES || examples.has(kind)) return;
+      const shown = args === undefined ? undefined : JSON.stringify(args).slice(0, MAX_EXAMPLE_LENGTH);
+      examples.set(kind, { decisionId: id, subject, tool, arguments: shown, before, after });
+    },
+    summary: () => ({
+      count,
+      byTool: tools.ranking(),
+      bySubject: subjects.ranking(),
+      byReason: reasons.ranking(),
+      examples: [...examples.values()],
+    }),
+  };
+}
+
+export function replayReporter(revision: string): {
+  add(row: StoredRow, replayed: Replayed): void;
+  report(): ReplayReport;
+} {
+  const changed = { newlyAllowed: changes(), newlyDenied: changes() };
+  const skips = counter<SkipReason>();
+  let unchanged = 0;
+  return {
+    add(row, replayed) {
+      if (replayed === "unchanged") unchanged++;
+      else if (typeof replayed === "string") skips.add(replayed);
+      else changed[replayed.change].add(row, replayed);
+    },
+    report() {
+      const [newlyAllowed, newlyDenied] = [changed.newlyAllowed.summary(), changed.newlyDenied.summary()];
+      const skipped = skips
+        .ranking()
+        .map(({ value, count }) => ({ code: value, message: SKIP_REASONS[value], count }));
+      return {
+        revision,
+        replayed: unchanged + newlyAllowed.count + newlyDenied.count,
+        unchanged,
+        newlyAllowed,
+        newlyDenied,
+        skipped,
+      };
+    },
+  };
+}

@@ -1,0 +1,89 @@
+// Recorded calls, judged again by a candidate, each with the clock and the labels that it had.
+import { firstIdAt } from "../audit/id.js";
+import { columnText } from "../audit/row.js";
+import { type DecisionBody, readAs, type Scope, STORED_COLUMNS, type StoredRow } from "../audit/stored.js";
+import { payloadOf, proposedCall } from "../audit/view.js";
+import type { Revision } from "../control/revision.js";
+import { readsLabels } from "../decision/hearing.js";
+import type { PolicyInput } from "../decision/input.js";
+import { judge } from "../decision/judge.js";
+import type { Database } from "../store/database.js";
+import { type Replayed, type ReplayReport, replayReporter } from "./replay-report.js";
+import { changeBetween, stance, stanceOf } from "./stance.js";
+
+export type ReplayEvent = { progress: { done: number; total: number } } | { report: ReplayReport };
+
+export interface Span {
+  since: number;
+  until: number;
+}
+
+const PAGE_ROWS = 500;
+const PAGE_BYTES = 4 << 20;
+
+const IN_SPAN = "r.type = 'decision' AND r.id > $1 AND r.id < $2 AND ($3::text IS NULL OR r.server = $3)";
+
+/** Yields its progress after each page, and last of all its report. */
+export async function* replay(
+  db: Database,
+  scope: Scope,
+  candidate: Revision,
+  span: Span,
+): AsyncGenerator<ReplayEvent> {
+  const read = <Row>(sql: string, after: string): Promise<Row[]> =>
+    readAs(db, scope, (reader) =>
+      reader.query<Row>(sql, [after, firstIdAt(span.until), columnText(scope.server)]),
+    );
+  const readPage = (after: string): Promise<StoredRow[]> =>
+    read(
+      `SELECT * FROM (
+         SELECT *, sum(octet_length(payload)) OVER (ORDER BY id ROWS UNBOUNDED PRECEDING EXCLUDE CURRENT ROW) AS bytes
+         FROM (SELECT ${STORED_COLUMNS} FROM octroi.records r WHERE ${IN_SPAN} ORDER BY r.id LIMIT ${PAGE_ROWS}) page
+       ) sized WHERE coalesce(bytes, 0) < ${PAGE_BYTES} ORDER BY id`,
+      after,
+    );
+
+  const start = firstIdAt(span.since);
+  const [counted] = await read<{ total: number }>(
+    `SELECT count(*) AS total FROM octroi.records r WHERE ${IN_SPAN}`,
+    start,
+  );
+  const reporter = replayReporter(candidate.name);
+  let done = 0;
+  for (let page = await readPage(start); page.length > 0;) {
+    const [next, results] = await Promise.all([
+      readPage(page.at(-1)!.id),
+      Promise.all(page.map((row) => replayRow(candidate, row))),
+    ]);
+    page.forEach((row, index) => reporter.add(row, results[index]!));
+    done += page.length;
+    yield { progress: { done, total: Math.max(counted!.total, done) } };
+    page = next;
+  }
+  yield { report: reporter.report() };
+}
+
+async function replayRow(candidate: Revision, row: StoredRow): Promise<Replayed> {
+  const body = JSON.parse(row.body) as DecisionBody;
+  if (body.policySaid === "nothing") return "never_judged";
+  const payload = payloadOf(row);
+  if (!payload) return "payload_removed";
+  if (body.concealed) return "secret_arguments";
+
+  const call = proposedCall(payload)!;
+  const entry = candidate.manifest?.find(call.environment?.server, call.action.method, call.action.name);
+  if (body.labelsUnread && readsLabels(candidate, entry)) return "labels_not_read";
+  const labels = (payload.input as PolicyInput | undefined)?.environment.labels;
+  const { verdict } = await judge(candidate, call, {
+    now: Date.parse(body.time),
+    verified: payload.identity?.verified ?? false,
+    labels,
+  });
+
+  const before = body.policySaid
+    ? stance(body.policySaid, "granted")
+    : stance(row.allow ? "allow" : "deny", row.reason!);
+  const after = stanceOf(verdict);
+  const change = changeBetween(before, after);
+  return change ? { change, before, after, arguments: call.action.arguments } : "unchanged";
+}
