@@ -1,14 +1,8 @@
 // Secrets that are known by what they are assigned to, in settings files, headers, command lines and code.
 import { matchEnd } from "../json-text.js";
+import { bareValueStop, judgedLine, upTo } from "./bare-values.js";
 import { closingQuote, eachMatch, endOf, type Finder, type Span } from "./span.js";
-import {
-  classifyName,
-  JUDGED_LENGTH,
-  kindOf,
-  looksGenerated,
-  type NameClass,
-  secretStart,
-} from "./values.js";
+import { classifyName, JUDGED_LENGTH, kindOf, type NameClass, secretStart } from "./values.js";
 
 const NAME = String.raw`(?<![\w.-])((?:API |[Ss]ecret |[Aa]ccess )?[\w.-]{3,128})`;
 
@@ -43,17 +37,20 @@ const LINE = /[^\r\n]*/y;
 
 function findValue(text: string, match: RegExpExecArray, nameClass: NameClass): Span | undefined {
   const at = endOf(match);
-  const [start, end, stop] =
-    quotedValue(text, at) ?? blockValue(text, at) ?? bareValue(text, match, nameClass) ?? [];
-  if (start === undefined || end === undefined) return undefined;
-  const offset = secretStart(nameClass, text.slice(start, Math.min(end, start + JUDGED_LENGTH)));
-  if (offset === undefined) return undefined;
-  const rest = stop && end - start >= JUDGED_LENGTH ? text.slice(end).search(stop) : 0;
-  return { start: start + offset, end: end + rest, kind: kindOf(nameClass) };
+  const kind = kindOf(nameClass);
+  const delimited = quotedValue(text, at) ?? blockValue(text, at);
+  if (delimited) {
+    const offset = secretStart(nameClass, text.slice(...delimited));
+    return offset === undefined ? undefined : { start: delimited[0] + offset, end: delimited[1], kind };
+  }
+  // The whole of a bare value is read only once it is accepted, and then skipped, which keeps the search linear.
+  const stop = bareValueStop(text, match, nameClass);
+  const offset = stop && secretStart(nameClass, upTo(stop, judgedLine(text, at)).trimEnd());
+  if (!stop || offset === undefined) return undefined;
+  return { start: at + offset, end: at + upTo(stop, text.slice(at)).trimEnd().length, kind };
 }
 
-/** With `stop`, only the part that is judged: what ends the value is sought further once it proves secret. */
-type Range = [start: number, end: number, stop?: RegExp];
+type Range = [start: number, end: number];
 
 function quotedValue(text: string, at: number): Range | undefined {
   const start = matchEnd(OPENING_QUOTE, text, at);
@@ -80,75 +77,4 @@ function blockValue(text: string, at: number): Range | undefined {
     end = matchEnd(LINE, text, next);
   }
   return [endOf(match), end];
-}
-
-const WORD_END = /[,;]?(?:[\s"'`]|\\n|$)/;
-const LINE_OPENING = /(?:^|\n)[ \t#>+-]*(?:\d+[\t:→|] *)?(?:export |set |ENV )?$/;
-
-/** A value without quotes ends where the syntax around it says. */
-function bareValue(text: string, match: RegExpExecArray, nameClass: NameClass): Range | undefined {
-  const [assignment, name] = [match[0], match[1]!];
-  const start = endOf(match);
-  const line = /^[^\r\n]*/.exec(text.slice(start, start + JUDGED_LENGTH))![0];
-  const upTo = (stop: RegExp): Range => [
-    start,
-    start + line.slice(0, line.search(stop)).trimEnd().length,
-    stop,
-  ];
-  const before = text.slice(Math.max(0, match.index - 40), match.index);
-  const isTight = /\S=$/.test(assignment);
-  const opensLine = LINE_OPENING.test(before);
-
-  if (nameClass === "authorization" || nameClass === "cookie") return upTo(/['`\\\r\n]|(?<!=)"(?![,\w])|$/);
-  if (assignment.startsWith("<"))
-    return line.includes(`</${name}`) || line.search(/[\s<]|$/) === JUDGED_LENGTH
-      ? upTo(/<\/|[\r\n]|$/)
-      : undefined;
-  if (/^(?:this|self|exports|\w)?\./.test(name)) return undefined;
-  // A query string, a connection string, and a variable or a flag.
-  if (isTight && /[\w/][?&]$/.test(before)) return upTo(/[\s&#"'`<>)\\]|$/);
-  if (isTight && /=[^;()]+; ?$/.test(before)) return upTo(/[\s;"'`]|$/);
-  if (isTight && /^[A-Z\d_]+$|^--/.test(name)) return upTo(opensLine ? /\s|\\n|$/ : /[\s"'`]|\\n|$/);
-
-  const setting = upTo(WORD_END);
-  const word = text.slice(start, setting[1]);
-  if (opensLine && /^(?:\s+#.*|\s*)$/.test(line.slice(word.length))) {
-    return isSetting(word, name, assignment) ? setting : undefined;
-  }
-  // A pair in a log line or in libpq's connection string, as opposed to a keyword argument.
-  const isPair =
-    isTight &&
-    before.endsWith(" ") &&
-    !/[(,] $/.test(before) &&
-    !/[,;)]$/.test(line.slice(0, word.length + 1).trim());
-  if (isPair && isSetting(word, name, assignment)) return upTo(/\.?(?:[\s"'`]|\\n|$)/);
-  const inline = upTo(/[,;)\]}]|\.?(?:[\s"'`]|\\n|$)/);
-  return isLiteral(text.slice(start, inline[1])) ? inline : undefined;
-}
-
-const EXPRESSION = /^[[{(!]|^[&*@+-]?[A-Za-z_$][\w$]*(?:\??\.[A-Za-z_$#]|[([<]|\$\d)|^0x[\da-f]{1,4}$/i;
-const TYPE_OR_KEYWORD =
-  /^(?:str|text|number|bool|boolean|any|unknown|bytes|object|this|self|value|await|new)$/i;
-const NAME_WITH_DIGITS = /^[A-Za-z]+\d{0,5}(?:(?:[A-Z][a-z]{2,16}){2,8}|[A-Z][a-z]{5,16})$/;
-const CODE_NAME = /^[a-z]*(?:_[a-z]+|[A-Z][a-z]+)+$|^[A-Z]+(?:_[A-Z]+)+$/;
-
-/** Whether a word in code or prose is a value rather than a name: it has digits or symbols in it. */
-function isLiteral(word: string): boolean {
-  if (word.length < 5 || EXPRESSION.test(word) || /[=?][^=]/.test(word)) return false;
-  if (NAME_WITH_DIGITS.test(word)) return false;
-  return looksGenerated(word) || /[\d!@#%^*]/.test(word);
-}
-
-/** Whether `name: word` or `name = word`, alone on its line, is a setting rather than a statement. */
-function isSetting(word: string, name: string, assignment: string): boolean {
-  if (word.length < 4 || TYPE_OR_KEYWORD.test(word) || name.toLowerCase().endsWith(word.toLowerCase()))
-    return false;
-  if (
-    /^[\w$.?#]*[([<](?:.*[([{)\]>])?$|^[A-Za-z_$][\w$]*(?:\??\.[A-Za-z_$#][\w$]*)+$|^[[{(]|^\*[a-z]|^\/.*[\\^$*[]/.test(
-      word,
-    )
-  )
-    return false;
-  const couldBeName = CODE_NAME.test(word) && !/^[A-Z\d_]+:/.test(assignment);
-  return !couldBeName || looksGenerated(word);
 }
