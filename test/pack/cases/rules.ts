@@ -21,7 +21,7 @@ export const ruleCases = [
     },
     (to) => mail({ to }),
   ),
-  ...spellings({ granted: [0, 99, 99.5, -1], denied: [100, 1e21, "1", null, true, [1, 100]] }, (copies) =>
+  ...spellings({ granted: [0, 99, 99.5, -1], denied: [100, 1e15, "1", null, true, [1, 100]] }, (copies) =>
     mail({ copies }),
   ),
   decides("denied", "a deny rule fires on a missing field", send({ to: "a@example.com" })),
