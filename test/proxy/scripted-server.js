@@ -1,0 +1,41 @@
+// A stdio server that does what a call's arguments say, and reports what it received.
+import { createInterface } from "node:readline";
+import { setTimeout as sleep } from "node:timers/promises";
+
+const write = (message) => console.log(JSON.stringify({ jsonrpc: "2.0", ...message }));
+const calls = [];
+
+async function callTool({ arguments: args = {}, _meta: { progressToken } }, id) {
+  if (args.exit) process.exit(args.exit);
+  if (args.log) console.error(args.log);
+  if (progressToken !== undefined)
+    write({ method: "notifications/progress", params: { progressToken, progress: 1, message: args.say } });
+  if (args.sleep) await sleep(args.sleep);
+  if (args.raw) return console.log(`{"jsonrpc":"2.0","id":${id},"result":${args.raw}}`);
+  const report = { calls, variables: Object.keys(process.env), pid: process.pid };
+  const text = args.size ? "x".repeat(args.size) : (args.say ?? JSON.stringify(report));
+  write({ id, result: { content: [{ type: "text", text }] } });
+}
+
+console.log("A server's greeting, which is not JSON");
+for await (const line of createInterface(process.stdin)) {
+  const { id, method, params } = JSON.parse(line);
+  if (method === "tools/call") {
+    calls.push(line);
+    void callTool(params, id);
+  } else if (method === "initialize") {
+    write({
+      id,
+      result: {
+        protocolVersion: params.protocolVersion,
+        capabilities: { tools: {} },
+        serverInfo: { name: "scripted", version: "1" },
+      },
+    });
+  } else if (method === "tools/list") {
+    const page = params.cursor
+      ? { tools: [{ name: "echo" }] }
+      : { tools: [{ name: "shutdown" }], nextCursor: "2" };
+    write({ id, result: page });
+  } else if (id !== undefined) write({ id, result: {} });
+}
