@@ -2,7 +2,7 @@
 import { mkdtemp, readFile, rm, stat } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { OctroiError } from "../errors.js";
+import { messageOf, OctroiError } from "../errors.js";
 import { shippedPath } from "../paths.js";
 import { modulesOf, readArchive, type BundleFiles } from "./archive.js";
 import { runOpa } from "./opa.js";
@@ -10,7 +10,8 @@ import { checkRevision } from "./revision.js";
 
 /** The rules that the service reads. Each is an entrypoint of a policy that defines it. */
 const SERVICE_RULES = ["mcp/authz/decision", "mcp/authz/allow", "mcp/authz/visible"];
-const MOST_BYTES = 2 ** 30;
+/** The largest bundle that can be built, unpacked. */
+export const MOST_BYTES = 2 ** 30;
 
 /** What macOS and Emacs leave beside a file, under the same extension. */
 const SKIP_LITTER = ["--ignore", "._*", "--ignore", ".#*"];
@@ -31,17 +32,15 @@ export interface CompileOptions {
 export async function compileBundle(folder: string, options: CompileOptions = {}): Promise<BundleFiles> {
   const revision = options.revision === undefined ? [] : ["--revision", checkRevision(options.revision)];
   await checkFolder(folder);
-  const entrypoints = new Set([...(await definedServiceRules(folder)), ...(options.entrypoints ?? [])]);
   const scratch = await mkdtemp(join(tmpdir(), "octroi-build-"));
   try {
     const output = join(scratch, "bundle.tar.gz");
     const args = [
       ...["build", "--target", "wasm", "--bundle", ".", "--follow-symlinks", "--output", output],
       ...["--capabilities", shippedPath("bundles/capabilities.json"), ...SKIP_LITTER, ...SKIP_TESTS],
-      ...[...entrypoints].flatMap((entrypoint) => ["--entrypoint", entrypoint]),
       ...revision,
     ];
-    await runOpa(folder, args, entrypoints.size > 0 ? DOES_NOT_COMPILE : LACKS_ENTRYPOINT);
+    await buildWithDefinedRules(folder, args, SERVICE_RULES, options.entrypoints ?? []);
     return await readArchive(await readFile(output), MOST_BYTES);
   } finally {
     await rm(scratch, { recursive: true });
@@ -55,7 +54,9 @@ export async function compileBundle(folder: string, options: CompileOptions = {}
 export async function withSources(compiled: BundleFiles, folder: string): Promise<BundleFiles> {
   const files = new Map(compiled);
   for (const name of modulesOf(compiled).keys()) {
-    const source = new TextDecoder().decode(await readFile(join(folder, name)));
+    // A hidden file or folder at the top loses its dot in the archive.
+    const bytes = await readFile(join(folder, name)).catch(() => readFile(join(folder, `.${name}`)));
+    const source = new TextDecoder().decode(bytes);
     files.set(name, Buffer.from(source.replaceAll("\r\n", "\n")));
   }
   return files;
@@ -72,12 +73,23 @@ async function checkFolder(folder: string): Promise<void> {
   throw new OctroiError("invalid", "invalid_policy", `${folder} is not a folder: \`octroi init\` starts one`);
 }
 
-async function definedServiceRules(folder: string): Promise<string[]> {
-  const query = `[${SERVICE_RULES.map((rule) => `data.${rule.replaceAll("/", ".")}`).join(", ")}]`;
-  const args = ["deps", "--bundle", ".", "--format", "json", ...SKIP_LITTER, ...SKIP_TESTS, query];
-  const { virtual = [] } = JSON.parse(await runOpa(folder, args, DOES_NOT_COMPILE)) as {
-    virtual?: { value: unknown }[][];
-  };
-  const defined = virtual.map((reference) => `${reference.map(({ value }) => value).join("/")}/`);
-  return SERVICE_RULES.filter((rule) => defined.some((path) => path.startsWith(`data/${rule}/`)));
+/** Only `opa build` reads a folder just as `opa build` does, so it is asked which `optional` rules are missing. */
+async function buildWithDefinedRules(
+  folder: string,
+  args: string[],
+  optional: string[],
+  required: string[],
+): Promise<void> {
+  const entrypoints = [...new Set([...optional, ...required])].flatMap((rule) => ["--entrypoint", rule]);
+  try {
+    await runOpa(
+      folder,
+      [...args, ...entrypoints],
+      entrypoints.length > 0 ? DOES_NOT_COMPILE : LACKS_ENTRYPOINT,
+    );
+  } catch (error) {
+    const rest = optional.filter((rule) => !messageOf(error).includes(`entrypoint "${rule}" does not refer`));
+    if (rest.length === optional.length) throw error;
+    await buildWithDefinedRules(folder, args, rest, required);
+  }
 }

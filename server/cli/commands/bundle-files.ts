@@ -2,29 +2,16 @@
 import { readFile, writeFile } from "node:fs/promises";
 import type { Command } from "commander";
 import type { TrustedKey } from "../../bundle/bundle.js";
-import { OctroiError } from "../../errors.js";
+import type { LoadOptions, Summary } from "../../control/revision.js";
 import { repeated, subcommand } from "../help.js";
+import { print, visible, type Output } from "../output.js";
+import { callService } from "../service.js";
 
-const BUNDLE_LIMITS = { maxBytes: 64 << 20 };
-const ENGINE_LIMITS = { deadlineMs: 250, memoryMb: 64 };
-
-interface Options {
-  json?: boolean;
-}
-
-interface BuildOptions extends Options {
+interface BuildOptions extends Output {
   key: string;
   output: string;
   revision?: string;
   entrypoint?: string[];
-}
-
-interface Summary {
-  revision: string;
-  digest: string;
-  keyId: string;
-  entrypoints: readonly string[];
-  warnings: string[];
 }
 
 export function addBundleFileCommands(program: Command, bundle: Command): void {
@@ -65,63 +52,70 @@ export function addBundleFileCommands(program: Command, bundle: Command): void {
     .action(verify);
 }
 
-async function keygen(name: string, options: Options): Promise<void> {
+async function keygen(name: string, options: Output): Promise<void> {
   const { writeKeyPair } = await import("../../bundle/keys.js");
   const pair = await writeKeyPair(name);
-  const lines = [
+  print(options, pair, () => [
     `Wrote ${pair.privateFile}: keep it secret, and sign with --key ${pair.privateFile}`,
     `Wrote ${pair.publicFile}: serve with --trust ${pair.publicFile} (key ${pair.keyId})`,
-  ];
-  console.log(options.json ? JSON.stringify(pair) : lines.join("\n"));
+  ]);
 }
 
 async function build(folder: string, options: BuildOptions): Promise<void> {
   const { buildBundle } = await import("../../bundle/build.js");
+  const { MOST_BYTES } = await import("../../bundle/compile.js");
   const { readSigningKey, trust } = await import("../../bundle/keys.js");
   const key = await readSigningKey(options.key);
-  const { revision, entrypoint: entrypoints } = options;
-  const { archive, warnings } = await buildBundle(folder, key, { revision, entrypoints });
-  const summary = await examine(archive, [trust(key)], { maxBytes: 2 ** 30 });
-  await writeFile(options.output, archive);
-  report(`Wrote ${options.output}`, { ...summary, warnings }, options);
+  const built = await buildBundle(folder, key, {
+    revision: options.revision,
+    entrypoints: options.entrypoint,
+  });
+  // How large a bundle may be is each service's own setting.
+  const summary = await examine(built.archive, [trust(key)], { maxBundleBytes: MOST_BYTES });
+  await writeFile(options.output, built.archive);
+  const withLine = (warning: string) =>
+    built.warnings.find((located) => located.endsWith(warning)) ?? warning;
+  report(options, `Wrote ${options.output}`, { ...summary, warnings: summary.warnings.map(withLine) });
 }
 
-async function verify(file: string, options: Options & { trust?: string[] }): Promise<void> {
+async function verify(file: string, options: Output & { trust?: string[] }): Promise<void> {
   const { readTrustedKey } = await import("../../bundle/keys.js");
+  const keyFiles = options.trust ?? process.env.OCTROI_TRUST?.split(",").map((path) => path.trim()) ?? [];
+  const trusted = await Promise.all(keyFiles.filter(Boolean).map(readTrustedKey));
   const archive = await readFile(file);
-  const keyFiles =
-    options.trust ??
-    (process.env.OCTROI_TRUST ?? "")
-      .split(",")
-      .map((path) => path.trim())
-      .filter(Boolean);
-  if (keyFiles.length === 0) {
-    const message = "no key to verify with: give --trust KEY.pub.pem";
-    throw new OctroiError("invalid", "no_trusted_key", message);
-  }
-  const summary = await examine(archive, await Promise.all(keyFiles.map(readTrustedKey)), BUNDLE_LIMITS);
-  report(`Verified ${file}`, summary, options);
+  report(
+    options,
+    `Verified ${file}`,
+    await (trusted.length > 0 ? examine(archive, trusted) : askService(archive)),
+  );
 }
 
 /** Puts an archive through the checks of a push. */
 async function examine(
   archive: Buffer,
   trusted: TrustedKey[],
-  limits: { maxBytes: number },
+  overrides?: Partial<LoadOptions>,
 ): Promise<Summary> {
-  const { verifyBundle } = await import("../../bundle/verify.js");
-  const { loadPolicy } = await import("../../engine/load.js");
-  const { readSettings } = await import("../../manifest/settings.js");
-  const { revision, digest, keyId, wasm, data } = await verifyBundle(archive, trusted, limits);
-  const { policyData, warnings } = await readSettings(data);
-  const policy = await loadPolicy({ wasm, data: policyData }, ENGINE_LIMITS);
-  await policy.close();
-  return { revision, digest, keyId, entrypoints: policy.entrypoints, warnings };
+  const { loadRevision, summaryOf } = await import("../../control/revision.js");
+  const { loadOptions } = await import("../serve/settings.js");
+  const revision = await loadRevision(archive, { ...loadOptions(trusted), ...overrides });
+  revision.release();
+  return summaryOf(revision);
 }
 
-function report(done: string, summary: Summary, options: Options): void {
-  if (options.json) return console.log(JSON.stringify(summary));
-  for (const warning of summary.warnings) console.error(`warning: ${warning}`);
-  console.log(`${done}: revision ${summary.revision}, signed by key ${summary.keyId}`);
-  console.log(`Entrypoints: ${summary.entrypoints.join(", ")}`);
+function askService(archive: Buffer): Promise<Summary> {
+  if (!process.env.OCTROI_URL) {
+    throw new Error(
+      "no key to verify with: give --trust KEY.pub.pem, or set OCTROI_URL to use a service's keys",
+    );
+  }
+  return callService("POST", "/v1/bundles", { query: { mode: "verify" }, body: archive });
+}
+
+function report(options: Output, done: string, summary: Summary): void {
+  for (const warning of summary.warnings) console.error(`warning: ${visible(warning)}`);
+  print(options, summary, () => [
+    `${done}: revision ${summary.revision}, signed by key ${summary.keyId}`,
+    `Entrypoints: ${summary.entrypoints.join(", ")}`,
+  ]);
 }
