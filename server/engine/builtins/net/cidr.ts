@@ -2,6 +2,9 @@ import { asItems, asString, attempt, checkResultSize, fail, type Family, onStrin
 import { type Entry, number, RegoObject, RegoSet, type Value } from "../value/value.js";
 import { formatAddress, isV4, type Network, networkAround, parseAddress, parseCidr } from "./address.js";
 
+/** `spelling` is how a block is written as long as nothing is merged with it. */
+type Block = Network & { spelling?: string };
+
 export const cidr = {
   "net.cidr_is_valid": (text) => attempt(() => parseCidr(asString(text))) !== undefined,
   "net.cidr_expand": onStrings((text) => expand(parseCidr(text))),
@@ -54,26 +57,28 @@ function contains({ first, last }: Network, address: bigint): boolean {
 }
 
 /** A bare IPv4 address stands for its whole class A, B or C network. */
-function networkToMerge(text: string): Network {
+function networkToMerge(text: string): Block {
   const address = parseAddress(text);
   if (address === undefined) return parseCidr(text);
   if (!isV4(address)) fail("an IPv6 address needs a prefix length");
   const firstByte = (address >> 24n) & 0xffn;
-  return networkAround(address, firstByte < 128n ? 24 : firstByte < 192n ? 16 : 8);
+  const hostBits = firstByte < 128n ? 24 : firstByte < 192n ? 16 : 8;
+  return { ...networkAround(address, hostBits), spelling: `${formatAddress(address)}/${32 - hostBits}` };
 }
 
-function merge(networks: Network[]): Network[] {
-  const ranges: Network[] = [];
+function merge(networks: Block[]): Block[] {
+  const ranges: Block[] = [];
   for (const network of networks.sort((a, b) => Number(a.first - b.first))) {
     const previous = ranges.at(-1);
     if (!previous || network.first > previous.last + 1n) ranges.push(network);
-    else if (network.last > previous.last) previous.last = network.last;
+    else ranges[ranges.length - 1] = { first: previous.first, last: (network.last > previous.last ? network : previous).last };
   }
   return ranges;
 }
 
 /** The fewest blocks that cover a range. */
-function toCidrs({ first, last }: Network): string[] {
+function toCidrs({ first, last, spelling }: Block): string[] {
+  if (spelling) return [spelling];
   const blocks = [];
   while (first <= last) {
     const fits = (block: Network): boolean => block.first === first && block.last <= last;
