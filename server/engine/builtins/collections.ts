@@ -1,4 +1,5 @@
-import { asNumber, checkResultSize, fail, type Family } from "./operands.js";
+import { checkItemCount } from "./limits.js";
+import { asNumber, fail, type Family } from "./operands.js";
 import { wholeNumber } from "./value/decimal.js";
 import { equal, number, RegoObject, RegoSet, type Value } from "./value/value.js";
 
@@ -42,6 +43,6 @@ function range(from: bigint, to: bigint, step: bigint): Value[] {
   if (step <= 0n) fail("the step must be positive");
   const stride = to < from ? -step : step;
   const length = (to - from) / stride + 1n;
-  checkResultSize(length);
+  checkItemCount(length);
   return Array.from({ length: Number(length) }, (_, i) => number(from + BigInt(i) * stride));
 }

@@ -9,6 +9,9 @@ import type { RegoNumber, RegoObject, Value } from "./value/value.js";
 interface Abi {
   builtins(): number;
   opa_malloc(size: number): number;
+  opa_free(address: number): void;
+  opa_heap_ptr_get(): number;
+  opa_heap_ptr_set(address: number): void;
   opa_value_dump(value: number): number;
   opa_value_parse(text: number, length: number): number;
 }
@@ -16,6 +19,7 @@ interface Abi {
 type Import = (id: number, context: number, ...operands: number[]) => number;
 
 const UNDEFINED = 0;
+const LONG_DUMP = 4096;
 
 /** Where a string value keeps the address of its bytes: after its type, a flag and its length. */
 const STRING_BYTES_OFFSET = 8;
@@ -41,8 +45,13 @@ export function builtinImports(
   }
 
   function read(address: number): Value {
+    const heapEnd = abi().opa_heap_ptr_get();
     const start = abi().opa_value_dump(address) >>> 0;
-    return readValue(heap().toString("latin1", start, heap().indexOf(0, start)));
+    const text = heap().toString("latin1", start, heap().indexOf(0, start));
+    // A long dump leaves its outgrown buffers behind. Rewinding gets them back, but empties the module's caches.
+    if (text.length > LONG_DUMP) abi().opa_heap_ptr_set(heapEnd);
+    else abi().opa_free(start);
+    return readValue(text);
   }
 
   function write(value: Value): number {

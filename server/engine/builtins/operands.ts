@@ -12,13 +12,6 @@ export function fail(cause: string): never {
   throw new BuiltinError(cause);
 }
 
-const MAX_ITEMS = 1_000_000n;
-
-/** Fails the whole evaluation, where OPA would go on until it ran out of memory. */
-export function checkResultSize(items: bigint): void {
-  if (items > MAX_ITEMS) throw new RangeError(`the result would have more than ${MAX_ITEMS} items`);
-}
-
 export function asString(value: Value | undefined): string {
   return typeof value === "string" ? value : fail("expected a string");
 }

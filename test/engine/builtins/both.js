@@ -23,15 +23,21 @@ function opa(args, cwd) {
 const moduleOf = (rules) => ({ "probe.rego": `package probe\n\n${rules}\n` });
 
 /** The package `probe` with these rules, loaded into the engine. */
-export async function engineFor(rules, { entrypoints = ["probe"], flags = [], deadlineMs = 60_000 } = {}) {
+export async function engineFor(
+  rules,
+  { entrypoints = ["probe"], flags = [], deadlineMs = 30_000, memoryMb = 128 } = {},
+) {
   const cwd = tempFolder(moduleOf(rules));
-  await opa(["build", "-t", "wasm", ...entrypoints.flatMap((name) => ["-e", name]), ...flags, "probe.rego"], cwd);
+  await opa(
+    ["build", "-t", "wasm", ...entrypoints.flatMap((name) => ["-e", name]), ...flags, "probe.rego"],
+    cwd,
+  );
   await run("tar", ["-xzf", "bundle.tar.gz"], { cwd });
-  return loadPolicy({ wasm: readFileSync(join(cwd, "policy.wasm")), data: "{}" }, { deadlineMs, memoryMb: 512 });
+  return loadPolicy({ wasm: readFileSync(join(cwd, "policy.wasm")), data: "{}" }, { deadlineMs, memoryMb });
 }
 
 /** The value of `data.probe.RULE`, from OPA's own interpreter. `input` is JSON text. */
-export async function opaAnswer(rules, rule, input = "{}") {
+async function opaAnswer(rules, rule, input) {
   const cwd = tempFolder({ ...moduleOf(rules), "input.json": input });
   const { stdout } = await opa(["eval", "-d", "probe.rego", "-i", "input.json", `data.probe.${rule}`], cwd);
   return JSON.parse(stdout).result[0].expressions[0].value;
@@ -55,49 +61,50 @@ function isJson(text) {
  * Those that are JSON travel in the input, which is much quicker than compiling them.
  */
 export async function compareCalls(calls, arities) {
-  const groups = Object.entries(calls).map(([name, lists]) => ({
-    name,
-    json: lists.filter(isJson),
-    rego: lists.filter((list) => !isJson(list)).slice(0, MAX_COMPILED),
-  }));
-  const rules = groups.map(({ name, rego }, i) => {
-    const operands = Array.from({ length: arities[name] }, (_, n) => `operands[${n}]`);
-    const lists = `array.concat(input[${i}], [${rego.join(",\n")}])`;
-    return `answers_${i} := [${shown(`${name}(${operands})`)} | some operands in ${lists}]`;
+  const groups = Object.entries(calls).map(([name, lists], i) => {
+    const json = lists.filter(isJson);
+    const rego = lists.filter((list) => !isJson(list)).slice(0, MAX_COMPILED);
+    const call = `${name}(${Array.from({ length: arities[name] }, (_, n) => `operands[${n}]`)})`;
+    const rule = `[${shown(call)} | some operands in array.concat(input["${name}"], [${rego.join(",\n")}])]`;
+    return { name, lists: [...json, ...rego], input: `"${name}": [${json}]`, rule: `answer_${i} := ${rule}` };
   });
-  const module = `${rules.join("\n")}\nanswers := [${groups.map((_, i) => `answers_${i}`)}]`;
-  const input = `[${groups.map(({ json }) => `[${json}]`)}]`;
-  const [theirs, ours] = await Promise.all([opaAnswer(module, "answers", input), engineAnswer(module, input)]);
+  const { theirs, ours } = await bothAnswers(groups, "", { flags: ["--capabilities", capabilitiesFile] });
   return Object.fromEntries(
-    groups.map(({ name, json, rego }, i) => [
-      name,
-      [...json, ...rego].map((operands, n) => ({ operands, opa: unwrap(theirs[i][n]), engine: unwrap(ours[i][n]) })),
-    ]),
+    groups.map(({ name, lists }, i) => {
+      if (ours[i].kind !== "value") throw new Error(`${name}: ${ours[i].message}`);
+      const answers = JSON.parse(ours[i].json);
+      return [
+        name,
+        lists.map((operands, n) => ({ operands, opa: unwrap(theirs[i][n]), engine: unwrap(answers[n]) })),
+      ];
+    }),
   );
 }
 
-async function engineAnswer(rules, input) {
-  const policy = await engineFor(rules, { entrypoints: ["probe/answers"], flags: ["--capabilities", capabilitiesFile] });
-  const evaluation = await policy.evaluate("probe/answers", input, Date.now());
-  await policy.close();
-  if (evaluation.kind !== "value") throw new Error(evaluation.message);
-  return JSON.parse(evaluation.json);
-}
-
-/** Both answers to each expression. Each is an evaluation of its own, and one that fails is `policy_error`. */
+/** Both answers to each expression. One whose evaluation fails in the engine is `policy_error`. */
 export async function compareExpressions(expressions, preamble = "") {
-  const rules = expressions.map((expression, i) => `answer_${i} := ${shown(expression)}`);
-  const module = `${preamble}\n${rules.join("\n")}\nanswers := [${expressions.map((_, i) => `answer_${i}`)}]`;
-  const entrypoints = expressions.map((_, i) => `probe/answer_${i}`);
-  const [theirs, policy] = await Promise.all([
-    opaAnswer(module, "answers"),
-    engineFor(module, { entrypoints, deadlineMs: 2000 }),
-  ]);
-  const ours = await Promise.all(entrypoints.map((entrypoint) => policy.evaluate(entrypoint, "{}", Date.now())));
-  await policy.close();
+  const questions = expressions.map((expression, i) => ({ rule: `answer_${i} := ${shown(expression)}` }));
+  const { theirs, ours } = await bothAnswers(questions, preamble, { deadlineMs: 2000 });
   return expressions.map((expression, i) => ({
     expression,
     opa: unwrap(theirs[i]),
     engine: ours[i].kind === "value" ? unwrap(JSON.parse(ours[i].json)) : "policy_error",
   }));
+}
+
+/** Question `i` is the rule `answer_i` and its members of the input. The engine evaluates each by itself. */
+async function bothAnswers(questions, preamble, options) {
+  const names = questions.map((_, i) => `answer_${i}`);
+  const rules = [preamble, ...questions.map(({ rule }) => rule), `answers := [${names}]`].join("\n");
+  const inputOf = (some) => `{${some.flatMap(({ input }) => input ?? [])}}`;
+  const entrypoints = names.map((name) => `probe/${name}`);
+  const [theirs, policy] = await Promise.all([
+    opaAnswer(rules, "answers", inputOf(questions)),
+    engineFor(rules, { entrypoints, ...options }),
+  ]);
+  const ours = await Promise.all(
+    questions.map((question, i) => policy.evaluate(entrypoints[i], inputOf([question]), Date.now())),
+  );
+  await policy.close();
+  return { theirs, ours };
 }

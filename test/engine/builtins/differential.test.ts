@@ -4,6 +4,7 @@ import fc from "fast-check";
 import { SUPPLIED } from "../../../server/engine/builtins/supplied.js";
 import { capabilitiesFile, compareCalls } from "./both.js";
 import collections from "./cases/collections.js";
+import compiled from "./cases/compiled.js";
 import formats from "./cases/formats.js";
 import jwt from "./cases/jwt.js";
 import net from "./cases/net.js";
@@ -15,16 +16,19 @@ import time from "./cases/time.js";
 const seed = Number(process.env.OCTROI_TEST_SEED ?? 1);
 const numRuns = Number(process.env.OCTROI_TEST_RUNS ?? 120);
 
-const cases = { ...collections, ...formats, ...jwt, ...net, ...regex, ...text, ...time };
+const supplied = { ...collections, ...formats, ...jwt, ...net, ...regex, ...text, ...time };
+const cases = { ...supplied, ...compiled };
 const WRONG_TYPES = [null, true, 7, "x", ["x"], { x: "x" }];
 
 const { builtins } = JSON.parse(readFileSync(capabilitiesFile, "utf8"));
 const arities = Object.fromEntries(builtins.map(({ name, decl }) => [name, decl.args?.length ?? 0]));
 
-/** The table, its first row with each operand mistyped in turn, and the generated calls. */
+/** The table, one call with each operand mistyped in turn, and the generated calls. */
 function callsOf({ table, generated }) {
-  const mistyped = table[0].flatMap((_, i) => WRONG_TYPES.map((operand) => table[0].with(i, operand)));
-  return [...new Set([...table, ...mistyped, ...fc.sample(generated, { seed, numRuns, unbiased: true })].map(toRego))];
+  const samples = fc.sample(generated, { seed, numRuns, unbiased: true });
+  const usual = table[0] ?? samples[0];
+  const mistyped = usual.flatMap((_, i) => WRONG_TYPES.map((operand) => usual.with(i, operand)));
+  return [...new Set([...table, ...mistyped, ...samples].map(toRego))];
 }
 
 let answers;
@@ -35,11 +39,13 @@ beforeAll(async () => {
 }, 600_000);
 
 test("every supplied built-in has cases, but the clock, which `opa eval` can't fix", () => {
-  expect([...Object.keys(cases), "time.now_ns"].sort()).toEqual([...SUPPLIED]);
+  expect([...Object.keys(supplied), "time.now_ns"].sort()).toEqual([...SUPPLIED]);
 });
 
 test.each(Object.keys(cases))("%s answers as OPA does", (name) => {
   expect(answers[name].filter(({ opa, engine }) => opa !== engine).slice(0, 10)).toEqual([]);
   // Cases that OPA refuses nearly all of would compare little.
-  expect(answers[name].filter(({ opa }) => opa !== "undefined").length).toBeGreaterThan(answers[name].length / 10);
+  expect(answers[name].filter(({ opa }) => opa !== "undefined").length).toBeGreaterThan(
+    answers[name].length / 10,
+  );
 });

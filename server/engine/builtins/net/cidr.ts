@@ -1,4 +1,5 @@
-import { asItems, asString, attempt, checkResultSize, fail, type Family, onStrings } from "../operands.js";
+import { checkItemCount } from "../limits.js";
+import { asItems, asString, attempt, fail, type Family, onStrings } from "../operands.js";
 import { type Entry, number, RegoObject, RegoSet, type Value } from "../value/value.js";
 import { formatAddress, isV4, type Network, networkAround, parseAddress, parseCidr } from "./address.js";
 
@@ -15,7 +16,7 @@ export const cidr = {
 
 function expand({ first, last }: Network): RegoSet {
   const size = last - first + 1n;
-  checkResultSize(size);
+  checkItemCount(size);
   return new RegoSet(Array.from({ length: Number(size) }, (_, i) => formatAddress(first + BigInt(i))));
 }
 
@@ -71,7 +72,11 @@ function merge(networks: Block[]): Block[] {
   for (const network of networks.sort((a, b) => Number(a.first - b.first))) {
     const previous = ranges.at(-1);
     if (!previous || network.first > previous.last + 1n) ranges.push(network);
-    else ranges[ranges.length - 1] = { first: previous.first, last: (network.last > previous.last ? network : previous).last };
+    else
+      ranges[ranges.length - 1] = {
+        first: previous.first,
+        last: (network.last > previous.last ? network : previous).last,
+      };
   }
   return ranges;
 }

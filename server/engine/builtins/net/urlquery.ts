@@ -1,14 +1,15 @@
+import { joinBounded } from "../limits.js";
 import { asObject, asStrings, fail, type Family, onStrings } from "../operands.js";
 import { jsonFields } from "../value/notation.js";
 import { RegoObject } from "../value/value.js";
 
+/** Go's limit. */
+const MAX_FIELDS = 10_000;
+
 export const urlquery = {
   "urlquery.encode": onStrings(encode),
   "urlquery.decode": onStrings(decode),
-  "urlquery.encode_object": (object) =>
-    jsonFields(asObject(object))
-      .flatMap(([name, values]) => asStrings(values).map((value) => `${encode(name)}=${encode(value)}`))
-      .join("&"),
+  "urlquery.encode_object": (object) => encodeObject(asObject(object)),
   "urlquery.decode_object": onStrings(decodeObject),
 } satisfies Family;
 
@@ -25,7 +26,7 @@ export function percentDecode(text: string): string {
   );
 }
 
-export function encode(bytes: string): string {
+function encode(bytes: string): string {
   return percentEncode(bytes, /[^-\w.~ ]/g).replaceAll(" ", "+");
 }
 
@@ -33,10 +34,19 @@ function decode(text: string): string {
   return percentDecode(text.replaceAll("+", " "));
 }
 
+function encodeObject(object: RegoObject): string {
+  const fields = jsonFields(object).flatMap(([name, values]) =>
+    asStrings(values).map((value) => ({ name, value })),
+  );
+  return joinBounded(fields, ({ name, value }) => `${encode(name)}=${encode(value)}`, "&");
+}
+
 function decodeObject(query: string): RegoObject {
   if (query.includes(";")) fail("a semicolon is no separator");
+  const written = query.split("&");
+  if (written.length > MAX_FIELDS) fail("too many fields");
   const fields = new Map<string, string[]>();
-  for (const field of query.split("&").filter(Boolean)) {
+  for (const field of written.filter(Boolean)) {
     const [name = "", value = ""] = field.split(/=(.*)/s).map(decode);
     if (!fields.has(name)) fields.set(name, []);
     fields.get(name)!.push(value);

@@ -15,7 +15,8 @@ export const compile = cached(100, (pattern): RE2JS => {
   try {
     return RE2JS.compile(pattern);
   } catch (error) {
-    if (error instanceof RE2JSSyntaxException) fail(error.message);
+    // Go lets two groups share a name. Calling that pattern invalid could silence a rule that denies.
+    if (error instanceof RE2JSSyntaxException && !error.message.includes("duplicate")) fail(error.message);
     throw error;
   }
 });

@@ -1,8 +1,12 @@
 import type { Matcher, RE2JS } from "re2js";
+import { bounded, joinBounded } from "../limits.js";
 import { asInteger, asString, fail, type Family, onStrings } from "../operands.js";
 import { fromText, toText } from "../value/utf8.js";
 import { globsMatch } from "./globs.js";
 import { compile, matches, quoteMeta } from "./pattern.js";
+
+/** `$1`, `$name`, `${name}` or `$$` in a replacement. */
+const REFERENCE = /(\$(?:\$|[\p{L}\p{Nd}_]+|\{[\p{L}\p{Nd}_]+\}))/u;
 
 export const regex = {
   "regex.find_n": (pattern, text, limit) =>
@@ -38,23 +42,25 @@ function split(pattern: string, text: string): string[] {
 }
 
 function replace(pattern: RE2JS, text: string, replacement: string): string {
+  const pieces = replacement.split(REFERENCE);
   let output = "";
   let end = 0;
   for (const match of matches(pattern, text)) {
-    output += text.slice(end, match.start()) + expand(replacement, pattern, match);
+    const filled = joinBounded(pieces.entries(), ([i, piece]) =>
+      i % 2 === 0 ? piece : resolve(piece, pattern, match),
+    );
+    output = bounded(output + text.slice(end, match.start()) + filled);
     end = match.end();
   }
   return output + text.slice(end);
 }
 
-/** Fills in `$1`, `$name` and `${name}`. A group that doesn't exist is empty. */
-function expand(replacement: string, pattern: RE2JS, match: Matcher): string {
-  return replacement.replace(/\$(?:\$|[\p{L}\p{Nd}_]+|\{[\p{L}\p{Nd}_]+\})/gu, (reference) => {
-    if (reference === "$$") return "$";
-    const name = reference.replace(/[${}]/g, "");
-    const group = /^(0|[1-9]\d*)$/.test(name) ? Number(name) : pattern.namedGroups()[name];
-    return typeof group === "number" && group <= pattern.groupCount() ? (match.group(group) ?? "") : "";
-  });
+/** A group that doesn't exist is empty. */
+function resolve(reference: string, pattern: RE2JS, match: Matcher): string {
+  if (reference === "$$") return "$";
+  const name = reference.replace(/[${}]/g, "");
+  const group = /^(0|[1-9]\d*)$/.test(name) ? Number(name) : pattern.namedGroups()[name];
+  return typeof group === "number" && group <= pattern.groupCount() ? (match.group(group) ?? "") : "";
 }
 
 /** The template is literal text but for what stands between its outermost delimiters. */

@@ -1,3 +1,4 @@
+import { bounded } from "../limits.js";
 import { writeValue } from "../value/notation.js";
 import { runes, wellFormed } from "../value/utf8.js";
 import { RegoNumber, type Value } from "../value/value.js";
@@ -25,7 +26,7 @@ export function sprintf(format: string, values: readonly Value[]): string {
   for (let percent; (percent = format.indexOf("%", cursor.position)) >= 0;) {
     output += format.slice(cursor.position, percent);
     cursor.position = percent + 1;
-    output += directive(cursor);
+    output = bounded(output + directive(cursor));
   }
   return output + format.slice(cursor.position) + leftOver(cursor);
 }

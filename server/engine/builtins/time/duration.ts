@@ -14,7 +14,8 @@ const HOURS = new Map(Object.entries({ d: 24, w: 7 * 24, y: 365 * 24 }));
 export function parseDuration(bytes: string): bigint {
   const [, sign, terms = ""] = /^([-+]?)(.*)/s.exec(toText(bytes))!;
   if (terms === "0") return 0n;
-  if (/[dwy]/.test(terms) && terms.includes("\u03bc")) fail("beside its own units, OPA takes only the micro sign");
+  if (/[dwy]/.test(terms) && terms.includes("\u03bc"))
+    fail("beside its own units, OPA takes only the micro sign");
   let total = 0n;
   let length = 0;
   for (const [term, amount, unit] of terms.matchAll(/(\d+(?:\.\d*)?|\.\d+)([^\d.]+)/gy)) {

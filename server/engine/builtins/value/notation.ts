@@ -1,4 +1,5 @@
 // Values as text: JSON, plus sets and keys of any type.
+import { joinBounded } from "../limits.js";
 import { fromText, isStray, runes, toText } from "./utf8.js";
 import { type Entry, RegoNumber, RegoObject, RegoSet, type Value } from "./value.js";
 
@@ -85,10 +86,11 @@ export function writeValue(value: Value, quote: (bytes: string) => string): stri
   if (typeof value === "string") return quote(value);
   if (value === null || typeof value === "boolean") return String(value);
   if (value instanceof RegoNumber) return value.text;
-  const list = (items: readonly Value[]): string => items.map((item) => writeValue(item, quote)).join(", ");
-  if (Array.isArray(value)) return `[${list(value)}]`;
-  if (value instanceof RegoSet) return value.items.length > 0 ? `{${list(value.items)}}` : "set()";
-  return `{${value.entries.map(([key, item]) => `${writeValue(key, quote)}: ${writeValue(item, quote)}`).join(", ")}}`;
+  const write = (item: Value): string => writeValue(item, quote);
+  if (Array.isArray(value)) return `[${joinBounded(value, write, ", ")}]`;
+  if (value instanceof RegoSet)
+    return value.items.length > 0 ? `{${joinBounded(value.items, write, ", ")}}` : "set()";
+  return `{${joinBounded(value.entries, ([key, item]) => `${write(key)}: ${write(item)}`, ", ")}}`;
 }
 
 /** An object's fields as they would stand in JSON: by name, a key that is no string in its JSON form. */
@@ -103,21 +105,13 @@ export function jsonFields(object: RegoObject): (readonly [name: string, value: 
 /** JSON as Go writes it. With `margin`, each member starts a line, one `indent` further in. */
 export function writeJson(value: Value, margin = "", indent = ""): string {
   const inner = margin + indent;
-  const enclose = (open: string, members: string[], close: string): string =>
-    members.length > 0 ? open + inner + members.join(`,${inner}`) + margin + close : open + close;
-  if (value instanceof RegoObject) {
-    const fields = jsonFields(value).map(
-      ([name, item]) => `${quoteJson(name)}:${margin && " "}${writeJson(item, inner, indent)}`,
-    );
-    return enclose("{", fields, "}");
-  }
-  const items = value instanceof RegoSet ? value.items : value;
-  if (!Array.isArray(items)) return writeValue(value, quoteJson);
-  return enclose(
-    "[",
-    items.map((item: Value) => writeJson(item, inner, indent)),
-    "]",
-  );
+  const write = (item: Value): string => writeJson(item, inner, indent);
+  const lines = <T>(members: readonly T[], line: (member: T) => string): string =>
+    members.length > 0 ? inner + joinBounded(members, line, `,${inner}`) + margin : "";
+  if (Array.isArray(value)) return `[${lines(value, write)}]`;
+  if (value instanceof RegoSet) return `[${lines(value.items, write)}]`;
+  if (!(value instanceof RegoObject)) return writeValue(value, quoteJson);
+  return `{${lines(jsonFields(value), ([name, item]) => `${quoteJson(name)}:${margin && " "}${write(item)}`)}}`;
 }
 
 function quoteJson(bytes: string): string {

@@ -2,15 +2,27 @@ import fc from "fast-check";
 import { between, list, mostly, pick, rego, setOf, smallValue, text, words } from "./operands.js";
 
 const digit = between(0, 2);
-const nested = fc.dictionary(words("a b"), pick(digit, list(digit, 3), setOf(digit), fc.dictionary(words("a b"), digit)));
-const document = pick({ a: [0, { a: 1 }, [2]], b: { a: null, "c/~": new Set(["a", 1]) } }, [[], { a: { b: 1 } }], smallValue);
+const nested = fc.dictionary(
+  words("a b"),
+  pick(digit, list(digit, 3), setOf(digit), fc.dictionary(words("a b"), digit)),
+);
+const document = pick(
+  { a: [0, { a: 1 }, [2]], b: { a: null, "c/~": new Set(["a", 1]) } },
+  [[], { a: { b: 1 } }],
+  smallValue,
+);
 const key = mostly(words("a a b 0 1"), words("2 - c~1~0 01 -1 +1 "));
 const path = pick(
   list(key, 3, 1).map((keys) => `/${keys.join("/")}`),
   list(key, 2, 1).map((keys) => keys.join("/") || "a"),
   list(pick(key, digit, "c/~"), 3, 1),
 );
-const operation = fc.record({ op: words("add add remove replace move copy test"), path, from: path, value: pick(1, "a", smallValue) });
+const operation = fc.record({
+  op: words("add add remove replace move copy test"),
+  path,
+  from: path,
+  value: pick(1, "a", smallValue),
+});
 
 export default {
   "object.subset": {
@@ -31,7 +43,12 @@ export default {
     ),
   },
   "numbers.range_step": {
-    table: [[rego("1.0"), rego("1e1"), rego("2.0")], [1.5, 3, 1], [2n ** 64n, 2n ** 64n + 5n, 2], [1, 5, 2n ** 70n]],
+    table: [
+      [rego("1.0"), rego("1e1"), rego("2.0")],
+      [1.5, 3, 1],
+      [2n ** 64n, 2n ** 64n + 5n, 2],
+      [1, 5, 2n ** 70n],
+    ],
     generated: fc.tuple(between(-20, 20), between(-20, 20), between(-1, 7)),
   },
   "json.patch": {
@@ -52,13 +69,23 @@ export default {
   "json.marshal_with_options": {
     table: [
       [{ "<": "&\u2028", b: rego("1.50") }, {}],
-      [new Map([[10, 1], [9, 2], [{ a: null }, 3]]), { pretty: true }],
+      [
+        new Map([
+          [10, 1],
+          [9, 2],
+          [{ a: null }, 3],
+        ]),
+        { pretty: true },
+      ],
       [[1], { indent: 1 }],
       [[1], { width: 1 }],
     ],
     generated: fc.tuple(
       pick(smallValue, list(text)),
-      fc.record({ pretty: fc.boolean(), indent: pick("", "  "), prefix: pick("", "> ") }, { requiredKeys: [] }),
+      fc.record(
+        { pretty: fc.boolean(), indent: pick("", "  "), prefix: pick("", "> ") },
+        { requiredKeys: [] },
+      ),
     ),
   },
 };

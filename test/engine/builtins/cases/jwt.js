@@ -18,7 +18,8 @@ const pairs = {
 const stranger = generateKeyPairSync("ec", { namedCurve: "P-256" }).publicKey.export({ format: "jwk" });
 const ALGORITHMS = ["HS256", "HS384", "HS512", ...Object.keys(pairs)];
 
-const encode = (part) => Buffer.from(typeof part === "string" ? part : JSON.stringify(part)).toString("base64url");
+const encode = (part) =>
+  Buffer.from(typeof part === "string" ? part : JSON.stringify(part)).toString("base64url");
 
 export function token(alg, claims = {}, header = {}, saltLength = constants.RSA_PSS_SALTLEN_DIGEST) {
   const signed = `${encode({ alg, ...header })}.${encode(claims)}`;
@@ -26,7 +27,12 @@ export function token(alg, claims = {}, header = {}, saltLength = constants.RSA_
   const padding = alg.startsWith("PS") ? constants.RSA_PKCS1_PSS_PADDING : undefined;
   const signature = alg.startsWith("HS")
     ? createHmac(hash, secret).update(signed).digest()
-    : sign(hash, Buffer.from(signed), { key: pairs[alg].privateKey, padding, saltLength, dsaEncoding: "ieee-p1363" });
+    : sign(hash, Buffer.from(signed), {
+        key: pairs[alg].privateKey,
+        padding,
+        saltLength,
+        dsaEncoding: "ieee-p1363",
+      });
   return `${signed}.${signature.toString("base64url")}`;
 }
 
@@ -41,10 +47,22 @@ function certificate() {
 function keyText(alg) {
   if (!(alg in pairs)) return pick(JSON.stringify({ kty: "oct", k: encode(secret) }), pem("RS256"));
   const jwk = pairs[alg].publicKey.export({ format: "jwk" });
-  const labels = fc.record({ kid: words("a b"), alg: pick(alg, alg, "RS256", "RSA-OAEP") }, { requiredKeys: [] });
-  const set = fc.tuple(labels, labels).map(([first, second]) => ({ keys: [{ ...stranger, ...first }, { ...jwk, ...second }] }));
+  const labels = fc.record(
+    { kid: words("a b"), alg: pick(alg, alg, "RS256", "RSA-OAEP") },
+    { requiredKeys: [] },
+  );
+  const set = fc.tuple(labels, labels).map(([first, second]) => ({
+    keys: [
+      { ...stranger, ...first },
+      { ...jwk, ...second },
+    ],
+  }));
   return mostly(
-    pick(pem(alg), JSON.stringify(jwk), set.map((keys) => JSON.stringify(keys))),
+    pick(
+      pem(alg),
+      JSON.stringify(jwk),
+      set.map((keys) => JSON.stringify(keys)),
+    ),
     pick(
       pem("EdDSA"),
       `note\n${pem(alg)}`,
@@ -60,20 +78,54 @@ function keyText(alg) {
 
 const header = mostly(
   fc.record({ kid: words("a b c"), typ: words("JWT") }, { requiredKeys: [] }),
-  pick({ crit: ["x"], x: 1 }, { crit: ["x"] }, { crit: [] }, { enc: "A128GCM" }, { kid: 1 }, { alg: "none" }, { alg: "" }, { alg: "RS256" }),
+  pick(
+    { crit: ["x"], x: 1 },
+    { crit: ["x"] },
+    { crit: [] },
+    { enc: "A128GCM" },
+    { kid: 1 },
+    { alg: "none" },
+    { alg: "" },
+    { alg: "RS256" },
+  ),
 );
 const claims = fc.record(
-  { iss: words("a a b"), aud: pick("a", ["b", "a"], [], 1), exp: pick(2000, 2000, 1000, 1000.5, 4e9, "soon"), nbf: pick(0, 1000, 1001, null), sub: pick("é😀") },
+  {
+    iss: words("a a b"),
+    aud: pick("a", ["b", "a"], [], 1),
+    exp: pick(2000, 2000, 1000, 1000.5, 4e9, "soon"),
+    nbf: pick(0, 1000, 1001, null),
+    sub: pick("é😀"),
+  },
   { requiredKeys: [] },
 );
 const tokenFor = (alg) =>
-  damaged(fc.tuple(mostly(pick({}, { exp: 4e9 }, claims), pick("[]", "{")), header).map((parts) => token(alg, ...parts)), pick("A", "=", ".", "\n", "+"));
+  damaged(
+    fc
+      .tuple(mostly(pick({}, { exp: 4e9 }, claims), pick("[]", "{")), header)
+      .map((parts) => token(alg, ...parts)),
+    pick("A", "=", ".", "\n", "+"),
+  );
 const algorithm = fc.constantFrom(...ALGORITHMS);
 const constraints = (alg) =>
   fc
     .tuple(
-      mostly(alg in pairs ? fc.record({ cert: keyText(alg) }) : pick({ secret }), pick({ secret: "other" }, {}, fc.record({ cert: keyText(alg) }))),
-      pick({}, fc.record({ alg: mostly(pick(alg), algorithm), iss: words("a"), aud: pick("a", ""), time: pick(1e12, 1.0005e12, 1.5e12) }, { requiredKeys: ["time"] })),
+      mostly(
+        alg in pairs ? fc.record({ cert: keyText(alg) }) : pick({ secret }),
+        pick({ secret: "other" }, {}, fc.record({ cert: keyText(alg) })),
+      ),
+      pick(
+        {},
+        fc.record(
+          {
+            alg: mostly(pick(alg), algorithm),
+            iss: words("a"),
+            aud: pick("a", ""),
+            time: pick(1e12, 1.0005e12, 1.5e12),
+          },
+          { requiredKeys: ["time"] },
+        ),
+      ),
     )
     .map((parts) => Object.assign({}, ...parts));
 
@@ -81,7 +133,12 @@ function verification(alg) {
   const key = alg in pairs ? keyText(alg) : mostly(pick(secret), pick("", "other"));
   const usual = alg in pairs ? pem(alg) : secret;
   return {
-    table: [[token(alg), usual], [token(alg, {}, {}, 0), usual], [token(alg).replace(/[^.]*$/, ""), usual], ["a.b", usual]],
+    table: [
+      [token(alg), usual],
+      [token(alg, {}, {}, 0), usual],
+      [token(alg).replace(/[^.]*$/, ""), usual],
+      ["a.b", usual],
+    ],
     generated: fc.tuple(mostly(tokenFor(alg), algorithm.chain(tokenFor)), key),
   };
 }
@@ -92,7 +149,10 @@ export default {
   ...Object.fromEntries(ALGORITHMS.map((alg) => [`io.jwt.verify_${alg.toLowerCase()}`, verification(alg)])),
   "io.jwt.decode": {
     table: each(
-      token("HS256", '{"n": 1.50, "big": 18446744073709551617, "s": "\\ud83d\\ude00\\u00e9\\ud800", "n": 2.0}'),
+      token(
+        "HS256",
+        '{"n": 1.50, "big": 18446744073709551617, "s": "\\ud83d\\ude00\\u00e9\\ud800", "n": 2.0}',
+      ),
       token("HS256", inner, { cty: "JWT" }),
       token("HS256", `"${inner}"`, { cty: "JWT" }),
       token("HS256", "{} {}"),

@@ -16,7 +16,8 @@ export function toRego(value) {
   if (value instanceof Source) return value.text;
   if (typeof value === "bigint") return String(value);
   // Rego source may not hold a byte order mark.
-  if (value === null || typeof value !== "object") return JSON.stringify(value).replaceAll("\ufeff", "\\ufeff");
+  if (value === null || typeof value !== "object")
+    return JSON.stringify(value).replaceAll("\ufeff", "\\ufeff");
   if (Array.isArray(value)) return `[${value.map(toRego)}]`;
   if (value instanceof Set) return value.size > 0 ? `{${[...value].map(toRego)}}` : "set()";
   const entries = value instanceof Map ? [...value] : Object.entries(value);
@@ -29,7 +30,8 @@ export const pick = (...choices) =>
 
 export const words = (text) => fc.constantFrom(...text.split(" "));
 
-export const mostly = (usual, rare) => fc.oneof({ arbitrary: usual, weight: 7 }, { arbitrary: rare, weight: 1 });
+export const mostly = (usual, rare) =>
+  fc.oneof({ arbitrary: usual, weight: 7 }, { arbitrary: rare, weight: 1 });
 
 export const list = (item, maxLength = 4, minLength = 0) => fc.array(item, { minLength, maxLength });
 
@@ -39,7 +41,8 @@ export const setOf = (item, maxLength) => list(item, maxLength).map((items) => n
 export const run = (piece, max = 6, min = 0) => list(piece, max, min).map((pieces) => pieces.join(""));
 
 /** Text of one piece from each generator. */
-export const join = (...pieces) => fc.tuple(...pieces.map((piece) => pick(piece))).map((parts) => parts.join(""));
+export const join = (...pieces) =>
+  fc.tuple(...pieces.map((piece) => pick(piece))).map((parts) => parts.join(""));
 
 export const between = (min, max) => fc.integer({ min, max });
 
@@ -49,7 +52,9 @@ export const damaged = (text, filler) =>
     text,
     fc
       .tuple(text, fc.nat(), between(0, 1), pick("", filler))
-      .map(([whole, at, length, added]) => [...whole].toSpliced(at % ([...whole].length + 1), length, added).join("")),
+      .map(([whole, at, length, added]) =>
+        [...whole].toSpliced(at % ([...whole].length + 1), length, added).join(""),
+      ),
   );
 
 export const character = pick(

@@ -1,12 +1,30 @@
 import fc from "fast-check";
-import { between, binary, each, join, list, mostly, pick, rego, run, setOf, smallValue, text, words } from "./operands.js";
+import {
+  between,
+  binary,
+  each,
+  join,
+  list,
+  mostly,
+  pick,
+  rego,
+  run,
+  setOf,
+  smallValue,
+  text,
+  words,
+} from "./operands.js";
 
 const double = fc.double({ noNaN: true, noDefaultInfinity: true });
 const printed = pick(
   text,
   between(-300, 300),
   pick(fc.bigInt(-(2n ** 64n), 2n ** 64n), fc.bigInt(-(2n ** 80n), 2n ** 80n), between(0, 0x110000)),
-  pick(double, between(-99999, 99999).map((n) => n / 8), between(-99999, 99999).map((n) => n / 1000)),
+  pick(
+    double,
+    between(-99999, 99999).map((n) => n / 8),
+    between(-99999, 99999).map((n) => n / 1000),
+  ),
   pick(smallValue, list(text), words("1.0 1e3 -0.0 0.0 1E21 1e-7 1e999 100000.0 1000000.0 1.50").map(rego)),
 );
 const directive = join(
@@ -19,14 +37,29 @@ const directive = join(
 const oddFormat = run(words("% % % [1] [2] [9] [0] [ ] [x] * . 3 - d v s é !"), 7);
 const ab = run(words("a b é 😀"), 5);
 const strings = pick(ab, list(ab), setOf(ab));
-const bytes = fc.uint8Array({ minLength: 1, maxLength: 6 }).map((array) => binary(Buffer.from(array).toString("hex")));
-const digest = { table: each("", "lorem ipsum", "é", binary("00ff80")), generated: fc.tuple(mostly(text, bytes)) };
+const bytes = fc
+  .uint8Array({ minLength: 1, maxLength: 6 })
+  .map((array) => binary(Buffer.from(array).toString("hex")));
+const digest = {
+  table: each("", "lorem ipsum", "é", binary("00ff80")),
+  generated: fc.tuple(mostly(text, bytes)),
+};
 const hmac = {
-  table: [["", ""], ["message", "k".repeat(200)], [binary("ff"), binary("fe00")]],
+  table: [
+    ["", ""],
+    ["message", "k".repeat(200)],
+    [binary("ff"), binary("fe00")],
+  ],
   generated: fc.tuple(text, text),
 };
 const affixes = {
-  table: [["", ""], [[], ""], ["a", []], [["a", 1], "a"], [{ a: "a" }, "a"]],
+  table: [
+    ["", ""],
+    [[], ""],
+    ["a", []],
+    [["a", 1], "a"],
+    [{ a: "a" }, "a"],
+  ],
   generated: fc.tuple(strings, strings),
 };
 
@@ -51,14 +84,30 @@ export default {
       fc.tuple(oddFormat, list(pick(between(-5, 5), "s", 1.5), 3)),
     ),
   },
-  indexof_n: { table: [["aaaa", "aa"], ["a", ""], [binary("ff61"), "a"]], generated: fc.tuple(run(ab, 3), run(words("a b 😀"), 2)) },
-  "strings.count": { table: [["aaaa", "aa"], ["é😀", ""]], generated: fc.tuple(run(ab, 3), run(words("a b é"), 2)) },
+  indexof_n: {
+    table: [
+      ["aaaa", "aa"],
+      ["a", ""],
+      [binary("ff61"), "a"],
+    ],
+    generated: fc.tuple(run(ab, 3), run(words("a b 😀"), 2)),
+  },
+  "strings.count": {
+    table: [
+      ["aaaa", "aa"],
+      ["é😀", ""],
+    ],
+    generated: fc.tuple(run(ab, 3), run(words("a b é"), 2)),
+  },
   "strings.any_prefix_match": affixes,
   "strings.any_suffix_match": affixes,
   "glob.quote_meta": { table: each("*.example.com", "{a,b}[!c-d]?\\"), generated: fc.tuple(text) },
   trace: { table: each("note"), generated: fc.tuple(text) },
   "hex.encode": digest,
-  "hex.decode": { table: each("", "ff00", "C3A9", "abc", "0x61"), generated: fc.tuple(run(words("61 c3 A9 00 22 5c f g"))) },
+  "hex.decode": {
+    table: each("", "ff00", "C3A9", "abc", "0x61"),
+    generated: fc.tuple(run(words("61 c3 A9 00 22 5c f g"))),
+  },
   "base64url.encode_no_pad": digest,
   "crypto.md5": digest,
   "crypto.sha1": digest,
@@ -67,5 +116,11 @@ export default {
   "crypto.hmac.sha1": hmac,
   "crypto.hmac.sha256": hmac,
   "crypto.hmac.sha512": hmac,
-  "crypto.hmac.equal": { table: [["", ""], ["ab", "AB"]], generated: fc.tuple(run(words("a é"), 2), run(words("a é"), 2)) },
+  "crypto.hmac.equal": {
+    table: [
+      ["", ""],
+      ["ab", "AB"],
+    ],
+    generated: fc.tuple(run(words("a é"), 2), run(words("a é"), 2)),
+  },
 };

@@ -6,7 +6,10 @@ const [FIRST, LAST] = [-(2n ** 63n), 2n ** 63n - 1n];
 
 const spread = (first, last) => fc.noBias(fc.bigInt(first, last));
 const nearChange = fc
-  .tuple(words("2024-03-10T07:00Z 2024-11-03T06:00Z 2024-03-31T01:00Z 2024-10-27T01:00Z 2024-02-29T00:00Z"), between(-200, 200))
+  .tuple(
+    words("2024-03-10T07:00Z 2024-11-03T06:00Z 2024-03-31T01:00Z 2024-10-27T01:00Z 2024-02-29T00:00Z"),
+    between(-200, 200),
+  )
   .map(([change, steps]) => nanosAt(change) + BigInt(steps) * 900_000_000_000n);
 const recent = pick(spread(nanosAt("2012"), nanosAt("2100")), nearChange);
 const zone = words(
@@ -22,18 +25,31 @@ const instant = pick(
 const instants = {
   table: [
     ...each(0, -1, FIRST, LAST, LAST + 1n, 1.5, rego("1e18"), rego("1.0"), [], [0], [0, 1], [0, "UTC", 1]),
-    ...["", "Local", "Mars/Olympus", "utc", "europe/berlin", "Europe/BERLIN", "us/eastern", "PST", "EST", "+01:00", "../UTC"].map(
-      (name) => [[0, name]],
-    ),
+    ...[
+      "",
+      "Local",
+      "Mars/Olympus",
+      "utc",
+      "europe/berlin",
+      "Europe/BERLIN",
+      "us/eastern",
+      "PST",
+      "EST",
+      "+01:00",
+      "../UTC",
+    ].map((name) => [[0, name]]),
   ],
   generated: fc.tuple(instant),
 };
 
-const named = words("ANSIC UnixDate RubyDate RFC822 RFC822Z RFC850 RFC1123 RFC1123Z RFC3339 RFC3339Nano Kitchen");
+const named = words(
+  "ANSIC UnixDate RubyDate RFC822 RFC822Z RFC850 RFC1123 RFC1123Z RFC3339 RFC3339Nano Kitchen",
+);
 const two = (max) => between(0, max).map((n) => String(n).padStart(2, "0"));
 const loose = (max) => pick(two(max), between(0, max).map(String));
 const fraction = join(words(". . ,"), run(between(0, 9), 11, 1));
-const offset = (...separators) => join(words("+ -"), two(25), ...separators.map((mark) => join(mark, two(61))));
+const offset = (...separators) =>
+  join(words("+ -"), two(25), ...separators.map((mark) => join(mark, two(61))));
 
 /** Each element of a layout, with text that mostly fits it. */
 const elements = {
@@ -72,27 +88,62 @@ const elements = {
 const separator = pick(" ", " ", "  ", "", "-", "T", "x", "_", "é");
 const field = fc
   .constantFrom(...Object.keys(elements))
-  .chain((element) => fc.tuple(separator, elements[element]).map(([mark, text]) => [mark + element, mark + text]));
-const layout = run(pick(fc.constantFrom(...Object.keys(elements)), separator, words("2006 .999999999 .0 0 uary day")), 7);
-const layoutAndText = fc.tuple(between(1670, 2270), list(field, 4)).chain(([year, fields]) =>
-  fc.tuple(
-    fc.constant(`2006${fields.map(([element]) => element).join("")}`),
-    damaged(fc.constant(year + fields.map(([, text]) => text).join("")), pick(" ", "0", "+")),
-  ),
+  .chain((element) =>
+    fc.tuple(separator, elements[element]).map(([mark, text]) => [mark + element, mark + text]),
+  );
+const layout = run(
+  pick(fc.constantFrom(...Object.keys(elements)), separator, words("2006 .999999999 .0 0 uary day")),
+  7,
 );
-const rfc3339 = join(between(1670, 2270), "-", two(13), "-", two(31), "T", two(24), ":", two(60), ":", two(60), pick("", fraction), pick("Z", offset(":")));
-const amount = pick(between(0, 500), join(between(0, 99), ".", run(between(0, 9), 22)), join(".", between(0, 99)));
+const layoutAndText = fc
+  .tuple(between(1670, 2270), list(field, 4))
+  .chain(([year, fields]) =>
+    fc.tuple(
+      fc.constant(`2006${fields.map(([element]) => element).join("")}`),
+      damaged(fc.constant(year + fields.map(([, text]) => text).join("")), pick(" ", "0", "+")),
+    ),
+  );
+const rfc3339 = join(
+  between(1670, 2270),
+  "-",
+  two(13),
+  "-",
+  two(31),
+  "T",
+  two(24),
+  ":",
+  two(60),
+  ":",
+  two(60),
+  pick("", fraction),
+  pick("Z", offset(":")),
+);
+const amount = pick(
+  between(0, 500),
+  join(between(0, 99), ".", run(between(0, 9), 22)),
+  join(".", between(0, 99)),
+);
 
 export default {
   "time.date": instants,
   "time.clock": instants,
   "time.weekday": instants,
   "time.diff": {
-    table: [[nanosAt("2024-01-31"), nanosAt("2024-03-01")], [FIRST, LAST], [0, [0, "Nowhere"]]],
+    table: [
+      [nanosAt("2024-01-31"), nanosAt("2024-03-01")],
+      [FIRST, LAST],
+      [0, [0, "Nowhere"]],
+    ],
     generated: pick(fc.tuple(instant, instant), fc.tuple(fc.tuple(nearChange, zone), nearChange)),
   },
   "time.add_date": {
-    table: [[nanosAt("2024-01-31"), 0, 1, 0], [LAST, 0, 0, 0], [LAST, 0, 0, 1], [0, rego("1.0"), 0, 0], [0, 10 ** 9, 0, 0]],
+    table: [
+      [nanosAt("2024-01-31"), 0, 1, 0],
+      [LAST, 0, 0, 0],
+      [LAST, 0, 0, 1],
+      [0, rego("1.0"), 0, 0],
+      [0, 10 ** 9, 0, 0],
+    ],
     generated: pick(
       fc.tuple(instant, between(-5, 5), between(-30, 30), between(-400, 400)),
       fc.tuple(fc.tuple(nearChange, zone), fc.constant(0), fc.constant(0), between(-2, 2)),
@@ -128,9 +179,27 @@ export default {
     generated: fc.tuple(damaged(rfc3339, words("0 : Z ."))),
   },
   "time.parse_duration_ns": {
-    table: each("", "0", "-0", "1", "1h30m", "1.5d", "1y2w", "-9223372036854775808ns", "9223372036854775808ns", "300y", ".s"),
+    table: each(
+      "",
+      "0",
+      "-0",
+      "1",
+      "1h30m",
+      "1.5d",
+      "1y2w",
+      "-9223372036854775808ns",
+      "9223372036854775808ns",
+      "300y",
+      ".s",
+    ),
     generated: fc.tuple(
-      damaged(join(pick("", "", "-", "+"), run(join(amount, mostly(words("ns us µs μs ms s m h d w y"), words("x H"))), 3, 1)), words(". - 0")),
+      damaged(
+        join(
+          pick("", "", "-", "+"),
+          run(join(amount, mostly(words("ns us µs μs ms s m h d w y"), words("x H"))), 3, 1),
+        ),
+        words(". - 0"),
+      ),
     ),
   },
 };
