@@ -5,7 +5,6 @@ import { formatPointer, valueAt } from "../json/pointer.js";
 import { isJsonObject, type JsonObject } from "../json/value.js";
 import type { TargetType } from "../targets/target.js";
 import { pinOf } from "./pin.js";
-import { revealHidden } from "./visible-text.js";
 
 const LIKELY_TARGETS: Readonly<Record<TargetType, RegExp>> = {
   file: /^(?:\w*(?:path|file|filename|folder|directory|dir)s?|source|destination)$/i,
@@ -42,6 +41,14 @@ export function draftManifest(server: string, tools: JsonObject[]): string {
     },
   });
   return revealHidden(document.toString({ lineWidth: 110 }));
+}
+
+/** Escapes what a terminal would obey or a reviewer would not see. All such text is in double quotes by now. */
+function revealHidden(yaml: string): string {
+  return yaml.replace(/[^\P{C}\n]|[\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]/gu, (character) => {
+    const hex = character.codePointAt(0)!.toString(16);
+    return hex.length > 4 ? `\\U${hex.padStart(8, "0")}` : `\\u${hex.padStart(4, "0")}`;
+  });
 }
 
 function draftEntry(tool: JsonObject): JsonObject {

@@ -2,7 +2,6 @@ import { valueAt } from "../json/pointer.js";
 import { isJsonObject, type Json, type JsonObject } from "../json/value.js";
 import { listOf } from "./arguments/subschemas.js";
 import { pinOf } from "./pin.js";
-import { revealHidden } from "./visible-text.js";
 
 export interface Drift {
   tool: string;
@@ -27,8 +26,8 @@ export function findDrift(listed: JsonObject, tools: JsonObject[]): Drift[] {
   ];
 }
 
-export function describeDrift({ tool, change, details }: Drift): string {
-  return revealHidden([`${change.padEnd(8)} ${JSON.stringify(tool)}`, ...details].join("\n    "));
+export function describeDrift({ tool, change, details }: Drift): string[] {
+  return [`${change.padEnd(8)} ${JSON.stringify(tool)}`, ...details.map((detail) => `    ${detail}`)];
 }
 
 /** A pin settles it. Without one, only the arguments can be compared. */

@@ -6,6 +6,7 @@ import { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
 import { ListToolsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import { parse } from "yaml";
+import { visible } from "../../server/cli/output.js";
 import { draftManifest } from "../../server/manifest/draft.js";
 import { describeDrift, findDrift } from "../../server/manifest/drift.js";
 import { parseSettingsFile, readSettingsFile } from "../../server/manifest/file.js";
@@ -81,7 +82,7 @@ test("diff takes a file, and can pass over the tools that it leaves out", async 
   const flags = ["--server", "files", "--ignore-unlisted", "--json", ...official("filesystem", tempFolder())];
   expect(await octroi(["manifest", "diff", shipped("filesystem"), ...flags])).toMatchObject({
     code: 0,
-    stdout: '{"drift":[]}\n',
+    stdout: expect.stringContaining('"drift": []'),
   });
 });
 
@@ -163,7 +164,7 @@ describe("a server's text stays text", () => {
 
   test("in a report of drift", () => {
     const listed = Object.fromEntries(texts.map((text) => [text, { pin: pinOf({}) }]));
-    expect(findDrift(listed, tools).map(describeDrift).join("\n")).toMatch(PRINTABLE);
+    expect(findDrift(listed, tools).flatMap(describeDrift).map(visible).join("\n")).toMatch(PRINTABLE);
   });
 });
 

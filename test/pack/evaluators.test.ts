@@ -108,6 +108,28 @@ test("numbers are compared by value, however they are spelled or large", async (
   expect(codesOf(decisions)).toEqual(calls.map(([, , code]) => code));
 });
 
+test("a glob means the same everywhere: * is any text and ? any one character", async () => {
+  const textOf = (characters) => fc.string({ unit: fc.constantFrom(...characters), maxLength: 5 });
+  const globs = fc.sample(textOf("a.(é***?"), { seed: 7, numRuns: 40 });
+  const texts = fc.sample(textOf("aa.(é\n\0"), { seed: 7, numRuns: 25 });
+  const grants = globs.map((glob, n) => ({
+    id: `g${n}`,
+    roles: [`r${n}`],
+    capabilities: ["c"],
+    when: { "/n": { glob } },
+  }));
+  const inputs = grants.flatMap(({ roles }) =>
+    texts.map((n) => ({ subject: { roles }, action: { capability: "c", arguments: { n } } })),
+  );
+  const expected = globs.flatMap((glob) => {
+    const source = glob.replace(/[.(]/g, "\\$&").replaceAll("?", ".").replaceAll("*", ".*");
+    return texts.map((text) => new RegExp(`^${source}$`, "su").test(text));
+  });
+  const decisions = await agreedDecisions(settingsWith(["c"], { grants }), inputs);
+  expect(decisions.map(({ allow }) => allow)).toEqual(expected);
+  expect(expected.filter(Boolean).length).toBeGreaterThan(100);
+});
+
 describe("the manual's examples", () => {
   const blocks = (page, language) =>
     [...readFileSync(join(repository, "docs", page), "utf8").matchAll(/^```(\w+)\n(.*?)^```/gms)]

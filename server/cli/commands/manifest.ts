@@ -8,6 +8,7 @@ import { valueAt } from "../../json/pointer.js";
 import { isJsonObject, type JsonObject } from "../../json/value.js";
 import { shippedPath } from "../../paths.js";
 import { subcommand } from "../help.js";
+import { print, type Output } from "../output.js";
 
 const SETTINGS_FILE = "octroi/data.yaml";
 
@@ -16,9 +17,8 @@ interface ServerOptions {
   upstream?: string;
 }
 
-interface DiffOptions extends ServerOptions {
+interface DiffOptions extends ServerOptions, Output {
   ignoreUnlisted?: boolean;
-  json?: boolean;
 }
 
 export function addManifestCommands(program: Command): void {
@@ -93,14 +93,17 @@ async function diff(operands: string[], options: DiffOptions): Promise<void> {
   const drift = findDrift(listed, await listTools(command, options)).filter(
     ({ change }) => !(options.ignoreUnlisted && change === "unlisted"),
   );
-  if (options.json) console.log(JSON.stringify({ drift }));
-  else console.log(drift.map(describeDrift).join("\n") || "The server matches the manifest.");
+  print(options, { drift }, () =>
+    drift.length > 0 ? drift.flatMap(describeDrift) : "The server matches the manifest.",
+  );
   if (drift.length > 0) process.exitCode = 1;
 }
 
 async function listedTools(location: string, server: string): Promise<JsonObject> {
   const { parseSettingsFile } = await import("../../manifest/file.js");
   const file = /\.ya?ml$/.test(location) ? location : join(location, SETTINGS_FILE);
+  if (!existsSync(file))
+    throw new OctroiError("not_found", "no_settings", `${file} does not exist: name the policy folder`);
   const tools = valueAt(parseSettingsFile(await readFile(file, "utf8")).value, ["servers", server, "tools"]);
   if (isJsonObject(tools)) return tools;
   throw new OctroiError("not_found", "unknown_server", `${file} lists no tools for the server ${server}`);

@@ -44,8 +44,11 @@ _argument(pointer) := input.action.arguments[name] if {
 	value != null
 }
 
-_as_index(key) := to_number(key) if {
-	regex.match(`^(0|[1-9][0-9]*)$`, key)
+_as_index(key) := 0 if {
+	key == "0"
+} else := to_number(key) if {
+	substring(key, 0, 1) in split("1 2 3 4 5 6 7 8 9", " ")
+	trim(key, "0123456789") == ""
 } else := key
 
 _mistyped(value, condition) if _unlike(value, condition["in"])
@@ -97,16 +100,31 @@ _fold(value, condition) := lower(value) if {
 	is_string(value)
 } else := value
 
-# glob.match answers differently in Wasm and in OPA, so it is not used. The usual glob has one star, and needs
-# no regular expression, which Wasm would compile anew for every decision.
-_matches(text, pattern) := _has_ends(text, prefix, suffix) if {
+# glob.match answers differently in Wasm and in OPA, so it is not used. The usual globs need no regular
+# expression either, which Wasm would compile anew for every decision.
+_matches(text, pattern) := _fits(text, parts) if {
 	not contains(pattern, "?")
-	[prefix, suffix] := split(pattern, "*")
+	parts := split(pattern, "*")
+	count(parts) <= 3
 } else := regex.match(concat("", [`(?s)^\Q`, replace(replace(pattern, "*", `\E.*\Q`), "?", `\E.\Q`), `\E$`]), text)
 
-default _has_ends(_, _, _) := false
+# The parts are what stands around no star, one or two.
+default _fits(_, _) := false
 
-_has_ends(text, prefix, suffix) if {
+_fits(text, parts) if parts == [text]
+
+_fits(text, parts) if {
+	[prefix, suffix] = parts
+	is_string(_between(text, prefix, suffix))
+}
+
+_fits(text, parts) if {
+	[prefix, middle, suffix] = parts
+	contains(_between(text, prefix, suffix), middle)
+}
+
+_between(text, prefix, suffix) := trim_suffix(rest, suffix) if {
 	startswith(text, prefix)
-	endswith(trim_prefix(text, prefix), suffix)
+	rest := trim_prefix(text, prefix)
+	endswith(rest, suffix)
 }

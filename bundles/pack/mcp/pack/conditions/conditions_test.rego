@@ -24,6 +24,7 @@ test_condition[name] if {
 		"whole list": [[1, 2], {"max": 5}, "met"],
 		"part of a list": [[1, 9], {"max": 5}, "doubtful"],
 		"empty list": [[], {"max": 5}, "doubtful"],
+		"no star": ["a.b", {"glob": "a.b"}, "met"],
 		"one star": ["jo.b@example.com", {"glob": ["x", "*@example.com"]}, "met"],
 		"ends that overlap": ["aba", {"glob": "ab*ba"}, "unmet"],
 		"two stars": ["5.0 foo/90", {"glob": "*foo*"}, "met"],
@@ -35,7 +36,11 @@ test_condition[name] if {
 }
 
 test_pointer[pointer] if {
-	some pointer, expected in {"/a/b": "met", "/list/1": "met", "/x~1y": "met", "/a/c": "doubtful", "/c": "doubtful"}
+	some pointer, expected in {
+		"/a/b": "met", "/list/0": "unmet", "/list/1": "met",
+		"/x~1y": "met", "/a/c": "doubtful",
+		"/c": "doubtful",
+	}
 	call := {"action": {"arguments": {"a": {"b": 1}, "list": [0, 1], "x/y": 1}}}
 	_judge(pointer, {"in": [1]}) == expected with input as call
 }
