@@ -85,6 +85,7 @@ export function maskJson(json: string, masking: Masking, rootKey = "", layer = 0
   function visitScalar(start: number, nameClass?: NameClass): number {
     const isString = json[start] === '"';
     const end = skipValue(json, start);
+    if (!isString && !masking.inNumbers) return end;
     const text = isString ? readString(json.slice(start, end)) : json.slice(start, end);
     // A short number under a name like `secret` is a flag or a count.
     const masked = maskScalar(text, isString || text.length > 3 ? nameClass : undefined);

@@ -16,6 +16,8 @@ export interface Masking {
   fields: ReadonlySet<string>;
   /** Whether a member's name can make its value a secret. */
   byName: boolean;
+  /** Whether a number may become a mask, which a schema or the protocol would not survive. */
+  inNumbers: boolean;
   /** Masks so far, by kind. */
   counts: Map<string, number>;
 }
@@ -46,11 +48,13 @@ export function maskings(
     find: findThroughEscapes([findCanaries]),
     fields: new Set(),
     byName: false,
+    inNumbers: false,
     counts: new Map(),
   };
   const secrets = { ...canaries, find: findThroughEscapes(finders), byName: true };
   const everything = {
     ...secrets,
+    inNumbers: true,
     find: fields.length > 0 ? findThroughEscapes([fieldFinder(fields), ...finders]) : secrets.find,
     fields: new Set(fields.map((field) => field.toLowerCase())),
   };

@@ -128,6 +128,14 @@ describe("screenListing", () => {
     ]);
   });
 
+  test("a bundle's pattern leaves the numbers of a schema and of the protocol alone", async () => {
+    const rules = { ...NO_RULES, patterns: [{ name: "account", pattern: "\\d{5}" }] };
+    const tool = { name: "a", inputSchema: { properties: { n: { maximum: 99999 } } } };
+    expect(await screener.screenListing([tool], rules)).toEqual([tool]);
+    const error = { code: -32603, message: "failed" };
+    expect(masked({ ...error, data: 12345 }, rules)).toEqual({ ...error, data: "[REDACTED:account]" });
+  });
+
   test("relaxes an outputSchema so that masked and cut results pass the official validator", async () => {
     const person = {
       type: "object",

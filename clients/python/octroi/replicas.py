@@ -15,6 +15,7 @@ from .messages import JsonObject
 MAX_ANSWER_BYTES = 128 * 1024 * 1024
 # Shorter than the service keeps an idle connection, so that it never closes one that is being taken.
 IDLE_SECONDS = 2
+LEAST_SECONDS = 0.01
 
 
 def http_settings(token: str | None, tls: ssl.SSLContext | None) -> dict[str, Any]:
@@ -102,6 +103,10 @@ class Replicas:
     def attempts(self, body: bytes) -> Iterator[Attempt]:
         deadline = time.monotonic() + self._timeout + len(body) / 2**20
         urls = self._urls
-        for tried, url in enumerate(urls):
+        # A lone replica is asked twice, since an allow whose answer was lost would keep its idempotency key.
+        for tried, url in enumerate(urls if len(urls) > 1 else urls * 2):
+            left = deadline - time.monotonic()
+            if tried > 0 and left < LEAST_SECONDS:
+                return
             self._urls = urls[tried:] + urls[:tried]
-            yield Attempt(url, max(deadline - time.monotonic(), 0.001) / (len(urls) - tried))
+            yield Attempt(url, left / max(len(urls) - tried, 1))

@@ -17,8 +17,8 @@ async def guard_list(field: str, method: str, exchange: Exchange) -> Reply:
     if "error" in reply:
         return await screen_reply(exchange, reply)
     visible = await exchange.filter(method, objects_at(reply["result"], field))
-    meta = await screen_object(exchange.options, pick(reply["result"], "_meta"))
-    return {"result": {field: visible.tools, **pick(reply["result"], "nextCursor"), **meta}}
+    rest = {key: value for key, value in reply["result"].items() if key != field}
+    return {"result": {field: visible.tools, **await screen_object(exchange.options, rest)}}
 
 
 async def pass_if_visible(exchange: Exchange, method: str, item: JsonObject, params: JsonObject) -> Reply:
