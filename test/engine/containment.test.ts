@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
+import { createWatchdog } from "../../server/engine/watchdog.js";
 import { repository, tempFolder } from "../support/files.js";
 import { compile, withPolicy } from "./policies.js";
 
@@ -136,9 +137,26 @@ describe("the memory ceiling", () => {
 
   test("holds for a host built-in", async () => {
     const [answer] = await withPolicy(wasm, { data, memoryMb: 4 }, (policy) =>
-      amongGoodCalls(policy, ["padded", "400"]),
+      amongGoodCalls(policy, ["padded", "20"]),
     );
     expect(answer).toEqual(failure(/needs more than 4 MB/));
+  });
+
+  test("holds for what a call allocates outside the Wasm memory", async () => {
+    const held = [];
+    const blamed = await new Promise((resolve) => {
+      const watchdog = createWatchdog(
+        { deadlineMs: 60_000, memoryMb: 4 },
+        {
+          running: () => (held.push(Buffer.alloc(16 << 20, 1)), 7),
+          busy: () => held.length < 40,
+          exceeded: (id, why) => (watchdog.stop(), resolve([id, why])),
+        },
+      );
+      watchdog.start();
+    });
+    expect(blamed).toEqual([7, "it needs more than 4 MB"]);
+    expect(held.length * 16).toBeGreaterThan(100);
   });
 });
 
