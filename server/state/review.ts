@@ -1,4 +1,5 @@
 // What an approver does.
+import { z } from "zod";
 import type { Caller } from "../access/rights.js";
 import { actorName, actRow } from "../audit/acts.js";
 import { isId } from "../audit/id.js";
@@ -8,20 +9,23 @@ import { OctroiError } from "../errors.js";
 import type { Queryable } from "../store/database.js";
 import { type Approval, APPROVAL_COLUMNS, approvalView } from "./approvals.js";
 
-const MAX_LISTED = 500;
+export const approvalQuerySchema = z.strictObject({
+  status: z.enum(["pending", "all"]).default("pending"),
+  limit: z.coerce.number().int().min(1).max(500).default(100),
+});
 
 /** Pending ones, oldest first, or the latest of any status. An approver sees those that name one of its roles. */
 export async function listApprovals(
   db: Queryable,
   caller: Caller,
-  status: "pending" | "all",
+  { status, limit }: z.infer<typeof approvalQuerySchema>,
   now: number,
 ): Promise<object[]> {
   const approvals = await db.query<Approval>(
     `SELECT ${APPROVAL_COLUMNS} FROM octroi.approvals
      WHERE ($1::text IS NULL OR tenant = $1) AND ($2::text[] IS NULL OR roles && $2)
        AND ($3::timestamptz IS NULL OR (status = 'pending' AND expires_at > $3))
-     ORDER BY id ${status === "all" ? "DESC" : "ASC"} LIMIT ${MAX_LISTED}`,
+     ORDER BY id ${status === "all" ? "DESC" : "ASC"} LIMIT ${limit}`,
     [columnText(caller.tenant), caller.subject?.roles, status === "all" ? null : new Date(now)],
   );
   return approvals.map((approval) => approvalView(approval, now));

@@ -2,7 +2,7 @@ import type { Request, RequestHandler, Response } from "express";
 import { z } from "zod";
 import type { Caller, Right } from "../../access/rights.js";
 import { checked } from "../../json/check.js";
-import { parseJson } from "../../json/parse.js";
+import { parseExactJson } from "../../json/parse.js";
 import type { Service } from "../service.js";
 import { authorize, sendJson, withBody } from "./exchange.js";
 
@@ -68,6 +68,6 @@ function readFor(
   if (!body) return handle(undefined);
   if (body === ARCHIVE) return withBody(service, caller, request, service.limits.bundleBytes, handle);
   return withBody(service, caller, request, service.limits.requestBytes, (bytes) =>
-    handle(checked(body, bytes.length === 0 ? {} : parseJson(bytes))),
+    handle(checked(body, bytes.length === 0 ? {} : parseExactJson(bytes))),
   );
 }

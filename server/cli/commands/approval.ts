@@ -17,8 +17,9 @@ export function addApprovalCommands(program: Command): void {
     "octroi approval list",
   )
     .option("--all", "include those that were answered or have expired")
-    .action(async (options: Output & { all?: boolean }) => {
-      const query = { status: options.all ? "all" : undefined };
+    .option("--limit <count>", "how many to show, up to 500", "100")
+    .action(async (options: Output & { all?: boolean; limit: string }) => {
+      const query = { status: options.all ? "all" : undefined, limit: options.limit };
       const listed = await callService<{ approvals: Approval[] }>("GET", "/v1/approvals", { query });
       print(options, listed, () =>
         listed.approvals.length > 0 ? listed.approvals.flatMap(describe) : "No call is waiting.",

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Right } from "../../../access/rights.js";
 import { plainText } from "../../../json/check.js";
-import { type Answer, answerApproval, listApprovals } from "../../../state/review.js";
+import { type Answer, answerApproval, approvalQuerySchema, listApprovals } from "../../../state/review.js";
 import { type Route, route } from "../route.js";
 
 function answerRoute(verb: string, status: Answer["status"], right: Right, summary: string): Route {
@@ -22,9 +22,9 @@ export const approvalRoutes = [
     path: "/v1/approvals",
     summary: "List the calls that wait for a person.",
     rights: ["review"],
-    query: z.strictObject({ status: z.enum(["pending", "all"]).default("pending") }),
+    query: approvalQuerySchema,
     handle: async ({ service, caller, query }) => ({
-      approvals: await listApprovals(service.store.reports, caller, query.status, service.clock()),
+      approvals: await listApprovals(service.store.reports, caller, query, service.clock()),
     }),
   }),
   answerRoute("approve", "approved", "approve", "Approve one call, once."),
