@@ -1,7 +1,7 @@
 import type { Queryable } from "../store/database.js";
 import { DAY_MS } from "../time/duration.js";
 import { firstIdAt, isId, timeOfId } from "./id.js";
-import { type DecisionBody, STORED_COLUMNS, type StoredRow } from "./stored.js";
+import { COLUMNS_WITHOUT_PAYLOAD, type DecisionBody, STORED_COLUMNS, type StoredRow } from "./stored.js";
 
 /** A decision and the rows that follow from it. */
 export interface History {
@@ -10,22 +10,59 @@ export interface History {
   redemption?: StoredRow;
   outcome?: StoredRow;
   release?: StoredRow;
+  /** The Screen calls that met a canary. */
+  screenings: StoredRow[];
+  /** The act that answered its approval. Only `historiesOf` looks for it. */
+  answer?: StoredRow;
 }
 
-/** Joins each of `decisions` to what followed it. */
-export async function historiesOf(db: Queryable, decisions: StoredRow[]): Promise<History[]> {
-  const allowed = decisions.filter((row) => row.allow).map((row) => row.id);
-  const sequels = allowed.length === 0 ? [] : await sequelsOf(db, allowed);
-  const byDecision = new Map(decisions.map((row) => [row.id, [row]]));
-  for (const sequel of sequels) byDecision.get(sequel.decision!)!.push(sequel);
-  return [...byDecision.values()].map((rows) => historyOf(rows)!);
-}
-
-function sequelsOf(db: Queryable, decisionIds: string[]): Promise<StoredRow[]> {
-  return db.query(
-    `SELECT ${STORED_COLUMNS} FROM octroi.records r WHERE ${FOLLOWS}`,
-    followValues(decisionIds),
+/** The histories of the decisions among `ids`, in that order, with no payload loaded. */
+export async function historiesOf(db: Queryable, ids: string[]): Promise<History[]> {
+  if (ids.length === 0) return [];
+  const rows = await db.query<StoredRow>(
+    `SELECT ${COLUMNS_WITHOUT_PAYLOAD} FROM octroi.records r WHERE r.id = ANY ($1::uuid[]) AND r.type = 'decision'
+     UNION ALL SELECT ${COLUMNS_WITHOUT_PAYLOAD} FROM octroi.records r WHERE ${FOLLOWS}`,
+    followValues(ids),
   );
+  const byDecision = new Map(ids.map((id) => [id, [] as StoredRow[]]));
+  for (const row of rows) byDecision.get(row.type === "decision" ? row.id : row.decision!)!.push(row);
+  const histories = [...byDecision.values()].flatMap((each) => historyOf(each) ?? []);
+  const answers = await answersTo(
+    db,
+    histories.flatMap(({ body }) => body.approval ?? []),
+  );
+  return histories.map((history) => ({ ...history, answer: answers.get(history.body.approval?.id) }));
+}
+
+/** An answer names the decision that asked. The one that it allowed knows only the approval's id and lifetime. */
+async function answersTo(
+  db: Queryable,
+  approvals: { id: string; expiresAt: string }[],
+): Promise<Map<string | undefined, StoredRow>> {
+  if (approvals.length === 0) return new Map();
+  const acts = await db.query<StoredRow & { approval: string }>(
+    `SELECT * FROM (
+       SELECT ${COLUMNS_WITHOUT_PAYLOAD}, substring(r.body FROM '"details":\\{"id":"([^"]+)') AS approval
+       FROM octroi.records r
+       WHERE r.type = 'admin' AND r.reason IN ('approval.approve', 'approval.refuse') AND r.id >= $2 AND r.id < $3
+     ) acts WHERE approval = ANY ($1::text[])`,
+    [
+      ...followValues(approvals.map(({ id }) => id)),
+      firstIdAt(Math.max(...approvals.map(({ expiresAt }) => Date.parse(expiresAt))) + DAY_MS),
+    ],
+  );
+  return new Map(acts.map((act) => [act.approval, act]));
+}
+
+/** Those of the decisions that have no outcome. */
+export async function withoutOutcome(db: Queryable, ids: string[]): Promise<string[]> {
+  if (ids.length === 0) return [];
+  const outcomes = await db.query<{ decision: string }>(
+    `SELECT r.decision FROM octroi.records r WHERE ${FOLLOWS} AND r.type = 'outcome'`,
+    followValues(ids),
+  );
+  const finished = new Set(outcomes.map(({ decision }) => decision));
+  return ids.filter((id) => !finished.has(id));
 }
 
 export async function findHistory(
@@ -58,6 +95,7 @@ function historyOf(rows: StoredRow[]): History | undefined {
       redemption: rows.find((row) => row.type === "redemption"),
       outcome: rows.find((row) => row.type === "outcome"),
       release: rows.find((row) => row.type === "admin" && row.reason === "decision.release"),
+      screenings: rows.filter((row) => row.type === "screening"),
     }
   );
 }

@@ -8,18 +8,29 @@ export interface AuditKey {
   derive(purpose: string): Buffer;
   /** HMAC-SHA-256 under the purpose's key, in base64url. */
   mac(purpose: string, text: string): string;
+  /** This key or a former one, which signs nothing new. */
+  find(id: string): AuditKey | undefined;
 }
 
-export function auditKey(secret: string): AuditKey {
+export function auditKey(secret: string, formerSecrets: readonly string[] = []): AuditKey {
+  const former = formerSecrets.map((each) => auditKey(each));
   const derived = new Map<string, Buffer>();
   function derive(purpose: string): Buffer {
-    let key = derived.get(purpose);
-    if (!key) derived.set(purpose, (key = Buffer.from(hkdfSync("sha256", secret, "octroi", purpose, 32))));
-    return key;
+    let bytes = derived.get(purpose);
+    if (!bytes)
+      derived.set(purpose, (bytes = Buffer.from(hkdfSync("sha256", secret, "octroi", purpose, 32))));
+    return bytes;
   }
-  return {
+  const key: AuditKey = {
     id: derive("id").toString("hex", 0, 4),
     derive,
     mac: (purpose, text) => createHmac("sha256", derive(purpose)).update(text).digest("base64url"),
+    find: (id) => [key, ...former].find((each) => each.id === id),
   };
+  return key;
+}
+
+/** The secrets in OCTROI_FORMER_AUDIT_KEYS. */
+export function secretsInList(list: string | undefined): string[] | undefined {
+  return list?.match(/[^\s,]+/g) ?? undefined;
 }

@@ -1,5 +1,5 @@
 import type { Queryable } from "../store/database.js";
-import { isoTime } from "../time/clock.js";
+import { dayName } from "./days.js";
 
 const DAYS_AHEAD = 3;
 
@@ -7,6 +7,6 @@ const DAYS_AHEAD = 3;
 export async function openDaysAhead(db: Queryable, now: number): Promise<void> {
   await db.query(
     "SELECT octroi.open_day($1::text::date + ahead) FROM generate_series(0, $2::integer) ahead",
-    [isoTime(now).slice(0, 10), DAYS_AHEAD],
+    [dayName(now), DAYS_AHEAD],
   );
 }

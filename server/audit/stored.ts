@@ -1,4 +1,5 @@
 // Rows as they are read back.
+import { setImmediate } from "node:timers/promises";
 import type { Call, Reason, Subject } from "../call.js";
 import type { JsonObject } from "../json/value.js";
 import type { Redaction } from "../screen/rules.js";
@@ -96,11 +97,39 @@ export interface Scope {
   server?: string;
 }
 
-/** Reads under row-level security: a tenant's reader sees no other tenant's rows, whatever it asks. */
-export function readAs<T>(db: Database, { tenant }: Scope, read: (db: Queryable) => Promise<T>): Promise<T> {
-  if (tenant === undefined) return read(db);
-  return db.transaction(async (tx) => {
-    await tx.query("SELECT octroi.confine($1)", [columnText(tenant)]);
-    return read(tx);
-  });
+export function isBound({ tenant, server }: Scope): boolean {
+  return (tenant ?? server) !== undefined;
+}
+
+export function isInScope({ tenant, server }: Scope, row: Pick<StoredRow, "tenant" | "server">): boolean {
+  const fits = (bound: string | undefined, column: string | null): boolean =>
+    bound === undefined || columnText(bound) === column;
+  return fits(tenant, row.tenant) && fits(server, row.server);
+}
+
+/** Reads under row-level security: a bound reader sees no row beyond its scope, whatever it asks. */
+export function readAs<T>(db: Database, scope: Scope, read: (db: Queryable) => Promise<T>): Promise<T> {
+  return isBound(scope) ? db.transaction((tx) => confine(tx, scope).then(() => read(tx))) : read(db);
+}
+
+/**
+ * As `readAs`, for long walks. Each statement is a transaction of its own, so nothing is held between pages.
+ * It follows an index's order even where stale statistics would have it sort a whole day.
+ */
+export function pageReader(db: Database, scope: Scope = {}): Queryable {
+  return {
+    async query<Row>(sql: string, values?: unknown[]) {
+      // PGlite answers without returning to the event loop, where decisions wait.
+      await setImmediate();
+      return db.transaction(async (tx) => {
+        await tx.script("SET LOCAL enable_sort = off; SET LOCAL jit = off");
+        if (isBound(scope)) await confine(tx, scope);
+        return tx.query<Row>(sql, values);
+      });
+    },
+  };
+}
+
+function confine(tx: Queryable, { tenant, server }: Scope): Promise<unknown> {
+  return tx.query("SELECT octroi.confine($1, $2)", [columnText(tenant), columnText(server)]);
 }

@@ -5,7 +5,15 @@ import type { JsonObject } from "../json/value.js";
 import { isoTime } from "../time/clock.js";
 import type { History } from "./history.js";
 import { timeOfId } from "./id.js";
-import { type DecisionPayload, type OutcomeBody, storedFacets, type StoredRow } from "./stored.js";
+import type { Facets } from "./row.js";
+import {
+  type CallerStamp,
+  type DecisionBody,
+  type DecisionPayload,
+  type OutcomeBody,
+  storedFacets,
+  type StoredRow,
+} from "./stored.js";
 
 export function payloadOf(decision: StoredRow): DecisionPayload | undefined {
   return decision.payload === null ? undefined : (JSON.parse(decision.payload) as DecisionPayload);
@@ -36,32 +44,72 @@ export function decidedCall(row: StoredRow, payload: DecisionPayload): Call | un
   return { ...call, action: { ...call.action, name, arguments: normalized } };
 }
 
-export function decisionView({ decision, body, redemption, outcome, release }: History): object {
+export interface Sequel {
+  time: string;
+  caller: CallerStamp;
+}
+
+interface ApprovalAnswer {
+  status: "approved" | "refused";
+  by: string;
+  time: string;
+  note?: string;
+}
+
+export interface DecisionView
+  extends Facets, Omit<DecisionBody, "codes" | "ticketDigest" | "claimed">, DecisionPayload {
+  decisionId: string;
+  allow: boolean;
+  revision?: string;
+  /** As normalized. */
+  arguments?: JsonObject;
+  /** `status` is what the call was told, and `answer` what a person said, before or since. */
+  approval?: DecisionBody["approval"] & { answer?: ApprovalAnswer };
+  payloadRemoved?: true;
+  canary?: true;
+  screenings?: Sequel[];
+  redemption?: Sequel;
+  release?: Sequel;
+  outcome?: Sequel & Omit<OutcomeBody, "attempt"> & { status: string; result?: RawJson };
+}
+
+export function decisionView(history: History): DecisionView {
+  const { decision, body, redemption, release, screenings, answer } = history;
   const payload = payloadOf(decision);
-  const { codes, ticketDigest, claimed, ...shown } = body;
+  const { codes, ticketDigest, claimed, approval, ...shown } = body;
+  const outcome = history.outcome && outcomeView(history.outcome);
   return {
     decisionId: decision.id,
-    allow: decision.allow,
+    allow: decision.allow!,
     reasons: payload?.reasons ?? codes.map((code) => ({ code, message: "" })),
     revision: decision.revision ?? undefined,
     arguments: payload && decidedCall(decision, payload)?.action.arguments,
     ...storedFacets(decision),
     ...shown,
+    approval: approval && { ...approval, answer: answer && answerView(answer) },
     request: payload?.request,
     identity: payload?.identity,
     input: payload?.input,
     payloadRemoved: payload ? undefined : true,
+    canary: outcome?.canary || screenings.length > 0 || undefined,
+    screenings: screenings.length > 0 ? screenings.map(sequelView) : undefined,
     redemption: redemption && sequelView(redemption),
     release: release && sequelView(release),
-    outcome: outcome && outcomeView(outcome),
+    outcome,
   };
 }
 
-function sequelView(row: StoredRow): object {
-  return { time: isoTime(timeOfId(row.id)), ...(JSON.parse(row.body) as object) };
+export function sequelView(row: StoredRow): Sequel {
+  return { time: isoTime(timeOfId(row.id)), ...(JSON.parse(row.body) as { caller: CallerStamp }) };
 }
 
-function outcomeView(row: StoredRow): object {
-  const { attempt, ...shown } = sequelView(row) as OutcomeBody;
-  return { status: row.reason, ...shown, result: resultOf(row) };
+function outcomeView(row: StoredRow): DecisionView["outcome"] {
+  const { attempt, ...shown } = sequelView(row) as Sequel & OutcomeBody;
+  return { status: row.reason!, ...shown, result: resultOf(row) };
+}
+
+function answerView(act: StoredRow): ApprovalAnswer {
+  const { time, details } = sequelView(act) as Sequel & { details: { decidedBy: string; note?: string } };
+  const status = act.reason === "approval.approve" ? "approved" : "refused";
+  return { status, by: details.decidedBy, time, note: details.note };
 }

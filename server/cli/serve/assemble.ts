@@ -5,6 +5,7 @@ import { sharedCapacity } from "../../access/capacity.js";
 import { subjectVerifier } from "../../access/issuers.js";
 import { followTokens } from "../../access/tokens.js";
 import { errorReporter, type Service } from "../../api/service.js";
+import { type Checkpointer, createCheckpointer } from "../../audit/evidence/checkpointer.js";
 import type { AuditKey } from "../../audit/key.js";
 import { createRecorder } from "../../audit/recorder.js";
 import type { TrustedKey } from "../../bundle/bundle.js";
@@ -31,7 +32,9 @@ export interface Materials {
   isDraining(): boolean;
 }
 
-export async function assemble(materials: Materials): Promise<Service> {
+export type Assembled = Service & { checkpointer: Checkpointer };
+
+export async function assemble(materials: Materials): Promise<Assembled> {
   const { settings, store, key, clock, log } = materials;
   const limits = limitsOf(settings);
   const identity = {
@@ -84,9 +87,13 @@ export async function assemble(materials: Materials): Promise<Service> {
     key,
     clock,
     timeoutMs: settings.limits.database,
-    onCommit: (_heads, rows, seconds) => metrics.committed(rows, seconds),
+    onCommit(heads, rows, seconds) {
+      checkpointer.committed(heads, rows);
+      metrics.committed(rows, seconds);
+    },
     onFailure: () => metrics.recordFailed(),
   });
+  const checkpointer = createCheckpointer({ db: store.record, recorder, key, writer: name });
   const screener = createScreener({ digestKey: key.derive("result") });
   const report = errorReporter(metrics, log);
   const shadowing = createShadowing({ store, recorder, revisions, metrics });
@@ -104,6 +111,7 @@ export async function assemble(materials: Materials): Promise<Service> {
     capacity,
     metrics,
     recorder,
+    checkpointer,
     screener,
     shadowing,
     report,

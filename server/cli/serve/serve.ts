@@ -11,7 +11,7 @@ import { type AuditKey, auditKey } from "../../audit/key.js";
 import { readTrustedKey, trust } from "../../bundle/keys.js";
 import { pushBundle } from "../../control/rollout.js";
 import { messageOf, OctroiError } from "../../errors.js";
-import { assemble } from "./assemble.js";
+import { assemble, type Assembled } from "./assemble.js";
 import { keptSecret } from "./data-dir.js";
 import { openStore } from "./database.js";
 import { devAdminToken, devKey, furnish, welcome } from "./dev.js";
@@ -90,7 +90,7 @@ async function readTls({ tls }: Settings): Promise<Tls | undefined> {
 }
 
 async function readAuditKey(
-  { audit_key, admin_token, data_dir, database_url }: Settings,
+  { audit_key, former_audit_keys, admin_token, data_dir, database_url }: Settings,
   log: Logger,
 ): Promise<AuditKey> {
   for (const [name, secret] of Object.entries({
@@ -100,14 +100,14 @@ async function readAuditKey(
     if (secret && secret.length < MIN_SECRET_LENGTH)
       log.warn(`${name} is short enough to guess: make one with \`openssl rand -hex 32\``);
   }
-  if (audit_key) return auditKey(audit_key);
+  if (audit_key) return auditKey(audit_key, former_audit_keys);
   const file = join(data_dir, "audit.key");
   if (database_url)
     log.warn(
       { file },
       "OCTROI_AUDIT_KEY is not set, so the audit key is in a file: back it up, and give replicas the same",
     );
-  return auditKey(await keptSecret(file, newSecret));
+  return auditKey(await keptSecret(file, newSecret), former_audit_keys);
 }
 
 /** A restart must not undo a later push, so a bundle that was active before is left where it is. */
@@ -131,8 +131,10 @@ function listening(listener: Promise<Listener>, flag: string, address: Address):
   });
 }
 
-async function close({ shadowing, replica, revisions, screener, store, report }: Service): Promise<void> {
+async function close(service: Assembled): Promise<void> {
+  const { shadowing, checkpointer, replica, revisions, screener, store, report } = service;
   await shadowing.flush().catch(report);
+  await checkpointer.flush().catch(report);
   await replica.stop();
   revisions.close();
   await screener.close();

@@ -4,6 +4,7 @@ import { dirname, resolve } from "node:path";
 import { parse } from "yaml";
 import { z } from "zod";
 import { issuerSchema } from "../../access/issuers.js";
+import { secretsInList } from "../../audit/key.js";
 import type { TrustedKey } from "../../bundle/bundle.js";
 import type { LoadOptions } from "../../control/revision.js";
 import { messageOf, OctroiError } from "../../errors.js";
@@ -79,6 +80,8 @@ function settingsSchema(folder: string) {
     database_owner_url: databaseUrl,
     admin_token: z.string().optional(),
     audit_key: z.string().optional(),
+    former_audit_keys: z.array(z.string()).default([]),
+    retention: section({ records: durationSchema.optional(), payloads: durationSchema.optional() }),
     tls: section({ cert: path.optional(), key: path.optional(), client_ca: path.optional() }).refine(
       ({ cert, key, client_ca }) => (cert && key) || !(cert ?? key ?? client_ca),
       "TLS needs both a certificate and its key",
@@ -139,6 +142,7 @@ export async function readServeSettings(flags: ServeFlags, env: NodeJS.ProcessEn
     // A secret that comes from a file often ends in a newline.
     admin_token: env.OCTROI_ADMIN_TOKEN?.trim(),
     audit_key: env.OCTROI_AUDIT_KEY?.trim(),
+    former_audit_keys: secretsInList(env.OCTROI_FORMER_AUDIT_KEYS),
     tls: { cert: here(flags.tlsCert), key: here(flags.tlsKey), client_ca: here(flags.tlsClientCa) },
     webhook: { url: env.OCTROI_WEBHOOK_URL, secret: env.OCTROI_WEBHOOK_SECRET?.trim() },
   };

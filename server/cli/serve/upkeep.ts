@@ -1,18 +1,20 @@
 import type { Logger } from "pino";
-import type { Service } from "../../api/service.js";
 import { openDaysAhead } from "../../audit/partitions.js";
+import { applyRetention } from "../../audit/retention/schedule.js";
 import { messageOf } from "../../errors.js";
 import { sweepState } from "../../state/sweep.js";
 import { announceApprovals } from "../../state/webhook.js";
 import { coalesced } from "../../time/coalesced.js";
+import type { Assembled } from "./assemble.js";
 import type { Settings } from "./settings.js";
 
 /** Starts the chores that every replica shares. Returns what stops them. */
 export function startUpkeep(
-  { store, clock, shadowing }: Service,
-  { webhook: { url, secret } }: Settings,
+  service: Assembled,
+  { webhook: { url, secret }, retention }: Settings,
   log: Logger,
 ): () => void {
+  const { store, clock, shadowing, checkpointer } = service;
   const timers: NodeJS.Timeout[] = [];
 
   function every(ms: number, what: string, chore: () => Promise<void>): void {
@@ -22,6 +24,8 @@ export function startUpkeep(
   }
 
   every(3_600_000, "make partitions ahead", () => openDaysAhead(store.reports, clock()));
+  every(3_600_000, "apply the retention settings", () => applyRetention(service, retention));
+  every(1000, "sign a checkpoint", () => checkpointer.flush());
   every(60_000, "sweep expired state", () => sweepState(store.reports, clock()));
   every(2000, "record the shadow's counts", () => shadowing.flush());
   if (url && secret)

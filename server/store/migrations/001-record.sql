@@ -90,16 +90,21 @@ BEGIN
   FROM line;
 END $$;
 
--- Row-level security. A transaction that is confined to a tenant sees no other tenant's rows.
+-- Row-level security. A transaction that is confined to a tenant or a server sees no other's rows.
 ALTER TABLE octroi.records ENABLE ROW LEVEL SECURITY;
 ALTER TABLE octroi.payloads ENABLE ROW LEVEL SECURITY;
 
-CREATE POLICY read_own_tenant ON octroi.records FOR SELECT USING (
-  coalesce(current_setting('octroi.tenant', true), '') = '' OR tenant = current_setting('octroi.tenant', true)
+CREATE FUNCTION octroi.bound(facet text) RETURNS text LANGUAGE sql STABLE
+RETURN nullif(current_setting('octroi.' || facet, true), '');
+
+CREATE POLICY read_in_scope ON octroi.records FOR SELECT USING (
+  (octroi.bound('tenant') IS NULL OR tenant = octroi.bound('tenant'))
+  AND (octroi.bound('server') IS NULL OR server = octroi.bound('server'))
 );
-CREATE POLICY read_own_tenant ON octroi.payloads FOR SELECT USING (
-  coalesce(current_setting('octroi.tenant', true), '') = ''
-  OR EXISTS (SELECT FROM octroi.records WHERE records.id = payloads.id)
+-- Unlike EXISTS, this is never planned as a scan of all the reader's rows.
+CREATE POLICY read_in_scope ON octroi.payloads FOR SELECT USING (
+  coalesce(octroi.bound('tenant'), octroi.bound('server')) IS NULL
+  OR (SELECT true FROM octroi.records WHERE records.id = payloads.id)
 );
 CREATE POLICY append ON octroi.records FOR INSERT WITH CHECK (true);
 CREATE POLICY append ON octroi.payloads FOR INSERT WITH CHECK (true);
@@ -118,9 +123,9 @@ DO $$ BEGIN
   END IF;
 END $$;
 
-CREATE FUNCTION octroi.confine(tenant text) RETURNS void LANGUAGE plpgsql AS $$
+CREATE FUNCTION octroi.confine(tenant text, server text) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
-  PERFORM set_config('octroi.tenant', tenant, true);
+  PERFORM set_config('octroi.tenant', coalesce(tenant, ''), true), set_config('octroi.server', coalesce(server, ''), true);
   IF NOT row_security_active('octroi.records') THEN
     SET LOCAL ROLE pg_database_owner;
   END IF;

@@ -1,15 +1,13 @@
-import { findHistory } from "../../../audit/history.js";
-import { searchDecisions, searchSchema } from "../../../audit/search.js";
-import { readAs } from "../../../audit/stored.js";
-import { decisionView } from "../../../audit/view.js";
-import { isWithin, unknownDecision } from "../../../decision/allowed.js";
+import { actSearchSchema, searchActs } from "../../../audit/search/acts.js";
+import { findDecision, searchDecisions, searchSchema } from "../../../audit/search/search.js";
+import { unknownDecision } from "../../../decision/allowed.js";
 import { route } from "../route.js";
 
 export const decisionRoutes = [
   route({
     method: "get",
     path: "/v1/decisions",
-    summary: "Search decisions, newest first.",
+    summary: "Search decisions. A page may be short or empty and still have a `next`.",
     rights: ["read"],
     query: searchSchema,
     handle: ({ service, caller, query }) =>
@@ -21,9 +19,17 @@ export const decisionRoutes = [
     summary: "One decision in full, with its outcome.",
     rights: ["read"],
     async handle({ service, caller, params }) {
-      const history = await readAs(service.store.reports, caller, (db) => findHistory(db, params.id!));
-      if (!history || !isWithin(caller, history)) throw unknownDecision();
-      return decisionView(history);
+      const decision = await findDecision(service.store.reports, caller, params.id!);
+      if (!decision) throw unknownDecision();
+      return decision;
     },
+  }),
+  route({
+    method: "get",
+    path: "/v1/acts",
+    summary: "Administrative acts, newest first.",
+    rights: ["read"],
+    query: actSearchSchema,
+    handle: ({ service, caller, query }) => searchActs(service.store.reports, caller, query, service.clock()),
   }),
 ];

@@ -1,0 +1,40 @@
+import { z } from "zod";
+import { isId } from "../id.js";
+
+const id = z.string().refine(isId, "expected a row's id");
+
+/** A signed statement that these chains had reached these rows. It is a row's id and that row's body. */
+export const checkpointSchema = z.strictObject({
+  id,
+  writer: z.string(),
+  heads: z.array(z.strictObject({ chain: id, seq: z.int().min(1), hash: z.string() })),
+  signature: z.string(),
+});
+
+export type Checkpoint = z.infer<typeof checkpointSchema>;
+
+export function checkpointFields({ id, writer, heads }: Omit<Checkpoint, "signature">): (string | number)[] {
+  return [id, writer, ...heads.flatMap(({ chain, seq, hash }) => [chain, seq, hash])];
+}
+
+/** Undefined for a row that has been spoiled, which its hash will show. */
+export function checkpointOf(row: { id: string; body: string }): Checkpoint | undefined {
+  try {
+    return checkpointSchema.parse({ ...JSON.parse(row.body), id: row.id });
+  } catch {
+    return undefined;
+  }
+}
+
+/** Keeps, of any number of checkpoints, those that name the farthest row of some chain. They imply the rest. */
+export function farthestCheckpoints(): { add(checkpoint: Checkpoint): void; list(): Checkpoint[] } {
+  const byChain = new Map<string, { seq: number; checkpoint: Checkpoint }>();
+  return {
+    add(checkpoint) {
+      for (const { chain, seq } of checkpoint.heads) {
+        if (seq > (byChain.get(chain)?.seq ?? 0)) byChain.set(chain, { seq, checkpoint });
+      }
+    },
+    list: () => [...new Set([...byChain.values()].map(({ checkpoint }) => checkpoint))],
+  };
+}

@@ -1,0 +1,78 @@
+import type { Queryable } from "../../store/database.js";
+import { DAY_MS } from "../../time/duration.js";
+import type { Head } from "../chain.js";
+import { firstIdAt, timeOfId } from "../id.js";
+import type { AuditKey } from "../key.js";
+import type { Recorder } from "../recorder.js";
+import { checkpointFields } from "./checkpoint.js";
+import { sign } from "./signature.js";
+
+export interface Checkpointer {
+  committed(heads: readonly Head[], rows: number): void;
+  /** Signs a checkpoint, unless nothing but the last one has been written since. */
+  flush(): Promise<void>;
+  /** The heads that only this process knows of. The last checkpoint's own row is always among them. */
+  unsigned(): Head[];
+}
+
+export interface CheckpointerOptions {
+  db: Queryable;
+  recorder: Recorder;
+  key: AuditKey;
+  writer: string;
+}
+
+const CHECKPOINTS_WITNESSED = 32;
+
+export function createCheckpointer({ db, recorder, key, writer }: CheckpointerOptions): Checkpointer {
+  const unsigned = new Map<string, Head>();
+  let unsignedRows = 0;
+  let witnessed: Head[] = [];
+  let since = 0;
+  let lastFlush = Promise.resolve();
+
+  async function signCheckpoint(): Promise<void> {
+    if (unsignedRows <= 0) return;
+    const latest = await latestCheckpoints(db, since);
+    const own = [...unsigned.values()];
+    const rows = unsignedRows;
+    const known = [...own, ...witnessed];
+    const news = latest.filter(
+      (head) => !known.some(({ chain, seq }) => chain === head.chain && seq >= head.seq),
+    );
+    const id = recorder.nextId();
+    const heads = [...own, ...news];
+    const signature = sign(key, "checkpoint", checkpointFields({ id, writer, heads }));
+    await recorder.append({
+      id,
+      type: "checkpoint",
+      facets: {},
+      body: JSON.stringify({ writer, heads, signature }),
+    });
+
+    for (const head of own) if (unsigned.get(head.chain) === head) unsigned.delete(head.chain);
+    unsignedRows -= rows + 1;
+    witnessed = latest;
+    since = timeOfId(id) - DAY_MS;
+  }
+
+  return {
+    committed(heads, rows) {
+      for (const head of heads) unsigned.set(head.chain, head);
+      unsignedRows += rows;
+    },
+    flush: () => (lastFlush = lastFlush.then(signCheckpoint, signCheckpoint)),
+    unsigned: () => [...unsigned.values()],
+  };
+}
+
+/** Naming other writers' checkpoints ties replicas and restarts together, so that none can go missing whole. */
+function latestCheckpoints(db: Queryable, since: number): Promise<Head[]> {
+  return db.query(
+    `SELECT DISTINCT ON (chain) chain, seq, encode(hash, 'hex') AS hash FROM (
+       SELECT * FROM octroi.records WHERE type = 'checkpoint' AND id >= $1 AND seq BETWEEN 1 AND $2
+       ORDER BY id DESC LIMIT ${CHECKPOINTS_WITNESSED}
+     ) latest ORDER BY chain, seq DESC`,
+    [firstIdAt(since), Number.MAX_SAFE_INTEGER],
+  );
+}

@@ -1,0 +1,41 @@
+import { DAY_MS } from "../../time/duration.js";
+import { type Actor, actRow } from "../acts.js";
+import { firstIdAt } from "../id.js";
+import type { Keeper } from "./removal.js";
+
+/** The bundles that are neither active, nor the shadow, nor within reach of rollbacks, nor named by an act since $1. */
+const IDLE = `
+  WITH RECURSIVE reachable AS (
+    (SELECT revision, behind FROM octroi.activations ORDER BY id DESC LIMIT 1)
+    UNION SELECT a.revision, a.behind FROM octroi.activations a JOIN reachable ON a.id = reachable.behind
+  )
+  SELECT revision FROM octroi.bundles WHERE archive IS NOT NULL
+  EXCEPT SELECT revision FROM reachable
+  EXCEPT SELECT shadow FROM octroi.control
+  EXCEPT SELECT revision COLLATE "default" FROM octroi.records WHERE type = 'admin' AND id >= $1`;
+
+/** Removes the archives of the idle bundles that no row names, and resolves to their revisions. */
+export async function pruneBundles({ store, recorder, clock }: Keeper, by: Actor): Promise<string[]> {
+  const lately = firstIdAt(clock() - DAY_MS);
+  const unnamed: string[] = [];
+  // No index has the revision, so these scans are made before the lock is taken.
+  for (const { revision } of await store.owner.query<{ revision: string }>(IDLE, [firstIdAt(0)])) {
+    const naming = await store.owner.query("SELECT id FROM octroi.records WHERE revision = $1 LIMIT 1", [
+      revision,
+    ]);
+    if (naming.length === 0) unnamed.push(revision);
+  }
+  if (unnamed.length === 0) return [];
+
+  return recorder.transact("control", async (tx) => {
+    const pruned = await tx.query<{ revision: string }>(
+      `UPDATE octroi.bundles SET archive = NULL WHERE revision = ANY ($2::text[]) AND revision IN (${IDLE})
+       RETURNING revision`,
+      [lately, unnamed],
+    );
+    const revisions = pruned.map(({ revision }) => revision).sort();
+    if (revisions.length > 0)
+      tx.record(actRow(recorder.nextId(), { name: "bundle.prune", by, details: { revisions } }));
+    return revisions;
+  });
+}

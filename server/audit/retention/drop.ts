@@ -1,0 +1,30 @@
+import type { Queryable } from "../../store/database.js";
+import { dayName } from "../days.js";
+
+interface Partition {
+  name: string;
+  /** Null once it is detached. */
+  detaching: boolean | null;
+}
+
+/** Drops a table's days before `day`, and resolves to their names. It finishes what an interrupted run left. */
+export async function dropDays(
+  owner: Queryable,
+  table: "records" | "payloads",
+  day: number,
+): Promise<string[]> {
+  const partitions = await owner.query<Partition>(
+    `SELECT relname AS name, inhdetachpending AS detaching FROM pg_class LEFT JOIN pg_inherits ON inhrelid = oid
+     WHERE relnamespace = 'octroi'::regnamespace AND relkind = 'r' AND relname ~ $1 AND relname::text < $2
+     ORDER BY inhdetachpending DESC, relname`,
+    [`^${table}_\\d{8}$`, `${table}_${dayName(day).replaceAll("-", "")}`],
+  );
+  for (const { name, detaching } of partitions) {
+    // Dropping an attached partition would lock its parent, and every decision would queue behind a long reader.
+    const how = detaching ? "FINALIZE" : "CONCURRENTLY";
+    if (detaching !== null)
+      await owner.query(`ALTER TABLE octroi.${table} DETACH PARTITION octroi.${name} ${how}`);
+    await owner.query(`DROP TABLE IF EXISTS octroi.${name}`);
+  }
+  return partitions.map(({ name }) => name.replace(/^.*(\d{4})(\d\d)(\d\d)$/, "$1-$2-$3"));
+}

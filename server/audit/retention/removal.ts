@@ -1,0 +1,62 @@
+// The acts that account for what is gone. Each is committed before anything is removed.
+import { z } from "zod";
+import type { Store } from "../../store/database.js";
+import type { Clock } from "../../time/clock.js";
+import { type Actor, actRow } from "../acts.js";
+import { sign } from "../evidence/signature.js";
+import type { AuditKey } from "../key.js";
+import type { Recorder } from "../recorder.js";
+
+export interface Keeper {
+  store: Store;
+  recorder: Recorder;
+  key: AuditKey;
+  clock: Clock;
+}
+
+export const REMOVAL_ACTS = ["record.prune", "record.expire", "record.erase"] as const;
+
+const removalSchema = z.object({
+  id: z.string(),
+  name: z.enum(REMOVAL_ACTS),
+  /** It covers the rows whose ids are older than this time. */
+  before: z.iso.datetime(),
+  /** An erasure's, as the columns hold them. */
+  subject: z.string().optional(),
+  tenant: z.string().optional(),
+  signature: z.string(),
+});
+
+export type Removal = z.infer<typeof removalSchema>;
+
+export function removalFields({
+  id,
+  name,
+  before,
+  subject,
+  tenant,
+}: Omit<Removal, "signature">): (string | undefined)[] {
+  return [id, name, before, subject, tenant];
+}
+
+/** A verifier relies on a removal before it reaches the act's chain, so the act has a signature of its own. */
+export function recordRemoval(
+  { recorder, key }: Keeper,
+  by: Actor,
+  { name, ...what }: Omit<Removal, "id" | "signature">,
+): Promise<void> {
+  const id = recorder.nextId();
+  const signature = sign(key, "removal", removalFields({ id, name, ...what }));
+  const act = actRow(id, { name, by, details: { ...what, signature } });
+  return recorder.append({ ...act, facets: { tenant: what.tenant } });
+}
+
+/** Undefined for any other act, and for a row that has been spoiled, which its hash will show. */
+export function removalOf(act: { id: string; reason: string | null; body: string }): Removal | undefined {
+  try {
+    const { details } = JSON.parse(act.body) as { details: object };
+    return removalSchema.parse({ ...details, id: act.id, name: act.reason });
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,63 @@
+import { z } from "zod";
+import { KINDS } from "../../call.js";
+import { momentSchema } from "../../time/moment.js";
+import { firstIdAt, isId } from "../id.js";
+import { columnText, FACETS } from "../row.js";
+import type { Scope } from "../stored.js";
+import { argumentSchema } from "./argument.js";
+
+const text = z.string().optional();
+
+export const spanShape = { since: momentSchema.optional(), until: momentSchema.optional() };
+
+export const pagingShape = {
+  limit: z.coerce.number().int().min(1).max(1000).default(50),
+  cursor: z.string().refine(isId, "expected the `next` of an earlier page").optional(),
+};
+
+export const filtersSchema = z.strictObject({
+  subject: text,
+  agent: text,
+  tenant: text,
+  server: text,
+  tool: text,
+  kind: z.enum(KINDS).optional(),
+  session: text,
+  allow: z.stringbool().optional(),
+  reason: text,
+  argument: argumentSchema.optional(),
+  unfinished: z.stringbool().optional(),
+  ...spanShape,
+});
+
+export type Filters = z.infer<typeof filtersSchema>;
+
+/** A column of `octroi.records` and an operator, with what it is compared to. */
+export type Condition = [comparison: string, value: string | boolean];
+
+/** Leaves out the comparisons that have no value. */
+export function conditions(...given: [string, (string | boolean)?][]): Condition[] {
+  return given.filter((condition): condition is Condition => condition[1] !== undefined);
+}
+
+export function columnConditions(scope: Scope, filters: Filters): Condition[] {
+  return conditions(
+    ...[...FACETS, "reason" as const].map((name): [string, string?] => [
+      `${name} =`,
+      columnText(filters[name]),
+    ]),
+    ["allow =", filters.allow],
+    ["allow =", filters.unfinished || undefined],
+    ["tenant =", columnText(scope.tenant)],
+    ["server =", columnText(scope.server)],
+  );
+}
+
+export function spanConditions({ since, until }: Filters, now: number): Condition[] {
+  return conditions(["id >=", since && firstIdAt(since(now))], ["id <", until && firstIdAt(until(now))]);
+}
+
+/** SQL that holds when all do. It adds their values to the statement's `values`. */
+export function allOf(all: readonly Condition[], values: unknown[]): string {
+  return all.map(([comparison, value]) => `r.${comparison} $${values.push(value)}`).join(" AND ") || "true";
+}

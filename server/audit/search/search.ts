@@ -1,0 +1,89 @@
+import { z } from "zod";
+import type { Database, Queryable } from "../../store/database.js";
+import { historiesOf, withoutOutcome } from "../history.js";
+import { isId } from "../id.js";
+import { loadPayloads } from "../payloads.js";
+import { pageReader, type Scope } from "../stored.js";
+import { type DecisionView, decisionView } from "../view.js";
+import { hasArgument, type WantedArgument } from "./argument.js";
+import { briefViews } from "./brief.js";
+import { columnConditions, filtersSchema, pagingShape, spanConditions } from "./filters.js";
+import { nextStretch, type Stretch } from "./stretch.js";
+
+export const searchSchema = filtersSchema.extend({
+  ...pagingShape,
+  order: z.enum(["desc", "asc"]).default("desc"),
+  brief: z.stringbool().optional(),
+});
+
+export type Search = z.infer<typeof searchSchema>;
+
+export interface Page {
+  decisions: DecisionView[];
+  next?: string;
+}
+
+/** After this long, a search takes no further step. */
+const SEARCH_MS = 30;
+/** How many decisions a step looks into, for the filters that no column answers. */
+const SIFTED_AT_ONCE = 1000;
+
+/** A page's time and size are bounded, so one that is short or empty may still have a `next`. */
+export async function searchDecisions(
+  db: Database,
+  scope: Scope,
+  search: Search,
+  now: number,
+): Promise<Page> {
+  const reader = pageReader(db, scope);
+  const { ids, next } = await findIds(db, scope, search, now);
+  if (search.brief) return { decisions: await briefViews(reader, await historiesOf(reader, ids)), next };
+  const { decisions, isCut } = await fullViews(reader, ids);
+  return { decisions, next: isCut ? decisions.at(-1)!.decisionId : next };
+}
+
+export async function findDecision(
+  db: Database,
+  scope: Scope,
+  id: string,
+): Promise<DecisionView | undefined> {
+  return isId(id) ? (await fullViews(pageReader(db, scope), [id.toLowerCase()])).decisions[0] : undefined;
+}
+
+async function findIds(db: Database, scope: Scope, search: Search, now: number): Promise<Stretch> {
+  const { argument, unfinished, order, limit } = search;
+  const deadline = performance.now() + SEARCH_MS;
+  const reader = pageReader(db, scope);
+  const count = Math.max(limit + 1, argument || unfinished ? SIFTED_AT_ONCE : 0);
+  const walk = { columns: columnConditions(scope, search), span: spanConditions(search, now), order, count };
+  const ids: string[] = [];
+  let next = search.cursor;
+  do {
+    let stretch = await nextStretch(reader, pageReader(db), walk, next);
+    if (unfinished) stretch.ids = await withoutOutcome(reader, stretch.ids);
+    if (argument) stretch = await withArgument(reader, stretch, argument);
+    ids.push(...stretch.ids);
+    next = stretch.next;
+  } while (next && ids.length <= limit && performance.now() < deadline);
+  return ids.length > limit ? { ids: ids.slice(0, limit), next: ids[limit - 1] } : { ids, next };
+}
+
+async function withArgument(db: Queryable, { ids, next }: Stretch, wanted: WantedArgument): Promise<Stretch> {
+  const rows = ids.map((id) => ({ id, payload: null as string | null }));
+  const loaded = await loadPayloads(db, rows);
+  return {
+    ids: rows.filter(({ payload }) => payload !== null && hasArgument(payload, wanted)).map(({ id }) => id),
+    next: loaded < ids.length ? ids[loaded - 1] : next,
+  };
+}
+
+async function fullViews(
+  db: Queryable,
+  ids: string[],
+): Promise<{ decisions: DecisionView[]; isCut: boolean }> {
+  const histories = await historiesOf(db, ids);
+  const rows = histories.flatMap(({ decision, outcome }) => (outcome ? [decision, outcome] : [decision]));
+  const left = new Set(rows.slice(await loadPayloads(db, rows)));
+  const whole = histories.filter(({ decision, outcome }) => !left.has(outcome ?? decision));
+  return { decisions: whole.map(decisionView), isCut: left.size > 0 };
+}
