@@ -4,7 +4,7 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import * as rpc from "../../clients/typescript/src/guard/jsonrpc.js";
 import type { RequestContext } from "../../clients/typescript/src/guard/options.js";
 import type { User } from "./access.js";
-import { decode, readBody } from "./frames.js";
+import { decode, MAX_MESSAGE_BYTES, readBody, TOO_LARGE } from "./frames.js";
 import { mismatchedHeader } from "./mirrored-headers.js";
 import { Refusal } from "./refusal.js";
 import type { Session } from "./session.js";
@@ -37,14 +37,11 @@ async function readMessages(request: IncomingMessage): Promise<rpc.Message[]> {
   if (!/^application\/json\s*(;|$)/i.test(request.headers["content-type"] ?? "")) {
     throw new Refusal(415, "Content-Type must be application/json");
   }
+  if (Number(request.headers["content-length"]) > MAX_MESSAGE_BYTES) throw new Refusal(413, TOO_LARGE);
   const body = await readBody(request);
-  const decoded = decode(body);
-  if (!Array.isArray(decoded)) {
-    throw new Refusal(body.isTooLarge ? 413 : 400, decoded.error.message, {
-      code: decoded.error.code,
-      id: decoded.id,
-    });
-  }
+  if (body.isTooLarge) throw new Refusal(413, TOO_LARGE);
+  const { messages: decoded, refusal } = decode(body);
+  if (refusal) throw new Refusal(400, refusal.error.message, { code: refusal.error.code });
   if (decoded.length > MAX_BATCH) throw new Refusal(413, `A batch holds at most ${MAX_BATCH} messages`);
   const messages = decoded.map(rpc.readMessage);
   if (messages.length > 0 && messages.every((message) => message !== undefined)) return messages;

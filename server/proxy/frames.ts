@@ -1,13 +1,16 @@
 // Cuts a byte stream into JSON-RPC messages, in bounded memory.
 import {
   type Id,
+  INTERNAL_ERROR,
   INVALID_REQUEST,
   PARSE_ERROR,
   type RpcError,
 } from "../../clients/typescript/src/guard/jsonrpc.js";
 import { exactJson } from "./exact-json.js";
 
-const MAX_MESSAGE_BYTES = 16 * 1024 * 1024;
+export const MAX_MESSAGE_BYTES = 16 * 1024 * 1024;
+export const TOO_LARGE = "The message is larger than 16 MiB";
+
 const EDGE_BYTES = 512;
 const NEWLINE = 10;
 
@@ -81,30 +84,38 @@ export async function* readEvents(stream: AsyncIterable<Buffer>): AsyncGenerator
   }
 }
 
-/** A frame that holds no message. `id` is there if it could be made out, so that nobody is left waiting. */
-export interface Fault {
-  error: RpcError;
-  id?: Id;
+/** What becomes of one frame. A batch gives several messages, and a blank frame none. */
+export interface Decoded {
+  messages: unknown[];
+  /** The error that the sender is owed for an unreadable request. */
+  refusal?: { jsonrpc: "2.0"; id: Id | null; error: RpcError };
 }
 
-/** A batch gives several messages, and a blank frame none. */
-export function decode({ text, isTooLarge }: Frame): unknown[] | Fault {
+export function decode({ text, isTooLarge }: Frame): Decoded {
   const json = text.trim();
-  if (isTooLarge) return fault(json, INVALID_REQUEST, "The message is larger than 16 MiB");
+  if (isTooLarge) return unreadable(json, { code: INVALID_REQUEST, message: TOO_LARGE });
   try {
-    return json === "" ? [] : [exactJson.parse(json)].flat();
+    return { messages: json === "" ? [] : [exactJson.parse(json)].flat() };
   } catch {
-    return fault(json, PARSE_ERROR, "The message is not valid JSON");
+    return unreadable(json, { code: PARSE_ERROR, message: "The message is not valid JSON" });
   }
 }
 
-const PLAIN_MEMBER = String.raw`\s*"\w+"\s*:\s*"[^"\\]*"\s*`;
+const PLAIN_MEMBER = String.raw`\s*"(?!id")\w+"\s*:\s*"[^"\\]*"\s*`;
 const ID_MEMBER = String.raw`\s*"id"\s*:\s*(0|-?[1-9]\d{0,14}|"[\w .:-]*")\s*`;
 const ID_AT_START = new RegExp(String.raw`^\{(?:${PLAIN_MEMBER},)*${ID_MEMBER},`);
 const ID_AT_END = new RegExp(String.raw`,${ID_MEMBER}(?:,${PLAIN_MEMBER})*\}$`);
+const REPLY = new RegExp(String.raw`^\{(?:(?:${PLAIN_MEMBER}|${ID_MEMBER}),)*\s*"(?:result|error)"\s*:`);
 
-/** A message has one member that can be long, so its id lies next to one of its ends. */
-function fault(json: string, code: number, message: string): Fault {
-  const [, id] = ID_AT_START.exec(json.slice(0, EDGE_BYTES)) ?? ID_AT_END.exec(json.slice(-EDGE_BYTES)) ?? [];
-  return { error: { code, message }, id: id === undefined ? undefined : (JSON.parse(id) as Id) };
+/**
+ * A message has one member that can be long, so its id lies next to one of its ends.
+ * An error stands in for an unreadable reply, so that its call still gets an answer and an outcome.
+ */
+function unreadable(json: string, error: RpcError): Decoded {
+  const [start, end] = [json.slice(0, EDGE_BYTES), json.slice(-EDGE_BYTES)];
+  const [, idText = "null"] = ID_AT_START.exec(start) ?? ID_AT_END.exec(end) ?? [];
+  const id = JSON.parse(idText) as Id | null;
+  if (!REPLY.test(start)) return { messages: [], refusal: { jsonrpc: "2.0", id, error } };
+  const message = `The request did run, but its reply is withheld. ${error.message}.`;
+  return { messages: [{ jsonrpc: "2.0", id, error: { code: INTERNAL_ERROR, message } }] };
 }

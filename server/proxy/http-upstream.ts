@@ -9,7 +9,7 @@ import type { JsonObject } from "../../clients/typescript/src/messages.js";
 import { exactJson } from "./exact-json.js";
 import { decode, type Frame, readBody, readEvents } from "./frames.js";
 import { mirroredHeaders } from "./mirrored-headers.js";
-import { unreadableReply, type Upstream, type UpstreamListener, type UrlTarget } from "./upstream.js";
+import type { Upstream, UpstreamListener, UrlTarget } from "./upstream.js";
 
 const NOTIFY_TIMEOUT_MS = 5000;
 const DEFAULT_RETRY_MS = 1000;
@@ -145,15 +145,14 @@ export class HttpUpstream implements Upstream {
   }
 
   #deliver(frame: Frame, relatedId?: rpc.Id): void {
-    const decoded = decode(frame);
-    if (Array.isArray(decoded)) for (const message of decoded) this.#receive(message, relatedId);
-    else if (decoded.id !== undefined) this.#receive(unreadableReply(decoded.id, decoded));
+    const { messages, refusal } = decode(frame);
+    for (const message of messages) this.#receive(message, relatedId);
+    if (refusal && refusal.id !== null) this.send(refusal);
   }
 
   /** An error that comes with an HTTP status often has no id. */
   #deliverRefusal(frame: Frame, id?: rpc.Id): void {
-    const decoded = decode(frame);
-    const [body] = Array.isArray(decoded) ? decoded : [];
+    const [body] = decode(frame).messages;
     if (isObject(body) && isObject(body.error)) this.#receive({ jsonrpc: "2.0", id, error: body.error });
   }
 

@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
 import { exactJson } from "./exact-json.js";
 import { decode, readLines } from "./frames.js";
-import { type CommandTarget, unreadableReply, type Upstream, type UpstreamListener } from "./upstream.js";
+import type { CommandTarget, Upstream, UpstreamListener } from "./upstream.js";
 
 const OWN_VARIABLES = /^(OCTROI_.*|DATABASE_URL|DATABASE_OWNER_URL)$/i;
 const GRACE_MS = 1000;
@@ -25,7 +25,8 @@ export function spawnUpstream(
   child.stdin.on("error", () => {});
   const logged = readLog?.(child.stderr).catch(() => {});
   if (!readLog) child.stderr.pipe(process.stderr);
-  const drained = relayOutput(child.stdout, listener).catch(() => {});
+  const send = (message: object) => void child.stdin.write(`${exactJson.stringify(message)}\n`);
+  const drained = relayOutput(child.stdout, listener, send).catch(() => {});
 
   // Either may come alone: a server can close its output and live on, or leave it open in a child of its own.
   void Promise.race([ended, drained]).then(async () => {
@@ -34,7 +35,7 @@ export function spawnUpstream(
   });
 
   return {
-    send: (message) => void child.stdin.write(`${exactJson.stringify(message)}\n`),
+    send,
     async close() {
       child.stdin.end();
       for (const signal of ["SIGTERM", "SIGKILL"] as const)
@@ -47,11 +48,16 @@ export function spawnUpstream(
   };
 }
 
-async function relayOutput(stdout: AsyncIterable<Buffer>, listener: UpstreamListener): Promise<void> {
+async function relayOutput(
+  stdout: AsyncIterable<Buffer>,
+  listener: UpstreamListener,
+  send: Upstream["send"],
+): Promise<void> {
   for await (const frame of readLines(stdout)) {
-    const decoded = decode(frame);
-    if (Array.isArray(decoded)) for (const message of decoded) listener.message(message);
-    else if (decoded.id !== undefined) listener.message(unreadableReply(decoded.id, decoded));
+    const { messages, refusal } = decode(frame);
+    for (const message of messages) listener.message(message);
+    // Many servers print stray text here, which is owed no answer.
+    if (refusal && refusal.id !== null) send(refusal);
   }
 }
 

@@ -31,9 +31,9 @@ export async function serveStdio(route: Route, stopped: Promise<unknown>): Promi
 async function readRequests(gate: Gate): Promise<void> {
   const context = { sessionId: randomUUID() };
   for await (const frame of readLines(process.stdin)) {
-    const decoded = decode(frame);
-    if (Array.isArray(decoded)) for (const message of decoded) gate.fromClient(message, context);
-    else await write({ jsonrpc: "2.0", id: decoded.id ?? null, error: decoded.error });
+    const { messages, refusal } = decode(frame);
+    for (const message of messages) gate.fromClient(message, context);
+    if (refusal) await write(refusal);
   }
 }
 

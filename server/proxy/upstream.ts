@@ -1,6 +1,5 @@
-import { type Id, INTERNAL_ERROR } from "../../clients/typescript/src/guard/jsonrpc.js";
+import type { Id } from "../../clients/typescript/src/guard/jsonrpc.js";
 import type { JsonObject } from "../../clients/typescript/src/messages.js";
-import type { Fault } from "./frames.js";
 
 export interface CommandTarget {
   command: string[];
@@ -28,10 +27,4 @@ export interface UpstreamListener {
 export interface Upstream {
   send(message: JsonObject): void;
   close(): Promise<void>;
-}
-
-/** Stands in for a reply that could not be read, so that its call still gets an answer and an outcome. */
-export function unreadableReply(id: Id, { error }: Fault): JsonObject {
-  const message = `The request did run, but the server's reply is withheld. ${error.message}.`;
-  return { jsonrpc: "2.0", id, error: { code: INTERNAL_ERROR, message } };
 }

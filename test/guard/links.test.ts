@@ -1,11 +1,8 @@
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { resolveLinks } from "../../clients/typescript/src/guard/links.js";
-import { Octroi } from "../../clients/typescript/src/index.js";
-import { packBundle } from "../support/bundles.js";
 import { tempFolder } from "../support/files.js";
-import { startService } from "../support/service.js";
-import { deskSettings } from "./policy.js";
+import { openDesk } from "./desk.js";
 import { reasonOf, wire } from "./wire.js";
 
 const base = tempFolder({ "reports/q3.txt": "", "private/deep/key.txt": "" });
@@ -20,12 +17,7 @@ const links = {
 };
 for (const [name, target] of Object.entries(links)) symlinkSync(target, join(folder, name));
 
-let service, client;
-beforeAll(async () => {
-  service = await startService({ bundle: packBundle(deskSettings({ folder })) });
-  client = new Octroi({ url: service.url, token: service.adminToken });
-});
-afterAll(() => service.stop());
+const { client } = await openDesk({ folder });
 
 describe.each([
   ["an absolute", `${folder}/`],

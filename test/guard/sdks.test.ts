@@ -5,26 +5,21 @@ import { InMemoryTaskStore } from "@modelcontextprotocol/sdk/experimental/tasks/
 import { InMemoryTransport } from "@modelcontextprotocol/sdk/inMemory.js";
 import { Server as Server1 } from "@modelcontextprotocol/sdk/server/index.js";
 import { McpServer as McpServer1 } from "@modelcontextprotocol/sdk/server/mcp.js";
+import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
 import * as types1 from "@modelcontextprotocol/sdk/types.js";
 import * as sdk2 from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { z } from "zod";
-import { guard, Octroi } from "../../clients/typescript/src/index.js";
-import { packBundle } from "../support/bundles.js";
-import { startService } from "../support/service.js";
-import { analyst, canary, deferred, deskSettings, text, textOf } from "./policy.js";
+import { guard } from "../../clients/typescript/src/index.js";
+import { serveLoopback } from "../client/loopback.js";
+import { openDesk } from "./desk.js";
+import { analyst, canary, deferred, text, textOf } from "./policy.js";
 
 const info = { name: "test", version: "1" };
 const MODERN = { versionNegotiation: { mode: { pin: "2026-07-28" } } };
 const NAMES = ["read_file", "echo", "shutdown"];
-let service, options;
-
-beforeAll(async () => {
-  service = await startService({ bundle: packBundle(deskSettings()) });
-  const client = new Octroi({ url: service.url, token: await service.token("enforcer") });
-  options = { client, server: "desk", subject: () => analyst };
-});
-afterAll(() => service.stop());
+const { service, client: octroi } = await openDesk();
+const options = { client: octroi, server: "desk", subject: () => analyst };
 
 const person = { salary: 81000, email: `${canary}@example.com` };
 const outputSchema = z.object({ salary: z.number(), email: z.email() });
@@ -77,13 +72,23 @@ function perRequest(client, factory) {
   return connect(client, new StreamableHTTPClientTransport(new URL("http://localhost/mcp"), { fetch }));
 }
 
+async function overHttp(client, server) {
+  const transport = new StreamableHTTPServerTransport({ sessionIdGenerator: () => "s-1" });
+  await server.connect(transport);
+  const { url, close } = await serveLoopback(
+    async (request, body, response) => void (await transport.handleRequest(request, response, body)),
+  );
+  client.onclose = close;
+  return connect(client, new StreamableHTTPClientTransport(new URL(url)));
+}
+
 const high2 = () => highLevel(sdk2.McpServer);
 const low2 = () => lowLevel(sdk2.Server, "tools/list", "tools/call");
 const low1 = () => lowLevel(Server1, types1.ListToolsRequestSchema, types1.CallToolRequestSchema);
 
 describe.each([
   ["1.x high-level", () => inMemory(new Client1(info), (far) => highLevel(McpServer1).connect(far))],
-  ["1.x low-level", () => inMemory(new Client2(info), (far) => low1().connect(far))],
+  ["1.x low-level, HTTP", () => overHttp(new Client2(info), low1())],
   ["2.x high-level", () => inMemory(new Client1(info), (far) => high2().connect(far))],
   ["2.x low-level, per request", () => perRequest(new Client2(info), low2)],
   ["2.x high-level, per request, 2026", () => perRequest(new Client2(info, MODERN), high2)],

@@ -1,20 +1,12 @@
 // Calls that outlast one request: repeats, approvals, round trips and tasks.
 import { randomUUID } from "node:crypto";
-import { Octroi } from "../../clients/typescript/src/index.js";
-import { packBundle } from "../support/bundles.js";
 import { eventually } from "../support/eventually.js";
-import { startService } from "../support/service.js";
-import { analyst, canary, deferred, deskSettings, ENVELOPE, text, textOf } from "./policy.js";
+import { openDesk } from "./desk.js";
+import { analyst, canary, deferred, ENVELOPE, text, textOf } from "./policy.js";
 import { decisionIdOf, reasonOf, wire } from "./wire.js";
 
-let service, client, approver;
-
-beforeAll(async () => {
-  service = await startService({ bundle: packBundle(deskSettings()) });
-  client = new Octroi({ url: service.url, token: await service.token("enforcer") });
-  approver = await service.token("approver", { subject: { id: "u-2", roles: ["finance"] } });
-});
-afterAll(() => service.stop());
+const { service, client } = await openDesk();
+const approver = await service.token("approver", { subject: { id: "u-2", roles: ["finance"] } });
 
 const newKey = () => ({ "octroi/idempotencyKey": randomUUID() });
 const stranger = { subject: () => ({ ...analyst, id: "u-99" }) };

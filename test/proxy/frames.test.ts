@@ -4,6 +4,8 @@ import { decode, readEvents, readLines } from "../../server/proxy/frames.js";
 
 const LIMIT = 16 * 1024 * 1024;
 
+const messagesIn = (frame) => decode(frame).messages;
+
 async function read(reader, text, size = 65_536) {
   const bytes = Buffer.from(text);
   const chunks = Array.from({ length: Math.ceil(bytes.length / size) }, (_, n) =>
@@ -50,14 +52,14 @@ test.each([1, 3, 1000])(
   "lines and events survive chunks of %i bytes, CRLF and a byte-order mark",
   async (size) => {
     const lines = await read(readLines, '\uFEFF{"a":"€"}\r\n\r\n[1,2]\n{"last":true}', size);
-    expect(lines.map(decode)).toEqual([[{ a: "€" }], [], [1, 2], [{ last: true }]]);
+    expect(lines.map(messagesIn)).toEqual([[{ a: "€" }], [], [1, 2], [{ last: true }]]);
     const events = await read(
       readEvents,
       '\uFEFFid: 7\r\nretry: 20\r\ndata:\r\n\r\n: note\ndata: {"a":\ndata:"€"}\n\n',
       size,
     );
     expect(events[0]).toMatchObject({ id: "7", retryMs: 20 });
-    expect(events.map(decode)).toEqual([[], [{ a: "€" }]]);
+    expect(events.map(messagesIn)).toEqual([[], [{ a: "€" }]]);
   },
 );
 
@@ -68,14 +70,21 @@ test("a message at the limit is read; past it, the id is found at either end and
     sized('{"id":1,"result":"', '"}', LIMIT),
     sized('{"jsonrpc": "2.0", "id": 2, "result":{"a":"', '","id":9}}', LIMIT + 1),
     sized('{"result":{"id":9,"a":"', '"},"id":"three","jsonrpc":"2.0"}', LIMIT + 100_000),
-    '{"id":4,"result":NaN}\n{"id":5}',
+    sized('{"method":"ping","params":{"result":"', '"},"jsonrpc":"2.0","id":4}', LIMIT + 1),
+    '{"id":5,"result":NaN}\n{"id":6}',
   ].join("");
   const decoded = (await read(readLines, text)).map(decode);
-  expect(decoded.map((one) => one[0]?.id ?? [one.id, one.error.code])).toEqual([
-    1,
-    [2, -32600],
-    ["three", -32600],
-    [4, -32700],
-    5,
+  const summary = decoded.map(({ messages: [message], refusal }) => [
+    (message ?? refusal).id,
+    (message ?? refusal).error?.code,
   ]);
+  expect(summary).toEqual([
+    [1, undefined],
+    [2, -32603],
+    ["three", -32603],
+    [4, -32600],
+    [5, -32603],
+    [6, undefined],
+  ]);
+  expect(decoded.filter(({ refusal }) => refusal)).toEqual([decoded[3]]);
 });

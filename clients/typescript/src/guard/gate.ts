@@ -15,9 +15,11 @@ import { linkServer } from "./server-link.js";
 
 /** Past this many of a server's own messages waiting to be screened, more are dropped. */
 const MAX_BACKLOG = 1000;
+const MAX_OPEN_REQUESTS = 5000;
 
 const UNKNOWN = rpc.failure(rpc.METHOD_NOT_FOUND, "Method not found");
 const ID_IN_USE = rpc.failure(rpc.INVALID_REQUEST, "A request with this id is still in progress");
+const BUSY = rpc.failure(rpc.INTERNAL_ERROR, "Too many requests are in progress");
 const MALFORMED = rpc.failure(rpc.INTERNAL_ERROR, "The server's reply is malformed");
 const UNDELIVERED = rpc.failure(rpc.INTERNAL_ERROR, "The request could not be screened and sent");
 
@@ -100,6 +102,7 @@ export class Gate {
     const handler = HANDLERS.get(method);
     if (!handler) return void this.#toClient({ id, ...UNKNOWN });
     if (this.#open.has(id)) return void this.#toClient({ id, ...ID_IN_USE });
+    if (this.#open.size >= MAX_OPEN_REQUESTS) return void this.#toClient({ id, ...BUSY });
     const controller = new AbortController();
     const exchange: OpenExchange = {
       id,
