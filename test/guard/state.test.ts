@@ -119,6 +119,21 @@ test("a round trip goes on once, for the same subject and call; anything else is
   );
 });
 
+test("a block stops a call between its round trips", async () => {
+  const subject = () => ({ ...analyst, id: "u-50" });
+  const { request, received } = wire(
+    { client, subject },
+    { "tools/call": () => ({ resultType: "input_required" }) },
+  );
+  const params = { name: "echo", _meta: ENVELOPE };
+  const { requestState } = (await request("tools/call", params)).result;
+  expect((await service.cli(["block", "add", "--subject", "u-50", "--reason", "stolen laptop"])).code).toBe(
+    0,
+  );
+  expect(reasonOf((await request("tools/call", { ...params, requestState })).result)).toBe("blocked");
+  expect(received()).toHaveLength(1);
+});
+
 test("a task is its starter's alone, and a status that holds the result completes the call", async () => {
   const task = { taskId: randomUUID(), status: "completed" };
   const methods = {

@@ -28,10 +28,14 @@ export function forgetTools(catalog: Catalog): void {
   catalog.changes++;
 }
 
-export async function livePin(exchange: Exchange, name: string): Promise<string> {
+export async function liveDefinition(exchange: Exchange, name: string): Promise<JsonObject | undefined> {
   const { definitions, until } = exchange.catalog;
   const known = until > Date.now() ? definitions.get(name) : undefined;
-  const definition = known ?? (await listTools(exchange)).get(name);
+  return known ?? (await listTools(exchange)).get(name);
+}
+
+export async function livePin(exchange: Exchange, name: string): Promise<string> {
+  const definition = await liveDefinition(exchange, name);
   return definition ? digestOf(exchange, definition) : NO_PIN;
 }
 

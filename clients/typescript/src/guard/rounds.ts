@@ -1,10 +1,11 @@
 // A call that answers `input_required` comes back with the client's input, and goes on under its first decision.
 import { randomUUID } from "node:crypto";
 import type { Action, Decision, JsonObject } from "../messages.js";
-import type { Exchange } from "./exchange.js";
-import { holderOf, verifiedHolder } from "./holder.js";
+import { type Exchange, filterFor } from "./exchange.js";
+import { holderOf } from "./holder.js";
 import type { Reply } from "./jsonrpc.js";
 import { createMemory } from "./memory.js";
+import { liveDefinition } from "./pins.js";
 import { screenObject } from "./screening.js";
 
 export interface Allowed {
@@ -28,15 +29,26 @@ export async function pauseCall(exchange: Exchange, allowed: Allowed, result: Js
   return { result: { ...screened, requestState: typeof state === "string" ? `${handle}:${state}` : handle } };
 }
 
-/** Undefined unless this very call was paused here, for this subject. It is then decided afresh. */
+/**
+ * Undefined, so that the call is decided afresh, unless this very call was paused here for this subject.
+ * The subject must also still see the tool: a block or a new bundle may have come during the pause.
+ */
 export async function resumeCall(exchange: Exchange, action: Action): Promise<Allowed | undefined> {
   const handle = unwrap(exchange.params)?.[1];
   if (!handle) return undefined;
-  const key = (await verifiedHolder(exchange)) + handle;
+  const { tools, subject } = await filterFor(exchange, exchange.method, [
+    await listed(exchange, action.name),
+  ]);
+  const key = holderOf(exchange, subject) + handle;
   const allowed = paused.get(key);
-  if (JSON.stringify(allowed?.action) !== JSON.stringify(action)) return undefined;
+  if (tools.length === 0 || JSON.stringify(allowed?.action) !== JSON.stringify(action)) return undefined;
   paused.delete(key);
   return allowed;
+}
+
+async function listed(exchange: Exchange, name: string): Promise<JsonObject> {
+  if (exchange.method === "resources/read") return { uri: name };
+  return (exchange.method === "tools/call" && (await liveDefinition(exchange, name))) || { name };
 }
 
 export function serverState(params: JsonObject): unknown {
