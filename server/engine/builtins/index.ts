@@ -11,6 +11,7 @@ import { type Builtin, onStrings } from "./operands.js";
 import { regex } from "./regex/regex.js";
 import { semver } from "./semver.js";
 import type { SuppliedName } from "./supplied.js";
+import { template } from "./template/template.js";
 import { strings } from "./text/strings.js";
 import { nowNanos, time } from "./time/time.js";
 import { units } from "./units.js";
@@ -28,6 +29,7 @@ export function hostBuiltins(now: Clock): Record<SuppliedName, Builtin> {
     ...regex,
     ...semver,
     ...strings,
+    ...template,
     ...time,
     ...units,
     ...uri,

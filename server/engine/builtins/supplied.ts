@@ -47,6 +47,7 @@ export const SUPPLIED = [
   "strings.any_prefix_match",
   "strings.any_suffix_match",
   "strings.count",
+  "strings.render_template",
   "time.add_date",
   "time.clock",
   "time.date",

@@ -10,13 +10,14 @@ import jwt from "./cases/jwt.js";
 import net from "./cases/net.js";
 import { toRego } from "./cases/operands.js";
 import regex from "./cases/regex.js";
+import template from "./cases/template.js";
 import text from "./cases/text.js";
 import time from "./cases/time.js";
 
 const seed = Number(process.env.OCTROI_TEST_SEED ?? 1);
 const numRuns = Number(process.env.OCTROI_TEST_RUNS ?? 120);
 
-const supplied = { ...collections, ...formats, ...jwt, ...net, ...regex, ...text, ...time };
+const supplied = { ...collections, ...formats, ...jwt, ...net, ...regex, ...template, ...text, ...time };
 const cases = { ...supplied, ...compiled };
 const WRONG_TYPES = [null, true, 7, "x", ["x"], { x: "x" }];
 

@@ -7,8 +7,8 @@ import { RegoObject } from "../value/value.js";
 const MAX_FIELDS = 10_000;
 
 export const urlquery = {
-  "urlquery.encode": onStrings(encode),
-  "urlquery.decode": onStrings(decode),
+  "urlquery.encode": onStrings(queryEncode),
+  "urlquery.decode": onStrings(queryDecode),
   "urlquery.encode_object": (object) => encodeObject(asObject(object)),
   "urlquery.decode_object": onStrings(decodeObject),
 } satisfies Family;
@@ -26,11 +26,11 @@ export function percentDecode(text: string): string {
   );
 }
 
-function encode(bytes: string): string {
+export function queryEncode(bytes: string): string {
   return percentEncode(bytes, /[^-\w.~ ]/g).replaceAll(" ", "+");
 }
 
-function decode(text: string): string {
+function queryDecode(text: string): string {
   return percentDecode(text.replaceAll("+", " "));
 }
 
@@ -38,7 +38,7 @@ function encodeObject(object: RegoObject): string {
   const fields = jsonFields(object).flatMap(([name, values]) =>
     asStrings(values).map((value) => ({ name, value })),
   );
-  return joinBounded(fields, ({ name, value }) => `${encode(name)}=${encode(value)}`, "&");
+  return joinBounded(fields, ({ name, value }) => `${queryEncode(name)}=${queryEncode(value)}`, "&");
 }
 
 function decodeObject(query: string): RegoObject {
@@ -47,7 +47,7 @@ function decodeObject(query: string): RegoObject {
   if (written.length > MAX_FIELDS) fail("too many fields");
   const fields = new Map<string, string[]>();
   for (const field of written.filter(Boolean)) {
-    const [name = "", value = ""] = field.split(/=(.*)/s).map(decode);
+    const [name = "", value = ""] = field.split(/=(.*)/s).map(queryDecode);
     if (!fields.has(name)) fields.set(name, []);
     fields.get(name)!.push(value);
   }

@@ -11,6 +11,8 @@ const MAX_WIDTH = 1_000_000;
 interface Cursor {
   readonly format: string;
   readonly operands: readonly Operand[];
+  /** Past this `]`, no index can close. */
+  readonly lastBracket: number;
   position: number;
   nextOperand: number;
   /** Some directive has picked its operand with `[n]`, so none is reported as left over. */
@@ -21,7 +23,15 @@ interface Cursor {
 /** Go's `fmt.Sprintf`, with its complaints (`%!d(MISSING)`) written into the result. */
 export function sprintf(format: string, values: readonly Value[]): string {
   const operands = values.map(toOperand);
-  const cursor: Cursor = { format, operands, position: 0, nextOperand: 0, reordered: false, badIndex: false };
+  const cursor: Cursor = {
+    format,
+    operands,
+    lastBracket: format.lastIndexOf("]"),
+    position: 0,
+    nextOperand: 0,
+    reordered: false,
+    badIndex: false,
+  };
   let output = "";
   for (let percent; (percent = format.indexOf("%", cursor.position)) >= 0;) {
     output += format.slice(cursor.position, percent);
@@ -89,7 +99,8 @@ function applyVerb(cursor: Cursor, spec: Spec): string {
 function readIndex(cursor: Cursor): boolean {
   if (!skip(cursor, "[")) return false;
   cursor.reordered = true;
-  const inside = cursor.format.length - cursor.position < 2 ? "" : scan(cursor, /[^\]]*\]/y);
+  const unclosed = cursor.position > cursor.lastBracket || cursor.position + 1 === cursor.format.length;
+  const inside = unclosed ? "" : scan(cursor, /[^\]]*\]/y);
   const index = /^\d+\]$/.test(inside) ? toSize(inside.slice(0, -1)) : undefined;
   if (index && index <= cursor.operands.length) cursor.nextOperand = index - 1;
   else cursor.badIndex = true;

@@ -18,7 +18,7 @@ const TWO = /^\d\d/;
 const FRACTION = /^(?:[.,]\d+)?/;
 const SIGNED_HOURS = String.raw`[-+]0*(?:2[0-3]|1?\d)(?!\d)`;
 const ZONE_NAME = new RegExp(
-  `^(?:UTC|ChST|MeST|GMT(?:${SIGNED_HOURS})?|${SIGNED_HOURS}|(?:[A-Z]{3,4}T|WITA|[A-Z]{3})(?![A-Z]))`,
+  `^(?=[^]{3})(?:UTC|ChST|MeST|GMT(?:${SIGNED_HOURS})?|${SIGNED_HOURS}|(?:[A-Z]{3,4}T|WITA|[A-Z]{3})(?![A-Z]))`,
 );
 
 const READERS: Record<string, Reader> = {
