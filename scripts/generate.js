@@ -28,7 +28,14 @@ const GENERATORS = [
   },
   {
     paths: ["proto/descriptors.binpb"],
-    write: (_, file) => buf("build", "--exclude-source-info", "--output", file),
+    write(_, file) {
+      // Two descriptor sets, one after the other, are one set.
+      const sets = [".", "node_modules/grpc-health-check/proto"].map((input) => {
+        buf("build", input, "--exclude-source-info", "--output", file);
+        return readFileSync(file);
+      });
+      writeFileSync(file, Buffer.concat(sets));
+    },
   },
   {
     paths: ["bundles/capabilities.json"],

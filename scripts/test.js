@@ -9,7 +9,8 @@ const PACK_COVERAGE = 95;
 const jestArguments = process.argv.slice(2);
 
 const JEST_STEPS = {
-  programs: () => requirePrograms(["regal", "grpcurl", "python", "chromium", "prometheus", "promtool"]),
+  programs: () =>
+    requirePrograms(["regal", "grpcurl", "python", "chromium", "prometheus", "promtool", "docker-compose"]),
   jest: () => run("npm", ["run", "--silent", "jest", "--", ...jestArguments]),
 };
 
@@ -66,7 +67,8 @@ function testExamples() {
 }
 
 function testPythonClient() {
-  for (const check of ["ruff check .", "ruff format --check .", "mypy", "pytest -q"]) {
+  const linted = ". ../../test/scenarios";
+  for (const check of [`ruff check ${linted}`, `ruff format --check ${linted}`, "mypy", "pytest -q"]) {
     run(process.env.OCTROI_TEST_PYTHON, ["-m", ...check.split(" ")], { cwd: join(root, "clients/python") });
   }
 }

@@ -28,6 +28,8 @@ export interface Action {
   arguments?: JsonObject;
   /** The digest of the tool's live definition, from a caller that can see it. */
   pin?: string;
+  /** From AuthZEN, whose actions have them. */
+  properties?: JsonObject;
 }
 
 export interface Resource {

@@ -49,6 +49,10 @@ export const CATALOGUE = {
     variable: "OCTROI_TEST_PYTHON",
     install: "python3 -m pip install httpx 'mcp<2' mypy pytest ruff",
   },
+  "docker-compose": {
+    conda: ["docker-compose"],
+    install: "brew install docker-compose, or conda install -c conda-forge docker-compose",
+  },
   chromium: { install: "apt-get install chromium" },
   prometheus: { conda: ["prometheus"], install: "apt-get install prometheus, or brew install prometheus" },
   promtool: { conda: ["prometheus"], install: "apt-get install prometheus, or brew install prometheus" },

@@ -1,5 +1,6 @@
 import type { Logger } from "pino";
 import type { Tokens } from "../access/tokens.js";
+import type { Checkpointer } from "../audit/evidence/checkpointer.js";
 import type { Pipeline } from "../decision/pipeline.js";
 import { messageOf, OctroiError } from "../errors.js";
 import type { Metrics } from "../metrics/metrics.js";
@@ -7,6 +8,7 @@ import type { Metrics } from "../metrics/metrics.js";
 /** Everything that the APIs are adapters onto. */
 export interface Service extends Pipeline {
   tokens: Tokens;
+  checkpointer: Checkpointer;
   /** Why this replica should get no traffic; undefined when it should. */
   notReady(): string | undefined;
 }

@@ -4,6 +4,8 @@ import { verifyBundle } from "../bundle/verify.js";
 import { loadPolicy } from "../engine/load.js";
 import type { EngineLimits, Policy } from "../engine/policy.js";
 import { OctroiError } from "../errors.js";
+import { valueAt } from "../json/pointer.js";
+import type { Json } from "../json/value.js";
 import type { BundleSettings } from "../manifest/manifest.js";
 import { readSettings } from "../manifest/settings.js";
 
@@ -24,6 +26,8 @@ export interface Revision extends Omit<BundleSettings, "policyData"> {
   lists?: Rule;
   /** Whether it has Rego beside the shipped pack's, which might read any part of the input. */
   hasOwnRego: boolean;
+  /** The data that lies at each entrypoint, and so is part of its value. Kept only without a manifest. */
+  dataAt?: ReadonlyMap<string, Json | undefined>;
   hold(): Revision;
   release(): void;
 }
@@ -60,6 +64,7 @@ export async function loadRevision(archive: Uint8Array, options: LoadOptions): P
     decides,
     lists: findRule(policy, "visible"),
     hasOwnRego: modules.length === 0 || !modules.every((source) => isShippedModule(source)),
+    dataAt: settings.manifest ? undefined : dataAt(policy, policyData),
   });
 }
 
@@ -78,6 +83,11 @@ export function summaryOf({ name, digest, keyId, policy, warnings }: Revision): 
 function findRule({ entrypoints }: Policy, name: string): Rule | undefined {
   if (entrypoints.includes(`${PACKAGE}/${name}`)) return { entrypoint: `${PACKAGE}/${name}`, name };
   return entrypoints.includes(PACKAGE) ? { entrypoint: PACKAGE } : undefined;
+}
+
+function dataAt({ entrypoints }: Policy, data: string): Revision["dataAt"] {
+  const document = JSON.parse(data) as Json;
+  return new Map(entrypoints.map((entrypoint) => [entrypoint, valueAt(document, entrypoint.split("/"))]));
 }
 
 function counted(loaded: Omit<Revision, "hold" | "release">): Revision {

@@ -104,7 +104,7 @@ export function readDecideRequest(value: unknown, maxDepth: number): DecideReque
 }
 
 export function readFilterRequest(value: unknown): FilterRequest {
-  checkValues(value, MAX_LISTING_DEPTH);
+  checkValues(value, MAX_LISTING_DEPTH, Number.MAX_VALUE);
   return checked(filterSchema, value);
 }
 

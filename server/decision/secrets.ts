@@ -1,10 +1,10 @@
 // Secret arguments reach the policy and the tool. Everything that is stored gets a keyed digest in their place.
 import type { AuditKey } from "../audit/key.js";
 import type { Reason } from "../call.js";
-import { formatPointer, valueAt } from "../json/pointer.js";
+import { formatPointer, valueAt, withValueAt } from "../json/pointer.js";
 import type { Json, JsonObject } from "../json/value.js";
 import type { Entry } from "../manifest/manifest.js";
-import { sortedJson } from "../manifest/sorted-json.js";
+import { sortedJson } from "../json/sorted.js";
 import type { PolicyInput } from "./input.js";
 
 export type Secret = [path: readonly string[], value: Json];
@@ -18,16 +18,9 @@ export function secretsIn(args: JsonObject | undefined, entry: Entry | undefined
 
 /** A copy of `args` with each value put at its path, where that path exists. */
 export function withValues(args: JsonObject, values: readonly Secret[]): JsonObject {
-  const put = (parent: Json, [key, ...rest]: readonly string[], value: Json): Json => {
-    if (key === undefined) return value;
-    const child = put(valueAt(parent, [key])!, rest, value);
-    return Array.isArray(parent)
-      ? parent.with(Number(key), child)
-      : { ...(parent as JsonObject), [key]: child };
-  };
   return values.reduce(
     (result, [path, value]) =>
-      valueAt(result, path) === undefined ? result : (put(result, path, value) as JsonObject),
+      valueAt(result, path) === undefined ? result : (withValueAt(result, path, value) as JsonObject),
     args,
   );
 }

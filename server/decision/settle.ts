@@ -4,7 +4,7 @@ import type { RecordedTransaction } from "../audit/recorder.js";
 import type { DecisionBody } from "../audit/stored.js";
 import { resultOf } from "../audit/view.js";
 import { parsePointer, valueAt } from "../json/pointer.js";
-import { sortedJson } from "../manifest/sorted-json.js";
+import { sortedJson } from "../json/sorted.js";
 import { type Approval, askApproval, countPending, findApproval, spendApproval } from "../state/approvals.js";
 import { type Charge, type Quote, quoteCharge, spend } from "../state/budgets.js";
 import { addClaim, type Earlier, findClaim, type Wanted } from "../state/claims.js";

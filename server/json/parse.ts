@@ -37,9 +37,12 @@ function markInexactNumbers(json: string): string {
   });
 }
 
-/** Refuses a value that nests too deep, or that holds a number which JSON or a double can't carry. */
-export function checkValues(root: unknown, maxDepth: number): void {
-  const path = pathToFault(root, maxDepth)?.reverse();
+/**
+ * Refuses a value that nests too deep, or that holds a number beyond `maxNumber`.
+ * Past the default, a double that a caller sends may already be a rounded integer.
+ */
+export function checkValues(root: unknown, maxDepth: number, maxNumber = Number.MAX_SAFE_INTEGER): void {
+  const path = pathToFault(root, maxDepth, maxNumber)?.reverse();
   if (!path) return;
   if (path.length >= maxDepth && typeof path.reduce(memberOf, root) === "object") {
     throw new OctroiError(
@@ -57,19 +60,19 @@ function memberOf(parent: unknown, key: string): unknown {
 }
 
 /** Innermost key first. */
-function pathToFault(value: unknown, levelsLeft: number): string[] | undefined {
-  if (typeof value === "number") return Number.isFinite(value) ? undefined : [];
+function pathToFault(value: unknown, levelsLeft: number, maxNumber: number): string[] | undefined {
+  if (typeof value === "number") return Math.abs(value) <= maxNumber ? undefined : [];
   if (typeof value !== "object" || value === null) return undefined;
   if (levelsLeft === 0) return [];
   if (Array.isArray(value)) {
     for (let index = 0; index < value.length; index++) {
-      const path = pathToFault(value[index], levelsLeft - 1);
+      const path = pathToFault(value[index], levelsLeft - 1, maxNumber);
       if (path) return [...path, String(index)];
     }
     return undefined;
   }
   for (const key in value) {
-    const path = pathToFault(memberOf(value, key), levelsLeft - 1);
+    const path = pathToFault(memberOf(value, key), levelsLeft - 1, maxNumber);
     if (path) return [...path, key];
   }
   return undefined;

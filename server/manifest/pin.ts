@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import type { JsonObject } from "../json/value.js";
-import { sortedJson } from "./sorted-json.js";
+import { sortedJson } from "../json/sorted.js";
 
 /** What steers a model or a client. The rest (icons, `_meta`) varies with the protocol's revision. */
 const PINNED = ["name", "title", "description", "inputSchema", "outputSchema", "annotations", "arguments"];

@@ -1,7 +1,14 @@
 // Recorded calls, judged again by a candidate, each with the clock and the labels that it had.
 import { firstIdAt } from "../audit/id.js";
+import { loadPayloads } from "../audit/payloads.js";
 import { columnText } from "../audit/row.js";
-import { type DecisionBody, readAs, type Scope, STORED_COLUMNS, type StoredRow } from "../audit/stored.js";
+import {
+  type DecisionBody,
+  readAs,
+  type Scope,
+  COLUMNS_WITHOUT_PAYLOAD,
+  type StoredRow,
+} from "../audit/stored.js";
 import { payloadOf, proposedCall } from "../audit/view.js";
 import type { Revision } from "../control/revision.js";
 import { readsLabels } from "../decision/hearing.js";
@@ -19,7 +26,6 @@ export interface Span {
 }
 
 const PAGE_ROWS = 500;
-const PAGE_BYTES = 4 << 20;
 
 const IN_SPAN = "r.type = 'decision' AND r.id > $1 AND r.id < $2 AND ($3::text IS NULL OR r.server = $3)";
 
@@ -34,14 +40,13 @@ export async function* replay(
     readAs(db, scope, (reader) =>
       reader.query<Row>(sql, [after, firstIdAt(span.until), columnText(scope.server)]),
     );
-  const readPage = (after: string): Promise<StoredRow[]> =>
-    read(
-      `SELECT * FROM (
-         SELECT *, sum(octet_length(payload)) OVER (ORDER BY id ROWS UNBOUNDED PRECEDING EXCLUDE CURRENT ROW) AS bytes
-         FROM (SELECT ${STORED_COLUMNS} FROM octroi.records r WHERE ${IN_SPAN} ORDER BY r.id LIMIT ${PAGE_ROWS}) page
-       ) sized WHERE coalesce(bytes, 0) < ${PAGE_BYTES} ORDER BY id`,
+  const readPage = async (after: string): Promise<StoredRow[]> => {
+    const rows = await read<StoredRow>(
+      `SELECT ${COLUMNS_WITHOUT_PAYLOAD} FROM octroi.records r WHERE ${IN_SPAN} ORDER BY r.id LIMIT ${PAGE_ROWS}`,
       after,
     );
+    return rows.slice(0, await loadPayloads(db, rows));
+  };
 
   const start = firstIdAt(span.since);
   const [counted] = await read<{ total: number }>(

@@ -1,4 +1,4 @@
-import { valueAt } from "../json/pointer.js";
+import { valueAt, withValueAt } from "../json/pointer.js";
 import type { Json, JsonObject } from "../json/value.js";
 import { highest, UNCLASSIFIED, type Classification } from "./classification.js";
 import { normalizePath } from "./path.js";
@@ -40,7 +40,7 @@ export function deriveTargets(
       "path" in target ? target.path : (target as { url: string }).url,
     );
     const spelled = Array.isArray(value) ? spellings : spellings[0]!;
-    if (spelled !== value) normalized = replaced(normalized, rule.path, spelled) as JsonObject;
+    if (spelled !== value) normalized = withValueAt(normalized, rule.path, spelled) as JsonObject;
   }
   return { targets, arguments: normalized };
 }
@@ -82,11 +82,4 @@ function describe(text: string, { type, from, recursive }: TargetRule, context: 
     case "tenant":
       return { type, from, tenant: text };
   }
-}
-
-/** A copy of `root` with `value` at `path`, which exists. */
-function replaced(root: Json, [key, ...rest]: readonly string[], value: Json): Json {
-  if (key === undefined) return value;
-  const inner = replaced(valueAt(root, [key])!, rest, value);
-  return Array.isArray(root) ? root.with(Number(key), inner) : { ...(root as JsonObject), [key]: inner };
 }

@@ -39,7 +39,7 @@ export function incomingOf(method: Method, bytes: Buffer): Incoming {
 
 function split({ text, result, ...envelope }: { text?: string; result?: unknown }): SplitBody {
   if (text === undefined) {
-    checkValues({ result }, MAX_DEPTH);
+    checkValues({ result }, MAX_DEPTH, Number.MAX_VALUE);
     return { envelope, result: JSON.stringify(result) };
   }
   if (result !== undefined)

@@ -2,9 +2,9 @@
 import { readFileSync } from "node:fs";
 import { BinaryReader } from "@bufbuild/protobuf/wire";
 import type { Server } from "@grpc/grpc-js";
-import { loadSync } from "@grpc/proto-loader";
+
 import { ReflectionService } from "@grpc/reflection";
-import { HealthImplementation, protoPath as healthProto } from "grpc-health-check";
+import { HealthImplementation } from "grpc-health-check";
 import { shippedPath } from "../../paths.js";
 
 const SERVICES = ["", "octroi.v1.DecisionService"];
@@ -37,5 +37,5 @@ export function addReflection(server: Server): void {
     fileDescriptorProtos.push(Buffer.from(set.bytes()));
   }
   const definition = { format: "Protocol Buffer 3 DescriptorProto", type: {}, fileDescriptorProtos };
-  new ReflectionService({ octroi: definition, ...loadSync(healthProto) } as never).addToServer(server);
+  new ReflectionService({ octroi: definition } as never).addToServer(server);
 }

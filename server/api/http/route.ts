@@ -27,6 +27,8 @@ export interface Route<Query = unknown, Body = unknown> {
   query?: z.ZodType<Query>;
   /** The schema of a JSON body, or `ARCHIVE`. */
   body?: z.ZodType<Body>;
+  /** The limit on a JSON body, if it is not a request's. */
+  maxBytes?: "batchBytes" | "resultBytes";
   /** The status of success; 200 unless given, and 204 for no answer. */
   status?: number;
   /** Resolves to the answer, or writes `response` itself. */
@@ -59,7 +61,7 @@ export function handlerOf(service: Service, route: Route): RequestHandler {
 }
 
 function readFor(
-  { body }: Route,
+  { body, maxBytes }: Route,
   service: Service,
   caller: Caller,
   request: Request,
@@ -67,7 +69,7 @@ function readFor(
 ): unknown {
   if (!body) return handle(undefined);
   if (body === ARCHIVE) return withBody(service, caller, request, service.limits.bundleBytes, handle);
-  return withBody(service, caller, request, service.limits.requestBytes, (bytes) =>
+  return withBody(service, caller, request, service.limits[maxBytes ?? "requestBytes"], (bytes) =>
     handle(checked(body, bytes.length === 0 ? {} : parseExactJson(bytes))),
   );
 }

@@ -5,7 +5,7 @@ import { sharedCapacity } from "../../access/capacity.js";
 import { subjectVerifier } from "../../access/issuers.js";
 import { followTokens } from "../../access/tokens.js";
 import { errorReporter, type Service } from "../../api/service.js";
-import { type Checkpointer, createCheckpointer } from "../../audit/evidence/checkpointer.js";
+import { createCheckpointer } from "../../audit/evidence/checkpointer.js";
 import type { AuditKey } from "../../audit/key.js";
 import { createRecorder } from "../../audit/recorder.js";
 import type { TrustedKey } from "../../bundle/bundle.js";
@@ -32,9 +32,7 @@ export interface Materials {
   isDraining(): boolean;
 }
 
-export type Assembled = Service & { checkpointer: Checkpointer };
-
-export async function assemble(materials: Materials): Promise<Assembled> {
+export async function assemble(materials: Materials): Promise<Service> {
   const { settings, store, key, clock, log } = materials;
   const limits = limitsOf(settings);
   const identity = {

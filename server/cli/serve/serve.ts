@@ -11,7 +11,7 @@ import { type AuditKey, auditKey } from "../../audit/key.js";
 import { readTrustedKey, trust } from "../../bundle/keys.js";
 import { pushBundle } from "../../control/rollout.js";
 import { messageOf, OctroiError } from "../../errors.js";
-import { assemble, type Assembled } from "./assemble.js";
+import { assemble } from "./assemble.js";
 import { keptSecret } from "./data-dir.js";
 import { openStore } from "./database.js";
 import { devAdminToken, devKey, furnish, welcome } from "./dev.js";
@@ -131,7 +131,7 @@ function listening(listener: Promise<Listener>, flag: string, address: Address):
   });
 }
 
-async function close(service: Assembled): Promise<void> {
+async function close(service: Service): Promise<void> {
   const { shadowing, checkpointer, replica, revisions, screener, store, report } = service;
   await shadowing.flush().catch(report);
   await checkpointer.flush().catch(report);

@@ -1,16 +1,17 @@
 import type { Logger } from "pino";
+import type { Service } from "../../api/service.js";
 import { openDaysAhead } from "../../audit/partitions.js";
 import { applyRetention } from "../../audit/retention/schedule.js";
 import { messageOf } from "../../errors.js";
 import { sweepState } from "../../state/sweep.js";
 import { announceApprovals } from "../../state/webhook.js";
 import { coalesced } from "../../time/coalesced.js";
-import type { Assembled } from "./assemble.js";
+
 import type { Settings } from "./settings.js";
 
 /** Starts the chores that every replica shares. Returns what stops them. */
 export function startUpkeep(
-  service: Assembled,
+  service: Service,
   { webhook: { url, secret }, retention }: Settings,
   log: Logger,
 ): () => void {

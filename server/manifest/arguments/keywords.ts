@@ -5,7 +5,7 @@ import { Ajv2020 } from "ajv/dist/2020.js";
 import { fullFormats } from "ajv-formats/dist/formats.js";
 import { RE2JS } from "re2js";
 import type { Json } from "../../json/value.js";
-import { sortedJson } from "../sorted-json.js";
+import { sortedJson } from "../../json/sorted.js";
 
 const DIALECTS = { "draft-07": Ajv, "2019-09": Ajv2019, "2020-12": Ajv2020 };
 export type Dialect = keyof typeof DIALECTS;

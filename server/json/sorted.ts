@@ -1,4 +1,4 @@
-import { isJsonObject, type Json } from "../json/value.js";
+import { isJsonObject, type Json } from "./value.js";
 
 /** The same text for equal values. Unlike RFC 8785 it takes any string, lone surrogates included. */
 export function sortedJson(value: Json): string {

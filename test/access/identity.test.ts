@@ -1,0 +1,159 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { join } from "node:path";
+import { exportJWK, generateKeyPair, SignJWT, UnsecuredJWT } from "jose";
+import { regoBundle } from "../support/bundles.js";
+import { eventually } from "../support/eventually.js";
+import { tempFolder, writeFiles } from "../support/files.js";
+import { freePort } from "../support/ports.js";
+import { startService } from "../support/service.js";
+
+async function signingKey(kid) {
+  const { privateKey, publicKey } = await generateKeyPair("ES256");
+  const claims = { iss: "file", aud: "octroi", sub: "u-1", exp: Math.floor(Date.now() / 1000) + 600 };
+  return {
+    jwks: JSON.stringify({ keys: [{ ...(await exportJWK(publicKey)), kid }] }),
+    claims,
+    sign: (more) =>
+      new SignJWT({ ...claims, ...more }).setProtectedHeader({ alg: "ES256", kid }).sign(privateKey),
+  };
+}
+
+const [key, nextKey, impostor] = await Promise.all(["one", "two", "one"].map(signingKey));
+const folder = tempFolder({ "jwks.json": `\ufeff${key.jwks}` });
+let published = key.jwks;
+const provider = createServer((_, response) => response.end(published));
+const action = { name: "read" };
+let service, identity;
+
+async function decided(request, token, by = service) {
+  const decision = await by.decide({ action, ...request }, token);
+  return { ...(await by.record(decision.decisionId)), answer: decision, code: decision.reasons[0].code };
+}
+
+beforeAll(async () => {
+  await once(provider.listen(0, "127.0.0.1"), "listening");
+  const claims = { roles: "realm.roles", tenant: "https://example.com/org" };
+  const issuers = [
+    { issuer: "file", audience: "octroi", jwks_file: join(folder, "jwks.json") },
+    { issuer: "url", audience: ["octroi"], jwks_url: `http://127.0.0.1:${provider.address().port}/`, claims },
+    { issuer: "gone", audience: "octroi", jwks_url: `http://127.0.0.1:${await freePort()}/` },
+  ];
+  identity = { issuers };
+  service = await startService({ bundle: regoBundle("allow := true"), config: { identity } });
+});
+afterAll(async () => {
+  await service.stop();
+  provider.close();
+});
+
+describe("a subjectToken", () => {
+  test("supplies the subject, whatever the request claims, and is not kept", async () => {
+    const subjectToken = await key.sign({ roles: "analyst oncall", tenant: "acme", act: { sub: "mailer" } });
+    const record = await decided({ subjectToken, subject: { id: "u-1", roles: ["admin"] } });
+    const subject = { id: "u-1", roles: ["analyst", "oncall"], tenant: "acme", agent: "mailer" };
+    expect(record.input.subject).toEqual({ ...subject, verified: true });
+    expect(record).toMatchObject({ subject: "u-1", agent: "mailer", answer: { subject } });
+    expect(JSON.stringify(record) + service.output.join()).not.toContain(subjectToken.split(".")[2]);
+  });
+
+  test("has its claims mapped by path or by a namespaced name", async () => {
+    const subjectToken = await key.sign({
+      iss: "url",
+      realm: { roles: ["analyst"] },
+      "https://example.com/org": "acme",
+    });
+    expect((await decided({ subjectToken })).input.subject).toEqual({
+      id: "u-1",
+      roles: ["analyst"],
+      tenant: "acme",
+      verified: true,
+    });
+  });
+
+  test.each([
+    ["is expired", () => key.sign({ exp: 1 })],
+    ["never expires", () => key.sign({ exp: undefined })],
+    ["is not valid yet", () => key.sign({ nbf: key.claims.exp })],
+    ["is for another audience", () => key.sign({ aud: "mail" })],
+    ["is from an unknown issuer", () => key.sign({ iss: "other" })],
+    ["has keys that can't be reached", () => key.sign({ iss: "gone" })],
+    ["is signed by another key", () => impostor.sign()],
+    ["is unsigned", () => new UnsecuredJWT(key.claims).encode()],
+    [
+      "is signed with the public key as a secret",
+      () =>
+        new SignJWT(key.claims).setProtectedHeader({ alg: "HS256", kid: "one" }).sign(Buffer.from(key.jwks)),
+    ],
+    ["has no subject", () => key.sign({ sub: undefined })],
+    ["has a mistyped tenant", () => key.sign({ tenant: ["acme"] })],
+    ["has mistyped roles", () => key.sign({ roles: { admin: true } })],
+    ["names another subject than the request", () => key.sign({ sub: "u-2" })],
+    ["is no JWT", () => "x.y"],
+  ])("that %s is unauthenticated", async (_, make) => {
+    expect((await decided({ subjectToken: await make(), subject: { id: "u-1" } })).code).toBe(
+      "unauthenticated",
+    );
+  });
+
+  test("can be required", async () => {
+    const strict = await startService({
+      databaseUrl: service.databaseUrl,
+      config: { identity: { ...identity, require_token: true } },
+    });
+    const codes = [
+      await decided({ subject: { id: "u-1" } }, undefined, strict),
+      await decided({ subjectToken: await key.sign() }, undefined, strict),
+    ];
+    await strict.stop();
+    expect(codes.map(({ code }) => code)).toEqual(["unauthenticated", "granted"]);
+  });
+
+  test.each(["file", "url"])("follows a rotation of the keys in a %s", async (iss) => {
+    published = nextKey.jwks;
+    writeFiles(folder, { "jwks.json": nextKey.jwks });
+    await eventually(async () =>
+      expect((await decided({ subjectToken: await nextKey.sign({ iss }) })).code).toBe("granted"),
+    );
+    expect((await decided({ subjectToken: await key.sign({ iss }) })).code).toBe("unauthenticated");
+  });
+});
+
+describe("a binding", () => {
+  let token;
+  beforeAll(async () => {
+    token = await service.token("enforcer", {
+      tenant: "acme",
+      server: "files",
+      subject: { id: "u-1", roles: ["analyst", "oncall"] },
+    });
+  });
+
+  test("fills in what a request leaves out", async () => {
+    const { input } = await decided({}, token);
+    expect(input.subject).toEqual({
+      id: "u-1",
+      roles: ["analyst", "oncall"],
+      tenant: "acme",
+      verified: false,
+    });
+    expect(input.environment.server).toBe("files");
+    expect((await decided({ subject: { id: "u-1", roles: ["oncall"] } }, token)).input.subject.roles).toEqual(
+      ["oncall"],
+    );
+  });
+
+  test.each([
+    [{ subject: { id: "u-1", tenant: "globex" } }, "cross_tenant"],
+    [{ resource: { tenant: "globex" } }, "cross_tenant"],
+    [{ environment: { server: "mail" } }, "unauthenticated"],
+    [{ subject: { id: "u-2" } }, "unauthenticated"],
+    [{ subject: { id: "u-1", roles: ["admin"] } }, "unauthenticated"],
+  ])("denies %j, on record under the token's tenant", async (request, code) => {
+    expect(await decided(request, token)).toMatchObject({ allow: false, code, tenant: "acme" });
+  });
+
+  test("is the only stand-in for a subject", async () => {
+    expect((await decided({})).code).toBe("unauthenticated");
+  });
+});

@@ -1,0 +1,153 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { ROUTES } from "../../server/api/http/routes/index.js";
+import { NATIVE_CALLS } from "../../server/api/native.js";
+import { regoBundle } from "../support/bundles.js";
+import { eventually } from "../support/eventually.js";
+import { startService } from "../support/service.js";
+
+const ROLES = ["enforcer", "publisher", "auditor", "approver", "responder", "metrics", "admin"];
+
+/** Who may use each route, written out apart from the source. A route that is missing here fails the test. */
+const MAY = {
+  enforcer: [
+    ...["decide", "decide/batch", "complete", "screen", "tools/filter", "redeem"].map(
+      (path) => `POST /v1/${path}`,
+    ),
+  ],
+  publisher: [
+    "POST /v1/bundles",
+    "GET /v1/bundles",
+    "POST /v1/bundles/rollback",
+    "POST /v1/bundles/{revision}/activate",
+    "DELETE /v1/shadow",
+  ],
+  "publisher auditor": ["GET /v1/shadow"],
+  auditor: ["POST /v1/replay"],
+  "auditor responder": ["GET /v1/decisions", "GET /v1/decisions/{id}"],
+  approver: ["GET /v1/approvals", "POST /v1/approvals/{id}/refuse", "POST /v1/approvals/{id}/approve"],
+  responder: [
+    "POST /v1/blocks",
+    "GET /v1/blocks",
+    "DELETE /v1/blocks/{id}",
+    "POST /v1/decisions/{id}/release",
+  ],
+  metrics: ["GET /metrics"],
+  admin: ["POST /v1/tokens", "GET /v1/tokens", "DELETE /v1/tokens/{id}"],
+  [ROLES.join(" ")]: ["GET /v1/whoami"],
+};
+const NOT_EVEN_AN_ADMIN = "POST /v1/approvals/{id}/approve";
+
+const routes = Object.entries(MAY).flatMap(([roles, names]) =>
+  names.map((name) => [
+    name,
+    ROLES.filter(
+      (role) => roles.split(" ").includes(role) || (role === "admin" && name !== NOT_EVEN_AN_ADMIN),
+    ),
+  ]),
+);
+
+let service;
+const tokens = {};
+beforeAll(async () => {
+  service = await startService({ bundle: regoBundle("allow := true") });
+  for (const role of ROLES)
+    tokens[role] = await service.token(
+      role,
+      role === "approver" && { subject: { id: "f-1", roles: ["finance"] } },
+    );
+});
+afterAll(() => service.stop());
+
+test("the table covers every route", () => {
+  const served = [
+    ...Object.values(NATIVE_CALLS).map(({ path }) => `POST ${path}`),
+    ...ROUTES.map(({ method, path }) => `${method.toUpperCase()} ${path}`),
+  ];
+  expect(routes.map(([name]) => name)).toEqual(expect.arrayContaining(served));
+});
+
+test.each(routes)("%s is for %j alone", async (name, roles) => {
+  const [method, path] = name.replace(/\{\w+\}/, "x").split(" ");
+  const status = async (token) => (await service.api(method, path, { token })).status;
+  expect([await status(null), await status("oct_unknown")]).toEqual([401, 401]);
+  const admitted = [];
+  for (const role of ROLES) if (![401, 403].includes(await status(tokens[role]))) admitted.push(role);
+  expect(admitted).toEqual(roles);
+});
+
+test.each([
+  [{ role: "publisher", tenant: "acme" }, "can't be bound to a tenant"],
+  [{ role: "admin", server: "files" }, "can't be bound to a server"],
+  [{ role: "auditor", subject: { id: "u-1" } }, "can't be bound to a subject"],
+  [{ role: "approver" }, "names a person"],
+  [{ role: "root" }, "/role"],
+  [{ role: "enforcer", tenant: "" }, "/tenant"],
+  [{ role: "enforcer", expires: "soon" }, "duration"],
+])("a token %j is refused", async (body, cause) => {
+  expect((await service.api("POST", "/v1/tokens", { body })).body).toMatchObject({
+    status: 400,
+    detail: expect.stringContaining(cause),
+  });
+});
+
+test("a token is stored hashed, works on every replica, and stops on all when it is revoked or expires", async () => {
+  const other = await startService({ databaseUrl: service.databaseUrl });
+  try {
+    const statusIs = (token, status) =>
+      eventually(async () => expect((await other.api("GET", "/v1/whoami", { token })).status).toBe(status));
+    const flags = [
+      "--role",
+      "enforcer",
+      "--name",
+      "desk",
+      "--subject",
+      "u-1",
+      "--subject-role",
+      "a",
+      "b",
+      "--expires",
+      "90d",
+      "--json",
+    ];
+    const { id, token } = JSON.parse((await service.cli(["token", "create", ...flags])).stdout);
+    await statusIs(token, 200);
+    expect(JSON.stringify(await service.sql("SELECT * FROM octroi.tokens"))).not.toContain(token);
+    expect(JSON.stringify(await service.sql("SELECT body FROM octroi.records"))).not.toContain(token);
+    expect((await other.cli(["token", "list"])).stdout).toMatch(
+      new RegExp(`${id} +enforcer +desk .* u-1 \\(a, b\\)`),
+    );
+    expect((await service.cli(["token", "revoke", id])).code).toBe(0);
+    await statusIs(token, 401);
+
+    const brief = await service.token("metrics", { expires: "50ms" });
+    await sleep(60);
+    expect((await service.api("GET", "/metrics", { token: brief })).body.detail).toContain("expired");
+  } finally {
+    await other.stop();
+  }
+});
+
+test("a bound reader sees its own tenant and server alone", async () => {
+  const decide = (tenant, server) =>
+    service.decide({ subject: { id: "u-1", tenant }, action: { name: "t" }, environment: { server } });
+  const [own, otherServer, otherTenant, noTenant] = [
+    await decide("acme", "a"),
+    await decide("acme", "b"),
+    await decide("globex", "a"),
+    await decide(),
+  ];
+  const token = await service.token("auditor", { tenant: "acme", server: "a" });
+  const found = async (query) =>
+    (await service.ok("GET", `/v1/decisions${query}`, { token })).decisions.map(
+      ({ decisionId }) => decisionId,
+    );
+  expect([await found(""), await found("?tenant=globex"), await found("?server=b")]).toEqual([
+    [own.decisionId],
+    [],
+    [],
+  ]);
+  const statuses = [own, otherServer, otherTenant, noTenant].map(
+    async ({ decisionId }) => (await service.api("GET", `/v1/decisions/${decisionId}`, { token })).status,
+  );
+  expect(await Promise.all(statuses)).toEqual([200, 404, 404, 404]);
+});

@@ -1,0 +1,98 @@
+import { pino } from "pino";
+import { idSource, timeOfId } from "../../server/audit/id.js";
+import { auditKey } from "../../server/audit/key.js";
+import { createRecorder } from "../../server/audit/recorder.js";
+import { migrate } from "../../server/store/migrate.js";
+import { openPostgres } from "../../server/store/postgres.js";
+import { createDatabase } from "../support/service.js";
+
+const MIDNIGHT = Date.parse("2031-05-06");
+let store, now, recorder;
+
+const row = (more) => ({ id: recorder.nextId(), type: "admin", facets: {}, body: "{}", ...more });
+const chainOf = async ({ id }) =>
+  (
+    await store.record.query(
+      "SELECT chain, seq, seal IS NOT NULL AS sealed, tableoid::regclass::text AS part FROM octroi.records WHERE id = $1",
+      [id],
+    )
+  )[0];
+
+beforeAll(async () => {
+  const url = `${await createDatabase()}?options=-c%20synchronous_commit=off`;
+  store = openPostgres({ url, timeoutMs: 5000, log: pino({ level: "silent" }) });
+  await migrate(store);
+});
+beforeEach(() => {
+  now = MIDNIGHT - 1;
+  recorder = createRecorder({
+    store,
+    key: auditKey("test"),
+    clock: () => now,
+    timeoutMs: 5000,
+    onCommit() {},
+    onFailure() {},
+  });
+});
+afterAll(() => store.close());
+
+test("ids rise through a crowded millisecond and a clock that steps back", () => {
+  const next = idSource(() => now);
+  const ids = Array.from({ length: 10_000 }, (_, index) => ((now -= index === 5000 ? 60_000 : 0), next()));
+  expect(ids).toEqual([...new Set(ids)].sort());
+  expect(timeOfId(ids[0])).toBe(MIDNIGHT - 1);
+});
+
+test("rows of one turn share a commit, and midnight starts a new chain in a new partition", async () => {
+  const rows = [row(), row()];
+  now = MIDNIGHT;
+  rows.push(row());
+  await Promise.all(rows.map(recorder.append));
+  expect(await Promise.all(rows.map(chainOf))).toEqual([
+    { chain: rows[0].id, seq: 1, sealed: false, part: "octroi.records_20310505" },
+    { chain: rows[0].id, seq: 2, sealed: true, part: "octroi.records_20310505" },
+    { chain: rows[2].id, seq: 1, sealed: true, part: "octroi.records_20310506" },
+  ]);
+});
+
+test("after a failed commit the writer starts a new chain", async () => {
+  const first = row();
+  await recorder.append(first);
+  await expect(recorder.append(first)).rejects.toMatchObject({ kind: "unavailable" });
+  const next = row();
+  await recorder.append(next);
+  expect(await chainOf(next)).toMatchObject({ chain: next.id, seq: 1 });
+});
+
+test("a transaction's rows go with its other changes", async () => {
+  const undone = row();
+  const failing = recorder.transact("lock", async (tx) => {
+    tx.record(undone);
+    await tx.query("UPDATE octroi.control SET epoch = 99");
+    throw new Error("changed my mind");
+  });
+  await expect(failing).rejects.toThrow("changed my mind");
+  expect([await chainOf(undone), await store.record.query("SELECT epoch FROM octroi.control")]).toEqual([
+    undefined,
+    [{ epoch: 0 }],
+  ]);
+});
+
+test("a subject that waits for its lock holds up neither another subject nor a group commit", async () => {
+  let open;
+  const gate = new Promise((resolve) => (open = resolve));
+  const waiting = Array.from({ length: 50 }, () => recorder.transact("busy", () => gate));
+  await recorder.append(row());
+  expect(await recorder.transact("other", async () => "done")).toBe("done");
+  open();
+  await Promise.all(waiting);
+});
+
+test("an append commits synchronously even where the database would not", async () => {
+  const setting = await store.state.transaction(async (tx) => {
+    const before = await tx.query("SHOW synchronous_commit");
+    await tx.query("SELECT octroi.append('', '{}')");
+    return [...before, ...(await tx.query("SHOW synchronous_commit"))];
+  });
+  expect(setting).toEqual([{ synchronous_commit: "off" }, { synchronous_commit: "on" }]);
+});
