@@ -4,6 +4,17 @@ import { isoTime } from "../time/clock.js";
 import { DAY_MS } from "../time/duration.js";
 import { firstIdAt, timeOfId } from "./id.js";
 
+export interface Span {
+  since: number;
+  until: number;
+}
+
+type Moment = (now: number) => number;
+
+export function spanOf({ since, until }: { since?: Moment; until?: Moment }, now: number): Span {
+  return { since: since?.(now) ?? 0, until: until?.(now) ?? Infinity };
+}
+
 export function dayOf(ms: number): number {
   return Math.floor(ms / DAY_MS) * DAY_MS;
 }
@@ -12,8 +23,9 @@ export function dayName(day: number): string {
   return isoTime(day).split("T")[0]!;
 }
 
-export function lastIdOf(day: number): string {
-  return `${firstIdAt(day + DAY_MS - 1).slice(0, 13)}-ffff-ffff-ffffffffffff`;
+/** The least and the greatest id of a day. */
+export function idsOfDay(day: number): [string, string] {
+  return [firstIdAt(day), `${firstIdAt(day + DAY_MS - 1).slice(0, 13)}-ffff-ffff-ffffffffffff`];
 }
 
 /** The least id from `since` on. */
@@ -29,9 +41,13 @@ export async function oldestId(
   return oldest?.id;
 }
 
-/** The first day from `since` on that has a row. */
-export async function nextDay(db: Queryable, since: number): Promise<number | undefined> {
-  const id = await oldestId(db, "records", since);
-  const day = id === undefined ? -1 : dayOf(timeOfId(id));
-  return day >= dayOf(since) ? day : undefined;
+/** The days that have a row and that overlap the span, oldest first. */
+export async function* daysOf(db: Queryable, { since, until }: Span): AsyncGenerator<number> {
+  for (let from = dayOf(since); ;) {
+    const id = await oldestId(db, "records", from);
+    const day = id === undefined ? Infinity : dayOf(timeOfId(id));
+    if (day >= until || day < from) return;
+    yield day;
+    from = day + DAY_MS;
+  }
 }

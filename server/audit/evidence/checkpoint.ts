@@ -18,7 +18,7 @@ export function checkpointFields({ id, writer, heads }: Omit<Checkpoint, "signat
 }
 
 /** Undefined for a row that has been spoiled, which its hash will show. */
-export function checkpointOf(row: { id: string; body: string }): Checkpoint | undefined {
+function checkpointOf(row: { id: string; body: string }): Checkpoint | undefined {
   try {
     return checkpointSchema.parse({ ...JSON.parse(row.body), id: row.id });
   } catch {
@@ -26,11 +26,16 @@ export function checkpointOf(row: { id: string; body: string }): Checkpoint | un
   }
 }
 
-/** Keeps, of any number of checkpoints, those that name the farthest row of some chain. They imply the rest. */
-export function farthestCheckpoints(): { add(checkpoint: Checkpoint): void; list(): Checkpoint[] } {
+/** Keeps, of any number of checkpoint rows, those that name the farthest row of some chain. They imply the rest. */
+export function farthestCheckpoints(): {
+  add(row: { id: string; body: string }): void;
+  list(): Checkpoint[];
+} {
   const byChain = new Map<string, { seq: number; checkpoint: Checkpoint }>();
   return {
-    add(checkpoint) {
+    add(row) {
+      const checkpoint = checkpointOf(row);
+      if (!checkpoint) return;
       for (const { chain, seq } of checkpoint.heads) {
         if (seq > (byChain.get(chain)?.seq ?? 0)) byChain.set(chain, { seq, checkpoint });
       }

@@ -1,7 +1,8 @@
 // Signatures have a seal's form: the key's id, a dot and an HMAC.
 import type { AuditKey } from "../key.js";
+import type { FaultLog, Suspect } from "./faults.js";
 
-export type Purpose = "seal" | "checkpoint" | "removal";
+type Purpose = "seal" | "checkpoint" | "removal";
 
 type Fields = readonly (string | number | undefined)[];
 
@@ -9,19 +10,24 @@ export function sign(key: AuditKey, purpose: Purpose, fields: Fields): string {
   return `${key.id}.${key.mac(purpose, fields.join("\x1f"))}`;
 }
 
-export function keyIdOf(signature: string): string | undefined {
-  return /^[0-9a-f]{8}(?=\.)/.exec(signature)?.[0];
-}
-
-export function checkSignature(
-  keys: AuditKey,
+/** False when the signature is known to be bad. */
+export type SignatureCheck = (
+  signed: Suspect,
   signature: string,
   purpose: Purpose,
   fields: Fields,
-): "good" | "bad" | "unknown_key" {
-  const id = keyIdOf(signature);
-  if (id === undefined) return "bad";
-  const key = keys.find(id);
-  if (!key) return "unknown_key";
-  return sign(key, purpose, fields) === signature ? "good" : "bad";
+) => boolean;
+
+/** A key that is not among `keys` is one fault, however much was signed with it. */
+export function signatureCheck(keys: AuditKey | undefined, faults: FaultLog): SignatureCheck {
+  const unknown = new Set<string>();
+  return (signed, signature, purpose, fields) => {
+    const keyId = /^[0-9a-f]{8}(?=\.)/.exec(signature)?.[0];
+    if (keyId === undefined) return false;
+    const key = keys?.find(keyId);
+    if (key) return sign(key, purpose, fields) === signature;
+    if (keys && !unknown.has(keyId)) faults.add("unknown_key", signed, { keyId });
+    unknown.add(keyId);
+    return true;
+  };
 }

@@ -51,7 +51,7 @@ export async function expirePayloads(keeper: Keeper, by: Actor, moment: number):
 }
 
 /** A removal that reached into the future would account for rows that are yet to be written. */
-export function pastMoment({ clock }: Keeper, moment: number): number {
+function pastMoment({ clock }: Keeper, moment: number): number {
   if (moment <= clock()) return Math.max(moment, 0);
   throw new OctroiError(
     "invalid",

@@ -1,11 +1,13 @@
 // The acts that account for what is gone. Each is committed before anything is removed.
 import { z } from "zod";
-import type { Store } from "../../store/database.js";
+import type { Queryable, Store } from "../../store/database.js";
 import type { Clock } from "../../time/clock.js";
 import { type Actor, actRow } from "../acts.js";
 import { sign } from "../evidence/signature.js";
+import { timeOfId } from "../id.js";
 import type { AuditKey } from "../key.js";
 import type { Recorder } from "../recorder.js";
+import type { StoredRow } from "../stored.js";
 
 export interface Keeper {
   store: Store;
@@ -14,9 +16,9 @@ export interface Keeper {
   clock: Clock;
 }
 
-export const REMOVAL_ACTS = ["record.prune", "record.expire", "record.erase"] as const;
+const REMOVAL_ACTS = ["record.prune", "record.expire", "record.erase"] as const;
 
-const removalSchema = z.object({
+export const removalSchema = z.object({
   id: z.string(),
   name: z.enum(REMOVAL_ACTS),
   /** It covers the rows whose ids are older than this time. */
@@ -59,4 +61,42 @@ export function removalOf(act: { id: string; reason: string | null; body: string
   } catch {
     return undefined;
   }
+}
+
+type Covered = Pick<StoredRow, "id" | "subject" | "tenant">;
+
+export function covers({ before, subject, tenant }: Removal, row: Covered): boolean {
+  return (
+    timeOfId(row.id) < Date.parse(before) &&
+    (subject ?? row.subject) === row.subject &&
+    (tenant ?? row.tenant) === row.tenant
+  );
+}
+
+/** Newest first. */
+export async function readRemovals(db: Queryable): Promise<Removal[]> {
+  const acts = await db.query<StoredRow>(
+    "SELECT id, reason, body FROM octroi.records WHERE type = 'admin' AND reason = ANY ($1::text[]) ORDER BY id DESC",
+    [REMOVAL_ACTS],
+  );
+  return acts.flatMap((act) => removalOf(act) ?? []);
+}
+
+/** Returns what gives rows that have lost their payloads the removals that account for them. */
+export function removalFinder(db: Queryable): (rows: (Covered & { removal?: Removal })[]) => Promise<void> {
+  const bySubject = new Map<string | null, Removal[]>();
+  const find = (row: Covered): Removal | undefined =>
+    bySubject.get(row.subject)?.find((removal) => covers(removal, row)) ??
+    bySubject.get(null)?.find((removal) => covers(removal, row));
+
+  return async (rows) => {
+    if (!rows.every(find)) {
+      bySubject.clear();
+      for (const removal of await readRemovals(db)) {
+        const subject = removal.subject ?? null;
+        if (!bySubject.get(subject)?.push(removal)) bySubject.set(subject, [removal]);
+      }
+    }
+    for (const row of rows) row.removal = find(row);
+  };
 }

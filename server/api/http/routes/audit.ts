@@ -1,3 +1,124 @@
-import type { Route } from "../route.js";
+import { pipeline } from "node:stream/promises";
+import type { Response } from "express";
+import { z } from "zod";
+import { spanOf } from "../../../audit/days.js";
+import { checkpointSchema } from "../../../audit/evidence/checkpoint.js";
+import { readCheckpoints, verifyDatabase } from "../../../audit/evidence/verify-database.js";
+import { exportRecord, exportSchema } from "../../../audit/export/export.js";
+import { feedSchema, readFeed } from "../../../audit/export/feed.js";
+import { eraseSubject } from "../../../audit/retention/erase.js";
+import { expirePayloads, pruneRecords } from "../../../audit/retention/prune.js";
+import { spanShape } from "../../../audit/search/filters.js";
+import { isBound, pageReader } from "../../../audit/stored.js";
+import { OctroiError } from "../../../errors.js";
+import { momentSchema } from "../../../time/moment.js";
+import { type Route, route } from "../route.js";
 
-export const auditRoutes: Route[] = [];
+const KEEP_ALIVE_MS = 10_000;
+const MEDIA_TYPES = { jsonl: "application/x-ndjson", csv: "text/csv" };
+
+export const auditRoutes: Route[] = [
+  route({
+    method: "get",
+    path: "/v1/audit/export",
+    summary: "Export every type of row as JSON Lines, or decisions as CSV.",
+    rights: ["audit"],
+    query: exportSchema,
+    async handle({ service, caller, query, response }) {
+      await service.checkpointer.flush();
+      await stream(
+        response,
+        MEDIA_TYPES[query.format],
+        exportRecord(service.store.reports, caller, query, service.clock()),
+      );
+    },
+  }),
+  route({
+    method: "post",
+    path: "/v1/audit/feed",
+    summary: "The rows that were committed since a cursor, and the next cursor.",
+    rights: ["audit"],
+    body: feedSchema,
+    handle: ({ service, caller, body }) =>
+      readFeed(service.store.reports, service.key, caller, body, service.clock()),
+  }),
+  route({
+    method: "post",
+    path: "/v1/audit/verify",
+    summary: "Check the record's hashes, seals and checkpoints, and name the first bad rows.",
+    rights: ["audit"],
+    body: z.strictObject({ ...spanShape, checkpoints: z.array(checkpointSchema).default([]) }),
+    maxBytes: "resultBytes",
+    handle({ service: { store, key, clock, checkpointer }, caller, body, response }) {
+      const outside = { checkpoints: body.checkpoints, heads: checkpointer.unsigned() };
+      const inquiry = { key, span: spanOf(body, clock()), scope: caller };
+      return patiently(response, verifyDatabase(store.reports, outside, inquiry, untilClosed(response)));
+    },
+  }),
+  route({
+    method: "get",
+    path: "/v1/audit/checkpoints",
+    summary: "The signed checkpoints that name the end of each chain, to keep outside the database.",
+    rights: ["audit"],
+    query: z.strictObject({ since: spanShape.since }),
+    async handle({ service: { store, clock, checkpointer }, caller, query }) {
+      if (isBound(caller)) {
+        throw new OctroiError(
+          "forbidden",
+          "forbidden",
+          "checkpoints cover every tenant and server: use a token that is bound to none",
+        );
+      }
+      await checkpointer.flush();
+      return { checkpoints: await readCheckpoints(pageReader(store.reports), spanOf(query, clock()).since) };
+    },
+  }),
+  route({
+    method: "post",
+    path: "/v1/audit/prune",
+    summary: "Drop whole days of the record, or only the payloads from before a time.",
+    rights: ["administer"],
+    body: z
+      .strictObject({ before: momentSchema.optional(), payloadsBefore: momentSchema.optional() })
+      .refine(
+        ({ before, payloadsBefore }) => !before !== !payloadsBefore,
+        "give either `before` or `payloadsBefore`",
+      ),
+    handle({ service, caller, body: { before, payloadsBefore }, response }) {
+      const remove = before ? pruneRecords : expirePayloads;
+      return patiently(response, remove(service, caller, (before ?? payloadsBefore)!(service.clock())));
+    },
+  }),
+  route({
+    method: "post",
+    path: "/v1/audit/erase",
+    summary: "Erase a subject's arguments and results. Its rows stay, and still verify.",
+    rights: ["administer"],
+    body: z.strictObject({ subject: z.string().min(1), tenant: z.string().min(1).optional() }),
+    handle: ({ service, caller, body, response }) => patiently(response, eraseSubject(service, caller, body)),
+  }),
+];
+
+/** Goes at the reader's pace. The first piece comes before the headers, so an early failure is a problem document. */
+async function stream(response: Response, type: string, pieces: AsyncGenerator<string>): Promise<void> {
+  const first = await pieces.next();
+  response.type(type).write(first.done ? "" : first.value);
+  await pipeline(pieces, response).catch((error: NodeJS.ErrnoException) => {
+    if (error.code !== "ERR_STREAM_PREMATURE_CLOSE") throw error;
+  });
+}
+
+/** Sends blank lines ahead of a slow answer, so that no proxy or client gives up on it. */
+async function patiently(response: Response, work: Promise<object>): Promise<void> {
+  response.type("json");
+  const keepAlive = setInterval(() => response.write("\n"), KEEP_ALIVE_MS);
+  response.end(JSON.stringify(await work.finally(() => clearInterval(keepAlive))));
+}
+
+function untilClosed(response: Response): AbortSignal {
+  const controller = new AbortController();
+  response.on("close", () =>
+    controller.abort(new OctroiError("invalid", "aborted", "the request was cut off")),
+  );
+  return controller.signal;
+}

@@ -1,0 +1,76 @@
+import { isBound, isInScope, type Scope } from "../stored.js";
+
+const MESSAGES = {
+  edited: "this row does not match its hash: it was edited or moved, or the row before it was rewritten",
+  removed: "rows are missing from the chain just before this one",
+  inserted: "this row claims a place in its chain that is taken",
+  bad_seal: "the seal on this row's commit is not the audit key's: rows were rewritten or inserted",
+  unsealed: "no seal covers this row: it was inserted, or the rows after it were removed",
+  payload_edited: "this row's payload is not the one that was recorded",
+  payload_missing: "this row's payload is gone, and no recorded erasure or expiry accounts for it",
+  rewritten: "a checkpoint has another hash for this row: it or an earlier one was rewritten",
+  cut_tail: "the chain ends at this row, but it is known to have gone on",
+  missing_chain: "the chain that began with this row is gone, and no recorded prune accounts for it",
+  bad_signature: "this checkpoint or act was not signed with the audit key",
+  unknown_key:
+    "this was sealed with an audit key that is not at hand, as others may be: if it is a former key, add it to OCTROI_FORMER_AUDIT_KEYS; if not, they are forged",
+  out_of_scope:
+    "the record has a fault that is not in a row that this token may see, but may concern one that is gone",
+};
+
+export type FaultCode = keyof typeof MESSAGES;
+
+export interface Suspect {
+  id: string;
+  chain?: string;
+  seq?: number;
+  tenant?: string | null;
+  server?: string | null;
+}
+
+export interface Clues {
+  /** The row before it in its chain. */
+  after?: string;
+  /** The last row that is in doubt. */
+  through?: string;
+  missingRows?: number;
+  keyId?: string;
+}
+
+export interface Fault extends Clues, Partial<Pick<Suspect, "id" | "chain" | "seq">> {
+  code: FaultCode;
+  message: string;
+}
+
+export interface FaultLog {
+  add(code: FaultCode, row: Suspect, clues?: Clues): void;
+  /** The earliest few, and how many there are in all. */
+  summary(): { faultCount: number; faults: Fault[] };
+}
+
+const MAX_LISTED = 20;
+
+/** A bound reader learns of its own rows' faults, and only whether there are others. */
+export function faultLog(scope: Scope): FaultLog {
+  const earliest: (Fault & { id: string })[] = [];
+  let count = 0;
+  let anyHidden = false;
+  return {
+    add(code, { id, chain, seq, tenant = null, server = null }, clues) {
+      if (!isInScope(scope, { tenant, server })) return void (anyHidden = true);
+      count++;
+      const where = isBound(scope) ? { keyId: clues?.keyId } : { chain, seq, ...clues };
+      earliest.splice(earliest.findLastIndex((fault) => fault.id <= id) + 1, 0, {
+        id,
+        code,
+        message: MESSAGES[code],
+        ...where,
+      });
+      earliest.splice(MAX_LISTED);
+    },
+    summary() {
+      const hidden: Fault[] = anyHidden ? [{ code: "out_of_scope", message: MESSAGES.out_of_scope }] : [];
+      return { faultCount: count + hidden.length, faults: [...earliest, ...hidden] };
+    },
+  };
+}

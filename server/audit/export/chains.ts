@@ -1,0 +1,119 @@
+// Reads the record chain by chain. A chain only grows at its end, so a place in each is a place in the whole.
+import type { Database, Queryable } from "../../store/database.js";
+import { daysOf, idsOfDay, type Span } from "../days.js";
+import { loadPayloads } from "../payloads.js";
+import { type Removal, removalFinder } from "../retention/removal.js";
+import { allOf, type Condition, conditions } from "../search/filters.js";
+import { COLUMNS_WITHOUT_PAYLOAD, pageReader, type Scope, type StoredRow } from "../stored.js";
+
+export interface ChainedRow extends StoredRow {
+  chain: string;
+  seq: number;
+  payloadDigest: string | null;
+  hash: string;
+  seal: string | null;
+  /** The act that accounts for a payload that is gone. */
+  removal?: Removal;
+}
+
+/** A place in a chain. `seq` is text, so that a forged one of any size is still read. */
+export interface Place {
+  day: number;
+  chain: string;
+  seq: string;
+}
+
+export interface ChainPage {
+  rows: ChainedRow[];
+  /** How far the chain has been read, hidden rows included. */
+  seq: string;
+}
+
+const PAGE_ROWS = 500;
+
+const COLUMNS = `${COLUMNS_WITHOUT_PAYLOAD}, r.chain, r.seq, encode(r.payload_digest, 'hex') AS "payloadDigest",
+  encode(r.hash, 'hex') AS hash, r.seal`;
+
+/** Where each of a day's chains ends, at one instant. It costs one step of an index for each. */
+export async function chainEnds(db: Queryable, day: number): Promise<Place[]> {
+  const last = (condition: string): string =>
+    `(SELECT chain, seq FROM octroi.records WHERE id BETWEEN $1 AND $2 AND ${condition} ORDER BY chain DESC, seq DESC LIMIT 1)`;
+  const ends = await db.query<Omit<Place, "day">>(
+    `WITH RECURSIVE ends AS (${last("true")} UNION ALL SELECT next.* FROM ends, LATERAL ${last("chain < ends.chain")} next)
+     SELECT chain, seq::text FROM ends`,
+    idsOfDay(day),
+  );
+  return ends.reverse().map((end) => ({ day, ...end }));
+}
+
+/** Returns what reads a chain up to `end`: from its start, or from `after` on. */
+export function chainReader(
+  db: Database,
+  scope: Scope = {},
+  wanted: readonly Condition[] = [],
+): (end: Place, after?: string) => AsyncGenerator<ChainPage> {
+  const whole = pageReader(db);
+  const confined = pageReader(db, scope);
+  const addRemovals = removalFinder(whole);
+
+  return async function* (end, after) {
+    while (after !== end.seq) {
+      const seq = await endOfPage(whole, between(end, after, end.seq));
+      if (seq === undefined) return;
+      const rows = await rowsWhere(confined, [...between(end, after, seq), ...wanted]);
+      do {
+        const loaded = rows.splice(0, await loadPayloads(confined, rows));
+        await addRemovals(loaded.filter((row) => row.payloadDigest !== null && row.payload === null));
+        yield { rows: loaded, seq: rows.length > 0 ? String(loaded.at(-1)!.seq) : seq };
+      } while (rows.length > 0);
+      after = seq;
+    }
+  };
+}
+
+/** The wanted rows of the days that overlap `span`, as they were when it began. */
+export async function* readRecord(
+  db: Database,
+  span: Span,
+  scope?: Scope,
+  wanted?: readonly Condition[],
+): AsyncGenerator<ChainedRow[]> {
+  const whole = pageReader(db);
+  const days: number[] = [];
+  for await (const day of daysOf(whole, span)) days.unshift(day);
+  // Newest first, so that no checkpoint that is read names a row that is not.
+  const ends: Place[][] = [];
+  for (const day of days) ends.unshift(await chainEnds(whole, day));
+  const read = chainReader(db, scope, wanted);
+  for (const end of ends.flat()) for await (const { rows } of read(end)) yield rows;
+}
+
+function between({ day, chain }: Place, after: string | undefined, through: string): Condition[] {
+  const [first, last] = idsOfDay(day);
+  return conditions(
+    ["id >=", first],
+    ["id <=", last],
+    ["chain =", chain],
+    ["seq >", after],
+    ["seq <=", through],
+  );
+}
+
+/** A page is cut by place, so its cost is bounded whatever is hidden, and two rows in one place are never parted. */
+async function endOfPage(db: Queryable, unread: Condition[]): Promise<string | undefined> {
+  const values: unknown[] = [];
+  const [page] = await db.query<{ seq: string | null }>(
+    `SELECT max(seq)::text AS seq FROM (
+       SELECT seq FROM octroi.records r WHERE ${allOf(unread, values)} ORDER BY seq LIMIT ${PAGE_ROWS}) page`,
+    values,
+  );
+  return page!.seq ?? undefined;
+}
+
+function rowsWhere(db: Queryable, all: Condition[]): Promise<ChainedRow[]> {
+  const values: unknown[] = [];
+  return db.query(
+    `SELECT ${COLUMNS} FROM octroi.records r WHERE ${allOf(all, values)} ORDER BY r.seq`,
+    values,
+  );
+}

@@ -1,0 +1,101 @@
+// The record as a feed. Its cursor is a place in every open chain, not an id: ids are not committed in order.
+import { CompactEncrypt, compactDecrypt } from "jose";
+import { z } from "zod";
+import { OctroiError } from "../../errors.js";
+import type { Database } from "../../store/database.js";
+import { DAY_MS } from "../../time/duration.js";
+import { momentSchema } from "../../time/moment.js";
+import { dayOf, daysOf } from "../days.js";
+import { firstIdAt } from "../id.js";
+import type { AuditKey } from "../key.js";
+import { columnConditions } from "../search/filters.js";
+import { pageReader, type Scope } from "../stored.js";
+import { chainEnds, type ChainPage, chainReader } from "./chains.js";
+import { lineOf } from "./lines.js";
+
+export const feedSchema = z.strictObject({ cursor: z.string().optional(), since: momentSchema.optional() });
+
+export interface FeedPage {
+  rows: object[];
+  cursor: string;
+  /** False once the feed has caught up. */
+  more: boolean;
+}
+
+interface Position {
+  /** Older rows were all read, or not wanted. */
+  since: number;
+  /** For each open day, how far each of its chains was read. */
+  days: Record<number, Record<string, string>>;
+}
+
+/** How long after its end a day is still watched for a replica whose clock is behind. */
+const OPEN_MS = 2 * DAY_MS;
+const PAGE_MS = 50;
+
+export async function readFeed(
+  db: Database,
+  key: AuditKey,
+  scope: Scope,
+  { cursor, since }: z.infer<typeof feedSchema>,
+  now: number,
+): Promise<FeedPage> {
+  const position = cursor ? await openCursor(key, cursor) : { since: since?.(now) ?? 0, days: {} };
+  const deadline = performance.now() + PAGE_MS;
+  const rows: object[] = [];
+  let more = false;
+  for await (const page of advance(db, scope, position, now)) {
+    rows.push(...page.rows.map((row) => lineOf(row, scope)));
+    if ((more = performance.now() > deadline)) break;
+  }
+  return { rows, cursor: await sealCursor(key, position), more };
+}
+
+/** Moves `position` past each page before it yields it. */
+async function* advance(
+  db: Database,
+  scope: Scope,
+  position: Position,
+  now: number,
+): AsyncGenerator<ChainPage> {
+  const whole = pageReader(db);
+  const read = chainReader(db, scope, [...columnConditions(scope, {}), ["id >=", firstIdAt(position.since)]]);
+  // This replica's clock may be the one that is wrong.
+  const [database] = await db.query<{ now: Date }>("SELECT now()");
+  const firstOpenDay = dayOf(Math.min(now, database!.now.getTime()) - OPEN_MS);
+
+  for await (const day of daysOf(whole, { since: position.since, until: Infinity })) {
+    const places = (position.days[day] ??= {});
+    for (const end of await chainEnds(whole, day)) {
+      for await (const page of read(end, places[end.chain])) {
+        places[end.chain] = page.seq;
+        yield page;
+      }
+    }
+    if (day < firstOpenDay) position.since = day + DAY_MS;
+  }
+}
+
+/** Encrypted, since the places would tell a bound reader how busy the other tenants are. */
+function sealCursor(key: AuditKey, { since, days }: Position): Promise<string> {
+  const open = Object.entries(days).filter(([day]) => Number(day) >= dayOf(since));
+  return new CompactEncrypt(Buffer.from(JSON.stringify({ since, days: Object.fromEntries(open) })))
+    .setProtectedHeader({ alg: "dir", enc: "A256GCM", kid: key.id })
+    .encrypt(key.derive("cursor"));
+}
+
+async function openCursor(keys: AuditKey, cursor: string): Promise<Position> {
+  try {
+    const { plaintext } = await compactDecrypt(
+      cursor,
+      ({ kid = "" }) => (keys.find(kid) ?? keys).derive("cursor"),
+      {
+        keyManagementAlgorithms: ["dir"],
+      },
+    );
+    return JSON.parse(Buffer.from(plaintext).toString()) as Position;
+  } catch {
+    const message = "the cursor is damaged, or was made with an audit key that this service lacks";
+    throw new OctroiError("invalid", "invalid_cursor", message);
+  }
+}

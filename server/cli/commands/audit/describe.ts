@@ -1,0 +1,84 @@
+// Decisions, for a person at a terminal.
+import type { CallerStamp } from "../../../audit/stored.js";
+import type { DecisionView, Sequel } from "../../../audit/view.js";
+import { table } from "../../output.js";
+
+const PREVIEW_LENGTH = 60;
+
+export function nameOf({ id, name }: CallerStamp): string {
+  return name ?? id;
+}
+
+export function decisionTable(decisions: (DecisionView & { preview?: string })[]): string[] {
+  return table(
+    decisions,
+    {
+      TIME: (it) => it.time,
+      ID: (it) => it.decisionId,
+      SUBJECT: (it) => it.subject,
+      SERVER: (it) => it.server,
+      TOOL: (it) => it.tool,
+      ANSWER: (it) => `${it.allow ? "allow" : "deny"}: ${it.reasons[0]?.code}`,
+      OUTCOME: (it) => `${it.outcome?.status ?? (it.allow ? "none" : "-")}${it.canary ? ", canary" : ""}`,
+      ARGUMENTS: ({ preview, payloadRemoved }) =>
+        payloadRemoved
+          ? "(removed)"
+          : preview && preview.length > PREVIEW_LENGTH
+            ? `${preview.slice(0, PREVIEW_LENGTH)}…`
+            : preview,
+    },
+    "No decision matches.",
+  );
+}
+
+export function describeDecision(it: DecisionView): string[] {
+  const { approval, outcome, request, identity } = it;
+  const sent = JSON.stringify(request?.action?.arguments);
+  const decided = JSON.stringify(it.arguments);
+  const roles = (identity?.subject ?? request?.subject)?.roles;
+  const answer = approval?.answer;
+  const facts: [label: string, text: string | false | undefined][] = [
+    ["decision", `${it.decisionId}: ${it.allow ? "allow" : "deny"} at ${it.time}`],
+    ...it.reasons.map(({ code, message }): [string, string] => [
+      "reason",
+      message ? `${code}: ${message}` : code,
+    ]),
+    ["asked by", `${nameOf(it.caller)}, over ${it.api}`],
+    ["subject", it.subject && `${it.subject}${identity?.verified ? " (verified)" : ""}`],
+    ["roles", roles?.join(", ")],
+    ["tenant", it.tenant],
+    ["agent", it.agent],
+    ["session", it.session],
+    ["server", it.server],
+    ["tool", it.tool && `${it.tool}${it.kind ? ` (${it.kind})` : ""}`],
+    ["arguments", it.payloadRemoved ? "expired or erased" : sent],
+    ["normalized", decided !== sent && decided],
+    ["revision", it.revision],
+    ["grant", it.grant],
+    ["block", it.block],
+    ["repeats", it.previous?.decisionId],
+    [
+      "approval",
+      approval &&
+        `${approval.id}: ${answer ? `${answer.status} by ${answer.by} at ${answer.time}` : "not answered"}`,
+    ],
+    ["note", answer?.note],
+    ["redeemed", it.redemption && byWhom(it.redemption)],
+    ["released", it.release && byWhom(it.release)],
+    ["canary", it.canary && "seen in what was screened for this call"],
+    [
+      "outcome",
+      outcome
+        ? `${outcome.status} after ${outcome.durationMs} ms, reported ${byWhom(outcome)}`
+        : it.allow && "none",
+    ],
+    ["executor", outcome?.executor],
+    ["masked", outcome?.redactions.length ? JSON.stringify(outcome.redactions) : undefined],
+    ["result", JSON.stringify(outcome?.result)],
+  ];
+  return facts.flatMap(([label, text]) => (text ? [`${label.padEnd(10)}  ${text}`] : []));
+}
+
+function byWhom({ caller, time }: Sequel): string {
+  return `by ${nameOf(caller)} at ${time}`;
+}

@@ -1,0 +1,99 @@
+import type { Command } from "commander";
+import type { ActView } from "../../../audit/search/acts.js";
+import type { DecisionView } from "../../../audit/view.js";
+import { type Output, print, table } from "../../output.js";
+import { callService, serviceCommand, servicePath } from "../../service.js";
+import { decisionTable, describeDecision, nameOf } from "./describe.js";
+import { count, type Query, withFilters, withSpan } from "./options.js";
+
+type Listing = Output & { limit: number; cursor?: string };
+
+const MAX_PAGE = 1000;
+
+export function addSearchCommands(audit: Command): void {
+  const search = serviceCommand(
+    audit,
+    "search",
+    "Find decisions, newest first",
+    "octroi audit search --subject u-17 --allow false --since 7d",
+  );
+  withPaging(withFilters(search), 50).action((options: Listing) => listDecisions(options, {}));
+
+  serviceCommand(
+    audit,
+    "show <id>",
+    "Show one decision in full, with its outcome",
+    "octroi audit show ID",
+  ).action(async (id: string, options: Output) => {
+    const decision = await callService<DecisionView>("GET", servicePath`/v1/decisions/${id}`);
+    print(options, decision, () => describeDecision(decision));
+  });
+
+  const timeline = serviceCommand(
+    audit,
+    "timeline <session>",
+    "Show a session's calls, oldest first",
+    "octroi audit timeline s-1",
+  ).option("--tenant <tenant>", "within this tenant");
+  withPaging(withSpan(timeline), 1000).action((session: string, options: Listing) =>
+    listDecisions(options, { session, order: "asc" }),
+  );
+
+  const acts = serviceCommand(
+    audit,
+    "acts",
+    "List administrative acts, newest first",
+    "octroi audit acts --name bundle.push",
+  )
+    .option("--name <name>", "such as bundle.push, token.create or block.add")
+    .option("--tenant <tenant>", "within this tenant");
+  withPaging(withSpan(acts), 50).action(listActs);
+}
+
+function withPaging(command: Command, limit: number): Command {
+  return command
+    .option("--limit <count>", "how many to show", count, limit)
+    .option("--cursor <cursor>", "go on from an earlier list");
+}
+
+async function listDecisions({ json, ...options }: Listing, more: Query): Promise<void> {
+  const { items, next } = await collect<DecisionView>("decisions", { ...options, ...more, brief: !json });
+  print({ json }, { decisions: items, next }, () => [...decisionTable(items), ...howToGoOn(next)]);
+}
+
+async function listActs({ json, ...options }: Listing): Promise<void> {
+  const { items, next } = await collect<ActView>("acts", options);
+  const columns = {
+    TIME: (it: ActView) => it.time,
+    ACT: (it: ActView) => it.name,
+    BY: (it: ActView) => nameOf(it.caller),
+    TENANT: (it: ActView) => it.tenant,
+    CONCERNS: (it: ActView) => it.revision ?? it.decisionId,
+    DETAILS: (it: ActView) => JSON.stringify(it.details && { ...it.details, signature: undefined }),
+  };
+  print({ json }, { acts: items, next }, () => [
+    ...table(items, columns, "No act matches."),
+    ...howToGoOn(next),
+  ]);
+}
+
+/** A page may be short, so this asks until it has `limit` items or there are no more. */
+async function collect<Item>(
+  name: "decisions" | "acts",
+  { limit, cursor, ...filters }: Omit<Listing, "json"> & { brief?: boolean },
+): Promise<{ items: Item[]; next?: string }> {
+  const items: Item[] = [];
+  do {
+    const query = { ...filters, cursor, limit: Math.min(limit - items.length, MAX_PAGE) };
+    const page = await callService<Record<typeof name, Item[]> & { next?: string }>("GET", `/v1/${name}`, {
+      query,
+    });
+    items.push(...page[name]);
+    cursor = page.next;
+  } while (cursor && items.length < limit);
+  return { items, next: cursor };
+}
+
+function howToGoOn(next: string | undefined): string[] {
+  return next ? [`There may be more: add --cursor ${next}`] : [];
+}
