@@ -23,7 +23,7 @@ const MAY = {
   ],
   "publisher auditor": ["GET /v1/shadow"],
   auditor: ["POST /v1/replay"],
-  "auditor responder": ["GET /v1/decisions", "GET /v1/decisions/{id}"],
+  "auditor responder": ["GET /v1/decisions", "GET /v1/acts", "GET /v1/decisions/{id}"],
   approver: ["GET /v1/approvals", "POST /v1/approvals/{id}/refuse", "POST /v1/approvals/{id}/approve"],
   responder: [
     "POST /v1/blocks",
