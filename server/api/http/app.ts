@@ -1,10 +1,10 @@
 import express, { type ErrorRequestHandler, type Express } from "express";
 import { consolePages } from "../../console/pages.js";
 import { OctroiError } from "../../errors.js";
-import { NATIVE_CALLS } from "../native.js";
 import type { Service } from "../service.js";
-import { sendJson, sendProblem } from "./exchange.js";
-import { answerNative } from "./native.js";
+import { REST_OF_PATH } from "./endpoint.js";
+import { ENDPOINTS } from "./endpoints.js";
+import { sendProblem } from "./exchange.js";
 import { handlerOf } from "./route.js";
 import { ROUTES } from "./routes/index.js";
 
@@ -15,15 +15,11 @@ export function createApp(service: Service): Express {
     next();
   });
 
-  app.get("/healthz", (_request, response) => sendJson(response, 200, { status: "ok" }));
-  app.get("/readyz", (_request, response) => {
-    const why = service.notReady();
-    if (why) sendProblem(response, new OctroiError("unavailable", "not_ready", why));
-    else sendJson(response, 200, { status: "ready", revision: service.revisions.active?.name });
-  });
   app.use("/console", consolePages());
-  for (const call of Object.values(NATIVE_CALLS)) {
-    app.post(call.path, (request, response) => answerNative(service, call, request, response));
+  for (const endpoint of ENDPOINTS) {
+    app[endpoint.method](endpoint.path.replace(REST_OF_PATH, "{/*path}"), (request, response) =>
+      endpoint.serve(service, request, response),
+    );
   }
   for (const route of ROUTES)
     app[route.method](route.path.replace(/\{(\w+)\}/g, ":$1"), handlerOf(service, route));

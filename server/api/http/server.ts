@@ -2,14 +2,25 @@ import { once } from "node:events";
 import http from "node:http";
 import https from "node:https";
 import type { AddressInfo } from "node:net";
-import { NATIVE_CALLS, type NativeCall } from "../native.js";
 import { type Address, hostAndPort, type Listener, type Service, type Tls } from "../service.js";
 import { createApp } from "./app.js";
-import { answerNative } from "./native.js";
+import { type Endpoint, REST_OF_PATH } from "./endpoint.js";
+import { ENDPOINTS } from "./endpoints.js";
 
 const IDLE_MS = 65_000;
 const CHECK_INTERVAL_MS = 250;
 const BACKLOG = 4096;
+
+const POSTS = ENDPOINTS.filter(({ method }) => method === "post");
+const BY_URL = new Map(POSTS.map((endpoint) => [endpoint.path, endpoint]));
+const BY_PREFIX = POSTS.filter(({ path }) => path.endsWith(REST_OF_PATH)).map(
+  (endpoint) => [endpoint.path.replace(REST_OF_PATH, "/"), endpoint] as const,
+);
+
+/** Express would cost more than the decision itself, so decisions are answered ahead of it. */
+function hotEndpoint(url: string): Endpoint | undefined {
+  return BY_URL.get(url) ?? BY_PREFIX.find(([prefix]) => url.startsWith(prefix))?.[1];
+}
 
 export async function listenHttp(
   service: Service,
@@ -17,16 +28,12 @@ export async function listenHttp(
   tls: Tls | undefined,
 ): Promise<Listener> {
   const app = createApp(service);
-  // Express would cost more than the decision itself, so the native calls are answered ahead of it.
-  const hot = new Map<string | undefined, NativeCall>(
-    Object.values(NATIVE_CALLS).map((call) => [call.path, call]),
-  );
   let draining = false;
 
   function handle(request: http.IncomingMessage, response: http.ServerResponse): void {
     if (draining) response.setHeader("connection", "close");
-    const call = request.method === "POST" ? hot.get(request.url) : undefined;
-    void (call ? answerNative(service, call, request, response) : app(request, response));
+    const endpoint = request.method === "POST" ? hotEndpoint(request.url!) : undefined;
+    void (endpoint ? endpoint.serve(service, request, response) : app(request, response));
   }
 
   const { receiveMs } = service.limits;
