@@ -71,7 +71,7 @@ describe("a policy that decides alone", () => {
     [200, { headers: { "content-type": "Application/JSON; charset=utf-8" } }],
     [400, { headers: { "content-type": "text/plain" } }],
     [401, { token: null }],
-  ])("X-Request-ID is echoed with a %i", async (status, more: any) => {
+  ])("X-Request-ID is echoed with a %i", async (status, more) => {
     const answer = await post(ONE, request, { ...more, headers: { ...more.headers, "x-request-id": "r 1" } });
     expect([answer.status, answer.headers.get("x-request-id")]).toEqual([status, "r 1"]);
   });

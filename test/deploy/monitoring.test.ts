@@ -41,7 +41,7 @@ async function startPrometheus() {
 }
 
 async function promQuery(query) {
-  const answer: any = await (
+  const answer = await (
     await fetch(`${prometheusUrl}/api/v1/query?${new URLSearchParams({ query })}`)
   ).json();
   expect(answer).toMatchObject({ status: "success" });

@@ -30,7 +30,7 @@ afterAll(() => Promise.all([opa.stop(), service.stop()]));
 
 async function answerOf({ url }, method, path, body, more?) {
   const response = await fetch(url + path, { method, body, headers: { ...headers, ...more } });
-  const { decision_id, ...answer } = parse(await response.text()) as any;
+  const { decision_id, ...answer } = parse(await response.text());
   // An error's wording is each server's own.
   return {
     status: response.status,
@@ -104,7 +104,7 @@ describe("OPA's client", () => {
     expect(new Set(ours)).toEqual(new Set([true, false]));
     const batch = await new OPAClient(service.url, { headers }).evaluateBatch("mcp/authz/allow", {
       ...inputs,
-    } as any);
+    });
     expect(batch).toEqual({ ...theirs });
   });
 

@@ -18,8 +18,8 @@ let service, document, operations;
 beforeAll(async () => {
   service = await startService({ bundle: packBundle({ servers: { mail: { owner: "it", tools } }, grants }) });
   document = await service.ok("GET", "/openapi.json", { token: null });
-  operations = Object.entries(document.paths).flatMap(([path, methods]: any) =>
-    Object.entries(methods).map(([method, operation]: any) => ({ path, method, ...operation })),
+  operations = Object.entries(document.paths).flatMap(([path, methods]) =>
+    Object.entries(methods).map(([method, operation]) => ({ path, method, ...operation })),
   );
 });
 afterAll(() => service.stop());
@@ -34,7 +34,7 @@ test("it is valid OpenAPI, with references that resolve and ids that differ", as
 });
 
 test("it lists the routes that the app has, and no others", () => {
-  const routed = createApp({} as any).router.stack.flatMap(({ route }: any) =>
+  const routed = createApp({}).router.stack.flatMap(({ route }) =>
     route ? Object.keys(route.methods).map((method) => `${method} ${route.path}`) : [],
   );
   const inBraces = (route) => route.replace(/:(\w+)/g, "{$1}").replace(/\{\/\*(\w+)\}/, "/{$1}");
@@ -65,7 +65,7 @@ test("real requests and answers fit their schemas, with no field left undescribe
   );
   const ajv = addFormats(new Ajv2020({ strict: false }));
   const faults = (content, value) => {
-    const [{ schema }] = Object.values(content) as any;
+    const [{ schema }] = Object.values(content);
     return ajv.validate({ ...schema, components: closed.components }, value) ? [] : ajv.errors;
   };
   const token = await service.token("enforcer", { tenant: "acme" });

@@ -1,5 +1,5 @@
 // OpenID AuthZEN 1.0: evaluation, evaluations and metadata.
-import type { IncomingMessage } from "node:http";
+import type { IncomingMessage, ServerResponse } from "node:http";
 import { z } from "zod";
 import type { Decision } from "../../decision/answer.js";
 import { decideBatch, decideItem, withinCapacity } from "../../decision/batch.js";
@@ -11,6 +11,7 @@ import { parseExactJson } from "../../json/parse.js";
 import { DECIDE, type Endpoint } from "../http/endpoint.js";
 import { authorize, originOf, sendJson, sendProblem, withBody } from "../http/exchange.js";
 import { decisionSchema } from "../openapi/native.js";
+import type { Service } from "../service.js";
 import { evaluationSchema, evaluationsSchema, readEvaluation, readEvaluations } from "./requests.js";
 
 const EVALUATION = "/access/v1/evaluation";
@@ -86,6 +87,15 @@ function addressAsked({ headers, socket }: IncomingMessage): string {
   return `${secure ? "https" : "http"}://${headers.host}`;
 }
 
+function serveMetadata(_service: Service, request: IncomingMessage, response: ServerResponse): void {
+  const address = addressAsked(request);
+  sendJson(response, 200, {
+    policy_decision_point: address,
+    access_evaluation_endpoint: address + EVALUATION,
+    access_evaluations_endpoint: address + EVALUATIONS,
+  });
+}
+
 export const AUTHZEN_ENDPOINTS: Endpoint[] = [
   {
     method: "post",
@@ -115,13 +125,6 @@ export const AUTHZEN_ENDPOINTS: Endpoint[] = [
       access_evaluation_endpoint: z.string(),
       access_evaluations_endpoint: z.string(),
     }),
-    serve(_service, request, response) {
-      const address = addressAsked(request);
-      sendJson(response, 200, {
-        policy_decision_point: address,
-        access_evaluation_endpoint: address + EVALUATION,
-        access_evaluations_endpoint: address + EVALUATIONS,
-      });
-    },
+    serve: serveMetadata,
   },
 ];

@@ -1,5 +1,5 @@
 // OPA's REST API, for a bundle's entrypoints and the paths beneath them.
-import type { IncomingMessage } from "node:http";
+import type { IncomingMessage, ServerResponse } from "node:http";
 import { z } from "zod";
 import { withinCapacity } from "../../decision/batch.js";
 import type { Origin } from "../../decision/pipeline.js";
@@ -80,6 +80,13 @@ function serving(limit: "requestBytes" | "batchBytes", answer: (asked: Asked) =>
   return { rights: DECIDE, failure: failureSchema, serve };
 }
 
+function serveHealth(service: Service, request: IncomingMessage, response: ServerResponse): void {
+  const wanted = parametersOf(request).get("bundles");
+  const error = wanted === "" || wanted === "true" ? service.notReady() : undefined;
+  if (error) sendJson(response, 500, { code: "internal_error", error });
+  else sendJson(response, 200, {});
+}
+
 export const OPA_ENDPOINTS: Endpoint[] = [
   {
     method: "post",
@@ -121,11 +128,6 @@ export const OPA_ENDPOINTS: Endpoint[] = [
     query: z.object({ bundles: z.string().optional() }),
     answer: z.object({}),
     failure: z.object({ code: z.string(), error: z.string() }),
-    serve(service, request, response) {
-      const wanted = parametersOf(request).get("bundles");
-      const error = wanted === "" || wanted === "true" ? service.notReady() : undefined;
-      if (error) sendJson(response, 500, { code: "internal_error", error });
-      else sendJson(response, 200, {});
-    },
+    serve: serveHealth,
   },
 ];

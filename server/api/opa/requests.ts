@@ -5,9 +5,9 @@ import type { Limits } from "../../decision/pipeline.js";
 import { facetsOfInput, type Query } from "../../decision/query.js";
 import { MAX_BATCH_ITEMS, tooLarge } from "../../decision/requests.js";
 import { OctroiError } from "../../errors.js";
-import { checkValues, parseJson } from "../../json/parse.js";
+import { parseJson } from "../../json/parse.js";
 import type { Json } from "../../json/value.js";
-import { compact, members } from "../../screen/json-text.js";
+import { compact, MAX_DEPTH, members, TOO_DEEP, valueEnd } from "../../screen/json-text.js";
 
 function invalid(message: string): OctroiError {
   return new OctroiError("invalid", "invalid_request", message);
@@ -61,9 +61,9 @@ export function fieldOf(body: string | undefined, name: string): string | undefi
 export function readQuery(path: string, input: string | undefined, limits: Limits): Query {
   if (input === undefined) return { path };
   if (Buffer.byteLength(input) > limits.requestBytes) throw tooLarge("the input", limits.requestBytes);
-  const value = JSON.parse(input) as Json;
-  checkValues(value, limits.requestDepth);
-  return { path, input, facets: facetsOfInput(value) };
+  if (valueEnd(input, 0, MAX_DEPTH - limits.requestDepth) === TOO_DEEP)
+    throw new OctroiError("invalid", "too_deep", `the input nests deeper than ${limits.requestDepth} levels`);
+  return { path, input, facets: facetsOfInput(JSON.parse(input) as Json) };
 }
 
 /** An input that is past a limit becomes a query with a fault, so that it spoils no other. */
