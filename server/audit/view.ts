@@ -2,6 +2,7 @@
 import type { Call } from "../call.js";
 import { RawJson } from "../json/raw.js";
 import type { JsonObject } from "../json/value.js";
+import { members } from "../screen/json-text.js";
 import { isoTime } from "../time/clock.js";
 import type { History } from "./history.js";
 import { timeOfId } from "./id.js";
@@ -57,7 +58,7 @@ interface ApprovalAnswer {
 }
 
 export interface DecisionView
-  extends Facets, Omit<DecisionBody, "codes" | "ticketDigest" | "claimed">, DecisionPayload {
+  extends Facets, Omit<DecisionBody, "codes" | "ticketDigest" | "claimed">, Omit<DecisionPayload, "input"> {
   decisionId: string;
   allow: boolean;
   revision?: string;
@@ -65,6 +66,9 @@ export interface DecisionView
   arguments?: JsonObject;
   /** `status` is what the call was told, and `answer` what a person said, before or since. */
   approval?: DecisionBody["approval"] & { answer?: ApprovalAnswer };
+  input?: JsonObject | RawJson;
+  /** The answer to a query through OPA's API. */
+  result?: RawJson;
   payloadRemoved?: true;
   canary?: true;
   screenings?: Sequel[];
@@ -89,7 +93,7 @@ export function decisionView(history: History): DecisionView {
     approval: approval && { ...approval, answer: answer && answerView(answer) },
     request: payload?.request,
     identity: payload?.identity,
-    input: payload?.input,
+    ...(payload && body.api === "opa" ? queryView(decision.payload!) : { input: payload?.input }),
     payloadRemoved: payload ? undefined : true,
     canary: outcome?.canary || screenings.length > 0 || undefined,
     screenings: screenings.length > 0 ? screenings.map(sequelView) : undefined,
@@ -97,6 +101,14 @@ export function decisionView(history: History): DecisionView {
     release: release && sequelView(release),
     outcome,
   };
+}
+
+/** A query through OPA's API takes and gives any JSON, whose numbers keep their spelling. */
+function queryView(payload: string): Pick<DecisionView, "input" | "result"> {
+  const texts = new Map(members(payload));
+  const raw = (name: string): RawJson | undefined =>
+    texts.has(name) ? new RawJson(texts.get(name)!) : undefined;
+  return { input: raw("input"), result: raw("result") };
 }
 
 export function sequelView(row: StoredRow): Sequel {

@@ -52,6 +52,7 @@ export function describeDecision(it: DecisionView): string[] {
     ["server", it.server],
     ["tool", it.tool && `${it.tool}${it.kind ? ` (${it.kind})` : ""}`],
     ["arguments", it.payloadRemoved ? "expired or erased" : sent],
+    ["input", !request && JSON.stringify(it.input)],
     ["normalized", decided !== sent && decided],
     ["revision", it.revision],
     ["grant", it.grant],
@@ -74,7 +75,7 @@ export function describeDecision(it: DecisionView): string[] {
     ],
     ["executor", outcome?.executor],
     ["masked", outcome?.redactions.length ? JSON.stringify(outcome.redactions) : undefined],
-    ["result", JSON.stringify(outcome?.result)],
+    ["result", JSON.stringify(outcome?.result ?? it.result)],
   ];
   return facts.flatMap(([label, text]) => (text ? [`${label.padEnd(10)}  ${text}`] : []));
 }
