@@ -1,39 +1,5 @@
 #!/usr/bin/env node
-import { createRequire } from "node:module";
-import { Command } from "commander";
-import { addApprovalCommands } from "./commands/approval.js";
-import { addAuditCommands } from "./commands/audit.js";
-import { addBundleFileCommands } from "./commands/bundle-files.js";
-import { addDecideCommand } from "./commands/decide.js";
-import { addIncidentCommands } from "./commands/incident.js";
-import { addManifestCommands } from "./commands/manifest.js";
-import { addProxyCommand } from "./commands/proxy.js";
-import { addRehearsalCommands } from "./commands/rehearsal.js";
-import { addRolloutCommands } from "./commands/rollout.js";
-import { addServeCommand } from "./commands/serve.js";
-import { addTokenCommands } from "./commands/token.js";
 import { reportFailure } from "./output.js";
-
-const { version } = createRequire(import.meta.url)("octroi/package.json") as { version: string };
-
-const program = new Command("octroi")
-  .description("The gate between an AI agent and its tools.")
-  .version(version)
-  .enablePositionalOptions()
-  .showHelpAfterError("Add --help to see the options and an example.")
-  .addHelpText("after", "\nExample:\n  octroi serve --dev");
-
-addServeCommand(program);
-addProxyCommand(program);
-addManifestCommands(program);
-const bundle = program.command("bundle").description("Build, verify and roll out signed policy");
-addBundleFileCommands(program, bundle);
-addRolloutCommands(bundle);
-addRehearsalCommands(bundle);
-addTokenCommands(program);
-addDecideCommand(program);
-addAuditCommands(program);
-addApprovalCommands(program);
-addIncidentCommands(program);
+import { program } from "./program.js";
 
 await program.parseAsync().catch(reportFailure);

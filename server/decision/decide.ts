@@ -1,9 +1,9 @@
 import { answerOf, type Decision, type Settlement } from "./answer.js";
-import { type Hearing, openHearing, rule } from "./hearing.js";
+import { forShadow, type Hearing, openHearing, rule } from "./hearing.js";
 import type { Origin, Pipeline } from "./pipeline.js";
 import { decisionRow } from "./record.js";
 import type { DecideRequest } from "./requests.js";
-import { needsState, settle } from "./settle.js";
+import { needsState, settle } from "./settle/settle.js";
 
 /** Decides one call. It resolves only once the decision is committed, and rejects if that can't be known. */
 export async function decide(pipeline: Pipeline, origin: Origin, request: DecideRequest): Promise<Decision> {
@@ -22,7 +22,8 @@ export async function decide(pipeline: Pipeline, origin: Origin, request: Decide
       seconds: (performance.now() - hearing.startedAt) / 1000,
       evaluationMicros: ruling.evaluated?.micros,
     });
-    pipeline.shadowing.offer(hearing, ruling, decision.decisionId);
+    if (ruling.call)
+      pipeline.shadowing.offer(() => forShadow(pipeline, hearing, ruling, decision.decisionId));
     return decision;
   } finally {
     revision?.release();

@@ -8,7 +8,7 @@ import type { Entry } from "../manifest/manifest.js";
 import { holderOf } from "../state/holder.js";
 import { readLabels } from "../state/labels.js";
 import { judge, type Judgement } from "./judge.js";
-import type { Origin, Pipeline } from "./pipeline.js";
+import type { Answered, Origin, Pipeline } from "./pipeline.js";
 import type { DecideRequest } from "./requests.js";
 import { denial } from "./verdict.js";
 
@@ -84,6 +84,30 @@ export async function rule(pipeline: Pipeline, hearing: Hearing): Promise<Ruling
       ? undefined
       : pipeline.blocks.find({ ...facets, tool: columnText(name) }, now);
   return blockByName ? blocked(blockByName) : Object.assign(ruling, { call, labels });
+}
+
+export function forShadow(
+  { store }: Pipeline,
+  hearing: Hearing,
+  ruling: Ruling,
+  decisionId: string,
+): Answered {
+  const { facets, identity, now } = hearing;
+  const call = ruling.call!;
+  return {
+    decisionId,
+    facets,
+    revision: hearing.revision!.name,
+    verdict: ruling.verdict,
+    length: (ruling.evaluated?.json ?? JSON.stringify(call)).length,
+    async judgeBy(other) {
+      const entry = other.manifest?.find(call.environment?.server, call.action.method, call.action.name);
+      const labels = readsLabels(other, entry)
+        ? (ruling.labels ?? (await readLabels(store.reports, holderOf(call.subject), now)))
+        : undefined;
+      return (await judge(other, call, { now, verified: identity.verified, labels })).verdict;
+    },
+  };
 }
 
 /** Labels cost a trip to the database, so they are read only where they could change the answer. */

@@ -2,12 +2,14 @@ import type { Capacity } from "../access/capacity.js";
 import type { IdentityRules } from "../access/identify.js";
 import type { Caller } from "../access/rights.js";
 import type { AuditKey } from "../audit/key.js";
+import type { Facets } from "../audit/row.js";
 import type { Blocks } from "../control/blocks.js";
+import type { Revision } from "../control/revision.js";
 import type { Rollout } from "../control/rollout.js";
 import type { OctroiError } from "../errors.js";
 import type { Metrics } from "../metrics/metrics.js";
 import type { Screener } from "../screen/screener.js";
-import type { Hearing, Ruling } from "./hearing.js";
+import type { Verdict } from "./verdict.js";
 
 export interface Limits {
   requestBytes: number;
@@ -23,9 +25,20 @@ export interface Limits {
   keyMs: number;
 }
 
+/** A call that has been answered, for a second opinion. */
+export interface Answered {
+  decisionId: string;
+  facets: Facets;
+  revision: string;
+  verdict: Verdict;
+  /** The length of its input, as JSON. */
+  length: number;
+  judgeBy(other: Revision): Promise<Verdict>;
+}
+
 export interface Shadowing {
-  /** Takes a call that has been answered, and returns at once. */
-  offer(hearing: Hearing, ruling: Ruling, decisionId: string): void;
+  /** Returns at once. `describe` is called only if a shadow bundle is running. */
+  offer(describe: () => Answered): void;
   /** Records the counts that have built up since the last time. */
   flush(): Promise<void>;
 }

@@ -6,7 +6,6 @@ export const SKIP_REASONS = {
   secret_arguments: "it had secret arguments, which are not kept",
   never_judged: "it was refused before any policy saw it",
   labels_not_read: "the candidate needs the subject's labels, which were not read then",
-  no_entrypoint: "it asked OPA's API for a path that the candidate lacks",
 };
 export type SkipReason = keyof typeof SKIP_REASONS;
 

@@ -1,10 +1,9 @@
 // Recorded calls, judged again by a candidate, each with the clock and the labels that it had.
 import { firstIdAt } from "../audit/id.js";
 import { loadPayloads } from "../audit/payloads.js";
-import { columnText } from "../audit/row.js";
 import {
   type DecisionBody,
-  readAs,
+  pageReader,
   type Scope,
   COLUMNS_WITHOUT_PAYLOAD,
   type StoredRow,
@@ -14,9 +13,11 @@ import type { Revision } from "../control/revision.js";
 import { readsLabels } from "../decision/hearing.js";
 import type { PolicyInput } from "../decision/input.js";
 import { judge } from "../decision/judge.js";
+import { type QueryBody, replayQuery } from "../decision/query.js";
+import type { Verdict } from "../decision/verdict.js";
 import type { Database } from "../store/database.js";
 import { type Replayed, type ReplayReport, replayReporter } from "./replay-report.js";
-import { changeBetween, stance, stanceOf } from "./stance.js";
+import { changeBetween, type Stance, stance, stanceOf } from "./stance.js";
 
 export type ReplayEvent = { progress: { done: number; total: number } } | { report: ReplayReport };
 
@@ -27,7 +28,7 @@ export interface Span {
 
 const PAGE_ROWS = 500;
 
-const IN_SPAN = "r.type = 'decision' AND r.id > $1 AND r.id < $2 AND ($3::text IS NULL OR r.server = $3)";
+const IN_SPAN = "r.type = 'decision' AND r.id > $1 AND r.id < $2";
 
 /** Yields its progress after each page, and last of all its report. */
 export async function* replay(
@@ -36,10 +37,9 @@ export async function* replay(
   candidate: Revision,
   span: Span,
 ): AsyncGenerator<ReplayEvent> {
+  const reader = pageReader(db, scope);
   const read = <Row>(sql: string, after: string): Promise<Row[]> =>
-    readAs(db, scope, (reader) =>
-      reader.query<Row>(sql, [after, firstIdAt(span.until), columnText(scope.server)]),
-    );
+    reader.query<Row>(sql, [after, firstIdAt(span.until)]);
   const readPage = async (after: string): Promise<StoredRow[]> => {
     const rows = await read<StoredRow>(
       `SELECT ${COLUMNS_WITHOUT_PAYLOAD} FROM octroi.records r WHERE ${IN_SPAN} ORDER BY r.id LIMIT ${PAGE_ROWS}`,
@@ -71,10 +71,15 @@ export async function* replay(
 async function replayRow(candidate: Revision, row: StoredRow): Promise<Replayed> {
   const body = JSON.parse(row.body) as DecisionBody;
   if (body.policySaid === "nothing") return "never_judged";
-  const payload = payloadOf(row);
-  if (!payload) return "payload_removed";
+  if (row.payload === null) return "payload_removed";
   if (body.concealed) return "secret_arguments";
+  const before = body.policySaid
+    ? stance(body.policySaid, "granted")
+    : stance(row.allow ? "allow" : "deny", row.reason!);
+  if (body.api === "opa")
+    return compare(before, await replayQuery(candidate, body as QueryBody, row.payload));
 
+  const payload = payloadOf(row)!;
   const call = proposedCall(payload)!;
   const entry = candidate.manifest?.find(call.environment?.server, call.action.method, call.action.name);
   if (body.labelsUnread && readsLabels(candidate, entry)) return "labels_not_read";
@@ -84,11 +89,11 @@ async function replayRow(candidate: Revision, row: StoredRow): Promise<Replayed>
     verified: payload.identity?.verified ?? false,
     labels,
   });
+  return compare(before, verdict, call.action.arguments);
+}
 
-  const before = body.policySaid
-    ? stance(body.policySaid, "granted")
-    : stance(row.allow ? "allow" : "deny", row.reason!);
+function compare(before: Stance, verdict: Verdict, args?: unknown): Replayed {
   const after = stanceOf(verdict);
   const change = changeBetween(before, after);
-  return change ? { change, before, after, arguments: call.action.arguments } : "unchanged";
+  return change ? { change, before, after, arguments: args } : "unchanged";
 }

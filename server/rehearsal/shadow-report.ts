@@ -3,6 +3,7 @@ import { isId, timeOfId } from "../audit/id.js";
 import { columnText } from "../audit/row.js";
 import {
   COLUMNS_WITHOUT_PAYLOAD,
+  isBound,
   readAs,
   type Scope,
   storedFacets,
@@ -44,15 +45,15 @@ export async function shadowReport(
     reader.query<StoredRow>(
       `SELECT ${COLUMNS_WITHOUT_PAYLOAD} FROM octroi.records r
        WHERE r.type = 'shadow' AND r.revision = $1 AND r.decision IS NOT NULL
-         AND ($2::text IS NULL OR r.server = $2) AND ($3::uuid IS NULL OR r.id < $3)
+         AND ($2::uuid IS NULL OR r.id < $2)
        ORDER BY r.id DESC LIMIT ${query.limit + 1}`,
-      [revision, columnText(scope.server), query.cursor],
+      [revision, query.cursor],
     ),
   );
   const page = rows.slice(0, query.limit);
   return {
     revision,
-    counts: (scope.tenant ?? scope.server) === undefined ? await totals(db, revision) : undefined,
+    counts: isBound(scope) ? undefined : await totals(db, revision),
     disagreements: page.map((row) => ({
       decisionId: row.decision!,
       time: isoTime(timeOfId(row.decision!)),

@@ -3,25 +3,19 @@ import { setImmediate } from "node:timers/promises";
 import type { Recorder } from "../audit/recorder.js";
 import type { Revision } from "../control/revision.js";
 import type { Revisions } from "../control/revisions.js";
-import { type Hearing, readsLabels, type Ruling } from "../decision/hearing.js";
-import { judge } from "../decision/judge.js";
-import type { Shadowing } from "../decision/pipeline.js";
+import type { Answered, Shadowing } from "../decision/pipeline.js";
 import type { Metrics } from "../metrics/metrics.js";
-import { holderOf } from "../state/holder.js";
-import { readLabels } from "../state/labels.js";
-import type { Store } from "../store/database.js";
 import { type Change, changeBetween, type Stance, stanceOf } from "./stance.js";
 
 export type Tally = Record<Change | "agreed" | "shed", number>;
 
 export interface Disagreement {
   change: Change;
-  active: Stance & { revision?: string };
+  active: Stance & { revision: string };
   shadow: Stance;
 }
 
 interface Parts {
-  store: Store;
   recorder: Recorder;
   revisions: Revisions;
   metrics: Metrics;
@@ -31,7 +25,7 @@ interface Parts {
 const MAX_WEIGHT = 8 << 20;
 const CALL_WEIGHT = 2048;
 
-export function createShadowing({ store, recorder, revisions, metrics }: Parts): Shadowing {
+export function createShadowing({ recorder, revisions, metrics }: Parts): Shadowing {
   const tallies = new Map<string, Tally>();
   let weight = 0;
 
@@ -41,28 +35,16 @@ export function createShadowing({ store, recorder, revisions, metrics }: Parts):
     tallies.get(revision)![result] += by;
   }
 
-  async function compare(
-    shadow: Revision,
-    hearing: Hearing,
-    ruling: Ruling,
-    decision: string,
-  ): Promise<keyof Tally> {
+  async function compare(shadow: Revision, answered: Answered): Promise<keyof Tally> {
     await setImmediate();
-    const { now, identity, facets } = hearing;
-    const call = ruling.call!;
-    const entry = shadow.manifest?.find(call.environment?.server, call.action.method, call.action.name);
-    const labels = readsLabels(shadow, entry)
-      ? (ruling.labels ?? (await readLabels(store.reports, holderOf(call.subject), now)))
-      : undefined;
-    const active = stanceOf(ruling.verdict);
-    const stance = stanceOf(
-      (await judge(shadow, call, { now, verified: identity.verified, labels })).verdict,
-    );
+    const { decisionId: decision, facets, revision } = answered;
+    const active = stanceOf(answered.verdict);
+    const stance = stanceOf(await answered.judgeBy(shadow));
     const change = changeBetween(active, stance);
     if (!change) return "agreed";
     const body: Disagreement = {
       change,
-      active: { ...active, revision: hearing.revision?.name },
+      active: { ...active, revision },
       shadow: stance,
     };
     await recorder.append({
@@ -77,17 +59,18 @@ export function createShadowing({ store, recorder, revisions, metrics }: Parts):
   }
 
   return {
-    offer(hearing, ruling, decisionId) {
+    offer(describe) {
       const { shadow } = revisions;
-      if (!shadow || !ruling.call) return;
+      if (!shadow) return;
       const note = (result: keyof Tally): void => {
         count(shadow.name, result);
         metrics.shadowed(result);
       };
       if (weight > MAX_WEIGHT) return note("shed");
-      const held = CALL_WEIGHT + (ruling.evaluated?.json ?? JSON.stringify(ruling.call)).length;
+      const answered = describe();
+      const held = CALL_WEIGHT + answered.length;
       weight += held;
-      void compare(shadow.hold(), hearing, ruling, decisionId)
+      void compare(shadow.hold(), answered)
         .then(note, () => note("shed"))
         .finally(() => {
           weight -= held;

@@ -13,7 +13,7 @@ export const adminToken = randomBytes(24).toString("base64url");
 export const auditKey = randomBytes(32).toString("base64url");
 
 /** The parent's environment without the settings that would point a child at someone's real service. */
-function cleanEnvironment() {
+export function cleanEnvironment() {
   return Object.fromEntries(
     Object.entries(process.env).filter(([name]) => !/^(OCTROI|DATABASE)_/.test(name)),
   );

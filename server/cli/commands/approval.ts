@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import type { Call } from "../../call.js";
+import { subcommand } from "../help.js";
 import { type Output, print } from "../output.js";
 import { callService, serviceCommand, servicePath } from "../service.js";
 
@@ -8,7 +9,12 @@ type Approval = Call & { id: string; status: string; roles: string[]; expiresAt:
 const ANSWERS = { approve: "Let one waiting call run, once", refuse: "Refuse a waiting call" };
 
 export function addApprovalCommands(program: Command): void {
-  const approval = program.command("approval").description("Answer the calls that wait for a person");
+  const approval = subcommand(
+    program,
+    "approval",
+    "Answer the calls that wait for a person",
+    "octroi approval list",
+  );
 
   serviceCommand(
     approval,

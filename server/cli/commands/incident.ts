@@ -1,5 +1,6 @@
 // A responder's commands.
 import type { Command } from "commander";
+import { subcommand } from "../help.js";
 import { type Output, print, table } from "../output.js";
 import { callService, serviceCommand, servicePath } from "../service.js";
 
@@ -7,7 +8,7 @@ type Block = Record<"id" | "field" | "value" | "reason" | "createdBy", string> &
   Record<"tenant" | "expiresAt", string | null>;
 
 export function addIncidentCommands(program: Command): void {
-  const block = program.command("block").description("The emergency stop");
+  const block = subcommand(program, "block", "The emergency stop", "octroi block list");
 
   serviceCommand(
     block,

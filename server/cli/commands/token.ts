@@ -1,5 +1,6 @@
 import { type Command, Option } from "commander";
 import { type Caller, ROLE_NAMES } from "../../access/rights.js";
+import { subcommand } from "../help.js";
 import { type Output, print, table } from "../output.js";
 import { callService, serviceCommand, servicePath } from "../service.js";
 
@@ -11,7 +12,7 @@ interface CreateOptions extends Output {
 type Token = Caller & { token: string; expiresAt: string | null; revokedAt: string | null };
 
 export function addTokenCommands(program: Command): void {
-  const token = program.command("token").description("Create, list and revoke tokens");
+  const token = subcommand(program, "token", "Create, list and revoke tokens", "octroi token list");
 
   serviceCommand(
     token,

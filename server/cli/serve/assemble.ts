@@ -94,7 +94,7 @@ export async function assemble(materials: Materials): Promise<Service> {
   const checkpointer = createCheckpointer({ db: store.record, recorder, key, writer: name });
   const screener = createScreener({ digestKey: key.derive("result") });
   const report = errorReporter(metrics, log);
-  const shadowing = createShadowing({ store, recorder, revisions, metrics });
+  const shadowing = createShadowing({ recorder, revisions, metrics });
 
   return {
     store,

@@ -1,0 +1,58 @@
+import { findHistory } from "../../audit/history.js";
+import { resultOf } from "../../audit/view.js";
+import { sortedJson } from "../../json/sorted.js";
+import type { Earlier, Wanted } from "../../state/claims.js";
+import { keyOf } from "../../state/holder.js";
+import { answerOf, maskedFields } from "../answer.js";
+import type { Hearing, Ruling } from "../hearing.js";
+import type { Pipeline } from "../pipeline.js";
+import { concealAction } from "../secrets.js";
+import { refusal, type Settled, type Sitting } from "./sitting.js";
+
+export function wantedBy(
+  { key }: Pipeline,
+  { origin, request, entry }: Hearing,
+  ruling: Ruling,
+  holder: string,
+): Wanted {
+  const { action, resource, environment } = ruling.call!;
+  const { name, arguments: args = {} } = concealAction(key, ruling.action!, entry);
+  const tool = [holder, environment?.server, action.method, name];
+  const fingerprint = keyOf(...tool, sortedJson([args, { ...resource }]));
+  return {
+    fingerprint,
+    idempotencyKey: request.idempotencyKey && keyOf(...tool, request.idempotencyKey),
+    dedupeMs: ruling.observing ? undefined : entry?.dedupeMs,
+    attempt:
+      request.requestId && keyOf(fingerprint, origin.caller.id, request.requestId, request.idempotencyKey),
+  };
+}
+
+export async function answerRepeat(
+  { pipeline, hearing, ruling, tx }: Sitting,
+  earlier: Earlier,
+): Promise<Settled> {
+  const previous = { decisionId: earlier.decision };
+  if (earlier.relation === "other_call") {
+    return {
+      unrecorded: refusal(ruling, "denied", "this idempotency key was already used with other arguments"),
+    };
+  }
+  if (earlier.relation === "repeat" && !earlier.finished) {
+    const message = "the same call was already allowed, and its outcome is not known yet";
+    return { unrecorded: refusal(ruling, "in_progress", message, { previous }) };
+  }
+  const first = await findHistory(tx, earlier.decision);
+  if (earlier.relation === "retry" && first) {
+    const again = answerOf(pipeline, hearing, ruling, earlier.decision);
+    return { decision: { ...again, revision: first.decision.revision!, expiresAt: first.body.expiresAt } };
+  }
+  // The first result may hold a field that this subject is no longer allowed to see.
+  const maySee = maskedFields(hearing, ruling).every((field) => first?.body.maskedFields?.includes(field));
+  const result = maySee && first?.outcome ? resultOf(first.outcome) : undefined;
+  return {
+    unrecorded: refusal(ruling, "duplicate", "the same call has already run", {
+      previous: { ...previous, result },
+    }),
+  };
+}

@@ -1,0 +1,38 @@
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { repository } from "../support/files.js";
+
+const pages = [".", "docs", "deploy"].flatMap((folder) =>
+  readdirSync(join(repository, folder))
+    .filter((name) => name.endsWith(".md"))
+    .map((name) => join(folder, name)),
+);
+const read = (page) => readFileSync(join(repository, page), "utf8");
+const anchorsOf = (page) =>
+  read(page)
+    .match(/^#+ .*/gm)
+    .map((heading) =>
+      heading
+        .toLowerCase()
+        .replace(/^#+ |[^\w -]/g, "")
+        .replaceAll(" ", "-"),
+    );
+
+test.each(pages)("every link in %s leads somewhere", (page) => {
+  const links = [
+    ...read(page)
+      .replace(/```[^]*?```|`[^`]*`/g, "")
+      .matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]*))?\)/g),
+  ];
+  const broken = links.filter(([, path, anchor]) => {
+    const target = path ? join(dirname(page), path) : page;
+    return !existsSync(join(repository, target)) || (anchor && !anchorsOf(target).includes(anchor));
+  });
+  expect(broken.map(([link]) => link)).toEqual([]);
+});
+
+test("the README lists every page of the manual", () => {
+  expect(pages.filter((page) => page !== "README.md" && !read("README.md").includes(`(${page})`))).toEqual(
+    [],
+  );
+});
