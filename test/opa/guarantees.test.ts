@@ -188,3 +188,28 @@ test("a bundle with a manifest is refused, with the reason", async () => {
   for (const answer of [await ask("mcp/authz/allow", {}), await askAll("mcp/authz/allow", { a: {} })])
     expect(answer).toMatchObject({ status: 403, body: { message: expect.stringContaining("manifest") } });
 });
+
+test("a recorded query is shown with its result, and replayed on its exact input", async () => {
+  const policy = (limit) =>
+    opaBundle({ "n.rego": `package n\nallow := input > ${limit}` }, { entrypoints: ["n"] });
+  await service.push(policy(0));
+  const since = new Date().toISOString();
+  const { decision_id } = await service.ok("POST", "/v1/data/n/allow", {
+    body: '{"input":9007199254740993}',
+  });
+  expect(await service.record(decision_id)).toMatchObject({ result: true });
+  const replayed = async (body) => {
+    const headers = { authorization: `Bearer ${service.adminToken}` };
+    const response = await fetch(`${service.url}/v1/replay?since=${since}`, {
+      method: "POST",
+      headers,
+      body,
+    });
+    return JSON.parse((await response.text()).trim().split("\n").at(-1)!).report;
+  };
+  expect(await replayed(policy("9007199254740992"))).toMatchObject({ replayed: 1, unchanged: 1 });
+  expect(await replayed(policy("9007199254740993"))).toMatchObject({ newlyDenied: { count: 1 } });
+  expect(await replayed(regoBundle("allow := true"))).toMatchObject({
+    newlyDenied: { byReason: [{ value: "no_entrypoint" }] },
+  });
+});

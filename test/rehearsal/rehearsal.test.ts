@@ -154,17 +154,3 @@ test("shadow work that can't keep up is shed and counted, and delays no answer",
   expect((await service.cli(["bundle", "unshadow"])).code).toBe(0);
   expect((await service.ok("GET", "/v1/bundles")).shadow).toBeNull();
 });
-
-test("calls to OPA's API are replayed too", async () => {
-  const [strict, lenient] = [1, 2].map((limit) =>
-    regoBundle(`allow if input.n <= ${limit}`, { revision: `limit-${limit}` }),
-  );
-  await service.push(strict);
-  await service.push(lenient, "?mode=shadow");
-  const since = new Date(Date.now()).toISOString();
-  for (const n of [1, 2, 3]) await service.ok("POST", "/v1/data/mcp/authz/allow", { body: { input: { n } } });
-  expect(await replay(lenient, ["--since", since])).toMatchObject({
-    unchanged: 2,
-    newlyAllowed: { count: 1 },
-  });
-});

@@ -2,9 +2,8 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import { parseExactJson, parseJson } from "../../json/parse.js";
 import type { NativeCall } from "../native.js";
 import type { Service } from "../service.js";
+import { DECIDE } from "./endpoint.js";
 import { authorize, originOf, sendJson, sendProblem, withBody } from "./exchange.js";
-
-const DECIDE = ["decide"] as const;
 
 export async function answerNative(
   service: Service,
