@@ -7,7 +7,7 @@ import type { Recorder } from "../audit/recorder.js";
 import { columnText } from "../audit/row.js";
 import { OctroiError } from "../errors.js";
 import type { Queryable } from "../store/database.js";
-import { type Approval, APPROVAL_COLUMNS, approvalView } from "./approvals.js";
+import { type Approval, APPROVAL_COLUMNS, approvalView } from "../state/approvals.js";
 
 export const approvalQuerySchema = z.strictObject({
   status: z.enum(["pending", "all"]).default("pending"),
