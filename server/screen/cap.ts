@@ -30,11 +30,11 @@ interface Part extends Place {
 
 const bytesOf = (text: string): number => Buffer.byteLength(text);
 
-export function cap(json: string, maxBytes: number): { json: string; truncated: boolean } {
-  const limit = Math.max(maxBytes, MIN_MAX_BYTES);
+/** `raw` is what `json` was before masking, whose size the note gives. */
+export function cap(json: string, limit: number, raw: string): { json: string; truncated: boolean } {
   const bytes = bytesOf(json);
   if (bytes <= limit) return { json, truncated: false };
-  const note = `[Truncated: the result was cut from ${bytes} to at most ${limit} bytes.]`;
+  const note = `[Truncated: the result was cut from ${Math.max(bytes, bytesOf(raw))} to at most ${limit} bytes.]`;
   const root: Place = { key: "", role: json.startsWith("{") ? "nested" : undefined, depth: 0 };
   const addNote = noteWriter(json, note);
   const empty = json.startsWith("{") ? "{}" : json.startsWith("[") ? "[]" : '""';

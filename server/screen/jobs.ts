@@ -1,7 +1,7 @@
 // The work of screening, as functions of plain data that run the same in this thread or in the worker.
 import { createHmac } from "node:crypto";
 import { isJsonObject, type JsonObject } from "../json/value.js";
-import { cap } from "./cap.js";
+import { cap, MIN_MAX_BYTES } from "./cap.js";
 import { maskResult } from "./mask-result.js";
 import { maskJson } from "./mask-text.js";
 import { maskings } from "./masking.js";
@@ -12,8 +12,9 @@ import { readJson, splitBody } from "./split.js";
 function screen(json: string, rules: ScreenRules, digestKey: Uint8Array): Screened {
   const raw = readJson(json, "result");
   const digest = createHmac("sha256", digestKey).update(raw).digest("hex");
-  const masked = maskResult(raw, rules);
-  return { ...cap(masked.json, rules.maxBytes), redactions: masked.redactions, digest };
+  const maxBytes = Math.max(rules.maxBytes, MIN_MAX_BYTES);
+  const masked = maskResult(raw, { ...rules, maxBytes });
+  return { ...cap(masked.json, maxBytes, raw), redactions: masked.redactions, digest };
 }
 
 function screenListing(json: string, rules: SecretRules): JsonObject[] {

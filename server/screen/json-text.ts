@@ -58,8 +58,16 @@ export function valueEnd(text: string, start: number, depth = 0): number {
 
 /** Where a value ends in JSON that is known to be valid: several times quicker than `valueEnd`. */
 export function skipValue(json: string, start: number): number {
-  if (!'"[{'.includes(json[start]!)) return matchEnd(SCALAR, json, start);
-  let [at, depth] = [start, 0];
+  return '"[{'.includes(json[start]!) ? skipLevels(json, start, 0) : matchEnd(SCALAR, json, start);
+}
+
+/** Where the list or object ends that has an item at `start`. */
+export function skipRest(json: string, start: number): number {
+  return skipLevels(json, start, 1);
+}
+
+function skipLevels(json: string, start: number, open: number): number {
+  let [at, depth] = [start, open];
   do {
     const code = json.charCodeAt(at++);
     if (code === QUOTE) at = skipString(json, at);
@@ -86,12 +94,15 @@ export class Rewrite {
   #joined = "";
   #parts: string[] = [];
   #copied = 0;
+  /** How much longer the copy is than the text so far. */
+  growth = 0;
 
   constructor(private readonly text: string) {}
 
   replace(start: number, end: number, replacement: string): void {
     this.#parts.push(this.text.slice(this.#copied, start), replacement);
     this.#copied = end;
+    this.growth += replacement.length - (end - start);
     // Millions of small parts would take many times the memory of their text.
     if (this.#parts.length >= 8192) this.#joined += this.#parts.splice(0).join("");
   }

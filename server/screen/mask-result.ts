@@ -3,15 +3,15 @@ import { isUtf8 } from "node:buffer";
 import { envelopeOf, type Role } from "./envelope.js";
 import { elements, member, members, readString } from "./json-text.js";
 import { maskJson, maskText } from "./mask-text.js";
-import { type Masking, maskings } from "./masking.js";
+import { leastRoomFor, type Masking, maskings } from "./masking.js";
 import type { Redaction, ScreenRules } from "./rules.js";
 
 /** The protocol nests no deeper. Below this, everything is data. */
 const MAX_ENVELOPE_DEPTH = 10;
 
-/** Takes and returns compact JSON. */
+/** Takes and returns compact JSON. Much of what the cap is sure to cut is left out, rather than masked. */
 export function maskResult(json: string, rules: ScreenRules): { json: string; redactions: Redaction[] } {
-  const { canaries, secrets, everything } = maskings(rules, rules.maskedFields);
+  const { canaries, secrets, everything } = maskings(rules, rules.maskedFields, rules.maxBytes);
 
   function maskPart(value: string, key: string, role: Role | undefined, depth: number): string {
     if (role === "nested" && depth < MAX_ENVELOPE_DEPTH) return maskNested(value, key, depth + 1);
@@ -22,9 +22,7 @@ export function maskResult(json: string, rules: ScreenRules): { json: string; re
   }
 
   function maskNested(value: string, key: string, depth: number): string {
-    if (value.startsWith("[") && depth > 1) {
-      return `[${Array.from(elements(value), (item) => maskPart(item, key, "nested", depth)).join(",")}]`;
-    }
+    if (value.startsWith("[") && depth > 1) return maskBlocks(value, key, depth);
     const envelope = envelopeOf(value, key);
     if (!envelope) return maskJson(value, everything, key);
     const masked = Array.from(members(value), ([name, part]) => {
@@ -33,6 +31,20 @@ export function maskResult(json: string, rules: ScreenRules): { json: string; re
       return member(maskText(name, secrets), maskPart(part, name, isMistyped ? undefined : role, depth));
     });
     return `{${masked.join(",")}}`;
+  }
+
+  function maskBlocks(list: string, key: string, depth: number): string {
+    const blocks: string[] = [];
+    let [read, used] = [1, 0];
+    for (const block of elements(list)) {
+      const masked = maskPart(block, key, "nested", depth);
+      blocks.push(masked);
+      read += block.length + 1;
+      used += leastRoomFor(masked.length + 1);
+      if (used > everything.room) break;
+    }
+    everything.passOver(list.slice(read));
+    return `[${blocks.join(",")}]`;
   }
 
   const masked = maskPart(json, "", "nested", 0);

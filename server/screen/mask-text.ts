@@ -1,7 +1,7 @@
 // Masks secrets and classified fields in a text, and in the JSON that a text may be.
 import { FIELD_KIND } from "./fields.js";
-import { readString, Rewrite, skipSpace, skipValue, valueEnd } from "./json-text.js";
-import { type Masking, maskSpans } from "./masking.js";
+import { readString, Rewrite, skipRest, skipSpace, skipValue, valueEnd } from "./json-text.js";
+import { leastRoomFor, type Masking, maskSpans } from "./masking.js";
 import { isKeyLine } from "./secrets/private-keys.js";
 import type { Span } from "./secrets/span.js";
 import { classifyName, kindOf, type NameClass, secretStart } from "./secrets/values.js";
@@ -55,16 +55,25 @@ export function maskJson(json: string, masking: Masking, rootKey = "", layer = 0
 
   function visit(start: number, key: string, nameClass?: NameClass): number {
     if (json[start] === "{") return visitObject(start, key, nameClass);
-    if (json[start] !== "[") return visitScalar(start, nameClass);
+    return json[start] === "[" ? visitList(start, key, nameClass) : visitScalar(start, nameClass);
+  }
+
+  function visitList(start: number, key: string, nameClass?: NameClass): number {
+    const full = start + rewrite.growth + masking.room;
     let at = skipSpace(json, start + 1);
-    while (json[at] !== "]") at = nextItem(visit(at, key, nameClass));
+    while (json[at] !== "]") {
+      const end = visit(at, key, nameClass);
+      if (end + rewrite.growth > full) return leaveOut(end, skipRest(json, end) - 1) + 1;
+      at = nextItem(end);
+    }
     return at + 1;
   }
 
   function visitObject(start: number, ownKey: string, inherited?: NameClass): number {
     const byName = masking.byName && !NAME_MAPS.test(ownKey);
     let at = skipSpace(json, start + 1);
-    while (json[at] !== "}") {
+    for (let used = 0; json[at] !== "}";) {
+      const from = at + rewrite.growth;
       followsKeyLine = false;
       const keyEnd = visitScalar(at);
       const key = readString(json.slice(at, keyEnd));
@@ -77,6 +86,8 @@ export function maskJson(json: string, masking: Masking, rootKey = "", layer = 0
       const end = visitMember(valueStart, key, nameClass);
       if (json[valueStart] === '"' && NAME_KEYS.test(key))
         inherited ??= classifyName(json.slice(valueStart + 1, end - 1));
+      used += leastRoomFor(end + rewrite.growth - from);
+      if (used > masking.room) return leaveOut(end, skipRest(json, end) - 1) + 1;
       at = nextItem(end);
     }
     return at + 1;
@@ -103,13 +114,21 @@ export function maskJson(json: string, masking: Masking, rootKey = "", layer = 0
     return maskText(text, masking, layer);
   }
 
+  function leaveOut(start: number, end: number): number {
+    masking.passOver(json.slice(start, end));
+    rewrite.replace(start, end, "");
+    return end;
+  }
+
   function nextItem(end: number): number {
     const at = skipSpace(json, end);
     return json[at] === "," ? skipSpace(json, at + 1) : at;
   }
 
   const rootClass = masking.byName ? classifyName(rootKey) : undefined;
-  for (let at = skipSpace(json, 0); at < json.length;)
-    at = skipSpace(json, visitMember(at, rootKey, rootClass));
+  for (let at = skipSpace(json, 0); at < json.length;) {
+    const end = visitMember(at, rootKey, rootClass);
+    at = end + rewrite.growth > masking.room ? leaveOut(end, json.length) : skipSpace(json, end);
+  }
   return rewrite.toString();
 }

@@ -20,6 +20,15 @@ export interface Masking {
   inNumbers: boolean;
   /** Masks so far, by kind. */
   counts: Map<string, number>;
+  /** The cap. Items that come after this much of their list or object can't be shown, and are left out. */
+  room: number;
+  /** Counts the canaries in a text that is left out. */
+  passOver(text: string): void;
+}
+
+/** The cap may skip a member or a content block to fit a later one, so each is sure to use only this much room. */
+export function leastRoomFor(length: number): number {
+  return Math.min(length, 16);
 }
 
 const BUILT_IN = [
@@ -41,6 +50,7 @@ const findBuiltIn: Finder = (text, report) => {
 export function maskings(
   rules: SecretRules,
   fields: readonly string[] = [],
+  room = Infinity,
 ): Record<"canaries" | "secrets" | "everything", Masking> {
   const findCanaries = canaryFinder(rules.canaries);
   const finders = [findCanaries, ...rules.patterns.map(patternFinder), findBuiltIn];
@@ -50,6 +60,8 @@ export function maskings(
     byName: false,
     inNumbers: false,
     counts: new Map(),
+    room,
+    passOver: (text) => void (rules.canaries.length > 0 && maskSpans(text, canaries)),
   };
   const secrets = { ...canaries, find: findThroughEscapes(finders), byName: true };
   const everything = {

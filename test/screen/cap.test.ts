@@ -5,6 +5,7 @@ import {
   ReadResourceResultSchema,
 } from "@modelcontextprotocol/sdk/types.js";
 import fc from "fast-check";
+import { cap } from "../../server/screen/cap.js";
 import { masked, random, screen, textResult, TOKENS } from "./support.js";
 
 const long = 'é😀\n"\u0001'.repeat(500);
@@ -101,5 +102,31 @@ describe("whatever is cut", () => {
       expect(typeof value.structuredContent).toBe(typeof original.structuredContent);
     });
     fc.assert(property, { seed: 1, numRuns: 300 });
+  });
+});
+
+describe("what the cap is sure to cut", () => {
+  const rules = { maskedFields: ["phone"], canaries: ["planted"], maxBytes: 2000 };
+  const rows = Array.from({ length: 2000 }, (_, id) => ({
+    id,
+    phone: 5550100,
+    note: id < 1999 ? "]}" : "planted",
+  }));
+  const lines = rows.map((row) => JSON.stringify(row));
+
+  test.each([
+    ["a list", { structuredContent: { rows, total: 2000 } }],
+    ["an object", { structuredContent: { ...rows } }],
+    ["JSON in a text", textResult(JSON.stringify(rows, null, 2))],
+    ["JSON Lines", textResult(lines.join("\n"))],
+    ["content blocks", { content: lines.map((text) => ({ type: "text", text })) }],
+  ])("of %s is searched for canaries only, and the model gets the same", (_, result) => {
+    const { json, redactions } = screen(result, rules);
+    const whole = screen(result, { ...rules, maxBytes: Infinity }).json;
+    const withoutSize = (text) => text.replace(/cut from \d+/, "");
+    expect(withoutSize(json)).toBe(withoutSize(cap(whole, rules.maxBytes, JSON.stringify(result)).json));
+    const counts = Object.fromEntries(redactions.map(({ kind, count }) => [kind, count]));
+    expect(counts.canary).toBe(1);
+    expect(counts.field).toBeLessThan(200);
   });
 });

@@ -70,6 +70,19 @@ describe("the worker", () => {
     await expect(screening).rejects.toMatchObject({ kind: "too_large" });
   });
 
+  test("takes even a small result if a pattern may be slow, and refuses one that is read too often", async () => {
+    const rules = { ...NO_RULES, patterns: [{ name: "greedy", pattern: "a.*b|EMP" }] };
+    const finished = [];
+    const run = (count) =>
+      screener.screen(JSON.stringify("aEMP".repeat(count)), rules).finally(() => finished.push(count));
+    expect((await Promise.all([run(400), run(1)]))[0].redactions).toEqual([{ kind: "greedy", count: 400 }]);
+    expect(finished).toEqual([1, 400]);
+    await expect(run(20_000)).rejects.toMatchObject({
+      code: "too_large",
+      message: expect.stringContaining("greedy"),
+    });
+  });
+
   test("is stopped when it runs out of time", () =>
     withLimits({ jobMs: 1 }, (limited) =>
       expect(limited.screen(large, NO_RULES)).rejects.toMatchObject({ code: "screening_failed" }),
