@@ -20,9 +20,11 @@ describe("a repeat", () => {
     expect(reasonOf(await call("erase", { id: 1 }, key))).toBe("in_progress");
     finish.resolve(text(`erased ${canary}`));
 
+    const decisionId = decisionIdOf(received()[0]);
+    const note = { type: "text", text: expect.stringMatching(`^\\[Repeat: .*${decisionId}`) };
     const repeat = {
-      ...(await first),
-      _meta: { "octroi/repeat": { decisionId: decisionIdOf(received()[0]) } },
+      content: [...(await first).content, note],
+      _meta: { "octroi/repeat": { decisionId } },
     };
     expect(textOf(repeat)).toMatch(/^erased (?!canary-)/);
     expect(await call("erase", { id: 1 }, key)).toEqual(repeat);
@@ -38,7 +40,11 @@ describe("a repeat", () => {
     const error = { code: -32050, message: "disk full" };
     const { request, received } = wire({ client }, { "tools/call": () => Promise.reject(error) });
     const params = { name: "erase", _meta: newKey() };
-    for (let time = 0; time < 2; time++) expect((await request("tools/call", params)).error).toEqual(error);
+    expect((await request("tools/call", params)).error).toEqual(error);
+    expect((await request("tools/call", params)).error).toEqual({
+      ...error,
+      message: expect.stringMatching(/^disk full \[Repeat: /),
+    });
     expect(received()).toHaveLength(1);
   });
 

@@ -170,7 +170,7 @@ describe.each(Object.keys(SERVERS))("%s", (name) => {
     const key = { "octroi/idempotencyKey": randomUUID() };
     const first = await call("write", {}, key);
     expect(await call("write", {}, key)).toMatchObject({
-      content: first.content,
+      content: [...first.content, { type: "text", text: expect.stringMatching(/^\[Repeat: /) }],
       _meta: { "octroi/repeat": { decisionId: said(first).caller.decisionId } },
     });
     expect(await runs()).toEqual(["write"]);

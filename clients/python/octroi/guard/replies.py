@@ -14,9 +14,7 @@ def refusal(exchange: Exchange, decision: Decision) -> Reply:
     code, message = decision.reasons[0].code, decision.reasons[0].message
     previous, approval = decision.previous or {}, decision.approval
     if code == "duplicate" and "result" in previous and "task" not in exchange.params:
-        reply = reply_from(exchange, previous["result"])
-        mark = {"decisionId": previous.get("decisionId")}
-        return {"result": with_meta(reply["result"], "octroi/repeat", mark)} if "result" in reply else reply
+        return as_repeat(reply_from(exchange, previous["result"]), previous.get("decisionId"))
     if code == "unavailable":
         log.warning("No decision could be had: %s", message)
         message = "no decision could be had, so nothing was run"
@@ -30,6 +28,17 @@ def refusal(exchange: Exchange, decision: Decision) -> Reply:
         decisionId=decision.decision_id, reason=code, approval=approval, retryAt=decision.retry_at
     )
     return problem(exchange, DENIED, " ".join(filter(None, sentences)), facts)
+
+
+def as_repeat(reply: Reply, decision_id: object) -> Reply:
+    """A model never sees `_meta`, and would take the first call's result for a second effect."""
+    text = f"[Repeat: nothing was run again. This is the reply to the first call, decision {decision_id}.]"
+    if "error" in reply:
+        return {"error": {**reply["error"], "message": f"{reply['error']['message']} {text}"}}
+    result = reply["result"]
+    if isinstance(result.get("content"), list):
+        result = {**result, "content": [*result["content"], {"type": "text", "text": text}]}
+    return {"result": with_meta(result, "octroi/repeat", {"decisionId": decision_id})}
 
 
 def withheld(exchange: Exchange, note: str) -> Reply:
@@ -54,4 +63,4 @@ def reply_from(exchange: Exchange, recorded: object) -> Reply:
             return {"result": {key: value for key, value in recorded.items() if key != "resultType"}}
     # Not being the tool's own result, it may not fit the tool's output schema, which only an error escapes.
     text = recorded if isinstance(recorded, str) else json.dumps(recorded, ensure_ascii=False)
-    return problem(exchange, DENIED, f"This call already ran. {text}", {"reason": "duplicate"})
+    return problem(exchange, DENIED, text, {"reason": "duplicate"})

@@ -9,9 +9,7 @@ export function refusal(exchange: Exchange, decision: Decision): Reply {
   const { decisionId, reasons, previous, approval, retryAt } = decision;
   const { code, message } = reasons[0]!;
   if (code === "duplicate" && previous?.result !== undefined && exchange.params.task === undefined) {
-    const reply = replyFrom(exchange, previous.result);
-    const mark = { "octroi/repeat": { decisionId: previous.decisionId } };
-    return "result" in reply ? { result: withMeta(reply.result, mark) } : reply;
+    return asRepeat(replyFrom(exchange, previous.result), previous.decisionId);
   }
   if (code === "unavailable") exchange.options.onError?.(new Error(message));
   const sentences = [
@@ -22,6 +20,15 @@ export function refusal(exchange: Exchange, decision: Decision): Reply {
   ];
   const facts = { decisionId, reason: code, ...(approval && { approval }), ...(retryAt && { retryAt }) };
   return problem(exchange, DENIED, sentences.filter(Boolean).join(" "), facts);
+}
+
+/** A model never sees `_meta`, and would take the first call's result for a second effect. */
+function asRepeat(reply: Reply, decisionId: string): Reply {
+  const text = `[Repeat: nothing was run again. This is the reply to the first call, decision ${decisionId}.]`;
+  if ("error" in reply) return { error: { ...reply.error, message: `${reply.error.message} ${text}` } };
+  const { content } = reply.result;
+  const noted = Array.isArray(content) && { content: [...(content as unknown[]), { type: "text", text }] };
+  return { result: withMeta({ ...reply.result, ...noted }, { "octroi/repeat": { decisionId } }) };
 }
 
 export function withheld(exchange: Exchange, note: string): Reply {
@@ -55,7 +62,7 @@ function replyFrom(exchange: Exchange, recorded: unknown): Reply {
   }
   // Not being the tool's own result, it may not fit the tool's output schema, which only an error escapes.
   const text = typeof recorded === "string" ? recorded : JSON.stringify(recorded);
-  return problem(exchange, DENIED, `This call already ran. ${text}`, { reason: "duplicate" });
+  return problem(exchange, DENIED, text, { reason: "duplicate" });
 }
 
 function inRevision({ params }: Exchange, { resultType: _, ...result }: JsonObject): JsonObject {
