@@ -141,6 +141,13 @@ describe("a client", () => {
     expect(toClient).toMatchObject([{ id: 5000, error: { message: "Too many requests are in progress" } }]);
   });
 
+  test.each([false, true])("answers with roots only if that is allowed: %s", (allowRoots) => {
+    const { send, toServer } = wire({ client, allowRoots });
+    send({ id: 0, result: { Roots: [{ uri: "file:///" }] } });
+    send({ id: 1, result: { action: "decline" } });
+    expect(toServer.map(({ id }) => id)).toEqual(allowRoots ? [0, 1] : [1]);
+  });
+
   test("cannot offer roots, unless that is allowed", async () => {
     const capabilities = { roots: { listChanged: true }, sampling: {} };
     const _meta = { ...ENVELOPE, "io.modelcontextprotocol/clientCapabilities": capabilities };

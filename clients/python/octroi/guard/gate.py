@@ -9,9 +9,11 @@ from ..errors import ServiceError
 from ..messages import JsonObject
 from .exchange import AbandonedError, Catalog, Exchange, ServerLink
 from .jsonrpc import INTERNAL_ERROR, INVALID_REQUEST, METHOD_NOT_FOUND, Id, Reply, failure, object_at, pick
-from .methods import HANDLERS, clean_params, client_may_notify, server_may_start
+from .methods import HANDLERS, clean_params, client_may_answer, client_may_notify, server_may_start
 from .options import Options, RequestContext, log
 from .screening import screen_object
+
+MAX_OPEN_REQUESTS = 5000
 
 
 class Gate:
@@ -34,7 +36,8 @@ class Gate:
     ) -> None:
         method, params = message.get("method"), clean_params(self._options, object_at(message, "params"))
         if method is None:
-            self._to_server(message, metadata)
+            if client_may_answer(self._options, message):
+                self._to_server(message, metadata)
         elif "id" in message:
             exchange = Exchange(
                 message["id"], method, params, context, metadata, self._options, self._catalog, self._server
@@ -79,6 +82,8 @@ class Gate:
             await self._reply(
                 exchange, failure(INVALID_REQUEST, "A request with this id is still in progress")
             )
+        elif len(self._open) >= MAX_OPEN_REQUESTS:
+            await self._reply(exchange, failure(INTERNAL_ERROR, "Too many requests are in progress"))
         else:
             self._open[exchange.id] = exchange
             serving = asyncio.create_task(self._serve(exchange))

@@ -91,6 +91,11 @@ def client_may_notify(options: Options, method: str) -> bool:
     )
 
 
+def client_may_answer(options: Options, response: JsonObject) -> bool:
+    """A client that guesses the id of a server's `roots/list` could answer ahead of the guard's refusal."""
+    return options.allow_roots or "roots" not in object_at(response, "result")
+
+
 def server_may_start(options: Options, method: str) -> bool:
     return options.allow_roots if method == "roots/list" else method in SERVER_MESSAGES
 

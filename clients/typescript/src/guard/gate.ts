@@ -4,7 +4,7 @@ import { codeOf, remedyFor } from "../errors.js";
 import { isObject, isTooDeep } from "../json.js";
 import type { JsonObject } from "../messages.js";
 import { type Catalog, type Exchange, type Handler, ServerLost } from "./exchange.js";
-import { cleanParams, mayNotify } from "./inbound.js";
+import { cleanParams, mayAnswer, mayNotify } from "./inbound.js";
 import * as rpc from "./jsonrpc.js";
 import { HANDLERS } from "./methods.js";
 import type { GuardOptions, RequestContext } from "./options.js";
@@ -60,8 +60,9 @@ export class Gate {
       const id = isObject(raw) && "method" in raw ? raw.id : undefined;
       if (rpc.isId(id)) void this.#toClient({ id, ...rpc.failure(rpc.INVALID_REQUEST, "Invalid request") });
     } else if (rpc.isRequest(message)) this.#accept(message, context);
-    else if (!("method" in message)) this.#toServer(message, context);
-    else if (message.method === "notifications/cancelled") this.cancel(message.params?.requestId);
+    else if (!("method" in message)) {
+      if (mayAnswer(this.#options, message)) this.#toServer(message, context);
+    } else if (message.method === "notifications/cancelled") this.cancel(message.params?.requestId);
     else if (mayNotify(this.#options, message.method)) {
       const params = message.params && { params: cleanParams(this.#options, message.params) };
       this.#toServer({ ...message, ...params }, context);
