@@ -99,6 +99,11 @@ describe.each(Object.keys(SERVERS))("%s", (name) => {
     expect((await client.listPrompts()).prompts).toEqual([{ name: "open" }]);
   });
 
+  test("a long list is filtered in parts", async () => {
+    expect((await client.listResources({ cursor: "1000" })).resources).toMatchObject([{ name: "open" }]);
+    expect(sentTo("/v1/tools/filter").map(({ tools }) => tools.length)).toEqual([1000, 1]);
+  });
+
   test("resources and prompts are decided and screened", async () => {
     expect((await client.readResource({ uri: "notes://open/a" })).contents[0].text).toBe(MASK);
     expect((await client.getPrompt({ name: "open" })).messages[0].content.text).toBe(MASK);

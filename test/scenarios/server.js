@@ -61,8 +61,11 @@ server.setRequestHandler(types.ListToolsRequestSchema, ({ params }) =>
     ? { tools: tools.filter(({ name }) => name !== "hidden") }
     : { tools: tools.filter(({ name }) => name === "hidden"), nextCursor: "second" },
 );
-server.setRequestHandler(types.ListResourcesRequestSchema, () => ({
-  resources: ["open", "closed"].map((name) => ({ name, uri: `notes://${name}/a` })),
+server.setRequestHandler(types.ListResourcesRequestSchema, ({ params }) => ({
+  resources: [...Array(Number(params?.cursor ?? 1)).fill("closed"), "open"].map((name) => ({
+    name,
+    uri: `notes://${name}/a`,
+  })),
 }));
 server.setRequestHandler(types.ReadResourceRequestSchema, ({ params }) => ({
   contents: [{ uri: params.uri, text: secret }],

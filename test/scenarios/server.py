@@ -91,8 +91,10 @@ async def list_tools(request: types.ListToolsRequest):
 
 
 @server.list_resources()
-async def list_resources():
-    return [types.Resource(name=name, uri=AnyUrl(f"notes://{name}/a")) for name in ("open", "closed")]
+async def list_resources(request: types.ListResourcesRequest):
+    names = ["closed"] * int((request.params and request.params.cursor) or 1) + ["open"]
+    resources = [types.Resource(name=name, uri=AnyUrl(f"notes://{name}/a")) for name in names]
+    return types.ListResourcesResult(resources=resources)
 
 
 @server.read_resource()

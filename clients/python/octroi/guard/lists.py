@@ -5,6 +5,9 @@ from .exchange import Exchange
 from .jsonrpc import DENIED, Reply, failure, object_at, objects_at, pick
 from .screening import screen_object, screen_reply
 
+# Well within what the service takes in one request.
+ITEMS_AT_ONCE = 1000
+
 HIDDEN = failure(DENIED, "Denied (no_grant): there is no such item, or it is not granted.")
 
 
@@ -16,9 +19,17 @@ async def guard_list(field: str, method: str, exchange: Exchange) -> Reply:
     reply = await exchange.ask(pick(exchange.params, "cursor", "_meta"))
     if "error" in reply:
         return await screen_reply(exchange, reply)
-    visible = await exchange.filter(method, objects_at(reply["result"], field))
+    visible = await visible_of(exchange, method, objects_at(reply["result"], field))
     rest = {key: value for key, value in reply["result"].items() if key != field}
-    return {"result": {field: visible.tools, **await screen_object(exchange.options, rest)}}
+    return {"result": {field: visible, **await screen_object(exchange.options, rest)}}
+
+
+async def visible_of(exchange: Exchange, method: str, items: list[JsonObject]) -> list[JsonObject]:
+    """An empty list is asked about too, so that a caller who can't be identified gets an error."""
+    visible: list[JsonObject] = []
+    for start in range(0, len(items) or 1, ITEMS_AT_ONCE):
+        visible += (await exchange.filter(method, items[start : start + ITEMS_AT_ONCE])).tools
+    return visible
 
 
 async def pass_if_visible(exchange: Exchange, method: str, item: JsonObject, params: JsonObject) -> Reply:

@@ -6,6 +6,9 @@ import { forgetTools } from "./pins.js";
 import { uncached } from "./replies.js";
 import { screenObject, screenReply } from "./screening.js";
 
+/** Well within what the service takes in one request. */
+const ITEMS_AT_ONCE = 1000;
+
 /** Filters the items under `field` by whether the subject may use them with `method`. */
 export function guardList(field: string, method: string): Handler {
   return async (exchange) => {
@@ -14,12 +17,21 @@ export function guardList(field: string, method: string): Handler {
     const reply = await exchange.ask(exchange.method, pick(exchange.params, ["cursor", "_meta"]));
     if ("error" in reply) return screenReply(exchange, reply);
     const { [field]: _, ...rest } = reply.result;
-    const [{ tools }, screened] = await Promise.all([
-      filterFor(exchange, method, objectsAt(reply.result, field)),
+    const [visible, screened] = await Promise.all([
+      visibleOf(exchange, method, objectsAt(reply.result, field)),
       screenObject(exchange.options, rest),
     ]);
-    return { result: uncached({ [field]: tools, ...screened }) };
+    return { result: uncached({ [field]: visible, ...screened }) };
   };
+}
+
+/** An empty list is asked about too, so that a caller who can't be identified gets an error. */
+async function visibleOf(exchange: Exchange, method: string, items: JsonObject[]): Promise<JsonObject[]> {
+  const visible = [];
+  for (let start = 0; start === 0 || start < items.length; start += ITEMS_AT_ONCE) {
+    visible.push(...(await filterFor(exchange, method, items.slice(start, start + ITEMS_AT_ONCE))).tools);
+  }
+  return visible;
 }
 
 const HIDDEN = failure(DENIED, "Denied (no_grant): there is no such item, or it is not granted.");
