@@ -1,7 +1,10 @@
 // Finds secrets in a text as it stands and as it reads once its escapes are undone.
 import { eachMatch, endOf, type Finder } from "./secrets/span.js";
 
-const ESCAPE = /\\(?:u([\da-fA-F]{4})|x([\da-fA-F]{2})|(["'\\/nrt]))|%([0-7][\da-fA-F])/g;
+const CHARACTER = /\\(?:u([\da-fA-F]{4})|x([\da-fA-F]{2})|(["'\\/nrt]))|%([0-7][\da-fA-F])/;
+/** A terminal's colour code stands for nothing, and ends in a letter that would hide where a token begins. */
+const COLOUR = "\x1b\\[[\\d;]{0,32}[mK]";
+const ESCAPE = new RegExp(`${CHARACTER.source}|${COLOUR}`, "g");
 const CONTROLS: Record<string, string> = { n: "\n", r: "\r", t: "\t" };
 const MAX_LAYERS = 4;
 
@@ -32,9 +35,9 @@ function undoEscapes(text: string): { plain: string; origins: Uint32Array } {
   eachMatch(ESCAPE, text, (match) => {
     copyUpTo(match.index);
     const [, unicode, hex, char, percent] = match;
-    units[written++] = char
-      ? (CONTROLS[char] ?? char).charCodeAt(0)
-      : parseInt((unicode ?? hex ?? percent)!, 16);
+    const digits = unicode ?? hex ?? percent;
+    if (digits) units[written++] = parseInt(digits, 16);
+    if (char) units[written++] = (CONTROLS[char] ?? char).charCodeAt(0);
     read = endOf(match);
   });
   copyUpTo(text.length);

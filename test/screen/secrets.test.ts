@@ -47,6 +47,11 @@ const CONTEXTS = lines`
   Authorization: Bearer §
   curl -H "Authorization: Basic §" -v
   API key: §
+  **Password**: §
+  - **API key:** §
+  ENV API_KEY §
+  machine example.com login ada password §
+  define('DB_PASSWORD', '§');
   X-Api-Key: §`.concat(
   "A=1\r\nSECRET=§\r\nB=2",
   "\ufeffPASSWORD=§",
@@ -110,6 +115,9 @@ test.each(
   password_file: /run/secrets/db
   https://example.com:8443/@scope/name?email=a@example.com
   git@example.com:team/repo.git
+  Enter your login and password to continue
+  ENV API_KEY $API_KEY
+  https://service-account-for-deploys@example.com/repo.git
   pip install scikit-learn task-management-dashboard-for-teams`,
 )("leaves %j alone", (text) => expect(masked(text)).toBe(text));
 
@@ -144,6 +152,20 @@ test("masks members by their names", () => {
     client_secret: { sensitive: true, value: secret },
   });
   expect(JSON.parse(screen(data(random(20), 123456)).json.replace(MASK, "§"))).toEqual(data("§"));
+});
+
+test("masks a token that stands for a URL's user", () => {
+  expect(shape(`git clone https://${random(40, ALPHABETS.hex)}@example.com/a`)).toBe(
+    "git clone https://§@example.com/a",
+  );
+});
+
+test("masks a secret in a terminal's colours", () => {
+  const token = TOKENS.github_token();
+  const matched = `\x1b[01;31m\x1b[K${token.slice(0, 4)}\x1b[m\x1b[K${token.slice(4)}`;
+  expect(shape(`\x1b[32m${token} ok`)).toBe("\x1b[32m§ ok");
+  expect(shape(matched)).toBe("\x1b[01;31m\x1b[K§");
+  expect(shape("\x1b[36mpassword\x1b[0m=swordfish")).toBe("\x1b[36mpassword\x1b[0m=§");
 });
 
 test("masks keys", () => {

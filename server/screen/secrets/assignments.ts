@@ -8,12 +8,17 @@ const NAME = String.raw`(?<![\w.-])((?:API |[Ss]ecret |[Aa]ccess )?[\w.-]{3,128}
 
 /** Each captures a name and ends where its value begins. */
 const ASSIGNMENTS = [
-  // NAME=…, name: …, "name" => …, ["name"] = …, name: Type = …
-  String.raw`${NAME}["'\`]?\]?[ \t]{0,40}(?:: ?(?:str|string|String) ?=|:=|=>|=(?!=)|:(?![:/]))[ \t]{0,40}`,
+  // NAME=…, name: …, "name" => …, ["name"] = …, name: Type = …, **name:** …
+  String.raw`${NAME}["'\`]?(?:\]|\*\*)?[ \t]{0,40}(?:: ?(?:str|string|String) ?=|:=|:\*\* |=>|=(?!=)|:(?![:/]))[ \t]{0,40}`,
   // --name …
   String.raw`(?<![\w-])(--[\w-]{3,64}) (?!--|=|-\w\b)`,
   // SQL's PASSWORD '…'
   String.raw`\b(PASSWORD) (?=')`,
+  // A Dockerfile's ENV NAME …, and .netrc's password …
+  String.raw`\bENV ([A-Z\d_]{3,128}) {1,40}`,
+  String.raw`\b(password) (?<=\blogin \S{1,64}\s{1,16}password )`,
+  // define("NAME", "…")
+  String.raw`\b(?:define|[gs]etenv|setProperty|setHeader)\( ?["']([\w.-]{3,128})["'], ?(?=["'])`,
   // <name>…
   String.raw`<([\w.-]{3,64})>`,
   // name: NAME, value: …, and key="NAME" value="…"

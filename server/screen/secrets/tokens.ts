@@ -60,11 +60,13 @@ export const findJwts: Finder = (text, report) =>
 const URL_PASSWORD = /(:\/\/[^\s:/?#"<>\\]{0,256}:)([^\s/"<>\\]{1,2048})@(?=[\w[/$%{-])/g;
 const URL_PASSWORD_WITH_SLASH = /(:\/\/[\w.%-]{0,64}:)(?!\d{1,5}\/[a-z/_-]*@)([\w+/=-]{8,128})@(?=\w)/g;
 
+const URL_TOKEN_AS_USER = /((?<=https?):\/\/)(?=[A-Za-z_-]{0,40}\d)([\w-]{20,512})@(?=\w)/g;
+
 const USER_FLAG = /(\s(?:-u|--user) ["']?[\w.@-]{1,64}:)(?![\d:]+\s|\/\/)([^\s"']{4,2048})(?:[\s"']|$)/g;
 
 export const findUrlPasswords: Finder = (text, report) => {
   if (!text.includes("://")) return;
-  for (const pattern of [URL_PASSWORD, URL_PASSWORD_WITH_SLASH, USER_FLAG]) {
+  for (const pattern of [URL_PASSWORD, URL_PASSWORD_WITH_SLASH, URL_TOKEN_AS_USER, USER_FLAG]) {
     eachMatch(pattern, text, (match) => {
       const start = match.index + match[1]!.length;
       if (!isPlaceholder(match[2]!)) report({ start, end: start + match[2]!.length, kind: "password" });
