@@ -214,6 +214,13 @@ describe.each(Object.keys(SERVERS))("%s", (name) => {
     await expectOutcome({ status: "ok", truncated: true });
   });
 
+  test("a large result that keeps failing gives way to its note, so that the outcome is recorded", async () => {
+    stage.faults["/v1/complete"] = (forward) =>
+      typeof sentTo("/v1/complete").at(-1).result === "string" ? forward() : outage();
+    await call("large");
+    await expectOutcome({ status: "ok", result: expect.stringContaining("The call did run") });
+  });
+
   test("a result past the service's limit is withheld, and its outcome recorded", async () => {
     expect((await call("huge")).content[0].text).toContain("too large to screen");
     await expectOutcome({ status: "ok" });

@@ -43,6 +43,8 @@ async def behave(params, context):
             return say(runs)
         case "huge":
             return say("word " * 3_500_000)
+        case "large":
+            return say("word " * 250_000)
         case "leak":
             return say({**personal, "more": "word " * 1000}, structuredContent=personal)
         case "fail":

@@ -22,7 +22,8 @@ export function python(script, ...args) {
 }
 
 const outputSchema = { type: "object", properties: { phone: { type: "integer" } }, required: ["phone"] };
-const names = "echo write approve hidden pinned rewrite leak fail chatter ask roots hang huge task runs";
+const names =
+  "echo write approve hidden pinned rewrite leak fail chatter ask roots hang large huge task runs";
 
 /** The tools as both servers list them. */
 export const TOOLS = names.split(" ").map((name) => ({

@@ -7,6 +7,9 @@ import type { CompleteRequest } from "./messages.js";
 const FIRST_PAUSE_MS = 250;
 const LONGEST_PAUSE_MS = 10_000;
 const PATIENCE_MS = 15 * 60_000;
+/** A large result may itself be why the service doesn't answer in time, so its note soon takes its place. */
+const LARGE_RESULT_LENGTH = 1024 * 1024;
+const LARGE_RESULT_RETRIES = 2;
 
 /** The screened result, or the note that the model gets in its place. */
 export type Outcome = { result: unknown } | { withheld: string };
@@ -51,15 +54,19 @@ function completeOrScreen(client: Octroi, request: CompleteRequest) {
 
 async function keepTrying(client: Octroi, request: CompleteRequest): Promise<void> {
   const deadline = Date.now() + PATIENCE_MS;
-  for (let pause = FIRST_PAUSE_MS; Date.now() < deadline; pause = Math.min(pause * 2, LONGEST_PAUSE_MS)) {
-    await sleep(pause, undefined, { ref: false });
+  for (let retry = 1; Date.now() < deadline; retry++) {
+    await sleep(Math.min(FIRST_PAUSE_MS * 2 ** (retry - 1), LONGEST_PAUSE_MS), undefined, { ref: false });
     try {
       await client.complete(request);
       return;
     } catch (error) {
       if (remedyFor(error) === "stop") return;
-      if (remedyFor(error) === "mend")
+      if (remedyFor(error) === "mend" || (retry === LARGE_RESULT_RETRIES && isLarge(request.result)))
         request = { ...request, result: withheldNote(request.decisionId, error) };
     }
   }
+}
+
+function isLarge(result: unknown = null): boolean {
+  return JSON.stringify(result).length > LARGE_RESULT_LENGTH;
 }

@@ -1,6 +1,7 @@
 """Records how a call ended, however the service fares."""
 
 import asyncio
+import json
 import time
 from uuid import uuid4
 
@@ -13,6 +14,9 @@ from .options import Options, log
 FIRST_PAUSE_SECONDS = 0.25
 LONGEST_PAUSE_SECONDS = 10
 PATIENCE_SECONDS = 15 * 60
+# A large result may itself be why the service doesn't answer in time, so its note soon takes its place.
+LARGE_RESULT_LENGTH = 1024 * 1024
+LARGE_RESULT_RETRIES = 2
 
 # They outlive their connection, and the event loop holds a task only weakly.
 retries: set[asyncio.Task[None]] = set()
@@ -65,21 +69,22 @@ async def complete_or_screen(client: AsyncOctroi, request: CompleteRequest) -> S
     return await client.screen({"decisionId": request["decisionId"], "result": request["result"]})
 
 
-async def try_again(client: AsyncOctroi, request: CompleteRequest) -> bool:
-    """Whether the matter is settled."""
+async def try_again(client: AsyncOctroi, request: CompleteRequest, is_last: bool = False) -> bool:
+    """Whether the matter is settled. If the result is refused, or this try `is_last`, a note replaces it."""
     try:
         await client.complete(request)
     except ServiceError as error:
-        if error.remedy == "mend":
+        if error.remedy == "mend" or is_last:
             request["result"] = withheld_note(request["decisionId"], error)
         return error.remedy == "stop"
     return True
 
 
 async def keep_trying(client: AsyncOctroi, request: CompleteRequest) -> None:
-    deadline, pause = time.monotonic() + PATIENCE_SECONDS, FIRST_PAUSE_SECONDS
+    deadline, pause, retry = time.monotonic() + PATIENCE_SECONDS, FIRST_PAUSE_SECONDS, 1
+    is_large = len(json.dumps(request.get("result"))) > LARGE_RESULT_LENGTH
     while time.monotonic() < deadline:
         await asyncio.sleep(pause)
-        if await try_again(client, request):
+        if await try_again(client, request, is_last=is_large and retry == LARGE_RESULT_RETRIES):
             return
-        pause = min(pause * 2, LONGEST_PAUSE_SECONDS)
+        pause, retry = min(pause * 2, LONGEST_PAUSE_SECONDS), retry + 1
