@@ -10,8 +10,8 @@ let standIn = "";
 class LongNumber {
   constructor(readonly text: string) {}
 
-  toJSON(): string {
-    return standIn + this.text;
+  toJSON(): string | number {
+    return standIn ? standIn + this.text : Number(this.text);
   }
 
   get [Symbol.toStringTag](): string {

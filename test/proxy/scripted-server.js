@@ -37,5 +37,9 @@ for await (const line of createInterface(process.stdin)) {
       ? { tools: [{ name: "echo" }] }
       : { tools: [{ name: "shutdown" }], nextCursor: "2" };
     write({ id, result: page });
+  } else if (method === "prompts/list") {
+    console.log(
+      `{"jsonrpc":"2.0","id":${id},"result":{"prompts":[{"name":"greet","max":9223372036854775807}]}}`,
+    );
   } else if (id !== undefined) write({ id, result: {} });
 }

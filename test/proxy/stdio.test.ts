@@ -40,10 +40,11 @@ test("a long number in an argument is refused by name, and one in a result is ke
   expect(await proxy.lineFor(id)).toContain(structured);
 });
 
-test("over gRPC, which has only doubles, such a result is withheld by name", async () => {
+test("over gRPC, which has only doubles, such a result is withheld by name, and a list is rounded", async () => {
   const other = start({ OCTROI_URL: service.grpcUrl });
   const { result } = await other.call("echo", { raw: '{"structuredContent":{"account":9007199254740993}}' });
   expect(textOf(result)).toMatch(/did run.*\/structuredContent\/account cannot be carried exactly/);
+  expect((await other.request("prompts/list")).result.prompts).toEqual([{ name: "greet", max: 2 ** 63 }]);
   await other.stop();
 });
 

@@ -57,5 +57,7 @@ export async function filterFor(
 ): Promise<FilteredTools> {
   const identity = await identityOf(exchange);
   const environment = environmentOf(exchange);
-  return exchange.options.client.filterTools({ ...identity, environment, method, tools: items });
+  // The service reads a listing's numbers as doubles, and gRPC would refuse a schema's 64-bit `maximum`.
+  const tools = JSON.parse(JSON.stringify(items)) as JsonObject[];
+  return exchange.options.client.filterTools({ ...identity, environment, method, tools });
 }
