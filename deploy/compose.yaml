@@ -4,7 +4,6 @@ name: octroi
 services:
   octroi:
     build: ..
-    image: octroi
     command: [serve, --trust, /run/secrets/trusted-key]
     environment:
       DATABASE_URL: postgres://octroi@postgres/octroi
