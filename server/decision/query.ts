@@ -1,17 +1,14 @@
 // A rule evaluated on an input that its caller wrote in full, as OPA's API asks. Recorded like any decision.
-import { columnText, type Facets, payloadText, type Row } from "../audit/row.js";
+import { type Facets, payloadText, type Row } from "../audit/row.js";
 import type { DecisionBody } from "../audit/stored.js";
-import { KINDS } from "../call.js";
 import type { Block } from "../control/blocks.js";
 import type { Revision } from "../control/revision.js";
 import { OctroiError } from "../errors.js";
-import { valueAt } from "../json/pointer.js";
-import { isJsonObject, type Json } from "../json/value.js";
-import { elements, member, members } from "../screen/json-text.js";
 import { isoTime } from "../time/clock.js";
-import type { Origin, Pipeline } from "./pipeline.js";
+import type { Answered, Origin, Pipeline } from "./pipeline.js";
+import { childOf, verdictOfResult, withoutData } from "./query-result.js";
 import { callerStamp, traceOf } from "./record.js";
-import { denial, type Verdict, verdictOfAllow } from "./verdict.js";
+import { denial, type Verdict } from "./verdict.js";
 
 export interface Query {
   /** Beneath `data`, as in a URL: `mcp/authz/allow`. */
@@ -42,13 +39,6 @@ export interface QueryBody extends DecisionBody {
   path: string;
 }
 
-/** Rules for which `true` means no. */
-const PROHIBITION = /(?:^|\/)(?:deny|denied|denies|violations?)$/;
-
-export function isProhibition(path: string): boolean {
-  return PROHIBITION.test(path);
-}
-
 /** Resolves only once the answer is committed. */
 export async function query(pipeline: Pipeline, origin: Origin, asked: Query): Promise<QueryAnswer> {
   const revision = pipeline.revisions.active?.hold();
@@ -65,6 +55,7 @@ export async function query(pipeline: Pipeline, origin: Origin, asked: Query): P
       seconds: (performance.now() - startedAt) / 1000,
       evaluationMicros: answer.micros,
     });
+    if (reachedPolicy(answer)) pipeline.shadowing.offer(() => forShadow(asked, answer, revision!, now));
     return answer;
   } finally {
     revision?.release();
@@ -98,14 +89,39 @@ async function find(
   return evaluateQuery(revision, asked, now);
 }
 
+function reachedPolicy({ micros, verdict }: Finding): boolean {
+  return micros !== undefined || verdict.reasons[0]!.code === "no_entrypoint";
+}
+
+function forShadow(
+  asked: Query,
+  { decisionId, verdict }: QueryAnswer,
+  active: Revision,
+  now: number,
+): Answered {
+  return {
+    decisionId,
+    facets: asked.facets ?? {},
+    revision: active.name,
+    verdict,
+    length: asked.input?.length ?? 0,
+    judgeBy: (other) => secondOpinion(other, asked, now),
+  };
+}
+
+/** Activating a bundle with a manifest would end these queries, so it counts as denying them. */
+async function secondOpinion(other: Revision, asked: Query, now: number): Promise<Verdict> {
+  if (other.manifest) return denial("manifest_active", "a bundle with a manifest refuses OPA's API");
+  return (await evaluateQuery(other, asked, now)).verdict;
+}
+
 /** What `candidate` makes of a recorded query, on the clock that it had. `payload` is the row's, as text. */
-export async function replayQuery(
+export function replayQuery(
   candidate: Revision,
   { path, time }: QueryBody,
   payload: string,
 ): Promise<Verdict> {
-  const asked = { path, input: childOf(payload, "input") };
-  return (await evaluateQuery(candidate, asked, Date.parse(time))).verdict;
+  return secondOpinion(candidate, { path, input: childOf(payload, "input") }, Date.parse(time));
 }
 
 /** It needs no state: the same revision, path, input and clock always give the same finding. */
@@ -125,60 +141,16 @@ async function evaluateQuery(revision: Revision, { path, input }: Query, now: nu
   const value =
     evaluation.kind === "value" ? withoutData(evaluation.json, revision.dataAt?.get(entrypoint)) : undefined;
   const result = keys.slice(entrypoint.split("/").length).reduce(childOf, value);
-  return { verdict: verdictOf(path, result), answered: true, result, micros };
-}
-
-/** A package's value is its rules merged with the data at the same path. This leaves the rules. */
-function withoutData(json: string, data: Json | undefined): string | undefined {
-  if (data === undefined) return json;
-  if (!isJsonObject(data) || !json.startsWith("{")) return undefined;
-  const kept = [...members(json)].flatMap(([key, value]) => {
-    const rest = withoutData(value, valueAt(data, [key]));
-    return rest === undefined ? [] : [member(key, rest)];
-  });
-  return kept.length > 0 ? `{${kept.join()}}` : undefined;
-}
-
-function childOf(json: string | undefined, key: string): string | undefined {
-  if (json?.startsWith("{")) return new Map(members(json)).get(key);
-  return json?.startsWith("[") && /^\d+$/.test(key) ? [...elements(json)][Number(key)] : undefined;
-}
-
-/** The record's reading of a result: a boolean, or the `allow` of a decision or a package. */
-function verdictOf(path: string, result: string | undefined): Verdict {
-  const said = childOf(childOf(result, "decision"), "allow") ?? childOf(result, "allow") ?? result ?? "false";
-  return isProhibition(path) || (said !== "true" && said !== "false")
-    ? denial("answered", "the rule's value is not a permission")
-    : verdictOfAllow(said === "true");
-}
-
-/** Where an input in the native shape, or in the short one, keeps each fact. */
-export function facetsOfInput(input: Json): Facets {
-  const first = (...paths: string[][]): string | undefined =>
-    columnText(
-      paths
-        .map((path) => valueAt(input, path))
-        .find((value) => typeof value === "string" || typeof value === "number")
-        ?.toString(),
-    );
-  const kind = valueAt(input, ["action", "kind"]);
-  return {
-    tenant: first(["subject", "tenant"], ["user", "tenant"], ["tenant"]),
-    server: first(["environment", "server"], ["server"]),
-    subject: first(["subject", "id"], ["user", "id"], ["subject"], ["user"]),
-    agent: first(["subject", "agent"], ["agent"]),
-    session: first(["environment", "session"], ["session"]),
-    tool: first(["tool"], ["action", "name"], ["action"]),
-    kind: KINDS.find((known) => known === kind),
-  };
+  return { verdict: verdictOfResult(path, result), answered: true, result, micros };
 }
 
 function rowOf(
   origin: Origin,
   { path, input, facets = {} }: Query,
-  { decisionId, verdict, result, block, micros: evaluationMicros }: QueryAnswer,
+  answer: QueryAnswer,
   { now, micros, revision }: { now: number; micros: number; revision?: string },
 ): Row {
+  const { decisionId, verdict, result, block, micros: evaluationMicros } = answer;
   const { code } = verdict.reasons[0]!;
   const body: QueryBody = {
     time: isoTime(now),
@@ -189,7 +161,7 @@ function rowOf(
     codes: [code],
     micros,
     evaluationMicros,
-    policySaid: evaluationMicros === undefined && code !== "no_entrypoint" ? "nothing" : undefined,
+    policySaid: reachedPolicy(answer) ? undefined : "nothing",
     block: block?.id,
   };
   return {

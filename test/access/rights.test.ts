@@ -13,6 +13,12 @@ const MAY = {
     ...["decide", "decide/batch", "complete", "screen", "tools/filter", "redeem"].map(
       (path) => `POST /v1/${path}`,
     ),
+    "POST /access/v1/evaluation",
+    "POST /access/v1/evaluations",
+    "POST /v1/data/{path}",
+    "GET /v1/data/{path}",
+    "POST /v1/batch/data/{path}",
+    "POST /",
   ],
   publisher: [
     "POST /v1/bundles",

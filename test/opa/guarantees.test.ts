@@ -213,3 +213,24 @@ test("a recorded query is shown with its result, and replayed on its exact input
     newlyDenied: { byReason: [{ value: "no_entrypoint" }] },
   });
 });
+
+test("a shadow judges a query and changes no answer, and one with a manifest would deny it", async () => {
+  await service.push(regoBundle("allow := input < 10"));
+  const tools = { read: { capability: "files", kind: "read" } };
+  const shadows = {
+    denied: regoBundle("allow := input < 5"),
+    manifest_active: regoBundle("allow := input < 20", {
+      settings: { servers: { files: { owner: "it", tools } } },
+    }),
+  };
+  for (const [reason, shadow] of Object.entries(shadows)) {
+    await service.push(shadow, "?mode=shadow");
+    const { result, decision_id: decisionId } = (await ask("mcp/authz/allow", 7)).body;
+    expect(result).toBe(true);
+    await eventually(async () =>
+      expect((await service.ok("GET", "/v1/shadow")).disagreements).toMatchObject([
+        { decisionId, change: "newlyDenied", shadow: { reason } },
+      ]),
+    );
+  }
+});

@@ -1,6 +1,7 @@
 // Findings and errors, in OPA's bodies.
 import { z } from "zod";
-import { isProhibition, type QueryAnswer } from "../../decision/query.js";
+import { isProhibition } from "../../decision/query-result.js";
+import type { QueryAnswer } from "../../decision/query.js";
 import type { OctroiError } from "../../errors.js";
 import { RawJson } from "../../json/raw.js";
 import { HTTP_STATUS } from "../http/exchange.js";

@@ -2,12 +2,13 @@
 import type { IncomingMessage } from "node:http";
 import { gunzipSync } from "node:zlib";
 import type { Limits } from "../../decision/pipeline.js";
-import { facetsOfInput, type Query } from "../../decision/query.js";
+import type { Query } from "../../decision/query.js";
 import { MAX_BATCH_ITEMS, tooLarge } from "../../decision/requests.js";
 import { OctroiError } from "../../errors.js";
 import { parseJson } from "../../json/parse.js";
 import type { Json } from "../../json/value.js";
 import { compact, MAX_DEPTH, members, TOO_DEEP, valueEnd } from "../../screen/json-text.js";
+import { facetsOfInput } from "./facets.js";
 
 function invalid(message: string): OctroiError {
   return new OctroiError("invalid", "invalid_request", message);
