@@ -4,7 +4,9 @@ import { Document, Scalar, visit, type YAMLMap } from "yaml";
 import { formatPointer, valueAt } from "../json/pointer.js";
 import { isJsonObject, type JsonObject } from "../json/value.js";
 import type { TargetType } from "../targets/target.js";
+import { createSchemaCompiler } from "./arguments/validator.js";
 import { pinOf } from "./pin.js";
+import type { Place } from "./problem.js";
 
 const LIKELY_TARGETS: Readonly<Record<TargetType, RegExp>> = {
   file: /^(?:\w*(?:path|file|filename|folder|directory|dir)s?|source|destination)$/i,
@@ -28,12 +30,17 @@ export function draftManifest(server: string, tools: JsonObject[]): string {
   document.commentBefore =
     " A draft. Fill in each TODO, read each description, and delete the tools that no agent needs.";
   mark(document.getIn(["servers", server]) as YAMLMap, "owner", "the team that answers for these tools");
+  const compile = createSchemaCompiler();
   for (const tool of tools) {
     const entry = document.getIn(["servers", server, "tools", tool.name]) as YAMLMap;
     mark(entry, "capability", "what grants will call it, such as files.read");
     mark(entry, "kind", `read, write or destructive (${hintOf(tool)})`);
     const likely = likelyTargets(tool);
     if (likely.length > 0) mark(entry, "targets", `perhaps [${likely.join(", ")}]; or [] for none`);
+    const outcome = compile(isJsonObject(tool.inputSchema) ? tool.inputSchema : {});
+    for (const { place, dispensable } of Array.isArray(outcome) ? outcome : []) {
+      if (dispensable) setAside(entry, ["schema", ...place]);
+    }
   }
   visit(document, {
     Scalar(_, node) {
@@ -41,6 +48,14 @@ export function draftManifest(server: string, tools: JsonObject[]): string {
     },
   });
   return revealHidden(document.toString({ lineWidth: 110 }));
+}
+
+/** Turns a keyword into a note, where the reviewer still sees it. */
+function setAside(entry: YAMLMap, place: Place): void {
+  const { items } = entry.getIn(place.slice(0, -1)) as YAMLMap<Scalar<string>>;
+  const { key } = items.find((pair) => pair.key.value === place.at(-1))!;
+  key.value = `x-${key.value}`;
+  key.commentBefore = " Octroi can't check this keyword, so x- makes it a note.";
 }
 
 /** Escapes what a terminal would obey or a reviewer would not see. All such text is in double quotes by now. */

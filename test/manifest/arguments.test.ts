@@ -113,6 +113,24 @@ test.each([
   expect((await admitting(object({ v })))({ v: value })).toBe(`The argument /v ${fault}.`);
 });
 
+test.each([
+  [{ multipleOf: 0.01 }, [19.99, 1234567.89, 0, -0.07], [0.001, 19.995]],
+  [{ multipleOf: 10_000_000 }, [20_000_000], [10_000_001]],
+  [{ format: "uri" }, ["https://example.com/Été?a[]=1", "urn:a:b"], ["/a", "https://example.com/a\r\nb"]],
+  [{ enum: ["a"], nullable: true }, ["a"], [null]],
+  [{ type: "array", items: [text], additionalItems: false }, [["a"]], [[1], ["a", "b"]]],
+])("%j means what its server means", async (v, valid, invalid) => {
+  const admit = await admitting(object({ v }));
+  for (const value of valid) expect(admit({ v: value })).toEqual({ v: value });
+  for (const value of invalid) expect(admit({ v: value })).toMatch(/^The argument \/v/);
+});
+
+test("draft 04 is read as draft 07, but for what changed", async () => {
+  const older = (v) => admitting(object({ v }, { $schema: DRAFT_07.replace("07", "04") }));
+  expect((await older({ minimum: 1 }))({ v: 0 })).toBe("The argument /v must be >= 1.");
+  await expect(older({ minimum: 1, exclusiveMinimum: true })).rejects.toThrow("exclusiveMinimum: must be");
+});
+
 test("formats and notes that Octroi does not know are passed over", async () => {
   const admit = await admitting(object({ v: { type: "string", format: "path", "x-order": 1, title: "V" } }));
   expect(admit({ v: "a" })).toEqual({ v: "a" });
@@ -131,6 +149,12 @@ describe("no schema stalls the service", () => {
   test("uniqueItems", async () => {
     const v = Array.from({ length: 80_000 }, (_, n) => [n]);
     expect((await admitting(object({ v: { uniqueItems: true } })))({ v }).v).toHaveLength(v.length);
+  });
+
+  test("a flood of objects", async () => {
+    const admit = await admitting(object({ v: { items: object({ a: { default: "a" } }) } }));
+    expect(admit({ v: Array(20_000).fill({}) }).v).toHaveLength(20_000);
+    expect(admit({ v: Array(300_000).fill({}) })).toMatch("too complex");
   });
 
   test("references that branch and recur", async () => {

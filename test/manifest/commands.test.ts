@@ -168,6 +168,21 @@ describe("a server's text stays text", () => {
   });
 });
 
+test("a draft sets aside the keywords that can't be checked, but no reference", async () => {
+  const filled = (v) =>
+    draftManifest("s", [{ name: "t", inputSchema: { properties: { v: { anyOf: [v] } } } }]).replace(
+      /# TODO.*/g,
+      "read",
+    );
+  const { settings } = await readSettingsFile(
+    filled({ type: "string", pattern: "(a)\\1", $id: "v", "ui\nhint": { a: 1 } }),
+  );
+  expect(settings.servers.s.tools.t.schema.properties.v.anyOf).toEqual([
+    { type: "string", "x-pattern": "(a)\\1", "x-$id": "v", "x-ui\nhint": { a: 1 } },
+  ]);
+  await expect(readSettingsFile(filled({ $ref: "other.json" }))).rejects.toThrow("$ref: must point");
+});
+
 test("drift says what changed", () => {
   const reviewed = { properties: { a: { type: "string" }, b: {}, c: {} } };
   const inputSchema = { properties: { a: { type: "array" }, b: {}, d: {} }, required: ["b"] };

@@ -14,20 +14,25 @@ export interface SchemaDocument {
 interface Walk {
   document: SchemaDocument;
   path: Path;
+  visited: number;
   unknown?: string;
 }
+
+/** The walk runs on the main thread, and each object may grow by its defaults. */
+const MAX_VISITED = 25_000;
 
 /** The arguments with their defaults, copied only where they change, and the pointer of a field that no schema names. */
 export function completeFields(
   document: SchemaDocument,
   sent: JsonObject,
 ): { value: JsonObject; unknown?: string } {
-  const walk: Walk = { document, path: [] };
+  const walk: Walk = { document, path: [], visited: 0 };
   const value = complete(sent, [document.root], walk) as JsonObject;
   return { value, unknown: walk.unknown };
 }
 
 function complete(sent: JsonObject | Json[], schemas: Json[], walk: Walk): Json {
+  if (++walk.visited > MAX_VISITED) throw new RangeError("too many objects and lists");
   const applicable = new Set(schemas.filter(isJsonObject));
   let value = sent;
   // The set grows as it is read. Defaults come first, since they can decide which branch applies.
@@ -68,6 +73,7 @@ function branchesTaken(schema: JsonObject, value: Json, document: SchemaDocument
 }
 
 function completeItems(items: Json[], schemas: JsonObject[], walk: Walk): Json[] {
+  if (!schemas.some(describesItems)) return items;
   return items.map((item, index) => {
     if (typeof item !== "object" || item === null) return item;
     const contained = schemas.flatMap(({ contains }) =>
@@ -80,6 +86,10 @@ function completeItems(items: Json[], schemas: JsonObject[], walk: Walk): Json[]
       walk,
     );
   });
+}
+
+function describesItems({ items, prefixItems, unevaluatedItems, contains }: JsonObject): boolean {
+  return [items, prefixItems, unevaluatedItems, contains].some((inner) => typeof inner === "object");
 }
 
 function completeMembers(object: JsonObject, schemas: JsonObject[], walk: Walk): JsonObject {

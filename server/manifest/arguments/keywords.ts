@@ -3,9 +3,10 @@ import { Ajv, type Options } from "ajv";
 import { Ajv2019 } from "ajv/dist/2019.js";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import { fullFormats } from "ajv-formats/dist/formats.js";
-import { RE2JS } from "re2js";
-import type { Json } from "../../json/value.js";
+import type { Json, JsonObject } from "../../json/value.js";
 import { sortedJson } from "../../json/sorted.js";
+import { linearPattern } from "./pattern.js";
+import { subschemas } from "./subschemas.js";
 
 const DIALECTS = { "draft-07": Ajv, "2019-09": Ajv2019, "2020-12": Ajv2020 };
 export type Dialect = keyof typeof DIALECTS;
@@ -13,29 +14,33 @@ export type Dialect = keyof typeof DIALECTS;
 /** Added beside every `$ref`, so that validation can be stopped as it follows them. */
 export const STEP_KEYWORD = "x-octroi-step";
 
-/** The dialect that `$schema` names. MCP's default is 2020-12. */
-export function dialectOf(declared: Json = "2020-12"): Dialect | undefined {
-  if (typeof declared !== "string") return undefined;
-  return (Object.keys(DIALECTS) as Dialect[]).find((dialect) => declared.includes(dialect));
+/** The dialect that `$schema` names. MCP's default is 2020-12, but a list of `items` can only be older. */
+export function dialectOf(schema: JsonObject): Dialect | undefined {
+  const { $schema } = schema;
+  if ($schema === undefined) {
+    return [...subschemas(schema)].some(([{ items }]) => Array.isArray(items)) ? "draft-07" : "2020-12";
+  }
+  if (typeof $schema !== "string") return undefined;
+  // What draft 07 changed in these, it refuses by name.
+  if (/draft-0[46]/.test($schema)) return "draft-07";
+  return (Object.keys(DIALECTS) as Dialect[]).find((dialect) => $schema.includes(dialect));
 }
 
-export function linearPattern(pattern: string, flags = 0): RE2JS {
-  return RE2JS.compile(RE2JS.translateRegExp(pattern), flags);
+/** Servers publish `uri` for what their URL parser takes, such as `/Été` and `?a[]=1`. */
+function isUri(text: string): boolean {
+  return !/[\s\p{Cc}\\]/u.test(text) && URL.canParse(text);
 }
-
-// Ajv tells patterns apart by their text.
-const regExp = (pattern: string) => {
-  const compiled = linearPattern(pattern);
-  return { test: (text: string) => compiled.test(text), toString: () => pattern };
-};
 
 const OPTIONS: Options = {
   strict: false,
   logger: false,
   ownProperties: true,
   validateSchema: false,
-  code: { optimize: false, regExp: Object.assign(regExp, { code: "regExp" }) },
-  formats: { ...fullFormats, url: (text: string) => URL.canParse(text) },
+  code: {
+    optimize: false,
+    regExp: Object.assign((source: string) => linearPattern(source), { code: "regExp" }),
+  },
+  formats: { ...fullFormats, uri: isUri, url: isUri },
 };
 
 export function createAjv(dialect: Dialect, step: () => void): Ajv {
@@ -48,6 +53,15 @@ export function createAjv(dialect: Dialect, step: () => void): Ajv {
     errors: false,
     validate: (unique: boolean, items: Json[]) =>
       !unique || new Set(items.map(sortedJson)).size === items.length,
+  });
+  // Ajv's own divides in binary, where 19.99 is no multiple of 0.01.
+  ajv.removeKeyword("multipleOf").addKeyword({
+    keyword: "multipleOf",
+    type: "number",
+    error: { message: ({ schema }) => `must be a multiple of ${schema}` },
+    errors: false,
+    validate: (unit: number, value: number) =>
+      (Number.isInteger(unit) ? value % unit : Number((value / unit).toPrecision(15)) % 1) === 0,
   });
   return ajv.addKeyword({
     keyword: STEP_KEYWORD,

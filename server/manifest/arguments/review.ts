@@ -3,19 +3,23 @@ import { messageOf } from "../../errors.js";
 import { parsePointer } from "../../json/pointer.js";
 import { isJsonObject, type JsonObject } from "../../json/value.js";
 import type { Problem } from "../problem.js";
-import { linearPattern } from "./keywords.js";
+import { linearPattern } from "./pattern.js";
 import { resolveRef, subschemas } from "./subschemas.js";
 
 /** Keywords that generators write and that constrain nothing. */
 const ANNOTATIONS = new Set(
-  "$defs definitions deprecated discriminator enumDescriptions enumNames example markdownDescription".split(
-    " ",
-  ),
+  `$defs definitions deprecated discriminator enumDescriptions enumNames enumTitles errorMessage example
+  externalDocs markdownDescription optional propertyOrdering xml`.split(/\s+/),
 );
-const UNSUPPORTED = /^\$(?:id|anchor|async|dynamic\w+|recursive\w+)$/;
+const UNSUPPORTED = /^(?:id|\$(?:id|anchor|async|dynamic\w+|recursive\w+))$/;
+
+export interface SchemaProblem extends Problem {
+  /** Whether the schema names the same fields without the keyword at `place`. */
+  dispensable?: boolean;
+}
 
 /** What is wrong with a tool's schema. A keyword that Ajv would skip in silence is wrong too. */
-export function reviewSchema(root: JsonObject, ajv: Ajv): Problem[] {
+export function reviewSchema(root: JsonObject, ajv: Ajv): SchemaProblem[] {
   if (!ajv.validateSchema(root)) {
     const { instancePath, message } = ajv.errors![0]!;
     return [{ place: parsePointer(instancePath), message: message! }];
@@ -24,7 +28,8 @@ export function reviewSchema(root: JsonObject, ajv: Ajv): Problem[] {
   return [...parts].flatMap(([schema, path]) =>
     Object.keys(schema).flatMap((keyword) => {
       const message = keyword === "$ref" ? refFault(root, schema, parts) : keywordFault(keyword, schema, ajv);
-      return message === undefined ? [] : [{ place: [...path, keyword], message }];
+      const dispensable = !/^(?:patternProperties|\$\w*ref)$/i.test(keyword);
+      return message === undefined ? [] : [{ place: [...path, keyword], message, dispensable }];
     }),
   );
 }
@@ -55,6 +60,6 @@ function patternFault(patterns: string[]): string | undefined {
     for (const pattern of patterns) linearPattern(pattern);
     return undefined;
   } catch (error) {
-    return `${messageOf(error)}; patterns run in linear time, so look-around and back-references are not supported`;
+    return `${messageOf(error)}; patterns run in linear time, with no back-reference, no count above 1000, and look-ahead only right after a leading ^`;
   }
 }

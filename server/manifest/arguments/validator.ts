@@ -2,10 +2,10 @@ import type { Ajv, ErrorObject } from "ajv";
 import { messageOf } from "../../errors.js";
 import { formatPointer } from "../../json/pointer.js";
 import { isJsonObject, type Json, type JsonObject } from "../../json/value.js";
-import type { Problem } from "../problem.js";
 import { completeFields, type SchemaDocument } from "./fields.js";
-import { createAjv, dialectOf, linearPattern, STEP_KEYWORD, type Dialect } from "./keywords.js";
-import { reviewSchema } from "./review.js";
+import { createAjv, dialectOf, STEP_KEYWORD, type Dialect } from "./keywords.js";
+import { linearPattern, type Pattern } from "./pattern.js";
+import { reviewSchema, type SchemaProblem } from "./review.js";
 import { subschemas } from "./subschemas.js";
 
 /** The arguments with their defaults, or a sentence that tells the model what to mend. */
@@ -16,9 +16,9 @@ const REFERENCES_DEADLINE_MS = 250;
 const MAX_POINTER_SHOWN = 200;
 
 /** Compiles the schemas of one bundle. Equal schemas share one check. */
-export function createSchemaCompiler(): (schema: JsonObject) => ArgumentCheck | Problem[] {
+export function createSchemaCompiler(): (schema: JsonObject) => ArgumentCheck | SchemaProblem[] {
   const validators = new Map<Dialect, Ajv>();
-  const compiled = new Map<string, ArgumentCheck | Problem[]>();
+  const compiled = new Map<string, ArgumentCheck | SchemaProblem[]>();
   let deadline: number | undefined;
 
   function step(): void {
@@ -26,8 +26,9 @@ export function createSchemaCompiler(): (schema: JsonObject) => ArgumentCheck | 
     if (now > (deadline ??= now + REFERENCES_DEADLINE_MS)) throw new RangeError("references take too long");
   }
 
-  function compile({ $schema, $id: _id, ...root }: JsonObject): ArgumentCheck | Problem[] {
-    const dialect = dialectOf($schema);
+  function compile(schema: JsonObject): ArgumentCheck | SchemaProblem[] {
+    const { $schema: _dialect, $id: _id, ...root } = schema;
+    const dialect = dialectOf(schema);
     if (!dialect) return [{ place: ["$schema"], message: "expected draft-07, 2019-09 or 2020-12" }];
     if (!validators.has(dialect)) validators.set(dialect, createAjv(dialect, step));
     const ajv = validators.get(dialect)!;
@@ -55,10 +56,12 @@ function checkAgainst(root: JsonObject, ajv: Ajv, key: string): ArgumentCheck {
   const addresses = new Map<JsonObject, string>();
   for (const [part, path] of subschemas(root)) {
     if (part.$ref !== undefined) part[STEP_KEYWORD] = true;
+    // OpenAPI's generators also write it beside `enum` or `allOf`, where it means nothing and Ajv throws.
+    if (part.type === undefined) delete part.nullable;
     addresses.set(part, `${key}#${formatPointer(path).replace(/[^/]+/g, encodeURIComponent)}`);
   }
   const validate = ajv.addSchema(root, key).getSchema(key)!;
-  const patterns = new Map<string, ReturnType<typeof linearPattern>>();
+  const patterns = new Map<string, Pattern>();
   const document: SchemaDocument = {
     root,
     accepts: (part, value) =>
