@@ -7,6 +7,12 @@ const ROW_CHANGES = new Set(["InsertStmt", "UpdateStmt", "DeleteStmt", "MergeStm
 const QUERIES = new Set(["SelectStmt", "ExplainStmt"]);
 /** What the listed set-returning functions call their columns. */
 const FUNCTION_COLUMNS = ["key", "value", "ordinality"];
+/** Their one column takes the name of their alias. Not so `jsonb_array_elements_text`, whose column is `value`. */
+const NAMED_BY_ALIAS = new Set(
+  "generate_series generate_subscripts regexp_matches regexp_split_to_table string_to_table unnest".split(
+    " ",
+  ),
+);
 
 interface Survey {
   defaultSchema: string;
@@ -106,7 +112,7 @@ function note(key: string, member: unknown, survey: Survey): boolean {
     case "A_Indirection":
       // `(x).f` is another way to write `f(x)`.
       for (const name of namesIn((member as { indirection: unknown }).indirection))
-        survey.functions.add(name);
+        if (!FUNCTION_COLUMNS.includes(name)) survey.functions.add(name);
       return true;
     case "fields":
       survey.qualifiedColumns.push(namesIn(member));
@@ -129,12 +135,14 @@ function note(key: string, member: unknown, survey: Survey): boolean {
 function noteFunctionRow({ alias, coldeflist = [], functions = [] }: RangeFunction, survey: Survey): void {
   const call = (functions[0] as { List: { items: { FuncCall?: { funcname: Node[] } }[] } }).List.items[0]!;
   // Special syntax, such as CAST in FROM, takes a name that only the database can work out.
-  const name = alias?.aliasname ?? namesIn(call.FuncCall?.funcname).at(-1);
+  const called = namesIn(call.FuncCall?.funcname);
+  const name = alias?.aliasname === undefined ? called.at(-1) : quoted(alias.aliasname);
   if (name === undefined) throw new InvalidTarget("needs an alias for each expression in FROM");
   const declared = coldeflist.map(
     (column) => (column as { ColumnDef: { colname: string } }).ColumnDef.colname,
   );
   const columns = [...FUNCTION_COLUMNS, ...namesIn(alias?.colnames), ...declared];
+  if (!alias?.colnames && NAMED_BY_ALIAS.has(functionName(called))) columns.push(name);
   // Where an alias is used twice, only what both have is surely a column.
   const earlier = survey.functionRows.get(name);
   survey.functionRows.set(name, new Set(columns.filter((column) => !earlier || earlier.has(column))));

@@ -74,6 +74,20 @@ test.each(["SELECT (-1).abs AS v", "SELECT t.abs AS v FROM unnest(ARRAY[-1]) t"]
   },
 );
 
+test.each([
+  "generate_series(-1, -1) abs",
+  "unnest(ARRAY[-1]) abs",
+  "unnest(ARRAY[-1]) WITH ORDINALITY abs",
+  "unnest(ARRAY[-1]) abs(n)",
+  'unnest(ARRAY[-1]) "a.b"',
+  'unnest(ARRAY[-1]) "a""b"',
+  "ROWS FROM (unnest(ARRAY[-1])) abs",
+])("a name after the alias of %s is a call just when PostgreSQL makes one", async (from) => {
+  const sql = `SELECT ${/"a.*b"/.exec(from)?.[0] ?? "abs"}.abs AS v FROM ${from}`;
+  const [{ v }] = (await client.query(sql)).rows;
+  expect(describeSql(sql, "public").functions.includes("abs")).toBe(v === 1);
+});
+
 test("of the everyday functions, only those of time and chance are volatile", async () => {
   const { rows } = await client.query(
     "SELECT DISTINCT proname FROM pg_proc WHERE proname = ANY($1) AND provolatile = 'v' ORDER BY 1",

@@ -16,6 +16,8 @@ export const sqlCases = [
         "SELECT rank() OVER (ORDER BY total), count(*) FILTER (WHERE total > 1), percentile_cont(0.5) WITHIN GROUP (ORDER BY total) FROM orders",
         "SELECT e.key, e.value, o.extra ->> 'a', o.tags[1] FROM orders o, LATERAL jsonb_each(o.extra) e",
         "SELECT d.day FROM generate_series(now() - interval '7 days', now(), '1 day') AS d(day)",
+        "SELECT d.d, tag.tag FROM orders o, generate_series(1, 7) d, unnest(o.tags) tag",
+        "SELECT (jsonb_each(extra)).key, jsonb_exists_any(extra, ARRAY['a']), pg_size_pretty(total) FROM orders",
         "SELECT pg_catalog.lower(name) FROM products TABLESAMPLE SYSTEM (1)",
         "SELECT id FROM orders UNION SELECT id FROM products",
         "WITH RECURSIVE n AS (SELECT 1 i UNION ALL SELECT i + 1 FROM n WHERE i < 5) SELECT * FROM n",
@@ -70,6 +72,8 @@ export const sqlCases = [
         "SELECT f.pg_read_file FROM unnest(ARRAY['postgresql.conf']) f",
         "SELECT unnest.pg_read_file FROM unnest(ARRAY['postgresql.conf'])",
         "SELECT pg_sleep.pg_sleep FROM generate_series(1, 1) AS pg_sleep(n)",
+        `SELECT "a.b".pg_read_file FROM unnest(ARRAY['postgresql.conf']) "a.b"`,
+        `SELECT pg_read_file.pg_read_file FROM jsonb_array_elements_text('["postgresql.conf"]') pg_read_file`,
         "SELECT similarity(name, 'a') FROM products",
       ],
       invalid_target: [
