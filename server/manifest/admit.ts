@@ -13,6 +13,8 @@ export interface Gate {
   checkArguments: ArgumentCheck;
   targetRules: readonly TargetRule[];
   context: TargetContext;
+  /** The roles with a grant for it. Absent when the settings have no grants, and the policy alone knows. */
+  grantees?: ReadonlySet<string>;
 }
 
 /** Where a call's name leads. `path` is the file that a resource's URI names. */
@@ -46,7 +48,10 @@ export function admit(call: Call, { gate, name, path, fault }: Route): Admitted 
   if (action.pin !== undefined && pins.length > 0 && !pins.includes(action.pin)) {
     return refuse("unknown_tool", "The definition has changed since it was reviewed.");
   }
-  if (typeof checked === "string") return refuse("invalid_arguments", checked);
+  if (typeof checked === "string") {
+    const fault = mayKnowSchema(gate, subject.roles) ? checked : "The arguments are not valid.";
+    return refuse("invalid_arguments", fault);
+  }
 
   try {
     const { targets, arguments: normalized } = deriveTargets(gate.targetRules, checked, gate.context);
@@ -64,6 +69,11 @@ export function admit(call: Call, { gate, name, path, fault }: Route): Admitted 
     if (!(error instanceof InvalidTarget)) throw error;
     return refuse("invalid_target", error.message);
   }
+}
+
+/** A fault can quote the schema, which is hidden from whoever has no grant for the tool. */
+function mayKnowSchema({ grantees }: Gate, roles: readonly string[] = []): boolean {
+  return !grantees || roles.some((role) => grantees.has(role));
 }
 
 function foreignTenant({ targetRules }: Gate, args: JsonObject, tenant?: string): TargetRule | undefined {

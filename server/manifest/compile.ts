@@ -48,10 +48,17 @@ async function buildGates(
   const needsSql = listings.some(({ entry }) => entry.targets.some(({ type }) => type === "sql"));
   // The parser is several megabytes of Wasm.
   const sql = needsSql ? await import("../targets/sql.js") : undefined;
+  const granteesOf = new Map(
+    [...grantsFor].map(([capability, grants]) => [
+      capability,
+      new Set(grants.flatMap(({ roles }) => roles as string[])),
+    ]),
+  );
   return listings.map((listing) => ({
     entry: entryOf(listing, grantsFor.get(listing.entry.capability) ?? []),
     checkArguments: listing.checkArguments,
     targetRules: listing.entry.targets.map((rule) => ({ ...rule, path: parsePointer(rule.from) })),
+    ...(granteesOf.size > 0 && { grantees: granteesOf.get(listing.entry.capability) ?? new Set() }),
     context: {
       root: listing.server.root,
       classification,

@@ -6,6 +6,8 @@ import { InvalidTarget, type SqlFacts, type Target, type TargetType } from "./ta
 import { describeUrl } from "./url.js";
 
 const MAX_LIST_LENGTH = 1000;
+/** For a whole list too, since the parser runs on the main thread. */
+const MAX_SQL_LENGTH = 100_000;
 
 /** One of a tool's `targets`. */
 export interface TargetRule {
@@ -51,6 +53,12 @@ function targetsIn(value: Json | undefined, rule: TargetRule, context: TargetCon
     throw new InvalidTarget(`The argument ${rule.from} is required.`);
   if (values.length > MAX_LIST_LENGTH) {
     throw new InvalidTarget(`The argument ${rule.from} has more than ${MAX_LIST_LENGTH} items.`);
+  }
+  if (
+    rule.type === "sql" &&
+    values.filter((item) => typeof item === "string").join("").length > MAX_SQL_LENGTH
+  ) {
+    throw new InvalidTarget(`The argument ${rule.from} has more than ${MAX_SQL_LENGTH} characters of SQL.`);
   }
   return values.map((item, index) => {
     try {

@@ -2,13 +2,10 @@ import { hasSqlDetails, loadModule, parseSync, type ParseResult } from "libpg-qu
 import { describeStatement } from "./sql-tree.js";
 import { InvalidTarget, type SqlFacts } from "./target.js";
 
-const MAX_SQL_LENGTH = 100_000;
-
 await loadModule();
 
 /** What one statement does, by PostgreSQL's own parser. Importing this module loads that parser. */
 export function describeSql(text: string, defaultSchema: string): SqlFacts {
-  if (text.length > MAX_SQL_LENGTH) throw new InvalidTarget(`is longer than ${MAX_SQL_LENGTH} characters`);
   if (text.includes("\0") || !text.isWellFormed()) throw new InvalidTarget("holds a NUL or broken Unicode");
   const { stmts = [] } = text === "" ? {} : parse(text);
   if (stmts.length !== 1) throw new InvalidTarget("must hold exactly one SQL statement");

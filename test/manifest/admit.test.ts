@@ -3,6 +3,19 @@ import { admitting, callOf, oneTool, read } from "./fixtures.js";
 
 const anyValue = { properties: { v: {}, n: { type: "integer" } } };
 
+test.each([
+  [["r"], 'The argument /v must be one of ["billing"].'],
+  [["other"], "The arguments are not valid."],
+  [undefined, "The arguments are not valid."],
+])("only a subject with a grant learns of the schema (%j)", async (roles, message) => {
+  const grants = [{ id: "g", roles: ["r"], capabilities: ["c"] }];
+  const { manifest } = await read(
+    oneTool({ schema: { properties: { v: { enum: ["billing"] } } } }, { grants }),
+  );
+  const { reason } = manifest.admit(callOf({ v: "a" }, { subject: { id: "u-1", roles } }));
+  expect(reason).toEqual({ code: "invalid_arguments", message });
+});
+
 describe("targets", () => {
   const file = { type: "file", from: "/v" };
 
@@ -15,6 +28,15 @@ describe("targets", () => {
     [{ v: Array(1001).fill("/a") }, "The argument /v has more than 1000 items."],
   ])("an invalid one is named (%#)", async (args, message) => {
     expect((await admitting(anyValue, { targets: [file] }))(args)).toBe(message);
+  });
+
+  test("a list of statements may be no longer than one", async () => {
+    const admit = await admitting(anyValue, { targets: [{ type: "sql", from: "/v" }] });
+    const half = "SELECT 1".padEnd(50_000);
+    expect(admit({ v: [half, half] }).v).toHaveLength(2);
+    for (const v of [[half, `${half} `], `${half}${half.replace(/\S/g, " ")} `]) {
+      expect(admit({ v })).toBe("The argument /v has more than 100000 characters of SQL.");
+    }
   });
 
   test("an optional one may be left out, but not be wrong", async () => {

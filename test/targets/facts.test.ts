@@ -53,7 +53,6 @@ test("tables are classified by name or by schema, in any case", () => {
 test.each([
   ["a path", 4096, "/", (text) => normalizePath(text)],
   ["a URL", 16_384, "https://example.com/", describeUrl],
-  ["a statement", 100_000, "SELECT 1 --", (text) => describeSql(text, "public")],
 ])("%s may have %i characters", (_, limit, start, describe) => {
   expect(describe(start.padEnd(limit, "a"))).toBeTruthy();
   expect(() => describe(start.padEnd(limit + 1, "a"))).toThrow(`is longer than ${limit} characters`);
