@@ -60,7 +60,7 @@ function setAside(entry: YAMLMap, place: Place): void {
 
 /** Escapes what a terminal would obey or a reviewer would not see. All such text is in double quotes by now. */
 function revealHidden(yaml: string): string {
-  return yaml.replace(/[^\P{C}\n]|[\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]/gu, (character) => {
+  return yaml.replace(/[^\P{C}\n]|[\p{Zl}\p{Zp}\ufffd\p{Default_Ignorable_Code_Point}]/gu, (character) => {
     const hex = character.codePointAt(0)!.toString(16);
     return hex.length > 4 ? `\\U${hex.padStart(8, "0")}` : `\\u${hex.padStart(4, "0")}`;
   });

@@ -62,6 +62,9 @@ function syntaxFault({ errors, warnings }: Document, text: string): Misreading |
   // OPA takes three of these for line breaks, and refuses the rest.
   const control = /[^\P{Cc}\t\n]|[\u2028\u2029]/u.exec(text);
   if (control) return { offset: control.index, message: "a control character; save the file as UTF-8 text" };
+  const undecoded = text.indexOf("\ufffd");
+  if (undecoded >= 0)
+    return { offset: undecoded, message: "a character in another encoding; save the file as UTF-8 text" };
   const fault = [...errors, ...warnings].find(
     ({ code, pos }) =>
       code !== "MULTIPLE_DOCS" ||
@@ -86,7 +89,12 @@ function ambiguities(document: Document): Misreading[] {
   const anchors = new Set<string | undefined>();
   visit(document, {
     Alias: (_, alias) =>
-      report(alias, anchors.has(alias.source) ? undefined : `no anchor is named ${alias.source}`),
+      report(
+        alias,
+        anchors.has(alias.source)
+          ? undefined
+          : `no anchor is named ${alias.source}; text that starts with * needs quotes`,
+      ),
     Value(role, node) {
       anchors.add(node.anchor);
       if (isScalar(node)) return report(node, scalarFault(node, role === "key"));

@@ -15,11 +15,24 @@ function checked(faultOf: (text: string) => string | undefined) {
 
 const name = z.string().min(1, "must not be empty");
 const some = <T extends z.ZodType>(item: T) => z.array(item).min(1, "must list at least one");
-const names = some(name);
+// Pasted from a document, a role can look right and be another, and its deny rule would never fire.
+const names = some(
+  name.refine(
+    (text) => !/^[\s“”‘’]|[\s“”‘’]$|[\u00ad\u200b\u2060\ufeff]/.test(text),
+    "has a curly quote, an invisible character or a space at one end; type it again",
+  ),
+);
 const description = z.string().optional().describe("A note for reviewers.");
 const sensitivity = z.enum(SENSITIVITIES);
 const pointer = z.string().regex(/^\/(?:[^~]|~[01])*$/, "expected a JSON Pointer such as /path");
-const table = z.string().regex(/^[^.*]+\.(?:[^.*]+|\*)$/, "expected schema.table or schema.*");
+// Quoted or padded, a name would match no table, and a classification would be lost in silence.
+const table = z
+  .string()
+  .regex(/^[^.*]+\.(?:[^.*]+|\*)$/, "expected schema.table or schema.*")
+  .refine(
+    (name) => !/["`,]|(?:^|\.)\s|\s(?:\.|$)/.test(name),
+    "write one name, with no quotes and no space around it",
+  );
 const pin = z
   .string()
   .regex(/^sha256:[\da-f]{64}$/, "expected sha256: and 64 hex digits, from `manifest draft`");

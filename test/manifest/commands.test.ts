@@ -175,10 +175,10 @@ test("a draft sets aside the keywords that can't be checked, but no reference", 
       "read",
     );
   const { settings } = await readSettingsFile(
-    filled({ type: "string", pattern: "(a)\\1", $id: "v", "ui\nhint": { a: 1 } }),
+    filled({ type: "string", pattern: "(a)\\1", $id: "v", "ui\n\ufffd": { a: 1 } }),
   );
   expect(settings.servers.s.tools.t.schema.properties.v.anyOf).toEqual([
-    { type: "string", "x-pattern": "(a)\\1", "x-$id": "v", "x-ui\nhint": { a: 1 } },
+    { type: "string", "x-pattern": "(a)\\1", "x-$id": "v", "x-ui\n\ufffd": { a: 1 } },
   ]);
   await expect(readSettingsFile(filled({ $ref: "other.json" }))).rejects.toThrow("$ref: must point");
 });

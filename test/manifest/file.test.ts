@@ -63,7 +63,15 @@ test.each([
   [withValues("{ 1: a, '1': b }"), "line 11: the key 1 is given twice"],
   [withValues("!!binary aGk="), "line 11: the tag"],
   [withValues("a\u0085b"), "line 11: a control character"],
-  [withValues("*missing"), "line 11: no anchor is named missing"],
+  [
+    withValues("*.example.com"),
+    "line 11: no anchor is named .example.com; text that starts with * needs quotes",
+  ],
+  [Buffer.from(clean, "latin1").toString(), "line 3: a character in another encoding"],
+  ...["“contractor”", "contractor\u00a0", "con\u200btractor"].map((role) => [
+    `${clean}  - { id: d, roles: [${role}] }\n`,
+    "line 22: denies[0].roles[0]: has a curly quote",
+  ]),
   [clean.replace("owner: other", "capability: other"), "line 13: OPA would let << overwrite capability"],
   [`${clean}grants: []\n`, "line 22: the key grants is given twice"],
   [`${clean}---\ngrants: []\n`, "line 22: a second document"],

@@ -58,6 +58,10 @@ test.each([
   [granting({ hosts: ["127.1"] }), "hosts[0]: write the host as 127.0.0.1"],
   [granting({ hosts: ["*.corp.internal"] }), "hosts[0]: a wildcard never grants private hosts"],
   [granting({ tables: ["orders"] }), "tables[0]: expected schema.table"],
+  ...['public."Pay"', "public. pay", "public.pay\u00a0"].map((table) => [
+    { classification: [{ tables: [table], sensitivity: "critical" }] },
+    "classification[0].tables[0]: write one name",
+  ]),
   [granting({ hours: { zone: "Europe/Pariss" } }), "grants[0].hours.zone: no such time zone"],
   [granting({ hours: { zone: "Europe/PARIS" } }), "hours.zone: write it as Europe/Paris"],
   [granting({ hours: { zone: "UTC", from: 420 } }), "hours.from: expected a time of day"],
