@@ -13,6 +13,7 @@ import type { Upstream, UpstreamListener, UrlTarget } from "./upstream.js";
 
 const NOTIFY_TIMEOUT_MS = 5000;
 const DEFAULT_RETRY_MS = 1000;
+const SHORTEST_RETRY_MS = 100;
 const LONGEST_RETRY_MS = 30_000;
 
 /** Where an event stream broke off, and when to take it up again. */
@@ -27,8 +28,9 @@ export class HttpUpstream implements Upstream {
   /** What the handshake settled, for every later request. */
   readonly #session: Record<string, string> = {};
   readonly #inputSchemas = new Map<unknown, JsonObject>();
-  /** Requests wait for earlier notifications, since some servers refuse one that overtakes `initialized`. */
   #notified: Promise<unknown> = Promise.resolve();
+  /** Some servers refuse a request that overtakes `initialized`. It waits for no other, or its allow might expire. */
+  #initialized?: Promise<unknown>;
 
   constructor(
     private readonly target: UrlTarget,
@@ -44,7 +46,9 @@ export class HttpUpstream implements Upstream {
     // Without sessions, closing a request's stream is what cancels it.
     if (cancelled && rpc.isModern(cancelled.request.params)) return;
     this.#notified = this.#notified.then(() => this.#notify("POST", raw));
-    if (raw.method === "notifications/initialized") void this.#notified.then(() => this.#listen());
+    if (raw.method !== "notifications/initialized" || this.#initialized) return;
+    this.#initialized = this.#notified;
+    void this.#initialized.then(() => this.#listen());
   }
 
   async close(): Promise<void> {
@@ -61,7 +65,7 @@ export class HttpUpstream implements Upstream {
     this.#pending.set(id, { request, controller });
     let cause = "The server closed the stream without a reply";
     try {
-      await this.#notified;
+      await this.#initialized;
       const headers = rpc.isModern(params)
         ? mirroredHeaders(request, this.#inputSchemas.get(params?.name))
         : {};
@@ -138,7 +142,8 @@ export class HttpUpstream implements Upstream {
     }
     for await (const event of readEvents(response)) {
       resumption.lastEventId = event.id ?? resumption.lastEventId;
-      resumption.retryMs = Math.min(event.retryMs ?? resumption.retryMs, LONGEST_RETRY_MS);
+      const retryMs = event.retryMs ?? resumption.retryMs;
+      resumption.retryMs = Math.min(Math.max(retryMs, SHORTEST_RETRY_MS), LONGEST_RETRY_MS);
       this.#deliver(event, id);
       if (id !== undefined && !this.#pending.has(id)) return;
     }

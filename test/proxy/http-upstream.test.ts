@@ -21,11 +21,12 @@ afterAll(() => service.stop());
 describe("a server with sessions", () => {
   const event = (message) => `data: ${JSON.stringify({ jsonrpc: "2.0", ...message })}\n\n`;
   const stream = (response) => response.setHeader("content-type", "text/event-stream");
-  let upstream, proxy, interrupted;
+  let upstream, proxy, interrupted, held;
 
   function serve({ method: verb, headers }, { id, method, params } = {}, response) {
     if (headers["last-event-id"])
       return void stream(response).end(event({ id: interrupted, result: text("resumed") }));
+    if (method === "notifications/progress") return void (held = response);
     if (id === undefined) return void response.writeHead(verb === "GET" ? 405 : 202).end();
     if (method === "initialize") {
       response.setHeader("mcp-session-id", "s-1");
@@ -61,6 +62,21 @@ describe("a server with sessions", () => {
 
   test("an interrupted stream is resumed", async () => {
     expect(textOf((await proxy.call("echo", { then: "resume" })).result)).toBe("resumed");
+  });
+
+  test("an allowed call doesn't wait behind a notification that the server is slow to take", async () => {
+    proxy.write('{"jsonrpc":"2.0","method":"notifications/progress"}');
+    await eventually(() => expect(held).toBeDefined());
+    await proxy.call("echo", { then: "resume" });
+    expect(held.destroyed).toBe(false);
+    held.writeHead(202).end();
+  });
+
+  test("a second `initialized` opens no second stream", async () => {
+    const isListening = ({ method, headers }) => method === "GET" && !headers["last-event-id"];
+    proxy.write('{"jsonrpc":"2.0","method":"notifications/initialized"}');
+    await proxy.call("echo", { then: "resume" });
+    expect(upstream.requests.filter(isListening)).toHaveLength(1);
   });
 
   test.each([
