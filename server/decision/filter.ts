@@ -10,7 +10,7 @@ import { type Facts, policyInput } from "./input.js";
 import { ruleValues } from "./judge.js";
 import type { Origin, Pipeline } from "./pipeline.js";
 import type { FilterRequest } from "./requests.js";
-import { noPolicy } from "./screen.js";
+import { noPolicy, screen } from "./screen.js";
 
 export interface Filtered {
   tools: JsonObject[];
@@ -21,11 +21,16 @@ export interface Filtered {
 
 export async function filterTools(
   pipeline: Pipeline,
-  { caller }: Origin,
+  origin: Origin,
   request: FilterRequest,
 ): Promise<Filtered> {
   const now = pipeline.clock();
-  const { subject, environment, verified, refusal } = await identify(pipeline.identity, caller, request, now);
+  const { subject, environment, verified, refusal } = await identify(
+    pipeline.identity,
+    origin.caller,
+    request,
+    now,
+  );
   if (refusal?.code === "cross_tenant") throw new OctroiError("forbidden", refusal.code, refusal.message);
   if (refusal) throw new OctroiError("unauthenticated", "invalid_subject_token", refusal.message);
   if (!pipeline.replica.isCurrent())
@@ -41,8 +46,11 @@ export async function filterTools(
       listed.map(({ call }) => isVisible(pipeline, revision, call, { now, verified })),
     );
     const visible = listed.filter((_, index) => shown[index]).map(({ item }) => item);
+    const { items, hasCanary } = await pipeline.screener.screenListing(visible, revision.secrets);
+    // Screen is what counts a canary and puts it on record.
+    if (hasCanary) await screen(pipeline, origin, { server: environment?.server }, JSON.stringify(visible));
     return {
-      tools: await pipeline.screener.screenListing(visible, revision.secrets),
+      tools: items,
       pins: listed.flatMap(({ call: { action } }) =>
         action.pin ? [{ name: action.name, digest: action.pin }] : [],
       ),

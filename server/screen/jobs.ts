@@ -6,7 +6,7 @@ import { maskResult } from "./mask-result.js";
 import { maskJson } from "./mask-text.js";
 import { maskings } from "./masking.js";
 import { relaxOutputSchema } from "./output-schema.js";
-import type { Screened, ScreenRules, SecretRules } from "./rules.js";
+import type { Screened, ScreenedListing, ScreenRules, SecretRules } from "./rules.js";
 import { readJson, splitBody } from "./split.js";
 
 function screen(json: string, rules: ScreenRules, digestKey: Uint8Array): Screened {
@@ -17,11 +17,13 @@ function screen(json: string, rules: ScreenRules, digestKey: Uint8Array): Screen
   return { ...cap(masked.json, maxBytes, raw), redactions: masked.redactions, digest };
 }
 
-function screenListing(json: string, rules: SecretRules): JsonObject[] {
-  const items = JSON.parse(maskJson(readJson(json, "list"), maskings(rules).secrets)) as JsonObject[];
-  return items.map((item) =>
+function screenListing(json: string, rules: SecretRules): ScreenedListing {
+  const { secrets } = maskings(rules);
+  const masked = JSON.parse(maskJson(readJson(json, "list"), secrets)) as JsonObject[];
+  const items = masked.map((item) =>
     isJsonObject(item.outputSchema) ? { ...item, outputSchema: relaxOutputSchema(item.outputSchema) } : item,
   );
+  return { items, hasCanary: secrets.counts.has("canary") };
 }
 
 const jobs = { split: splitBody, screen, screenListing };

@@ -1,3 +1,5 @@
+import type { JsonObject } from "../json/value.js";
+
 /** What a bundle adds to the built-in secret patterns. */
 export interface SecretRules {
   /** RE2 syntax. */
@@ -29,4 +31,9 @@ export interface Screened {
   truncated: boolean;
   /** A keyed digest of the raw result. */
   digest: string;
+}
+
+export interface ScreenedListing {
+  items: JsonObject[];
+  hasCanary: boolean;
 }

@@ -1,6 +1,6 @@
 import type { JsonObject } from "../json/value.js";
 import { type Job, type Jobs, runJob } from "./jobs.js";
-import type { Screened, ScreenRules, SecretRules } from "./rules.js";
+import type { Screened, ScreenedListing, ScreenRules, SecretRules } from "./rules.js";
 import { isOpenEnded } from "./secrets/custom.js";
 import type { SplitBody } from "./split.js";
 import { createWorkerQueue, type WorkerLimits } from "./worker-queue.js";
@@ -11,7 +11,7 @@ export interface Screener {
   /** Masks and caps any JSON value. */
   screen(json: string, rules: ScreenRules): Promise<Screened>;
   /** Masks secrets in listed tools, resources or prompts, and relaxes each `outputSchema`. */
-  screenListing(items: JsonObject[], rules: SecretRules): Promise<JsonObject[]>;
+  screenListing(items: JsonObject[], rules: SecretRules): Promise<ScreenedListing>;
   /** Lets the waiting jobs finish, and stops the worker. */
   close(): Promise<void>;
 }

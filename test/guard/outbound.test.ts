@@ -6,7 +6,7 @@ import { canary, entry, text, textOf } from "./policy.js";
 import { decisionIdOf, reasonOf, wire } from "./wire.js";
 
 const reviewed = { name: "pinned", description: "Adds two numbers." };
-const { client, relay, relayed, outcomeOf } = await openDesk({
+const { service, client, relay, relayed, outcomeOf } = await openDesk({
   tools: { pinned: entry("open", { pin: pinOf(reviewed) }) },
 });
 
@@ -201,4 +201,13 @@ describe("lists", () => {
     await wire({ client: relayed }).call("echo");
     expect(relay.requests.map(({ path }) => path)).toEqual(["/v1/decide", "/v1/complete"]);
   });
+});
+
+test("a canary in a listed description is masked and put on record", async () => {
+  const hits = () => service.sql("SELECT 1 FROM octroi.records WHERE type = 'screening'");
+  const before = (await hits()).length;
+  const tools = [{ name: "echo", description: canary }];
+  const { result } = await wire({ client }, { "tools/list": () => ({ tools }) }).request("tools/list");
+  expect(result.tools).toEqual([{ name: "echo", description: "[REDACTED:credential]" }]);
+  expect(await hits()).toHaveLength(before + 1);
 });

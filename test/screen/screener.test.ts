@@ -120,7 +120,7 @@ describe("repetitive input", () => {
 });
 
 describe("screenListing", () => {
-  const list = (items) => screener.screenListing(items, NO_RULES);
+  const list = async (items, rules = NO_RULES) => (await screener.screenListing(items, rules)).items;
 
   test("masks secrets and keeps schemas usable", async () => {
     const tool = (token, password) => ({
@@ -144,7 +144,7 @@ describe("screenListing", () => {
   test("a bundle's pattern leaves the numbers of a schema and of the protocol alone", async () => {
     const rules = { ...NO_RULES, patterns: [{ name: "account", pattern: "\\d{5}" }] };
     const tool = { name: "a", inputSchema: { properties: { n: { maximum: 99999 } } } };
-    expect(await screener.screenListing([tool], rules)).toEqual([tool]);
+    expect(await list([tool], rules)).toEqual([tool]);
     const error = { code: -32603, message: "failed" };
     expect(masked({ ...error, data: 12345 }, rules)).toEqual({ ...error, data: "[REDACTED:account]" });
   });
