@@ -45,10 +45,12 @@ export class HttpUpstream implements Upstream {
     if (cancelled) cancelled.controller.abort();
     // Without sessions, closing a request's stream is what cancels it.
     if (cancelled && rpc.isModern(cancelled.request.params)) return;
-    this.#notified = this.#notified.then(() => this.#notify("POST", raw));
-    if (raw.method !== "notifications/initialized" || this.#initialized) return;
-    this.#initialized = this.#notified;
-    void this.#initialized.then(() => this.#listen());
+    if (raw.method !== "notifications/initialized") {
+      this.#notified = this.#notified.then(() => this.#notify("POST", raw));
+    } else if (!this.#initialized) {
+      this.#initialized = this.#notify("POST", raw);
+      void this.#initialized.then(() => this.#listen());
+    }
   }
 
   async close(): Promise<void> {
