@@ -19,7 +19,7 @@ const personal = { found: secret, phone: 5550100 };
 
 const behaviours = {
   runs: () => say(runs),
-  huge: () => say("word ".repeat(3_500_000)),
+  huge: () => say("word ".repeat(500_000)),
   large: () => say("word ".repeat(250_000)),
   leak: () => ({ ...say({ ...personal, more: "word ".repeat(1000) }), structuredContent: personal }),
   fail: () => Promise.reject(new types.McpError(-32050, secret, personal)),

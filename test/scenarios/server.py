@@ -42,7 +42,7 @@ async def behave(params, context):
         case "runs":
             return say(runs)
         case "huge":
-            return say("word " * 3_500_000)
+            return say("word " * 500_000)
         case "large":
             return say("word " * 250_000)
         case "leak":

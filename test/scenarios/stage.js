@@ -78,7 +78,10 @@ const settings = {
 };
 
 export async function startStage() {
-  const service = await startService({ bundle: packBundle(settings) });
+  const service = await startService({
+    bundle: packBundle(settings),
+    config: { limits: { result_bytes: 2 << 20 } },
+  });
   const stage = {
     service,
     token: await service.token("enforcer"),
