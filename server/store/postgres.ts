@@ -1,7 +1,7 @@
 import pg from "pg";
 import type { Logger } from "pino";
 import { messageOf } from "../errors.js";
-import { type Database, databaseFailed, lockStatement, type Store, type Transaction } from "./database.js";
+import { type Database, databaseFailed, lockStatement, type Queryable, type Store } from "./database.js";
 
 export interface PostgresOptions {
   url: string;
@@ -13,6 +13,7 @@ export interface PostgresOptions {
 
 const REPORT_TIMEOUT_MS = 60_000;
 const RELISTEN_MS = 1000;
+const KEEP_ALIVE_MS = 10_000;
 
 const types = new pg.TypeOverrides();
 types.setTypeParser(pg.types.builtins.INT8, Number);
@@ -21,7 +22,14 @@ types.setTypeParser(pg.types.builtins.INT8, Number);
 function ignore(): void {}
 
 export function openPostgres({ url, ownerUrl, timeoutMs, log }: PostgresOptions): Store {
-  const shared = { connectionTimeoutMillis: timeoutMs, application_name: "octroi", keepAlive: true, types };
+  const shared = {
+    connectionTimeoutMillis: timeoutMs,
+    application_name: "octroi",
+    keepAlive: true,
+    keepAliveInitialDelayMillis: KEEP_ALIVE_MS,
+    types,
+  };
+  const suspicion = { since: 0 };
   const closers: (() => Promise<void>)[] = [];
 
   // The time-out is kept on this side: a frozen server enforces none.
@@ -29,7 +37,7 @@ export function openPostgres({ url, ownerUrl, timeoutMs, log }: PostgresOptions)
     const connections = new pg.Pool({ ...shared, connectionString, max, query_timeout: queryTimeoutMs });
     connections.on("error", ignore).on("connect", (client) => client.on("error", ignore));
     closers.push(() => connections.end());
-    return poolDatabase(connections, queryTimeoutMs);
+    return poolDatabase(borrower(connections, suspicion), queryTimeoutMs);
   }
 
   return {
@@ -46,38 +54,66 @@ export function openPostgres({ url, ownerUrl, timeoutMs, log }: PostgresOptions)
   };
 }
 
-function poolDatabase(pool: pg.Pool, timeoutMs = 0): Database {
+type Borrow = <T>(work: (send: Queryable["query"], isBroken: () => boolean) => Promise<T>) => Promise<T>;
+
+/**
+ * Lends connections, and drops one whose statement failed. When one falls silent, its server may be gone, so
+ * every connection that has been idle since is dropped too, in all pools, instead of costing a time-out each.
+ */
+function borrower(pool: pg.Pool, suspicion: { since: number }): Borrow {
+  const idleSince = new WeakMap<pg.PoolClient, number>();
+
+  async function connect(): Promise<pg.PoolClient> {
+    for (;;) {
+      const client = await pool.connect().catch(databaseFailed);
+      if ((idleSince.get(client) ?? Infinity) > suspicion.since) return client;
+      client.release(true);
+    }
+  }
+
+  return async (work) => {
+    const client = await connect();
+    let broken = false;
+    function fail(error: unknown): never {
+      broken = true;
+      if (!(error instanceof pg.DatabaseError)) suspicion.since = performance.now();
+      return databaseFailed(error);
+    }
+    try {
+      return await work(
+        (sql, values) => client.query(sql, values).then(lastRows<never>, fail),
+        () => broken,
+      );
+    } finally {
+      idleSince.set(client, performance.now());
+      client.release(broken);
+    }
+  };
+}
+
+function lastRows<Row>(result: pg.QueryResult | pg.QueryResult[]): Row[] {
+  return [result].flat().at(-1)!.rows as Row[];
+}
+
+function poolDatabase(borrow: Borrow, timeoutMs = 0): Database {
   // The server ends a transaction whose replica has hung or vanished, so that its locks don't outlive it.
   const begin = `BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL statement_timeout = ${timeoutMs};
     SET LOCAL idle_in_transaction_session_timeout = ${timeoutMs}`;
   return {
-    query: (sql, values) => rowsOf(pool.query(sql, values)),
-    async transaction(work, lock) {
-      const client = await pool.connect().catch(databaseFailed);
-      let broken = false;
-      const send = <Row>(sql: string, values?: unknown[]): Promise<Row[]> =>
-        rowsOf<Row>(client.query(sql, values)).catch((error: unknown) => {
-          broken = true;
+    query: (sql, values) => borrow((send) => send(sql, values)),
+    transaction: (work, lock) =>
+      borrow(async (send, isBroken) => {
+        try {
+          await send(lock === undefined ? begin : `${begin}; ${lockStatement(lock)}`);
+          const result = await work({ query: send, script: send });
+          await send("COMMIT");
+          return result;
+        } catch (error) {
+          if (!isBroken()) await send("ROLLBACK");
           throw error;
-        });
-      const tx: Transaction = { query: send, script: send };
-      try {
-        await send(lock === undefined ? begin : `${begin}; ${lockStatement(lock)}`);
-        const result = await work(tx);
-        await send("COMMIT");
-        return result;
-      } catch (error) {
-        if (!broken) await send("ROLLBACK");
-        throw error;
-      } finally {
-        client.release(broken);
-      }
-    },
+        }
+      }),
   };
-}
-
-function rowsOf<Row>(pending: Promise<pg.QueryResult | pg.QueryResult[]>): Promise<Row[]> {
-  return pending.then((result) => [result].flat().at(-1)!.rows as Row[], databaseFailed);
 }
 
 /** Keeps one connection listening until the returned function is called. */
