@@ -1,3 +1,4 @@
+import type { ServerHttp2Stream } from "node:http2";
 import { promisify } from "node:util";
 import * as grpc from "@grpc/grpc-js";
 import { type Caller, requireRight } from "../../access/rights.js";
@@ -32,11 +33,14 @@ export async function listenGrpc(
 ): Promise<Listener> {
   // The library's own log would repeat, in another format, what is reported here.
   grpc.setLogVerbosity(grpc.logVerbosity.NONE);
-  const { requestBytes, batchBytes, resultBytes } = service.limits;
+  const { requestBytes, batchBytes, resultBytes, receiveMs } = service.limits;
   const server = new grpc.Server({
     "grpc.max_receive_message_length": Math.max(requestBytes, batchBytes, resultBytes),
     "grpc.max_concurrent_streams": MAX_STREAMS,
     "grpc.max_connection_idle_ms": IDLE_MS,
+    // A peer that answers no ping has gone, or never spoke HTTP/2.
+    "grpc.keepalive_time_ms": receiveMs,
+    "grpc.keepalive_timeout_ms": receiveMs,
     "grpc.enable_channelz": 0,
     interceptors: [doorkeeper(service)],
   });
@@ -79,29 +83,56 @@ async function answer(
   }
 }
 
-/** Turns away a stranger before its message is read, and a message that is too slow to arrive. */
+/** Turns away a stranger before its message is read, and a message that is too slow or outgrows its caller's share. */
 function doorkeeper(service: Service): grpc.ServerInterceptor {
   return ({ path }, call) => {
     if (!path.startsWith("/octroi.")) return new grpc.ServerInterceptingCall(call);
-    const refuse = (error: unknown): void => call.sendStatus(statusOf(service.report(error)));
+    // grpc-js gathers a whole message before it shows any of it, and has no public way to count or stop that.
+    const { stream } = call as unknown as { stream: ServerHttp2Stream };
+    let caller: Caller | undefined;
+    let held = 0;
     const timer = setTimeout(
       () => refuse(new OctroiError("invalid", "too_slow", "the request took too long to arrive")),
       service.limits.receiveMs,
     );
+
+    function count({ length }: Buffer): void {
+      try {
+        service.capacity.bytes.take(caller!.id, length);
+        held += length;
+      } catch (error) {
+        refuse(error);
+      }
+    }
+
+    function stopWatching(): void {
+      clearTimeout(timer);
+      stream.off("data", count);
+      if (caller) service.capacity.bytes.give(caller.id, held);
+      held = 0;
+    }
+
+    function refuse(error: unknown): void {
+      stopWatching();
+      call.sendStatus(statusOf(service.report(error)));
+      stream.removeAllListeners("data").resume().close();
+    }
+
     const listener: grpc.ServerListener = {
       onReceiveMetadata(metadata, next) {
         try {
-          authorize(service, metadata);
+          caller = authorize(service, metadata);
         } catch (error) {
           return refuse(error);
         }
+        stream.on("data", count);
         next(metadata);
       },
       onReceiveHalfClose(next) {
-        clearTimeout(timer);
+        stopWatching();
         next();
       },
-      onCancel: () => clearTimeout(timer),
+      onCancel: stopWatching,
     };
     return new grpc.ServerInterceptingCall(call, { start: (next) => next(listener) });
   };

@@ -18,6 +18,9 @@ export const HTTP_STATUS: Record<ErrorKind, number> = {
   unavailable: 503,
 };
 
+const LARGE_ANSWER = 64 * 1024;
+const UNREAD_MS = 15_000;
+
 export function authorize(service: Service, request: IncomingMessage, rights: readonly Right[]): Caller {
   const caller = service.tokens.authenticate(request.headers.authorization);
   requireRight(caller, rights);
@@ -82,6 +85,8 @@ export function sendJson(
   type = "application/json",
 ): void {
   const json = stringify(value);
+  // A large answer stays in memory until its caller reads it.
+  if (json.length > LARGE_ANSWER) response.setTimeout(UNREAD_MS);
   response.writeHead(status, { "content-type": type, "content-length": Buffer.byteLength(json) }).end(json);
 }
 
