@@ -15,6 +15,7 @@ import type {
 } from "./messages.js";
 import { connectReplicas } from "./replicas.js";
 import type { Method, TlsOptions, Transport } from "./transport.js";
+import { resumeUnanswered } from "./unanswered.js";
 
 export interface OctroiOptions {
   /** `http(s)://` or `grpc(s)://`. Several, as a list or with commas between them, are tried in turn. */
@@ -40,6 +41,10 @@ export class Octroi {
   readonly #timeoutMs: number;
   readonly #json: JsonCodec;
   readonly #decide = batchDecisions((method, body) => this.#send(method, body));
+  readonly #decideKeyed = resumeUnanswered({
+    decide: (request, requestId) => this.decide({ ...request, requestId }),
+    giveBack: (decisionId) => this.complete({ decisionId, status: "not_run" }),
+  });
 
   constructor({ url = [], token, timeoutMs = 5000, tls, json = JSON }: OctroiOptions) {
     const urls = (typeof url === "string" ? url.split(",") : url).map((one) => one.trim()).filter(Boolean);
@@ -55,6 +60,7 @@ export class Octroi {
   decide(request: DecideRequest): Promise<Decision> {
     try {
       assertPlainJson(request);
+      if (request.idempotencyKey && request.requestId === undefined) return this.#decideKeyed(request);
       return this.#decide(JSON.stringify({ ...request, requestId: request.requestId ?? randomUUID() }));
     } catch (error) {
       return Promise.resolve(denialFor(error));

@@ -10,6 +10,9 @@ const CHANNEL_OPTIONS = {
   "grpc.max_receive_message_length": 128 * 1024 * 1024,
   "grpc.initial_reconnect_backoff_ms": 100,
   "grpc.max_reconnect_backoff_ms": 1000,
+  // Without pings, a connection to a host that has vanished would be kept for many minutes.
+  "grpc.keepalive_time_ms": 10_000,
+  "grpc.keepalive_timeout_ms": 10_000,
   "grpc.use_local_subchannel_pool": 1,
   "grpc.enable_channelz": 0,
   "grpc.enable_http_proxy": 0,

@@ -1,0 +1,42 @@
+// An allow whose every answer was lost still holds its idempotency key, and only its `requestId` can fetch it.
+import { randomUUID } from "node:crypto";
+import { denialFor, hasExpired } from "./answers.js";
+import { createMemory } from "./guard/memory.js";
+import type { DecideRequest, Decision } from "./messages.js";
+
+const MAX_REMEMBERED = 10_000;
+const REMEMBERED_MS = 24 * 3_600_000;
+
+interface Calls {
+  decide(request: DecideRequest, requestId: string): Promise<Decision>;
+  giveBack(decisionId: string): Promise<unknown>;
+}
+
+/** Decides a keyed call, under the id of an earlier attempt at it if that one was never answered. */
+export function resumeUnanswered(calls: Calls): (request: DecideRequest) => Promise<Decision> {
+  const unanswered = createMemory<string>(MAX_REMEMBERED, REMEMBERED_MS);
+
+  return async function attempt(request): Promise<Decision> {
+    const { subject, environment, action, idempotencyKey } = request;
+    const intent = JSON.stringify([
+      subject?.tenant,
+      subject?.id,
+      environment?.server,
+      action?.name,
+      idempotencyKey,
+    ]);
+    const earlier = unanswered.get(intent);
+    // An id serves one attempt at a time: two that shared it would both be allowed.
+    unanswered.delete(intent);
+    const requestId = earlier ?? randomUUID();
+    let decision = await calls.decide(request, requestId);
+    if (earlier && decision.allow && hasExpired(decision)) {
+      const failure = await calls.giveBack(decision.decisionId).then(() => undefined, denialFor);
+      if (!failure) return attempt(request);
+      decision = failure;
+    }
+    if (decision.reasons[0]?.code === "unavailable" && !unanswered.get(intent))
+      unanswered.set(intent, requestId);
+    return decision;
+  };
+}
