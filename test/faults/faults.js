@@ -1,6 +1,14 @@
 // Each fault resolves once its cause is gone. `prepare` runs before the clients start.
 import { setTimeout as sleep } from "node:timers/promises";
-import { commitOnStandby, crash, promote, restart, setDiskFull, startStandby, whileFrozen } from "./database.js";
+import {
+  commitOnStandby,
+  crash,
+  promote,
+  restart,
+  setDiskFull,
+  startStandby,
+  whileFrozen,
+} from "./database.js";
 import { flood } from "./flood.js";
 import { shopBundle } from "./policy.js";
 import { DATABASE_MS } from "./site.js";
@@ -30,7 +38,8 @@ export const FAULTS = {
 
   "freeze PostgreSQL": {
     felt: true,
-    inject: ({ site, between }) => whileFrozen(site.clusters[0], () => sleep(between(3.2 * DATABASE_MS, 7 * DATABASE_MS))),
+    inject: ({ site, between }) =>
+      whileFrozen(site.clusters[0], () => sleep(between(3.2 * DATABASE_MS, 7 * DATABASE_MS))),
   },
 
   "lose acknowledgements": {

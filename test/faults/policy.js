@@ -20,7 +20,12 @@ const SETTINGS = {
   },
   grants: [
     { id: "use", roles: ["clerk"], capabilities: ["shop.use"] },
-    { id: "refund", roles: ["clerk"], capabilities: ["shop.refund"], budget: { calls: BUDGET_CALLS, per: "1h" } },
+    {
+      id: "refund",
+      roles: ["clerk"],
+      capabilities: ["shop.refund"],
+      budget: { calls: BUDGET_CALLS, per: "1h" },
+    },
   ],
 };
 

@@ -10,7 +10,8 @@ const RECOVERY_MS = 30_000;
 
 function seeded(seed) {
   let draws = 0;
-  return (least, most) => least + (hash("sha256", `${seed} ${draws++}`, "buffer").readUInt32BE() % (most - least + 1));
+  return (least, most) =>
+    least + (hash("sha256", `${seed} ${draws++}`, "buffer").readUInt32BE() % (most - least + 1));
 }
 
 /** Every fault comes once, in a seeded order, before any comes again. */
@@ -39,12 +40,20 @@ export async function playRound(site, { fault, between }) {
   }
   const { allows, failures } = ledger;
   if (fault.felt && failures === 0) ledger.objections.push("no call failed, so the fault did not happen");
-  return { ledger, allows: allows.length, failures, recoveryMs, objections: await objectionsTo(site, ledger) };
+  return {
+    ledger,
+    allows: allows.length,
+    failures,
+    recoveryMs,
+    objections: await objectionsTo(site, ledger),
+  };
 }
 
 async function recover(site, ledger, traffic) {
   const started = performance.now();
-  await untilServing(site).catch((error) => ledger.objections.push(`a replica did not recover: ${error.message}`));
+  await untilServing(site).catch((error) =>
+    ledger.objections.push(`a replica did not recover: ${error.message}`),
+  );
   const recoveryMs = performance.now() - started;
   for (const name of await traffic.stuckAfter(RECOVERY_MS)) ledger.objections.push(`a ${name} call is stuck`);
   return recoveryMs;

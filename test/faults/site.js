@@ -38,10 +38,12 @@ export async function buildSite() {
       return urls.map((url) => new Octroi({ url, token, timeoutMs: CLIENT_MS }));
     },
 
+    /** What `octroi audit verify` asks. */
     async brokenChains(since) {
-      const span = since ? ["--since", since] : [];
-      const { code, stdout, stderr } = await site.replicas[0].cli(["audit", "verify", ...span]);
-      return code === 0 ? [] : [`the record does not verify: ${stdout}${stderr}`];
+      const { intact, rows, faults } = await site.replicas[0].ok("POST", "/v1/audit/verify", {
+        body: { since },
+      });
+      return intact && rows > 0 ? [] : [`the record does not verify: ${JSON.stringify({ rows, faults })}`];
     },
 
     async remove() {

@@ -75,7 +75,8 @@ export function agentOf(client, ledger, signal) {
         if (allow) {
           agent.act(call, most);
           const recording = recordOutcome(client, { decisionId, status: "ok", result: "done" });
-          if ("result" in (await timed(ledger, "complete()", CLIENT_MS, recording))) ledger.outcomes.push(decisionId);
+          if ("result" in (await timed(ledger, "complete()", CLIENT_MS, recording)))
+            ledger.outcomes.push(decisionId);
         } else await sleep(PAUSE_MS);
       }
     },
@@ -86,7 +87,8 @@ export function agentOf(client, ledger, signal) {
         if (!withheld) ledger.outcomes.push(decisionId);
       } catch (error) {
         if (error.remedy === "retry") ledger.failures++;
-        else if (error.code !== "ticket_spent") ledger.objections.push(`a good ticket failed: ${error.message}`);
+        else if (error.code !== "ticket_spent")
+          ledger.objections.push(`a good ticket failed: ${error.message}`);
       }
     },
   };
@@ -122,7 +124,9 @@ export function startTraffic(site, ledger) {
   const errands = Object.entries(ERRANDS).flatMap(([name, errand]) =>
     [agents, agents.toReversed()].map((pair) => ({ name, run: () => errand(...pair), done: 0 })),
   );
-  const watchers = site.replicas.flatMap((_, index) => probes(site, ledger, index)).map((run) => ({ run, done: 0 }));
+  const watchers = site.replicas
+    .flatMap((_, index) => probes(site, ledger, index))
+    .map((run) => ({ run, done: 0 }));
   const loops = [...errands, ...watchers].map(async (loop) => {
     for (; !stop.signal.aborted; loop.done++) await Promise.all([loop.run(), sleep(PAUSE_MS)]);
   });

@@ -1,0 +1,143 @@
+// Each default limit, at it and one past it, on a service whose heap is capped.
+import { once } from "node:events";
+import http2 from "node:http2";
+import { connect } from "node:net";
+import { gunzipSync } from "node:zlib";
+import { Octroi } from "../../clients/typescript/src/index.js";
+import { regoBundle } from "../support/bundles.js";
+import { eventually } from "../support/eventually.js";
+import { startService } from "../support/service.js";
+import { MEMORY_CAP } from "./site.js";
+
+const MIB = 1024 * 1024;
+const SLOW = "count([1 | some _ in numbers.range(1, 5000); some _ in numbers.range(1, 5000); false]) == 0";
+const RULES = `allow if input.tool == "quick"\nallow if { input.tool == "slow"; ${SLOW} }`;
+
+const call = (args = {}, name = "quick") => ({ subject: { id: "u" }, action: { name, arguments: args } });
+const nested = (levels) => (levels === 1 ? {} : { in: nested(levels - 1) });
+/** The JSON of `make(padding)`, of exactly so many bytes. */
+const ofSize = (bytes, make) => JSON.stringify(make("x".repeat(bytes - JSON.stringify(make("")).length)));
+
+let service;
+beforeAll(async () => void (service = await startService({ bundle: regoBundle(RULES), env: MEMORY_CAP })));
+afterAll(() => service.stop());
+
+const post = (path, body) => service.api("POST", path, { body });
+const allowed = async () => (await service.decide(call())).decisionId;
+
+test.each([
+  [
+    "1 MiB for a request",
+    MIB,
+    413,
+    (bytes) =>
+      post(
+        "/v1/decide",
+        ofSize(bytes, (pad) => call({ pad })),
+      ),
+  ],
+  ["64 levels for a request", 64, 400, (levels) => post("/v1/decide", call(nested(levels - 2)))],
+  [
+    "1,000 items for a batch",
+    1000,
+    400,
+    (count) => post("/v1/decide/batch", { requests: Array(count).fill(call()) }),
+  ],
+  [
+    "8 MiB for a batch",
+    8 * MIB,
+    413,
+    (bytes) => {
+      const others = Array(8).fill(call({ pad: "x".repeat(1_000_000) }));
+      return post(
+        "/v1/decide/batch",
+        ofSize(bytes, (pad) => ({ requests: [...others, call({ pad })] })),
+      );
+    },
+  ],
+  [
+    "16 MiB for Complete",
+    16 * MIB,
+    413,
+    async (bytes) => {
+      const decisionId = await allowed();
+      return post(
+        "/v1/complete",
+        ofSize(bytes, (result) => ({ decisionId, status: "ok", result })),
+      );
+    },
+  ],
+  [
+    "16 MiB for Screen",
+    16 * MIB,
+    413,
+    (bytes) =>
+      post(
+        "/v1/screen",
+        ofSize(bytes, (text) => ({ text })),
+      ),
+  ],
+])("%s", async (_, limit, refusal, send) => {
+  expect([(await send(limit)).status, (await send(limit + 1)).status]).toEqual([200, refusal]);
+});
+
+test("16 MiB for a gRPC message", async () => {
+  const client = new Octroi({ url: service.grpcUrl, token: service.adminToken, timeoutMs: 20_000 });
+  // The field's tag and length take five bytes.
+  const screen = (bytes) => client.screen({ text: "x".repeat(bytes - 5) });
+  expect((await screen(16 * MIB)).truncated).toBe(true);
+  await expect(screen(16 * MIB + 1)).rejects.toMatchObject({ code: "too_large" });
+  client.close();
+});
+
+test("64 MiB for an unpacked bundle", async () => {
+  const bare = gunzipSync(regoBundle(RULES, { revision: "bare" })).length;
+  const push = (bytes) => {
+    // `opa build` keeps a module's text, in which this is one comment.
+    const archive = regoBundle(`${RULES}\n# ${"x".repeat(bytes - bare)}`, { revision: String(bytes) });
+    return post("/v1/bundles", archive);
+  };
+  expect((await push(64 * MIB - 8192)).status).toBeLessThan(300);
+  expect((await push(64 * MIB + 8192)).status).toBe(413);
+}, 120_000);
+
+test("an evaluation that runs past its time is a deny, and spoils no other", async () => {
+  const { body } = await post("/v1/decide/batch", { requests: [call(), call({}, "slow"), call()] });
+  expect(body.decisions.map(({ reasons }) => reasons[0].code)).toEqual([
+    "granted",
+    "policy_error",
+    "granted",
+  ]);
+});
+
+test("unfinished gRPC messages count against their token's share, and no other's", async () => {
+  const session = http2.connect(service.grpcUrl.replace("grpc", "http"), { maxSessionMemory: 1000 });
+  const headers = {
+    ":method": "POST",
+    ":path": "/octroi.v1.DecisionService/Screen",
+    "content-type": "application/grpc",
+    authorization: `Bearer ${await service.token("enforcer")}`,
+  };
+  const unfinished = Buffer.alloc(15 * MIB);
+  unfinished.writeUInt32BE(16 * MIB, 1);
+  const answers = Array.from({ length: 8 }, () => {
+    const stream = session.request(headers).on("error", () => {});
+    stream.write(unfinished);
+    return new Promise((resolve) => stream.on("response", resolve));
+  });
+  expect((await Promise.race(answers))["octroi-code"]).toBe("overloaded");
+  expect((await service.decide(call())).allow).toBe(true);
+
+  session.destroy();
+  const token = headers.authorization.slice("Bearer ".length);
+  const body = { text: "x".repeat(15 * MIB) };
+  await eventually(() => service.ok("POST", "/v1/screen", { body, token }));
+});
+
+test("a gRPC connection that says nothing is closed", async () => {
+  const strict = await startService({ config: { limits: { receive: "300ms" } } });
+  const socket = connect(Number(new URL(strict.grpcUrl).port), "127.0.0.1").resume();
+  await once(socket, "close");
+  expect(socket.readableEnded).toBe(true);
+  expect(await strict.stop()).toBe(0);
+});
