@@ -1,15 +1,17 @@
-// Each default limit, at it and one past it, on a service whose heap is capped.
+// Each limit, at it and one past it, on a service whose heap is capped.
 import { once } from "node:events";
 import http2 from "node:http2";
 import { connect } from "node:net";
 import { gunzipSync } from "node:zlib";
 import { Octroi } from "../../clients/typescript/src/index.js";
-import { regoBundle } from "../support/bundles.js";
+import { opaBundle, regoBundle } from "../support/bundles.js";
 import { eventually } from "../support/eventually.js";
 import { startService } from "../support/service.js";
 import { MEMORY_CAP } from "./site.js";
 
 const MIB = 1024 * 1024;
+// The others are the defaults. `opa build` would take most of a minute over this one's.
+const BUNDLE_BYTES = 2 * MIB;
 const SLOW = "count([1 | some _ in numbers.range(1, 5000); some _ in numbers.range(1, 5000); false]) == 0";
 const RULES = `allow if input.tool == "quick"\nallow if { input.tool == "slow"; ${SLOW} }`;
 
@@ -19,7 +21,14 @@ const nested = (levels) => (levels === 1 ? {} : { in: nested(levels - 1) });
 const ofSize = (bytes, make) => JSON.stringify(make("x".repeat(bytes - JSON.stringify(make("")).length)));
 
 let service;
-beforeAll(async () => void (service = await startService({ bundle: regoBundle(RULES), env: MEMORY_CAP })));
+beforeAll(
+  async () =>
+    void (service = await startService({
+      bundle: regoBundle(RULES),
+      env: MEMORY_CAP,
+      config: { limits: { bundle_bytes: BUNDLE_BYTES } },
+    })),
+);
 afterAll(() => service.stop());
 
 const post = (path, body) => service.api("POST", path, { body });
@@ -90,16 +99,17 @@ test("16 MiB for a gRPC message", async () => {
   client.close();
 });
 
-test("64 MiB for an unpacked bundle", async () => {
-  const bare = gunzipSync(regoBundle(RULES, { revision: "bare" })).length;
-  const push = (bytes) => {
-    // `opa build` keeps a module's text, in which this is one comment.
-    const archive = regoBundle(`${RULES}\n# ${"x".repeat(bytes - bare)}`, { revision: String(bytes) });
-    return post("/v1/bundles", archive);
-  };
-  expect((await push(64 * MIB - 8192)).status).toBeLessThan(300);
-  expect((await push(64 * MIB + 8192)).status).toBe(413);
-}, 120_000);
+test("the size of an unpacked bundle", async () => {
+  const files = (pad) => ({
+    "authz.rego": `package mcp.authz\n${RULES}`,
+    "data.json": JSON.stringify({ pad }),
+  });
+  const bare = gunzipSync(opaBundle(files(""))).length;
+  // An archive grows by blocks of 512 bytes.
+  const push = (bytes) => post("/v1/bundles", opaBundle(files("x".repeat(bytes - bare))));
+  expect((await push(BUNDLE_BYTES + 512)).body.code).toBe("bundle_too_large");
+  expect(await push(BUNDLE_BYTES)).toMatchObject({ status: 200 });
+});
 
 test("an evaluation that runs past its time is a deny, and spoils no other", async () => {
   const { body } = await post("/v1/decide/batch", { requests: [call(), call({}, "slow"), call()] });
