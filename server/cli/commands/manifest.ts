@@ -29,9 +29,12 @@ export function addManifestCommands(program: Command): void {
     "octroi init policy",
   ).action(init);
 
-  const manifest = program
-    .command("manifest")
-    .description("List a server's tools for the policy, and watch for drift");
+  const manifest = subcommand(
+    program,
+    "manifest",
+    "List a server's tools for the policy, and watch for drift",
+    "octroi manifest draft --server files -- mcp-server-filesystem /srv",
+  );
   const withServer = (command: Command) =>
     command
       .requiredOption("--server <name>", "the server's name in the settings")
