@@ -1,3 +1,5 @@
+import fc from "fast-check";
+import { createSchemaCompiler } from "../../server/manifest/arguments/validator.js";
 import { admitting } from "./fixtures.js";
 
 const DRAFT_07 = "http://json-schema.org/draft-07/schema#";
@@ -123,6 +125,37 @@ test.each([
   const admit = await admitting(object({ v }));
   for (const value of valid) expect(admit({ v: value })).toEqual({ v: value });
   for (const value of invalid) expect(admit({ v: value })).toMatch(/^The argument \/v/);
+});
+
+test("a flat schema, checked property by property, admits what it admits when compiled whole", () => {
+  const name = fc.constantFrom("a", "b", "constructor");
+  const property = fc.constantFrom(
+    true,
+    false,
+    {},
+    text,
+    { ...text, default: "" },
+    { minimum: 1, default: 0 },
+    object({ a: text }),
+  );
+  const flat = fc.record(
+    {
+      type: fc.constantFrom("object", "object", "array"),
+      properties: fc.dictionary(name, property, { minKeys: 1 }),
+      required: fc.uniqueArray(name, { maxLength: 1 }),
+      additionalProperties: fc.constantFrom(true, false, text),
+    },
+    { requiredKeys: ["properties"] },
+  );
+  const value = fc.constantFrom("", 0, 1, null, { a: "" }, { a: 1 });
+  const calls = fc.sample(fc.dictionary(name, value, { maxKeys: 2 }), { seed: 7, numRuns: 60 });
+  const compile = createSchemaCompiler();
+  const outcomes = (schema) =>
+    calls.map((args) => compile(schema)(args)).map((outcome) => typeof outcome === "object" && outcome);
+  const schemas = fc.sample(flat, { seed: 7, numRuns: 150 });
+  const admitted = schemas.map(outcomes);
+  expect(admitted).toEqual(schemas.map((schema) => outcomes({ ...schema, minProperties: 0 })));
+  expect(admitted.flat().filter(Boolean).length).toBeGreaterThan(1000);
 });
 
 test("draft 04 is read as draft 07, but for what changed", async () => {
