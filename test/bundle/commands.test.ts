@@ -57,7 +57,7 @@ describe("bundle build", () => {
     writeFiles(folder, Object.fromEntries(["mcp/authz/authz.rego", "octroi/data.yaml"].map(windows)));
     writeFiles(folder, { "._authz.rego": "\0\x05\x16\x07" });
     const again = await build(folder);
-    expect([clean.code, again.code]).toEqual([0, 0]);
+    expect([clean, again]).toMatchObject(Array(2).fill({ code: 0, stderr: "" }));
     expect(again.bundle.digest).toBe(clean.bundle.digest);
   });
 

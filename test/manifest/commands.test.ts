@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { Server } from "@modelcontextprotocol/sdk/server/index.js";
@@ -24,16 +24,16 @@ const official = (name, ...args) => [
 ];
 const shipped = (name) => join(repository, `bundles/manifests/${name}.yaml`);
 
-test("init gives a folder that builds, also with other settings, and overwrites nothing", async () => {
+test("init gives the pack, which builds with other settings, and overwrites nothing", async () => {
   const folder = join(tempFolder(), "policy");
   expect((await octroi(["init", folder])).code).toBe(0);
-  const build = () =>
-    octroi(["bundle", "build", folder, "--key", makeKey().privateFile, "-o", join(tempFolder(), "b.tar.gz")]);
-  expect(await build()).toMatchObject({ code: 0, stderr: "" });
+  const filesIn = (root) => readdirSync(root, { recursive: true }).sort();
+  expect(filesIn(folder)).toEqual(filesIn(join(repository, "bundles/pack")));
 
   const settings = readFileSync(join(repository, "test/pack/cases/data.yaml"), "utf8");
   writeFileSync(join(folder, "octroi/data.yaml"), settings);
-  expect((await build()).code).toBe(0);
+  const flags = ["--key", makeKey().privateFile, "-o", join(tempFolder(), "b.tar.gz")];
+  expect((await octroi(["bundle", "build", folder, ...flags])).code).toBe(0);
   expect(await octroi(["init", folder])).toMatchObject({
     code: 1,
     stderr: expect.stringContaining("nothing was written"),
