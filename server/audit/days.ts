@@ -29,13 +29,9 @@ export function idsOfDay(day: number): [string, string] {
 }
 
 /** The least id from `since` on. */
-export async function oldestId(
-  db: Queryable,
-  table: "records" | "payloads",
-  since = 0,
-): Promise<string | undefined> {
+export async function oldestId(db: Queryable, since = 0): Promise<string | undefined> {
   const [oldest] = await db.query<{ id: string }>(
-    `SELECT id FROM octroi.${table} WHERE id >= $1 ORDER BY id LIMIT 1`,
+    "SELECT id FROM octroi.records WHERE id >= $1 ORDER BY id LIMIT 1",
     [firstIdAt(since)],
   );
   return oldest?.id;
@@ -44,7 +40,7 @@ export async function oldestId(
 /** The days that have a row and that overlap the span, oldest first. */
 export async function* daysOf(db: Queryable, { since, until }: Span): AsyncGenerator<number> {
   for (let from = dayOf(since); ;) {
-    const id = await oldestId(db, "records", from);
+    const id = await oldestId(db, from);
     const day = id === undefined ? Infinity : dayOf(timeOfId(id));
     if (day >= until || day < from) return;
     yield day;

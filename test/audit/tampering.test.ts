@@ -36,7 +36,7 @@ beforeAll(async () => {
   );
   const ids = [];
   for (const request of calls) ids.push(await run(earlier, request));
-  await decideAll(earlier, Array(600).fill(call()));
+  await decideAll(earlier, Array(1000).fill(call()));
   await earlier.stop();
 
   service = await startService({ databaseUrl });
@@ -170,11 +170,11 @@ test.each([-1, "9223372036854775807"])("a row that was moved to place %s is name
 });
 
 test("a row that was inserted is caught: within a chain, at a page's edge, at its end, or as a new one", async () => {
-  const edge = rowAt(victim, 500);
+  const edge = rowAt(victim, 1000);
   const id = `${victim.id.slice(0, 24)}ffffffffffff`;
   const forged = [
     await forge(victim, victim.hash, { seq: victim.seq + 1 }),
-    await forge(edge, rowAt(victim, 499).hash, {}),
+    await forge(edge, rowAt(victim, 999).hash, {}),
     await forge(lastOutcome, lastOutcome.hash, { seq: lastOutcome.seq + 1 }),
     await forge(victim, "", { id, chain: id, seq: 1, seal: victim.seal }),
   ];

@@ -1,8 +1,7 @@
 // Follows one chain, row by row. After a fault it picks the chain up again, so that one change is one fault.
 import { hashedFields, rowHash } from "../chain.js";
 import type { ChainedRow } from "../export/chains.js";
-import type { Row } from "../row.js";
-import { FACETS } from "../row.js";
+import { FACETS, type Row } from "../row.js";
 import type { Clues, FaultCode, FaultLog, Suspect } from "./faults.js";
 
 export interface ChainState {
@@ -31,8 +30,7 @@ export function followRow(
 ): void {
   const { id, chain, seq, tenant, server } = row;
   const suspect = { id, chain, seq, tenant, server };
-  // A join writes null as it does undefined.
-  const fields = hashedFields({ ...row, facets: row } as unknown as Row, chain, seq, row.payloadDigest ?? "");
+  const fields = fieldsOf(row);
   const hashes = state.links.map((previous) => rowHash(previous, fields));
   const [code, clues] = linkFault(state, row, hashes) ?? [];
   if (code) faults.add(code, suspect, { after: state.last?.id, ...clues });
@@ -44,6 +42,13 @@ export function followRow(
   if (row.seal === null || !state.unsealed) return;
   if (!isGoodSeal()) faults.add("bad_seal", state.unsealed, { through: id });
   state.unsealed = undefined;
+}
+
+/** A stored NULL is joined as the absent field that it was written for. */
+function fieldsOf(row: ChainedRow): string {
+  const { id, type, decision, allow, reason, revision, body } = row;
+  const written = { id, type, decision, facets: row, allow, reason, revision, body } as unknown as Row;
+  return hashedFields(written, row.chain, row.seq, row.payloadDigest ?? "");
 }
 
 function linkFault(state: ChainState, row: ChainedRow, hashes: string[]): [FaultCode, Clues?] | undefined {

@@ -18,7 +18,7 @@ export async function verifyDatabase(
   signal: AbortSignal,
 ): Promise<Verification> {
   const whole = pageReader(db);
-  const oldest = await oldestId(whole, "records");
+  const oldest = await oldestId(whole);
   const checkpoints = [...outside.checkpoints, ...(await readCheckpoints(whole, inquiry.span.since))];
   const evidence = { ...outside, checkpoints, removals: await readRemovals(whole) };
 
@@ -30,7 +30,7 @@ export async function verifyDatabase(
   }
   const verification = await verifyRows(pages(), evidence, inquiry);
   // A prune may have taken a day while it was being read.
-  const isStale = !verification.intact && oldest !== (await oldestId(whole, "records"));
+  const isStale = !verification.intact && oldest !== (await oldestId(whole));
   return isStale ? verifyDatabase(db, outside, inquiry, signal) : verification;
 }
 

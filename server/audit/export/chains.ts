@@ -29,7 +29,7 @@ export interface ChainPage {
   seq: string;
 }
 
-const PAGE_ROWS = 500;
+const PAGE_ROWS = 1000;
 
 const COLUMNS = `${COLUMNS_WITHOUT_PAYLOAD}, r.chain, r.seq, encode(r.payload_digest, 'hex') AS "payloadDigest",
   encode(r.hash, 'hex') AS hash, r.seal`;

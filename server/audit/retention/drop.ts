@@ -7,18 +7,21 @@ interface Partition {
   detaching: boolean | null;
 }
 
-/** Drops a table's days before `day`, and resolves to their names. It finishes what an interrupted run left. */
-export async function dropDays(
-  owner: Queryable,
-  table: "records" | "payloads",
-  day: number,
-): Promise<string[]> {
-  const partitions = await owner.query<Partition>(
+type Table = "records" | "payloads";
+
+/** A table's days before `day`, with any that an interrupted prune left detached. */
+export function partitionsBefore(db: Queryable, table: Table, day: number): Promise<Partition[]> {
+  return db.query(
     `SELECT relname AS name, inhdetachpending AS detaching FROM pg_class LEFT JOIN pg_inherits ON inhrelid = oid
      WHERE relnamespace = 'octroi'::regnamespace AND relkind = 'r' AND relname ~ $1 AND relname::text < $2
      ORDER BY inhdetachpending DESC, relname`,
     [`^${table}_\\d{8}$`, `${table}_${dayName(day).replaceAll("-", "")}`],
   );
+}
+
+/** Resolves to the names of the days that it dropped. */
+export async function dropDays(owner: Queryable, table: Table, day: number): Promise<string[]> {
+  const partitions = await partitionsBefore(owner, table, day);
   for (const { name, detaching } of partitions) {
     // Dropping an attached partition would lock its parent, and every decision would queue behind a long reader.
     const how = detaching ? "FINALIZE" : "CONCURRENTLY";

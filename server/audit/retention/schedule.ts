@@ -1,5 +1,5 @@
-import { dayOf, oldestId } from "../days.js";
-import { timeOfId } from "../id.js";
+import { dayOf } from "../days.js";
+import { partitionsBefore } from "./drop.js";
 import { expirePayloads, pruneRecords } from "./prune.js";
 import type { Keeper } from "./removal.js";
 
@@ -19,8 +19,7 @@ export async function applyRetention(keeper: Keeper, retention: Retention): Prom
   ] as const) {
     const keptMs = retention[table];
     if (keptMs === undefined) continue;
-    const day = dayOf(keeper.clock() - keptMs);
-    const oldest = await oldestId(keeper.store.reports, table);
-    if (oldest !== undefined && timeOfId(oldest) < day) await remove(keeper, BY, day);
+    const day = dayOf(Math.max(keeper.clock() - keptMs, 0));
+    if ((await partitionsBefore(keeper.store.reports, table, day)).length > 0) await remove(keeper, BY, day);
   }
 }
