@@ -28,7 +28,13 @@ const MAY = {
     "DELETE /v1/shadow",
   ],
   "publisher auditor": ["GET /v1/shadow"],
-  auditor: ["POST /v1/replay"],
+  auditor: [
+    "POST /v1/replay",
+    "GET /v1/audit/export",
+    "POST /v1/audit/feed",
+    "POST /v1/audit/verify",
+    "GET /v1/audit/checkpoints",
+  ],
   "auditor responder": ["GET /v1/decisions", "GET /v1/acts", "GET /v1/decisions/{id}"],
   approver: ["GET /v1/approvals", "POST /v1/approvals/{id}/refuse", "POST /v1/approvals/{id}/approve"],
   responder: [
@@ -38,7 +44,13 @@ const MAY = {
     "POST /v1/decisions/{id}/release",
   ],
   metrics: ["GET /metrics"],
-  admin: ["POST /v1/tokens", "GET /v1/tokens", "DELETE /v1/tokens/{id}"],
+  admin: [
+    "POST /v1/tokens",
+    "GET /v1/tokens",
+    "DELETE /v1/tokens/{id}",
+    "POST /v1/audit/prune",
+    "POST /v1/audit/erase",
+  ],
   [ROLES.join(" ")]: ["GET /v1/whoami"],
 };
 const NOT_EVEN_AN_ADMIN = "POST /v1/approvals/{id}/approve";

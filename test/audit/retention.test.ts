@@ -29,7 +29,7 @@ describe.each(["postgres", "pglite"])("on %s", (store) => {
   beforeAll(async () => {
     const first = await startShifted(-9 * DAY, { store, bundle: bundleNamed("behind") });
     for (const revision of ["abandoned", "named"]) await first.push(bundleNamed(revision));
-    for (const _ of ["named", "abandoned"]) await first.ok("POST", "/v1/bundles/rollback");
+    for (let step = 0; step < 2; step++) await first.ok("POST", "/v1/bundles/rollback");
     await first.push(bundleNamed("shadow"), "?mode=shadow");
     await first.push(officeBundle());
     oldest = await run(first, call());

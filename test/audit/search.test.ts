@@ -102,6 +102,15 @@ describe.each(["postgres", "pglite"])("on %s", (store) => {
       expect(stdout).toContain(fact);
   });
 
+  test("a query through OPA's API shows its input, with numbers as they were spelled", async () => {
+    await service.ok("POST", "/v1/data/mcp/authz/decision", { body: '{"input":{"n":1.50}}' });
+    const [{ decisionId }] = (await page({ limit: 1, brief: true })).decisions;
+    const headers = { authorization: `Bearer ${service.adminToken}` };
+    const text = await (await fetch(`${service.url}/v1/decisions/${decisionId}`, { headers })).text();
+    expect(text).toContain('"input":{"n":1.50}');
+    expect(JSON.parse(text)).toMatchObject({ api: "opa", result: { allow: false } });
+  });
+
   test("administrative acts are listed by name, a page at a time", async () => {
     await service.api("POST", "/v1/bundles", { body: Buffer.from("not a bundle") });
     const first = await service.ok("GET", "/v1/acts?limit=1");

@@ -41,7 +41,7 @@ export async function* exportCsv(
   scope: Scope,
   filters: Filters,
   now: number,
-): AsyncGenerator<string> {
+): AsyncGenerator<string, void> {
   const cells = Object.values(COLUMNS);
   const rows = [Object.keys(COLUMNS)];
   let cursor: string | undefined;

@@ -20,7 +20,7 @@ export async function* exportRecord(
   scope: Scope,
   { format, ...filters }: z.infer<typeof exportSchema>,
   now: number,
-): AsyncGenerator<string> {
+): AsyncGenerator<string, void> {
   if (format === "csv") return yield* exportCsv(db, scope, filters, now);
   const wanted = [...columnConditions(scope, filters), ...spanConditions(filters, now)];
   for await (const rows of readRecord(db, spanOf(filters, now), scope, wanted)) {

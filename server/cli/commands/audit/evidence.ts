@@ -76,8 +76,8 @@ function describe(verification: Verification, file: string | undefined): string[
     !sealsChecked &&
       "Seals were not checked, so a rewritten chain shows only against --checkpoints: set OCTROI_AUDIT_KEY.",
     file &&
-      faults.some(({ code }) => code === "missing_chain") &&
-      "If the export holds only some days, name them with --since and --until.",
+      faults.some(({ code }) => code === "missing_chain" || code === "removed") &&
+      "An export must hold whole days, with no other filter. If it holds only some, name them with --since and --until.",
   ];
   return [
     intact
