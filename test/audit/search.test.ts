@@ -1,3 +1,4 @@
+import { regoBundle } from "../support/bundles.js";
 import { startService } from "../support/service.js";
 import { call, canary, decideAll, exportText, officeBundle, parseLines, run, verify } from "./archive.js";
 
@@ -102,15 +103,6 @@ describe.each(["postgres", "pglite"])("on %s", (store) => {
       expect(stdout).toContain(fact);
   });
 
-  test("a query through OPA's API shows its input, with numbers as they were spelled", async () => {
-    await service.ok("POST", "/v1/data/mcp/authz/decision", { body: '{"input":{"n":1.50}}' });
-    const [{ decisionId }] = (await page({ limit: 1, brief: true })).decisions;
-    const headers = { authorization: `Bearer ${service.adminToken}` };
-    const text = await (await fetch(`${service.url}/v1/decisions/${decisionId}`, { headers })).text();
-    expect(text).toContain('"input":{"n":1.50}');
-    expect(JSON.parse(text)).toMatchObject({ api: "opa", result: { allow: false } });
-  });
-
   test("administrative acts are listed by name, a page at a time", async () => {
     await service.api("POST", "/v1/bundles", { body: Buffer.from("not a bundle") });
     const first = await service.ok("GET", "/v1/acts?limit=1");
@@ -175,6 +167,17 @@ describe.each(["postgres", "pglite"])("on %s", (store) => {
     ]);
     expect(lines.slice(10)).toEqual([expect.stringMatching(/,"{""a"":""x,\\n=1""}",.*,ok,' {3}=1$/), ""]);
     expect((await verify(service)).faults).toEqual([]);
+  });
+
+  test("a query through OPA's API shows its input, with numbers as they were spelled", async () => {
+    await service.push(regoBundle("allow := input.n > 1"));
+    await service.ok("POST", "/v1/data/mcp/authz/allow", { body: '{"input":{"n":1.50}}' });
+    await service.ok("POST", "/v1/bundles/rollback");
+    const [{ decisionId }] = (await page({ limit: 1, brief: true })).decisions;
+    const headers = { authorization: `Bearer ${service.adminToken}` };
+    const text = await (await fetch(`${service.url}/v1/decisions/${decisionId}`, { headers })).text();
+    expect(text).toContain('"input":{"n":1.50}');
+    expect(JSON.parse(text)).toMatchObject({ api: "opa", result: true });
   });
 
   if (store !== "postgres") return;
