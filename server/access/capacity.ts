@@ -32,20 +32,3 @@ export function sharedCapacity(total: number, what: string): Capacity {
 }
 
 /** Runs `work` once its turn has come among all that share its key. */
-export type Turns = <T>(key: string, work: () => Promise<T>) => Promise<T>;
-
-/** First come, first served, and `atOnce` of each key at a time. */
-export function takingTurns(atOnce: number): Turns {
-  const lines = new Map<string, { present: number; waiting: (() => void)[] }>();
-  return async (key, work) => {
-    const line = lines.get(key) ?? { present: 0, waiting: [] };
-    lines.set(key, line);
-    if (++line.present > atOnce) await new Promise<void>((resolve) => line.waiting.push(resolve));
-    try {
-      return await work();
-    } finally {
-      if (--line.present === 0) lines.delete(key);
-      line.waiting.shift()?.();
-    }
-  };
-}

@@ -2,6 +2,7 @@ import { hash } from "node:crypto";
 import { OctroiError } from "../errors.js";
 import type { Queryable, Store } from "../store/database.js";
 import type { Clock } from "../time/clock.js";
+import { takingTurns } from "../time/turns.js";
 import { appendRows, type Head } from "./chain.js";
 import { idSource } from "./id.js";
 import type { AuditKey } from "./key.js";
@@ -19,7 +20,7 @@ export interface Recorder {
   /** Resolves once the row is committed, together with all that arrived during the last commit. */
   append(row: Row): Promise<void>;
   /** Runs `work` while no other transaction on any replica holds the lock of this name. */
-  transact<T>(lockName: string, work: (tx: RecordedTransaction) => Promise<T>): Promise<T>;
+  transact<T>(lockName: string, work: (tx: RecordedTransaction) => Promise<T>, callerId?: string): Promise<T>;
   /** How many rows wait for the next group commit. */
   queued(): number;
 }
@@ -34,6 +35,7 @@ export interface RecorderOptions {
   onFailure(error: unknown): void;
 }
 
+const CALLER_TRANSACTIONS = 8;
 const MAX_GROUP_ROWS = 1000;
 const MAX_GROUP_LENGTH = 4 << 20;
 
@@ -97,7 +99,9 @@ function groupCommits(options: RecorderOptions): Pick<Recorder, "append" | "queu
 function transactions(options: RecorderOptions): Recorder["transact"] {
   const idleChains: Head[] = [];
   // Callers of one lock wait here, not on a connection each, so a busy subject can't hold up the others.
-  const lastInLine = new Map<string, Promise<unknown>>();
+  const byLock = takingTurns(1);
+  // Nor can one token's many subjects fill the line for a connection.
+  const byCaller = takingTurns(CALLER_TRANSACTIONS);
 
   async function run<T>(lockName: string, work: (tx: RecordedTransaction) => Promise<T>): Promise<T> {
     const rows: Row[] = [];
@@ -125,21 +129,17 @@ function transactions(options: RecorderOptions): Recorder["transact"] {
     }
   }
 
-  return (lockName, work) => {
+  return (lockName, work, callerId = "") => {
     const deadline = performance.now() + options.timeoutMs;
     const take = (): ReturnType<typeof work> => {
       if (performance.now() < deadline) return run(lockName, work);
       throw new OctroiError(
         "overloaded",
         "overloaded",
-        "too many calls of one subject are waiting: try again",
+        "too many calls of one subject or token are waiting: try again",
       );
     };
-    const result = Promise.resolve(lastInLine.get(lockName)).then(take);
-    const leave = (): void => void (lastInLine.get(lockName) === done && lastInLine.delete(lockName));
-    const done = result.then(leave, leave);
-    lastInLine.set(lockName, done);
-    return result;
+    return byLock(lockName, () => byCaller(callerId, take));
   };
 }
 

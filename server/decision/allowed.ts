@@ -43,8 +43,9 @@ export function notYours(): OctroiError {
 /** Redeeming, completing and releasing one call take turns, on every replica. */
 export function withDecision<T>(
   recorder: Recorder,
+  caller: Caller,
   id: string,
   work: (tx: RecordedTransaction) => Promise<T>,
 ): Promise<T> {
-  return recorder.transact(`decision ${id.toLowerCase()}`, work);
+  return recorder.transact(`decision ${id.toLowerCase()}`, work, caller.id);
 }

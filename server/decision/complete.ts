@@ -27,7 +27,7 @@ export async function complete(
   const screened = json === undefined ? undefined : await screenResult(pipeline, json, allowed);
   const { redactions = [], truncated = false, digest } = screened ?? {};
 
-  const recorded = await withDecision(recorder, decisionId, async (tx) => {
+  const recorded = await withDecision(recorder, origin.caller, decisionId, async (tx) => {
     const history = await findAllowed(tx, origin.caller, decisionId);
     checkOpen(history, origin, attempt);
     if (history.outcome) return false;

@@ -43,7 +43,9 @@ export async function filterTools(
       return action ? [{ item, call: { subject, action, environment } }] : [];
     });
     const shown = await Promise.all(
-      listed.map(({ call }) => isVisible(pipeline, revision, call, { now, verified })),
+      listed.map(({ call }) =>
+        isVisible(pipeline, revision, call, { now, verified, callerId: origin.caller.id }),
+      ),
     );
     const visible = listed.filter((_, index) => shown[index]).map(({ item }) => item);
     const { items, hasCanary } = await pipeline.screener.screenListing(visible, revision.secrets);
@@ -84,7 +86,7 @@ async function isVisible(
   if (action.pin && entry?.pins.length && !entry.pins.includes(action.pin)) return false;
   if (!lists) return true;
   const input = JSON.stringify(policyInput(call, { entry }, facts));
-  const evaluation = await revision.policy.evaluate(lists.entrypoint, input, facts.now);
+  const evaluation = await revision.policy.evaluate(lists.entrypoint, input, facts.now, facts.callerId);
   // A package that has no `visible` may well fail on an input without arguments, and hides nothing by that.
   const { visible = lists.name === undefined } = ruleValues(lists, evaluation);
   return visible === true;

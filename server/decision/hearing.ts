@@ -75,7 +75,12 @@ export async function rule(pipeline: Pipeline, hearing: Hearing): Promise<Ruling
   const labels = readsLabels(revision, hearing.entry)
     ? await readLabels(pipeline.store.state, holderOf(call.subject), now)
     : undefined;
-  const ruling: Ruling = await judge(revision, call, { now, verified: identity.verified, labels });
+  const ruling: Ruling = await judge(revision, call, {
+    now,
+    verified: identity.verified,
+    labels,
+    callerId: hearing.origin.caller.id,
+  });
 
   // A resource's URI has many spellings, and a block names one.
   const name = ruling.evaluated?.input.action.name ?? request.action.name;

@@ -9,6 +9,8 @@ export interface Facts {
   now: number;
   verified: boolean;
   labels?: string[];
+  /** Whose turn the evaluation takes. The policy does not see it. */
+  callerId?: string;
 }
 
 export interface PolicyInput {

@@ -43,7 +43,7 @@ async function evaluate(
     return { verdict: denial("no_policy", "the active bundle has no rule in mcp.authz to decide with") };
   const input = policyInput(call, admitted, facts);
   const json = JSON.stringify(input);
-  const evaluation = await revision.policy.evaluate(rule.entrypoint, json, facts.now);
+  const evaluation = await revision.policy.evaluate(rule.entrypoint, json, facts.now, facts.callerId);
   return {
     verdict: verdictOf(rule, evaluation),
     action: input.action,

@@ -46,7 +46,7 @@ export async function query(pipeline: Pipeline, origin: Origin, asked: Query): P
     refuseOwnInput(pipeline, origin, revision);
     const startedAt = performance.now();
     const now = pipeline.clock();
-    const finding = await find(pipeline, revision, asked, now);
+    const finding = await find(pipeline, origin, revision, asked, now);
     const answer = { ...finding, decisionId: pipeline.recorder.nextId() };
     const micros = Math.round((performance.now() - startedAt) * 1000);
     await pipeline.recorder.append(rowOf(origin, asked, answer, { now, micros, revision: revision?.name }));
@@ -76,6 +76,7 @@ function refuseOwnInput({ identity }: Pipeline, { caller }: Origin, revision: Re
 
 async function find(
   { blocks, replica }: Pipeline,
+  { caller }: Origin,
   revision: Revision | undefined,
   asked: Query,
   now: number,
@@ -86,7 +87,7 @@ async function find(
   if (!replica.isCurrent())
     return { verdict: denial("unavailable", "this replica can't confirm the active policy") };
   if (!revision) return { verdict: denial("no_policy", "no bundle is active") };
-  return evaluateQuery(revision, asked, now);
+  return evaluateQuery(revision, asked, now, caller.id);
 }
 
 function reachedPolicy({ micros, verdict }: Finding): boolean {
@@ -125,7 +126,12 @@ export function replayQuery(
 }
 
 /** It needs no state: the same revision, path, input and clock always give the same finding. */
-async function evaluateQuery(revision: Revision, { path, input }: Query, now: number): Promise<Finding> {
+async function evaluateQuery(
+  revision: Revision,
+  { path, input }: Query,
+  now: number,
+  callerId?: string,
+): Promise<Finding> {
   const keys = path.split("/").map(decodeURIComponent);
   // They are sorted, so the last that fits is the narrowest.
   const entrypoint = revision.policy.entrypoints.findLast((name) =>
@@ -134,7 +140,7 @@ async function evaluateQuery(revision: Revision, { path, input }: Query, now: nu
   if (entrypoint === undefined)
     return { verdict: denial("no_entrypoint", "the active bundle has no entrypoint at or above this path") };
 
-  const evaluation = await revision.policy.evaluate(entrypoint, input, now);
+  const evaluation = await revision.policy.evaluate(entrypoint, input, now, callerId);
   const { micros } = evaluation;
   if (evaluation.kind === "error")
     return { verdict: denial("policy_error", `the policy failed: ${evaluation.message}`), micros };

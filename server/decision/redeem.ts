@@ -24,7 +24,7 @@ export function redeem(
   ticket: string,
 ): Promise<Redeemed> {
   const decisionId = decisionOfTicket(ticket);
-  return withDecision(recorder, decisionId, async (tx) => {
+  return withDecision(recorder, origin.caller, decisionId, async (tx) => {
     const history = await findHistory(tx, decisionId);
     const payload = history && payloadOf(history.decision);
     if (!payload || history.body.ticketDigest !== ticketDigest(ticket) || !isWithin(origin.caller, history)) {

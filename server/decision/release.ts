@@ -7,7 +7,7 @@ import { findAllowed, withDecision } from "./allowed.js";
 
 /** Lets a call whose outcome is unknown be tried again. */
 export function release(recorder: Recorder, by: Caller, id: string): Promise<void> {
-  return withDecision(recorder, id, async (tx) => {
+  return withDecision(recorder, by, id, async (tx) => {
     const { decision, outcome } = await findAllowed(tx, by, id);
     if (outcome)
       throw new OctroiError(

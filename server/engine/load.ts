@@ -13,9 +13,9 @@ export async function loadPolicy(source: PolicySource, limits: EngineLimits): Pr
   const entrypoints = new Map(Object.entries(report.entrypoints));
   return {
     entrypoints: [...entrypoints.keys()].sort(),
-    evaluate(name, input, nowMs) {
+    evaluate(name, input, nowMs, callerId) {
       const entrypoint = entrypoints.get(name);
-      if (entrypoint !== undefined) return queue.evaluate(entrypoint, input, nowMs);
+      if (entrypoint !== undefined) return queue.evaluate(entrypoint, input, nowMs, callerId);
       return Promise.resolve({ kind: "error", message: `the policy has no entrypoint ${name}`, micros: 0 });
     },
     close: () => queue.close(),

@@ -10,6 +10,12 @@ export interface WorkerSetup {
 
 export const IDLE = 0;
 
+/**
+ * After this much evaluation the worker drops the calls that it still has, and takes none until it is sent an empty
+ * list. That lets the queue put them in a new order. Both sides add up the same answers, so they agree on when.
+ */
+export const SLICE_MICROS = 25_000;
+
 /** The worker's first message. */
 export type LoadReport =
   { entrypoints: Record<string, number> } | { refusal: { code: string; message: string } };

@@ -21,8 +21,13 @@ export type Evaluation =
 export interface Policy {
   /** Slash-separated paths, such as `mcp/authz/decision`. */
   readonly entrypoints: readonly string[];
-  /** Never rejects. `input` is JSON text, and `nowMs` is what `time.now_ns()` returns. */
-  evaluate(entrypoint: string, input: string | undefined, nowMs: number): Promise<Evaluation>;
+  /** Never rejects. `input` is JSON text, and `nowMs` is what `time.now_ns()` returns. Callers take turns. */
+  evaluate(
+    entrypoint: string,
+    input: string | undefined,
+    nowMs: number,
+    callerId?: string,
+  ): Promise<Evaluation>;
   /** Answers what is queued, then frees the worker. A later call is still answered, by a short-lived worker. */
   close(): Promise<void>;
 }

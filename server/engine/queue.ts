@@ -1,5 +1,5 @@
-// The calls of one policy, in order, across as many workers as it takes to answer them.
-import { ANSWER_FIELDS, IDLE } from "./messages.js";
+// The calls of one policy, each caller's in order, across as many workers as it takes to answer them.
+import { ANSWER_FIELDS, IDLE, SLICE_MICROS } from "./messages.js";
 import type { Answers, Calls, LoadReport, Outcome } from "./messages.js";
 import type { EngineLimits, Evaluation } from "./policy.js";
 import { startThread, type CompiledPolicy, type Thread } from "./thread.js";
@@ -13,12 +13,18 @@ interface Call {
   entrypoint: number;
   input: string | undefined;
   nowMs: number;
+  callerId?: string;
   resolve: (evaluation: Evaluation) => void;
 }
 
 export interface Queue {
   loaded: Promise<LoadReport>;
-  evaluate(entrypoint: number, input: string | undefined, nowMs: number): Promise<Evaluation>;
+  evaluate(
+    entrypoint: number,
+    input: string | undefined,
+    nowMs: number,
+    callerId?: string,
+  ): Promise<Evaluation>;
   close(): Promise<void>;
 }
 
@@ -26,6 +32,7 @@ export function startQueue(policy: CompiledPolicy, limits: EngineLimits): Queue 
   /** Unanswered calls. The worker has the first `sent.calls` of them. */
   let calls: Call[] = [];
   let sent = { calls: 0, characters: 0 };
+  let sliceMicros = 0;
   let lastId = IDLE;
   let scheduled = false;
   let closed = false;
@@ -59,17 +66,30 @@ export function startQueue(policy: CompiledPolicy, limits: EngineLimits): Queue 
     done.forEach((call, index) => {
       const at = index * ANSWER_FIELDS;
       sent.characters -= call.input?.length ?? 0;
+      sliceMicros += answers[at + 1] as number;
       call.resolve(evaluationOf(answers[at] as Outcome, answers[at + 1] as number));
     });
+    if (sliceMicros >= SLICE_MICROS) {
+      endSlice(done.at(-1));
+      thread!.send([]);
+    }
     send();
+  }
+
+  /** The caller that was being served goes to the back, so that its slow inputs can't starve the others. */
+  function endSlice(last: Call | undefined): void {
+    const isServed = (call: Call) => call.callerId === last?.callerId;
+    calls = calls.filter((call) => !isServed(call)).concat(calls.filter(isServed));
+    sent = { calls: 0, characters: 0 };
+    sliceMicros = 0;
   }
 
   /** Evaluation has no effects, so the others can be asked again. With none to blame, all fail. */
   function lost(culprit: number, why: string, micros: number): void {
     const isBlamed = (call: Call) => culprit === IDLE || call.id === culprit;
     for (const call of calls.filter(isBlamed)) call.resolve(evaluationOf({ failure: why }, micros));
+    endSlice(calls.find(isBlamed));
     calls = calls.filter((call) => !isBlamed(call));
-    sent = { calls: 0, characters: 0 };
     thread = culprit === IDLE || closed ? undefined : start();
     send();
   }
@@ -84,10 +104,10 @@ export function startQueue(policy: CompiledPolicy, limits: EngineLimits): Queue 
 
   return {
     loaded: thread.loaded,
-    evaluate: (entrypoint, input, nowMs) =>
+    evaluate: (entrypoint, input, nowMs, callerId) =>
       new Promise((resolve) => {
         lastId = (lastId % LAST_ID) + 1;
-        calls.push({ id: lastId, entrypoint, input, nowMs, resolve });
+        calls.push({ id: lastId, entrypoint, input, nowMs, callerId, resolve });
         sendAtEndOfTick();
       }),
     close: () =>

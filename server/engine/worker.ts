@@ -2,7 +2,7 @@
 import { parentPort, workerData } from "node:worker_threads";
 import { messageOf, OctroiError } from "../errors.js";
 import { instantiate, type PolicyInstance } from "./instance.js";
-import { CALL_FIELDS, IDLE } from "./messages.js";
+import { CALL_FIELDS, IDLE, SLICE_MICROS } from "./messages.js";
 import type { Answers, Calls, LoadReport, Outcome, WorkerSetup } from "./messages.js";
 
 /** How long finished answers may wait for the rest of their batch. */
@@ -10,6 +10,7 @@ const HOLD_MS = 2;
 
 const port = parentPort!;
 const setup = workerData as WorkerSetup;
+let sliceMicros = 0;
 
 port.postMessage(load());
 
@@ -26,16 +27,20 @@ function load(): LoadReport {
 }
 
 function answer(policy: PolicyInstance, calls: Calls): void {
+  if (calls.length === 0) sliceMicros = 0;
   let answers: Answers = [];
   let started = performance.now();
   let lastPosted = started;
-  for (let at = 0; at < calls.length; at += CALL_FIELDS) {
+  for (let at = 0; at < calls.length && sliceMicros < SLICE_MICROS; at += CALL_FIELDS) {
     Atomics.store(setup.running, 0, calls[at] as number);
     const outcome = attempt(policy, calls, at);
     const finished = performance.now();
-    answers.push(outcome, Math.round((finished - started) * 1000));
+    const micros = Math.round((finished - started) * 1000);
+    answers.push(outcome, micros);
+    sliceMicros += micros;
     started = finished;
-    if (at + CALL_FIELDS < calls.length && finished - lastPosted < HOLD_MS) continue;
+    const goesOn = at + CALL_FIELDS < calls.length && sliceMicros < SLICE_MICROS;
+    if (goesOn && finished - lastPosted < HOLD_MS) continue;
     Atomics.store(setup.running, 0, IDLE);
     port.postMessage(answers);
     answers = [];

@@ -1,4 +1,5 @@
 // The part of a decision that has a memory. It runs under its subject's lock, in the transaction that records it.
+import type { RecordedTransaction } from "../../audit/recorder.js";
 import { type Approval, findApproval, spendApproval } from "../../state/approvals.js";
 import { type Quote, quoteCharge, spend } from "../../state/budgets.js";
 import { addClaim, findClaim } from "../../state/claims.js";
@@ -22,7 +23,7 @@ export function needsState({ request, entry }: Hearing, { verdict, observing }: 
 export function settle(pipeline: Pipeline, hearing: Hearing, ruling: Ruling): Promise<Settled> {
   const holder = holderOf(ruling.call!.subject);
   const wanted = wantedBy(pipeline, hearing, ruling, holder);
-  return pipeline.recorder.transact(holder, async (tx) => {
+  const sit = async (tx: RecordedTransaction): Promise<Settled> => {
     const sitting = { pipeline, hearing, ruling, tx, holder, wanted };
 
     const earlier = claims(sitting) ? await findClaim(tx, wanted, hearing.now) : undefined;
@@ -39,7 +40,8 @@ export function settle(pipeline: Pipeline, hearing: Hearing, ruling: Ruling): Pr
     }
 
     return allow(sitting, quote, approval);
-  });
+  };
+  return pipeline.recorder.transact(holder, sit, hearing.origin.caller.id);
 }
 
 /** Labels alone claim nothing: leaving them twice is the same as once. */
