@@ -1,0 +1,165 @@
+// Counts of decisions over time. The rows that are read are bounded, however many there are.
+import type { Database, Queryable } from "../store/database.js";
+import { isoTime } from "../time/clock.js";
+import { DAY_MS } from "../time/duration.js";
+import { columnText } from "./row.js";
+import { readAs, type Scope } from "./stored.js";
+
+const MINUTE_MS = 60_000;
+
+export const WINDOWS = {
+  "1h": { buckets: 60, stepMs: MINUTE_MS },
+  "24h": { buckets: 48, stepMs: 30 * MINUTE_MS },
+  "7d": { buckets: 56, stepMs: DAY_MS / 8 },
+  "30d": { buckets: 60, stepMs: DAY_MS / 2 },
+};
+
+export type Window = keyof typeof WINDOWS;
+
+const ROWS_PER_ROUND = 60_000;
+const SLICES = 100;
+const THINNING = 8;
+const TOP = 8;
+
+/** Decisions of one bucket that are alike. `kind` is null for what no manifest lists. */
+interface Group {
+  bucket: number;
+  allow: boolean;
+  kind: string | null;
+  server: string | null;
+  tool: string | null;
+  reason: string | null;
+  count: number;
+}
+
+interface Survey {
+  groups: Group[];
+  estimated: boolean;
+}
+
+interface Question {
+  scope: Scope;
+  /** Each bucket's first millisecond. */
+  starts: number[];
+  stepMs: number;
+  deniesOnly: boolean;
+}
+
+export async function overview(db: Database, scope: Scope, window: Window, now: number): Promise<object> {
+  const { buckets, stepMs } = WINDOWS[window];
+  const starts = Array.from(
+    { length: buckets },
+    (_, n) => (Math.floor(now / stepMs) + n + 1 - buckets) * stepMs,
+  );
+  // Denies have an index of their own, so that a few among millions of allows are still counted exactly.
+  const [all, denies] = await readAs(walkingIndexes(db), scope, async (reader) => [
+    await survey(reader, { scope, starts, stepMs, deniesOnly: false }),
+    await survey(reader, { scope, starts, stepMs, deniesOnly: true }),
+  ]);
+  const groups = [...all.groups.filter(({ allow }) => allow), ...denies.groups];
+  return {
+    stepMs,
+    estimated: { allowed: all.estimated, denied: denies.estimated },
+    buckets: starts.map((start) => ({
+      time: isoTime(start),
+      ...split(groups.filter(({ bucket }) => bucket === start)),
+    })),
+    kinds: ["read", "write", "destructive", null].map((kind) => ({
+      kind,
+      ...split(groups.filter((group) => group.kind === kind)),
+    })),
+    deniedTools: top(denies.groups, ({ server, tool }) => ({ server, tool })),
+    deniedReasons: top(denies.groups, ({ reason }) => ({ reason })),
+  };
+}
+
+/** The planner can't see how narrow a slice is. It would read one whole before its limit, and compile for seconds. */
+function walkingIndexes(db: Database): Database {
+  const transaction: Database["transaction"] = (work) =>
+    db.transaction(async (tx) => {
+      await tx.script("SET LOCAL enable_seqscan = off; SET LOCAL enable_sort = off; SET LOCAL jit = off");
+      return work(tx);
+    });
+  return { transaction, query: (sql, values) => transaction((tx) => tx.query(sql, values)) };
+}
+
+/**
+ * Each round shares a budget of rows among the buckets that are still open. One that fits its share is done.
+ * The rest are read again: with a share at least twice as large, or else in thinner slices of their time.
+ */
+async function survey(db: Queryable, question: Question): Promise<Survey> {
+  const best = new Map<number, Group[]>();
+  const sliceMs = question.stepMs / SLICES;
+  let open = question.starts;
+  let widthMs = sliceMs;
+  for (;;) {
+    const share = Math.floor(ROWS_PER_ROUND / open.length);
+    const read = await readSlices(db, { ...question, starts: open }, widthMs, share + 1);
+    const overfull = open.filter((start) => {
+      const groups = read.filter(({ bucket }) => bucket === start);
+      const scaled = groups.map((group) => ({ ...group, count: (group.count * sliceMs) / widthMs }));
+      // Thin slices can miss a burst that an earlier round ran into.
+      if (total(scaled) > total(best.get(start) ?? [])) best.set(start, scaled);
+      return total(groups) > share;
+    });
+    if (overfull.length === 0 || widthMs === 1)
+      return { groups: [...best.values()].flat(), estimated: widthMs < sliceMs };
+    if (overfull.length > open.length / 2) widthMs = Math.ceil(widthMs / THINNING);
+    open = overfull;
+  }
+}
+
+function readSlices(db: Queryable, question: Question, widthMs: number, limit: number): Promise<Group[]> {
+  const { scope, starts, stepMs, deniesOnly } = question;
+  const whole = widthMs === stepMs / SLICES;
+  const values: unknown[] = [starts, whole ? [0] : sliceOffsets(stepMs, widthMs), whole ? stepMs : widthMs];
+  const conditions = [deniesOnly ? "r.type = 'decision' AND NOT r.allow" : "r.type = 'decision'"];
+  for (const column of ["tenant", "server"] as const) {
+    if (scope[column] !== undefined)
+      conditions.push(`r.${column} = $${values.push(columnText(scope[column]))}`);
+  }
+  const columns = deniesOnly ? "allow, kind, server, tool, reason" : "allow, kind";
+  const firstIdAt = (ms: string): string => `rpad(lpad(to_hex(${ms}), 12, '0'), 32, '0')::uuid`;
+  return db.query(
+    `SELECT bucket, ${columns}, count(*) FROM unnest($1::bigint[]) bucket, LATERAL (
+       SELECT slice.* FROM unnest($2::bigint[]) delay, LATERAL (
+         SELECT ${columns} FROM octroi.records r WHERE ${conditions.join(" AND ")}
+           AND r.id >= ${firstIdAt("bucket + delay")} AND r.id < ${firstIdAt("bucket + delay + $3::bigint")}
+         ORDER BY r.id LIMIT ${limit}
+       ) slice LIMIT ${limit}
+     ) sample GROUP BY bucket, ${columns}`,
+    values,
+  );
+}
+
+/** One slice in each hundredth of a bucket, placed by the golden ratio so as not to keep step with a schedule. */
+function sliceOffsets(stepMs: number, widthMs: number): number[] {
+  const sliceMs = stepMs / SLICES;
+  return Array.from(
+    { length: SLICES },
+    (_, n) => n * sliceMs + Math.floor(((n * 0.618034) % 1) * (sliceMs - widthMs)),
+  );
+}
+
+function total(groups: Group[]): number {
+  return Math.round(groups.reduce((sum, { count }) => sum + count, 0));
+}
+
+function split(groups: Group[]): { allowed: number; denied: number } {
+  return {
+    allowed: total(groups.filter(({ allow }) => allow)),
+    denied: total(groups.filter(({ allow }) => !allow)),
+  };
+}
+
+function top(groups: Group[], nameOf: (group: Group) => object): object[] {
+  const counts = new Map<string, number>();
+  for (const group of groups) {
+    const name = JSON.stringify(nameOf(group));
+    counts.set(name, (counts.get(name) ?? 0) + group.count);
+  }
+  return [...counts]
+    .sort(([nameA, a], [nameB, b]) => b - a || (nameA < nameB ? -1 : 1))
+    .slice(0, TOP)
+    .map(([name, count]) => ({ ...(JSON.parse(name) as object), count: Math.round(count) }));
+}
