@@ -1,0 +1,120 @@
+import { get, type Query } from "../api.js";
+import { type Content, h, literal } from "../dom.js";
+import { count, percent, span } from "../format.js";
+import { type Bucket, type Counts, legend, ranking, timeChart } from "../parts/charts.js";
+import { switcher } from "../parts/controls.js";
+import { slot } from "../parts/keyed.js";
+import { card, empty, figure, heading } from "../parts/layout.js";
+import { live } from "../parts/live.js";
+import { toolName } from "../parts/marks.js";
+import { href, isSearchable, type Visit } from "../visit.js";
+
+interface Overview {
+  revision?: string;
+  stepMs: number;
+  estimated: { allowed: boolean; denied: boolean };
+  buckets: Bucket[];
+  kinds: (Counts & { kind: string | null })[];
+  deniedTools: { server: string | null; tool: string | null; count: number }[];
+  deniedReasons: { reason: string; count: number }[];
+}
+
+const WINDOWS = { "1h": "1 hour", "24h": "24 hours", "7d": "7 days", "30d": "30 days" };
+const KINDS: Record<string, string> = { read: "Reads", write: "Writes", destructive: "Destructive" };
+
+export function overviewPage({ query: { window = "24h" }, signal }: Visit): Content {
+  const panels = [totals, history, kinds, deniedTools, deniedReasons].map((draw) => slot(draw));
+  const [top, chart, ...rankings] = panels.map(({ element }) => element);
+  const source = {
+    load: () => get<Overview>("/v1/overview", { window }),
+    show: (overview: Overview) => panels.forEach(({ show }) => show(overview)),
+    everyMs: 15_000,
+  };
+  return [
+    heading(
+      "Overview",
+      "What agents asked for, and what they were told.",
+      switcher("overview", "window", WINDOWS, window),
+    ),
+    live(signal, source, top, chart, h("div.columns.three", {}, rankings)).element,
+  ];
+}
+
+function sum(rows: Counts[], name: keyof Counts): number {
+  return rows.reduce((total, row) => total + row[name], 0);
+}
+
+function totals({ buckets, estimated, revision }: Overview): Content {
+  const [allowed, denied] = [sum(buckets, "allowed"), sum(buckets, "denied")];
+  const all = allowed + denied;
+  const shown = (number: number, isEstimate: boolean): string => `${isEstimate ? "≈" : ""}${count(number)}`;
+  return h(
+    "div.figures",
+    {},
+    figure("Decisions", shown(all, estimated.allowed || estimated.denied), "in this period"),
+    figure("Allowed", shown(allowed, estimated.allowed), percent(allowed, all)),
+    figure("Denied", shown(denied, estimated.denied), percent(denied, all)),
+    revision
+      ? figure("Active revision", literal(revision))
+      : figure("Active revision", "None", "every call is denied"),
+  );
+}
+
+function history({ buckets, stepMs, estimated }: Overview): Content {
+  const title = "Decisions over time";
+  if (sum(buckets, "allowed") + sum(buckets, "denied") === 0)
+    return card(title, empty("No decisions in this period", "They appear once a guarded server is called."));
+  const caveat =
+    (estimated.allowed || estimated.denied) &&
+    ` Busy columns are estimated from a sample of their time${estimated.denied ? "" : "; denies are exact"}.`;
+  const caption = h("footer.faint", {}, `Each column is ${span(stepMs)}, in UTC.`, caveat);
+  return card(title, [timeChart(buckets, stepMs), caption], legend());
+}
+
+function search({ buckets }: Overview, filters: Query): string | undefined {
+  const canSearch = Object.values(filters).every((name) => name === null || isSearchable(name));
+  return canSearch ? href("decisions", { ...filters, since: buckets[0]!.time }) : undefined;
+}
+
+function kinds(overview: Overview): Content {
+  const rows = overview.kinds.map(({ kind, ...counts }) => ({
+    ...counts,
+    label: kind ? KINDS[kind] : "Not in a manifest",
+    link: kind ? search(overview, { kind }) : undefined,
+    note: counts.denied > 0 ? `${count(counts.denied)} denied of ` : undefined,
+  }));
+  return card("Reads against writes", ranking(rows));
+}
+
+function deniedTools(overview: Overview): Content {
+  return topDenied("Top denied tools", overview, overview.deniedTools, ({ server, tool }) =>
+    toolName(server, tool),
+  );
+}
+
+function deniedReasons(overview: Overview): Content {
+  return topDenied("Top reasons for denial", overview, overview.deniedReasons, ({ reason }) =>
+    literal(reason),
+  );
+}
+
+function topDenied<Entry extends { count: number }>(
+  title: string,
+  overview: Overview,
+  entries: Entry[],
+  labelOf: (entry: Entry) => Content,
+): Content {
+  const rows = entries.map((entry) => {
+    const { count: denied, ...filters } = entry;
+    return {
+      allowed: 0,
+      denied,
+      label: labelOf(entry),
+      link: search(overview, { allow: "false", ...filters }),
+    };
+  });
+  return card(
+    title,
+    rows.length > 0 ? ranking(rows) : empty("No denies", "Nothing was denied in this period."),
+  );
+}

@@ -1,0 +1,109 @@
+import { type Content, h } from "../dom.js";
+import { count, moment } from "../format.js";
+import { href } from "../visit.js";
+
+export interface Counts {
+  allowed: number;
+  denied: number;
+}
+
+export interface Bucket extends Counts {
+  time: string;
+}
+
+const GRID_LINES = 4;
+const LABELS = 6;
+const compact = new Intl.NumberFormat("en-US", { notation: "compact", maximumSignificantDigits: 3 });
+
+export function legend(): HTMLElement {
+  return h("div.legend", {}, h("i.allowed"), "Allowed", h("i.denied"), "Denied");
+}
+
+/** Stacked columns, each a link to its decisions. They are one stop for Tab, and the arrow keys move along them. */
+export function timeChart(buckets: Bucket[], stepMs: number): HTMLElement {
+  const gridStep = roundUp(Math.max(...buckets.map(({ allowed, denied }) => allowed + denied)) / GRID_LINES);
+  const top = gridStep * GRID_LINES;
+  const columns = buckets.map((bucket) => column(bucket, stepMs, top));
+  columns.at(-1)!.tabIndex = 0;
+  const plot = h("div.plot", { role: "group", "aria-label": "Decisions over time" }, columns);
+  plot.addEventListener("keydown", (event) => {
+    const at = columns.indexOf(event.target as HTMLAnchorElement);
+    const next =
+      columns[{ ArrowLeft: at - 1, ArrowRight: at + 1, Home: 0, End: columns.length - 1 }[event.key] ?? -1];
+    if (!next) return;
+    event.preventDefault();
+    for (const each of columns) each.tabIndex = each === next ? 0 : -1;
+    next.focus();
+  });
+  const levels = Array.from({ length: GRID_LINES + 1 }, (_, n) => compact.format(top - n * gridStep));
+  return h(
+    "div.chart",
+    {},
+    h(
+      "div.levels",
+      { "aria-hidden": "true" },
+      levels.map((level) => h("span", {}, level)),
+    ),
+    plot,
+    h("div.ticks", { "aria-hidden": "true" }, ticks(buckets, stepMs)),
+  );
+}
+
+/** The next of 1, 2, 3, 4, 5, 6, 8, 10, 15, 20 and so on. */
+function roundUp(value: number): number {
+  const decade = 10 ** Math.floor(Math.log10(Math.max(value, 1)));
+  const steps = [1, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10].map((step) => step * decade);
+  return steps.find((step) => step >= value && Number.isInteger(step))!;
+}
+
+function column({ time, allowed, denied }: Bucket, stepMs: number, top: number): HTMLAnchorElement {
+  const until = new Date(Date.parse(time) + stepMs).toISOString();
+  const period = `${moment(time).slice(0, 16)} to ${until.slice(11, 16)}`;
+  const tally = `${count(allowed)} allowed, ${count(denied)} denied`;
+  return h(
+    "a.column",
+    { href: href("decisions", { since: time, until }), tabindex: "-1", "aria-label": `${period}: ${tally}` },
+    segments({ allowed, denied }, top),
+    h("span.readout", {}, h("span.faint", {}, period), h("strong", {}, tally)),
+  );
+}
+
+/** At round times: every so many minutes, hours or days. */
+function ticks(buckets: Bucket[], stepMs: number): Content {
+  const minutes = (buckets.length * stepMs) / 60_000;
+  const every = [10, 240, 1440, 7200].find((each) => minutes / each <= LABELS + 1)! * 60_000;
+  return buckets.map(({ time }) => {
+    const label = every < 86_400_000 ? time.slice(11, 16) : time.slice(5, 10);
+    return h("span", {}, Date.parse(time) % every === 0 && h("span", {}, label));
+  });
+}
+
+function segments(counts: Counts, whole: number): Content {
+  return (["denied", "allowed"] as const).map((name) => {
+    if (counts[name] === 0) return undefined;
+    const segment = h(`i.${name}`);
+    segment.style.flexBasis = `${(100 * counts[name]) / whole}%`;
+    return segment;
+  });
+}
+
+export interface Ranked extends Counts {
+  label: Content;
+  link?: string;
+  note?: string;
+}
+
+/** Horizontal bars on one scale. */
+export function ranking(rows: Ranked[]): HTMLElement {
+  const longest = Math.max(...rows.map(({ allowed, denied }) => allowed + denied));
+  const items = rows.map((row) =>
+    h(
+      "li",
+      {},
+      h("a", { href: row.link }, row.label),
+      h("span", {}, h("span.faint", {}, row.note), count(row.allowed + row.denied)),
+      h("div.bar", {}, segments(row, longest)),
+    ),
+  );
+  return h("ol.ranking", {}, items);
+}

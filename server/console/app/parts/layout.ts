@@ -1,0 +1,49 @@
+import { type Content, h } from "../dom.js";
+
+export function heading(title: Content, summary: Content, ...actions: Content[]): HTMLElement {
+  return h(
+    "header.heading",
+    {},
+    h("div", {}, h("h1", { tabindex: "-1" }, title), h("p.faint", {}, summary)),
+    h("div.actions", {}, actions),
+  );
+}
+
+export function card(title: Content, content: Content, aside?: Content): HTMLElement {
+  return h("section.card", {}, h("header", {}, h("h2", {}, title), h("div.actions", {}, aside)), content);
+}
+
+/** A fact with no content is left out. */
+export function facts(entries: Record<string, Content>): HTMLElement {
+  const given = Object.entries(entries).filter(([, content]) => content);
+  return h(
+    "dl.facts",
+    {},
+    given.map(([name, content]) => [h("dt", {}, name), h("dd", {}, content)]),
+  );
+}
+
+export function figure(label: string, value: Content, note?: Content): HTMLElement {
+  return h("div.figure", {}, h("span.faint", {}, label), h("strong", {}, value), h("span.faint", {}, note));
+}
+
+export function empty(title: string, advice: Content): HTMLElement {
+  return h("div.empty", {}, h("strong", {}, title), h("p.faint", {}, advice));
+}
+
+export function callout(
+  tone: "error" | "warning",
+  title: string,
+  text: Content,
+  action?: Content,
+): HTMLElement {
+  const role = tone === "error" ? "alert" : undefined;
+  return h(`div.callout.${tone}`, { role }, h("p", {}, h("strong", {}, title), " ", text), action);
+}
+
+/** Its content is drawn when it is first opened. */
+export function folded(summary: Content, draw: () => Content): HTMLElement {
+  const details = h("details", {}, h("summary", {}, summary));
+  details.addEventListener("toggle", () => details.append(h("div", {}, draw())), { once: true });
+  return details;
+}

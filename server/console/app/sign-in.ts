@@ -1,0 +1,29 @@
+import { h, literal } from "./dom.js";
+import { field, form, input } from "./parts/controls.js";
+import { callout } from "./parts/layout.js";
+
+export function brand(): HTMLElement {
+  return h("div.brand", {}, h("img", { src: "/console/mark.svg", alt: "" }), "Octroi");
+}
+
+export function signInPage(cause: string | undefined, signIn: (secret: string) => void): HTMLElement {
+  const secret = input("token", "", {
+    type: "password",
+    required: true,
+    pattern: String.raw`\s*[!-~][ -~]*\s*`,
+  });
+  return h(
+    "main.sign-in",
+    {},
+    brand(),
+    form(
+      "card.stack",
+      () => signIn(secret.value.trim()),
+      h("h1", {}, "Sign in"),
+      cause && callout("error", "You are not signed in.", cause),
+      field("Token", secret, "Its role decides what you can see. It is kept in this tab only."),
+      h("button.primary", {}, "Sign in"),
+    ),
+    h("p.faint", {}, "An admin makes one with ", literal("octroi token create"), "."),
+  );
+}
