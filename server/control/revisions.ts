@@ -1,5 +1,6 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Logger } from "pino";
-import { OctroiError } from "../errors.js";
+import { messageOf, OctroiError } from "../errors.js";
 import type { Queryable } from "../store/database.js";
 import type { Follower } from "./replica.js";
 import { type LoadOptions, loadRevision, type Revision } from "./revision.js";
@@ -20,6 +21,9 @@ export interface Revisions extends Follower {
 
 type Slot = "active" | "shadow";
 
+const SHADOW_WAIT_MS = 250;
+const SHADOW_RETRY_MS = 5000;
+
 export async function wantedRevisions(db: Queryable): Promise<Record<Slot, string | null>> {
   const [wanted] = await db.query<Record<Slot, string | null>>(
     "SELECT (SELECT revision FROM octroi.activations ORDER BY id DESC LIMIT 1) AS active, shadow FROM octroi.control",
@@ -29,6 +33,8 @@ export async function wantedRevisions(db: Queryable): Promise<Record<Slot, strin
 
 export function followRevisions(options: LoadOptions, log: Logger): Revisions {
   const offered = new Set<Revision>();
+  let shadowFilled = Promise.resolve();
+  let shadowRetry: NodeJS.Timeout | undefined;
 
   async function open(db: Queryable, name: string): Promise<Revision> {
     const digest = await readStored(db, name, "digest");
@@ -58,13 +64,24 @@ export function followRevisions(options: LoadOptions, log: Logger): Revisions {
     if (next && next !== previous) log.info({ revision: name }, `loaded the ${slot} bundle`);
   }
 
+  /** Never rejects. Loads take turns, so the last one leaves what is wanted now. */
+  function fillShadow(db: Queryable): Promise<void> {
+    return (shadowFilled = shadowFilled
+      .then(async () => fill(db, "shadow", (await wantedRevisions(db)).shadow))
+      .catch((error: unknown) => {
+        log.warn({ error: messageOf(error) }, "could not load the shadow bundle");
+        clearTimeout(shadowRetry);
+        shadowRetry = setTimeout(() => void fillShadow(db), SHADOW_RETRY_MS).unref();
+      }));
+  }
+
   const revisions: Revisions = {
     load: (archive) => loadRevision(archive, options),
     open,
     async refresh(db) {
-      const wanted = await wantedRevisions(db);
-      await fill(db, "active", wanted.active);
-      await fill(db, "shadow", wanted.shadow);
+      await fill(db, "active", (await wantedRevisions(db)).active);
+      // A shadow changes no answer, so one that is slow or fails to load must not make the replica stale.
+      await Promise.race([fillShadow(db), sleep(SHADOW_WAIT_MS)]);
     },
     offering(revision, work) {
       offered.add(revision);

@@ -15,7 +15,11 @@ export interface Rollout extends Control {
 export interface Rolled extends Summary {
   /** False when it was active, or the shadow, already. */
   changed: boolean;
+  /** Present when all that changed is the key that signs it. */
+  newSignature?: true;
 }
+
+const NEW_SIGNATURE = "bundle.signature";
 
 interface Activation {
   id: number;
@@ -26,24 +30,36 @@ interface Activation {
 /** Who makes a change, and when. */
 type Stamp = [by: string, at: Date];
 
-/** Verifies, loads, stores and activates, or changes nothing. A refusal is recorded too. */
+type Mode = "active" | "shadow";
+
+/** Verifies, loads, stores and activates, or changes nothing. */
+export async function installBundle(
+  rollout: Rollout,
+  by: Actor,
+  archive: Uint8Array,
+  mode: Mode,
+): Promise<Rolled> {
+  const revision = await rollout.revisions.load(archive);
+  return roll(rollout, by, revision, async (tx, stamp) => {
+    const formerKeyId = await storeBundle(tx, revision, archive, stamp);
+    const changed = await (mode === "shadow"
+      ? setShadow(tx, revision.name)
+      : activatePushed(tx, revision.name, stamp));
+    const details = { mode, digest: revision.digest, keyId: revision.keyId, formerKeyId };
+    if (changed) return { name: "bundle.push", details };
+    return formerKeyId === undefined ? undefined : { name: NEW_SIGNATURE, details };
+  });
+}
+
+/** Installs a caller's bundle, and records a refusal too. */
 export async function pushBundle(
   rollout: Rollout,
   by: Actor,
   archive: Uint8Array,
-  mode: "active" | "shadow",
+  mode: Mode,
 ): Promise<Rolled> {
   try {
-    const revision = await rollout.revisions.load(archive);
-    return await roll(rollout, by, revision, async (tx, stamp) => {
-      await storeBundle(tx, revision, archive, stamp);
-      const changed = await (mode === "shadow"
-        ? setShadow(tx, revision.name)
-        : activatePushed(tx, revision.name, stamp));
-      return changed
-        ? { name: "bundle.push", details: { mode, digest: revision.digest, keyId: revision.keyId } }
-        : undefined;
-    });
+    return await installBundle(rollout, by, archive, mode);
   } catch (error) {
     if (error instanceof OctroiError && error.kind !== "unavailable") {
       const act = { name: "bundle.refuse", by, details: { mode, code: error.code, message: error.message } };
@@ -112,22 +128,28 @@ async function roll(
       return done && { ...done, by, revision: revision.name };
     });
   const act = await rollout.revisions.offering(revision, changing).finally(() => revision.release());
-  return { ...summaryOf(revision), changed: act !== undefined };
+  const newSignature = act?.name === NEW_SIGNATURE || undefined;
+  return { ...summaryOf(revision), changed: act !== undefined && !newSignature, newSignature };
 }
 
-/** The same content under a new signature replaces the old archive, which is how a signing key is retired. */
+/**
+ * The same content under a new signature replaces the old archive, which is how a signing key is retired.
+ * Resolves to the key that it took over from, if it did.
+ */
 async function storeBundle(
   tx: Queryable,
   revision: Revision,
   archive: Uint8Array,
   stamp: Stamp,
-): Promise<void> {
-  const stored = await tx.query(
-    `INSERT INTO octroi.bundles VALUES ($1, $2, $3, $4, $5, $6)
-     ON CONFLICT (revision) DO UPDATE SET archive = $3, key_id = $4 WHERE bundles.digest = $2 RETURNING revision`,
+): Promise<string | undefined> {
+  const [stored] = await tx.query<{ former: string | null }>(
+    `WITH before AS (SELECT key_id FROM octroi.bundles WHERE revision = $1 AND key_id <> $4)
+     INSERT INTO octroi.bundles VALUES ($1, $2, $3, $4, $5, $6)
+     ON CONFLICT (revision) DO UPDATE SET archive = $3, key_id = $4 WHERE bundles.digest = $2
+     RETURNING (SELECT key_id FROM before) AS former`,
     [revision.name, revision.digest, archive, revision.keyId, ...stamp],
   );
-  if (stored.length > 0) return;
+  if (stored) return stored.former ?? undefined;
   const message = `the revision ${revision.name} already names other content: build this bundle with a new --revision`;
   throw new OctroiError("conflict", "revision_taken", message);
 }

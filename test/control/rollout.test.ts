@@ -1,5 +1,9 @@
 import { join } from "node:path";
-import { makeKey, regoBundle } from "../support/bundles.js";
+import { pino } from "pino";
+import { readTrustedKey } from "../../server/bundle/keys.js";
+import { loadOptions } from "../../server/cli/serve/settings.js";
+import { followRevisions } from "../../server/control/revisions.js";
+import { makeKey, regoBundle, testKey } from "../support/bundles.js";
 import { eventually } from "../support/eventually.js";
 import { tempFolder } from "../support/files.js";
 import { createDatabase, startService } from "../support/service.js";
@@ -17,12 +21,18 @@ const allRun = (revision) =>
     ),
   );
 
+const nextKey = makeKey();
+
 let replicas, databaseUrl;
 beforeAll(async () => {
   databaseUrl = await createDatabase();
   replicas = await Promise.all(
     [1, 2, 3].map(() =>
-      startService({ databaseUrl, args: ["--bundle", fileOf(a)], config: { limits: { stale: "3s" } } }),
+      startService({
+        databaseUrl,
+        args: ["--bundle", fileOf(a), "--trust", nextKey.publicFile],
+        config: { limits: { stale: "3s" } },
+      }),
     ),
   );
 });
@@ -96,6 +106,15 @@ test("a refused push names its cause, changes nothing and is on record", async (
   await allRun("a");
 });
 
+test("the active bundle under another key's signature is reported and recorded, and activates nothing", async () => {
+  const { stdout } = await replicas[0].cli(["bundle", "push", fileOf(allowing("a", { key: nextKey }))]);
+  expect(stdout).toContain("a is now signed by the key");
+  const { body } = await push(a);
+  expect(body).toMatchObject({ changed: false, newSignature: true });
+  const { acts } = await replicas[0].ok("GET", "/v1/acts?name=bundle.signature");
+  expect(acts.map(({ details }) => details.formerKeyId === body.keyId).sort()).toEqual([false, true]);
+});
+
 test("racing pushes line up, and each rollback walks one further back", async () => {
   await Promise.all([replicas[1].push(c), replicas[2].push(allowing("d"))]);
   const { active, activations, replicas: listed } = await replicas[0].ok("GET", "/v1/bundles");
@@ -113,6 +132,25 @@ test("a restart keeps the active bundle, whatever --bundle says", async () => {
   expect(await replicas[2].stop()).toBe(0);
   replicas[2] = await startService({ databaseUrl, args: ["--bundle", fileOf(a)] });
   expect((await ask(replicas[2])).revision).toBe("feature/c");
+  const { acts } = await replicas[2].ok("GET", "/v1/acts?name=bundle.refuse");
+  expect(acts.filter(({ caller }) => caller.id === "serve --bundle")).toEqual([]);
+});
+
+test("a shadow that is slow to load does not hold up the active bundle's confirmation", async () => {
+  await replicas[0].push(allowing("slow"), "?mode=shadow");
+  let arrive;
+  const arrived = new Promise((resolve) => (arrive = resolve));
+  const slowly = async (text, values) => {
+    if (values?.includes("slow")) await arrived;
+    return replicas[0].sql(text, values);
+  };
+  const trusted = [await readTrustedKey(testKey().publicFile)];
+  const revisions = followRevisions(loadOptions(trusted), pino({ enabled: false }));
+  await revisions.refresh({ query: slowly });
+  expect([revisions.active.name, revisions.shadow]).toEqual(["feature/c", undefined]);
+  arrive();
+  await eventually(() => expect(revisions.shadow.name).toBe("slow"));
+  revisions.close();
 });
 
 test("a replica that can't confirm the active revision denies and is not ready, until it can", async () => {

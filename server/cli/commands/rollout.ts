@@ -70,9 +70,10 @@ export function addRolloutCommands(bundle: Command): void {
 
 function report(options: Output, rolled: Rolled, place: string): void {
   for (const warning of rolled.warnings) console.error(`warning: ${visible(warning)}`);
-  print(options, rolled, () =>
-    rolled.changed ? `${rolled.revision} is now ${place}.` : `${rolled.revision} is running already.`,
-  );
+  print(options, rolled, () => {
+    if (rolled.newSignature) return `${rolled.revision} is now signed by the key ${rolled.keyId}.`;
+    return rolled.changed ? `${rolled.revision} is now ${place}.` : `${rolled.revision} is running already.`;
+  });
 }
 
 async function list(options: Output): Promise<void> {

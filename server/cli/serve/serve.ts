@@ -9,7 +9,7 @@ import { listenHttp } from "../../api/http/server.js";
 import { type Address, hostAndPort, type Listener, type Service, type Tls } from "../../api/service.js";
 import { type AuditKey, auditKey } from "../../audit/key.js";
 import { readTrustedKey, trust } from "../../bundle/keys.js";
-import { pushBundle } from "../../control/rollout.js";
+import { installBundle } from "../../control/rollout.js";
 import { messageOf, OctroiError } from "../../errors.js";
 import { assemble } from "./assemble.js";
 import { keptSecret } from "./data-dir.js";
@@ -113,7 +113,12 @@ async function readAuditKey(
 /** A restart must not undo a later push, so a bundle that was active before is left where it is. */
 async function pushFirstBundle(service: Service, file: string, log: Logger): Promise<void> {
   try {
-    const { warnings } = await pushBundle(service, { id: "serve --bundle" }, await readFile(file), "active");
+    const { warnings } = await installBundle(
+      service,
+      { id: "serve --bundle" },
+      await readFile(file),
+      "active",
+    );
     for (const warning of warnings) log.warn(warning);
   } catch (error) {
     if (error instanceof OctroiError && error.code === "earlier_revision")
