@@ -20,7 +20,12 @@ export const newTokenSchema = z
     expires: durationSchema.optional(),
     tenant: name.optional(),
     server: name.optional(),
-    subject: z.strictObject({ id: name, roles: z.array(name).max(100).default([]) }).optional(),
+    subject: z
+      .strictObject(
+        { id: name, roles: z.array(name).max(100).default([]) },
+        'expected {"id": ID, "roles": [ROLE]}',
+      )
+      .optional(),
   })
   .superRefine((token, context) => {
     const allowed: readonly Binding[] = ROLES[token.role].bindings;

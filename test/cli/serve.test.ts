@@ -47,6 +47,8 @@ describe("settings", () => {
     ["tls: { cert: a.pem }", "certificate and its key"],
     ["identity: { require_token: true }", "needs an issuer"],
     ["webhook: { url: 'https://hooks.example.com' }", "OCTROI_WEBHOOK_SECRET"],
+    ["webhook: { url: 'https://u:p@hooks.example.com', secret: s }", "a user or a password"],
+    ["admin_token: ' '", "/admin_token: is empty"],
     ["http: a\nhttp: b", "line 2"],
   ])("%j is refused", (text, cause) => expect(read(text)).rejects.toThrow(cause));
 });

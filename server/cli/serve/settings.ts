@@ -30,6 +30,8 @@ const bytes = (fallback: number): z.ZodDefault<z.ZodInt> =>
     .default(fallback);
 // Timers can't wait much longer than this.
 const wait = durationSchema.pipe(z.number().max(DAY_MS, "expected at most 1d"));
+// A secret in a YAML block ends in a newline, and a template that was not filled in leaves an empty one.
+const secret = z.string().trim().min(1, "is empty: give a secret, or leave the key out");
 const databaseUrl = z
   .string()
   .regex(/^postgres(ql)?:\/\//, "expected postgres://USER:PASSWORD@HOST:PORT/DATABASE")
@@ -78,9 +80,9 @@ function settingsSchema(folder: string) {
     log_level: z.enum(["debug", "info", "warn", "error"]).default("info"),
     database_url: databaseUrl,
     database_owner_url: databaseUrl,
-    admin_token: z.string().optional(),
-    audit_key: z.string().optional(),
-    former_audit_keys: z.array(z.string()).default([]),
+    admin_token: secret.optional(),
+    audit_key: secret.optional(),
+    former_audit_keys: z.array(secret).default([]),
     retention: section({ records: durationSchema.optional(), payloads: durationSchema.optional() }),
     tls: section({ cert: path.optional(), key: path.optional(), client_ca: path.optional() }).refine(
       ({ cert, key, client_ca }) => (cert && key) || !(cert ?? key ?? client_ca),
@@ -102,8 +104,11 @@ function settingsSchema(folder: string) {
       "require_token needs an issuer",
     ),
     webhook: section({
-      url: z.url({ protocol: /^https?$/ }).optional(),
-      secret: z.string().optional(),
+      url: z
+        .url({ protocol: /^https?$/ })
+        .refine((url) => !/^[^/]*\/\/[^/?#]*@/.test(url), "can't hold a user or a password")
+        .optional(),
+      secret: secret.optional(),
     }).refine(
       ({ url, secret }) => !url || secret,
       "a webhook needs a secret to sign with: set OCTROI_WEBHOOK_SECRET",
