@@ -20,12 +20,12 @@ export async function complete(
 ): Promise<ScreenResponse> {
   const { recorder, store, clock, limits, metrics } = pipeline;
   const { decisionId, status, executor } = request;
-  const attempt = request.requestId && keyOf(request.requestId, status);
 
   const allowed = await findAllowed(store.state, origin.caller, decisionId);
-  checkOpen(allowed, origin, attempt);
+  if (executorOf(allowed) !== origin.caller.id) throw notYours();
   const screened = json === undefined ? undefined : await screenResult(pipeline, json, allowed);
   const { redactions = [], truncated = false, digest } = screened ?? {};
+  const attempt = request.requestId && keyOf(request.requestId, status, digest);
 
   const recorded = await withDecision(recorder, origin.caller, decisionId, async (tx) => {
     const history = await findAllowed(tx, origin.caller, decisionId);
@@ -67,7 +67,7 @@ export async function complete(
   return { result: screened && new RawJson(screened.json), redactions, truncated };
 }
 
-/** A call that has an outcome is open only to the attempt that recorded it, whose answer was lost. */
+/** A call that has an outcome is open only to the attempt that recorded it, sent again with the same result. */
 function checkOpen(history: History, { caller }: Origin, attempt: string | undefined): void {
   if (executorOf(history) !== caller.id) throw notYours();
   if (!history.outcome || (attempt && (JSON.parse(history.outcome.body) as OutcomeBody).attempt === attempt))

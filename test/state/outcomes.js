@@ -87,4 +87,11 @@ export function outcomeCases(replicas) {
     expect((await complete(one, allowed, { status: "fine" }, mine)).status).toBe(400);
     expect((await complete(one, allowed, { status: "error" }, mine)).status).toBe(200);
   });
+
+  test("an outcome's requestId does not let another result through unrecorded", async () => {
+    const { one } = replicas;
+    const decision = await one.decide(newClerk()("look"));
+    const send = async (result) => (await complete(one, decision, { requestId: "r", result })).status;
+    expect([await send("first"), await send("first"), await send("second")]).toEqual([200, 200, 409]);
+  });
 }
