@@ -4,9 +4,9 @@ import { verifyBundle } from "../bundle/verify.js";
 import { loadPolicy } from "../engine/load.js";
 import type { EngineLimits, Policy } from "../engine/policy.js";
 import { OctroiError } from "../errors.js";
-import { valueAt } from "../json/pointer.js";
+import { formatPointer, valueAt } from "../json/pointer.js";
 import type { Json } from "../json/value.js";
-import type { BundleSettings } from "../manifest/manifest.js";
+import type { BundleSettings, Entry, Manifest } from "../manifest/manifest.js";
 import { readSettings } from "../manifest/settings.js";
 
 /** Where a value of the package `mcp.authz` is found: at an entrypoint, or as a member of the package's. */
@@ -28,6 +28,8 @@ export interface Revision extends Omit<BundleSettings, "policyData"> {
   hasOwnRego: boolean;
   /** The data that lies at each entrypoint, and so is part of its value. Kept only without a manifest. */
   dataAt?: ReadonlyMap<string, Json | undefined>;
+  /** The secret arguments of every listed tool, for a call that names none of them. */
+  secretArguments: Entry["secretArguments"];
   hold(): Revision;
   release(): void;
 }
@@ -64,6 +66,7 @@ export async function loadRevision(archive: Uint8Array, options: LoadOptions): P
     decides,
     lists: findRule(policy, "visible"),
     hasOwnRego: modules.length === 0 || !modules.every((source) => isShippedModule(source)),
+    secretArguments: settings.manifest ? secretArgumentsOf(settings.manifest) : [],
     dataAt: settings.manifest ? undefined : dataAt(policy, policyData),
   });
 }
@@ -83,6 +86,13 @@ export function summaryOf({ name, digest, keyId, policy, warnings }: Revision): 
 function findRule({ entrypoints }: Policy, name: string): Rule | undefined {
   if (entrypoints.includes(`${PACKAGE}/${name}`)) return { entrypoint: `${PACKAGE}/${name}`, name };
   return entrypoints.includes(PACKAGE) ? { entrypoint: PACKAGE } : undefined;
+}
+
+function secretArgumentsOf(manifest: Manifest): Entry["secretArguments"] {
+  const paths = manifest
+    .catalog()
+    .flatMap(({ server, method, name }) => manifest.find(server, method, name)?.secretArguments ?? []);
+  return [...new Map(paths.map((path) => [formatPointer(path), path])).values()];
 }
 
 function dataAt({ entrypoints }: Policy, data: string): Revision["dataAt"] {

@@ -6,7 +6,7 @@ import type { JsonObject } from "../json/value.js";
 import { isoTime } from "../time/clock.js";
 import type { Hearing, Ruling } from "./hearing.js";
 import type { Pipeline } from "./pipeline.js";
-import { secretsIn } from "./secrets.js";
+import { secretsIn, uncheckedSecrets } from "./secrets.js";
 import { issueTicket } from "./ticket.js";
 
 export interface Decision {
@@ -52,8 +52,12 @@ export function answerOf(
   }
   decision.arguments = action!.arguments ?? {};
   decision.expiresAt = isoTime(hearing.now + limits.allowMs);
-  if (entry && entry.kind !== "read")
-    decision.ticket = issueTicket(key, decisionId, secretsIn(decision.arguments, entry));
+  if (entry && entry.kind !== "read") {
+    const secrets = settled.evaluated
+      ? secretsIn(decision.arguments, entry)
+      : uncheckedSecrets(key, action!, entry);
+    decision.ticket = issueTicket(key, decisionId, secrets);
+  }
   if (action!.name !== request.action.name) decision.name = action!.name;
   return decision;
 }

@@ -1,5 +1,5 @@
 // The part of a decision that needs no state: the same revision, call and facts always give the same judgement.
-import type { Call } from "../call.js";
+import type { Action, Call } from "../call.js";
 import type { Revision, Rule } from "../control/revision.js";
 import type { Evaluation } from "../engine/policy.js";
 import { isJsonObject, type JsonObject } from "../json/value.js";
@@ -10,7 +10,7 @@ import { denial, type Verdict, verdictOfAllow, verdictOfDecision } from "./verdi
 export interface Judgement {
   verdict: Verdict;
   /** The call that an allow covers. */
-  action?: { name: string; arguments?: JsonObject };
+  action?: Pick<Action, "name" | "arguments" | "properties">;
   /** Absent when the call did not reach the policy. */
   evaluated?: { input: PolicyInput; json: string; micros: number };
   /** Whether its server only observes this subject, so that no approval, budget or dedupe window applies. */

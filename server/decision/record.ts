@@ -2,12 +2,13 @@
 import type { AuditKey } from "../audit/key.js";
 import { payloadText, type Row } from "../audit/row.js";
 import type { CallerStamp, DecisionBody, DecisionPayload } from "../audit/stored.js";
+import type { Action } from "../call.js";
 import { DEFAULT_MAX_BYTES } from "../screen/rules.js";
 import { isoTime } from "../time/clock.js";
 import { type Decision, maskedFields, type Settlement } from "./answer.js";
 import type { Hearing } from "./hearing.js";
 import type { Origin } from "./pipeline.js";
-import { concealAction, concealInput, concealReasons, secretsIn } from "./secrets.js";
+import { concealAction, concealInput, concealReasons, concealUnchecked, secretsIn } from "./secrets.js";
 import { ticketDigest } from "./ticket.js";
 
 const TRACEPARENT = /^[0-9a-f]{2}-(?!0{32})[0-9a-f]{32}-(?!0{16})[0-9a-f]{16}-[0-9a-f]{2}$/;
@@ -22,11 +23,12 @@ export function traceOf(traceparent: string | undefined): string | undefined {
 }
 
 export function decisionRow(key: AuditKey, hearing: Hearing, settled: Settlement, decision: Decision): Row {
-  const { request, entry } = hearing;
-  const concealed =
-    entry !== undefined &&
-    entry.secretArguments.length > 0 &&
-    [request.action, settled.action].some((action) => secretsIn(action?.arguments, entry).length > 0);
+  const { request, entry, revision } = hearing;
+  const action = settled.evaluated
+    ? concealAction(key, request.action, entry)
+    : concealUnchecked(key, request.action, (entry ?? revision)?.secretArguments ?? []);
+  // A default can fill in a secret that was not sent.
+  const concealed = action !== request.action || secretsIn(settled.action?.arguments, entry).length > 0;
   return {
     id: decision.decisionId,
     type: "decision",
@@ -35,7 +37,7 @@ export function decisionRow(key: AuditKey, hearing: Hearing, settled: Settlement
     reason: decision.reasons[0]!.code,
     revision: decision.revision,
     body: JSON.stringify(bodyOf(hearing, settled, decision, concealed)),
-    payload: payloadOf(key, hearing, settled, concealed),
+    payload: payloadOf(key, hearing, settled, action, concealed),
   };
 }
 
@@ -61,28 +63,27 @@ function bodyOf(hearing: Hearing, settled: Settlement, decision: Decision, conce
     previous: settled.previous && { decisionId: settled.previous.decisionId },
     retryAt: settled.retryAt,
     policySaid: settled.call ? settled.policySaid : "nothing",
-    labelsUnread: (hearing.revision?.manifest?.givesLabels && !settled.labels) || undefined,
+    labelsUnread: (hearing.revision?.manifest?.givesLabels && !keepsLabels(settled)) || undefined,
     block: settled.block?.id,
     concealed: concealed || undefined,
   };
+}
+
+/** The record has a subject's labels only as part of the policy's input. */
+function keepsLabels({ labels, evaluated }: Settlement): boolean {
+  return labels !== undefined && (labels.length === 0 || evaluated !== undefined);
 }
 
 function payloadOf(
   key: AuditKey,
   hearing: Hearing,
   { verdict, evaluated }: Settlement,
+  action: Action,
   concealed: boolean,
 ): string {
   const { request, entry } = hearing;
-  const { subject, action, resource, environment, requestId, idempotencyKey } = request;
-  const kept = {
-    subject,
-    action: concealed ? concealAction(key, action, entry) : action,
-    resource,
-    environment,
-    requestId,
-    idempotencyKey,
-  };
+  const { subject, resource, environment, requestId, idempotencyKey } = request;
+  const kept = { subject, action, resource, environment, requestId, idempotencyKey };
   return payloadText({
     request: JSON.stringify(kept),
     identity: JSON.stringify(suppliedIdentity(hearing)),

@@ -2,7 +2,7 @@
 import type { AuditKey } from "../audit/key.js";
 import type { Reason } from "../call.js";
 import { formatPointer, valueAt, withValueAt } from "../json/pointer.js";
-import type { Json, JsonObject } from "../json/value.js";
+import { isJsonObject, type Json, type JsonObject } from "../json/value.js";
 import type { Entry } from "../manifest/manifest.js";
 import { sortedJson } from "../json/sorted.js";
 import type { PolicyInput } from "./input.js";
@@ -25,6 +25,10 @@ export function withValues(args: JsonObject, values: readonly Secret[]): JsonObj
   );
 }
 
+function digestOf(key: AuditKey, value: Json): string {
+  return `hmac-sha256:${key.mac("argument", sortedJson(value))}`;
+}
+
 export function concealAction<A extends { arguments?: JsonObject }>(
   key: AuditKey,
   action: A,
@@ -32,11 +36,45 @@ export function concealAction<A extends { arguments?: JsonObject }>(
 ): A {
   const secrets = secretsIn(action.arguments, entry);
   if (secrets.length === 0) return action;
-  const digests = secrets.map(([path, value]): Secret => [
-    path,
-    `hmac-sha256:${key.mac("argument", sortedJson(value))}`,
-  ]);
+  const digests = secrets.map(([path, value]): Secret => [path, digestOf(key, value)]);
   return { ...action, arguments: withValues(action.arguments!, digests) };
+}
+
+/**
+ * For a call that the manifest did not admit, whose secrets may be out of place. Beside what lies at `paths`, it
+ * conceals a member of a secret's name at any depth and in any case, and text that stands for the object around one.
+ */
+export function concealUnchecked<A extends { arguments?: JsonObject }>(
+  key: AuditKey,
+  action: A,
+  paths: Entry["secretArguments"],
+): A {
+  if (paths.length === 0 || !action.arguments) return action;
+  const names = new Set(paths.map((path) => path.at(-1)?.toLowerCase()));
+  let found = false;
+  function conceal(value: Json, ahead: typeof paths, named = false): Json {
+    if (named || ahead.some((path) => path.length === 0 || typeof value === "string")) {
+      found = true;
+      return digestOf(key, value);
+    }
+    const past = (name: string): typeof paths =>
+      ahead.filter((path) => path[0] === name).map((path) => path.slice(1));
+    if (Array.isArray(value)) return value.map((item, index) => conceal(item, past(String(index))));
+    if (!isJsonObject(value)) return value;
+    return Object.fromEntries(
+      Object.entries(value).map(([name, member]) => [
+        name,
+        conceal(member, past(name), names.has(name.toLowerCase())),
+      ]),
+    );
+  }
+  const concealed = conceal(action.arguments, paths);
+  return found ? { ...action, arguments: concealed } : action;
+}
+
+/** An observed call runs as sent, so if the record conceals any of its arguments, its ticket carries them all. */
+export function uncheckedSecrets(key: AuditKey, action: { arguments?: JsonObject }, entry: Entry): Secret[] {
+  return concealUnchecked(key, action, entry.secretArguments) === action ? [] : [[[], action.arguments!]];
 }
 
 /** Targets that were derived from a secret go with it. */

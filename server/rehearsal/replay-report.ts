@@ -5,7 +5,7 @@ export const SKIP_REASONS = {
   payload_removed: "its arguments have expired or were erased",
   secret_arguments: "it had secret arguments, which are not kept",
   never_judged: "it was refused before any policy saw it",
-  labels_not_read: "the candidate needs the subject's labels, which were not read then",
+  labels_not_read: "the candidate needs the subject's labels, which are not on that call's record",
 };
 export type SkipReason = keyof typeof SKIP_REASONS;
 

@@ -14,19 +14,21 @@ export interface Wanted {
 export interface Earlier {
   decision: string;
   finished: boolean;
-  /** `retry` is the same attempt after a lost answer; `other_call` is the same key on a different call. */
+  /** `retry` is the same attempt, while its allow lasts; `other_call` is the same key on a different call. */
   relation: "retry" | "repeat" | "other_call";
 }
+
+const RETRY = "(attempt = $3 AND usable_until > $4)";
 
 /** The claim that stands in this call's way, if one does. */
 export async function findClaim(tx: Queryable, wanted: Wanted, now: number): Promise<Earlier | undefined> {
   const [earlier] = await tx.query<Earlier>(
     `SELECT decision, finished,
-       CASE WHEN attempt = $3 THEN 'retry' WHEN fingerprint = $1 THEN 'repeat' ELSE 'other_call' END AS relation
+       CASE WHEN ${RETRY} THEN 'retry' WHEN fingerprint = $1 THEN 'repeat' ELSE 'other_call' END AS relation
      FROM octroi.claims
-     WHERE attempt = $3 OR (fingerprint = $1 AND dedupe_until > $4)
+     WHERE ${RETRY} OR (fingerprint = $1 AND dedupe_until > $4)
        OR (idempotency_key = $2 AND (expires_at IS NULL OR expires_at > $4))
-     ORDER BY (attempt = $3) IS TRUE DESC, (idempotency_key = $2) IS TRUE DESC LIMIT 1`,
+     ORDER BY ${RETRY} IS TRUE DESC, (idempotency_key = $2) IS TRUE DESC LIMIT 1`,
     [wanted.fingerprint, wanted.idempotencyKey, wanted.attempt, new Date(now)],
   );
   return earlier;
@@ -46,15 +48,16 @@ export async function addClaim(tx: Queryable, claim: NewClaim, now: number): Pro
   // A key that has expired but was not swept yet passes to the new call.
   await tx.query(
     `INSERT INTO octroi.claims
-       (decision, fingerprint, idempotency_key, dedupe_until, attempt, budget, budget_ends_at, amount, expires_at)
-     VALUES ($1, $2, $3, $4, $5, $6, $7, $8::numeric, $9)
+       (decision, fingerprint, idempotency_key, dedupe_until, attempt, budget, budget_ends_at, amount, expires_at, usable_until)
+     VALUES ($1, $2, $3, $4, $5, $6, $7, $8::numeric, $9, $10)
      ON CONFLICT (idempotency_key) DO UPDATE SET
-       (decision, fingerprint, dedupe_until, attempt, budget, budget_ends_at, amount, expires_at, finished) =
-       ($1, $2, $4, $5, $6, $7, $8::numeric, $9, false)`,
+       (decision, fingerprint, dedupe_until, attempt, budget, budget_ends_at, amount, expires_at, usable_until, finished) =
+       ($1, $2, $4, $5, $6, $7, $8::numeric, $9, $10, false)`,
     [
       ...[decision, fingerprint, idempotencyKey, dedupeUntil, attempt],
       ...[spent?.budget, spent?.endsAt, spent && String(spent.amount)],
       idempotencyKey === undefined ? new Date(neededUntil) : null,
+      new Date(claim.usableUntil),
     ],
   );
 }

@@ -6,11 +6,13 @@ import { refusal, type Settled, type Sitting } from "./sitting.js";
 export function chargeOf({ ruling: { verdict, action }, holder }: Sitting): Charge | undefined {
   const { budget, grant } = verdict;
   if (!budget) return undefined;
+  // Budgets that name no grant are told apart by their terms, or a short window would reset a long one.
+  const name = grant ?? JSON.stringify(budget);
   if ("calls" in budget)
-    return { budget: keyOf(holder, grant), amount: 1, max: budget.calls, windowMs: budget.per };
+    return { budget: keyOf(holder, name), amount: 1, max: budget.calls, windowMs: budget.per };
   const value = valueAt(action!.arguments, parsePointer(budget.sum));
   const amount = typeof value === "number" ? value : NaN;
-  return { budget: keyOf(holder, grant, budget.sum), amount, max: budget.max, windowMs: budget.per };
+  return { budget: keyOf(holder, name, budget.sum), amount, max: budget.max, windowMs: budget.per };
 }
 
 export function refuseAmount({ ruling }: Sitting): Settled {

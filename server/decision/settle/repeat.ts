@@ -7,7 +7,7 @@ import { answerOf, maskedFields } from "../answer.js";
 import type { Hearing, Ruling } from "../hearing.js";
 import type { Pipeline } from "../pipeline.js";
 import { concealAction } from "../secrets.js";
-import { refusal, type Settled, type Sitting } from "./sitting.js";
+import { label, record, refusal, type Settled, type Sitting } from "./sitting.js";
 
 export function wantedBy(
   { key }: Pipeline,
@@ -16,9 +16,9 @@ export function wantedBy(
   holder: string,
 ): Wanted {
   const { action, resource, environment } = ruling.call!;
-  const { name, arguments: args = {} } = concealAction(key, ruling.action!, entry);
+  const { name, arguments: args = {}, properties = {} } = concealAction(key, ruling.action!, entry);
   const tool = [holder, environment?.server, action.method, name];
-  const fingerprint = keyOf(...tool, sortedJson([args, { ...resource }]));
+  const fingerprint = keyOf(...tool, sortedJson([args, properties, { ...resource }]));
   return {
     fingerprint,
     idempotencyKey: request.idempotencyKey && keyOf(...tool, request.idempotencyKey),
@@ -28,10 +28,8 @@ export function wantedBy(
   };
 }
 
-export async function answerRepeat(
-  { pipeline, hearing, ruling, tx }: Sitting,
-  earlier: Earlier,
-): Promise<Settled> {
+export async function answerRepeat(sitting: Sitting, earlier: Earlier): Promise<Settled> {
+  const { pipeline, hearing, ruling, tx } = sitting;
   const previous = { decisionId: earlier.decision };
   if (earlier.relation === "other_call") {
     return {
@@ -50,9 +48,11 @@ export async function answerRepeat(
   // The first result may hold a field that this subject is no longer allowed to see.
   const maySee = maskedFields(hearing, ruling).every((field) => first?.body.maskedFields?.includes(field));
   const result = maySee && first?.outcome ? resultOf(first.outcome) : undefined;
-  return {
-    unrecorded: refusal(ruling, "duplicate", "the same call has already run", {
-      previous: { ...previous, result },
-    }),
-  };
+  const duplicate = refusal(ruling, "duplicate", "the same call has already run", {
+    previous: { ...previous, result },
+  });
+  // A key outlasts the labels of its call, and the model is about to read the result again.
+  return result && (await label(sitting))
+    ? { decision: record(sitting, duplicate) }
+    : { unrecorded: duplicate };
 }

@@ -4,13 +4,12 @@ import { type Approval, findApproval, spendApproval } from "../../state/approval
 import { type Quote, quoteCharge, spend } from "../../state/budgets.js";
 import { addClaim, findClaim } from "../../state/claims.js";
 import { holderOf } from "../../state/holder.js";
-import { leaveLabels } from "../../state/labels.js";
 import type { Hearing, Ruling } from "../hearing.js";
 import type { Pipeline } from "../pipeline.js";
 import { approvalNote, ask, askedBy, awaiting } from "./approval.js";
 import { chargeOf, refuseAmount, refuseCharge } from "./budget.js";
 import { answerRepeat, wantedBy } from "./repeat.js";
-import { record, type Settled, type Sitting } from "./sitting.js";
+import { label, record, type Settled, type Sitting } from "./sitting.js";
 
 export function needsState({ request, entry }: Hearing, { verdict, observing }: Ruling): boolean {
   if (!verdict.allow) return false;
@@ -54,8 +53,8 @@ async function allow(
   quote: Quote | undefined,
   approval: Approval | undefined,
 ): Promise<Settled> {
-  const { pipeline, hearing, ruling, tx, holder, wanted } = sitting;
-  const { now, entry, revision } = hearing;
+  const { pipeline, hearing, ruling, tx, wanted } = sitting;
+  const { now } = hearing;
   const claimed = claims(sitting) || undefined;
   const decision = record(sitting, {
     ...ruling,
@@ -68,6 +67,6 @@ async function allow(
     await addClaim(tx, { ...wanted, decision: decision.decisionId, spent: quote, usableUntil }, now);
   if (quote) await spend(tx, quote);
   if (approval) await spendApproval(tx, approval.id);
-  if (entry?.labels.length) await leaveLabels(tx, holder, entry.labels, now + revision!.labelWindowMs);
+  await label(sitting);
   return { decision };
 }

@@ -1,5 +1,6 @@
 import type { RecordedTransaction } from "../../audit/recorder.js";
 import type { Wanted } from "../../state/claims.js";
+import { leaveLabels } from "../../state/labels.js";
 import { answerOf, type Decision, type Settlement } from "../answer.js";
 import type { Hearing, Ruling } from "../hearing.js";
 import type { Pipeline } from "../pipeline.js";
@@ -37,4 +38,11 @@ export function record({ pipeline, hearing, tx }: Sitting, settled: Settlement):
   const decision = answerOf(pipeline, hearing, settled, pipeline.recorder.nextId());
   tx.record(decisionRow(pipeline.key, hearing, settled, decision));
   return decision;
+}
+
+/** Leaves the tool's labels on the subject. Resolves to whether it has any. */
+export async function label({ hearing: { entry, revision, now }, tx, holder }: Sitting): Promise<boolean> {
+  if (!entry?.labels.length) return false;
+  await leaveLabels(tx, holder, entry.labels, now + revision!.labelWindowMs);
+  return true;
 }

@@ -9,6 +9,7 @@ CREATE TABLE octroi.claims (
   dedupe_until timestamptz,
   -- The client's attempt, for as long as it may be answered again.
   attempt text,
+  usable_until timestamptz NOT NULL,
   finished boolean NOT NULL DEFAULT false,
   budget text,
   budget_ends_at timestamptz,
