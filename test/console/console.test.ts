@@ -109,6 +109,32 @@ test("an enforcer can't try, and a bound reader stays within its tenant", async 
   });
 });
 
+test("every page fits a narrow window, a failure is explained, and a revoked token is signed out", async () => {
+  const { id, token } = await service.ok("POST", "/v1/tokens", { body: { role: "admin" } });
+  await open("overview", token);
+  await page.setViewportSize({ width: 375, height: 700 });
+  for (const name of [
+    "overview",
+    "decisions",
+    "approvals?status=all",
+    "blocks",
+    "policies",
+    "tools",
+    "try",
+  ]) {
+    await page.goto(`${service.url}/console#/${name}`);
+    await page.locator("main .card:visible").first().waitFor();
+    expect([name, await page.evaluate("document.documentElement.scrollWidth")]).toEqual([name, 375]);
+  }
+  await page.goto(`${service.url}/console#/decisions?since=soon`);
+  await sees('cannot read "soon" as a date');
+  await service.ok("DELETE", `/v1/tokens/${id}`);
+  await sees("unknown or was revoked");
+  expect(await page.evaluate("sessionStorage.length")).toBe(0);
+  await page.close();
+  expect(faults.splice(0).filter((fault) => !/status of 40[01]/.test(fault))).toEqual([]);
+});
+
 test("a busy record is estimated, and its few denies are still exact", async () => {
   await service.sql(`SELECT octroi.open_day((now() AT TIME ZONE 'UTC')::date - 1);
     INSERT INTO octroi.records (id, chain, seq, type, tenant, kind, allow, body, hash)

@@ -143,7 +143,7 @@ function recordFacts(decision: Decision): HTMLElement {
   return facts({
     "Time (UTC)": time(decision.time),
     Revision: literal(revision),
-    Grant: grant && literal(grant),
+    [decision.allow || approval ? "Grant" : "Nearest grant"]: grant && literal(grant),
     Approval: answer
       ? [`${answer.status} by `, literal(answer.by), ", ", time(answer.time)]
       : approval && "asked for",

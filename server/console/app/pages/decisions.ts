@@ -48,7 +48,7 @@ function filterForm(filters: Filters): HTMLElement {
       text("Subject", "subject"),
       text("Tool", "tool"),
       text("Reason", "reason"),
-      text("Since", "since", "24h or 2026-03-01"),
+      text("Since", "since", "24h, or a date"),
       h("button.primary", { id: "filter-apply" }, "Filter"),
     ),
     h(
