@@ -1,0 +1,185 @@
+// The package and the image as users get them. All is built in copies, so the checkout's dist is left alone.
+import { execFile, spawn } from "node:child_process";
+import { once } from "node:events";
+import { cpSync, existsSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { promisify } from "node:util";
+import { repository, tempFolder, writeFiles } from "../support/files.js";
+import { freePort } from "../support/ports.js";
+import { buildImage } from "./dockerfile.js";
+
+const env = {
+  ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^(OCTROI|DATABASE)_/.test(name))),
+  // So that nothing is found in the checkout, whose programs `npm run` puts on PATH.
+  PATH: process.env
+    .PATH!.split(":")
+    .filter((folder) => !folder.endsWith("node_modules/.bin"))
+    .join(":"),
+  npm_config_prefer_offline: "true",
+  npm_config_audit: "false",
+};
+const manifest = JSON.parse(readFileSync(join(repository, "package.json"), "utf8"));
+const run = async (cwd, program, args, more?) =>
+  (await promisify(execFile)(program, args, { cwd, env: { ...env, ...more } })).stdout;
+
+/** The working tree as a repository of its own, with the secrets that a checkout gathers left uncommitted. */
+async function copyCheckout() {
+  const copy = tempFolder();
+  const listing = await run(repository, "git", [
+    "ls-files",
+    "-z",
+    "--cached",
+    "--others",
+    "--exclude-standard",
+  ]);
+  for (const name of listing.split("\0").filter((name) => name && existsSync(join(repository, name))))
+    cpSync(join(repository, name), join(copy, name));
+  writeFiles(copy, { "security.pem": "", "bundles/signing.pem": "", ".octroi/admin.token": "" });
+  const author = ["-c", "user.name=test", "-c", "user.email=", "-c", "commit.gpgsign=false"];
+  for (const args of [["init"], ["add", "."], [...author, "commit", "-m", "Test"]])
+    await run(copy, "git", args);
+  return copy;
+}
+
+async function install(source) {
+  const project = tempFolder({ "package.json": "{}" });
+  await run(project, "npm", ["install", source]);
+  return project;
+}
+
+/** Runs `serve --dev`, and passes `use` its URL. */
+async function serving(cwd, [program, ...args], variables, use) {
+  const child = spawn(program, [...args, "--dev"], {
+    cwd,
+    env: { ...env, OCTROI_HTTP: "127.0.0.1:0", OCTROI_GRPC: "127.0.0.1:0", ...variables },
+    stdio: ["ignore", "pipe", "inherit"],
+  });
+  const closed = once(child, "close");
+  try {
+    const line = await Promise.race([
+      new Promise((resolve) =>
+        createInterface(child.stdout).on("line", (it) => it.includes('"listening"') && resolve(it)),
+      ),
+      closed.then(() => Promise.reject(new Error("the service did not start"))),
+    ]);
+    await use(JSON.parse(line).http);
+  } finally {
+    child.kill();
+  }
+  expect(await closed).toEqual([0, null]);
+}
+
+const CALL = {
+  subject: { id: "u-17", roles: ["analyst"] },
+  action: { name: "read_text_file", arguments: { path: "/srv/reports/q3.txt" } },
+  environment: { server: "files" },
+};
+
+async function expectConsole(url) {
+  const page = await (await fetch(`${url}/console`)).text();
+  const assets = [...page.matchAll(/(?:src|href)="([^"#]+)"/g)].map(
+    ([, path]) => new URL(path, `${url}/console`),
+  );
+  expect(assets.map(String)).toContainEqual(expect.stringMatching(/\.js$/));
+  for (const asset of assets)
+    expect([asset.pathname, (await fetch(asset)).status]).toEqual([asset.pathname, 200]);
+}
+
+let built, projects;
+beforeAll(async () => {
+  const checkout = await copyCheckout();
+  const installTarball = async () => {
+    built = await buildImage(checkout, env);
+    return install(join(built.build.cwd, `octroi-${manifest.version}.tgz`));
+  };
+  const [tarball, git] = await Promise.all([installTarball(), install(`git+file://${checkout}`)]);
+  projects = { tarball, git };
+}, 600_000);
+
+describe.each(["tarball", "git"])("installed from %s", (source) => {
+  const octroi = () => join(projects[source], "node_modules/.bin/octroi");
+
+  test("serve --dev serves the console, and decides for a client in ESM and in CommonJS", async () => {
+    const use = `new Octroi({ url: process.argv[2], token: process.argv[3] })
+      .decide(${JSON.stringify(CALL)}).then(({ reasons }) => console.log(reasons[0].code, typeof guard));`;
+    const project = writeFiles(projects[source], {
+      "use.mjs": `import { Octroi, guard } from "octroi/client";\n${use}`,
+      "use.cjs": `const { Octroi, guard } = require("octroi/client");\n${use}`,
+    });
+    await serving(project, [octroi(), "serve"], {}, async (url) => {
+      const token = readFileSync(join(project, ".octroi/enforcer.token"), "utf8");
+      for (const file of ["use.mjs", "use.cjs"])
+        expect(await run(project, "node", [file, url, token])).toBe("granted function\n");
+      await expectConsole(url);
+    });
+  });
+
+  test("init copies a pack that builds", async () => {
+    for (const command of ["init policy", "keygen k", "bundle build policy --key k.pem -o policy.tar.gz"])
+      await run(projects[source], octroi(), command.split(" "));
+    expect(readdirSync(projects[source])).toContain("policy.tar.gz");
+  });
+});
+
+test("both sources give the same files, with no tests, sources or keys", () => {
+  const [fromTarball, fromGit] = Object.values(projects).map((project) =>
+    readdirSync(join(project, "node_modules/octroi"), { recursive: true })
+      .filter((name) => !name.startsWith("node_modules"))
+      .sort(),
+  );
+  expect(fromTarball).toEqual(fromGit);
+  expect(fromGit.filter((name) => /^test\/|(?<!\.d)\.ts$|\.pem$|\.tsbuildinfo$/.test(name))).toEqual([]);
+});
+
+test("the client's types hold in ESM and in CommonJS", async () => {
+  const use = `import { Octroi, type DecideRequest } from "octroi/client";
+    const request: DecideRequest = ${JSON.stringify(CALL)};
+    const octroi = new Octroi({ url: "", token: "" });
+    void octroi.decide(request).then(({ allow }): boolean => allow);
+    // @ts-expect-error An action has a name.
+    void octroi.decide({ action: {} });`;
+  const project = writeFiles(projects.tarball, { "typed.mts": use, "typed.cts": use });
+  const flags = ["--noEmit", "--strict", "--module", "nodenext", "--types", "node", "typed.mts", "typed.cts"];
+  const tsc = join(repository, "node_modules/typescript/bin/tsc");
+  expect(await run(project, "node", [tsc, ...flags]).catch(({ stdout }) => stdout)).toBe("");
+});
+
+describe("the image's files", () => {
+  test("have no development dependency and no secret of the checkout, and don't run as root", () => {
+    const { context, image } = built;
+    const installed = JSON.parse(
+      readFileSync(join(image.cwd, "node_modules/.package-lock.json"), "utf8"),
+    ).packages;
+    expect(Object.keys(installed).filter((path) => installed[path].dev)).toEqual([]);
+    expect(readdirSync(context, { recursive: true }).filter((name) => /\.pem$|\.token$/.test(name))).toEqual(
+      [],
+    );
+    expect(image.USER).toMatch(/^[1-9]\d*:/);
+  });
+
+  test("serve by the entrypoint, and the health check passes only then", async () => {
+    const { root, cwd, ENV, ENTRYPOINT, CMD, HEALTHCHECK } = built.image;
+    const inImage = (value) => (value.startsWith("/") ? join(root, value) : value);
+    const variables = {
+      ...Object.fromEntries(ENV.split(" ").map((pair) => pair.split("=").map(inImage))),
+      OCTROI_HTTP: `127.0.0.1:${await freePort()}`,
+      OCTROI_GRPC: "127.0.0.1:0",
+    };
+    const [checker, ...args] = JSON.parse(HEALTHCHECK.split(" CMD ")[1]);
+    const check = () => run(cwd, checker, args, variables);
+    await serving(
+      cwd,
+      [ENTRYPOINT, CMD].flatMap((text) => JSON.parse(text)).map(inImage),
+      variables,
+      async (url) => {
+        await check();
+        const authorization = `Bearer ${readFileSync(join(variables.OCTROI_DATA_DIR, "enforcer.token"))}`;
+        const request = { method: "POST", headers: { authorization }, body: JSON.stringify(CALL) };
+        expect(await (await fetch(`${url}/v1/decide`, request)).json()).toMatchObject({ allow: true });
+        await expectConsole(url);
+      },
+    );
+    await expect(check()).rejects.toMatchObject({ code: 1 });
+  });
+});
