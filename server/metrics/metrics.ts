@@ -45,7 +45,7 @@ const REASONS = [
   "granted", "denied", "no_grant", "unknown_tool", "invalid_request", "invalid_arguments", "invalid_target",
   "unauthenticated", "cross_tenant", "too_sensitive", "outside_hours", "destination_denied", "statement_denied",
   "approval_required", "budget_exhausted", "tainted", "duplicate", "in_progress", "blocked", "observed", "no_policy",
-  "policy_error", "unavailable", "answered", "no_entrypoint",
+  "policy_error", "unavailable", "expired", "answered", "no_entrypoint",
 ];
 const MAX_OWN_REASONS = 32;
 const MAX_UNLISTED_TOOLS = 100;

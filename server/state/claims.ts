@@ -14,8 +14,8 @@ export interface Wanted {
 export interface Earlier {
   decision: string;
   finished: boolean;
-  /** `retry` is the same attempt, while its allow lasts; `other_call` is the same key on a different call. */
-  relation: "retry" | "repeat" | "other_call";
+  /** The same attempt is a `retry` while its allow lasts, and then `late`. `other_call` is the same key on another call. */
+  relation: "retry" | "late" | "repeat" | "other_call";
 }
 
 const RETRY = "(attempt = $3 AND usable_until > $4)";
@@ -24,7 +24,8 @@ const RETRY = "(attempt = $3 AND usable_until > $4)";
 export async function findClaim(tx: Queryable, wanted: Wanted, now: number): Promise<Earlier | undefined> {
   const [earlier] = await tx.query<Earlier>(
     `SELECT decision, finished,
-       CASE WHEN ${RETRY} THEN 'retry' WHEN fingerprint = $1 THEN 'repeat' ELSE 'other_call' END AS relation
+       CASE WHEN ${RETRY} THEN 'retry' WHEN attempt = $3 THEN 'late'
+         WHEN fingerprint = $1 THEN 'repeat' ELSE 'other_call' END AS relation
      FROM octroi.claims
      WHERE ${RETRY} OR (fingerprint = $1 AND dedupe_until > $4)
        OR (idempotency_key = $2 AND (expires_at IS NULL OR expires_at > $4))

@@ -18,4 +18,5 @@ const EXPECTED = "expected a duration such as 250ms, 60s, 15m, 4h or 90d";
 export const durationSchema = z
   .string(EXPECTED)
   .regex(DURATION_PATTERN, EXPECTED)
-  .transform((text) => parseDuration(text)!);
+  .transform((text) => parseDuration(text)!)
+  .refine((ms) => ms <= 36_500 * DAY_MS, "expected at most 100 years");

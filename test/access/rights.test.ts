@@ -98,6 +98,7 @@ test.each([
   [{ role: "admin", server: "files" }, "can't be bound to a server"],
   [{ role: "auditor", subject: { id: "u-1" } }, "can't be bound to a subject"],
   [{ role: "approver" }, "names a person"],
+  [{ role: "enforcer", expires: "999999w" }, "100 years"],
   [{ role: "root" }, "/role"],
   [{ role: "enforcer", tenant: "" }, "/tenant"],
   [{ role: "enforcer", expires: "soon" }, "duration"],

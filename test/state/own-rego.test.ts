@@ -67,7 +67,7 @@ test("a requestId does not bring back an allow that has expired", async () => {
   ];
   expect(await codesOf(calls)).toEqual(["granted", "granted"]);
   await sleep(310);
-  expect(await codesOf(calls)).toEqual(["budget_exhausted", "in_progress"]);
+  expect(await codesOf(calls)).toEqual(["budget_exhausted", "expired"]);
 });
 
 test("a duplicate that hands over a result leaves its labels again", async () => {

@@ -30,8 +30,9 @@ export function resumeUnanswered(calls: Calls): (request: DecideRequest) => Prom
     unanswered.delete(intent);
     const requestId = earlier ?? randomUUID();
     let decision = await calls.decide(request, requestId);
-    if (earlier && decision.allow && hasExpired(decision)) {
-      const failure = await calls.giveBack(decision.decisionId).then(() => undefined, denialFor);
+    const unused = earlier && expiredAllow(decision);
+    if (unused) {
+      const failure = await calls.giveBack(unused).then(() => undefined, denialFor);
       if (!failure) return attempt(request);
       decision = failure;
     }
@@ -39,4 +40,10 @@ export function resumeUnanswered(calls: Calls): (request: DecideRequest) => Prom
       unanswered.set(intent, requestId);
     return decision;
   };
+}
+
+/** The id of an allow that can no longer be used, whichever side's clock says so. */
+function expiredAllow(decision: Decision): string | undefined {
+  if (decision.allow) return hasExpired(decision) ? decision.decisionId : undefined;
+  return decision.reasons[0]?.code === "expired" ? decision.previous?.decisionId : undefined;
 }

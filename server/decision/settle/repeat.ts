@@ -36,6 +36,10 @@ export async function answerRepeat(sitting: Sitting, earlier: Earlier): Promise<
       unrecorded: refusal(ruling, "denied", "this idempotency key was already used with other arguments"),
     };
   }
+  if (earlier.relation === "late") {
+    const message = "this attempt's allow has expired: if it never ran, complete it as not_run and ask again";
+    return { unrecorded: refusal(ruling, "expired", message, { previous }) };
+  }
   if (earlier.relation === "repeat" && !earlier.finished) {
     const message = "the same call was already allowed, and its outcome is not known yet";
     return { unrecorded: refusal(ruling, "in_progress", message, { previous }) };

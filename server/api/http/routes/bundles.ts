@@ -23,7 +23,7 @@ export const bundleRoutes = [
     path: "/v1/bundles",
     summary: "List bundles, activations and what each replica runs.",
     rights: ["publish"],
-    handle: ({ service }) => listBundles(service.store.reports),
+    handle: ({ service }) => listBundles(service.store.state),
   }),
   route({
     method: "post",

@@ -16,7 +16,7 @@ export const tokenRoutes = [
     path: "/v1/tokens",
     summary: "List tokens, without their secrets.",
     rights: ["administer"],
-    handle: async ({ service }) => ({ tokens: await listTokens(service.store.reports) }),
+    handle: async ({ service }) => ({ tokens: await listTokens(service.store.state) }),
   }),
   route({
     method: "delete",
