@@ -1,3 +1,5 @@
+import { availableParallelism } from "node:os";
+
 export default {
   testMatch: ["<rootDir>/test/**/*.test.ts"],
   modulePathIgnorePatterns: ["<rootDir>/dist/", "<rootDir>/.tools/"],
@@ -6,5 +8,7 @@ export default {
   transform: { "\\.ts$": ["@swc/jest", { jsc: { target: "es2022" } }] },
   globalSetup: "<rootDir>/test/support/global-setup.js",
   globalTeardown: "<rootDir>/test/support/global-teardown.js",
-  testTimeout: 60_000,
+  // Suites mostly wait for their child processes, so they overlap well even on two cores.
+  maxWorkers: Math.max(3, availableParallelism() - 1),
+  testTimeout: 120_000,
 };

@@ -100,7 +100,7 @@ interface StoredBundle {
   archive: Uint8Array;
 }
 
-async function readStored<Column extends keyof StoredBundle>(
+export async function readStored<Column extends keyof StoredBundle>(
   db: Queryable,
   name: string,
   column: Column,

@@ -6,7 +6,7 @@ import type { Queryable } from "../store/database.js";
 import { change, type Control } from "./change.js";
 import { listReplicas } from "./replica.js";
 import { type Revision, type Summary, summaryOf } from "./revision.js";
-import { type Revisions, wantedRevisions } from "./revisions.js";
+import { readStored, type Revisions, wantedRevisions } from "./revisions.js";
 
 export interface Rollout extends Control {
   revisions: Revisions;
@@ -196,6 +196,8 @@ async function addActivation(
   act: string,
   stamp: Stamp,
 ): Promise<void> {
+  // It was loaded outside the lock, and a prune may have come between.
+  await readStored(tx, revision, "digest");
   await tx.query(
     `WITH promoted AS (UPDATE octroi.control SET shadow = NULL WHERE shadow = $1)
      INSERT INTO octroi.activations (revision, behind, act, made_by, made_at) VALUES ($1, $2, $3, $4, $5)`,

@@ -98,9 +98,11 @@ export type CompleteRequest = z.infer<typeof completeSchema>;
 export type ScreenRequest = z.infer<typeof screenSchema>;
 export type FilterRequest = z.infer<typeof filterSchema>;
 
+const compiledDecideSchema = z.compile(decideSchema, { strict: true });
+
 export function readDecideRequest(value: unknown, maxDepth: number): DecideRequest {
   checkValues(value, maxDepth);
-  return checked(decideSchema, value);
+  return checked(compiledDecideSchema, value);
 }
 
 export function readFilterRequest(value: unknown): FilterRequest {

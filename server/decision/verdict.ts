@@ -30,6 +30,8 @@ export type Verdict = Omit<z.infer<typeof decisionSchema>, "reasons"> & {
   reasons: Reason[];
 };
 
+const compiledDecisionSchema = z.compile(decisionSchema, { strict: true });
+
 const GRANTED: Reason = { code: "granted", message: "the policy allows this call" };
 const DENIED: Reason = { code: "denied", message: "the policy does not allow this call" };
 
@@ -49,7 +51,7 @@ export function verdictOfAllow(value: unknown): Verdict {
 
 export function verdictOfDecision(value: unknown): Verdict {
   try {
-    const decision = checked(decisionSchema, value);
+    const decision = checked(compiledDecisionSchema, value);
     const standard = decision.allow ? GRANTED : DENIED;
     const reasons = decision.reasons.map((reason) =>
       typeof reason === "string" ? { ...standard, message: reason } : reason,

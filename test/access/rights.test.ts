@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { ROUTES } from "../../server/api/http/routes/index.js";
-import { NATIVE_CALLS } from "../../server/api/native.js";
+import { ENDPOINTS } from "../../server/api/http/endpoints.js";
 import { regoBundle } from "../support/bundles.js";
 import { eventually } from "../support/eventually.js";
 import { startService } from "../support/service.js";
@@ -35,7 +35,8 @@ const MAY = {
     "POST /v1/audit/verify",
     "GET /v1/audit/checkpoints",
   ],
-  "auditor responder": ["GET /v1/decisions", "GET /v1/acts", "GET /v1/decisions/{id}"],
+  "auditor responder": ["GET /v1/decisions", "GET /v1/acts", "GET /v1/overview", "GET /v1/decisions/{id}"],
+  "publisher auditor responder": ["GET /v1/tools", "POST /v1/try"],
   approver: ["GET /v1/approvals", "POST /v1/approvals/{id}/refuse", "POST /v1/approvals/{id}/approve"],
   responder: [
     "POST /v1/blocks",
@@ -77,10 +78,9 @@ beforeAll(async () => {
 afterAll(() => service.stop());
 
 test("the table covers every route", () => {
-  const served = [
-    ...Object.values(NATIVE_CALLS).map(({ path }) => `POST ${path}`),
-    ...ROUTES.map(({ method, path }) => `${method.toUpperCase()} ${path}`),
-  ];
+  const served = [...ENDPOINTS, ...ROUTES]
+    .filter(({ rights }) => rights.length > 0)
+    .map(({ method, path }) => `${method.toUpperCase()} ${path}`);
   expect(routes.map(([name]) => name)).toEqual(expect.arrayContaining(served));
 });
 

@@ -1,7 +1,9 @@
 // Closed-loop load. A contender is `{ name, caller() }`, and a caller is `{ ask(index), close() }`.
+import { Agent, request } from "node:http";
 import { connect } from "node:net";
+import { cpus } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
-import { quantile, spread, table } from "./report.js";
+import { figure, median, quantile, spread, table } from "./report.js";
 
 const SETTLE_MS = 300;
 const WARM_UP_SECONDS = 3;
@@ -13,9 +15,9 @@ const WARM_UP_SECONDS = 3;
 export function bareHttp(url, bodies, check, headers = "") {
   const { hostname, port, pathname } = new URL(url);
   const head = `POST ${pathname} HTTP/1.1\r\nHost: ${hostname}\r\nContent-Type: application/json\r\n${headers}`;
-  const requests = bodies.map((body) =>
-    Buffer.from(`${head}Content-Length: ${Buffer.byteLength(body)}\r\n\r\n${body}`),
-  );
+  const requests = bodies
+    .map((body) => JSON.stringify(body))
+    .map((body) => Buffer.from(`${head}Content-Length: ${Buffer.byteLength(body)}\r\n\r\n${body}`));
   return () => {
     const socket = connect({ host: hostname, port: Number(port), noDelay: true }).setEncoding("latin1");
     let received = "";
@@ -42,8 +44,39 @@ export function bareHttp(url, bodies, check, headers = "") {
   };
 }
 
+/** What a lean Node program would call a peer with: node:http, keep-alive, and JSON written for each call. */
+export function nodeHttp(url, bodies, check) {
+  const { hostname, port, pathname: path } = new URL(url);
+  const agent = new Agent({ keepAlive: true });
+  const target = {
+    hostname,
+    port,
+    path,
+    agent,
+    method: "POST",
+    headers: { "content-type": "application/json" },
+  };
+  const post = (body) =>
+    new Promise((resolve, reject) => {
+      const pending = request(target, (response) => {
+        let text = "";
+        response.setEncoding("utf8").on("data", (chunk) => (text += chunk));
+        response.on("end", () => resolve(text));
+      });
+      pending.on("error", reject).end(JSON.stringify(body));
+    });
+  const ask = async (index) => check(await post(bodies[index % bodies.length]), index % bodies.length);
+  return () => ({ ask });
+}
+
+/** Of the whole machine. */
+function busyMilliseconds() {
+  return cpus().reduce((sum, { times }) => sum + times.user + times.nice + times.sys + times.irq, 0);
+}
+
 export async function drive(contender, callers, seconds) {
   const latencies = [];
+  const busyBefore = busyMilliseconds();
   const started = performance.now();
   const until = started + seconds * 1000;
   contender.asked ??= 0;
@@ -58,14 +91,15 @@ export async function drive(contender, callers, seconds) {
       caller.close?.();
     }),
   );
-  const rate = (1000 * latencies.length) / (performance.now() - started);
-  return { rate, p50: quantile(latencies, 0.5), p99: quantile(latencies, 0.99) };
+  const [elapsed, busy] = [performance.now() - started, busyMilliseconds() - busyBefore];
+  const [rate, cpu] = [(1000 * latencies.length) / elapsed, (1000 * busy) / latencies.length];
+  return { rate, cpu, cores: busy / elapsed, p50: quantile(latencies, 0.5), p99: quantile(latencies, 0.99) };
 }
 
 /** Warms each contender up, then gives them turns. Resolves to `ratio(measure, a, b)`, which has a value a round. */
 export async function alternate(contenders, callers, { rounds, seconds }) {
   const results = new Map(contenders.map((contender) => [contender, []]));
-  for (const contender of contenders) await drive(contender, callers, Math.min(WARM_UP_SECONDS, seconds));
+  for (const contender of contenders) await drive(contender, callers, WARM_UP_SECONDS);
   for (let round = 0; round < rounds; round++) {
     for (const contender of round % 2 ? contenders.toReversed() : contenders) {
       await sleep(SETTLE_MS);
@@ -74,10 +108,18 @@ export async function alternate(contenders, callers, { rounds, seconds }) {
   }
   const values = (measure, contender) => results.get(contender).map((result) => result[measure]);
   table(
-    [callers === 1 ? "One caller" : `${callers} callers`, "A second", "p50, ms", "p99, ms"],
+    [
+      callers === 1 ? "One caller" : `${callers} callers`,
+      "A second",
+      "p50, ms",
+      "p99, ms",
+      "CPU, µs",
+      "Cores busy",
+    ],
     contenders.map((contender) => [
       contender.name,
       ...["rate", "p50", "p99"].map((measure) => spread(values(measure, contender))),
+      ...["cpu", "cores"].map((measure) => figure(median(values(measure, contender)))),
     ]),
   );
   return (measure, a, b) => values(measure, a).map((value, round) => value / values(measure, b)[round]);

@@ -36,7 +36,7 @@ export async function startOctroi(bundle, cases) {
     token,
     answers: () => answers,
     bare(name) {
-      const bodies = cases.map(({ request }) => JSON.stringify(request));
+      const bodies = cases.map(({ request }) => request);
       const checkText = (text, index) => check(JSON.parse(text), cases[index]);
       return {
         name,

@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { eventually } from "../support/eventually.js";
 import { repository, tempFolder } from "../support/files.js";
 import { freePort } from "../support/ports.js";
-import { bareHttp } from "./load.js";
+import { bareHttp, nodeHttp } from "./load.js";
 import { expectAnswer } from "./workloads.js";
 
 const CERBOS = `@cerbos/cerbos-${process.platform}-${process.arch}`;
@@ -55,12 +55,11 @@ export async function startOpa({ folder, path, inputs, cases, logged }) {
     const { result } = JSON.parse(text);
     expectAnswer("OPA", result.allow ?? result, cases[index]);
   };
-  const bodies = inputs.map((input) => JSON.stringify({ input }));
-  return {
-    name: logged ? "OPA, with its log" : "OPA, no log",
-    caller: bareHttp(`http://${address}/v1/data/${path}`, bodies, check),
-    stop,
-  };
+  const bodies = inputs.map((input) => ({ input }));
+  const url = `http://${address}/v1/data/${path}`;
+  const name = logged ? "OPA with its log" : "OPA, no log";
+  const fromNode = { name: `${name}, from node:http`, caller: nodeHttp(url, bodies, check) };
+  return { name: `${name}, raw sockets`, caller: bareHttp(url, bodies, check), fromNode, stop };
 }
 
 /** It is large and only the benchmark needs it, so it is fetched on first use. */
@@ -114,21 +113,19 @@ export async function startCerbos(cases) {
     health: `http://${http}/_cerbos/health`,
     log,
   });
-  const bodies = cases.map(({ request: { subject, action, resource, environment } }) =>
-    JSON.stringify({
-      principal: { id: subject.id, roles: subject.roles, attr: { tenant: subject.tenant, ...environment } },
-      resources: [
-        {
-          actions: [action.name],
-          resource: {
-            kind: "file",
-            id: resource.id,
-            attr: { sensitivity: resource.sensitivity, ...action.arguments },
-          },
+  const bodies = cases.map(({ request: { subject, action, resource, environment } }) => ({
+    principal: { id: subject.id, roles: subject.roles, attr: { tenant: subject.tenant, ...environment } },
+    resources: [
+      {
+        actions: [action.name],
+        resource: {
+          kind: "file",
+          id: resource.id,
+          attr: { sensitivity: resource.sensitivity, ...action.arguments },
         },
-      ],
-    }),
-  );
+      },
+    ],
+  }));
   const check = (text, index) =>
     expectAnswer(
       "Cerbos",
@@ -136,7 +133,7 @@ export async function startCerbos(cases) {
       cases[index],
     );
   return {
-    name: "Cerbos, with its file log",
+    name: "Cerbos with its file log, raw sockets",
     caller: bareHttp(`http://${http}/api/check/resources`, bodies, check),
     stop,
   };

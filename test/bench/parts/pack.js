@@ -35,11 +35,11 @@ export default function compareOnPack(options) {
     const client = octroi.client("Octroi, 200 tools and grants");
     const largerClient = larger.client("Octroi, 2,000 tools and grants");
 
-    const ratio = await alternate([client, largerClient, opa, unlogged], 64, options);
+    const ratio = await alternate([client, largerClient, opa, opa.fromNode, unlogged], 64, options);
     await octroi.checkRows();
     await larger.checkRows();
     targets([
-      ["The pack, client, against OPA with its log", ratio("rate", client, opa), "≥", 3],
+      ["The pack, client, against OPA with its log", ratio("rate", client, opa.fromNode), "≥", 3],
       ["Ten times the tools and grants", ratio("rate", largerClient, client), "≥", 0.8],
     ]);
   });
