@@ -40,7 +40,7 @@ export function rowHash(previous: string, fields: string): string {
 }
 
 /** Goes on the last row of each commit. Without the key, nobody can rewrite a chain or add to it. */
-export function sealOf(key: AuditKey, lastHash: string): string {
+function sealOf(key: AuditKey, lastHash: string): string {
   return `${key.id}.${key.mac("seal", lastHash)}`;
 }
 

@@ -2,7 +2,7 @@
 import type { Call } from "../call.js";
 import { RawJson } from "../json/raw.js";
 import type { JsonObject } from "../json/value.js";
-import { members } from "../screen/json-text.js";
+import { members } from "../json/text.js";
 import { isoTime } from "../time/clock.js";
 import type { History } from "./history.js";
 import { timeOfId } from "./id.js";

@@ -3,7 +3,7 @@ import type { Caller } from "../access/rights.js";
 import { findHistory, type History } from "../audit/history.js";
 import type { RecordedTransaction, Recorder } from "../audit/recorder.js";
 import { columnText } from "../audit/row.js";
-import { type CallerStamp, COLUMNS_WITHOUT_PAYLOAD } from "../audit/stored.js";
+import { type CallerStamp, COLUMNS_WITHOUT_PAYLOAD, isInScope } from "../audit/stored.js";
 import { OctroiError } from "../errors.js";
 import type { Queryable } from "../store/database.js";
 
@@ -12,11 +12,9 @@ export function unknownDecision(): OctroiError {
 }
 
 /** Whether a token's bindings let it know of this decision. */
-export function isWithin({ tenant, server, subject }: Caller, { decision }: History): boolean {
-  const fits = (bound: string | undefined, column: string | null): boolean =>
-    bound === undefined || columnText(bound) === column;
+export function isWithin(caller: Caller, { decision }: History): boolean {
   return (
-    fits(tenant, decision.tenant) && fits(server, decision.server) && fits(subject?.id, decision.subject)
+    isInScope(caller, decision) && (!caller.subject || columnText(caller.subject.id) === decision.subject)
   );
 }
 

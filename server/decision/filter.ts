@@ -10,7 +10,8 @@ import { type Facts, policyInput } from "./input.js";
 import { ruleValues } from "./judge.js";
 import type { Origin, Pipeline } from "./pipeline.js";
 import type { FilterRequest } from "./requests.js";
-import { noPolicy, screen } from "./screen.js";
+import { screen } from "./screen.js";
+import { asError, NO_POLICY, UNCONFIRMED } from "./verdict.js";
 
 export interface Filtered {
   tools: JsonObject[];
@@ -33,10 +34,9 @@ export async function filterTools(
   );
   if (refusal?.code === "cross_tenant") throw new OctroiError("forbidden", refusal.code, refusal.message);
   if (refusal) throw new OctroiError("unauthenticated", "invalid_subject_token", refusal.message);
-  if (!pipeline.replica.isCurrent())
-    throw new OctroiError("unavailable", "unavailable", "this replica can't confirm the active policy");
+  if (!pipeline.replica.isCurrent()) throw asError(UNCONFIRMED);
   const revision = pipeline.revisions.active?.hold();
-  if (!revision) throw noPolicy();
+  if (!revision) throw asError(NO_POLICY);
   try {
     const listed = request.tools.flatMap((item) => {
       const action = actionOf(item, request.method);

@@ -10,7 +10,7 @@ import { readLabels } from "../state/labels.js";
 import { judge, type Judgement } from "./judge.js";
 import type { Answered, Origin, Pipeline } from "./pipeline.js";
 import type { DecideRequest } from "./requests.js";
-import { denial } from "./verdict.js";
+import { denial, NO_POLICY, UNCONFIRMED } from "./verdict.js";
 
 export interface Hearing {
   origin: Origin;
@@ -59,12 +59,8 @@ export async function openHearing(
 export async function rule(pipeline: Pipeline, hearing: Hearing): Promise<Ruling> {
   const { request, identity, revision, facets, now } = hearing;
   if (identity.refusal) return { verdict: { allow: false, reasons: [identity.refusal] } };
-  const block = pipeline.blocks.find(facets, now);
-  if (block) return blocked(block);
-  if (!pipeline.replica.isCurrent())
-    return { verdict: denial("unavailable", "this replica can't confirm the active policy") };
-  if (!revision)
-    return { verdict: denial("no_policy", "no bundle is active: push one with `octroi bundle push`") };
+  const stop = stopBeforePolicy(pipeline, facets, now);
+  if (stop || !revision) return stop ?? { verdict: NO_POLICY };
 
   const call = {
     subject: identity.subject,
@@ -89,6 +85,17 @@ export async function rule(pipeline: Pipeline, hearing: Hearing): Promise<Ruling
       ? undefined
       : pipeline.blocks.find({ ...facets, tool: columnText(name) }, now);
   return blockByName ? blocked(blockByName) : Object.assign(ruling, { call, labels });
+}
+
+/** What stops a call whatever its policy would say: a block, or a replica that may have missed one. */
+export function stopBeforePolicy(
+  { blocks, replica }: Pipeline,
+  facets: Facets,
+  now: number,
+): Pick<Ruling, "verdict" | "block"> | undefined {
+  const block = blocks.find(facets, now);
+  if (block) return blocked(block);
+  return replica.isCurrent() ? undefined : { verdict: UNCONFIRMED };
 }
 
 export function forShadow(

@@ -1,7 +1,7 @@
 // A rule's value, read as JSON text so that its numbers keep their spelling.
 import { valueAt } from "../json/pointer.js";
 import { isJsonObject, type Json } from "../json/value.js";
-import { elements, member, members } from "../screen/json-text.js";
+import { elements, member, members } from "../json/text.js";
 import { denial, type Verdict, verdictOfAllow } from "./verdict.js";
 
 /** Rules for which `true` means no. */

@@ -5,10 +5,11 @@ import type { Block } from "../control/blocks.js";
 import type { Revision } from "../control/revision.js";
 import { OctroiError } from "../errors.js";
 import { isoTime } from "../time/clock.js";
+import { stopBeforePolicy } from "./hearing.js";
 import type { Answered, Origin, Pipeline } from "./pipeline.js";
 import { childOf, verdictOfResult, withoutData } from "./query-result.js";
 import { callerStamp, traceOf } from "./record.js";
-import { denial, type Verdict } from "./verdict.js";
+import { denial, NO_POLICY, type Verdict } from "./verdict.js";
 
 export interface Query {
   /** Beneath `data`, as in a URL: `mcp/authz/allow`. */
@@ -75,18 +76,15 @@ function refuseOwnInput({ identity }: Pipeline, { caller }: Origin, revision: Re
 }
 
 async function find(
-  { blocks, replica }: Pipeline,
+  pipeline: Pipeline,
   { caller }: Origin,
   revision: Revision | undefined,
   asked: Query,
   now: number,
 ): Promise<Finding> {
   if (asked.fault !== undefined) return { verdict: denial("invalid_request", asked.fault) };
-  const block = blocks.find(asked.facets ?? {}, now);
-  if (block) return { verdict: denial("blocked", `this ${block.field} is blocked`), block };
-  if (!replica.isCurrent())
-    return { verdict: denial("unavailable", "this replica can't confirm the active policy") };
-  if (!revision) return { verdict: denial("no_policy", "no bundle is active") };
+  const stop = stopBeforePolicy(pipeline, asked.facets ?? {}, now);
+  if (stop || !revision) return stop ?? { verdict: NO_POLICY };
   return evaluateQuery(revision, asked, now, caller.id);
 }
 

@@ -1,23 +1,34 @@
 import type { Caller } from "../access/rights.js";
 import { actRow } from "../audit/acts.js";
+import { findHistory } from "../audit/history.js";
+import { isId } from "../audit/id.js";
 import type { Recorder } from "../audit/recorder.js";
+import { COLUMNS_WITHOUT_PAYLOAD, isBound } from "../audit/stored.js";
 import { OctroiError } from "../errors.js";
 import { releaseClaim } from "../state/claims.js";
-import { findAllowed, withDecision } from "./allowed.js";
+import { isWithin, unknownDecision, withDecision } from "./allowed.js";
 
 /** Lets a call whose outcome is unknown be tried again. */
 export function release(recorder: Recorder, by: Caller, id: string): Promise<void> {
   return withDecision(recorder, by, id, async (tx) => {
-    const { decision, outcome } = await findAllowed(tx, by, id);
-    if (outcome)
+    const history = await findHistory(tx, id, COLUMNS_WITHOUT_PAYLOAD);
+    // A key can outlast its decision's row. Its tenant is then unknown, so only an unbound token may free it.
+    if (history ? !isWithin(by, history) : isBound(by) || !isId(id)) throw unknownDecision();
+    if (history?.outcome) {
       throw new OctroiError(
         "conflict",
         "already_completed",
-        `that call's outcome is known: ${outcome.reason}`,
+        `that call's outcome is known: ${history.outcome.reason}`,
       );
-    if (!(await releaseClaim(tx, id)))
-      throw new OctroiError("conflict", "nothing_held", "that call holds no idempotency key");
-    const act = { name: "decision.release", by, tenant: decision.tenant ?? undefined, decision: decision.id };
-    tx.record(actRow(recorder.nextId(), act));
+    }
+    if (!(await releaseClaim(tx, id))) {
+      throw history
+        ? new OctroiError("conflict", "nothing_held", "that call holds no idempotency key")
+        : unknownDecision();
+    }
+    const tenant = history?.decision.tenant ?? undefined;
+    tx.record(
+      actRow(recorder.nextId(), { name: "decision.release", by, tenant, decision: id.toLowerCase() }),
+    );
   });
 }

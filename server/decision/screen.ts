@@ -9,6 +9,7 @@ import { executorOf, findAllowed, notYours } from "./allowed.js";
 import type { Origin, Pipeline } from "./pipeline.js";
 import { callerStamp } from "./record.js";
 import type { ScreenRequest } from "./requests.js";
+import { asError, NO_POLICY } from "./verdict.js";
 
 export interface ScreenResponse {
   text?: RawJson;
@@ -17,20 +18,12 @@ export interface ScreenResponse {
   truncated: boolean;
 }
 
-export function noPolicy(): OctroiError {
-  return new OctroiError(
-    "unavailable",
-    "no_policy",
-    "no bundle is active: push one with `octroi bundle push`",
-  );
-}
-
 export function screenResult(
   { revisions, screener }: Pipeline,
   json: string,
   history?: History,
 ): Promise<Screened> {
-  if (!revisions.active) throw noPolicy();
+  if (!revisions.active) throw asError(NO_POLICY);
   const { maskedFields = [], maxBytes = DEFAULT_MAX_BYTES } = history?.body ?? {};
   return screener.screen(json, { ...revisions.active.secrets, maskedFields, maxBytes });
 }

@@ -2,7 +2,7 @@
 import { z } from "zod";
 import type { Effect } from "../audit/stored.js";
 import { type Reason, SENSITIVITIES } from "../call.js";
-import { messageOf } from "../errors.js";
+import { messageOf, OctroiError } from "../errors.js";
 import { checked, plainText } from "../json/check.js";
 import { durationSchema } from "../time/duration.js";
 
@@ -37,6 +37,14 @@ const DENIED: Reason = { code: "denied", message: "the policy does not allow thi
 
 export function denial(code: string, message: string): Verdict {
   return { allow: false, reasons: [{ code, message }] };
+}
+
+export const NO_POLICY = denial("no_policy", "no bundle is active: push one with `octroi bundle push`");
+export const UNCONFIRMED = denial("unavailable", "this replica can't confirm the active policy");
+
+/** For the calls that have no deny to give. */
+export function asError({ reasons: [reason] }: Verdict): OctroiError {
+  return new OctroiError("unavailable", reason!.code, reason!.message);
 }
 
 export function effectOf({ allow, approval }: Verdict): Effect {

@@ -1,7 +1,7 @@
 import type { StoredRow } from "../audit/stored.js";
 import type { Change, Stance } from "./stance.js";
 
-export const SKIP_REASONS = {
+const SKIP_REASONS = {
   payload_removed: "its arguments have expired or were erased",
   secret_arguments: "it had secret arguments, which are not kept",
   never_judged: "it was refused before any policy saw it",

@@ -1,6 +1,6 @@
 // Cuts compact JSON to a size in UTF-8 bytes, so that what remains is still the message that it was.
 import { type Envelope, envelopeOf, type FormName, type Role } from "./envelope.js";
-import { elements, member, members } from "./json-text.js";
+import { elements, member, members } from "../json/text.js";
 
 /** Room for the note and a message's required members. A smaller cap counts as this one. */
 export const MIN_MAX_BYTES = 256;

@@ -1,5 +1,5 @@
 // Tells the parts of a message that MCP defines from the data that a tool put into it.
-import { members } from "./json-text.js";
+import { members } from "../json/text.js";
 
 /**
  * - `opaque`: the client hands it back, so only canaries are masked. Never cut.

@@ -1,5 +1,5 @@
 // Classified fields in text that only resembles JSON: set in prose, cut off, or written with single quotes.
-import { matchEnd } from "./json-text.js";
+import { matchEnd } from "../json/text.js";
 import { closingQuote, eachMatch, endOf, type Finder, literalPattern } from "./secrets/span.js";
 
 export const FIELD_KIND = "field";

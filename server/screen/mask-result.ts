@@ -1,7 +1,7 @@
 // Masks a result, each part of its MCP envelope as far as the protocol allows.
 import { isUtf8 } from "node:buffer";
 import { envelopeOf, type Role } from "./envelope.js";
-import { elements, member, members, readString } from "./json-text.js";
+import { elements, member, members, readString } from "../json/text.js";
 import { maskJson, maskText } from "./mask-text.js";
 import { leastRoomFor, type Masking, maskings } from "./masking.js";
 import type { Redaction, ScreenRules } from "./rules.js";

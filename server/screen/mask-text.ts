@@ -1,6 +1,6 @@
 // Masks secrets and classified fields in a text, and in the JSON that a text may be.
 import { FIELD_KIND } from "./fields.js";
-import { readString, Rewrite, skipRest, skipSpace, skipValue, valueEnd } from "./json-text.js";
+import { readString, Rewrite, skipRest, skipSpace, skipValue, valueEnd } from "../json/text.js";
 import { leastRoomFor, type Masking, maskSpans } from "./masking.js";
 import { isKeyLine } from "./secrets/private-keys.js";
 import type { Span } from "./secrets/span.js";

@@ -2,7 +2,7 @@
 import { OctroiError } from "../errors.js";
 import { findThroughEscapes } from "./escapes.js";
 import { fieldFinder } from "./fields.js";
-import { Rewrite } from "./json-text.js";
+import { Rewrite } from "../json/text.js";
 import type { SecretRules } from "./rules.js";
 import { findAssignments } from "./secrets/assignments.js";
 import { canaryFinder, patternFinder } from "./secrets/custom.js";

@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { OctroiError } from "../errors.js";
 import type { Json, JsonObject } from "../json/value.js";
-import { compact, MAX_DEPTH, members, skipSpace, TOO_DEEP, valueEnd } from "./json-text.js";
+import { compact, MAX_DEPTH, members, skipSpace, TOO_DEEP, valueEnd } from "../json/text.js";
 
 /** A Complete or Screen request, taken apart. */
 export interface SplitBody {

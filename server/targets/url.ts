@@ -4,7 +4,7 @@ import { InvalidTarget, type AddressClass, type UrlFacts } from "./target.js";
 
 const MAX_URL_LENGTH = 16_384;
 
-export const DEFAULT_PORTS: ReadonlyMap<string, number> = new Map([
+const DEFAULT_PORTS: ReadonlyMap<string, number> = new Map([
   ["http", 80],
   ["https", 443],
   ["ws", 80],

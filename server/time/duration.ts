@@ -4,7 +4,7 @@ export const DAY_MS = 86_400_000;
 
 const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: DAY_MS, w: 7 * DAY_MS };
 
-export const DURATION_PATTERN = /^([1-9]\d{0,5})(ms|s|m|h|d|w)$/;
+const DURATION_PATTERN = /^([1-9]\d{0,5})(ms|s|m|h|d|w)$/;
 
 /** Milliseconds in a span such as `250ms`, `60s`, `4h` or `90d`; undefined if it is none. */
 export function parseDuration(text: string): number | undefined {

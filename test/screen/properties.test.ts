@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { skipSpace, valueEnd } from "../../server/screen/json-text.js";
+import { skipSpace, valueEnd } from "../../server/json/text.js";
 import { screen, screenJson, TOKENS } from "./support.js";
 
 const check = (...property) => fc.assert(fc.property(...property), { seed: 7, numRuns: 400 });

@@ -81,6 +81,20 @@ test("a sweep removes all expired state, and keeps the key whose outcome is unkn
   expect(await counts()).toEqual([1, 0, 0, 0, 0]);
 });
 
+test("a key that has outlasted its decision's row can still be released, by an unbound responder", async () => {
+  const call = newClerk()("remove", {}, { idempotencyKey: "k" });
+  const { decisionId } = await service.decide(call);
+  await service.sql("DELETE FROM octroi.records WHERE id = $1", [decisionId]);
+  const release = async (binding) =>
+    (
+      await service.api("POST", `/v1/decisions/${decisionId}/release`, {
+        token: await service.token("responder", binding),
+      })
+    ).status;
+  expect([await release({ tenant: "acme" }), await release(), await release()]).toEqual([404, 200, 404]);
+  expect(codeOf(await service.decide(call))).toBe("granted");
+});
+
 test("a call that uses no state never touches its tables, and one that does is denied without them", async () => {
   await service.sql(
     ["claims", "budgets", "labels", "approvals"]

@@ -4,7 +4,7 @@ import { messageOf, OctroiError } from "../../errors.js";
 import { checkValues } from "../../json/parse.js";
 import { RawJson } from "../../json/raw.js";
 import type { JsonObject } from "../../json/value.js";
-import { MAX_DEPTH } from "../../screen/json-text.js";
+import { MAX_DEPTH } from "../../json/text.js";
 import type { SplitBody } from "../../screen/split.js";
 import type { Incoming, NATIVE_CALLS } from "../native.js";
 import * as gen from "./gen/octroi/v1/decision.js";

@@ -7,7 +7,7 @@ import { MAX_BATCH_ITEMS, tooLarge } from "../../decision/requests.js";
 import { OctroiError } from "../../errors.js";
 import { parseJson } from "../../json/parse.js";
 import type { Json } from "../../json/value.js";
-import { compact, MAX_DEPTH, members, TOO_DEEP, valueEnd } from "../../screen/json-text.js";
+import { compact, MAX_DEPTH, members, TOO_DEEP, valueEnd } from "../../json/text.js";
 import { facetsOfInput } from "./facets.js";
 
 function invalid(message: string): OctroiError {

@@ -6,7 +6,7 @@ export type Builtin = (...operands: Value[]) => Value;
 export type Family = Record<string, Builtin>;
 
 /** What OPA reports as a built-in's error: the call is undefined, and the evaluation goes on. */
-export class BuiltinError extends Error {}
+class BuiltinError extends Error {}
 
 export function fail(cause: string): never {
   throw new BuiltinError(cause);

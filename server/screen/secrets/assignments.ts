@@ -1,5 +1,5 @@
 // Secrets that are known by what they are assigned to, in settings files, headers, command lines and code.
-import { matchEnd } from "../json-text.js";
+import { matchEnd } from "../../json/text.js";
 import { bareValueStop, judgedLine, upTo } from "./bare-values.js";
 import { closingQuote, eachMatch, endOf, type Finder, type Span } from "./span.js";
 import { classifyName, JUDGED_LENGTH, kindOf, type NameClass, secretStart } from "./values.js";

@@ -1,5 +1,5 @@
 // PEM, OpenSSH and PGP private keys.
-import { matchEnd } from "../json-text.js";
+import { matchEnd } from "../../json/text.js";
 import { eachMatch, endOf, type Finder } from "./span.js";
 
 const KEY_LABEL = "[A-Z\\d ]{0,30}PRIVATE KEY(?: BLOCK)? ?-{4,5}";
