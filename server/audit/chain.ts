@@ -48,16 +48,16 @@ function endOfDay(id: string): string {
   return firstIdAt((Math.floor(timeOfId(id) / DAY_MS) + 1) * DAY_MS);
 }
 
-/**
- * Writes rows, in the order of their ids, after `tail` or on a new chain.
- * Resolves to the head of each chain that it wrote to: two when the rows span midnight.
- */
-export async function appendRows(
-  db: Queryable,
-  key: AuditKey,
-  tail: Head | undefined,
-  rows: Row[],
-): Promise<Head[]> {
+/** Rows as `octroi.append` takes them. */
+export interface Chained {
+  lines: string;
+  newDays: string[];
+  /** The end of each chain that they are on: two when the rows span midnight. */
+  heads: Head[];
+}
+
+/** Links rows, in the order of their ids, after `tail` or on a new chain. */
+export function chainRows(key: AuditKey, tail: Head | undefined, rows: Row[]): Chained {
   const lines: string[] = [];
   const heads: Head[] = [];
   const newDays: string[] = [];
@@ -73,8 +73,12 @@ export async function appendRows(
     head.hash = rowHash(head.hash, fields);
     const isLast = (rows[index + 1]?.id ?? end) >= end;
     if (isLast) heads.push(head);
-    lines.push([fields, head.hash, isLast ? sealOf(key, head.hash) : "", row.payload].join(FIELD));
+    const seal = isLast ? sealOf(key, head.hash) : "";
+    lines.push(fields + FIELD + head.hash + FIELD + seal + FIELD + (row.payload ?? ""));
   }
-  await db.query("SELECT octroi.append($1, $2::text[]::date[])", [lines.join(LINE), newDays]);
-  return heads;
+  return { lines: lines.join(LINE), newDays, heads };
+}
+
+export async function appendChained(db: Queryable, { lines, newDays }: Chained): Promise<void> {
+  await db.query("SELECT octroi.append($1, $2::text[]::date[])", [lines, newDays]);
 }

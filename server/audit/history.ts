@@ -1,12 +1,18 @@
 import type { Queryable } from "../store/database.js";
 import { DAY_MS } from "../time/duration.js";
+import { inGroups } from "../time/groups.js";
 import { firstIdAt, isId, timeOfId } from "./id.js";
 import { COLUMNS_WITHOUT_PAYLOAD, type DecisionBody, STORED_COLUMNS, type StoredRow } from "./stored.js";
 
-/** A decision and the rows that follow from it. */
-export interface History {
+const MAX_FOUND_AT_ONCE = 64;
+
+export interface Decided {
   decision: StoredRow;
   body: DecisionBody;
+}
+
+/** A decision and the rows that follow from it. */
+export interface History extends Decided {
   redemption?: StoredRow;
   outcome?: StoredRow;
   release?: StoredRow;
@@ -79,10 +85,22 @@ export async function findHistory(
   return historyOf(rows);
 }
 
+export type FindDecided = (id: string) => Promise<Decided | undefined>;
+
+/** Reads decisions' own rows, with one query for all that are asked for at about the same time. */
+export function decidedFinder(db: Queryable): FindDecided {
+  const sql = `SELECT ${COLUMNS_WITHOUT_PAYLOAD} FROM octroi.records r WHERE r.id = ANY ($1::uuid[])`;
+  const groups = inGroups((ids: string[]) => db.query<StoredRow>(sql, [ids]), { items: MAX_FOUND_AT_ONCE });
+  return async (text) => {
+    const id = text.toLowerCase();
+    return isId(id) ? historyOf((await groups.add(id)).filter((row) => row.id === id)) : undefined;
+  };
+}
+
 const FOLLOWS = "r.decision = ANY ($1::uuid[]) AND r.id >= $2 AND r.type <> 'shadow'";
 
 /** The bound spares older partitions. It leaves a day for replicas whose clocks differ. */
-function followValues(ids: string[]): unknown[] {
+export function followValues(ids: string[]): unknown[] {
   return [ids, firstIdAt(Math.min(...ids.map(timeOfId)) - DAY_MS)];
 }
 

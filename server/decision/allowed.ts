@@ -1,9 +1,11 @@
 // An allowed call, looked up again by whoever runs it.
 import type { Caller } from "../access/rights.js";
-import { findHistory, type History } from "../audit/history.js";
-import type { RecordedTransaction, Recorder } from "../audit/recorder.js";
+import { type Decided, findHistory, type History } from "../audit/history.js";
+import type { Recorder } from "../audit/recorder.js";
 import { columnText } from "../audit/row.js";
 import { type CallerStamp, COLUMNS_WITHOUT_PAYLOAD, isInScope } from "../audit/stored.js";
+import { decisionLock } from "../audit/writers/groups.js";
+import type { RecordedTransaction } from "../audit/writers/transactions.js";
 import { OctroiError } from "../errors.js";
 import type { Queryable } from "../store/database.js";
 
@@ -12,17 +14,20 @@ export function unknownDecision(): OctroiError {
 }
 
 /** Whether a token's bindings let it know of this decision. */
-export function isWithin(caller: Caller, { decision }: History): boolean {
+export function isWithin(caller: Caller, { decision }: Decided): boolean {
   return (
     isInScope(caller, decision) && (!caller.subject || columnText(caller.subject.id) === decision.subject)
   );
 }
 
 export async function findAllowed(db: Queryable, caller: Caller, id: string): Promise<History> {
-  const history = await findHistory(db, id, COLUMNS_WITHOUT_PAYLOAD);
-  if (!history || !isWithin(caller, history)) throw unknownDecision();
-  if (!history.decision.allow) throw new OctroiError("conflict", "not_allowed", "that decision was a deny");
-  return history;
+  return checkAllowed(caller, await findHistory(db, id, COLUMNS_WITHOUT_PAYLOAD));
+}
+
+export function checkAllowed<Found extends Decided>(caller: Caller, found: Found | undefined): Found {
+  if (!found || !isWithin(caller, found)) throw unknownDecision();
+  if (!found.decision.allow) throw new OctroiError("conflict", "not_allowed", "that decision was a deny");
+  return found;
 }
 
 /** Whoever redeemed the ticket, or else whoever got the decision. */
@@ -38,12 +43,11 @@ export function notYours(): OctroiError {
   );
 }
 
-/** Redeeming, completing and releasing one call take turns, on every replica. */
 export function withDecision<T>(
   recorder: Recorder,
   caller: Caller,
   id: string,
   work: (tx: RecordedTransaction) => Promise<T>,
 ): Promise<T> {
-  return recorder.transact(`decision ${id.toLowerCase()}`, work, caller.id);
+  return recorder.transact(decisionLock(id), work, caller.id);
 }

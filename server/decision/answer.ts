@@ -47,8 +47,11 @@ export function answerOf(
   };
   if (!identity.refusal && identity.subject !== request.subject) decision.subject = identity.subject;
   if (!verdict.allow) {
-    const waiting = approval && { id: approval.id, status: approval.status, expiresAt: approval.expiresAt };
-    return { ...decision, approval: waiting, previous: settled.previous, retryAt: settled.retryAt };
+    if (approval)
+      decision.approval = { id: approval.id, status: approval.status, expiresAt: approval.expiresAt };
+    if (settled.previous) decision.previous = settled.previous;
+    if (settled.retryAt) decision.retryAt = settled.retryAt;
+    return decision;
   }
   decision.arguments = action!.arguments ?? {};
   decision.expiresAt = isoTime(hearing.now + limits.allowMs);

@@ -1,15 +1,25 @@
-import type { History } from "../audit/history.js";
-import { payloadText } from "../audit/row.js";
+import type { Decided, History } from "../audit/history.js";
+import { payloadText, type Row } from "../audit/row.js";
 import { type OutcomeBody, storedFacets } from "../audit/stored.js";
 import { OctroiError } from "../errors.js";
 import { RawJson } from "../json/raw.js";
+import type { Screened } from "../screen/rules.js";
 import { finishClaim, refundClaim } from "../state/claims.js";
 import { keyOf } from "../state/holder.js";
-import { executorOf, findAllowed, notYours, withDecision } from "./allowed.js";
+import { checkAllowed, executorOf, findAllowed, notYours, withDecision } from "./allowed.js";
 import type { Origin, Pipeline } from "./pipeline.js";
 import { callerStamp } from "./record.js";
 import type { CompleteRequest } from "./requests.js";
 import { sawCanary, type ScreenResponse, screenResult } from "./screen.js";
+
+interface Completion {
+  origin: Origin;
+  request: CompleteRequest;
+  allowed: Decided;
+  screened?: Screened;
+  /** Names the `requestId` with its status and result. */
+  attempt?: string;
+}
 
 /** Screens a call's result and records its outcome, once. The result is returned only after that commit. */
 export async function complete(
@@ -18,53 +28,66 @@ export async function complete(
   request: CompleteRequest,
   json: string | undefined,
 ): Promise<ScreenResponse> {
-  const { recorder, store, clock, limits, metrics } = pipeline;
-  const { decisionId, status, executor } = request;
-
-  const allowed = await findAllowed(store.state, origin.caller, decisionId);
-  if (executorOf(allowed) !== origin.caller.id) throw notYours();
+  const { recorder, metrics } = pipeline;
+  const allowed = checkAllowed(origin.caller, await pipeline.findDecided(request.decisionId));
   const screened = json === undefined ? undefined : await screenResult(pipeline, json, allowed);
-  const { redactions = [], truncated = false, digest } = screened ?? {};
-  const attempt = request.requestId && keyOf(request.requestId, status, digest);
+  const attempt = request.requestId && keyOf(request.requestId, request.status, screened?.digest);
+  const completion = { origin, request, allowed, screened, attempt };
 
-  const recorded = await withDecision(recorder, origin.caller, decisionId, async (tx) => {
-    const history = await findAllowed(tx, origin.caller, decisionId);
-    checkOpen(history, origin, attempt);
-    if (history.outcome) return false;
-    const now = clock();
-    if (history.body.claimed) {
-      await (status === "not_run"
-        ? refundClaim(tx, decisionId)
-        : finishClaim(tx, decisionId, now + limits.keyMs));
-    }
-    const durationMs = Math.max(now - Date.parse(history.body.time), 0);
-    const body: OutcomeBody = {
-      caller: callerStamp(origin),
-      executor,
-      attempt,
-      durationMs,
-      digest,
-      redactions,
-      truncated,
-      canary: sawCanary(redactions),
-    };
-    tx.record({
-      id: recorder.nextId(),
-      type: "outcome",
-      decision: history.decision.id,
-      facets: storedFacets(history.decision),
-      reason: status,
-      body: JSON.stringify(body),
-      payload: screened && payloadText({ result: screened.json }),
-    });
-    return true;
-  });
+  // Most calls claim nothing and are completed by whoever asked, so their outcomes can share a commit.
+  const isPlain = !allowed.body.claimed && allowed.body.caller.id === origin.caller.id;
+  const recorded =
+    (isPlain && (await recorder.appendOutcome(outcomeRow(pipeline, completion)))) ||
+    (await recordUnderLock(pipeline, completion));
 
+  const { redactions = [], truncated = false } = screened ?? {};
   if (recorded) {
-    metrics.completed(status);
+    metrics.completed(request.status);
     metrics.screened(redactions, truncated);
   }
   return { result: screened && new RawJson(screened.json), redactions, truncated };
+}
+
+/** Resolves to false if this same attempt is on record already. */
+function recordUnderLock(pipeline: Pipeline, completion: Completion): Promise<boolean> {
+  const { origin, request, attempt } = completion;
+  const { decisionId, status } = request;
+  return withDecision(pipeline.recorder, origin.caller, decisionId, async (tx) => {
+    const history = await findAllowed(tx, origin.caller, decisionId);
+    checkOpen(history, origin, attempt);
+    if (history.outcome) return false;
+    if (history.body.claimed) {
+      await (status === "not_run"
+        ? refundClaim(tx, decisionId)
+        : finishClaim(tx, decisionId, pipeline.clock() + pipeline.limits.keyMs));
+    }
+    tx.record(outcomeRow(pipeline, completion));
+    return true;
+  });
+}
+
+function outcomeRow({ recorder, clock }: Pipeline, completion: Completion): Row {
+  const { origin, request, allowed, screened, attempt } = completion;
+  const { redactions = [], truncated = false, digest } = screened ?? {};
+  const body: OutcomeBody = {
+    caller: callerStamp(origin),
+    executor: request.executor,
+    attempt,
+    durationMs: Math.max(clock() - Date.parse(allowed.body.time), 0),
+    digest,
+    redactions,
+    truncated,
+    canary: sawCanary(redactions),
+  };
+  return {
+    id: recorder.nextId(),
+    type: "outcome",
+    decision: allowed.decision.id,
+    facets: storedFacets(allowed.decision),
+    reason: request.status,
+    body: JSON.stringify(body),
+    payload: screened && payloadText({ result: screened.json }),
+  };
 }
 
 /** A call that has an outcome is open only to the attempt that recorded it, sent again with the same result. */

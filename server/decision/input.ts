@@ -41,7 +41,7 @@ export function policyInput(call: Call, admitted: Partial<Admitted> | undefined,
       kind: entry?.kind,
       owner: entry?.owner,
     },
-    resource: sensitivity ? { ...resource, sensitivity } : resource,
+    resource: sensitivity ? Object.assign({}, resource, { sensitivity }) : resource,
     targets: admitted?.targets,
     environment: {
       server: environment?.server,

@@ -1,6 +1,7 @@
 import type { Capacity } from "../access/capacity.js";
 import type { IdentityRules } from "../access/identify.js";
 import type { Caller } from "../access/rights.js";
+import type { FindDecided } from "../audit/history.js";
 import type { AuditKey } from "../audit/key.js";
 import type { Facets } from "../audit/row.js";
 import type { Blocks } from "../control/blocks.js";
@@ -48,6 +49,7 @@ export interface Pipeline extends Rollout {
   key: AuditKey;
   identity: IdentityRules;
   blocks: Blocks;
+  findDecided: FindDecided;
   screener: Screener;
   metrics: Metrics;
   limits: Limits;

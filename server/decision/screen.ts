@@ -1,5 +1,5 @@
 // Screening, under the active bundle's patterns and the decision's own masks and cap.
-import type { History } from "../audit/history.js";
+import type { Decided } from "../audit/history.js";
 import { columnText } from "../audit/row.js";
 import { storedFacets } from "../audit/stored.js";
 import { OctroiError } from "../errors.js";
@@ -21,10 +21,10 @@ export interface ScreenResponse {
 export function screenResult(
   { revisions, screener }: Pipeline,
   json: string,
-  history?: History,
+  decided?: Decided,
 ): Promise<Screened> {
   if (!revisions.active) throw asError(NO_POLICY);
-  const { maskedFields = [], maxBytes = DEFAULT_MAX_BYTES } = history?.body ?? {};
+  const { maskedFields = [], maxBytes = DEFAULT_MAX_BYTES } = decided?.body ?? {};
   return screener.screen(json, { ...revisions.active.secrets, maskedFields, maxBytes });
 }
 

@@ -64,7 +64,7 @@ export function verdictOfDecision(value: unknown): Verdict {
     const reasons = decision.reasons.map((reason) =>
       typeof reason === "string" ? { ...standard, message: reason } : reason,
     );
-    return { ...decision, reasons: reasons.length > 0 ? reasons : [standard] };
+    return Object.assign(decision, { reasons: reasons.length > 0 ? reasons : [standard] });
   } catch (error) {
     return denial("policy_error", `the policy's decision is malformed: ${messageOf(error)}`);
   }

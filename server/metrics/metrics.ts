@@ -4,6 +4,7 @@ import type { Facets } from "../audit/row.js";
 import type { Reason } from "../call.js";
 import type { Redaction } from "../screen/rules.js";
 import { firstDistinct } from "./bounded.js";
+import { talliedCounter } from "./tally.js";
 
 /** Read at each scrape. */
 export interface Readings {
@@ -61,15 +62,13 @@ export function createMetrics(readings: Readings): Metrics {
   const histogram = (name: string, help: string, buckets: number[]): Histogram =>
     new Histogram({ name: `octroi_${name}_duration_seconds`, help, buckets, registers });
 
-  const decisions = counter(
-    "decisions",
-    "Decisions that were recorded.",
+  const countDecision = talliedCounter(registry, "octroi_decisions_total", "Decisions that were recorded.", [
     "result",
     "reason",
     "server",
     "tool",
     "kind",
-  );
+  ]);
   const decisionTime = histogram("decision", "From a request's arrival to its commit.", SECONDS);
   const evaluationTime = histogram("evaluation", "One evaluation of the policy.", EVALUATION_SECONDS);
   const commitTime = histogram("commit", "One commit to the record.", SECONDS);
@@ -104,13 +103,7 @@ export function createMetrics(readings: Readings): Metrics {
       const { server, name } = toolLabels(facts);
       const { code } = reasons[0]!;
       const reason = admitsReason(code) ? code : "other";
-      decisions.inc({
-        result: allow ? "allow" : "deny",
-        reason,
-        server,
-        tool: name,
-        kind: facts.facets.kind ?? "unknown",
-      });
+      countDecision([allow ? "allow" : "deny", reason, server, name, facts.facets.kind ?? "unknown"]);
       if (facts.seconds !== undefined) decisionTime.observe(facts.seconds);
       if (facts.evaluationMicros !== undefined) evaluationTime.observe(facts.evaluationMicros / 1e6);
     },

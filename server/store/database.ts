@@ -1,3 +1,4 @@
+import { hash } from "node:crypto";
 import { messageOf, OctroiError } from "../errors.js";
 
 export interface Queryable {
@@ -28,6 +29,10 @@ export interface Store {
   /** Calls `onNotice` on each NOTIFY. A notice can be missed, so a listener must poll as well. */
   listen(channel: string, onNotice: () => void): void;
   close(): Promise<void>;
+}
+
+export function lockNamed(name: string): bigint {
+  return hash("sha256", name, "buffer").readBigInt64BE();
 }
 
 export function lockStatement(lock: bigint): string {

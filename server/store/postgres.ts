@@ -41,7 +41,7 @@ export function openPostgres({ url, ownerUrl, timeoutMs, log }: PostgresOptions)
   }
 
   return {
-    record: pool(url, 3, timeoutMs),
+    record: pool(url, 4, timeoutMs),
     state: pool(url, 8, timeoutMs),
     reports: pool(url, 4, REPORT_TIMEOUT_MS),
     owner: pool(ownerUrl ?? url, 1),
@@ -81,7 +81,7 @@ function borrower(pool: pg.Pool, suspicion: { since: number }): Borrow {
     }
     try {
       return await work(
-        (sql, values) => client.query(sql, values).then(lastRows<never>, fail),
+        (sql, values) => send(client, sql, values).then(lastRows<never>, fail),
         () => broken,
       );
     } finally {
@@ -89,6 +89,12 @@ function borrower(pool: pg.Pool, suspicion: { since: number }): Borrow {
       client.release(broken);
     }
   };
+}
+
+/** The driver's callbacks are born in V8's old generation, and would keep the values until a full collection. */
+function send(client: pg.PoolClient, sql: string, values: unknown[] = []): Promise<pg.QueryResult> {
+  const lent = [...values];
+  return client.query(sql, lent).finally(() => lent.fill(undefined));
 }
 
 function lastRows<Row>(result: pg.QueryResult | pg.QueryResult[]): Row[] {

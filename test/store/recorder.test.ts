@@ -2,12 +2,14 @@ import { pino } from "pino";
 import { idSource, timeOfId } from "../../server/audit/id.js";
 import { auditKey } from "../../server/audit/key.js";
 import { createRecorder } from "../../server/audit/recorder.js";
+import { decisionLock } from "../../server/audit/writers/groups.js";
 import { migrate } from "../../server/store/migrate.js";
 import { openPostgres } from "../../server/store/postgres.js";
 import { createDatabase } from "../support/service.js";
 
 const MIDNIGHT = Date.parse("2031-05-06");
-let store, now, recorder;
+const log = pino({ level: "silent" });
+let databaseUrl, store, now, recorder;
 
 const row = (more) => ({ id: recorder.nextId(), type: "admin", facets: {}, body: "{}", ...more });
 const chainOf = async ({ id }) =>
@@ -18,21 +20,24 @@ const chainOf = async ({ id }) =>
     )
   )[0];
 
-beforeAll(async () => {
-  const url = `${await createDatabase()}?options=-c%20synchronous_commit=off`;
-  store = openPostgres({ url, timeoutMs: 5000, log: pino({ level: "silent" }) });
-  await migrate(store);
-});
-beforeEach(() => {
-  now = MIDNIGHT - 1;
-  recorder = createRecorder({
-    store,
+const recorderOn = (on) =>
+  createRecorder({
+    store: on,
     key: auditKey("test"),
     clock: () => now,
     timeoutMs: 5000,
     onCommit() {},
     onFailure() {},
   });
+
+beforeAll(async () => {
+  databaseUrl = await createDatabase();
+  store = openPostgres({ url: `${databaseUrl}?options=-c%20synchronous_commit=off`, timeoutMs: 5000, log });
+  await migrate(store);
+});
+beforeEach(() => {
+  now = MIDNIGHT - 1;
+  recorder = recorderOn(store);
 });
 afterAll(() => store.close());
 
@@ -88,11 +93,70 @@ test("a subject that waits for its lock holds up neither another subject nor a g
   await Promise.all(waiting);
 });
 
-test("an append commits synchronously even where the database would not", async () => {
-  const setting = await store.state.transaction(async (tx) => {
-    const before = await tx.query("SHOW synchronous_commit");
-    await tx.query("SELECT octroi.append('', '{}')");
-    return [...before, ...(await tx.query("SHOW synchronous_commit"))];
+test.each(["append('', '{}')", "append_outcomes('{}', NULL, '{}', '', '{}')"])(
+  "%s commits synchronously even where the database would not",
+  async (call) => {
+    const setting = await store.state.transaction(async (tx) => {
+      const before = await tx.query("SHOW synchronous_commit");
+      await tx.query(`SELECT octroi.${call}`);
+      return [...before, ...(await tx.query("SHOW synchronous_commit"))];
+    });
+    expect(setting).toEqual([{ synchronous_commit: "off" }, { synchronous_commit: "on" }]);
+  },
+);
+
+describe("outcomes that share a commit", () => {
+  const outcome = (decision = recorder.nextId()) => row({ type: "outcome", decision });
+  const placesOf = (rows) => Promise.all(rows.map(async (each) => (await chainOf(each))?.seq));
+
+  test("one that is repeated, redeemed or completed is left out, and the others are chained without it", async () => {
+    const [twice, redeemed, completed, screened] = Array.from({ length: 4 }, recorder.nextId);
+    await recorder.append(row({ type: "redemption", decision: redeemed }));
+    await recorder.append(outcome(completed));
+    await recorder.append(row({ type: "screening", decision: screened }));
+    const rows = [redeemed, twice, twice, completed, screened].map((decision) => outcome(decision));
+    expect(await Promise.all(rows.map(recorder.appendOutcome))).toEqual([false, true, false, false, true]);
+    expect(await placesOf(rows)).toEqual([undefined, 1, undefined, undefined, 2]);
   });
-  expect(setting).toEqual([{ synchronous_commit: "off" }, { synchronous_commit: "on" }]);
+
+  test("one whose lock is held is left out at once", async () => {
+    const rows = [outcome(), outcome()];
+    const taken = await recorder.transact(decisionLock(rows[0].decision), () =>
+      Promise.all(rows.map(recorder.appendOutcome)),
+    );
+    expect(taken).toEqual([false, true]);
+  });
+
+  test("an outcome of yesterday still stands in the way", async () => {
+    const first = outcome();
+    expect(await recorder.appendOutcome(first)).toBe(true);
+    now = MIDNIGHT + 60_000;
+    expect(await recorder.appendOutcome(outcome(first.decision))).toBe(false);
+  });
+
+  test("of replicas that race, at most one records each", async () => {
+    const replicas = [recorder, recorderOn(store), recorderOn(store)];
+    const decisions = Array.from({ length: 200 }, recorder.nextId);
+    const taken = await Promise.all(
+      decisions.map((decision) => Promise.all(replicas.map((each) => each.appendOutcome(outcome(decision))))),
+    );
+    const counts = await store.record.query(
+      "SELECT count(*) FROM octroi.records WHERE decision = ANY ($1::uuid[]) GROUP BY decision",
+      [decisions],
+    );
+    expect(counts).toEqual(
+      taken
+        .flat()
+        .filter(Boolean)
+        .map(() => ({ count: 1 })),
+    );
+    expect(counts.length).toBeGreaterThan(0);
+  });
+
+  test("none is taken where the database's isolation would hide a rival", async () => {
+    const url = `${databaseUrl}?options=-c%20default_transaction_isolation=serializable`;
+    const strict = openPostgres({ url, timeoutMs: 5000, log });
+    expect(await recorderOn(strict).appendOutcome(outcome())).toBe(false);
+    await strict.close();
+  });
 });

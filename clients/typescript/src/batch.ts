@@ -6,6 +6,8 @@ import type { Method } from "./transport.js";
 const MAX_ITEMS = 1000;
 /** In UTF-16 units, each at most 3 bytes of UTF-8: well within the service's 8 MiB. */
 const MAX_LENGTH = 1024 * 1024;
+/** From this size a lone batch goes as two halves, so that one is evaluated while the other is committed. */
+const HALVED_FROM = 48;
 
 interface Waiting {
   body: string;
@@ -18,10 +20,17 @@ type Send = (method: Method, body: string) => Promise<unknown>;
 export function batchDecisions(send: Send): (body: string) => Promise<Decision> {
   let batch: Waiting[] = [];
   let length = 0;
+  let underWay = 0;
+
+  function start(part: Waiting[]): void {
+    underWay++;
+    const deciding = part.length === 1 ? decideAlone(send, part[0]!) : decideTogether(send, part);
+    void deciding.then(() => underWay--);
+  }
 
   function flush(): void {
-    if (batch.length > 0)
-      void (batch.length === 1 ? decideAlone(send, batch[0]!) : decideTogether(send, batch));
+    if (underWay === 0 && batch.length >= HALVED_FROM) start(batch.splice(0, batch.length >> 1));
+    if (batch.length > 0) start(batch);
     batch = [];
     length = 0;
   }

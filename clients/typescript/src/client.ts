@@ -61,7 +61,7 @@ export class Octroi {
     try {
       assertPlainJson(request);
       if (request.idempotencyKey && request.requestId === undefined) return this.#decideKeyed(request);
-      return this.#decide(JSON.stringify({ ...request, requestId: request.requestId ?? randomUUID() }));
+      return this.#decide(JSON.stringify(withRequestId(request)));
     } catch (error) {
       return Promise.resolve(denialFor(error));
     }
@@ -69,9 +69,7 @@ export class Octroi {
 
   /** Records how an allowed call ended, and returns its result as the model may read it. */
   async complete(request: CompleteRequest): Promise<Screened> {
-    return readScreened(
-      await this.#call("complete", { ...request, requestId: request.requestId ?? randomUUID() }),
-    );
+    return readScreened(await this.#call("complete", withRequestId(request)));
   }
 
   /** Screens any other text or value that is bound for the model. */
@@ -107,4 +105,9 @@ export class Octroi {
   #send(method: Method, body: string): Promise<unknown> {
     return this.#replicas.call(method, body, this.#timeoutMs + body.length / 1024);
   }
+}
+
+/** Not a spread: V8 gives each spread that adds a field a class of its own, which slows all that reads it. */
+function withRequestId<Request extends { requestId?: string }>(request: Request): Request {
+  return Object.assign({}, request, { requestId: request.requestId ?? randomUUID() });
 }

@@ -19,24 +19,41 @@ export function isTooDeep(value: unknown, depth = 0): boolean {
 }
 
 /** Throws, naming the place, for a value that JSON.stringify would change or drop without a word. */
-export function assertPlainJson(value: unknown, path: (string | number)[] = []): void {
-  if (typeof value === "string" || typeof value === "boolean" || value === null) return;
-  if (typeof value === "number") {
-    if (Number.isFinite(value)) return;
-    throw invalidRequest(`/${path.join("/")} cannot be carried exactly: ${value}`);
-  }
+export function assertPlainJson(value: unknown): void {
+  const fault = faultIn(value, 0);
+  if (!fault) return;
+  const { path, what } = fault;
   if (path.length > MAX_DEPTH) throw invalidRequest(`/${path.slice(0, 3).join("/")} is nested too deeply`);
-  const isList = Array.isArray(value);
-  if (!isList && !isPlainObject(value)) {
-    throw invalidRequest(`/${path.join("/")} cannot be carried exactly: ${tagOf(value).slice(8, -1)}`);
+  throw invalidRequest(`/${path.join("/")} cannot be carried exactly: ${what}`);
+}
+
+interface Fault {
+  path: (string | number)[];
+  what: string;
+}
+
+function faultIn(value: unknown, depth: number): Fault | undefined {
+  if (typeof value === "string" || typeof value === "boolean" || value === null) return undefined;
+  if (typeof value === "number") return Number.isFinite(value) ? undefined : { path: [], what: `${value}` };
+  if (depth > MAX_DEPTH || !(Array.isArray(value) || isPlainObject(value)))
+    return { path: [], what: tagOf(value).slice(8, -1) };
+  if (Array.isArray(value)) {
+    for (let index = 0; index < value.length; index++) {
+      const fault = faultIn(value[index], depth + 1);
+      if (fault) return within(index, fault);
+    }
+    return undefined;
   }
-  for (const key of isList ? value.keys() : Object.keys(value)) {
-    const member = (value as JsonObject)[key];
-    if (member === undefined && !isList) continue;
-    path.push(key);
-    assertPlainJson(member, path);
-    path.pop();
+  for (const key in value) {
+    const member = value[key];
+    const fault = member === undefined ? undefined : faultIn(member, depth + 1);
+    if (fault && Object.hasOwn(value, key)) return within(key, fault);
   }
+  return undefined;
+}
+
+function within(key: string | number, { path, what }: Fault): Fault {
+  return { path: [key, ...path], what };
 }
 
 function tagOf(value: unknown): string {

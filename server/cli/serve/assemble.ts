@@ -6,6 +6,7 @@ import { subjectVerifier } from "../../access/issuers.js";
 import { followTokens } from "../../access/tokens.js";
 import { errorReporter, type Service } from "../../api/service.js";
 import { createCheckpointer } from "../../audit/evidence/checkpointer.js";
+import { decidedFinder } from "../../audit/history.js";
 import type { AuditKey } from "../../audit/key.js";
 import { createRecorder } from "../../audit/recorder.js";
 import type { TrustedKey } from "../../bundle/bundle.js";
@@ -109,6 +110,7 @@ export async function assemble(materials: Materials): Promise<Service> {
     capacity,
     metrics,
     recorder,
+    findDecided: decidedFinder(store.state),
     checkpointer,
     screener,
     shadowing,

@@ -1,5 +1,5 @@
 // The part of a decision that has a memory. It runs under its subject's lock, in the transaction that records it.
-import type { RecordedTransaction } from "../../audit/recorder.js";
+import type { RecordedTransaction } from "../../audit/writers/transactions.js";
 import { type Approval, findApproval, spendApproval } from "../../state/approvals.js";
 import { type Quote, quoteCharge, spend } from "../../state/budgets.js";
 import { addClaim, findClaim } from "../../state/claims.js";

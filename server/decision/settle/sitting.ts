@@ -1,4 +1,4 @@
-import type { RecordedTransaction } from "../../audit/recorder.js";
+import type { RecordedTransaction } from "../../audit/writers/transactions.js";
 import type { Wanted } from "../../state/claims.js";
 import { leaveLabels } from "../../state/labels.js";
 import { answerOf, type Decision, type Settlement } from "../answer.js";

@@ -90,6 +90,25 @@ BEGIN
   FROM line;
 END $$;
 
+-- Appends outcomes, or else returns the decisions that stand in the way: those that were redeemed or completed, or
+-- whose lock is taken. It never waits. The settings keep a new day's missing statistics from spoiling the plan.
+CREATE FUNCTION octroi.append_outcomes(decisions uuid[], since uuid, locks bigint[], lines text, new_days date[])
+RETURNS SETOF uuid LANGUAGE plpgsql SET enable_seqscan = off SET jit = off AS $$
+BEGIN
+  -- At a stricter level, the look below would not see what the lock's last holder wrote.
+  RETURN QUERY SELECT id FROM unnest(decisions, locks) wanted (id, lock)
+    WHERE current_setting('transaction_isolation') <> 'read committed' OR NOT pg_try_advisory_xact_lock(lock);
+  IF FOUND THEN RETURN; END IF;
+  -- Planned at each call, so that old days cost nothing.
+  RETURN QUERY EXECUTE $sql$
+    SELECT wanted FROM unnest($1) wanted,
+      LATERAL (SELECT type FROM octroi.records WHERE decision = wanted AND id >= $2 OFFSET 0) sequel
+    WHERE type IN ('redemption', 'outcome')
+  $sql$ USING decisions, since;
+  IF FOUND THEN RETURN; END IF;
+  PERFORM octroi.append(lines, new_days);
+END $$;
+
 -- Row-level security. A transaction that is confined to a tenant or a server sees no other's rows.
 ALTER TABLE octroi.records ENABLE ROW LEVEL SECURITY;
 ALTER TABLE octroi.payloads ENABLE ROW LEVEL SECURITY;

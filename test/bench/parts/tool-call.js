@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { fileURLToPath } from "node:url";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
@@ -15,11 +16,12 @@ const settings = {
   grants: [{ id: "echo", roles: ["analyst"], capabilities: ["echo"] }],
 };
 
-async function connect(name, args, env) {
+async function connect(name, args, env, keyed = false) {
   const client = new Client({ name: "bench", version: "1.0.0" });
   await client.connect(new StdioClientTransport({ command: process.execPath, args, env }));
   async function ask() {
-    const { content } = await client.callTool({ name: "echo", arguments: { text } });
+    const _meta = keyed ? { "octroi/idempotencyKey": randomUUID() } : undefined;
+    const { content } = await client.callTool({ name: "echo", arguments: { text }, _meta });
     if (content[0].text !== text) throw new Error(`${name}: ${content[0].text}`);
   }
   return { name, caller: () => ({ ask }), stop: () => client.close() };
@@ -47,6 +49,7 @@ export default function measureToolCall(options) {
       await own(connect("Tool call, unguarded", [echoServer])),
       await own(connect("Through the guard", [echoServer], env)),
       await own(connect("Through the proxy", proxy, env)),
+      await own(connect("Through the guard, with an idempotency key", [echoServer], env, true)),
     ];
     for (const callers of [1, 64])
       await alternate(contenders, callers, { ...options, seconds: options.seconds / 2 });

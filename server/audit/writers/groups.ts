@@ -1,0 +1,86 @@
+// Rows that share a commit with all that arrived during the last one.
+import { lockNamed } from "../../store/database.js";
+import { inGroups } from "../../time/groups.js";
+import { appendChained, type Chained, chainRows, type Head } from "../chain.js";
+import { followValues } from "../history.js";
+import type { Row } from "../row.js";
+import type { WriterOptions } from "./options.js";
+
+const MAX_GROUP_LENGTH = 4 << 20;
+const MAX_GROUP_ROWS = 1000;
+/** Each takes a place in PostgreSQL's shared table of locks. */
+const MAX_GROUP_OUTCOMES = 64;
+
+export interface GroupWriter<Result> {
+  append(row: Row): Promise<Result>;
+  queued(): number;
+}
+
+/** Redeeming, completing and releasing one call take turns under this lock, on every replica. */
+export function decisionLock(id: string): string {
+  return `decision ${id.toLowerCase()}`;
+}
+
+export function rowWriter(options: WriterOptions): GroupWriter<void> {
+  const extend = ownChain(options);
+  const send = (chained: Chained) => appendChained(options.store.record, chained).then(() => true);
+  const groups = inGroups(async (rows: Row[]) => void (await extend(rows, send)), {
+    items: MAX_GROUP_ROWS,
+    size: MAX_GROUP_LENGTH,
+  });
+  return { append: (row) => groups.add(row, lengthOf(row)), queued: () => groups.waiting() };
+}
+
+/** Takes an outcome only if its decision's lock is free, and the call was neither redeemed nor completed. */
+export function outcomeWriter(options: WriterOptions): GroupWriter<boolean> {
+  const extend = ownChain(options);
+
+  async function writeUncontested(all: Row[]): Promise<Set<Row>> {
+    const decisions = new Set<string>();
+    let rows = all.filter((row) => !decisions.has(row.decision!) && decisions.add(row.decision!));
+    async function send({ lines, newDays }: Chained): Promise<boolean> {
+      const ids = rows.map((row) => row.decision!);
+      const contested = await options.store.record.query<{ id: string }>(
+        "SELECT id FROM octroi.append_outcomes($1::uuid[], $2, $3::text[]::bigint[], $4, $5::text[]::date[]) id",
+        [...followValues(ids), ids.map((id) => String(lockNamed(decisionLock(id)))), lines, newDays],
+      );
+      rows = rows.filter((row) => !contested.some(({ id }) => id === row.decision));
+      return contested.length === 0;
+    }
+    // A row can't be left out of a chain, so the rest are chained again.
+    while (rows.length > 0 && !(await extend(rows, send)));
+    return new Set(rows);
+  }
+
+  const groups = inGroups(writeUncontested, { items: MAX_GROUP_OUTCOMES, size: MAX_GROUP_LENGTH });
+  return {
+    append: async (row) => (await groups.add(row, lengthOf(row))).has(row),
+    queued: () => groups.waiting(),
+  };
+}
+
+/** Commits `rows` at a chain's end through `send`, which resolves to false if it wrote nothing. */
+type Extend = (rows: Row[], send: (chained: Chained) => Promise<boolean>) => Promise<boolean>;
+
+function ownChain(options: WriterOptions): Extend {
+  let tail: Head | undefined;
+  return async (rows, send) => {
+    const started = performance.now();
+    try {
+      const chained = chainRows(options.key, tail, rows);
+      if (!(await send(chained))) return false;
+      tail = chained.heads.at(-1);
+      options.onCommit(chained.heads, rows.length, (performance.now() - started) / 1000);
+      return true;
+    } catch (error) {
+      // The commit may have landed all the same, so the chain's end is unknown: the next one starts anew.
+      tail = undefined;
+      options.onFailure(error);
+      throw error;
+    }
+  };
+}
+
+function lengthOf({ body, payload }: Row): number {
+  return body.length + (payload?.length ?? 0);
+}

@@ -1,0 +1,40 @@
+import { Counter, type Registry } from "prom-client";
+
+/** One level for each label. */
+interface Tally {
+  count: number;
+  byValue: Map<string, Tally>;
+}
+
+/** A counter for a hot path. prom-client joins and checks the labels at every `inc`, so it is told only at a scrape. */
+export function talliedCounter(
+  registry: Registry,
+  name: string,
+  help: string,
+  labelNames: string[],
+): (labelValues: string[]) => void {
+  const root: Tally = { count: 0, byValue: new Map() };
+  const counter = new Counter({
+    name,
+    help,
+    labelNames,
+    registers: [registry],
+    collect: () => report(root, []),
+  });
+
+  function report(tally: Tally, values: string[]): void {
+    if (tally.count > 0) counter.labels(...values).inc(tally.count);
+    tally.count = 0;
+    for (const [value, next] of tally.byValue) report(next, [...values, value]);
+  }
+
+  return (labelValues) => {
+    let tally = root;
+    for (const value of labelValues) {
+      let next = tally.byValue.get(value);
+      if (!next) tally.byValue.set(value, (next = { count: 0, byValue: new Map() }));
+      tally = next;
+    }
+    tally.count++;
+  };
+}
