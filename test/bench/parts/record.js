@@ -5,6 +5,7 @@ import { firstPolicyBundle, residentMegabytes, startOctroi, withServers } from "
 import { figure, median, table, targets } from "../report.js";
 import { firstPolicyCases } from "../workloads.js";
 
+const PAGE_ROWS = 50;
 const SEARCHES = [
   "subject=u-17",
   "subject=nobody",
@@ -28,6 +29,16 @@ async function typical(work) {
   const times = [];
   for (let turn = 0; turn < 7; turn++) times.push(await timed(() => work(turn)));
   return median(times);
+}
+
+/** An answer may be short, so a page counts once it is full or the search has ended. */
+async function fillPage(service, query) {
+  for (let found = 0, cursor = ""; found < PAGE_ROWS;) {
+    const { decisions, next } = await service.ok("GET", `/v1/decisions?${query}${cursor}`);
+    if (!next) return;
+    found += decisions.length;
+    cursor = `&cursor=${next}`;
+  }
 }
 
 /** The rate at which a command walks `rows`, and the service's memory in the first and the last third of it. */
@@ -60,8 +71,7 @@ export default function measureRecord({ records, rounds }) {
     );
     const lookup = await typical((turn) => service.record(ids[turn].id));
     const pages = [];
-    for (const query of SEARCHES)
-      pages.push(await typical(() => service.ok("GET", `/v1/decisions?${query}`)));
+    for (const query of SEARCHES) pages.push(await typical(() => fillPage(service, query)));
     const file = join(tempFolder({ "bundle.tar.gz": bundle }), "bundle.tar.gz");
     const replay = await walk(service, stored, ["bundle", "replay", file, "--fail-on-change"]);
     const verify = await walk(service, stored, ["audit", "verify"]);
