@@ -12,10 +12,13 @@ export const cliPath = join(repository, "dist/server/cli/main.js");
 export const adminToken = randomBytes(24).toString("base64url");
 export const auditKey = randomBytes(32).toString("base64url");
 
-/** The parent's environment without the settings that would point a child at someone's real service. */
+/**
+ * The parent's environment without the settings that would point a child at someone's real service, and without extra
+ * certificates, which Node parses at every start.
+ */
 export function cleanEnvironment() {
   return Object.fromEntries(
-    Object.entries(process.env).filter(([name]) => !/^(OCTROI|DATABASE)_/.test(name)),
+    Object.entries(process.env).filter(([name]) => !/^(OCTROI_|DATABASE_|NODE_EXTRA_CA_CERTS$)/.test(name)),
   );
 }
 
