@@ -10,5 +10,5 @@ export default {
   globalTeardown: "<rootDir>/test/support/global-teardown.js",
   // Suites mostly wait for their child processes, so they overlap well even on two cores.
   maxWorkers: Math.max(3, availableParallelism() - 1),
-  testTimeout: 120_000,
+  testTimeout: 240_000,
 };

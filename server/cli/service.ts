@@ -1,4 +1,8 @@
 // How commands reach a running service.
+import { once } from "node:events";
+import http, { type IncomingMessage } from "node:http";
+import https from "node:https";
+import { json, text } from "node:stream/consumers";
 import type { Command } from "commander";
 import { messageOf } from "../errors.js";
 import { subcommand } from "./help.js";
@@ -9,7 +13,6 @@ export interface ServiceRequest {
   query?: Record<string, string | number | boolean | undefined>;
   /** Bytes go as they are, and anything else as JSON. */
   body?: unknown;
-  signal?: AbortSignal;
 }
 
 /** Adds a subcommand that calls the service at OCTROI_URL. */
@@ -31,8 +34,8 @@ export function serviceCommand(
 export async function requestService(
   method: string,
   path: string,
-  { query = {}, body, signal }: ServiceRequest = {},
-): Promise<Response> {
+  { query = {}, body }: ServiceRequest = {},
+): Promise<IncomingMessage> {
   // A client's list of replicas serves here too.
   const base = (process.env.OCTROI_URL || DEFAULT_URL).split(",")[0]!.trim().replace(/\/+$/, "");
   const token = process.env.OCTROI_TOKEN?.trim();
@@ -44,23 +47,27 @@ export async function requestService(
   );
   const search = given.length > 0 ? `?${new URLSearchParams(given as [string, string][]).toString()}` : "";
 
-  const response = await fetch(base + path + search, {
-    method,
-    headers: { authorization: `Bearer ${token}` },
-    body: body instanceof Uint8Array ? body : JSON.stringify(body),
-    signal,
-  }).catch((error: Error) => {
-    throw new Error(
-      `cannot reach ${base} (${messageOf(error.cause ?? "bad token or URL")}): start the service, or set OCTROI_URL`,
-    );
+  const response = await send(method, base + path + search, token, body).catch((error: unknown) => {
+    throw new Error(`cannot reach ${base} (${messageOf(error)}): start the service, or set OCTROI_URL`);
   });
-  if (response.ok) return response;
-  const problem = (await response.json().catch(() => ({}))) as { code?: string; detail?: string };
+  if (response.statusCode! < 300) return response;
+  const problem = (await json(response).catch(() => ({}))) as { code?: string; detail?: string };
   throw new Error(
     problem.detail
       ? `${problem.detail} (${problem.code})`
-      : `${base} answered ${response.status}: is it Octroi?`,
+      : `${base} answered ${response.statusCode}: is it Octroi?`,
   );
+}
+
+/** Not `fetch`, which takes longer to load than the rest of a command takes to run. */
+async function send(method: string, url: string, token: string, body: unknown): Promise<IncomingMessage> {
+  const request = (url.startsWith("https:") ? https : http)
+    .request(url, { method, headers: { authorization: `Bearer ${token}` } })
+    .end(body instanceof Uint8Array ? body : JSON.stringify(body));
+  // A refusal can come before the body is sent, and the write that then fails is no news.
+  request.on("error", () => {});
+  const [response] = (await once(request, "response")) as [IncomingMessage];
+  return response;
 }
 
 export async function callService<Answer>(
@@ -68,8 +75,8 @@ export async function callService<Answer>(
   path: string,
   request?: ServiceRequest,
 ): Promise<Answer> {
-  const response = await requestService(method, path, request);
-  return (response.status === 204 ? undefined : await response.json()) as Answer;
+  const answer = await text(await requestService(method, path, request));
+  return (answer === "" ? undefined : JSON.parse(answer)) as Answer;
 }
 
 /** A template whose values each stay one segment of the path. */

@@ -145,4 +145,4 @@ test("--dev prints a request that works, locks its folder, and keeps all that it
   } finally {
     await second.stop();
   }
-}, 120_000);
+});

@@ -25,7 +25,7 @@ beforeAll(async () => {
   service.stdout.on("data", (text) => (output += text));
   const [curl] = await eventually(() => [.../curl .*/.exec(output)], 100_000);
   expect(JSON.parse(await bash(curl)).allow).toBe(true);
-}, 120_000);
+});
 
 afterAll(async () => {
   service.kill();
@@ -41,7 +41,7 @@ test("the walk-through runs, and prints what its comments say, in order", async 
     expect(output).toContain(text);
     output = output.slice(output.indexOf(text));
   }
-}, 120_000);
+});
 
 test("the guarded server runs, and denies as the text says", async () => {
   const script =

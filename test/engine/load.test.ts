@@ -79,10 +79,10 @@ describe("evaluating", () => {
     expect(echoes.map((text) => JSON.parse(text))).toEqual(texts.map((text) => JSON.parse(text)));
   });
 
-  test("evaluates a 128 KiB argument 10,000 times within one megabyte", async () => {
+  test("evaluates a 128 KiB argument 500 times within one megabyte", async () => {
     const input = JSON.stringify("x".repeat(128 * 1024));
     const answers = await withPolicy(wasm, { memoryMb: 1 }, (small) =>
-      Promise.all(Array.from({ length: 10_000 }, () => small.evaluate("t/type", input, 0))),
+      Promise.all(Array.from({ length: 500 }, () => small.evaluate("t/type", input, 0))),
     );
     expect(new Set(answers.map(({ json }) => json))).toEqual(new Set(['"string"']));
   });

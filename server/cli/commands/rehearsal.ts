@@ -1,7 +1,6 @@
 // The commands that show what a bundle would change.
 import { readFile } from "node:fs/promises";
 import { createInterface } from "node:readline";
-import { Readable } from "node:stream";
 import type { Command } from "commander";
 import type { Changes, ReplayReport } from "../../rehearsal/replay-report.js";
 import type { ReplayEvent } from "../../rehearsal/replay.js";
@@ -44,7 +43,7 @@ async function replay(file: string, options: ReplayOptions): Promise<void> {
   const query = { since: options.since, until: options.until };
   const response = await requestService("POST", "/v1/replay", { query, body: await readFile(file) });
   let report: ReplayReport | undefined;
-  for await (const line of createInterface(Readable.fromWeb(response.body!))) {
+  for await (const line of createInterface(response)) {
     const event = JSON.parse(line) as ReplayEvent;
     if ("report" in event) report = event.report;
     showProgress("progress" in event ? event.progress : undefined);

@@ -1,6 +1,5 @@
 import { createWriteStream } from "node:fs";
 import { appendFile, readFile, rename, writeFile } from "node:fs/promises";
-import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Command, Option } from "commander";
@@ -46,13 +45,12 @@ function leaveQuietly(error: NodeJS.ErrnoException): void {
 }
 
 async function download({ output, ...query }: ExportOptions): Promise<void> {
-  const { body } = await requestService("GET", "/v1/audit/export", { query });
-  await pipeline(
-    Readable.fromWeb(body!),
-    output ? createWriteStream(output, { mode: 0o600 }) : process.stdout,
-  ).catch((error: unknown) => {
-    throw new Error(`the export is incomplete: ${messageOf(error)}`);
-  });
+  const body = await requestService("GET", "/v1/audit/export", { query });
+  await pipeline(body, output ? createWriteStream(output, { mode: 0o600 }) : process.stdout).catch(
+    (error: unknown) => {
+      throw new Error(`the export is incomplete: ${messageOf(error)}`);
+    },
+  );
 }
 
 /** The cursor is saved after its rows, so a crash can repeat a page but never lose one. */
