@@ -71,6 +71,18 @@ test("calls of one tick share batches within the limits, and each gets its own a
   }
 });
 
+test.each([
+  [47, [47]],
+  [49, [24, 25]],
+])("%i calls of an idle client go in batches of %j, every time", async (calls, sizes) => {
+  const [client, server] = await clientOf(echo);
+  for (let turn = 0; turn < 2; turn++) {
+    await Promise.all(Array.from({ length: calls }, () => client.decide(request())));
+    const batches = server.requests.splice(0);
+    expect(batches.map(({ body }) => body.requests.length).sort()).toEqual(sizes);
+  }
+});
+
 test("a request is sent as it was when decide was called", async () => {
   const [client] = await clientOf(echo);
   const args = { n: 1 };
