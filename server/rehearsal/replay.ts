@@ -16,6 +16,7 @@ import { judge } from "../decision/judge.js";
 import { type QueryBody, replayQuery } from "../decision/query.js";
 import type { Verdict } from "../decision/verdict.js";
 import type { Database } from "../store/database.js";
+import { settleInTurns } from "../time/turns.js";
 import { type Replayed, type ReplayReport, replayReporter } from "./replay-report.js";
 import { changeBetween, type Stance, stance, stanceOf } from "./stance.js";
 
@@ -27,6 +28,8 @@ export interface Span {
 }
 
 const PAGE_ROWS = 500;
+/** Short, so that the next page is read and live calls are answered while this one is parsed. */
+const TURN_MS = 2;
 
 const IN_SPAN = "r.type = 'decision' AND r.id > $1 AND r.id < $2";
 
@@ -58,7 +61,7 @@ export async function* replay(
   for (let page = await readPage(start); page.length > 0;) {
     const [next, results] = await Promise.all([
       readPage(page.at(-1)!.id),
-      Promise.all(page.map((row) => replayRow(candidate, row))),
+      replayPage(candidate, page),
     ]);
     page.forEach((row, index) => reporter.add(row, results[index]!));
     done += page.length;
@@ -66,6 +69,14 @@ export async function* replay(
     page = next;
   }
   yield { report: reporter.report() };
+}
+
+async function replayPage(candidate: Revision, page: StoredRow[]): Promise<Replayed[]> {
+  const results = await settleInTurns(page, (row) => replayRow(candidate, row), TURN_MS);
+  return results.map((result) => {
+    if (result.status === "rejected") throw result.reason;
+    return result.value;
+  });
 }
 
 async function replayRow(candidate: Revision, row: StoredRow): Promise<Replayed> {

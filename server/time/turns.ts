@@ -7,9 +7,10 @@ const TURN_MS = 5;
 export async function settleInTurns<Item, Result>(
   items: readonly Item[],
   start: (item: Item) => Promise<Result>,
+  turnMs = TURN_MS,
 ): Promise<PromiseSettledResult<Result>[]> {
   const results: Promise<PromiseSettledResult<Result>>[] = [];
-  let turnEnds = performance.now() + TURN_MS;
+  let turnEnds = performance.now() + turnMs;
   for (const item of items) {
     results.push(
       start(item).then(
@@ -21,7 +22,7 @@ export async function settleInTurns<Item, Result>(
     await Promise.resolve();
     if (performance.now() < turnEnds) continue;
     await setImmediate();
-    turnEnds = performance.now() + TURN_MS;
+    turnEnds = performance.now() + turnMs;
   }
   return Promise.all(results);
 }
