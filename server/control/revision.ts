@@ -45,7 +45,8 @@ const PACKAGE = "mcp/authz";
 /** The only way from an archive to a policy that runs, whether it was pushed or read from the database. */
 export async function loadRevision(archive: Uint8Array, options: LoadOptions): Promise<Revision> {
   const bundle = await verifyBundle(archive, options.trusted, { maxBytes: options.maxBundleBytes });
-  const { policyData, ...settings } = await readSettings(bundle.data);
+  const document = JSON.parse(bundle.data) as Json;
+  const { policyData, ...settings } = await readSettings(bundle.data, document);
   const policy = await loadPolicy({ wasm: bundle.wasm, data: policyData }, options.engine);
   const decides = findRule(policy, "decision") ?? findRule(policy, "allow");
   if (!decides) {
@@ -67,7 +68,7 @@ export async function loadRevision(archive: Uint8Array, options: LoadOptions): P
     lists: findRule(policy, "visible"),
     hasOwnRego: modules.length === 0 || !modules.every((source) => isShippedModule(source)),
     secretArguments: settings.manifest ? secretArgumentsOf(settings.manifest) : [],
-    dataAt: settings.manifest ? undefined : dataAt(policy, policyData),
+    dataAt: settings.manifest ? undefined : dataAt(policy, document),
   });
 }
 
@@ -95,8 +96,7 @@ function secretArgumentsOf(manifest: Manifest): Entry["secretArguments"] {
   return [...new Map(paths.map((path) => [formatPointer(path), path])).values()];
 }
 
-function dataAt({ entrypoints }: Policy, data: string): Revision["dataAt"] {
-  const document = JSON.parse(data) as Json;
+function dataAt({ entrypoints }: Policy, document: Json): Revision["dataAt"] {
   return new Map(entrypoints.map((entrypoint) => [entrypoint, valueAt(document, entrypoint.split("/"))]));
 }
 

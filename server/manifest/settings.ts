@@ -7,9 +7,11 @@ import type { BundleSettings } from "./manifest.js";
 import { describeProblem, invalidSettings } from "./problem.js";
 import { INDEX_KEY, withRuleIndex } from "./rule-index.js";
 
-/** Checks and compiles the settings in a bundle's data document, given as JSON text. */
-export async function readSettings(data: string): Promise<BundleSettings> {
-  const document = JSON.parse(data) as Json;
+/** Checks and compiles the settings in a bundle's data document, given as JSON text and, if it is at hand, parsed. */
+export async function readSettings(
+  data: string,
+  document = JSON.parse(data) as Json,
+): Promise<BundleSettings> {
   if (valueAt(document, [INDEX_KEY]) !== undefined) {
     throw invalidSettings([`data.${INDEX_KEY} is the service's to derive; remove it from the bundle`]);
   }
