@@ -108,6 +108,11 @@ describe("bundle build", () => {
 
   const allow = { "a.rego": rego("allow := true") };
 
+  test("warns of a settings file that came out empty", async () => {
+    const { stderr } = await build(tempFolder({ ...allow, "octroi/data.yaml": "" }));
+    expect(stderr).toBe("warning: line 1: the file sets nothing\n");
+  });
+
   test.each([
     [
       "a failing test",

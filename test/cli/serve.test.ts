@@ -22,6 +22,11 @@ describe("settings", () => {
     }));
   };
 
+  test.each(["\n", "\r\n", "\r"])("lines may end in %j", async (end) => {
+    const { settings } = await read(["# Ours", "limits:", "  allow: 5s"].join(end));
+    expect(settings.limits.allow).toBe(5000);
+  });
+
   test("a flag beats the file, and the file's paths are relative to it", async () => {
     const text =
       "\ufeffhttp: 0.0.0.0:1\r\ngrpc: '[::1]:2'\r\ntrust: key.pem\r\nlimits:\r\n  allow: 5s\r\ntls:\r\n  # cert: later\r\n";

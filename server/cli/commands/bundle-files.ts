@@ -73,9 +73,10 @@ async function build(folder: string, options: BuildOptions): Promise<void> {
   // How large a bundle may be is each service's own setting.
   const summary = await examine(built.archive, [trust(key)], { maxBundleBytes: MOST_BYTES });
   await writeFile(options.output, built.archive);
-  const withLine = (warning: string) =>
-    built.warnings.find((located) => located.endsWith(warning)) ?? warning;
-  report(options, `Wrote ${options.output}`, { ...summary, warnings: summary.warnings.map(withLine) });
+  const others = summary.warnings.filter(
+    (warning) => !built.warnings.some((located) => located.endsWith(warning)),
+  );
+  report(options, `Wrote ${options.output}`, { ...summary, warnings: [...built.warnings, ...others] });
 }
 
 async function verify(file: string, options: Output & { trust?: string[] }): Promise<void> {

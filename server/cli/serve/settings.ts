@@ -152,7 +152,9 @@ export async function readServeSettings(flags: ServeFlags, env: NodeJS.ProcessEn
     webhook: { url: env.OCTROI_WEBHOOK_URL, secret: env.OCTROI_WEBHOOK_SECRET?.trim() },
   };
   try {
-    const file: unknown = flags.config ? parse(await readFile(flags.config, "utf8"), { merge: true }) : {};
+    const saved = flags.config ? await readFile(flags.config, "utf8") : "";
+    // The parser takes no lone CR for a line's end, so one comment would swallow the file.
+    const file: unknown = parse(saved.replace(/\r\n?/g, "\n"), { merge: true });
     return checked(settingsSchema(dirname(flags.config ?? ".")), overlay(file ?? {}, given));
   } catch (error) {
     const cause = messageOf(error).split(":\n")[0]!;
