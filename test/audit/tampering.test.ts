@@ -30,7 +30,8 @@ beforeAll(async () => {
   await old.stop();
   const { databaseUrl } = old;
 
-  const earlier = await startService({ databaseUrl });
+  const NODE_OPTIONS = `--import ${new URL("no-timed-checkpoints.js", import.meta.url)}`;
+  const earlier = await startService({ databaseUrl, env: { NODE_OPTIONS } });
   const calls = Array.from({ length: 6 }, (_, n) =>
     call("note", { n }, { session: "s", agent: n === 2 ? "bot" : undefined }),
   );
