@@ -59,10 +59,7 @@ export async function* replay(
   const reporter = replayReporter(candidate.name);
   let done = 0;
   for (let page = await readPage(start); page.length > 0;) {
-    const [next, results] = await Promise.all([
-      readPage(page.at(-1)!.id),
-      replayPage(candidate, page),
-    ]);
+    const [next, results] = await Promise.all([readPage(page.at(-1)!.id), replayPage(candidate, page)]);
     page.forEach((row, index) => reporter.add(row, results[index]!));
     done += page.length;
     yield { progress: { done, total: Math.max(counted!.total, done) } };
