@@ -6,16 +6,20 @@ import { prepareProject } from "./toolchain/project.js";
 import { main, root, run } from "./toolchain/run.js";
 
 const PACK_COVERAGE = 95;
+/** It runs alone: on a machine that other suites keep busy, its overload would starve every caller. */
+const FAULT_SUITE = "test/faults/faults.test.ts";
 const jestArguments = process.argv.slice(2);
 
 const JEST_STEPS = {
   programs: () =>
     requirePrograms(["regal", "grpcurl", "python", "chromium", "prometheus", "promtool", "docker-compose"]),
-  jest: () => run("npm", ["run", "--silent", "jest", "--", ...jestArguments]),
+  jest: () => jest(...jestArguments),
 };
 
 const ALL_STEPS = {
   ...JEST_STEPS,
+  jest: () => jest("--testPathIgnorePatterns", FAULT_SUITE),
+  faults: () => jest(FAULT_SUITE),
   "policy pack": testPack,
   "example bundles": testExamples,
   regal: () =>
@@ -42,6 +46,10 @@ async function runAll(steps) {
     }
   }
   if (failures.length > 0) throw new Error(`the tests failed${failures.join("")}`);
+}
+
+function jest(...args) {
+  run("npm", ["run", "--silent", "jest", "--", ...args]);
 }
 
 function testPack() {
