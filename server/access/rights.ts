@@ -1,4 +1,4 @@
-import type { Actor } from "../audit/acts.js";
+import type { Actor } from "../audit/admin-events.js";
 import { OctroiError } from "../errors.js";
 
 export type Right =

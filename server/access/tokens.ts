@@ -1,6 +1,6 @@
 import { hash, randomBytes } from "node:crypto";
 import { z } from "zod";
-import type { Actor } from "../audit/acts.js";
+import type { Actor } from "../audit/admin-events.js";
 import { columnText } from "../audit/row.js";
 import { change, type Control } from "../control/change.js";
 import type { Follower } from "../control/replica.js";

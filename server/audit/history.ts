@@ -1,6 +1,6 @@
 import type { Queryable } from "../store/database.js";
 import { DAY_MS } from "../time/duration.js";
-import { inGroups } from "../time/groups.js";
+import { createBatcher } from "../concurrency/batcher.js";
 import { firstIdAt, isId, timeOfId } from "./id.js";
 import { COLUMNS_WITHOUT_PAYLOAD, type DecisionBody, STORED_COLUMNS, type StoredRow } from "./stored.js";
 
@@ -18,7 +18,7 @@ export interface History extends Decided {
   release?: StoredRow;
   /** The Screen calls that met a canary. */
   screenings: StoredRow[];
-  /** The act that answered its approval. Only `historiesOf` looks for it. */
+  /** The admin event that answered its approval. Only `historiesOf` looks for it. */
   answer?: StoredRow;
 }
 
@@ -46,18 +46,18 @@ async function answersTo(
   approvals: { id: string; expiresAt: string }[],
 ): Promise<Map<string | undefined, StoredRow>> {
   if (approvals.length === 0) return new Map();
-  const acts = await db.query<StoredRow & { approval: string }>(
+  const events = await db.query<StoredRow & { approval: string }>(
     `SELECT * FROM (
        SELECT ${COLUMNS_WITHOUT_PAYLOAD}, substring(r.body FROM '"details":\\{"id":"([^"]+)') AS approval
        FROM octroi.records r
        WHERE r.type = 'admin' AND r.reason IN ('approval.approve', 'approval.refuse') AND r.id >= $2 AND r.id < $3
-     ) acts WHERE approval = ANY ($1::text[])`,
+     ) events WHERE approval = ANY ($1::text[])`,
     [
       ...followValues(approvals.map(({ id }) => id)),
       firstIdAt(Math.max(...approvals.map(({ expiresAt }) => Date.parse(expiresAt))) + DAY_MS),
     ],
   );
-  return new Map(acts.map((act) => [act.approval, act]));
+  return new Map(events.map((event) => [event.approval, event]));
 }
 
 /** Those of the decisions that have no outcome. */
@@ -90,7 +90,9 @@ export type FindDecided = (id: string) => Promise<Decided | undefined>;
 /** Reads decisions' own rows, with one query for all that are asked for at about the same time. */
 export function decidedFinder(db: Queryable): FindDecided {
   const sql = `SELECT ${COLUMNS_WITHOUT_PAYLOAD} FROM octroi.records r WHERE r.id = ANY ($1::uuid[])`;
-  const groups = inGroups((ids: string[]) => db.query<StoredRow>(sql, [ids]), { items: MAX_FOUND_AT_ONCE });
+  const groups = createBatcher((ids: string[]) => db.query<StoredRow>(sql, [ids]), {
+    items: MAX_FOUND_AT_ONCE,
+  });
   return async (text) => {
     const id = text.toLowerCase();
     return isId(id) ? historyOf((await groups.add(id)).filter((row) => row.id === id)) : undefined;

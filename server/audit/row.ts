@@ -18,7 +18,7 @@ export interface Row {
   decision?: string;
   facets: Facets;
   allow?: boolean;
-  /** A decision's decisive code, an outcome's status or an administrative act's name. */
+  /** A decision's decisive code, an outcome's status or an admin event's name. */
   reason?: string;
   revision?: string;
   /** JSON that is kept as long as the row. */

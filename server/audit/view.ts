@@ -45,7 +45,7 @@ export function decidedCall(row: StoredRow, payload: DecisionPayload): Call | un
   return { ...call, action: { ...call.action, name, arguments: normalized } };
 }
 
-export interface Sequel {
+export interface FollowUp {
   time: string;
   caller: CallerStamp;
 }
@@ -71,10 +71,10 @@ export interface DecisionView
   result?: RawJson;
   payloadRemoved?: true;
   canary?: true;
-  screenings?: Sequel[];
-  redemption?: Sequel;
-  release?: Sequel;
-  outcome?: Sequel & Omit<OutcomeBody, "attempt"> & { status: string; result?: RawJson };
+  screenings?: FollowUp[];
+  redemption?: FollowUp;
+  release?: FollowUp;
+  outcome?: FollowUp & Omit<OutcomeBody, "attempt"> & { status: string; result?: RawJson };
 }
 
 export function decisionView(history: History): DecisionView {
@@ -96,9 +96,9 @@ export function decisionView(history: History): DecisionView {
     ...(payload && body.api === "opa" ? queryView(decision.payload!) : { input: payload?.input }),
     payloadRemoved: payload ? undefined : true,
     canary: outcome?.canary || screenings.length > 0 || undefined,
-    screenings: screenings.length > 0 ? screenings.map(sequelView) : undefined,
-    redemption: redemption && sequelView(redemption),
-    release: release && sequelView(release),
+    screenings: screenings.length > 0 ? screenings.map(followUpView) : undefined,
+    redemption: redemption && followUpView(redemption),
+    release: release && followUpView(release),
     outcome,
   };
 }
@@ -111,17 +111,19 @@ function queryView(payload: string): Pick<DecisionView, "input" | "result"> {
   return { input: raw("input"), result: raw("result") };
 }
 
-export function sequelView(row: StoredRow): Sequel {
+export function followUpView(row: StoredRow): FollowUp {
   return { time: isoTime(timeOfId(row.id)), ...(JSON.parse(row.body) as { caller: CallerStamp }) };
 }
 
 function outcomeView(row: StoredRow): DecisionView["outcome"] {
-  const { attempt, ...shown } = sequelView(row) as Sequel & OutcomeBody;
+  const { attempt, ...shown } = followUpView(row) as FollowUp & OutcomeBody;
   return { status: row.reason!, ...shown, result: resultOf(row) };
 }
 
-function answerView(act: StoredRow): ApprovalAnswer {
-  const { time, details } = sequelView(act) as Sequel & { details: { decidedBy: string; note?: string } };
-  const status = act.reason === "approval.approve" ? "approved" : "refused";
+function answerView(event: StoredRow): ApprovalAnswer {
+  const { time, details } = followUpView(event) as FollowUp & {
+    details: { decidedBy: string; note?: string };
+  };
+  const status = event.reason === "approval.approve" ? "approved" : "refused";
   return { status, by: details.decidedBy, time, note: details.note };
 }

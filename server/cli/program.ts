@@ -7,7 +7,7 @@ import { addDecideCommand } from "./commands/decide.js";
 import { addIncidentCommands } from "./commands/incident.js";
 import { addManifestCommands } from "./commands/manifest.js";
 import { addProxyCommand } from "./commands/proxy.js";
-import { addRehearsalCommands } from "./commands/rehearsal.js";
+import { addSimulationCommands } from "./commands/simulation.js";
 import { addRolloutCommands } from "./commands/rollout.js";
 import { addServeCommand } from "./commands/serve.js";
 import { addTokenCommands } from "./commands/token.js";
@@ -33,7 +33,7 @@ const bundle = subcommand(
 );
 addBundleFileCommands(program, bundle);
 addRolloutCommands(bundle);
-addRehearsalCommands(bundle);
+addSimulationCommands(bundle);
 addTokenCommands(program);
 addDecideCommand(program);
 addAuditCommands(program);

@@ -1,6 +1,6 @@
 // The emergency stop.
 import { z } from "zod";
-import { type Actor, actorName } from "../audit/acts.js";
+import { type Actor, actorName } from "../audit/admin-events.js";
 import { columnText, type Facets } from "../audit/row.js";
 import { KINDS } from "../call.js";
 import { OctroiError } from "../errors.js";

@@ -1,4 +1,4 @@
-import { type Act, actRow } from "../audit/acts.js";
+import { type AdminEvent, adminEventRow } from "../audit/admin-events.js";
 import type { Recorder } from "../audit/recorder.js";
 import type { Queryable, Store } from "../store/database.js";
 import type { Clock } from "../time/clock.js";
@@ -13,21 +13,21 @@ export interface Control {
 
 /**
  * Makes one change to what replicas keep a copy of, records it, and resolves once it has reached them.
- * `work` resolves to the act that it did, or to nothing when there was nothing to do.
+ * `work` resolves to the admin event to record, or to nothing when there was nothing to do.
  */
 export async function change(
   { recorder, replica }: Control,
-  work: (tx: Queryable) => Promise<Act | undefined>,
-): Promise<Act | undefined> {
-  const { act, epoch } = await recorder.transact("control", async (tx) => {
-    const act = await work(tx);
-    if (act) tx.record(actRow(recorder.nextId(), act));
+  work: (tx: Queryable) => Promise<AdminEvent | undefined>,
+): Promise<AdminEvent | undefined> {
+  const { event, epoch } = await recorder.transact("control", async (tx) => {
+    const event = await work(tx);
+    if (event) tx.record(adminEventRow(recorder.nextId(), event));
     const [control] = await tx.query<{ epoch: number }>(
       "UPDATE octroi.control SET epoch = epoch + 1 RETURNING epoch, pg_notify($1, '')",
       [CHANNEL],
     );
-    return { act, epoch: control!.epoch };
+    return { event, epoch: control!.epoch };
   });
   await replica.spread(epoch);
-  return act;
+  return event;
 }

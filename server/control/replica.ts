@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Logger } from "pino";
 import { messageOf } from "../errors.js";
 import type { Queryable, Store } from "../store/database.js";
-import { coalesced } from "../time/coalesced.js";
+import { coalesced } from "../concurrency/coalesced.js";
 
 export const CHANNEL = "octroi";
 

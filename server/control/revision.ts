@@ -16,7 +16,7 @@ export interface Rule {
   name?: string;
 }
 
-/** A verified bundle, loaded and ready to decide. Its worker lives until its last holder releases it. */
+/** A verified bundle, loaded and ready to decide. Its worker lives until every `hold` has been released. */
 export interface Revision extends Omit<BundleSettings, "policyData"> {
   name: string;
   digest: string;
@@ -101,15 +101,15 @@ function dataAt({ entrypoints }: Policy, document: Json): Revision["dataAt"] {
 }
 
 function counted(loaded: Omit<Revision, "hold" | "release">): Revision {
-  let holders = 1;
+  let references = 1;
   const revision: Revision = {
     ...loaded,
     hold() {
-      holders++;
+      references++;
       return revision;
     },
     release() {
-      if (--holders === 0) void revision.policy.close();
+      if (--references === 0) void revision.policy.close();
     },
   };
   return revision;

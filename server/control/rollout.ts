@@ -1,5 +1,5 @@
 // A bundle's life: push, shadow, activate, roll back.
-import { type Act, type Actor, actorName, actRow } from "../audit/acts.js";
+import { type AdminEvent, type Actor, actorName, adminEventRow } from "../audit/admin-events.js";
 import { columnText } from "../audit/row.js";
 import { OctroiError } from "../errors.js";
 import type { Queryable } from "../store/database.js";
@@ -62,8 +62,12 @@ export async function pushBundle(
     return await installBundle(rollout, by, archive, mode);
   } catch (error) {
     if (error instanceof OctroiError && error.kind !== "unavailable") {
-      const act = { name: "bundle.refuse", by, details: { mode, code: error.code, message: error.message } };
-      await rollout.recorder.append(actRow(rollout.recorder.nextId(), act));
+      const event = {
+        name: "bundle.refuse",
+        by,
+        details: { mode, code: error.code, message: error.message },
+      };
+      await rollout.recorder.append(adminEventRow(rollout.recorder.nextId(), event));
     }
     throw error;
   }
@@ -120,16 +124,16 @@ async function roll(
   rollout: Rollout,
   by: Actor,
   revision: Revision,
-  work: (tx: Queryable, stamp: Stamp) => Promise<Pick<Act, "name" | "details"> | undefined>,
+  work: (tx: Queryable, stamp: Stamp) => Promise<Pick<AdminEvent, "name" | "details"> | undefined>,
 ): Promise<Rolled> {
-  const changing = (): Promise<Act | undefined> =>
+  const changing = (): Promise<AdminEvent | undefined> =>
     change(rollout, async (tx) => {
       const done = await work(tx, [actorName(by), new Date(rollout.clock())]);
       return done && { ...done, by, revision: revision.name };
     });
-  const act = await rollout.revisions.offering(revision, changing).finally(() => revision.release());
-  const newSignature = act?.name === NEW_SIGNATURE || undefined;
-  return { ...summaryOf(revision), changed: act !== undefined && !newSignature, newSignature };
+  const event = await rollout.revisions.offering(revision, changing).finally(() => revision.release());
+  const newSignature = event?.name === NEW_SIGNATURE || undefined;
+  return { ...summaryOf(revision), changed: event !== undefined && !newSignature, newSignature };
 }
 
 /**

@@ -2,7 +2,7 @@ import { columnText, payloadText } from "../audit/row.js";
 import type { DecisionBody } from "../audit/stored.js";
 import { OctroiError } from "../errors.js";
 import { isoTime } from "../time/clock.js";
-import { settleInTurns } from "../time/turns.js";
+import { allSettledYielding } from "../concurrency/yielding.js";
 import type { Decision } from "./answer.js";
 import { decide } from "./decide.js";
 import type { Origin, Pipeline } from "./pipeline.js";
@@ -32,7 +32,7 @@ export function decideBatch<Item>(
   read: (item: Item) => DecideRequest,
 ): Promise<Decision[]> {
   return withinCapacity(pipeline, origin, items.length, async () => {
-    const results = await settleInTurns(items, (item) => decideItem(pipeline, origin, item, read));
+    const results = await allSettledYielding(items, (item) => decideItem(pipeline, origin, item, read));
     if (results[0]?.status === "rejected" && results.every(({ status }) => status === "rejected"))
       throw results[0].reason;
     return results.map((result) =>

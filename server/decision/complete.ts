@@ -5,7 +5,7 @@ import { OctroiError } from "../errors.js";
 import { RawJson } from "../json/raw.js";
 import type { Screened } from "../screen/rules.js";
 import { finishClaim, refundClaim } from "../state/claims.js";
-import { keyOf } from "../state/holder.js";
+import { keyOf } from "../state/keys.js";
 import { checkAllowed, executorOf, findAllowed, notYours, withDecision } from "./allowed.js";
 import type { Origin, Pipeline } from "./pipeline.js";
 import { callerStamp } from "./record.js";

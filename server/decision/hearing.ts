@@ -5,7 +5,7 @@ import type { Call } from "../call.js";
 import type { Block } from "../control/blocks.js";
 import type { Revision } from "../control/revision.js";
 import type { Entry } from "../manifest/manifest.js";
-import { holderOf } from "../state/holder.js";
+import { subjectKeyOf } from "../state/keys.js";
 import { readLabels } from "../state/labels.js";
 import { judge, type Judgement } from "./judge.js";
 import type { Answered, Origin, Pipeline } from "./pipeline.js";
@@ -69,7 +69,7 @@ export async function rule(pipeline: Pipeline, hearing: Hearing): Promise<Ruling
     environment: identity.environment,
   };
   const labels = readsLabels(revision, hearing.entry)
-    ? await readLabels(pipeline.store.state, holderOf(call.subject), now)
+    ? await readLabels(pipeline.store.state, subjectKeyOf(call.subject), now)
     : undefined;
   const ruling: Ruling = await judge(revision, call, {
     now,
@@ -115,7 +115,7 @@ export function forShadow(
     async judgeBy(other) {
       const entry = other.manifest?.find(call.environment?.server, call.action.method, call.action.name);
       const labels = readsLabels(other, entry)
-        ? (ruling.labels ?? (await readLabels(store.reports, holderOf(call.subject), now)))
+        ? (ruling.labels ?? (await readLabels(store.reports, subjectKeyOf(call.subject), now)))
         : undefined;
       return (await judge(other, call, { now, verified: identity.verified, labels })).verdict;
     },

@@ -2,7 +2,7 @@
 import type { Queryable } from "../store/database.js";
 import type { Quote } from "./budgets.js";
 
-export interface Wanted {
+export interface ClaimRequest {
   /** Names the subject and the exact call. */
   fingerprint: string;
   idempotencyKey?: string;
@@ -11,7 +11,7 @@ export interface Wanted {
   attempt?: string;
 }
 
-export interface Earlier {
+export interface ExistingClaim {
   decision: string;
   finished: boolean;
   /** The same attempt is a `retry` while its allow lasts, and then `late`. `other_call` is the same key on another call. */
@@ -21,8 +21,12 @@ export interface Earlier {
 const RETRY = "(attempt = $3 AND usable_until > $4)";
 
 /** The claim that stands in this call's way, if one does. */
-export async function findClaim(tx: Queryable, wanted: Wanted, now: number): Promise<Earlier | undefined> {
-  const [earlier] = await tx.query<Earlier>(
+export async function findClaim(
+  tx: Queryable,
+  request: ClaimRequest,
+  now: number,
+): Promise<ExistingClaim | undefined> {
+  const [existing] = await tx.query<ExistingClaim>(
     `SELECT decision, finished,
        CASE WHEN ${RETRY} THEN 'retry' WHEN attempt = $3 THEN 'late'
          WHEN fingerprint = $1 THEN 'repeat' ELSE 'other_call' END AS relation
@@ -30,12 +34,12 @@ export async function findClaim(tx: Queryable, wanted: Wanted, now: number): Pro
      WHERE ${RETRY} OR (fingerprint = $1 AND dedupe_until > $4)
        OR (idempotency_key = $2 AND (expires_at IS NULL OR expires_at > $4))
      ORDER BY ${RETRY} IS TRUE DESC, (idempotency_key = $2) IS TRUE DESC LIMIT 1`,
-    [wanted.fingerprint, wanted.idempotencyKey, wanted.attempt, new Date(now)],
+    [request.fingerprint, request.idempotencyKey, request.attempt, new Date(now)],
   );
-  return earlier;
+  return existing;
 }
 
-export interface NewClaim extends Wanted {
+export interface NewClaim extends ClaimRequest {
   decision: string;
   spent?: Quote;
   /** When the allow expires. */

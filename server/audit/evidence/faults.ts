@@ -11,7 +11,7 @@ const MESSAGES = {
   rewritten: "a checkpoint has another hash for this row: it or an earlier one was rewritten",
   cut_tail: "the chain ends at this row, but it is known to have gone on",
   missing_chain: "the chain that began with this row is gone, and no recorded prune accounts for it",
-  bad_signature: "this checkpoint or act was not signed with the audit key",
+  bad_signature: "this checkpoint or admin event was not signed with the audit key",
   unknown_key:
     "this was sealed with an audit key that is not at hand, as others may be: if it is a former key, add it to OCTROI_FORMER_AUDIT_KEYS; if not, they are forged",
   out_of_scope:

@@ -12,7 +12,7 @@ export interface ChainedRow extends StoredRow {
   payloadDigest: string | null;
   hash: string;
   seal: string | null;
-  /** The act that accounts for a payload that is gone. */
+  /** The admin event that accounts for a payload that is gone. */
   removal?: Removal;
 }
 

@@ -1,9 +1,9 @@
 import { DAY_MS } from "../../time/duration.js";
-import { type Actor, actRow } from "../acts.js";
+import { type Actor, adminEventRow } from "../admin-events.js";
 import { firstIdAt } from "../id.js";
 import type { Keeper } from "./removal.js";
 
-/** The bundles that are neither active, nor the shadow, nor within reach of rollbacks, nor named by an act since $1. */
+/** The bundles that are neither active, nor the shadow, nor within reach of rollbacks, nor named by an admin event since $1. */
 const IDLE = `
   WITH RECURSIVE reachable AS (
     (SELECT revision, behind FROM octroi.activations ORDER BY id DESC LIMIT 1)
@@ -35,7 +35,7 @@ export async function pruneBundles({ store, recorder, clock }: Keeper, by: Actor
     );
     const revisions = pruned.map(({ revision }) => revision).sort();
     if (revisions.length > 0)
-      tx.record(actRow(recorder.nextId(), { name: "bundle.prune", by, details: { revisions } }));
+      tx.record(adminEventRow(recorder.nextId(), { name: "bundle.prune", by, details: { revisions } }));
     return revisions;
   });
 }

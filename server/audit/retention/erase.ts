@@ -1,5 +1,5 @@
 import { isoTime } from "../../time/clock.js";
-import type { Actor } from "../acts.js";
+import type { Actor } from "../admin-events.js";
 import { daysOf, idsOfDay } from "../days.js";
 import { firstIdAt, timeOfId } from "../id.js";
 import { columnText } from "../row.js";

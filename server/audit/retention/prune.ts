@@ -1,7 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 import { OctroiError } from "../../errors.js";
 import { isoTime } from "../../time/clock.js";
-import type { Actor } from "../acts.js";
+import type { Actor } from "../admin-events.js";
 import { dayOf } from "../days.js";
 import { firstIdAt } from "../id.js";
 import { pruneBundles } from "./bundles.js";

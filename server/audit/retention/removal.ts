@@ -1,8 +1,8 @@
-// The acts that account for what is gone. Each is committed before anything is removed.
+// The admin events that account for removed rows. Each is committed before anything is removed.
 import { z } from "zod";
 import type { Queryable, Store } from "../../store/database.js";
 import type { Clock } from "../../time/clock.js";
-import { type Actor, actRow } from "../acts.js";
+import { type Actor, adminEventRow } from "../admin-events.js";
 import { sign } from "../evidence/signature.js";
 import { timeOfId } from "../id.js";
 import type { AuditKey } from "../key.js";
@@ -41,7 +41,7 @@ export function removalFields({
   return [id, name, before, subject, tenant];
 }
 
-/** A verifier relies on a removal before it reaches the act's chain, so the act has a signature of its own. */
+/** A verifier relies on a removal before it reaches the event's chain, so the event has a signature of its own. */
 export function recordRemoval(
   { recorder, key }: Keeper,
   by: Actor,
@@ -49,15 +49,15 @@ export function recordRemoval(
 ): Promise<void> {
   const id = recorder.nextId();
   const signature = sign(key, "removal", removalFields({ id, name, ...what }));
-  const act = actRow(id, { name, by, details: { ...what, signature } });
-  return recorder.append({ ...act, facets: { tenant: what.tenant } });
+  const event = adminEventRow(id, { name, by, details: { ...what, signature } });
+  return recorder.append({ ...event, facets: { tenant: what.tenant } });
 }
 
-/** Undefined for any other act, and for a row that has been spoiled, which its hash will show. */
-export function removalOf(act: { id: string; reason: string | null; body: string }): Removal | undefined {
+/** Undefined for any other event, and for a row that has been spoiled, which its hash will show. */
+export function removalOf(event: { id: string; reason: string | null; body: string }): Removal | undefined {
   try {
-    const { details } = JSON.parse(act.body) as { details: object };
-    return removalSchema.parse({ ...details, id: act.id, name: act.reason });
+    const { details } = JSON.parse(event.body) as { details: object };
+    return removalSchema.parse({ ...details, id: event.id, name: event.reason });
   } catch {
     return undefined;
   }
@@ -75,11 +75,11 @@ export function covers({ before, subject, tenant }: Removal, row: Covered): bool
 
 /** Newest first. */
 export async function readRemovals(db: Queryable): Promise<Removal[]> {
-  const acts = await db.query<StoredRow>(
+  const events = await db.query<StoredRow>(
     "SELECT id, reason, body FROM octroi.records WHERE type = 'admin' AND reason = ANY ($1::text[]) ORDER BY id DESC",
     [REMOVAL_ACTS],
   );
-  return acts.flatMap((act) => removalOf(act) ?? []);
+  return events.flatMap((event) => removalOf(event) ?? []);
 }
 
 /** Returns what gives rows that have lost their payloads the removals that account for them. */

@@ -8,7 +8,7 @@ import { type DecisionView, decisionView } from "../view.js";
 import { hasArgument, type WantedArgument } from "./argument.js";
 import { briefViews } from "./brief.js";
 import { columnConditions, filtersSchema, pagingShape, spanConditions } from "./filters.js";
-import { nextStretch, type Stretch } from "./stretch.js";
+import { scanPage, type ScanPage } from "./scan.js";
 
 export const searchSchema = filtersSchema.extend({
   ...pagingShape,
@@ -50,7 +50,7 @@ export async function findDecision(
   return isId(id) ? (await fullViews(pageReader(db, scope), [id.toLowerCase()])).decisions[0] : undefined;
 }
 
-async function findIds(db: Database, scope: Scope, search: Search, now: number): Promise<Stretch> {
+async function findIds(db: Database, scope: Scope, search: Search, now: number): Promise<ScanPage> {
   const { argument, unfinished, order, limit } = search;
   const deadline = performance.now() + SEARCH_MS;
   const reader = pageReader(db, scope);
@@ -59,16 +59,20 @@ async function findIds(db: Database, scope: Scope, search: Search, now: number):
   const ids: string[] = [];
   let next = search.cursor;
   do {
-    let stretch = await nextStretch(reader, pageReader(db), walk, next);
-    if (unfinished) stretch.ids = await withoutOutcome(reader, stretch.ids);
-    if (argument) stretch = await withArgument(reader, stretch, argument);
-    ids.push(...stretch.ids);
-    next = stretch.next;
+    let page = await scanPage(reader, pageReader(db), walk, next);
+    if (unfinished) page.ids = await withoutOutcome(reader, page.ids);
+    if (argument) page = await withArgument(reader, page, argument);
+    ids.push(...page.ids);
+    next = page.next;
   } while (next && ids.length <= limit && performance.now() < deadline);
   return ids.length > limit ? { ids: ids.slice(0, limit), next: ids[limit - 1] } : { ids, next };
 }
 
-async function withArgument(db: Queryable, { ids, next }: Stretch, wanted: WantedArgument): Promise<Stretch> {
+async function withArgument(
+  db: Queryable,
+  { ids, next }: ScanPage,
+  wanted: WantedArgument,
+): Promise<ScanPage> {
   const rows = ids.map((id) => ({ id, payload: null as string | null }));
   const loaded = await loadPayloads(db, rows);
   return {

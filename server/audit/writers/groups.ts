@@ -1,6 +1,6 @@
 // Rows that share a commit with all that arrived during the last one.
 import { lockNamed } from "../../store/database.js";
-import { inGroups } from "../../time/groups.js";
+import { createBatcher } from "../../concurrency/batcher.js";
 import { appendChained, type Chained, chainRows, type Head } from "../chain.js";
 import { followValues } from "../history.js";
 import type { Row } from "../row.js";
@@ -24,7 +24,7 @@ export function decisionLock(id: string): string {
 export function rowWriter(options: WriterOptions): GroupWriter<void> {
   const extend = ownChain(options);
   const send = (chained: Chained) => appendChained(options.store.record, chained).then(() => true);
-  const groups = inGroups(async (rows: Row[]) => void (await extend(rows, send)), {
+  const groups = createBatcher(async (rows: Row[]) => void (await extend(rows, send)), {
     items: MAX_GROUP_ROWS,
     size: MAX_GROUP_LENGTH,
   });
@@ -52,7 +52,7 @@ export function outcomeWriter(options: WriterOptions): GroupWriter<boolean> {
     return new Set(rows);
   }
 
-  const groups = inGroups(writeUncontested, { items: MAX_GROUP_OUTCOMES, size: MAX_GROUP_LENGTH });
+  const groups = createBatcher(writeUncontested, { items: MAX_GROUP_OUTCOMES, size: MAX_GROUP_LENGTH });
   return {
     append: async (row) => (await groups.add(row, lengthOf(row))).has(row),
     queued: () => groups.waiting(),

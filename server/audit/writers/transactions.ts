@@ -1,7 +1,7 @@
 // Rows that commit together with a change of state, under a lock.
 import { OctroiError } from "../../errors.js";
 import { lockNamed, type Queryable } from "../../store/database.js";
-import { takingTurns } from "../../time/turns.js";
+import { keyedSemaphore } from "../../concurrency/semaphore.js";
 import { appendChained, chainRows, type Head } from "../chain.js";
 import type { Row } from "../row.js";
 import type { WriterOptions } from "./options.js";
@@ -23,9 +23,9 @@ const CALLER_TRANSACTIONS = 8;
 export function transactions(options: WriterOptions): Transact {
   const idleChains: Head[] = [];
   // Callers of one lock wait here, not on a connection each, so a busy subject can't hold up the others.
-  const byLock = takingTurns(1);
+  const byLock = keyedSemaphore(1);
   // Nor can one token's many subjects fill the line for a connection.
-  const byCaller = takingTurns(CALLER_TRANSACTIONS);
+  const byCaller = keyedSemaphore(CALLER_TRANSACTIONS);
 
   async function run<T>(lockName: string, work: (tx: RecordedTransaction) => Promise<T>): Promise<T> {
     const rows: Row[] = [];

@@ -15,7 +15,7 @@ import { startReplica } from "../../control/replica.js";
 import { followRevisions } from "../../control/revisions.js";
 import type { Limits } from "../../decision/pipeline.js";
 import { createMetrics } from "../../metrics/metrics.js";
-import { createShadowing } from "../../rehearsal/shadow.js";
+import { createShadowing } from "../../simulation/shadow.js";
 import { createScreener } from "../../screen/screener.js";
 import { countPending } from "../../state/approvals.js";
 import type { Store } from "../../store/database.js";

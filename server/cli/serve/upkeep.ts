@@ -5,7 +5,7 @@ import { applyRetention } from "../../audit/retention/schedule.js";
 import { messageOf } from "../../errors.js";
 import { sweepState } from "../../state/sweep.js";
 import { announceApprovals } from "../../state/webhook.js";
-import { coalesced } from "../../time/coalesced.js";
+import { coalesced } from "../../concurrency/coalesced.js";
 
 import type { Settings } from "./settings.js";
 

@@ -26,12 +26,12 @@ export interface Call {
 
 export type Facet = "subject" | "agent" | "session" | "tenant" | "server" | "tool" | "kind";
 
-interface Sequel {
+interface FollowUp {
   time: string;
   caller: { id: string; name?: string };
 }
 
-export interface Outcome extends Sequel {
+export interface Outcome extends FollowUp {
   status: string;
   executor?: string;
   durationMs: number;
@@ -40,7 +40,7 @@ export interface Outcome extends Sequel {
   result?: unknown;
 }
 
-export interface Decision extends Sequel, Partial<Record<Facet, string>> {
+export interface Decision extends FollowUp, Partial<Record<Facet, string>> {
   decisionId: string;
   allow: boolean;
   reasons: Reason[];
@@ -65,8 +65,8 @@ export interface Decision extends Sequel, Partial<Record<Facet, string>> {
   retryAt?: string;
   concealed?: boolean;
   payloadRemoved?: boolean;
-  redemption?: Sequel;
-  release?: Sequel;
+  redemption?: FollowUp;
+  release?: FollowUp;
   outcome?: Outcome;
 }
 

@@ -1,6 +1,6 @@
 import type { DecisionBody } from "../../audit/stored.js";
 import { type Approval, askApproval, type Asked, countPending } from "../../state/approvals.js";
-import { keyOf } from "../../state/holder.js";
+import { keyOf } from "../../state/keys.js";
 import type { Settlement } from "../answer.js";
 import type { Ruling } from "../hearing.js";
 import { concealAction } from "../secrets.js";

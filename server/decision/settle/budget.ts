@@ -1,6 +1,6 @@
 import { parsePointer, valueAt } from "../../json/pointer.js";
 import type { Charge, Quote } from "../../state/budgets.js";
-import { keyOf } from "../../state/holder.js";
+import { keyOf } from "../../state/keys.js";
 import { refusal, type Settled, type Sitting } from "./sitting.js";
 
 export function chargeOf({ ruling: { verdict, action }, holder }: Sitting): Charge | undefined {

@@ -1,8 +1,8 @@
 import { findHistory } from "../../audit/history.js";
 import { resultOf } from "../../audit/view.js";
 import { sortedJson } from "../../json/sorted.js";
-import type { Earlier, Wanted } from "../../state/claims.js";
-import { keyOf } from "../../state/holder.js";
+import type { ExistingClaim, ClaimRequest } from "../../state/claims.js";
+import { keyOf } from "../../state/keys.js";
 import { answerOf, maskedFields } from "../answer.js";
 import type { Hearing, Ruling } from "../hearing.js";
 import type { Pipeline } from "../pipeline.js";
@@ -14,7 +14,7 @@ export function wantedBy(
   { origin, request, entry }: Hearing,
   ruling: Ruling,
   holder: string,
-): Wanted {
+): ClaimRequest {
   const { action, resource, environment } = ruling.call!;
   const { name, arguments: args = {}, properties = {} } = concealAction(key, ruling.action!, entry);
   const tool = [holder, environment?.server, action.method, name];
@@ -28,7 +28,7 @@ export function wantedBy(
   };
 }
 
-export async function answerRepeat(sitting: Sitting, earlier: Earlier): Promise<Settled> {
+export async function answerRepeat(sitting: Sitting, earlier: ExistingClaim): Promise<Settled> {
   const { pipeline, hearing, ruling, tx } = sitting;
   const previous = { decisionId: earlier.decision };
   if (earlier.relation === "other_call") {

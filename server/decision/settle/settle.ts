@@ -3,7 +3,7 @@ import type { RecordedTransaction } from "../../audit/writers/transactions.js";
 import { type Approval, findApproval, spendApproval } from "../../state/approvals.js";
 import { type Quote, quoteCharge, spend } from "../../state/budgets.js";
 import { addClaim, findClaim } from "../../state/claims.js";
-import { holderOf } from "../../state/holder.js";
+import { subjectKeyOf } from "../../state/keys.js";
 import type { Hearing, Ruling } from "../hearing.js";
 import type { Pipeline } from "../pipeline.js";
 import { approvalNote, ask, askedBy, awaiting } from "./approval.js";
@@ -20,7 +20,7 @@ export function needsState({ request, entry }: Hearing, { verdict, observing }: 
 }
 
 export function settle(pipeline: Pipeline, hearing: Hearing, ruling: Ruling): Promise<Settled> {
-  const holder = holderOf(ruling.call!.subject);
+  const holder = subjectKeyOf(ruling.call!.subject);
   const wanted = wantedBy(pipeline, hearing, ruling, holder);
   const sit = async (tx: RecordedTransaction): Promise<Settled> => {
     const sitting = { pipeline, hearing, ruling, tx, holder, wanted };

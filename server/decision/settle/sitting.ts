@@ -1,5 +1,5 @@
 import type { RecordedTransaction } from "../../audit/writers/transactions.js";
-import type { Wanted } from "../../state/claims.js";
+import type { ClaimRequest } from "../../state/claims.js";
 import { leaveLabels } from "../../state/labels.js";
 import { answerOf, type Decision, type Settlement } from "../answer.js";
 import type { Hearing, Ruling } from "../hearing.js";
@@ -14,7 +14,7 @@ export interface Sitting {
   ruling: Ruling;
   tx: RecordedTransaction;
   holder: string;
-  wanted: Wanted;
+  wanted: ClaimRequest;
 }
 
 /** `unrecorded` is a denial that changed nothing, and so can share a group commit. */

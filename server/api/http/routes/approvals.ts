@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Right } from "../../../access/rights.js";
 import { plainText } from "../../../json/check.js";
-import { type Answer, answerApproval, approvalQuerySchema, listApprovals } from "../../../decision/review.js";
+import { type Answer, answerApproval, approvalQuerySchema, listApprovals } from "../../../admin/approvals.js";
 import { type Route, route } from "../route.js";
 
 function answerRoute(verb: string, status: Answer["status"], right: Right, summary: string): Route {

@@ -1,4 +1,4 @@
-import { actSearchSchema, searchActs } from "../../../audit/search/acts.js";
+import { adminEventSearchSchema, searchAdminEvents } from "../../../audit/search/admin-events.js";
 import { findDecision, searchDecisions, searchSchema } from "../../../audit/search/search.js";
 import { unknownDecision } from "../../../decision/allowed.js";
 import { route } from "../route.js";
@@ -27,9 +27,10 @@ export const decisionRoutes = [
   route({
     method: "get",
     path: "/v1/acts",
-    summary: "Administrative acts, newest first.",
+    summary: "Admin events, newest first.",
     rights: ["read"],
-    query: actSearchSchema,
-    handle: ({ service, caller, query }) => searchActs(service.store.reports, caller, query, service.clock()),
+    query: adminEventSearchSchema,
+    handle: ({ service, caller, query }) =>
+      searchAdminEvents(service.store.reports, caller, query, service.clock()),
   }),
 ];

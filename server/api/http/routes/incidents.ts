@@ -1,6 +1,6 @@
 // What a responder does in an incident.
 import { addBlock, liftBlock, listBlocks, newBlockSchema } from "../../../control/blocks.js";
-import { release } from "../../../decision/release.js";
+import { release } from "../../../admin/release.js";
 import { route } from "../route.js";
 
 export const incidentRoutes = [

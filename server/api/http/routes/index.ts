@@ -6,7 +6,7 @@ import { consoleRoutes } from "./console.js";
 import { decisionRoutes } from "./decisions.js";
 import { incidentRoutes } from "./incidents.js";
 import { metricsRoutes } from "./metrics.js";
-import { rehearsalRoutes } from "./rehearsal.js";
+import { simulationRoutes } from "./simulation.js";
 import { tokenRoutes } from "./tokens.js";
 
 /** Every route of the administrative API. */
@@ -18,6 +18,6 @@ export const ROUTES: readonly Route[] = [
   ...decisionRoutes,
   ...incidentRoutes,
   ...metricsRoutes,
-  ...rehearsalRoutes,
+  ...simulationRoutes,
   ...tokenRoutes,
 ];

@@ -1,6 +1,6 @@
 // Decisions, for a person at a terminal.
 import type { CallerStamp } from "../../../audit/stored.js";
-import type { DecisionView, Sequel } from "../../../audit/view.js";
+import type { DecisionView, FollowUp } from "../../../audit/view.js";
 import { table } from "../../output.js";
 
 const PREVIEW_LENGTH = 60;
@@ -80,6 +80,6 @@ export function describeDecision(it: DecisionView): string[] {
   return facts.flatMap(([label, text]) => (text ? [`${label.padEnd(10)}  ${text}`] : []));
 }
 
-function byWhom({ caller, time }: Sequel): string {
+function byWhom({ caller, time }: FollowUp): string {
   return `by ${nameOf(caller)} at ${time}`;
 }

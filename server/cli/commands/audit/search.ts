@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { ActView } from "../../../audit/search/acts.js";
+import type { AdminEventView } from "../../../audit/search/admin-events.js";
 import type { DecisionView } from "../../../audit/view.js";
 import { type Output, print, table } from "../../output.js";
 import { callService, serviceCommand, servicePath } from "../../service.js";
@@ -42,12 +42,12 @@ export function addSearchCommands(audit: Command): void {
   const acts = serviceCommand(
     audit,
     "acts",
-    "List administrative acts, newest first",
+    "List admin events, newest first",
     "octroi audit acts --name bundle.push",
   )
     .option("--name <name>", "such as bundle.push, token.create or block.add")
     .option("--tenant <tenant>", "within this tenant");
-  withPaging(withSpan(acts), 50).action(listActs);
+  withPaging(withSpan(acts), 50).action(listAdminEvents);
 }
 
 function withPaging(command: Command, limit: number): Command {
@@ -61,18 +61,18 @@ async function listDecisions({ json, ...options }: Listing, more: Query): Promis
   print({ json }, { decisions: items, next }, () => [...decisionTable(items), ...howToGoOn(next)]);
 }
 
-async function listActs({ json, ...options }: Listing): Promise<void> {
-  const { items, next } = await collect<ActView>("acts", options);
+async function listAdminEvents({ json, ...options }: Listing): Promise<void> {
+  const { items, next } = await collect<AdminEventView>("acts", options);
   const columns = {
-    TIME: (it: ActView) => it.time,
-    ACT: (it: ActView) => it.name,
-    BY: (it: ActView) => nameOf(it.caller),
-    TENANT: (it: ActView) => it.tenant,
-    CONCERNS: (it: ActView) => it.revision ?? it.decisionId,
-    DETAILS: (it: ActView) => JSON.stringify(it.details && { ...it.details, signature: undefined }),
+    TIME: (it: AdminEventView) => it.time,
+    ACT: (it: AdminEventView) => it.name,
+    BY: (it: AdminEventView) => nameOf(it.caller),
+    TENANT: (it: AdminEventView) => it.tenant,
+    CONCERNS: (it: AdminEventView) => it.revision ?? it.decisionId,
+    DETAILS: (it: AdminEventView) => JSON.stringify(it.details && { ...it.details, signature: undefined }),
   };
   print({ json }, { acts: items, next }, () => [
-    ...table(items, columns, "No act matches."),
+    ...table(items, columns, "No admin event matches."),
     ...howToGoOn(next),
   ]);
 }

@@ -11,7 +11,7 @@ import type { Decision, DecisionPage } from "../shapes.js";
 import { href } from "../visit.js";
 
 const FOLLOW_MS = 2000;
-const MAX_STRETCHES = 20;
+const MAX_SCANNED_PAGES = 20;
 
 export interface Listing {
   search: Query;
@@ -62,10 +62,10 @@ function isPointedAt(element: Element): boolean {
   return matchMedia("not (pointer: coarse)").matches && element.matches(":hover");
 }
 
-/** The service reads a bounded stretch of the record for each page, so a page can be empty and not the last. */
+/** The service reads a bounded part of the record for each page, so a page can be empty and not the last. */
 async function find(search: Query, signal: AbortSignal): Promise<DecisionPage> {
   let page: DecisionPage = { decisions: [], next: search.cursor ?? undefined };
-  for (let stretch = 0; stretch < MAX_STRETCHES && !signal.aborted; stretch++) {
+  for (let scanned = 0; scanned < MAX_SCANNED_PAGES && !signal.aborted; scanned++) {
     page = await get<DecisionPage>("/v1/decisions", { ...search, brief: "true", cursor: page.next });
     if (page.decisions.length > 0 || !page.next) break;
   }

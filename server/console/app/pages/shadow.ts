@@ -55,7 +55,7 @@ export function shadowPanel({ viewer, query: { cursor }, signal }: Visit, change
   const pager = slot(({ next }: Pick<Report, "next">) => pageLinks("policies", {}, cursor, next));
   const report = h("div", {}, totals.element, rows.element, pager.element);
   const none = empty("No shadow is running", [
-    "Rehearse a bundle with ",
+    "Try a bundle on live calls with ",
     literal("octroi bundle push --shadow"),
     ".",
   ]);

@@ -1,5 +1,5 @@
 import type { StoredRow } from "../audit/stored.js";
-import type { Change, Stance } from "./stance.js";
+import type { Change, Stance } from "./effect.js";
 
 const SKIP_REASONS = {
   payload_removed: "its arguments have expired or were erased",

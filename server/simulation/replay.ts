@@ -16,9 +16,9 @@ import { judge } from "../decision/judge.js";
 import { type QueryBody, replayQuery } from "../decision/query.js";
 import type { Verdict } from "../decision/verdict.js";
 import type { Database } from "../store/database.js";
-import { settleInTurns } from "../time/turns.js";
+import { allSettledYielding } from "../concurrency/yielding.js";
 import { type Replayed, type ReplayReport, replayReporter } from "./replay-report.js";
-import { changeBetween, type Stance, stance, stanceOf } from "./stance.js";
+import { changeBetween, type Stance, stance, stanceOf } from "./effect.js";
 
 export type ReplayEvent = { progress: { done: number; total: number } } | { report: ReplayReport };
 
@@ -69,7 +69,7 @@ export async function* replay(
 }
 
 async function replayPage(candidate: Revision, page: StoredRow[]): Promise<Replayed[]> {
-  const results = await settleInTurns(page, (row) => replayRow(candidate, row), TURN_MS);
+  const results = await allSettledYielding(page, (row) => replayRow(candidate, row), TURN_MS);
   return results.map((result) => {
     if (result.status === "rejected") throw result.reason;
     return result.value;

@@ -1,17 +1,17 @@
 import { z } from "zod";
 import type { Database } from "../../store/database.js";
 import { COLUMNS_WITHOUT_PAYLOAD, pageReader, type Scope, type StoredRow } from "../stored.js";
-import { type Sequel, sequelView } from "../view.js";
+import { type FollowUp, followUpView } from "../view.js";
 import { allOf, columnConditions, conditions, pagingShape, spanConditions, spanShape } from "./filters.js";
 
-export const actSearchSchema = z.strictObject({
+export const adminEventSearchSchema = z.strictObject({
   name: z.string().optional(),
   tenant: z.string().optional(),
   ...spanShape,
   ...pagingShape,
 });
 
-export interface ActView extends Sequel {
+export interface AdminEventView extends FollowUp {
   id: string;
   name: string;
   tenant?: string;
@@ -20,13 +20,13 @@ export interface ActView extends Sequel {
   details?: object;
 }
 
-/** Administrative acts, newest first. */
-export async function searchActs(
+/** Admin events, newest first. */
+export async function searchAdminEvents(
   db: Database,
   scope: Scope,
-  search: z.infer<typeof actSearchSchema>,
+  search: z.infer<typeof adminEventSearchSchema>,
   now: number,
-): Promise<{ acts: ActView[]; next?: string }> {
+): Promise<{ acts: AdminEventView[]; next?: string }> {
   const wanted = [
     ...columnConditions(scope, { reason: search.name, tenant: search.tenant }),
     ...spanConditions(search, now),
@@ -38,17 +38,17 @@ export async function searchActs(
      ORDER BY r.id DESC LIMIT ${search.limit + 1}`,
     values,
   );
-  const acts = rows.slice(0, search.limit).map(actView);
+  const acts = rows.slice(0, search.limit).map(adminEventView);
   return { acts, next: rows.length > acts.length ? acts.at(-1)!.id : undefined };
 }
 
-function actView(row: StoredRow): ActView {
+function adminEventView(row: StoredRow): AdminEventView {
   return {
     id: row.id,
     name: row.reason!,
     tenant: row.tenant ?? undefined,
     decisionId: row.decision ?? undefined,
     revision: row.revision ?? undefined,
-    ...sequelView(row),
+    ...followUpView(row),
   };
 }

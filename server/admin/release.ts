@@ -1,12 +1,12 @@
 import type { Caller } from "../access/rights.js";
-import { actRow } from "../audit/acts.js";
+import { adminEventRow } from "../audit/admin-events.js";
 import { findHistory } from "../audit/history.js";
 import { isId } from "../audit/id.js";
 import type { Recorder } from "../audit/recorder.js";
 import { COLUMNS_WITHOUT_PAYLOAD, isBound } from "../audit/stored.js";
 import { OctroiError } from "../errors.js";
 import { releaseClaim } from "../state/claims.js";
-import { isWithin, unknownDecision, withDecision } from "./allowed.js";
+import { isWithin, unknownDecision, withDecision } from "../decision/allowed.js";
 
 /** Lets a call whose outcome is unknown be tried again. */
 export function release(recorder: Recorder, by: Caller, id: string): Promise<void> {
@@ -28,7 +28,7 @@ export function release(recorder: Recorder, by: Caller, id: string): Promise<voi
     }
     const tenant = history?.decision.tenant ?? undefined;
     tx.record(
-      actRow(recorder.nextId(), { name: "decision.release", by, tenant, decision: id.toLowerCase() }),
+      adminEventRow(recorder.nextId(), { name: "decision.release", by, tenant, decision: id.toLowerCase() }),
     );
   });
 }

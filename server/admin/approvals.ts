@@ -1,7 +1,7 @@
 // What an approver does.
 import { z } from "zod";
 import type { Caller } from "../access/rights.js";
-import { actorName, actRow } from "../audit/acts.js";
+import { actorName, adminEventRow } from "../audit/admin-events.js";
 import { isId } from "../audit/id.js";
 import type { Recorder } from "../audit/recorder.js";
 import { columnText } from "../audit/row.js";
@@ -56,8 +56,8 @@ export function answerApproval(
     );
     const name = status === "approved" ? "approval.approve" : "approval.refuse";
     const details = { id: approval.id, decidedBy, note };
-    const act = { name, by, tenant: approval.tenant ?? undefined, decision: approval.decisionId, details };
-    tx.record(actRow(recorder.nextId(), act));
+    const event = { name, by, tenant: approval.tenant ?? undefined, decision: approval.decisionId, details };
+    tx.record(adminEventRow(recorder.nextId(), event));
     return approvalView({ ...approval, status, decidedBy, decidedAt }, now);
   });
 }

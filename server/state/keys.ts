@@ -7,6 +7,6 @@ export function keyOf(...parts: (string | undefined)[]): string {
 }
 
 /** Whose state it is: a subject within its tenant, whatever the server or the connection. */
-export function holderOf({ tenant, id }: Subject): string {
+export function subjectKeyOf({ tenant, id }: Subject): string {
   return keyOf(tenant, id);
 }

@@ -1,11 +1,11 @@
 // What a bundle would do, before it is active.
 import { z } from "zod";
-import { replay } from "../../../rehearsal/replay.js";
-import { shadowQuerySchema, shadowReport } from "../../../rehearsal/shadow-report.js";
+import { replay } from "../../../simulation/replay.js";
+import { shadowQuerySchema, shadowReport } from "../../../simulation/shadow-report.js";
 import { momentSchema } from "../../../time/moment.js";
 import { ARCHIVE, route } from "../route.js";
 
-export const rehearsalRoutes = [
+export const simulationRoutes = [
   route({
     method: "get",
     path: "/v1/shadow",

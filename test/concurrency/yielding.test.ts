@@ -1,9 +1,9 @@
-import { settleInTurns } from "../../server/time/turns.js";
+import { allSettledYielding } from "../../server/concurrency/yielding.js";
 
 test("slow items let other work in before the last has run, and results keep their order", async () => {
   const events = [];
   setImmediate(() => events.push("other work"));
-  const results = await settleInTurns([...Array(20).keys()], async (item) => {
+  const results = await allSettledYielding([...Array(20).keys()], async (item) => {
     await Promise.resolve();
     Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10);
     events.push(item);

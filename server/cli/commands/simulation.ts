@@ -2,9 +2,9 @@
 import { readFile } from "node:fs/promises";
 import { createInterface } from "node:readline";
 import type { Command } from "commander";
-import type { Changes, ReplayReport } from "../../rehearsal/replay-report.js";
-import type { ReplayEvent } from "../../rehearsal/replay.js";
-import type { ShadowReport } from "../../rehearsal/shadow-report.js";
+import type { Changes, ReplayReport } from "../../simulation/replay-report.js";
+import type { ReplayEvent } from "../../simulation/replay.js";
+import type { ShadowReport } from "../../simulation/shadow-report.js";
 import { type Output, print, table } from "../output.js";
 import { callService, requestService, serviceCommand } from "../service.js";
 
@@ -16,7 +16,7 @@ interface ReplayOptions extends Output {
 
 const BAR_WIDTH = 30;
 
-export function addRehearsalCommands(bundle: Command): void {
+export function addSimulationCommands(bundle: Command): void {
   serviceCommand(
     bundle,
     "replay <file>",

@@ -5,7 +5,7 @@ import type { Revision } from "../control/revision.js";
 import type { Revisions } from "../control/revisions.js";
 import type { Answered, Shadowing } from "../decision/pipeline.js";
 import type { Metrics } from "../metrics/metrics.js";
-import { type Change, changeBetween, type Stance, stanceOf } from "./stance.js";
+import { type Change, changeBetween, type Stance, stanceOf } from "./effect.js";
 
 export type Tally = Record<Change | "agreed" | "shed", number>;
 

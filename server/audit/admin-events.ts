@@ -7,7 +7,7 @@ export interface Actor {
   tenant?: string;
 }
 
-export interface Act {
+export interface AdminEvent {
   /** Such as `bundle.push` or `token.revoke`. */
   name: string;
   by: Actor;
@@ -22,7 +22,10 @@ export function actorName({ id, name }: Actor): string {
   return name ?? id;
 }
 
-export function actRow(id: string, { name, by, tenant = by.tenant, decision, revision, details }: Act): Row {
+export function adminEventRow(
+  id: string,
+  { name, by, tenant = by.tenant, decision, revision, details }: AdminEvent,
+): Row {
   return {
     id,
     type: "admin",

@@ -11,7 +11,7 @@ export interface Walk {
   count: number;
 }
 
-export interface Stretch {
+export interface ScanPage {
   ids: string[];
   /** Where the next step starts; absent when nothing is left. */
   next?: string;
@@ -29,12 +29,12 @@ const MAX_ROWS_WALKED = 5000;
 const UNINDEXED = new Set(["kind = read", "reason = granted", "allow = true"]);
 
 /** `planner` is not confined, so that other tenants' rows count as work. It is asked for times alone. */
-export async function nextStretch(
+export async function scanPage(
   reader: Queryable,
   planner: Queryable,
   walk: Walk,
   cursor: string | undefined,
-): Promise<Stretch> {
+): Promise<ScanPage> {
   const [ahead, behind] = walk.order === "asc" ? ["id >", "id <"] : ["id <", "id >"];
   const span = [...walk.span, ...conditions([ahead, cursor])];
   const { along, end } = await bestRoute(planner, { ...walk, span });

@@ -1,0 +1,27 @@
+import { setImmediate } from "node:timers/promises";
+
+const SLICE_MS = 5;
+
+/** `Promise.allSettled` over `items`, which yields to the event loop whenever starting them has taken `sliceMs`. */
+export async function allSettledYielding<Item, Result>(
+  items: readonly Item[],
+  start: (item: Item) => Promise<Result>,
+  sliceMs = SLICE_MS,
+): Promise<PromiseSettledResult<Result>[]> {
+  const results: Promise<PromiseSettledResult<Result>>[] = [];
+  let sliceEnds = performance.now() + sliceMs;
+  for (const item of items) {
+    results.push(
+      start(item).then(
+        (value) => ({ status: "fulfilled", value }),
+        (reason: unknown) => ({ status: "rejected", reason }),
+      ),
+    );
+    // An item does most of its work after its first `await`. Waiting here lets that work count against the slice.
+    await Promise.resolve();
+    if (performance.now() < sliceEnds) continue;
+    await setImmediate();
+    sliceEnds = performance.now() + sliceMs;
+  }
+  return Promise.all(results);
+}
