@@ -1,6 +1,6 @@
 import { OctroiError } from "../errors.js";
 
-/** An amount of work in hand that all callers share. */
+/** A limit on unfinished work, shared by all callers. */
 export interface Capacity {
   /** Takes `amount` for the caller until `give` returns it, or throws `overloaded`. */
   take(callerId: string, amount: number): void;
@@ -8,7 +8,7 @@ export interface Capacity {
   used(): number;
 }
 
-/** A caller may hold no more than would stay free, so one alone gets half, and there is always room for another. */
+/** A caller may hold at most as much as stays free, so one caller gets half and others always fit. */
 export function sharedCapacity(total: number, what: string): Capacity {
   const held = new Map<string, number>();
   let used = 0;
@@ -16,7 +16,11 @@ export function sharedCapacity(total: number, what: string): Capacity {
     take(callerId, amount) {
       const wanted = (held.get(callerId) ?? 0) + amount;
       if (wanted > total - used - amount) {
-        throw new OctroiError("overloaded", "overloaded", `too many ${what} are in hand: try again shortly`);
+        throw new OctroiError(
+          "overloaded",
+          "overloaded",
+          `too many ${what} are in progress: try again shortly`,
+        );
       }
       held.set(callerId, wanted);
       used += amount;
@@ -30,5 +34,3 @@ export function sharedCapacity(total: number, what: string): Capacity {
     used: () => used,
   };
 }
-
-/** Runs `work` once its turn has come among all that share its key. */

@@ -8,7 +8,7 @@ export interface IdentityRules {
   requireToken: boolean;
 }
 
-/** What a request says about who and where. */
+/** The subject, tenant and server that a request claims. */
 export interface Claimed {
   subject?: Subject;
   subjectToken?: string;
@@ -16,17 +16,17 @@ export interface Claimed {
   environment?: Environment;
 }
 
-interface Whereabouts {
+interface IdentityBase {
   environment?: Environment;
   verified: boolean;
 }
 
-/** A refused identity keeps what was claimed, under the token's tenant, for the record. */
+/** A refusal keeps the claimed subject, under the token's tenant, so that it can be recorded. */
 export type Identity =
-  | (Whereabouts & { subject: Subject; refusal?: undefined })
-  | (Whereabouts & { subject?: Subject; refusal: Reason });
+  | (IdentityBase & { subject: Subject; refusal?: undefined })
+  | (IdentityBase & { subject?: Subject; refusal: Reason });
 
-/** Settles who a call is for. The caller's binding fills in what is left out, and may not be contradicted. */
+/** Determines a call's subject. The token's bindings fill in missing fields and must not be contradicted. */
 export async function identify(
   rules: IdentityRules,
   caller: Caller,

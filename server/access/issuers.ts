@@ -41,7 +41,7 @@ export type VerifySubject = (token: string, now: number) => Promise<Subject>;
 
 const CLOCK_TOLERANCE_S = 5;
 const FETCH_TIMEOUT_MS = 2000;
-/** How soon a URL is read again for a key that it lacked, and how soon a file is in any case. */
+/** How often a key file is reread, and the shortest time between fetches for an unknown key id. */
 const REREAD_MS = 1000;
 const URL_MAX_AGE_MS = 300_000;
 
@@ -90,7 +90,7 @@ async function readKeyFile(path: string): Promise<JWTVerifyGetKey> {
 }
 
 function subjectOf(payload: JsonObject, claims: Issuer["claims"]): Subject {
-  // A name is tried whole before as a dotted path: namespaced claims are URLs.
+  // Namespaced claims are URLs with dots, so try the whole name before a dotted path.
   const read = (name: string): Json | undefined =>
     valueAt(payload, [name]) ?? valueAt(payload, name.split(".")) ?? undefined;
   const text = (name: string): string | undefined => {
@@ -108,7 +108,7 @@ function subjectOf(payload: JsonObject, claims: Issuer["claims"]): Subject {
   };
 }
 
-/** A list, or names parted by spaces as in `scope`. */
+/** Accepts a list, or space-separated names as in `scope`. */
 function rolesOf(value: Json | undefined, name: string): string[] | undefined {
   const roles = typeof value === "string" ? (value.match(/\S+/g) ?? []) : (value ?? []);
   if (!Array.isArray(roles) || !roles.every((role) => typeof role === "string")) {

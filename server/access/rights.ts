@@ -24,7 +24,7 @@ export type Role = keyof typeof ROLES;
 
 export const ROLE_NAMES = Object.keys(ROLES) as Role[];
 
-/** The holder of a valid token. */
+/** An authenticated token, with its role and bindings. */
 export interface Caller extends Actor {
   role: Role;
   server?: string;

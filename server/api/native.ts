@@ -1,4 +1,4 @@
-// The six calls of DecisionService, apart from how their bytes arrive.
+// The calls of DecisionService, independent of the transport.
 import { decideBatch, withinCapacity } from "../decision/batch.js";
 import { complete } from "../decision/complete.js";
 import { decide } from "../decision/decide.js";
@@ -19,14 +19,14 @@ import { checked } from "../json/check.js";
 import { checkValues } from "../json/parse.js";
 import type { SplitBody } from "../screen/split.js";
 
-/** A request as its transport can read it. */
+/** A request's body, which each call decodes in one of these ways. */
 export interface Incoming {
   bytes: number;
-  /** Its fields, with no number rounded. */
+  /** Decodes it, marking numbers that would be rounded. */
   exact(): unknown;
-  /** Its fields, for a message whose numbers decide nothing. */
+  /** Decodes it, for calls in which rounding is harmless. */
   plain(): unknown;
-  /** Its result as text, apart from its other fields. */
+  /** Decodes it, but leaves its result as JSON text. */
   split(): Promise<SplitBody>;
 }
 

@@ -5,7 +5,7 @@ import type { Pipeline } from "../decision/pipeline.js";
 import { messageOf, OctroiError } from "../errors.js";
 import type { Metrics } from "../metrics/metrics.js";
 
-/** Everything that the APIs are adapters onto. */
+/** The parts of the service that the APIs use. */
 export interface Service extends Pipeline {
   tokens: Tokens;
   checkpointer: Checkpointer;
@@ -16,7 +16,7 @@ export interface Service extends Pipeline {
 export interface Tls {
   cert: Buffer;
   key: Buffer;
-  /** With it, a client must show a certificate that it signed. */
+  /** If set, clients must present a certificate signed by this authority. */
   clientCa?: Buffer;
 }
 
@@ -27,7 +27,7 @@ export interface Address {
 
 export interface Listener {
   url: string;
-  /** Stops accepting, and resolves once the requests in hand are answered. */
+  /** Stops accepting requests, and resolves once the open ones are answered. */
   drain(): Promise<void>;
 }
 
@@ -37,25 +37,25 @@ export function hostAndPort({ host, port }: Address): string {
 
 const LOG_INTERVAL_MS = 1000;
 
-/** A bug or a database's own words go to the log, at most once a second, and never to the caller. */
+/** Hides internal and database errors from the caller, and logs them at most once a second. */
 export function errorReporter(metrics: Metrics, log: Logger): Service["report"] {
   let loggedAt = -Infinity;
   return (thrown) => {
-    const told =
+    const reported =
       thrown instanceof OctroiError && !(thrown.kind === "unavailable" && thrown.cause)
         ? thrown
-        : hidden(thrown);
-    if (told !== thrown && performance.now() - loggedAt > LOG_INTERVAL_MS) {
+        : withoutDetails(thrown);
+    if (reported !== thrown && performance.now() - loggedAt > LOG_INTERVAL_MS) {
       loggedAt = performance.now();
       const stack = thrown instanceof OctroiError ? undefined : (thrown as Error).stack;
       log.error({ error: messageOf(thrown), stack }, "a request failed");
     }
-    metrics.refused(told.code);
-    return told;
+    metrics.refused(reported.code);
+    return reported;
   };
 }
 
-function hidden(thrown: unknown): OctroiError {
+function withoutDetails(thrown: unknown): OctroiError {
   return thrown instanceof OctroiError
     ? new OctroiError(
         "unavailable",

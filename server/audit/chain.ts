@@ -14,7 +14,7 @@ export interface Head {
   hash: string;
 }
 
-// Neither can occur in JSON text or in a column.
+// Separators that can't occur in JSON text or in a column.
 const FIELD = "\x1f";
 const LINE = "\x1e";
 

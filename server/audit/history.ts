@@ -16,7 +16,7 @@ export interface History extends Decided {
   redemption?: StoredRow;
   outcome?: StoredRow;
   release?: StoredRow;
-  /** The Screen calls that met a canary. */
+  /** The Screen calls that found a canary. */
   screenings: StoredRow[];
   /** The admin event that answered its approval. Only `historiesOf` looks for it. */
   answer?: StoredRow;
@@ -40,7 +40,7 @@ export async function historiesOf(db: Queryable, ids: string[]): Promise<History
   return histories.map((history) => ({ ...history, answer: answers.get(history.body.approval?.id) }));
 }
 
-/** An answer names the decision that asked. The one that it allowed knows only the approval's id and lifetime. */
+/** Finds approvers' answers by approval id, since an answer's row refers only to the decision that requested it. */
 async function answersTo(
   db: Queryable,
   approvals: { id: string; expiresAt: string }[],
@@ -101,7 +101,7 @@ export function decidedFinder(db: Queryable): FindDecided {
 
 const FOLLOWS = "r.decision = ANY ($1::uuid[]) AND r.id >= $2 AND r.type <> 'shadow'";
 
-/** The bound spares older partitions. It leaves a day for replicas whose clocks differ. */
+/** The values for `FOLLOWS`. The lower bound skips old partitions, with a day's margin for clock differences. */
 export function followValues(ids: string[]): unknown[] {
   return [ids, firstIdAt(Math.min(...ids.map(timeOfId)) - DAY_MS)];
 }

@@ -21,7 +21,7 @@ const SLICES = 100;
 const THINNING = 8;
 const TOP = 8;
 
-/** Decisions of one bucket that are alike. `kind` is null for what no manifest lists. */
+/** A count of similar decisions in one time bucket. `kind` is null for unlisted tools. */
 interface Group {
   bucket: number;
   allow: boolean;
@@ -32,12 +32,12 @@ interface Group {
   count: number;
 }
 
-interface Survey {
+interface Counts {
   groups: Group[];
   estimated: boolean;
 }
 
-interface Question {
+interface CountQuery {
   scope: Scope;
   /** Each bucket's first millisecond. */
   starts: number[];
@@ -52,9 +52,9 @@ export async function overview(db: Database, scope: Scope, window: Window, now: 
     (_, n) => (Math.floor(now / stepMs) + n + 1 - buckets) * stepMs,
   );
   // Denies have an index of their own, so that a few among millions of allows are still counted exactly.
-  const [all, denies] = await readAs(walkingIndexes(db), scope, async (reader) => [
-    await survey(reader, { scope, starts, stepMs, deniesOnly: false }),
-    await survey(reader, { scope, starts, stepMs, deniesOnly: true }),
+  const [all, denies] = await readAs(withIndexScans(db), scope, async (reader) => [
+    await countGroups(reader, { scope, starts, stepMs, deniesOnly: false }),
+    await countGroups(reader, { scope, starts, stepMs, deniesOnly: true }),
   ]);
   const groups = [...all.groups.filter(({ allow }) => allow), ...denies.groups];
   return {
@@ -73,8 +73,8 @@ export async function overview(db: Database, scope: Scope, window: Window, now: 
   };
 }
 
-/** The planner can't see how narrow a slice is. It would read one whole before its limit, and compile for seconds. */
-function walkingIndexes(db: Database): Database {
+/** Forces index scans. The planner misjudges these narrow ranges: it would sort whole ones, and JIT for seconds. */
+function withIndexScans(db: Database): Database {
   const transaction: Database["transaction"] = (work) =>
     db.transaction(async (tx) => {
       await tx.script("SET LOCAL enable_seqscan = off; SET LOCAL enable_sort = off; SET LOCAL jit = off");
@@ -84,17 +84,17 @@ function walkingIndexes(db: Database): Database {
 }
 
 /**
- * Each round shares a budget of rows among the buckets that are still open. One that fits its share is done.
- * The rest are read again: with a share at least twice as large, or else in thinner slices of their time.
+ * Counts in rounds that share a row budget among the unfinished buckets. A bucket within its share is done. The
+ * others are read again, with at least twice the share or, failing that, by sampling thinner time slices.
  */
-async function survey(db: Queryable, question: Question): Promise<Survey> {
+async function countGroups(db: Queryable, query: CountQuery): Promise<Counts> {
   const best = new Map<number, Group[]>();
-  const sliceMs = question.stepMs / SLICES;
-  let open = question.starts;
+  const sliceMs = query.stepMs / SLICES;
+  let open = query.starts;
   let widthMs = sliceMs;
   for (;;) {
     const share = Math.floor(ROWS_PER_ROUND / open.length);
-    const read = await readSlices(db, { ...question, starts: open }, widthMs, share + 1);
+    const read = await readSlices(db, { ...query, starts: open }, widthMs, share + 1);
     const overfull = open.filter((start) => {
       const groups = read.filter(({ bucket }) => bucket === start);
       const scaled = groups.map((group) => ({ ...group, count: (group.count * sliceMs) / widthMs }));
@@ -109,8 +109,8 @@ async function survey(db: Queryable, question: Question): Promise<Survey> {
   }
 }
 
-function readSlices(db: Queryable, question: Question, widthMs: number, limit: number): Promise<Group[]> {
-  const { scope, starts, stepMs, deniesOnly } = question;
+function readSlices(db: Queryable, query: CountQuery, widthMs: number, limit: number): Promise<Group[]> {
+  const { scope, starts, stepMs, deniesOnly } = query;
   const whole = widthMs === stepMs / SLICES;
   const values: unknown[] = [starts, whole ? [0] : sliceOffsets(stepMs, widthMs), whole ? stepMs : widthMs];
   const conditions = [deniesOnly ? "r.type = 'decision' AND NOT r.allow" : "r.type = 'decision'"];
@@ -132,7 +132,7 @@ function readSlices(db: Queryable, question: Question, widthMs: number, limit: n
   );
 }
 
-/** One slice in each hundredth of a bucket, placed by the golden ratio so as not to keep step with a schedule. */
+/** One slice in each hundredth of a bucket. Golden-ratio offsets avoid lining up with periodic traffic. */
 function sliceOffsets(stepMs: number, widthMs: number): number[] {
   const sliceMs = stepMs / SLICES;
   return Array.from(

@@ -3,15 +3,15 @@ import type { Queryable } from "../store/database.js";
 const BATCH_BYTES = 4 << 20;
 
 /**
- * Gives as many of the first rows their payloads as fit in a few megabytes, and resolves to that count.
- * It is never less than two, so a decision and its outcome always fit.
+ * Loads payloads into the first rows, up to a few megabytes, and returns how many rows it loaded. It always loads
+ * two, so a decision and its outcome fit.
  */
 export async function loadPayloads(
   db: Queryable,
   rows: readonly { id: string; payload: string | null }[],
 ): Promise<number> {
   if (rows.length === 0) return 0;
-  // A large value is not read to be measured.
+  // `octet_length` reads a large value's size without fetching it.
   const loaded = await db.query<{ content: string | null }>(
     `SELECT content FROM (
        SELECT place, content, sum(octet_length(content)) OVER (ORDER BY place) AS bytes

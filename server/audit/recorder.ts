@@ -10,7 +10,7 @@ export interface Recorder {
   readonly nextId: () => string;
   /** Resolves once the row is committed, together with all that arrived during the last commit. */
   append(row: Row): Promise<void>;
-  /** As `append`, but it resolves to false, having written nothing, if anything else may have become of the call. */
+  /** Like `append`, but writes nothing and returns false if the call may have been redeemed or completed. */
   appendOutcome(row: Row): Promise<boolean>;
   /** Runs `work` while no other transaction on any replica holds the lock of this name. */
   readonly transact: Transact;

@@ -31,8 +31,8 @@ const MAX_COLUMN_LENGTH = 256;
 const UNFIT_FOR_A_COLUMN = /[\p{Cc}\p{Cs}\ufffd]/u;
 
 /**
- * Any text as an index can hold it: itself when it is short and plain, else its start and its digest.
- * U+FFFD marks the second form, and no text that holds it is kept whole, so two texts never meet.
+ * Makes text safe for an indexed column. Long or unprintable text becomes its start, U+FFFD and its digest. Text that
+ * contains U+FFFD is converted too, so different texts never give the same value.
  */
 export function columnText(text: string): string;
 export function columnText(text: string | undefined): string | undefined;
@@ -56,8 +56,8 @@ export function facetsOf({ subject, action, environment }: Partial<Call>, kind?:
 }
 
 /**
- * An object of `members`, whose values are JSON text already, and a salt.
- * The salt goes when the payload is erased, so the digest that stays can't confirm a guess.
+ * Builds a payload from `members`, whose values are JSON text, and a random salt. The salt is erased with the
+ * payload, so the remaining digest can't be used to confirm a guess.
  */
 export function payloadText(members: Record<string, string | undefined>): string {
   let text = `{"salt":"${randomUUID()}"`;

@@ -41,13 +41,13 @@ export interface DecisionBody {
   traceparent?: string;
   /** Every reason's code. Their messages may quote arguments, so they are in the payload. */
   codes: string[];
-  /** From arrival to the hand-over for commit, and the evaluation's part of that. */
+  /** The time from arrival until the row was queued for commit, and the part spent evaluating. */
   micros: number;
   evaluationMicros?: number;
   grant?: string;
   expiresAt?: string;
   ticketDigest?: string;
-  /** Whether the call holds a key, a dedupe window or a share of a budget. */
+  /** Whether the call claimed an idempotency key, a dedupe window or part of a budget. */
   claimed?: boolean;
   /** How its result is to be screened. */
   maskedFields?: string[];
@@ -55,7 +55,7 @@ export interface DecisionBody {
   approval?: { id: string; status: string; expiresAt: string; decidedBy?: string };
   previous?: { decisionId: string };
   retryAt?: string;
-  /** What the policy said, where the answer is not simply that. */
+  /** The policy's own result, where state or observe mode changed the answer. */
   policySaid?: Effect | "nothing";
   /** Whether the subject may have had labels that were not read, since nothing depended on them. */
   labelsUnread?: boolean;
@@ -66,9 +66,9 @@ export interface DecisionBody {
 }
 
 export interface DecisionPayload {
-  /** As sent, less any `subjectToken`. */
+  /** The request as sent, without any `subjectToken`. */
   request?: Partial<Call> & { requestId?: string; idempotencyKey?: string };
-  /** Who and where, when a verified token or a binding supplied part of it. */
+  /** The subject and server, when a verified token or a binding supplied part of them. */
   identity?: { subject: Subject; server?: string; verified: boolean };
   /** Absent when the call did not reach the policy. */
   input?: JsonObject;
@@ -113,13 +113,13 @@ export function readAs<T>(db: Database, scope: Scope, read: (db: Queryable) => P
 }
 
 /**
- * As `readAs`, for long walks. Each statement is a transaction of its own, so nothing is held between pages.
- * It follows an index's order even where stale statistics would have it sort a whole day.
+ * Like `readAs`, for long scans. Each statement has its own transaction, so nothing is held between pages. Sorting is
+ * disabled, because stale statistics could make PostgreSQL sort a whole day.
  */
 export function pageReader(db: Database, scope: Scope = {}): Queryable {
   return {
     async query<Row>(sql: string, values?: unknown[]) {
-      // PGlite answers without returning to the event loop, where decisions wait.
+      // PGlite never yields to the event loop, so yield here to let waiting decisions run.
       await setImmediate();
       return db.transaction(async (tx) => {
         await tx.script("SET LOCAL enable_sort = off; SET LOCAL jit = off");

@@ -20,14 +20,14 @@ export function payloadOf(decision: StoredRow): DecisionPayload | undefined {
   return decision.payload === null ? undefined : (JSON.parse(decision.payload) as DecisionPayload);
 }
 
-/** What the model was given. It follows the salt as the payload's only other member, and stays text. */
+/** The screened result, as JSON text. An outcome's payload holds only the salt and then this. */
 export function resultOf({ payload }: StoredRow): RawJson | undefined {
   return payload === null
     ? undefined
     : new RawJson(payload.slice(payload.indexOf(',"result":') + ',"result":'.length, -1));
 }
 
-/** The call as it was proposed, with the identity that the service settled on. */
+/** The call as it was sent, with the identity that the service determined. */
 export function proposedCall({ request, identity }: DecisionPayload): Call | undefined {
   const subject = identity?.subject ?? request?.subject;
   if (!subject || !request?.action) return undefined;
@@ -64,7 +64,7 @@ export interface DecisionView
   revision?: string;
   /** As normalized. */
   arguments?: JsonObject;
-  /** `status` is what the call was told, and `answer` what a person said, before or since. */
+  /** `status` is the approval's state when the call was decided. `answer` is the approver's, whenever given. */
   approval?: DecisionBody["approval"] & { answer?: ApprovalAnswer };
   input?: JsonObject | RawJson;
   /** The answer to a query through OPA's API. */

@@ -11,7 +11,7 @@ const DEFAULT_URL = "http://127.0.0.1:8750";
 
 export interface ServiceRequest {
   query?: Record<string, string | number | boolean | undefined>;
-  /** Bytes go as they are, and anything else as JSON. */
+  /** Bytes are sent unchanged, and anything else as JSON. */
   body?: unknown;
 }
 
@@ -36,7 +36,7 @@ export async function requestService(
   path: string,
   { query = {}, body }: ServiceRequest = {},
 ): Promise<IncomingMessage> {
-  // A client's list of replicas serves here too.
+  // OCTROI_URL may list several replicas, as it does for the clients.
   const base = (process.env.OCTROI_URL || DEFAULT_URL).split(",")[0]!.trim().replace(/\/+$/, "");
   const token = process.env.OCTROI_TOKEN?.trim();
   if (!/^https?:\/\//.test(base))
@@ -64,7 +64,7 @@ async function send(method: string, url: string, token: string, body: unknown): 
   const request = (url.startsWith("https:") ? https : http)
     .request(url, { method, headers: { authorization: `Bearer ${token}` } })
     .end(body instanceof Uint8Array ? body : JSON.stringify(body));
-  // A refusal can come before the body is sent, and the write that then fails is no news.
+  // The service may answer with an error before the body is sent. Ignore the write that then fails.
   request.on("error", () => {});
   const [response] = (await once(request, "response")) as [IncomingMessage];
   return response;
@@ -79,7 +79,7 @@ export async function callService<Answer>(
   return (answer === "" ? undefined : JSON.parse(answer)) as Answer;
 }
 
-/** A template whose values each stay one segment of the path. */
+/** A template tag that escapes each value as one path segment. */
 export function servicePath(parts: TemplateStringsArray, ...values: string[]): string {
   return String.raw(parts, ...values.map(encodeURIComponent));
 }

@@ -1,4 +1,4 @@
-// The emergency stop.
+// Blocks: emergency denials of a subject, agent, session, server, tool or kind.
 import { z } from "zod";
 import { type Actor, actorName } from "../audit/admin-events.js";
 import { columnText, type Facets } from "../audit/row.js";
@@ -16,7 +16,7 @@ const BLOCK_FIELDS = ["subject", "agent", "session", "server", "tool", "kind"] a
 
 export interface Block {
   id: string;
-  /** Null stops the value in every tenant. */
+  /** Null applies the block to every tenant. */
   tenant: string | null;
   field: (typeof BLOCK_FIELDS)[number];
   value: string;

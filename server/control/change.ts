@@ -12,8 +12,8 @@ export interface Control {
 }
 
 /**
- * Makes one change to what replicas keep a copy of, records it, and resolves once it has reached them.
- * `work` resolves to the admin event to record, or to nothing when there was nothing to do.
+ * Changes tokens, blocks or bundles, records the change, and waits for the replicas to load it. `work` returns the
+ * admin event to record, or nothing if it changed nothing.
  */
 export async function change(
   { recorder, replica }: Control,

@@ -7,7 +7,7 @@ import { coalesced } from "../concurrency/coalesced.js";
 
 export const CHANNEL = "octroi";
 
-/** Keeps a copy in memory of something that an administrator can change. */
+/** An in-memory copy of tokens, blocks or bundles, reloaded when an administrator changes them. */
 export interface Follower {
   refresh(db: Queryable): Promise<void>;
 }
@@ -15,9 +15,9 @@ export interface Follower {
 export interface Replica {
   /** Whether its copies were confirmed against the database recently enough to decide by. */
   isCurrent(): boolean;
-  /** Whether it is current and the database took its last check. */
+  /** Whether it is current and its last database check succeeded. */
   isConnected(): boolean;
-  /** Resolves once this replica has reached `epoch`, and every other live one has too or has had a second to. */
+  /** Waits for this replica to reach `epoch`, then up to a second for the other live replicas. */
   spread(epoch: number): Promise<void>;
   stop(): Promise<void>;
 }
@@ -51,7 +51,10 @@ const SPREAD_MS = 1000;
 const SPREAD_POLL_MS = 10;
 const LIVE = "seen_at > now() - interval '3 seconds'";
 
-/** Follows the epoch by notice and by polling. Followers move apart, so a slow bundle never delays a block. */
+/**
+ * Watches the database's change counter, the epoch, by notification and by polling. Each follower reloads
+ * independently, so a slow bundle never delays a block.
+ */
 export async function startReplica(options: ReplicaOptions): Promise<Replica> {
   const { store, staleMs, log } = options;
   const id = randomUUID();
@@ -88,14 +91,14 @@ export async function startReplica(options: ReplicaOptions): Promise<Replica> {
     const epoch = await readEpoch(store.record);
     if (stopped) return;
     for (const copy of copies) confirm(copy, epoch, askedAt).catch(lost);
-    await reportIn(store.record, id, options, reached());
+    await sendHeartbeat(store.record, id, options, reached());
     if (!connected) log.info("the database answers again");
     connected = true;
   }, lost);
 
   const firstEpoch = await readEpoch(store.record);
   await Promise.all(copies.map((copy) => confirm(copy, firstEpoch, performance.now())));
-  await reportIn(store.record, id, options, firstEpoch);
+  await sendHeartbeat(store.record, id, options, firstEpoch);
   store.listen(CHANNEL, poll);
   const timer = setInterval(poll, POLL_MS);
 
@@ -126,7 +129,12 @@ async function readEpoch(db: Queryable): Promise<number> {
   return control!.epoch;
 }
 
-async function reportIn(db: Queryable, id: string, options: ReplicaOptions, epoch: number): Promise<void> {
+async function sendHeartbeat(
+  db: Queryable,
+  id: string,
+  options: ReplicaOptions,
+  epoch: number,
+): Promise<void> {
   const { revision, shadow } = options.running();
   await db.query(
     `INSERT INTO octroi.replicas VALUES ($1, $2, $3, $4, $5, now())

@@ -9,14 +9,14 @@ import type { Json } from "../json/value.js";
 import type { BundleSettings, Entry, Manifest } from "../manifest/manifest.js";
 import { readSettings } from "../manifest/settings.js";
 
-/** Where a value of the package `mcp.authz` is found: at an entrypoint, or as a member of the package's. */
+/** How to evaluate a rule of `mcp.authz`: through its own entrypoint, or the package's. */
 export interface Rule {
   entrypoint: string;
-  /** The rule that the entrypoint is; absent when it is the whole package. */
+  /** Absent when the entrypoint is the whole package. */
   name?: string;
 }
 
-/** A verified bundle, loaded and ready to decide. Its worker lives until every `hold` has been released. */
+/** A verified, loaded bundle. It is reference-counted: the last `release` stops its worker. */
 export interface Revision extends Omit<BundleSettings, "policyData"> {
   name: string;
   digest: string;
@@ -26,9 +26,9 @@ export interface Revision extends Omit<BundleSettings, "policyData"> {
   lists?: Rule;
   /** Whether it has Rego beside the shipped pack's, which might read any part of the input. */
   hasOwnRego: boolean;
-  /** The data that lies at each entrypoint, and so is part of its value. Kept only without a manifest. */
+  /** The bundle's data at each entrypoint's path, which OPA merges into the result. Absent with a manifest. */
   dataAt?: ReadonlyMap<string, Json | undefined>;
-  /** The secret arguments of every listed tool, for a call that names none of them. */
+  /** Every listed tool's secret arguments, to conceal in calls to unlisted tools. */
   secretArguments: Entry["secretArguments"];
   hold(): Revision;
   release(): void;
@@ -58,7 +58,7 @@ export async function loadRevision(archive: Uint8Array, options: LoadOptions): P
     settings.warnings.push(`${missing}, so it answers OPA's API alone and denies every other call`);
   }
   const modules = [...bundle.modules.values()];
-  return counted({
+  return referenceCounted({
     ...settings,
     name: bundle.revision,
     digest: bundle.digest,
@@ -100,7 +100,7 @@ function dataAt({ entrypoints }: Policy, document: Json): Revision["dataAt"] {
   return new Map(entrypoints.map((entrypoint) => [entrypoint, valueAt(document, entrypoint.split("/"))]));
 }
 
-function counted(loaded: Omit<Revision, "hold" | "release">): Revision {
+function referenceCounted(loaded: Omit<Revision, "hold" | "release">): Revision {
   let references = 1;
   const revision: Revision = {
     ...loaded,

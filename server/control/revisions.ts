@@ -5,16 +5,16 @@ import type { Queryable } from "../store/database.js";
 import type { Follower } from "./replica.js";
 import { type LoadOptions, loadRevision, type Revision } from "./revision.js";
 
-/** The revisions that this replica runs. Hold one for as long as it is used across an `await`. */
+/** The revisions that this replica runs. Call `hold` on one before using it across an `await`. */
 export interface Revisions extends Follower {
   /** Absent when none was pushed, or when this replica does not trust the active one. */
   active?: Revision;
   shadow?: Revision;
-  /** Loads an archive for the caller to release. */
+  /** Loads an archive. The caller must release the result. */
   load(archive: Uint8Array): Promise<Revision>;
-  /** The same for a stored revision. */
+  /** Loads a stored revision. The caller must release the result. */
   open(db: Queryable, name: string): Promise<Revision>;
-  /** While `work` makes `revision` active or shadow, this replica takes it as it is, with no second load. */
+  /** Runs `work`, which activates or shadows `revision`, and reuses the loaded revision for that. */
   offering<T>(revision: Revision, work: () => Promise<T>): Promise<T>;
   close(): void;
 }
@@ -49,7 +49,7 @@ export function followRevisions(options: LoadOptions, log: Logger): Revisions {
     );
   }
 
-  /** A bundle that this replica refuses leaves the slot empty: the one before it is no longer the policy. */
+  /** A refused bundle leaves the slot empty, because the previous one is no longer the policy. */
   async function fill(db: Queryable, slot: Slot, name: string | null): Promise<void> {
     let next: Revision | undefined;
     try {
@@ -64,7 +64,7 @@ export function followRevisions(options: LoadOptions, log: Logger): Revisions {
     if (next && next !== previous) log.info({ revision: name }, `loaded the ${slot} bundle`);
   }
 
-  /** Never rejects. Loads take turns, so the last one leaves what is wanted now. */
+  /** Never rejects. Loads run one at a time, so the last one installs the current shadow. */
   function fillShadow(db: Queryable): Promise<void> {
     return (shadowFilled = shadowFilled
       .then(async () => fill(db, "shadow", (await wantedRevisions(db)).shadow))

@@ -1,4 +1,4 @@
-// A bundle's life: push, shadow, activate, roll back.
+// Pushing, shadowing, activating and rolling back bundles.
 import { type AdminEvent, type Actor, actorName, adminEventRow } from "../audit/admin-events.js";
 import { columnText } from "../audit/row.js";
 import { OctroiError } from "../errors.js";
@@ -15,7 +15,7 @@ export interface Rollout extends Control {
 export interface Rolled extends Summary {
   /** False when it was active, or the shadow, already. */
   changed: boolean;
-  /** Present when all that changed is the key that signs it. */
+  /** Present when only the signing key changed. */
   newSignature?: true;
 }
 
@@ -137,8 +137,8 @@ async function roll(
 }
 
 /**
- * The same content under a new signature replaces the old archive, which is how a signing key is retired.
- * Resolves to the key that it took over from, if it did.
+ * Stores the archive. The same content with a new signature replaces the old archive, which is how a signing key is
+ * retired; the result is then the old key's id.
  */
 async function storeBundle(
   tx: Queryable,
@@ -200,7 +200,7 @@ async function addActivation(
   act: string,
   stamp: Stamp,
 ): Promise<void> {
-  // It was loaded outside the lock, and a prune may have come between.
+  // The bundle was loaded before the lock was taken, and may have been pruned since.
   await readStored(tx, revision, "digest");
   await tx.query(
     `WITH promoted AS (UPDATE octroi.control SET shadow = NULL WHERE shadow = $1)

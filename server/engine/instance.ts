@@ -12,9 +12,9 @@ const PAGE_BYTES = 1 << 16;
 const MEGABYTE = 1 << 20;
 /** Addresses cross into JavaScript as signed 32-bit numbers. */
 const MOST_PAGES = 2 ** 31 / PAGE_BYTES - 1;
-/** Room for the module's own constants. Like the room for data, it costs nothing until it is written to. */
+/** Space for the module's constants. Pages use no memory until they are written to. */
 const MODULE_BYTES = 32 * MEGABYTE;
-/** More than the densest JSON, `[0,0,…]`, grows by when it is parsed. */
+/** An upper bound on how much JSON grows when parsed. `[0,0,…]` grows most. */
 const DATA_GROWTH = 80;
 const RESULT_OPENING = '[{"result":'.length;
 const RESULT_CLOSING = "}]".length;
@@ -44,8 +44,8 @@ export interface PolicyInstance {
 }
 
 /**
- * The memory never grows, since growing is slow. From its start it holds the stack, the module's constants
- * and the data. Its last `memoryMb` megabytes are the heap of one evaluation at a time, which makes the ceiling.
+ * The memory has a fixed size, since growing is slow. The stack, constants and data come first. The last `memoryMb`
+ * megabytes are the heap, which each evaluation reuses and can't exceed.
  */
 export function instantiate(module: WebAssembly.Module, data: string, memoryMb: number): PolicyInstance {
   const dataBytes = new TextEncoder().encode(mendSurrogates(data));
@@ -99,7 +99,7 @@ export function instantiate(module: WebAssembly.Module, data: string, memoryMb: 
         if (end - results < RESULT_OPENING) return undefined;
         return bytes.toString("utf8", results + RESULT_OPENING, end - RESULT_CLOSING);
       } catch (error) {
-        // A throw leaves the stack unwound by half. The data is never written to, so it can stay.
+        // A throw leaves the Wasm stack pointer wrong, so make a new instance. The data is read-only and is kept.
         bytes.fill(0, 0, moduleEnd);
         start();
         throw error;

@@ -11,8 +11,8 @@ export interface WorkerSetup {
 export const IDLE = 0;
 
 /**
- * After this much evaluation the worker drops the calls that it still has, and takes none until it is sent an empty
- * list. That lets the queue put them in a new order. Both sides add up the same answers, so they agree on when.
+ * The time slice. After this much evaluation the worker drops its remaining calls and waits for an empty list, so
+ * that the queue can reorder them fairly. Both sides sum the same durations, so they agree on when.
  */
 export const SLICE_MICROS = 25_000;
 

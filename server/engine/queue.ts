@@ -1,10 +1,10 @@
-// The calls of one policy, each caller's in order, across as many workers as it takes to answer them.
+// Queues one policy's evaluations, keeps each caller's in order, and replaces the worker when it fails.
 import { ANSWER_FIELDS, IDLE, SLICE_MICROS } from "./messages.js";
 import type { Answers, Calls, LoadReport, Outcome } from "./messages.js";
 import type { EngineLimits, Evaluation } from "./policy.js";
 import { startThread, type CompiledPolicy, type Thread } from "./thread.js";
 
-/** How much input the worker is sent ahead. Each message is a copy, so a long queue waits here instead. */
+/** The most input that the worker holds at once. Messages are copied, so the rest waits here. */
 const WINDOW_CHARACTERS = 2 << 20;
 const LAST_ID = 2 ** 30;
 
@@ -84,7 +84,7 @@ export function startQueue(policy: CompiledPolicy, limits: EngineLimits): Queue 
     sliceMicros = 0;
   }
 
-  /** Evaluation has no effects, so the others can be asked again. With none to blame, all fail. */
+  /** Fails the call that killed the worker, and retries the others. If none was running, all fail. */
   function lost(culprit: number, why: string, micros: number): void {
     const isBlamed = (call: Call) => culprit === IDLE || call.id === culprit;
     for (const call of calls.filter(isBlamed)) call.resolve(evaluationOf({ failure: why }, micros));

@@ -1,4 +1,4 @@
-// One worker's life, as the main thread sees it.
+// Starts, watches and stops one policy worker, from the main thread.
 import { Worker } from "node:worker_threads";
 import { messageOf } from "../errors.js";
 import { shippedPath } from "../paths.js";
@@ -26,13 +26,13 @@ export interface ThreadListener {
   lost(culprit: number, why: string, micros: number): void;
 }
 
-/** A thread that is stopped or lost tells its listener nothing more. */
+/** The listener is not called after the worker has stopped or failed. */
 export function startThread(policy: CompiledPolicy, limits: EngineLimits, listener: ThreadListener): Thread {
   const running = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
   const worker = new Worker(shippedPath("dist/server/engine/worker.js"), {
     workerData: { ...policy, memoryMb: limits.memoryMb, running },
     execArgv: [],
-    // Its garbage is short-lived text, so a small nursery saves memory and costs no time.
+    // Its garbage is short-lived strings, so a small young generation saves memory at no cost in time.
     resourceLimits: { maxYoungGenerationSizeMb: 3 },
   });
   const watchdog = createWatchdog(limits, {

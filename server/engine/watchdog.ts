@@ -4,7 +4,7 @@ import type { EngineLimits } from "./policy.js";
 const CHECKS_PER_DEADLINE = 10;
 const LONGEST_GAP_MS = 25;
 const MEGABYTE = 1 << 20;
-/** What the rest of the service may grow by during one evaluation, without the blame falling on it. */
+/** Memory growth during one evaluation that is put down to the rest of the service. */
 const SLACK_MB = 128;
 
 export interface Watchdog {

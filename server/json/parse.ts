@@ -12,7 +12,7 @@ export function parseJson(bytes: Uint8Array): unknown {
   return readJson(bytes).value;
 }
 
-/** A number that a double would round is read as Infinity, for `checkValues` to refuse where it stands. */
+/** Reads a number that a double would round as Infinity, so that `checkValues` can refuse it by its path. */
 export function parseExactJson(bytes: Uint8Array): unknown {
   const { text, value } = readJson(bytes);
   return MAY_HOLD_AN_INEXACT_NUMBER.test(text) ? JSON.parse(markInexactNumbers(text)) : value;
@@ -59,7 +59,7 @@ function memberOf(parent: unknown, key: string): unknown {
   return (parent as Record<string, unknown>)[key];
 }
 
-/** Innermost key first. */
+/** The path to the first bad value, innermost key first. */
 function pathToFault(value: unknown, levelsLeft: number, maxNumber: number): string[] | undefined {
   if (typeof value === "number") return Math.abs(value) <= maxNumber ? undefined : [];
   if (typeof value !== "object" || value === null) return undefined;

@@ -1,6 +1,6 @@
 import { isJsonObject, type Json } from "./value.js";
 
-/** The same text for equal values. Unlike RFC 8785 it takes any string, lone surrogates included. */
+/** JSON with sorted keys, so equal values give equal text. Unlike RFC 8785, it accepts lone surrogates. */
 export function sortedJson(value: Json): string {
   if (Array.isArray(value)) return `[${value.map(sortedJson).join(",")}]`;
   if (!isJsonObject(value)) return JSON.stringify(value);

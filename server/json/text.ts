@@ -1,11 +1,11 @@
-// JSON read in place. A tree would respell numbers, drop repeated keys and take many times the text's memory.
+// Scans JSON text without parsing it, which would respell numbers, drop repeated keys and use far more memory.
 
 export const MAX_DEPTH = 256;
 
 const SCALAR = /-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?|true|false|null/y;
 const ESCAPE = /\\(?:["\\/bfnrt]|u[\da-fA-F]{4})/y;
 const [QUOTE, BACKSLASH, SPACE] = [0x22, 0x5c, 0x20];
-/** A bracket differs from its brace by the bit of `SPACE`. */
+/** `[` and `]` differ from these only in the bit 0x20, so `code | SPACE` matches both kinds. */
 const [OPENING_BRACE, CLOSING_BRACE] = [0x7b, 0x7d];
 
 /** What the `…End` functions return in place of an index. */
@@ -33,7 +33,7 @@ function stringEnd(text: string, start: number): number {
   return MALFORMED;
 }
 
-/** Checks the value that begins at `start`. */
+/** Validates the value at `start`, and returns where it ends. */
 export function valueEnd(text: string, start: number, depth = 0): number {
   const first = text[start];
   if (first === '"') return stringEnd(text, start);
@@ -61,7 +61,7 @@ export function skipValue(json: string, start: number): number {
   return '"[{'.includes(json[start]!) ? skipLevels(json, start, 0) : matchEnd(SCALAR, json, start);
 }
 
-/** Where the list or object ends that has an item at `start`. */
+/** Given an item at `start`, returns where its enclosing list or object ends. */
 export function skipRest(json: string, start: number): number {
   return skipLevels(json, start, 1);
 }

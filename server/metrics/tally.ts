@@ -1,12 +1,12 @@
 import { Counter, type Registry } from "prom-client";
 
-/** One level for each label. */
+/** A tree of counts, with one level for each label. */
 interface Tally {
   count: number;
   byValue: Map<string, Tally>;
 }
 
-/** A counter for a hot path. prom-client joins and checks the labels at every `inc`, so it is told only at a scrape. */
+/** A fast counter. prom-client validates labels at every `inc`, so counts are passed to it only at a scrape. */
 export function talliedCounter(
   registry: Registry,
   name: string,

@@ -101,7 +101,7 @@ describe("a running service", () => {
     }
   });
 
-  test("SIGTERM lets a request in hand finish, then exits 0", async () => {
+  test("SIGTERM lets an open request finish, then exits 0", async () => {
     const headers = { authorization: `Bearer ${service.adminToken}`, expect: "100-continue" };
     const pending = request(`${service.url}/v1/decide`, { method: "POST", headers });
     await once(pending, "continue");

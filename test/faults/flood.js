@@ -15,7 +15,7 @@ export async function flood({ site, ledger, traffic }) {
     const calls = Array.from({ length: BATCH }, () => client.decide(shopCall(tool)));
     for (const { allow, decisionId, reasons } of await Promise.all(calls)) {
       if (allow) ledger.allows.push(decisionId);
-      else if (reasons[0].message.includes("in hand")) shed++;
+      else if (reasons[0].message.includes("are in progress")) shed++;
     }
   }
 

@@ -21,7 +21,7 @@ const answerSchema = z
   .object({ decision: z.boolean(), context: decisionSchema.omit({ allow: true, ticket: true }) })
   .meta({ id: "AuthzenDecision" });
 
-/** It has no ticket and no earlier result, which would only leak from a caller that doesn't expect them. */
+/** Leaves out the ticket and any earlier result, which a generic AuthZEN client might leak. */
 function answerOf({ allow, ticket, previous, ...context }: Decision): object {
   return {
     decision: allow,
@@ -81,14 +81,14 @@ function serving(answer: typeof evaluation): Endpoint["serve"] {
   };
 }
 
-/** A client accepts the metadata only if it names the address that the client itself asked at. */
-function addressAsked({ headers, socket }: IncomingMessage): string {
+/** The address that the client used. It rejects metadata that names any other. */
+function requestedAddress({ headers, socket }: IncomingMessage): string {
   const secure = "encrypted" in socket || headers["x-forwarded-proto"] === "https";
   return `${secure ? "https" : "http"}://${headers.host}`;
 }
 
 function serveMetadata(_service: Service, request: IncomingMessage, response: ServerResponse): void {
-  const address = addressAsked(request);
+  const address = requestedAddress(request);
   sendJson(response, 200, {
     policy_decision_point: address,
     access_evaluation_endpoint: address + EVALUATION,

@@ -100,19 +100,19 @@ function given<Text extends string>(value: Text | null | undefined): Text | unde
   return value || undefined;
 }
 
-/** A token or an argument may be secret, so no second copy of one goes on to the record. */
+/** Removes a property that has moved elsewhere, so that the record gets no unconcealed copy of it. */
 function without(properties: JsonObject | null | undefined, secret: string): JsonObject | undefined {
   if (!properties || !(secret in properties)) return properties ?? undefined;
   const { [secret]: _left, ...rest } = properties;
   return Object.keys(rest).length > 0 ? rest : undefined;
 }
 
-/** Each item with the defaults that it lacks. An item's own entity replaces the default whole. */
+/** Applies the defaults to each item. An item's own entity replaces the default; they are not merged. */
 export function readEvaluations(value: unknown, limits: Limits): { items: unknown[]; semantic: Semantic } {
   const { evaluations, options, ...defaults } = checked(evaluationsSchema, value);
   const items = evaluations ?? [];
   checkValues(defaults, limits.requestDepth);
-  // Every item is evaluated and recorded with its own copy of them.
+  // Each item is evaluated and recorded with its own copy of the defaults.
   if (Buffer.byteLength(JSON.stringify(defaults)) * items.length > limits.batchBytes)
     throw tooLarge("the batch, with its defaults in each item,", limits.batchBytes);
   return {

@@ -1,4 +1,4 @@
-// Between protobuf's bytes and the messages that the native calls take and return.
+// Decodes and encodes the native calls' protobuf messages.
 import { BinaryReader, type BinaryWriter } from "@bufbuild/protobuf/wire";
 import { messageOf, OctroiError } from "../../errors.js";
 import { checkValues } from "../../json/parse.js";
@@ -23,7 +23,7 @@ const CODECS: Record<
   redeem: [gen.RedeemRequest, gen.RedeemResponse],
 };
 
-// The default decoder mends bad UTF-8 and drops a leading U+FEFF, and either could make two names one.
+// The default decoder replaces bad UTF-8 and drops a leading U+FEFF, which could make two names equal.
 const utf8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
 
 export function incomingOf(method: Method, bytes: Buffer): Incoming {
@@ -60,7 +60,7 @@ interface Answer {
   result?: unknown;
 }
 
-/** The generated encoders want every list present and every value parsed. The answer is ours to change. */
+/** Changes `answer` in place: the generated encoders need every list present and no `RawJson`. */
 function forProtobuf(answer: Answer): Answer {
   answer.decisions?.forEach(forProtobuf);
   if (answer.previous) forProtobuf(answer.previous);

@@ -42,7 +42,7 @@ export async function listenGrpc(
     "grpc.keepalive_time_ms": receiveMs,
     "grpc.keepalive_timeout_ms": receiveMs,
     "grpc.enable_channelz": 0,
-    interceptors: [doorkeeper(service)],
+    interceptors: [admissionInterceptor(service)],
   });
   const asIs = (bytes: Buffer): Buffer => bytes;
   for (const method of Object.keys(NATIVE_CALLS) as Method[]) {
@@ -83,11 +83,14 @@ async function answer(
   }
 }
 
-/** Turns away a stranger before its message is read, and a message that is too slow or outgrows its caller's share. */
-function doorkeeper(service: Service): grpc.ServerInterceptor {
+/**
+ * Authenticates a call before its message is read, and refuses a message that is too slow or too large for its
+ * caller's capacity.
+ */
+function admissionInterceptor(service: Service): grpc.ServerInterceptor {
   return ({ path }, call) => {
     if (!path.startsWith("/octroi.")) return new grpc.ServerInterceptingCall(call);
-    // grpc-js gathers a whole message before it shows any of it, and has no public way to count or stop that.
+    // grpc-js buffers whole messages, with no public way to count or stop the bytes, so use its stream.
     const { stream } = call as unknown as { stream: ServerHttp2Stream };
     let caller: Caller | undefined;
     let held = 0;

@@ -10,7 +10,7 @@ import { shippedPath } from "../../paths.js";
 const SERVICES = ["", "octroi.v1.DecisionService"];
 const HEALTH_INTERVAL_MS = 250;
 
-/** Returns what stops it. */
+/** Returns a function that stops the health reports. */
 export function addHealth(server: Server, isReady: () => boolean): () => void {
   const health = new HealthImplementation();
   let reported: boolean | undefined;

@@ -3,13 +3,13 @@ import type { z } from "zod";
 import type { Right } from "../../access/rights.js";
 import type { Service } from "../service.js";
 
-/** A route that needs nothing of Express. Its schemas describe it; `serve` does its own checking. */
+/** A route served without Express. Its schemas are only for OpenAPI: `serve` validates the request. */
 export interface Endpoint {
   method: "get" | "post";
   /** It may end in `/{path}`, which takes any number of segments. */
   path: string;
   summary: string;
-  /** None means that it needs no token. */
+  /** Empty for a route that needs no token. */
   rights: readonly Right[];
   query?: z.ZodType;
   body?: z.ZodType;

@@ -51,7 +51,7 @@ export async function withBody<T>(
   }
 }
 
-/** After a refusal the rest is read and dropped, so that a client which is still sending gets to hear it. */
+/** After an error the rest of the body is discarded, so that a client still sending can read the error. */
 function readBody(
   request: IncomingMessage,
   maxBytes: number,
@@ -92,7 +92,7 @@ export function sendJson(
 
 /** An RFC 9457 problem document. */
 export function sendProblem(response: ServerResponse, { kind, code, message }: OctroiError): void {
-  // An answer that is already under way can only be cut, so that it does not pass for whole.
+  // Once the headers are sent, close the connection so that a partial answer doesn't look complete.
   if (response.headersSent) return void response.destroy();
   const status = HTTP_STATUS[kind];
   if (kind === "unauthenticated") response.setHeader("www-authenticate", "Bearer");

@@ -6,7 +6,7 @@ import { parseExactJson } from "../../json/parse.js";
 import type { Service } from "../service.js";
 import { authorize, sendJson, withBody } from "./exchange.js";
 
-export interface Asked<Query, Body> {
+export interface RouteContext<Query, Body> {
   service: Service;
   caller: Caller;
   params: Record<string, string>;
@@ -22,17 +22,17 @@ export interface Route<Query = unknown, Body = unknown> {
   /** With parameters in braces, such as `/v1/tokens/{id}`. */
   path: string;
   summary: string;
-  /** Any one of these will do. */
+  /** The caller needs one of these. */
   rights: readonly Right[];
   query?: z.ZodType<Query>;
   /** The schema of a JSON body, or `ARCHIVE`. */
   body?: z.ZodType<Body>;
-  /** The limit on a JSON body, if it is not a request's. */
+  /** The size limit for a JSON body; `requestBytes` by default. */
   maxBytes?: "batchBytes" | "resultBytes";
   /** The status of success; 200 unless given, and 204 for no answer. */
   status?: number;
   /** Resolves to the answer, or writes `response` itself. */
-  handle(asked: Asked<Query, Body>): unknown;
+  handle(context: RouteContext<Query, Body>): unknown;
 }
 
 /** A body that is a bundle's bytes. */
@@ -47,7 +47,7 @@ export function route<Query, Body>(definition: Route<Query, Body>): Route {
 export function handlerOf(service: Service, route: Route): RequestHandler {
   return async (request, response) => {
     const caller = authorize(service, request, route.rights);
-    // A form sends the fields that were left blank.
+    // HTML forms send blank fields, which mean "not set".
     const given = Object.entries(request.query).filter(([, value]) => value !== "");
     const query = checked(route.query ?? NO_QUERY, Object.fromEntries(given));
     const params = request.params as Record<string, string>;

@@ -17,7 +17,7 @@ const BY_PREFIX = POSTS.filter(({ path }) => path.endsWith(REST_OF_PATH)).map(
   (endpoint) => [endpoint.path.replace(REST_OF_PATH, "/"), endpoint] as const,
 );
 
-/** Express would cost more than the decision itself, so decisions are answered ahead of it. */
+/** Finds the decision routes, which bypass Express because it would cost more than the decision. */
 function hotEndpoint(url: string): Endpoint | undefined {
   return BY_URL.get(url) ?? BY_PREFIX.find(([prefix]) => url.startsWith(prefix))?.[1];
 }
@@ -40,7 +40,7 @@ export async function listenHttp(
   const options = {
     headersTimeout: Math.min(receiveMs, 10_000),
     requestTimeout: receiveMs,
-    // Longer than the usual load balancer's, so that it is never this side that closes a connection in use.
+    // Longer than a typical load balancer's, so that the balancer closes idle connections first.
     keepAliveTimeout: IDLE_MS,
     connectionsCheckingInterval: CHECK_INTERVAL_MS,
   };

@@ -1,4 +1,4 @@
-// Findings and errors, in OPA's bodies.
+// Results and errors in OPA's response format.
 import { z } from "zod";
 import { isProhibition } from "../../decision/query-result.js";
 import type { QueryAnswer } from "../../decision/query.js";

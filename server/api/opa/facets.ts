@@ -3,7 +3,7 @@ import { KINDS } from "../../call.js";
 import { valueAt } from "../../json/pointer.js";
 import type { Json } from "../../json/value.js";
 
-/** Where an input in the native shape, or in the short one, keeps each fact. */
+/** Finds the searchable fields in an input, whether nested as in the native API or at the top level. */
 export function facetsOfInput(input: Json): Facets {
   const first = (...paths: string[][]): string | undefined =>
     columnText(

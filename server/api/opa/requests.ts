@@ -67,7 +67,7 @@ export function readQuery(path: string, input: string | undefined, limits: Limit
   return { path, input, facets: facetsOfInput(JSON.parse(input) as Json) };
 }
 
-/** An input that is past a limit becomes a query with a fault, so that it spoils no other. */
+/** An input past a limit becomes a query with a `fault`, so that the other inputs are still evaluated. */
 export function readBatch(path: string, body: string | undefined, limits: Limits): Map<string, Query> {
   const inputs = fieldOf(body, "inputs");
   if (!inputs?.startsWith("{")) throw invalid('the body needs "inputs": an object of inputs by name');

@@ -39,7 +39,7 @@ export function openApiDocument(endpoints: readonly Endpoint[], routes: readonly
   };
 }
 
-/** A schema that has an `id` is put in `named`, and referred to. */
+/** A schema with an `id` is added to `named` and replaced by a reference. */
 function describer(named: object): Describe {
   return (schema) => {
     // zod names the parts of a schema but never its root.

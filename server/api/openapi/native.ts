@@ -1,4 +1,4 @@
-// The native calls as the document shows them. A test holds real answers to these shapes.
+// The native calls' schemas for the OpenAPI document. A test checks real answers against them.
 import { z } from "zod";
 import { SENSITIVITIES } from "../../call.js";
 import * as requests from "../../decision/requests.js";
@@ -60,7 +60,7 @@ const redeemed = z.object({
 
 type Shape = Pick<Endpoint, "summary" | "body" | "answer">;
 
-/** A result is checked apart from its envelope and a batch item by item, so those bodies are put together here. */
+/** The service validates results and batch items separately, so the whole bodies are described only here. */
 export const NATIVE_SHAPES: Record<keyof typeof NATIVE_CALLS, Shape> = {
   decide: {
     summary: "Decide a call before its tool runs.",

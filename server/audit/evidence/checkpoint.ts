@@ -3,7 +3,7 @@ import { isId } from "../id.js";
 
 const id = z.string().refine(isId, "expected a row's id");
 
-/** A signed statement that these chains had reached these rows. It is a row's id and that row's body. */
+/** A signed statement that these chains had reached these rows: a checkpoint row's id and body. */
 export const checkpointSchema = z.strictObject({
   id,
   writer: z.string(),
@@ -17,7 +17,7 @@ export function checkpointFields({ id, writer, heads }: Omit<Checkpoint, "signat
   return [id, writer, ...heads.flatMap(({ chain, seq, hash }) => [chain, seq, hash])];
 }
 
-/** Undefined for a row that has been spoiled, which its hash will show. */
+/** Undefined for a corrupt row, which its hash exposes. */
 function checkpointOf(row: { id: string; body: string }): Checkpoint | undefined {
   try {
     return checkpointSchema.parse({ ...JSON.parse(row.body), id: row.id });
@@ -26,7 +26,7 @@ function checkpointOf(row: { id: string; body: string }): Checkpoint | undefined
   }
 }
 
-/** Keeps, of any number of checkpoint rows, those that name the farthest row of some chain. They imply the rest. */
+/** Collects only the checkpoints that name some chain's latest row. They imply all earlier ones. */
 export function farthestCheckpoints(): {
   add(row: { id: string; body: string }): void;
   list(): Checkpoint[];

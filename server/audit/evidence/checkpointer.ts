@@ -9,9 +9,9 @@ import { sign } from "./signature.js";
 
 export interface Checkpointer {
   committed(heads: readonly Head[], rows: number): void;
-  /** Signs a checkpoint, unless nothing but the last one has been written since. */
+  /** Signs a checkpoint, if any row has been written since the last one. */
   flush(): Promise<void>;
-  /** The heads that only this process knows of. The last checkpoint's own row is always among them. */
+  /** The chain ends that no checkpoint covers yet. They include the last checkpoint's own row. */
   unsigned(): Head[];
 }
 
@@ -66,7 +66,7 @@ export function createCheckpointer({ db, recorder, key, writer }: CheckpointerOp
   };
 }
 
-/** Naming other writers' checkpoints ties replicas and restarts together, so that none can go missing whole. */
+/** Each checkpoint names other writers' latest ones, so that deleting all of one writer's rows is detected. */
 function latestCheckpoints(db: Queryable, since: number): Promise<Head[]> {
   return db.query(
     `SELECT DISTINCT ON (chain) chain, seq, encode(hash, 'hex') AS hash FROM (

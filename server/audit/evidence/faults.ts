@@ -3,19 +3,19 @@ import { isBound, isInScope, type Scope } from "../stored.js";
 const MESSAGES = {
   edited: "this row does not match its hash: it was edited or moved, or the row before it was rewritten",
   removed: "rows are missing from the chain just before this one",
-  inserted: "this row claims a place in its chain that is taken",
+  inserted: "another row has this row's position in the chain",
   bad_seal: "the seal on this row's commit is not the audit key's: rows were rewritten or inserted",
   unsealed: "no seal covers this row: it was inserted, or the rows after it were removed",
   payload_edited: "this row's payload is not the one that was recorded",
   payload_missing: "this row's payload is gone, and no recorded erasure or expiry accounts for it",
   rewritten: "a checkpoint has another hash for this row: it or an earlier one was rewritten",
-  cut_tail: "the chain ends at this row, but it is known to have gone on",
+  cut_tail: "the chain ends at this row, but later rows are known to have been written",
   missing_chain: "the chain that began with this row is gone, and no recorded prune accounts for it",
   bad_signature: "this checkpoint or admin event was not signed with the audit key",
   unknown_key:
-    "this was sealed with an audit key that is not at hand, as others may be: if it is a former key, add it to OCTROI_FORMER_AUDIT_KEYS; if not, they are forged",
+    "this was sealed with an audit key that is not configured, and other rows may be too: if it is a former key, add it to OCTROI_FORMER_AUDIT_KEYS; if not, they are forged",
   out_of_scope:
-    "the record has a fault that is not in a row that this token may see, but may concern one that is gone",
+    "the record has a fault outside the rows that this token can see; one of its rows may have been removed",
 };
 
 export type FaultCode = keyof typeof MESSAGES;
@@ -28,7 +28,7 @@ export interface Suspect {
   server?: string | null;
 }
 
-export interface Clues {
+export interface FaultDetails {
   /** The row before it in its chain. */
   after?: string;
   /** The last row that is in doubt. */
@@ -37,13 +37,13 @@ export interface Clues {
   keyId?: string;
 }
 
-export interface Fault extends Clues, Partial<Pick<Suspect, "id" | "chain" | "seq">> {
+export interface Fault extends FaultDetails, Partial<Pick<Suspect, "id" | "chain" | "seq">> {
   code: FaultCode;
   message: string;
 }
 
 export interface FaultLog {
-  add(code: FaultCode, row: Suspect, clues?: Clues): void;
+  add(code: FaultCode, row: Suspect, details?: FaultDetails): void;
   /** The earliest few, and how many there are in all. */
   summary(): { faultCount: number; faults: Fault[] };
 }
@@ -56,10 +56,10 @@ export function faultLog(scope: Scope): FaultLog {
   let count = 0;
   let anyHidden = false;
   return {
-    add(code, { id, chain, seq, tenant = null, server = null }, clues) {
+    add(code, { id, chain, seq, tenant = null, server = null }, details) {
       if (!isInScope(scope, { tenant, server })) return void (anyHidden = true);
       count++;
-      const where = isBound(scope) ? { keyId: clues?.keyId } : { chain, seq, ...clues };
+      const where = isBound(scope) ? { keyId: details?.keyId } : { chain, seq, ...details };
       earliest.splice(earliest.findLastIndex((fault) => fault.id <= id) + 1, 0, {
         id,
         code,

@@ -1,11 +1,11 @@
-// Follows one chain, row by row. After a fault it picks the chain up again, so that one change is one fault.
+// Verifies one chain, row by row. It resumes after a fault, so that one change is reported once.
 import { hashedFields, rowHash } from "../chain.js";
 import type { ChainedRow } from "../export/chains.js";
 import { FACETS, type Row } from "../row.js";
-import type { Clues, FaultCode, FaultLog, Suspect } from "./faults.js";
+import type { FaultDetails, FaultCode, FaultLog, Suspect } from "./faults.js";
 
 export interface ChainState {
-  /** The hashes that checkpoints give for places in the chain. */
+  /** The hashes that checkpoints expect, by `seq`. */
   expected: Map<number, string[]>;
   last?: Suspect & { seq: number };
   /** What the next row may link to: more than one hash only after a fault. */
@@ -14,7 +14,7 @@ export interface ChainState {
   unsealed?: Suspect;
 }
 
-/** An empty text hashes as NULL does, but is never written. */
+/** These columns are never written empty. An empty one would hash like NULL, so it counts as an edit. */
 const NULLABLE = ["decision", ...FACETS, "reason", "revision", "payloadDigest", "seal"] as const;
 
 export function newChain(): ChainState {
@@ -32,8 +32,8 @@ export function followRow(
   const suspect = { id, chain, seq, tenant, server };
   const fields = fieldsOf(row);
   const hashes = state.links.map((previous) => rowHash(previous, fields));
-  const [code, clues] = linkFault(state, row, hashes) ?? [];
-  if (code) faults.add(code, suspect, { after: state.last?.id, ...clues });
+  const [code, details] = linkFault(state, row, hashes) ?? [];
+  if (code) faults.add(code, suspect, { after: state.last?.id, ...details });
   if (code === "inserted") return void (state.links = [state.links[0]!, row.hash]);
 
   state.last = suspect;
@@ -44,14 +44,18 @@ export function followRow(
   state.unsealed = undefined;
 }
 
-/** A stored NULL is joined as the absent field that it was written for. */
+/** A NULL column hashes the same as the absent field that it was written from. */
 function fieldsOf(row: ChainedRow): string {
   const { id, type, decision, allow, reason, revision, body } = row;
   const written = { id, type, decision, facets: row, allow, reason, revision, body } as unknown as Row;
   return hashedFields(written, row.chain, row.seq, row.payloadDigest ?? "");
 }
 
-function linkFault(state: ChainState, row: ChainedRow, hashes: string[]): [FaultCode, Clues?] | undefined {
+function linkFault(
+  state: ChainState,
+  row: ChainedRow,
+  hashes: string[],
+): [FaultCode, FaultDetails?] | undefined {
   const missingRows = row.seq - (state.last?.seq ?? 0) - 1;
   if (missingRows < 0) return ["inserted"];
   if (missingRows > 0) return ["removed", { missingRows }];

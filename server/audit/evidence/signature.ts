@@ -18,7 +18,7 @@ export type SignatureCheck = (
   fields: Fields,
 ) => boolean;
 
-/** A key that is not among `keys` is one fault, however much was signed with it. */
+/** An unknown key is reported once, however many signatures use it. */
 export function signatureCheck(keys: AuditKey | undefined, faults: FaultLog): SignatureCheck {
   const unknown = new Set<string>();
   return (signed, signature, purpose, fields) => {

@@ -10,7 +10,7 @@ import { type Evidence, type Inquiry, type Verification, verifyRows } from "./ve
 
 const PAGE_ROWS = 500;
 
-/** `outside` is what is known from beyond the database. */
+/** `outside` holds the checkpoints and chain ends that don't come from the database. */
 export async function verifyDatabase(
   db: Database,
   outside: Omit<Evidence, "removals">,
@@ -29,7 +29,7 @@ export async function verifyDatabase(
     }
   }
   const verification = await verifyRows(pages(), evidence, inquiry);
-  // A prune may have taken a day while it was being read.
+  // A prune may have dropped a day while it was being read.
   const isStale = !verification.intact && oldest !== (await oldestId(whole));
   return isStale ? verifyDatabase(db, outside, inquiry, signal) : verification;
 }
@@ -37,7 +37,7 @@ export async function verifyDatabase(
 /** Enough checkpoints to name the farthest signed row of every chain from that day on. */
 export async function readCheckpoints(db: Queryable, since: number): Promise<Checkpoint[]> {
   const farthest = farthestCheckpoints();
-  // A replica whose clock is behind may have witnessed that day's chains.
+  // Start a day early: a replica whose clock is behind may have checkpointed that day's chains.
   for (let after: string | undefined = firstIdAt(dayOf(since) - DAY_MS); after;) {
     const rows: { id: string; body: string }[] = await db.query(
       `SELECT id, body FROM octroi.records WHERE type = 'checkpoint' AND id > $1 ORDER BY id LIMIT ${PAGE_ROWS}`,

@@ -54,7 +54,7 @@ async function* readLines<Schema extends z.ZodType>(
   let number = 0;
   for await (const line of createInterface({ input: createReadStream(path), crlfDelay: Infinity })) {
     number++;
-    // This takes a byte order mark too.
+    // `trim` also removes a byte order mark.
     const text = line.trim();
     if (text === "") continue;
     try {

@@ -13,11 +13,11 @@ import { type Fault, type FaultLog, faultLog } from "./faults.js";
 import { type ChainState, endChain, followRow, newChain } from "./links.js";
 import { type SignatureCheck, signatureCheck } from "./signature.js";
 
-/** What the rows are held against. It is gathered before they are read, so it names none that is yet to come. */
+/** What the rows are checked against. It is gathered first, so it never names a row newer than those read. */
 export interface Evidence {
   checkpoints: Checkpoint[];
   removals: Removal[];
-  /** From a writer's own memory. */
+  /** Chain ends that the verifying replica remembers writing. */
   heads?: Head[];
 }
 
@@ -37,7 +37,7 @@ export interface Verification {
   to?: string;
   removedPayloads: number;
   sealsChecked: boolean;
-  /** Not for a bound reader. */
+  /** Absent for a bound reader. */
   chains?: number;
   faultCount: number;
   faults: Fault[];
@@ -86,7 +86,7 @@ function stateOf(chains: Map<string, ChainState>, chain: string): ChainState {
   return chains.get(chain)!;
 }
 
-/** The chains that checkpoints name, less those that a recorded prune has dropped. */
+/** The chains that checkpoints name, except those that a recorded prune dropped. */
 function expectedChains(
   { checkpoints, removals, heads = [] }: Evidence,
   isInSpan: (id: string) => boolean,

@@ -1,4 +1,4 @@
-// Reads the record chain by chain. A chain only grows at its end, so a place in each is a place in the whole.
+// Reads the record chain by chain. Chains only grow at the end, so one position in each marks all that was read.
 import type { Database, Queryable } from "../../store/database.js";
 import { daysOf, idsOfDay, type Span } from "../days.js";
 import { loadPayloads } from "../payloads.js";
@@ -16,7 +16,7 @@ export interface ChainedRow extends StoredRow {
   removal?: Removal;
 }
 
-/** A place in a chain. `seq` is text, so that a forged one of any size is still read. */
+/** A position in a chain. `seq` is text, so that a forged value of any size can be read. */
 export interface Place {
   day: number;
   chain: string;
@@ -34,7 +34,7 @@ const PAGE_ROWS = 1000;
 const COLUMNS = `${COLUMNS_WITHOUT_PAYLOAD}, r.chain, r.seq, encode(r.payload_digest, 'hex') AS "payloadDigest",
   encode(r.hash, 'hex') AS hash, r.seal`;
 
-/** Where each of a day's chains ends, at one instant. It costs one step of an index for each. */
+/** The end of each of a day's chains, in one snapshot. Each costs one index lookup. */
 export async function chainEnds(db: Queryable, day: number): Promise<Place[]> {
   const last = (condition: string): string =>
     `(SELECT chain, seq FROM octroi.records WHERE id BETWEEN $1 AND $2 AND ${condition} ORDER BY chain DESC, seq DESC LIMIT 1)`;
@@ -46,7 +46,7 @@ export async function chainEnds(db: Queryable, day: number): Promise<Place[]> {
   return ends.reverse().map((end) => ({ day, ...end }));
 }
 
-/** Returns what reads a chain up to `end`: from its start, or from `after` on. */
+/** Returns a function that reads a chain up to `end`, from its start or from `after`. */
 export function chainReader(
   db: Database,
   scope: Scope = {},
@@ -71,7 +71,7 @@ export function chainReader(
   };
 }
 
-/** The wanted rows of the days that overlap `span`, as they were when it began. */
+/** The matching rows of the days that overlap `span`, without those written since the read began. */
 export async function* readRecord(
   db: Database,
   span: Span,
@@ -81,7 +81,7 @@ export async function* readRecord(
   const whole = pageReader(db);
   const days: number[] = [];
   for await (const day of daysOf(whole, span)) days.unshift(day);
-  // Newest first, so that no checkpoint that is read names a row that is not.
+  // Find the newest ends first, so that every row that an included checkpoint names is included too.
   const ends: Place[][] = [];
   for (const day of days) ends.unshift(await chainEnds(whole, day));
   const read = chainReader(db, scope, wanted);
@@ -99,7 +99,7 @@ function between({ day, chain }: Place, after: string | undefined, through: stri
   );
 }
 
-/** A page is cut by place, so its cost is bounded whatever is hidden, and two rows in one place are never parted. */
+/** Pages are cut by `seq`, so hidden rows count towards the limit and rows with the same `seq` stay together. */
 async function endOfPage(db: Queryable, unread: Condition[]): Promise<string | undefined> {
   const values: unknown[] = [];
   const [page] = await db.query<{ seq: string | null }>(

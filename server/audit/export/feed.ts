@@ -1,4 +1,4 @@
-// The record as a feed. Its cursor is a place in every open chain, not an id: ids are not committed in order.
+// Streams the record. The cursor is a position in each recent chain, because ids are not committed in order.
 import { CompactEncrypt, compactDecrypt } from "jose";
 import { z } from "zod";
 import { OctroiError } from "../../errors.js";
@@ -76,7 +76,7 @@ async function* advance(
   }
 }
 
-/** Encrypted, since the places would tell a bound reader how busy the other tenants are. */
+/** Encrypted, since the positions would show a bound reader how busy other tenants are. */
 function sealCursor(key: AuditKey, { since, days }: Position): Promise<string> {
   const open = Object.entries(days).filter(([day]) => Number(day) >= dayOf(since));
   return new CompactEncrypt(Buffer.from(JSON.stringify({ since, days: Object.fromEntries(open) })))

@@ -36,7 +36,7 @@ export const lineSchema = z.strictObject({
   removal: removalSchema.optional(),
 }) satisfies z.ZodType<Line>;
 
-/** A bound reader gets no place in a chain: the gaps would count other tenants' calls. */
+/** A bound reader gets no chain positions, since the gaps would reveal other tenants' call counts. */
 export function lineOf(row: ChainedRow, scope: Scope): object {
   const time = isoTime(timeOfId(row.id));
   if (!isBound(scope)) return { time, ...row };

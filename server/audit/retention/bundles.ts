@@ -17,21 +17,21 @@ const IDLE = `
 /** Removes the archives of the idle bundles that no row names, and resolves to their revisions. */
 export async function pruneBundles({ store, recorder, clock }: Keeper, by: Actor): Promise<string[]> {
   const lately = firstIdAt(clock() - DAY_MS);
-  const unnamed: string[] = [];
-  // No index has the revision, so these scans are made before the lock is taken.
+  const unreferenced: string[] = [];
+  // `revision` has no index, so run these slow scans before taking the lock.
   for (const { revision } of await store.owner.query<{ revision: string }>(IDLE, [firstIdAt(0)])) {
-    const naming = await store.owner.query("SELECT id FROM octroi.records WHERE revision = $1 LIMIT 1", [
+    const references = await store.owner.query("SELECT id FROM octroi.records WHERE revision = $1 LIMIT 1", [
       revision,
     ]);
-    if (naming.length === 0) unnamed.push(revision);
+    if (references.length === 0) unreferenced.push(revision);
   }
-  if (unnamed.length === 0) return [];
+  if (unreferenced.length === 0) return [];
 
   return recorder.transact("control", async (tx) => {
     const pruned = await tx.query<{ revision: string }>(
       `UPDATE octroi.bundles SET archive = NULL WHERE revision = ANY ($2::text[]) AND revision IN (${IDLE})
        RETURNING revision`,
-      [lately, unnamed],
+      [lately, unreferenced],
     );
     const revisions = pruned.map(({ revision }) => revision).sort();
     if (revisions.length > 0)

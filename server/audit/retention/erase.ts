@@ -33,7 +33,7 @@ export async function eraseSubject(
     tenant,
   ]);
   let payloads = 0;
-  // The index on subjects has decisions alone, and an outcome can outlive its decision's day.
+  // Scan day by day: the subject index covers only decisions, and an outcome may be in a later day.
   for await (const day of daysOf(pageReader(store.reports), { since: 0, until })) {
     const [gone] = await store.owner.query<{ count: number }>(
       `WITH gone AS (

@@ -16,14 +16,14 @@ export interface Keeper {
   clock: Clock;
 }
 
-const REMOVAL_ACTS = ["record.prune", "record.expire", "record.erase"] as const;
+const REMOVAL_EVENTS = ["record.prune", "record.expire", "record.erase"] as const;
 
 export const removalSchema = z.object({
   id: z.string(),
-  name: z.enum(REMOVAL_ACTS),
+  name: z.enum(REMOVAL_EVENTS),
   /** It covers the rows whose ids are older than this time. */
   before: z.iso.datetime(),
-  /** An erasure's, as the columns hold them. */
+  /** Set for an erasure, in the form that `columnText` gives. */
   subject: z.string().optional(),
   tenant: z.string().optional(),
   signature: z.string(),
@@ -41,7 +41,7 @@ export function removalFields({
   return [id, name, before, subject, tenant];
 }
 
-/** A verifier relies on a removal before it reaches the event's chain, so the event has a signature of its own. */
+/** A removal has its own signature, because a verifier needs it before reaching the chain that holds it. */
 export function recordRemoval(
   { recorder, key }: Keeper,
   by: Actor,
@@ -53,7 +53,7 @@ export function recordRemoval(
   return recorder.append({ ...event, facets: { tenant: what.tenant } });
 }
 
-/** Undefined for any other event, and for a row that has been spoiled, which its hash will show. */
+/** Undefined for other events, and for a corrupt row, which its hash exposes. */
 export function removalOf(event: { id: string; reason: string | null; body: string }): Removal | undefined {
   try {
     const { details } = JSON.parse(event.body) as { details: object };
@@ -77,12 +77,12 @@ export function covers({ before, subject, tenant }: Removal, row: Covered): bool
 export async function readRemovals(db: Queryable): Promise<Removal[]> {
   const events = await db.query<StoredRow>(
     "SELECT id, reason, body FROM octroi.records WHERE type = 'admin' AND reason = ANY ($1::text[]) ORDER BY id DESC",
-    [REMOVAL_ACTS],
+    [REMOVAL_EVENTS],
   );
   return events.flatMap((event) => removalOf(event) ?? []);
 }
 
-/** Returns what gives rows that have lost their payloads the removals that account for them. */
+/** Returns a function that sets `removal` on rows whose payloads are gone. */
 export function removalFinder(db: Queryable): (rows: (Covered & { removal?: Removal })[]) => Promise<void> {
   const bySubject = new Map<string | null, Removal[]>();
   const find = (row: Covered): Removal | undefined =>

@@ -3,7 +3,7 @@ import { partitionsBefore } from "./drop.js";
 import { expirePayloads, pruneRecords } from "./prune.js";
 import type { Keeper } from "./removal.js";
 
-/** How long each is kept, in milliseconds; for good when absent. */
+/** How long each is kept, in milliseconds. Absent means forever. */
 export interface Retention {
   records?: number;
   payloads?: number;

@@ -24,7 +24,7 @@ export async function briefViews(
   });
 }
 
-/** JSON text that begins with the arguments as sent. The request comes first in a payload. */
+/** Extracts the arguments from the start of a payload, where the request is. The JSON may be cut short. */
 function argumentsIn(start: string): string | undefined {
   if (start.length >= READ_LENGTH) return /"action":\{.*?"arguments":(.*)/s.exec(start)?.[1];
   return JSON.stringify((JSON.parse(start) as DecisionPayload).request?.action?.arguments);

@@ -57,7 +57,7 @@ export function spanConditions({ since, until }: Filters, now: number): Conditio
   return conditions(["id >=", since && firstIdAt(since(now))], ["id <", until && firstIdAt(until(now))]);
 }
 
-/** SQL that holds when all do. It adds their values to the statement's `values`. */
+/** Joins the conditions with AND, and appends their parameters to `values`. */
 export function allOf(all: readonly Condition[], values: unknown[]): string {
   return all.map(([comparison, value]) => `r.${comparison} $${values.push(value)}`).join(" AND ") || "true";
 }

@@ -17,8 +17,8 @@ export interface ScanPage {
   next?: string;
 }
 
-/** A condition whose index a step follows, and where it must stop; with no `end`, it gets through in one. */
-interface Route {
+/** The condition whose index to scan, and the id to stop at. Without `end`, one scan finishes the search. */
+interface ScanPlan {
   along?: Condition;
   end?: string;
 }
@@ -28,7 +28,7 @@ const MAX_ROWS_WALKED = 5000;
 /** The values that are too common for the indexes to hold. */
 const UNINDEXED = new Set(["kind = read", "reason = granted", "allow = true"]);
 
-/** `planner` is not confined, so that other tenants' rows count as work. It is asked for times alone. */
+/** `planner` only finds where to stop. It sees every tenant's rows, because hidden rows take time to scan too. */
 export async function scanPage(
   reader: Queryable,
   planner: Queryable,
@@ -37,7 +37,7 @@ export async function scanPage(
 ): Promise<ScanPage> {
   const [ahead, behind] = walk.order === "asc" ? ["id >", "id <"] : ["id <", "id >"];
   const span = [...walk.span, ...conditions([ahead, cursor])];
-  const { along, end } = await bestRoute(planner, { ...walk, span });
+  const { along, end } = await planScan(planner, { ...walk, span });
   const values: unknown[] = [];
   const walked = allOf([...span, ...conditions([behind, end]), ...(along ? [along] : [])], values);
   const rest = allOf(
@@ -55,11 +55,11 @@ export async function scanPage(
   return { ids, next: ids.length === walk.count ? ids.at(-1) : end };
 }
 
-/** Filters that are each common may be rare together, so a step follows the index that gets it farthest. */
-async function bestRoute(db: Queryable, walk: Walk): Promise<Route> {
+/** Picks the index that covers the longest time within the row limit, since common filters may be rare together. */
+async function planScan(db: Queryable, walk: Walk): Promise<ScanPlan> {
   const indexed = walk.columns.filter((condition) => !UNINDEXED.has(condition.join(" ")));
   if (walk.columns.length <= Math.min(indexed.length, 1)) return { along: indexed[0] };
-  let best: Route | undefined;
+  let best: ScanPlan | undefined;
   for (const along of indexed.length > 0 ? indexed : [undefined]) {
     const end = await endOfStep(db, walk, along);
     if (end === undefined) return { along };

@@ -23,10 +23,10 @@ export interface Page {
   next?: string;
 }
 
-/** After this long, a search takes no further step. */
+/** A search stops scanning after this long, and returns a cursor. */
 const SEARCH_MS = 30;
-/** How many decisions a step looks into, for the filters that no column answers. */
-const SIFTED_AT_ONCE = 1000;
+/** How many decisions one scan loads for the filters that SQL can't apply. */
+const FILTER_BATCH_ROWS = 1000;
 
 /** A page's time and size are bounded, so one that is short or empty may still have a `next`. */
 export async function searchDecisions(
@@ -54,7 +54,7 @@ async function findIds(db: Database, scope: Scope, search: Search, now: number):
   const { argument, unfinished, order, limit } = search;
   const deadline = performance.now() + SEARCH_MS;
   const reader = pageReader(db, scope);
-  const count = Math.max(limit + 1, argument || unfinished ? SIFTED_AT_ONCE : 0);
+  const count = Math.max(limit + 1, argument || unfinished ? FILTER_BATCH_ROWS : 0);
   const walk = { columns: columnConditions(scope, search), span: spanConditions(search, now), order, count };
   const ids: string[] = [];
   let next = search.cursor;

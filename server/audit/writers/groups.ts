@@ -1,4 +1,4 @@
-// Rows that share a commit with all that arrived during the last one.
+// Group commit: rows that arrive during one commit are written together in the next.
 import { lockNamed } from "../../store/database.js";
 import { createBatcher } from "../../concurrency/batcher.js";
 import { appendChained, type Chained, chainRows, type Head } from "../chain.js";
@@ -8,7 +8,7 @@ import type { WriterOptions } from "./options.js";
 
 const MAX_GROUP_LENGTH = 4 << 20;
 const MAX_GROUP_ROWS = 1000;
-/** Each takes a place in PostgreSQL's shared table of locks. */
+/** Each outcome takes a slot in PostgreSQL's shared lock table. */
 const MAX_GROUP_OUTCOMES = 64;
 
 export interface GroupWriter<Result> {
@@ -16,7 +16,7 @@ export interface GroupWriter<Result> {
   queued(): number;
 }
 
-/** Redeeming, completing and releasing one call take turns under this lock, on every replica. */
+/** The lock that serializes redeeming, completing and releasing one call, across replicas. */
 export function decisionLock(id: string): string {
   return `decision ${id.toLowerCase()}`;
 }
@@ -47,7 +47,7 @@ export function outcomeWriter(options: WriterOptions): GroupWriter<boolean> {
       rows = rows.filter((row) => !contested.some(({ id }) => id === row.decision));
       return contested.length === 0;
     }
-    // A row can't be left out of a chain, so the rest are chained again.
+    // Dropping a contested row changes the later hashes, so the remaining rows are chained again.
     while (rows.length > 0 && !(await extend(rows, send)));
     return new Set(rows);
   }
@@ -73,7 +73,7 @@ function ownChain(options: WriterOptions): Extend {
       options.onCommit(chained.heads, rows.length, (performance.now() - started) / 1000);
       return true;
     } catch (error) {
-      // The commit may have landed all the same, so the chain's end is unknown: the next one starts anew.
+      // The commit may still have succeeded, so the chain's end is unknown. Start a new chain.
       tail = undefined;
       options.onFailure(error);
       throw error;

@@ -8,7 +8,7 @@ import type { WriterOptions } from "./options.js";
 
 /** A transaction whose rows on the record commit with its other changes, or not at all. */
 export interface RecordedTransaction extends Queryable {
-  /** Takes a row whose id was made inside this transaction. */
+  /** Adds a row to the commit. Its id must be made inside this transaction. */
   record(row: Row): void;
 }
 
@@ -24,7 +24,7 @@ export function transactions(options: WriterOptions): Transact {
   const idleChains: Head[] = [];
   // Callers of one lock wait here, not on a connection each, so a busy subject can't hold up the others.
   const byLock = keyedSemaphore(1);
-  // Nor can one token's many subjects fill the line for a connection.
+  // Limits each token's transactions, so that one token with many subjects can't take every connection.
   const byCaller = keyedSemaphore(CALLER_TRANSACTIONS);
 
   async function run<T>(lockName: string, work: (tx: RecordedTransaction) => Promise<T>): Promise<T> {
@@ -69,7 +69,7 @@ export function transactions(options: WriterOptions): Transact {
   };
 }
 
-/** A chain serves one transaction at a time. It is put back only after a commit that is known to have landed. */
+/** Takes an idle chain for one transaction. It is returned only after a confirmed commit. */
 function takeChain(idle: Head[], first: Row): Head | undefined {
   // A transaction that began before midnight can't continue a chain that began after.
   const index = idle.findLastIndex(({ chain }) => chain < first.id);

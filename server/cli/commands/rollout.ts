@@ -100,7 +100,7 @@ async function list(options: Output): Promise<void> {
         SHADOW: (it) => it.shadow,
         SEEN: (it) => it.seenAt,
       },
-      "No replica has reported in.",
+      "No replica is running.",
     ),
   ]);
 }

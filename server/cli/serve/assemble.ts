@@ -64,7 +64,7 @@ export async function assemble(materials: Materials): Promise<Service> {
     return revisions.active ? undefined : "no bundle is active";
   }
 
-  // One caller may hold half of each: room for three results, or one bundle, of the largest size.
+  // One caller may use half of each capacity, which fits three results or one bundle of the largest size.
   const capacity = {
     decisions: sharedCapacity(settings.limits.decisions_in_flight, "decisions"),
     replays: sharedCapacity(4, "replays"),

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { link, mkdir, readFile, rm, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 
-/** The secret in `path`, made on first use. Services that start together on one folder end up with the same. */
+/** Reads the secret in `path`, creating it if needed. Services that start together get the same secret. */
 export async function keptSecret(path: string, make: () => string): Promise<string> {
   const draft = `${path}.${randomUUID()}`;
   await mkdir(dirname(path), { recursive: true, mode: 0o700 });

@@ -30,7 +30,7 @@ export async function devAdminToken(dataDir: string, given: string | undefined):
   return given ?? keptSecret(join(dataDir, "admin.token"), newSecret);
 }
 
-/** The shipped pack goes in only where nothing is active, so a restart keeps what its user has pushed. */
+/** Installs the shipped pack only if no bundle is active, so a restart keeps the user's own. */
 export async function furnish(service: Service, dataDir: string, key: KeyObject): Promise<void> {
   if (!service.revisions.active) await pushBundle(service, DEV, await signShippedPack(key), "active");
   const file = join(dataDir, "enforcer.token");
@@ -42,7 +42,7 @@ export async function furnish(service: Service, dataDir: string, key: KeyObject)
   }
 }
 
-/** It names the files that hold the tokens, so that no token reaches a log. */
+/** Refers to the tokens by their files, so that no token reaches a log. */
 export function welcome(url: string, dataDir: string, adminTokenGiven: boolean): string {
   const quoted = (name: string): string => `'${join(dataDir, name).replaceAll("'", "'\\''")}'`;
   const adminToken = adminTokenGiven ? "$OCTROI_ADMIN_TOKEN" : `$(cat ${quoted("admin.token")})`;

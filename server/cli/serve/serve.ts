@@ -105,7 +105,7 @@ async function readAuditKey(
   if (database_url)
     log.warn(
       { file },
-      "OCTROI_AUDIT_KEY is not set, so the audit key is in a file: back it up, and give replicas the same",
+      "OCTROI_AUDIT_KEY is not set, so the audit key is in a file: back it up, and give every replica the same key",
     );
   return auditKey(await keptSecret(file, newSecret), former_audit_keys);
 }
@@ -122,7 +122,7 @@ async function pushFirstBundle(service: Service, file: string, log: Logger): Pro
     for (const warning of warnings) log.warn(warning);
   } catch (error) {
     if (error instanceof OctroiError && error.code === "earlier_revision")
-      log.warn({ file }, "a later bundle is active, and stays so");
+      log.warn({ file }, "this bundle was not activated, because a later one is active");
     else throw new Error(`cannot use the bundle ${file}: ${messageOf(error)}`, { cause: error });
   }
 }

@@ -153,7 +153,7 @@ export async function readServeSettings(flags: ServeFlags, env: NodeJS.ProcessEn
   };
   try {
     const saved = flags.config ? await readFile(flags.config, "utf8") : "";
-    // The parser takes no lone CR for a line's end, so one comment would swallow the file.
+    // The YAML parser doesn't treat a lone CR as a line break, so a comment would run to the end of the file.
     const file: unknown = parse(saved.replace(/\r\n?/g, "\n"), { merge: true });
     return checked(settingsSchema(dirname(flags.config ?? ".")), overlay(file ?? {}, given));
   } catch (error) {

@@ -9,7 +9,7 @@ import { coalesced } from "../../concurrency/coalesced.js";
 
 import type { Settings } from "./settings.js";
 
-/** Starts the chores that every replica shares. Returns what stops them. */
+/** Starts the periodic maintenance jobs, and returns a function that stops them. */
 export function startUpkeep(
   service: Service,
   { webhook: { url, secret }, retention }: Settings,

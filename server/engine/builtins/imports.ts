@@ -48,7 +48,7 @@ export function builtinImports(
     const heapEnd = abi().opa_heap_ptr_get();
     const start = abi().opa_value_dump(address) >>> 0;
     const text = heap().toString("latin1", start, heap().indexOf(0, start));
-    // A long dump leaves its outgrown buffers behind. Rewinding gets them back, but empties the module's caches.
+    // Serializing a long value leaks buffers. Resetting the heap frees them, but also clears the module's caches.
     if (text.length > LONG_DUMP) abi().opa_heap_ptr_set(heapEnd);
     else abi().opa_free(start);
     return readValue(text);

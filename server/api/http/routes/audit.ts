@@ -52,7 +52,10 @@ export const auditRoutes: Route[] = [
     handle({ service: { store, key, clock, checkpointer }, caller, body, response }) {
       const outside = { checkpoints: body.checkpoints, heads: checkpointer.unsigned() };
       const inquiry = { key, span: spanOf(body, clock()), scope: caller };
-      return patiently(response, verifyDatabase(store.reports, outside, inquiry, untilClosed(response)));
+      return sendWithKeepAlive(
+        response,
+        verifyDatabase(store.reports, outside, inquiry, untilClosed(response)),
+      );
     },
   }),
   route({
@@ -86,7 +89,10 @@ export const auditRoutes: Route[] = [
       ),
     handle({ service, caller, body: { before, payloadsBefore }, response }) {
       const remove = before ? pruneRecords : expirePayloads;
-      return patiently(response, remove(service, caller, (before ?? payloadsBefore)!(service.clock())));
+      return sendWithKeepAlive(
+        response,
+        remove(service, caller, (before ?? payloadsBefore)!(service.clock())),
+      );
     },
   }),
   route({
@@ -95,11 +101,12 @@ export const auditRoutes: Route[] = [
     summary: "Erase a subject's arguments and results. Its rows stay, and still verify.",
     rights: ["administer"],
     body: z.strictObject({ subject: z.string().min(1), tenant: z.string().min(1).optional() }),
-    handle: ({ service, caller, body, response }) => patiently(response, eraseSubject(service, caller, body)),
+    handle: ({ service, caller, body, response }) =>
+      sendWithKeepAlive(response, eraseSubject(service, caller, body)),
   }),
 ];
 
-/** Goes at the reader's pace. The first piece comes before the headers, so an early failure is a problem document. */
+/** Streams with backpressure. The first piece is read before the headers, so an early error gets its status. */
 async function stream(response: Response, type: string, pieces: AsyncGenerator<string>): Promise<void> {
   const first = await pieces.next();
   response.type(type).write(first.done ? "" : first.value);
@@ -109,7 +116,7 @@ async function stream(response: Response, type: string, pieces: AsyncGenerator<s
 }
 
 /** Sends blank lines ahead of a slow answer, so that no proxy or client gives up on it. */
-async function patiently(response: Response, work: Promise<object>): Promise<void> {
+async function sendWithKeepAlive(response: Response, work: Promise<object>): Promise<void> {
   response.type("json");
   const keepAlive = setInterval(() => response.write("\n"), KEEP_ALIVE_MS);
   response.end(JSON.stringify(await work.finally(() => clearInterval(keepAlive))));

@@ -38,7 +38,7 @@ export const consoleRoutes = [
     method: "post",
     path: "/v1/try",
     summary: "See what a call would be told, with no record, no ticket and no state changed.",
-    // Never `decide`: whoever runs tools must have no way to an allow that is off the record.
+    // Enforcers may not try calls, or they could get an allow that is not recorded.
     rights: ["publish", "read"],
     body: decideSchema,
     handle({ service, caller, body }) {

@@ -23,13 +23,13 @@ export function addEvidenceCommands(audit: Command): void {
   );
   withSpan(command)
     .option("--file <export>", "verify this export with no service; its seals need OCTROI_AUDIT_KEY")
-    .option("--checkpoints <file>", "also hold the record to these, from `audit checkpoints`")
+    .option("--checkpoints <file>", "also check the record against this output of `audit checkpoints`")
     .action(verify);
 
   serviceCommand(
     audit,
     "checkpoints",
-    "Export signed checkpoints, to keep where the database's keys don't reach",
+    "Export signed checkpoints, to keep out of database administrators' reach",
     "octroi audit checkpoints -o checkpoints.jsonl",
   )
     .option("--since <when>", "only for the chains from then on")

@@ -30,7 +30,7 @@ export function addExportCommand(audit: Command): void {
     .addOption(new Option("--format <format>", "(default: jsonl)").choices(["jsonl", "csv"]))
     .option("-o, --output <file>", "write here, not to standard output; a feed is appended")
     .option("--follow", "go on writing rows as they are committed")
-    .option("--cursor <file>", "resume from the place in this file, and keep it up to date")
+    .option("--cursor <file>", "resume from the position in this file, and keep it up to date")
     .action(({ json, ...options }: ExportOptions) => {
       if (json && options.format === "csv") throw new Error("give either --json or --format csv");
       process.stdout.on("error", leaveQuietly);
@@ -38,7 +38,7 @@ export function addExportCommand(audit: Command): void {
     });
 }
 
-/** A reader such as `head` has had enough. */
+/** Whether the error means that a reader such as `head` closed the pipe. */
 function leaveQuietly(error: NodeJS.ErrnoException): void {
   if (error.code !== "EPIPE") throw error;
   process.exit();
@@ -77,7 +77,7 @@ async function feed({
     if (file && (rows.length > 0 || !follow)) await saveCursor(file, cursor);
     if (!more && follow) await sleep(POLL_MS);
     if (stopped || !(more || follow)) return;
-    // A follower outlasts a restart of the service.
+    // `--follow` keeps retrying while the service restarts.
     page = await ask(cursor).catch((error: unknown) => {
       if (!follow) throw error;
       console.error(`octroi: ${messageOf(error)}; trying again`);
