@@ -6,7 +6,7 @@ import { main } from "./toolchain/run.js";
 
 await main(async () => {
   const { values } = parseArgs({ options: { database: { type: "string" } } });
-  prepareProject();
+  await prepareProject();
   const { showDemo } = await import("./demo/show.js");
   await showDemo(values.database);
 });

@@ -61,7 +61,7 @@ const GENERATORS = [
 
 await main(async () => {
   const { check } = parseArgs({ options: { check: { type: "boolean" } } }).values;
-  prepareProject();
+  await prepareProject();
   await requirePrograms(["opa"]);
   const scratch = mkdtempSync(join(tmpdir(), "octroi-generate-"));
   try {

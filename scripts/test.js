@@ -1,82 +1,98 @@
 // `npm test`: every test, from a bare clone. With arguments it runs jest alone, and passes them on.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { requirePrograms } from "./toolchain/programs.js";
 import { prepareProject } from "./toolchain/project.js";
-import { main, root, run } from "./toolchain/run.js";
+import { capture, main, root } from "./toolchain/run.js";
 
 const PACK_COVERAGE = 95;
 /** It runs alone: on a machine that other suites keep busy, its overload would starve every caller. */
 const FAULT_SUITE = "test/faults/faults.test.ts";
-const jestArguments = process.argv.slice(2);
+const JEST = [
+  "--experimental-vm-modules",
+  "--no-warnings=ExperimentalWarning",
+  "node_modules/jest/bin/jest.js",
+];
 
-const JEST_STEPS = {
-  programs: () =>
-    requirePrograms(["regal", "grpcurl", "python", "chromium", "prometheus", "promtool", "docker-compose"]),
-  jest: () => jest(...jestArguments),
-};
-
-const ALL_STEPS = {
-  ...JEST_STEPS,
-  jest: () => jest("--testPathIgnorePatterns", FAULT_SUITE),
-  faults: () => jest(FAULT_SUITE),
-  "policy pack": testPack,
-  "example bundles": testExamples,
-  regal: () =>
-    run("regal", ["lint", "bundles"], { env: { ...process.env, REGAL_DISABLE_VERSION_CHECK: "1" } }),
-  "Python client": testPythonClient,
-};
+const failures = [];
 
 await main(async () => {
-  prepareProject();
-  await requirePrograms(["opa", "postgres"]);
-  await runAll(jestArguments.length > 0 ? JEST_STEPS : ALL_STEPS);
+  const jestArguments = process.argv.slice(2);
+  if (jestArguments.length === 0) return testAll();
+  await prepareProject();
+  await node(...JEST, ...jestArguments);
 });
 
-/** A step that fails doesn't hide what the later ones would say. */
-async function runAll(steps) {
-  const failures = [];
-  for (const [name, step] of Object.entries(steps)) {
-    console.log(`\n== ${name}`);
-    try {
-      await step();
-    } catch (error) {
-      console.error(error.message);
-      failures.push(`\n- ${name}: ${error.message}`);
-    }
-  }
+async function testAll() {
+  // Each suite gets its own programs. Asking for all of them now lets the downloads overlap with the build.
+  const downloads = step("programs", () => node("scripts/programs.js"));
+  await prepareProject();
+  await Promise.all([
+    downloads,
+    step("jest", () => node(...JEST, "--testPathIgnorePatterns", FAULT_SUITE)),
+    testOtherLanguages(),
+  ]);
+  await step("faults", () => node(...JEST, FAULT_SUITE));
   if (failures.length > 0) throw new Error(`the tests failed${failures.join("")}`);
 }
 
-function jest(...args) {
-  run("npm", ["run", "--silent", "jest", "--", ...args]);
+async function testOtherLanguages() {
+  await step("policy pack", testPack);
+  await step("example bundles", testExamples);
+  await step("regal", lintRego);
+  await step("Python client", testPythonClient);
 }
 
-function testPack() {
-  run("opa", ["test", "--bundle", "bundles/pack"]);
-  const report = run("opa", ["test", "--bundle", "bundles/pack", "--coverage"], {
-    stdio: "pipe",
-    maxBuffer: Infinity,
-  });
+/** A step that fails doesn't hide what the others would say. */
+async function step(name, work) {
+  try {
+    console.log(`\n== ${name}: passed\n${(await work()) ?? ""}`);
+  } catch (error) {
+    console.log(`\n== ${name}: FAILED`);
+    failures.push(`\n\n- ${name}: ${error.message}`);
+  }
+}
+
+/** Runs Node with its output shown as it comes. */
+async function node(...args) {
+  const [code, signal] = await once(spawn(process.execPath, args, { cwd: root, stdio: "inherit" }), "exit");
+  if (code !== 0) throw new Error(`the run ended with ${signal ?? `exit code ${code}`}; its output is above`);
+}
+
+async function testPack() {
+  const { opa } = await requirePrograms(["opa"]);
+  const summary = await capture(opa, ["test", "--bundle", "bundles/pack"]);
+  const report = await capture(opa, ["test", "--bundle", "bundles/pack", "--coverage"]);
   // The tests' own lines would flatter the figure.
   const rules = Object.entries(JSON.parse(report).files).filter(([name]) => !name.endsWith("_test.rego"));
   const total = (field) => rules.reduce((sum, [, file]) => sum + (file[field] ?? 0), 0);
   const coverage = (100 * total("covered_lines")) / (total("covered_lines") + total("not_covered_lines"));
-  console.log(`Coverage: ${coverage.toFixed(1)}%`);
-  if (!(coverage >= PACK_COVERAGE)) throw new Error(`its tests cover less than ${PACK_COVERAGE}% of it`);
+  const covered = `Its tests cover ${coverage.toFixed(1)}% of it`;
+  if (!(coverage >= PACK_COVERAGE)) throw new Error(`${covered}, and must cover ${PACK_COVERAGE}%`);
+  return summary + covered;
 }
 
-function testExamples() {
+async function testExamples() {
+  const { opa } = await requirePrograms(["opa"]);
   const entries = readdirSync(join(root, "bundles/examples"), { withFileTypes: true });
-  for (const { name } of entries.filter((entry) => entry.isDirectory())) {
-    console.log(name);
-    run("opa", ["test", "--bundle", join("bundles/examples", name)]);
-  }
+  let output = "";
+  for (const { name } of entries.filter((entry) => entry.isDirectory()))
+    output += `${name}: ${await capture(opa, ["test", "--bundle", join("bundles/examples", name)])}`;
+  return output;
 }
 
-function testPythonClient() {
+async function lintRego() {
+  const { regal } = await requirePrograms(["regal"]);
+  return capture(regal, ["lint", "bundles"], { env: { ...process.env, REGAL_DISABLE_VERSION_CHECK: "1" } });
+}
+
+async function testPythonClient() {
+  const { python } = await requirePrograms(["python"]);
   const linted = ". ../../test/scenarios";
-  for (const check of [`ruff check ${linted}`, `ruff format --check ${linted}`, "mypy", "pytest -q"]) {
-    run(process.env.OCTROI_TEST_PYTHON, ["-m", ...check.split(" ")], { cwd: join(root, "clients/python") });
-  }
+  let output = "";
+  for (const check of [`ruff check ${linted}`, `ruff format --check ${linted}`, "mypy", "pytest -q"])
+    output += await capture(python, ["-m", ...check.split(" ")], { cwd: join(root, "clients/python") });
+  return output;
 }

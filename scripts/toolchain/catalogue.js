@@ -1,7 +1,7 @@
 // The programs that the tests, the benchmark and the generators need. To add one, add a row.
 import { execFileSync } from "node:child_process";
-import { existsSync, readdirSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, readdirSync, realpathSync } from "node:fs";
+import { dirname, join } from "node:path";
 
 /** The compiled pack and the capabilities file are this version's output, byte for byte. */
 const OPA_VERSION = "1.17.0";
@@ -15,45 +15,68 @@ const OPA_ASSETS = {
 const opaAsset = OPA_ASSETS[`${process.platform} ${process.arch}`];
 
 const DEBIAN_POSTGRES = "/usr/lib/postgresql";
-const debianPostgresVersions = existsSync(DEBIAN_POSTGRES) ? readdirSync(DEBIAN_POSTGRES) : [];
 
-const output = (path, ...args) => execFileSync(path, args, { encoding: "utf8", stdio: "pipe" });
+const NOBODY = 65534;
+/** Spawn options for servers that refuse to run as root, such as PostgreSQL and PgBouncer. */
+export const UNPRIVILEGED = process.getuid?.() === 0 ? { uid: NOBODY, gid: NOBODY } : {};
+
+const output = (path, args, options) =>
+  execFileSync(path, args, { encoding: "utf8", stdio: "pipe", ...options });
+
+const PYTHON_MODULES = "httpx mcp mypy pytest ruff";
+const FIND_MODULES = "import importlib.util as u, sys; assert all(map(u.find_spec, sys.argv[1:]))";
+
+const prometheus = { conda: ["prometheus"], debian: ["prometheus"], brew: "prometheus" };
+const mariadb = { debian: ["mariadb-server-core", "mariadb-client-core"], brew: "mariadb" };
 
 /**
- * Each row may have:
+ * A full test run gets the rows in this order. Each may have:
  * - command: the file to look for, if it is not the row's name
  * - check(path): throws, or returns false, if the program that was found won't do
- * - folders: where to look after PATH
- * - conda: its packages on conda-forge; release: the URL of its makers' binary, which has a `.sha256` beside it
+ * - folders(): where to look after PATH
+ * - conda, debian: its packages there; release: the URL of its makers' binary, which has a `.sha256` beside it
+ * - brew: its Homebrew formula, which is only suggested; install: a command to suggest before any other
  * - variable: the environment variable that names it, in place of a folder on PATH
- * - install: how to get it by hand
+ * - benchmark: true if no test needs it
  */
 export const CATALOGUE = {
   opa: {
-    check: (path) => output(path, "version").includes(`Version: ${OPA_VERSION}\n`),
+    check: (path) => output(path, ["version"]).includes(`Version: ${OPA_VERSION}\n`),
     conda: [`opa=${OPA_VERSION}`],
     release: opaAsset && `${OPA_RELEASE}/${opaAsset}`,
-    install: `conda install -c conda-forge opa=${OPA_VERSION}`,
   },
-  regal: { conda: ["regal=0.39"], install: "brew install regal, or conda install -c conda-forge regal" },
-  grpcurl: { conda: ["grpcurl"], install: "brew install grpcurl, or conda install -c conda-forge grpcurl" },
   postgres: {
-    folders: debianPostgresVersions.sort((a, b) => b - a).map((name) => join(DEBIAN_POSTGRES, name, "bin")),
+    // A copy below root's home folder is out of the unprivileged user's reach.
+    check: (path) => output(join(dirname(realpathSync(path)), "initdb"), ["--version"], UNPRIVILEGED),
+    folders: () =>
+      (existsSync(DEBIAN_POSTGRES) ? readdirSync(DEBIAN_POSTGRES) : [])
+        .sort((a, b) => b - a)
+        .map((version) => join(DEBIAN_POSTGRES, version, "bin")),
     conda: ["postgresql"],
-    install: "apt-get install postgresql, or brew install postgresql",
+    debian: ["postgresql"],
+    brew: "postgresql",
   },
+  git: { debian: ["git"], brew: "git" },
+  curl: { debian: ["curl"], brew: "curl" },
+  perl: { debian: ["perl"], brew: "perl" },
+  openssl: { debian: ["openssl"], brew: "openssl" },
   python: {
     command: "python3",
-    check: (path) => output(path, "-c", "import httpx, mcp, mypy, pytest, ruff") === "",
+    check: (path) => output(path, ["-c", FIND_MODULES, ...PYTHON_MODULES.split(" ")]) === "",
     conda: ["python=3.12", "httpx", "mcp=1", "mypy=1", "pytest", "ruff=0.16"],
     variable: "OCTROI_TEST_PYTHON",
     install: "python3 -m pip install httpx 'mcp<2' mypy pytest ruff",
   },
-  "docker-compose": {
-    conda: ["docker-compose"],
-    install: "brew install docker-compose, or conda install -c conda-forge docker-compose",
-  },
-  chromium: { install: "apt-get install chromium" },
-  prometheus: { conda: ["prometheus"], install: "apt-get install prometheus, or brew install prometheus" },
-  promtool: { conda: ["prometheus"], install: "apt-get install prometheus, or brew install prometheus" },
+  chromium: { debian: ["chromium"], brew: "--cask chromium" },
+  regal: { conda: ["regal=0.39"], brew: "regal" },
+  grpcurl: { conda: ["grpcurl"], brew: "grpcurl" },
+  "docker-compose": { conda: ["docker-compose"], brew: "docker-compose" },
+  prometheus,
+  promtool: prometheus,
+  mariadbd: { ...mariadb, folders: () => ["/usr/sbin"] },
+  "mariadb-install-db": mariadb,
+  mariadb,
+  pgbouncer: { folders: () => ["/usr/sbin"], debian: ["pgbouncer"], brew: "pgbouncer" },
+  strace: { conda: ["strace"], debian: ["strace"] },
+  wrk: { conda: ["wrk"], debian: ["wrk"], brew: "wrk", benchmark: true },
 };

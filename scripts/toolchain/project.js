@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { withLock } from "./lock.js";
 import { root, run } from "./run.js";
 
 const SOURCE_FOLDERS = ["server", "clients/typescript/src"];
@@ -11,10 +12,13 @@ const ASIDE = { stdio: ["ignore", process.stderr, process.stderr] };
 
 /** Installs the dependencies and builds the sources, where either is missing or stale. */
 export function prepareProject() {
-  if (!isInstalled()) run("npm", ["ci", "--include=dev", "--no-audit", "--no-fund"], ASIDE);
-  if (isBuilt()) return;
-  run("npm", ["run", "--silent", "build"], ASIDE);
-  writeFileSync(BUILD_STAMP, "");
+  return withLock(join(root, "dist/.lock"), () => {
+    if (!isInstalled())
+      run("npm", ["ci", "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund"], ASIDE);
+    if (isBuilt()) return;
+    run("npm", ["run", "--silent", "build"], ASIDE);
+    writeFileSync(BUILD_STAMP, "");
+  });
 }
 
 function isInstalled() {

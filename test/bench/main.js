@@ -23,7 +23,7 @@ await main(async () => {
   if (unknown) throw new Error(`the parts are ${PARTS.join(", ")}; there is no ${unknown}`);
   const options = Object.fromEntries(Object.entries(values).map(([name, text]) => [name, Number(text)]));
 
-  prepareProject();
+  await prepareProject();
   await requirePrograms(["opa", "postgres"]);
   const { startPostgres } = await import("../support/postgres.js");
   const { missed } = await import("./report.js");

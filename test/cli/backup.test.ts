@@ -4,6 +4,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { regoBundle } from "../support/bundles.js";
 import { repository, tempFolder } from "../support/files.js";
+import { sharedCluster } from "../support/postgres.js";
 import { cleanEnvironment, createDatabase, sql, startService } from "../support/service.js";
 
 const manual = readFileSync(join(repository, "docs/operating.md"), "utf8");
@@ -11,7 +12,7 @@ const [, commands] = /## Backup and restore[^]*?```sh\n([^]*?)```/.exec(manual);
 
 async function newRole() {
   const name = `role_${randomUUID().replaceAll("-", "")}`;
-  await sql(process.env.TEST_POSTGRES_URL, `CREATE ROLE ${name} LOGIN`);
+  await sql(await sharedCluster(), `CREATE ROLE ${name} LOGIN`);
   return name;
 }
 

@@ -9,7 +9,10 @@ import { regoBundle, testKey } from "../support/bundles.js";
 import { eventually } from "../support/eventually.js";
 import { tempFolder } from "../support/files.js";
 import { freePort } from "../support/ports.js";
+import { programs } from "../support/programs.js";
 import { createDatabase, octroi, sql, startService } from "../support/service.js";
+
+await programs("curl", "grpcurl");
 
 const call = { subject: { id: "u-1" }, action: { name: "t" } };
 

@@ -2,6 +2,9 @@ import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { tempFolder } from "../support/files.js";
+import { programs } from "../support/programs.js";
+
+await programs("openssl");
 
 /** A self-signed certificate for loopback, which is its own authority. */
 export function makeCertificate() {

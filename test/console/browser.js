@@ -1,7 +1,10 @@
-import { existsSync, readFileSync } from "node:fs";
-import { delimiter, join } from "node:path";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { chromium } from "playwright-core";
 import { repository } from "../support/files.js";
+import { programs } from "../support/programs.js";
+
+const { chromium: executablePath } = await programs("chromium");
 
 export const settings = readFileSync(join(repository, "test/pack/cases/data.yaml"), "utf8");
 
@@ -11,10 +14,6 @@ export function call(role, server, name, args, { id = "u-17", tenant = "acme" } 
 }
 
 export function launch() {
-  const executablePath = process.env.PATH.split(delimiter)
-    .map((folder) => join(folder, "chromium"))
-    .find(existsSync);
-  if (!executablePath) throw new Error("chromium is not on PATH: apt-get install chromium");
   return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
 }
 

@@ -7,7 +7,10 @@ import { join } from "node:path";
 import { parseAllDocuments } from "yaml";
 import { regoBundle, testKey } from "../support/bundles.js";
 import { repository, tempFolder } from "../support/files.js";
+import { programs } from "../support/programs.js";
 import { createDatabase, startService } from "../support/service.js";
+
+await programs("docker-compose");
 
 const read = (path) => readFileSync(join(repository, path), "utf8");
 const exposed = /^EXPOSE (.*)$/m.exec(read("Dockerfile"))![1].split(" ").map(Number);

@@ -9,7 +9,10 @@ import { packBundle } from "../support/bundles.js";
 import { eventually } from "../support/eventually.js";
 import { repository, tempFolder } from "../support/files.js";
 import { freePort } from "../support/ports.js";
+import { programs } from "../support/programs.js";
 import { startService } from "../support/service.js";
+
+await programs("prometheus", "promtool");
 
 const read = (path) => readFileSync(join(repository, path), "utf8");
 const alerts = parse(read("deploy/prometheus/alerts.yaml")).groups.flatMap(({ rules }) => rules);

@@ -6,7 +6,10 @@ import { promisify } from "node:util";
 import { eventually } from "../support/eventually.js";
 import { repository, tempFolder } from "../support/files.js";
 import { freePort } from "../support/ports.js";
+import { programs } from "../support/programs.js";
 import { cleanEnvironment } from "../support/service.js";
+
+await programs("curl", "perl");
 
 const readme = readFileSync(join(repository, "README.md"), "utf8");
 const blocks = (language) =>

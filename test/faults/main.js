@@ -12,7 +12,7 @@ await main(async () => {
   const { values } = parseArgs({ options: { rounds: { type: "string" }, seed: { type: "string" } } });
   const rounds = wholeNumber("--rounds", values.rounds ?? 100);
   const seed = wholeNumber("--seed", values.seed ?? randomInt(1, 1e6));
-  prepareProject();
+  await prepareProject();
   await requirePrograms(["opa", "postgres"]);
 
   const folder = (process.env.TEST_FOLDER = mkdtempSync(join(tmpdir(), "octroi-faults-")));

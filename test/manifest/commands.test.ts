@@ -14,6 +14,7 @@ import { pinOf } from "../../server/manifest/pin.js";
 import { listUpstreamTools } from "../../server/proxy/list-tools.js";
 import { makeKey } from "../support/bundles.js";
 import { repository, tempFolder } from "../support/files.js";
+import { sharedCluster } from "../support/postgres.js";
 import { octroi } from "../support/service.js";
 
 const official = (name, ...args) => [
@@ -66,9 +67,9 @@ test("a draft is refused until it is filled in, and then matches its server", as
 test.each([
   ["filesystem", "files", () => tempFolder(), ["read_file", "list_allowed_directories"]],
   ["memory", "memory", () => [], []],
-  ["postgres", "postgres", () => process.env.TEST_POSTGRES_URL, []],
+  ["postgres", "postgres", sharedCluster, []],
 ])("the shipped %s manifest matches the official server", async (name, server, args, leftOut) => {
-  const tools = await listUpstreamTools({ command: official(name, ...[args()].flat()).slice(1) });
+  const tools = await listUpstreamTools({ command: official(name, ...[await args()].flat()).slice(1) });
   const reviewed = readFileSync(shipped(name), "utf8");
   // Without its pins, a manifest is compared argument by argument.
   for (const text of [reviewed, reviewed.replace(/^ +pin: .*$/gm, "")]) {

@@ -1,6 +1,9 @@
 import { execFileSync } from "node:child_process";
 import { readSettingsFile } from "../../server/manifest/file.js";
 import { tempFolder } from "../support/files.js";
+import { programs } from "../support/programs.js";
+
+await programs("opa");
 
 function readByOpa(text) {
   const folder = tempFolder({ "octroi/data.yaml": text });

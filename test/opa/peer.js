@@ -4,6 +4,9 @@ import { once } from "node:events";
 import { eventually } from "../support/eventually.js";
 import { tempFolder } from "../support/files.js";
 import { freePort } from "../support/ports.js";
+import { programs } from "../support/programs.js";
+
+await programs("opa");
 
 export async function startOpa(files) {
   const address = `127.0.0.1:${await freePort()}`;

@@ -7,7 +7,10 @@ import { createInterface } from "node:readline";
 import { promisify } from "node:util";
 import { repository, tempFolder, writeFiles } from "../support/files.js";
 import { freePort } from "../support/ports.js";
+import { programs } from "../support/programs.js";
 import { buildImage } from "./dockerfile.js";
+
+await programs("git", "opa");
 
 const env = {
   ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^(OCTROI|DATABASE)_/.test(name))),

@@ -7,7 +7,10 @@ import { pinOf } from "../../server/manifest/pin.js";
 import { TOKENS } from "../screen/support.js";
 import { packBundle } from "../support/bundles.js";
 import { repository, tempFolder } from "../support/files.js";
+import { programs } from "../support/programs.js";
 import { startService } from "../support/service.js";
+
+const { python: command } = await programs("python");
 
 export const SECRET = TOKENS.github_token();
 export const MASK = "[REDACTED:github_token]";
@@ -15,8 +18,6 @@ export const ANALYST = { id: "u-17", roles: ["analyst"], tenant: "acme" };
 export const folder = tempFolder({ "open/a.txt": "", "closed/a.txt": "" });
 
 export function python(script, ...args) {
-  const command = process.env.OCTROI_TEST_PYTHON;
-  if (!command) throw new Error("OCTROI_TEST_PYTHON must name a Python that has `mcp`. `npm test` sets it.");
   const env = { PYTHONPATH: join(repository, "clients/python"), PYTHONDONTWRITEBYTECODE: "1" };
   return { command, args: [join(repository, "test/scenarios", script), ...args], env };
 }

@@ -4,6 +4,9 @@ import { generateKeyPairSync } from "node:crypto";
 import { cpSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { repository, tempFolder, writeFiles } from "./files.js";
+import { programs } from "./programs.js";
+
+await programs("opa");
 
 export function makeKey(type = "ec", options = { namedCurve: "P-256" }) {
   const pair = generateKeyPairSync(type, options);

@@ -1,11 +1,9 @@
 import { mkdtempSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { startPostgres } from "./postgres.js";
 
-export default async function globalSetup() {
-  // Durability has its own clusters, in the fault tests.
-  globalThis.postgres = await startPostgres({ settings: { fsync: "off", max_connections: 300 } });
-  process.env.TEST_POSTGRES_URL = globalThis.postgres.url;
+export default function globalSetup() {
   process.env.TEST_FOLDER = mkdtempSync(join(tmpdir(), "octroi-test-"));
+  // The tests create databases and roles, so they must never use a cluster that they did not start.
+  delete process.env.TEST_POSTGRES_URL;
 }

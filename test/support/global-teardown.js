@@ -1,6 +1,7 @@
 import { rmSync } from "node:fs";
+import { removeSharedCluster } from "./postgres.js";
 
-export default function globalTeardown() {
-  globalThis.postgres.remove();
+export default async function globalTeardown() {
+  await removeSharedCluster();
   rmSync(process.env.TEST_FOLDER, { recursive: true, force: true });
 }

@@ -7,6 +7,7 @@ import { createInterface } from "node:readline";
 import pg from "pg";
 import { testKey } from "./bundles.js";
 import { repository, tempFolder } from "./files.js";
+import { sharedCluster } from "./postgres.js";
 
 export const cliPath = join(repository, "dist/server/cli/main.js");
 export const adminToken = randomBytes(24).toString("base64url");
@@ -43,7 +44,8 @@ export async function sql(databaseUrl, text, values) {
   }
 }
 
-export async function createDatabase(clusterUrl = process.env.TEST_POSTGRES_URL) {
+export async function createDatabase(clusterUrl) {
+  clusterUrl ??= await sharedCluster();
   const name = `test_${randomUUID().replaceAll("-", "")}`;
   await sql(clusterUrl, `CREATE DATABASE ${name}`);
   return new URL(`/${name}`, clusterUrl).href;

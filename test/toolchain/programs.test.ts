@@ -1,7 +1,7 @@
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { once } from "node:events";
-import { chmodSync, readdirSync, readFileSync } from "node:fs";
+import { chmodSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { jest } from "@jest/globals";
@@ -12,11 +12,13 @@ const script = (says) => `#!/bin/sh\necho ${says}\n`;
 const checksum = (text) => `${createHash("sha256").update(text).digest("hex")}  tool\n`;
 const says = (env) => execFileSync("tool", { env, encoding: "utf8" }).trim();
 
-function folderWithTool(text) {
-  const folder = tempFolder({ tool: script(text) });
-  chmodSync(join(folder, "tool"), 0o755);
+function folderWith(name, content) {
+  const folder = tempFolder({ [name]: content });
+  chmodSync(join(folder, name), 0o755);
   return folder;
 }
+
+const folderWithTool = (text) => folderWith("tool", script(text));
 
 const RELEASES = {
   "/good": script("released"),
@@ -26,6 +28,7 @@ const RELEASES = {
   "/unlisted": script("released"),
 };
 
+const getuid = jest.spyOn(process, "getuid");
 let server;
 let requests;
 beforeAll(async () => {
@@ -37,6 +40,7 @@ beforeAll(async () => {
   jest.spyOn(console, "error").mockImplementation(() => {});
 });
 beforeEach(() => (requests = 0));
+afterEach(() => getuid.mockReset());
 afterAll(() => server.close());
 
 /** A PATH without micromamba, an empty tools folder, and a catalogue of one program. */
@@ -58,14 +62,15 @@ test("a program on PATH is used as it is", async () => {
 
 test("one that fails its check gives way to one that passes", async () => {
   const check = (path) => readFileSync(path, "utf8").includes("new");
-  const options = setting({ check, folders: [folderWithTool("new")] }, folderWithTool("old"));
+  const newer = folderWithTool("new");
+  const options = setting({ check, folders: () => [newer] }, folderWithTool("old"));
   await requirePrograms(["tool"], options);
   expect(says(options.env)).toBe("new");
 });
 
 test("one with a variable is named there, and PATH stays", async () => {
   const folder = folderWithTool("mine");
-  const options = setting({ variable: "TOOL", folders: [folder] }, "");
+  const options = setting({ variable: "TOOL", folders: () => [folder] }, "");
   await requirePrograms(["tool"], options);
   expect(options.env).toEqual({ PATH: "", TOOL: join(folder, "tool") });
 });
@@ -85,3 +90,65 @@ test.each(["/bad", "/unlisted"])(
     expect(readdirSync(options.tools)).toEqual([]);
   },
 );
+
+test("suites that ask at the same time share one download", async () => {
+  const options = setting({ release: "/good" });
+  await Promise.all([1, 2, 3].map(() => requirePrograms(["tool"], { ...options, env: { ...options.env } })));
+  expect(requests).toBe(2);
+});
+
+test("the lock of a run that was killed is taken over", async () => {
+  const options = setting({ release: "/good" });
+  symlinkSync(String(spawnSync("true").pid), join(options.tools, "tool.lock"));
+  await requirePrograms(["tool"], options);
+  expect(says(options.env)).toBe("released");
+});
+
+describe("with apt-get", () => {
+  /** A stand-in that logs its arguments, and installs `tool` beside itself. */
+  function withAptGet(row) {
+    const install = `case "$*" in *install*) /bin/ln -s ${folderWithTool("debian")}/tool "\${0%/*}";; esac`;
+    const folder = folderWith("apt-get", `#!/bin/sh\necho "$*" >> "$0.log"\n${install}\n`);
+    return { folder, ...setting({ install: undefined, debian: ["tool-core", "tool-data"], ...row }, folder) };
+  }
+
+  test("root gets Debian's packages", async () => {
+    getuid.mockReturnValue(0);
+    const { folder, ...options } = withAptGet();
+    await requirePrograms(["tool"], options);
+    expect(says(options.env)).toBe("debian");
+    expect(readFileSync(join(folder, "apt-get.log"), "utf8")).toMatch(
+      /update\n.*install .*tool-core tool-data\n$/,
+    );
+  });
+
+  test("the machine is left alone if the program can be had another way", async () => {
+    getuid.mockReturnValue(0);
+    const { folder, ...options } = withAptGet({ release: "/good" });
+    await requirePrograms(["tool"], options);
+    expect(readdirSync(folder)).toEqual(["apt-get"]);
+  });
+
+  test("another user is given the one command to run", async () => {
+    getuid.mockReturnValue(1000);
+    const { folder, ...options } = withAptGet({ brew: "tool", conda: ["tool"] });
+    await expect(requirePrograms(["tool"], options)).rejects.toThrow(
+      /\n {2}tool: sudo apt-get install tool-core tool-data$/,
+    );
+    expect(readdirSync(folder)).toEqual(["apt-get"]);
+  });
+});
+
+test.each([
+  ["brew", "brew install tool"],
+  ["nothing", "conda install -c conda-forge tool=2"],
+])("with %s on PATH, the command to run is `%s`", async (manager, command) => {
+  const row = { install: undefined, debian: ["tool"], brew: "tool", conda: ["tool=2"] };
+  await expect(requirePrograms(["tool"], setting(row, folderWith(manager, "")))).rejects.toThrow(
+    `tool: ${command}`,
+  );
+});
+
+test("a program with no row is refused", async () => {
+  await expect(requirePrograms(["other"], setting({}))).rejects.toThrow("other has no row");
+});

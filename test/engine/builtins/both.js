@@ -5,6 +5,9 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import { loadPolicy } from "../../../server/engine/load.js";
 import { repository, tempFolder } from "../../support/files.js";
+import { programs } from "../../support/programs.js";
+
+await programs("opa");
 
 export const capabilitiesFile = join(repository, "bundles/capabilities.json");
 

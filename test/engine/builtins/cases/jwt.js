@@ -3,7 +3,10 @@ import { constants, createHmac, generateKeyPairSync, randomBytes, sign } from "n
 import { join } from "node:path";
 import fc from "fast-check";
 import { tempFolder } from "../../../support/files.js";
+import { programs } from "../../../support/programs.js";
 import { damaged, each, mostly, pick, rego, words } from "./operands.js";
+
+await programs("openssl");
 
 export const secret = randomBytes(24).toString("hex");
 
