@@ -42,13 +42,14 @@ export const newTokenSchema = z
 interface TokenRow {
   id: string;
   digest: string;
-  holder: string;
+  /** JSON: the token's name, role and bindings. */
+  claims: string;
   createdAt: Date;
   expiresAt: Date | null;
   revokedAt: Date | null;
 }
 
-const SELECT_TOKENS = `SELECT id, digest, holder, created_at AS "createdAt", expires_at AS "expiresAt",
+const SELECT_TOKENS = `SELECT id, digest, holder AS claims, created_at AS "createdAt", expires_at AS "expiresAt",
   revoked_at AS "revokedAt" FROM octroi.tokens`;
 
 export function newSecret(): string {
@@ -60,25 +61,25 @@ function digestOf(token: string): string {
   return hash("sha256", token);
 }
 
-function callerOf({ id, holder }: Pick<TokenRow, "id" | "holder">): Caller {
-  return { id, ...(JSON.parse(holder) as Omit<Caller, "id">) };
+function callerOf({ id, claims }: Pick<TokenRow, "id" | "claims">): Caller {
+  return { id, ...(JSON.parse(claims) as Omit<Caller, "id">) };
 }
 
 export async function createToken(
   control: Control,
   by: Actor,
-  { expires, ...holder }: z.infer<typeof newTokenSchema>,
+  { expires, ...claims }: z.infer<typeof newTokenSchema>,
 ): Promise<Caller & { token: string; expiresAt: Date | null }> {
   const id = control.recorder.nextId();
   const token = newSecret();
   const now = control.clock();
   const expiresAt = expires === undefined ? null : new Date(now + expires);
   await change(control, async (tx) => {
-    const values = [id, digestOf(token), JSON.stringify(holder), new Date(now), expiresAt];
+    const values = [id, digestOf(token), JSON.stringify(claims), new Date(now), expiresAt];
     await tx.query("INSERT INTO octroi.tokens VALUES ($1, $2, $3, $4, $5)", values);
-    return { name: "token.create", by, tenant: holder.tenant, details: { id, ...holder, expiresAt } };
+    return { name: "token.create", by, tenant: claims.tenant, details: { id, ...claims, expiresAt } };
   });
-  return { id, token, ...holder, expiresAt };
+  return { id, token, ...claims, expiresAt };
 }
 
 export async function revokeToken(control: Control, by: Actor, id: string): Promise<void> {
@@ -99,11 +100,11 @@ export async function revokeToken(control: Control, by: Actor, id: string): Prom
 
 export async function listTokens(db: Queryable): Promise<object[]> {
   const rows = await db.query<TokenRow>(`${SELECT_TOKENS} ORDER BY id`);
-  return rows.map(({ id, holder, digest, ...times }) => ({ ...callerOf({ id, holder }), ...times }));
+  return rows.map(({ id, claims, digest, ...times }) => ({ ...callerOf({ id, claims }), ...times }));
 }
 
 export interface Tokens extends Follower {
-  /** Takes an `Authorization` header. */
+  /** Finds the caller that an `Authorization` header names. */
   authenticate(authorization: string | undefined): Caller;
 }
 

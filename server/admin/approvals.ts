@@ -1,4 +1,4 @@
-// What an approver does.
+// Listing, approving and refusing the calls that wait for a person.
 import { z } from "zod";
 import type { Caller } from "../access/rights.js";
 import { actorName, adminEventRow } from "../audit/admin-events.js";

@@ -48,7 +48,7 @@ export interface PolicyInstance {
  * megabytes are the heap, which each evaluation reuses and can't exceed.
  */
 export function instantiate(module: WebAssembly.Module, data: string, memoryMb: number): PolicyInstance {
-  const dataBytes = new TextEncoder().encode(mendSurrogates(data));
+  const dataBytes = new TextEncoder().encode(replaceLoneSurrogates(data));
   const heapBytes = Math.ceil(memoryMb * MEGABYTE);
   const wanted = Math.ceil((MODULE_BYTES + dataBytes.length * DATA_GROWTH + heapBytes) / PAGE_BYTES);
   const pages = Math.min(wanted, MOST_PAGES);
@@ -92,7 +92,7 @@ export function instantiate(module: WebAssembly.Module, data: string, memoryMb: 
     entrypoints: policy.entrypoints as Record<string, number>,
     evaluate(entrypoint, input, nowMs) {
       clock = nowMs;
-      const size = input === undefined ? 0 : bytes.write(mendSurrogates(input), heap);
+      const size = input === undefined ? 0 : bytes.write(replaceLoneSurrogates(input), heap);
       try {
         const results = abi.opa_eval(0, entrypoint, policy.dataAddr, heap, size, heap + size, 0);
         const end = bytes.indexOf(0, results);
@@ -138,7 +138,7 @@ const ESCAPED_SURROGATE = /\\ud[89a-f]/i;
 const ESCAPE = /\\(?:ud[89ab]..\\ud[c-f]..|(ud[89a-f]..)|.)/gi;
 
 /** OPA reads half a surrogate pair as U+FFFD, but the JSON parser in its Wasm aborts. */
-function mendSurrogates(json: string): string {
+function replaceLoneSurrogates(json: string): string {
   if (!ESCAPED_SURROGATE.test(json)) return json;
   return json.replace(ESCAPE, (escape, lone) => (lone ? "\\ufffd" : escape));
 }

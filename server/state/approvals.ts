@@ -19,32 +19,36 @@ export interface Approval extends Record<Facet, string | null> {
 export const APPROVAL_COLUMNS = `id, status, roles, decision AS "decisionId", call, ${FACETS.join(", ")},
   decided_by AS "decidedBy", decided_at AS "decidedAt", created_at AS "createdAt", expires_at AS "expiresAt"`;
 
-export interface Asked {
-  holder: string;
-  /** Names the subject, the exact call and who may approve it. */
+export interface ApprovalKey {
+  subjectKey: string;
+  /** A digest of the subject, the exact call and the roles that may approve it. */
   fingerprint: string;
 }
 
-/** The request that already covers this call, locked against approvers and blocks. A refusal stands until it expires. */
-export async function findApproval(tx: Queryable, asked: Asked, now: number): Promise<Approval | undefined> {
+/** Finds and locks this call's approval. A refused one is found too, until it expires. */
+export async function findApproval(
+  tx: Queryable,
+  key: ApprovalKey,
+  now: number,
+): Promise<Approval | undefined> {
   const [approval] = await tx.query<Approval>(
     `SELECT ${APPROVAL_COLUMNS} FROM octroi.approvals
      WHERE holder = $1 AND fingerprint = $2 AND status IN ('pending', 'approved', 'refused') AND expires_at > $3
      FOR UPDATE`,
-    [asked.holder, asked.fingerprint, new Date(now)],
+    [key.subjectKey, key.fingerprint, new Date(now)],
   );
   return approval;
 }
 
-export async function countPending(db: Queryable, now: number, holder?: string): Promise<number> {
+export async function countPending(db: Queryable, now: number, subjectKey?: string): Promise<number> {
   const [row] = await db.query<{ count: number }>(
     "SELECT count(*) FROM octroi.approvals WHERE status = 'pending' AND expires_at > $1 AND ($2::text IS NULL OR holder = $2)",
-    [new Date(now), holder],
+    [new Date(now), subjectKey],
   );
   return row!.count;
 }
 
-export interface NewApproval extends Asked {
+export interface NewApproval extends ApprovalKey {
   id: string;
   roles: readonly string[];
   decisionId: string;
@@ -54,13 +58,13 @@ export interface NewApproval extends Asked {
 }
 
 export async function askApproval(tx: Queryable, approval: NewApproval, now: number): Promise<void> {
-  const { id, holder, fingerprint, roles, decisionId, call, facets, expiresAt } = approval;
+  const { id, subjectKey, fingerprint, roles, decisionId, call, facets, expiresAt } = approval;
   await tx.query(
     `INSERT INTO octroi.approvals
        (id, holder, fingerprint, status, roles, decision, call, created_at, announce_at, expires_at, ${FACETS.join(", ")})
      VALUES ($1, $2, $3, 'pending', $4, $5, $6, $7, $7, $8, $9, $10, $11, $12, $13, $14, $15)`,
     [
-      ...[id, holder, fingerprint, roles, decisionId, JSON.stringify(call), new Date(now), expiresAt],
+      ...[id, subjectKey, fingerprint, roles, decisionId, JSON.stringify(call), new Date(now), expiresAt],
       ...FACETS.map((facet) => facets[facet]),
     ],
   );
@@ -70,7 +74,7 @@ export async function spendApproval(tx: Queryable, id: string): Promise<void> {
   await tx.query("UPDATE octroi.approvals SET status = 'spent' WHERE id = $1", [id]);
 }
 
-/** Resolves to the ids of the approvals that a block ends. */
+/** Voids the approvals that a block matches, and returns their ids. */
 export async function voidApprovals(
   tx: Queryable,
   { field, value, tenant }: { field: Facet; value: string; tenant: string | null },

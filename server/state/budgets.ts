@@ -2,7 +2,7 @@
 import type { Queryable } from "../store/database.js";
 
 export interface Charge {
-  /** Names the subject, the grant and what is counted. */
+  /** A digest of the subject, the grant and what is counted. */
   budget: string;
   amount: number;
   max: number;
@@ -11,7 +11,7 @@ export interface Charge {
 
 export interface Quote extends Charge {
   fits: boolean;
-  /** The end of the window, or of the one that this charge would open. */
+  /** The end of the current window, or of the one that this charge would start. */
   endsAt: Date;
 }
 

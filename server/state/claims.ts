@@ -3,11 +3,11 @@ import type { Queryable } from "../store/database.js";
 import type { Quote } from "./budgets.js";
 
 export interface ClaimRequest {
-  /** Names the subject and the exact call. */
+  /** A digest of the subject and the exact call. */
   fingerprint: string;
   idempotencyKey?: string;
   dedupeMs?: number;
-  /** Names the caller, its `requestId` and the call. */
+  /** A digest of the caller, its `requestId` and the call. */
   attempt?: string;
 }
 
@@ -20,7 +20,7 @@ export interface ExistingClaim {
 
 const RETRY = "(attempt = $3 AND usable_until > $4)";
 
-/** The claim that stands in this call's way, if one does. */
+/** Finds an earlier claim that conflicts with this call. */
 export async function findClaim(
   tx: Queryable,
   request: ClaimRequest,
@@ -67,7 +67,7 @@ export async function addClaim(tx: Queryable, claim: NewClaim, now: number): Pro
   );
 }
 
-/** The allow has reached an executor, so its answer was not lost and is not to be given again. */
+/** Stops retries from getting the same allow, once it is known to have been delivered. */
 export async function closeAttempt(tx: Queryable, decision: string): Promise<void> {
   await tx.query("UPDATE octroi.claims SET attempt = NULL WHERE decision = $1", [decision]);
 }
@@ -81,7 +81,7 @@ export async function finishClaim(tx: Queryable, decision: string, keepKeyUntil:
   );
 }
 
-/** The call did not run: it holds nothing and costs nothing. */
+/** The call did not run, so its key, dedupe window and budget are given back. */
 export async function refundClaim(tx: Queryable, decision: string): Promise<void> {
   await tx.query(
     `WITH claim AS (DELETE FROM octroi.claims WHERE decision = $1 RETURNING *)

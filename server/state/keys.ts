@@ -6,7 +6,7 @@ export function keyOf(...parts: (string | undefined)[]): string {
   return hash("sha256", JSON.stringify(parts), "base64url");
 }
 
-/** Whose state it is: a subject within its tenant, whatever the server or the connection. */
+/** The key of a subject's state. It is the same on every server and connection. */
 export function subjectKeyOf({ tenant, id }: Subject): string {
   return keyOf(tenant, id);
 }

@@ -3,14 +3,14 @@ import { DAY_MS } from "../time/duration.js";
 
 const BATCH = 5000;
 
-/** Each table with the column that ends a row, and how long it is kept after that. */
+/** Each table, its expiry column, and how long a row is kept after it expires. */
 const LIFETIMES = [
   ["claims", "expires_at", 0],
   ["budgets", "expires_at", 0],
   ["labels", "expires_at", 0],
   // An approver can still look back at these.
   ["approvals", "expires_at", DAY_MS],
-  // These void the tickets that were issued before they ended.
+  // An ended block still voids the tickets that were issued before it ended.
   ["blocks", "ends_at", DAY_MS],
   ["replicas", "seen_at", DAY_MS],
 ] as const;

@@ -20,7 +20,7 @@ export async function announceApprovals(
   now: number,
   log: Logger,
 ): Promise<void> {
-  // Taking one puts off its next try: by a second at first, then twice as long each time, up to five minutes.
+  // Selecting one postpones its next try: by a second at first, then twice as long each time, up to five minutes.
   const due = await db.query<Approval>(
     `UPDATE octroi.approvals SET announce_attempts = announce_attempts + 1,
        announce_at = $1::timestamptz + least(2 ^ least(announce_attempts, 9), 300) * interval '1 second'

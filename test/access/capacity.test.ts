@@ -11,7 +11,7 @@ function takeAll(capacity, caller) {
   }
 }
 
-test("each greedy caller gets half of what is left, and gets it back when it is done", () => {
+test("each caller gets at most half of what is left, and gets it back when it is done", () => {
   const capacity = sharedCapacity(64, "things");
   expect(["a", "b", "c"].map((caller) => takeAll(capacity, caller))).toEqual([32, 16, 8]);
   capacity.give("a", 32);

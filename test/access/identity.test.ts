@@ -153,7 +153,7 @@ describe("a binding", () => {
     expect(await decided(request, token)).toMatchObject({ allow: false, code, tenant: "acme" });
   });
 
-  test("is the only stand-in for a subject", async () => {
+  test("is the only way to leave the subject out", async () => {
     expect((await decided({})).code).toBe("unauthenticated");
   });
 });

@@ -145,7 +145,7 @@ describe("HTTP", () => {
     expect((await service.cli(["decide", "-"], { input: saved })).stdout).toMatch(/^allow .*\n {2}granted: /);
   });
 
-  test("sheds a caller that asks for more than its share", async () => {
+  test("refuses a caller that asks for more than its share", async () => {
     const batch = (count) =>
       service.api("POST", "/v1/decide/batch", { body: { requests: Array(count).fill(request({})) } });
     const shed = await batch(51);
@@ -173,7 +173,7 @@ describe("gRPC", () => {
     expect((await overGrpc(bytes)).status).toBe(status.INVALID_ARGUMENT);
   });
 
-  test("refuses a stranger and another role", async () => {
+  test("refuses an unknown token and a wrong role", async () => {
     expect((await overGrpc(encoded(request({})), "oct_unknown")).status).toBe(status.UNAUTHENTICATED);
     expect((await overGrpc(encoded(request({})), await service.token("auditor"))).status).toBe(
       status.PERMISSION_DENIED,

@@ -129,7 +129,7 @@ describe.each(["postgres", "pglite"])("on %s", (store) => {
 
   if (store !== "postgres") return;
 
-  test("an erasure accounts for no later payload", async () => {
+  test("an erasure does not explain a later payload's absence", async () => {
     const id = (await service.decide(call("note", {}, { subject: "erin" }))).decisionId;
     const [{ content }] = await service.sql("DELETE FROM octroi.payloads WHERE id = $1 RETURNING content", [
       id,

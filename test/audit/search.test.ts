@@ -103,7 +103,7 @@ describe.each(["postgres", "pglite"])("on %s", (store) => {
       expect(stdout).toContain(fact);
   });
 
-  test("administrative acts are listed by name, a page at a time", async () => {
+  test("admin events are listed by name, a page at a time", async () => {
     await service.api("POST", "/v1/bundles", { body: Buffer.from("not a bundle") });
     const first = await service.ok("GET", "/v1/acts?limit=1");
     expect(first.acts).toMatchObject([{ name: "bundle.refuse", details: { mode: "active" } }]);

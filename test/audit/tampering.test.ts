@@ -212,7 +212,7 @@ test("a payload that was given to a row that had none is named", async () => {
   await expectFirst({ id: rows[0].id, code: "payload_edited" });
 });
 
-test("a forged erasure accounts for nothing", async () => {
+test("a forged erasure explains no missing payload", async () => {
   const details = {
     before: new Date().toISOString(),
     subject: "u-1",
@@ -223,7 +223,7 @@ test("a forged erasure accounts for nothing", async () => {
   await expectFirst({ id: victim.id, code: "payload_missing" });
 });
 
-test("a cut tail is caught", async () => {
+test("rows removed from a chain's end are caught", async () => {
   await remove(`chain = '${outcome.chain}' AND seq > ${outcome.seq}`);
   await expectFirst({ id: outcome.id, code: "cut_tail", missingRows: lastOutcome.seq - outcome.seq });
 });

@@ -13,7 +13,7 @@ test.each([...commandsOf(program, "octroi")])("%s has help with an example of it
   expect(help.split(/^Examples?:$/m)[1]).toContain(name);
 });
 
-test("a command that can't reach the service says so in one line, with the cure", async () => {
+test("a command that can't reach the service says so in one line, with the fix", async () => {
   const OCTROI_URL = `http://127.0.0.1:${await freePort()}`;
   const failures = [
     await octroi(["bundle", "list"], { env: { OCTROI_URL } }),

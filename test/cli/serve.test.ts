@@ -83,7 +83,7 @@ describe("a running service", () => {
     return eventually(() => expect(grpcurl("grpc.health.v1.Health/Check")).toEqual({ status: "SERVING" }));
   });
 
-  test("a start that can't succeed ends with one line that has the cure", async () => {
+  test("a start that can't succeed ends with one line that says how to fix it", async () => {
     const newer = await createDatabase();
     await sql(newer, "CREATE SCHEMA octroi; CREATE TABLE octroi.migrations AS SELECT 999 AS version");
     const trusting = ["--trust", testKey().publicFile, "--http", "127.0.0.1:0", "--grpc", "127.0.0.1:0"];

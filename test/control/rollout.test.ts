@@ -115,7 +115,7 @@ test("the active bundle under another key's signature is reported and recorded, 
   expect(acts.map(({ details }) => details.formerKeyId === body.keyId).sort()).toEqual([false, true]);
 });
 
-test("racing pushes line up, and each rollback walks one further back", async () => {
+test("racing pushes apply in order, and each rollback goes one revision further back", async () => {
   await Promise.all([replicas[1].push(c), replicas[2].push(allowing("d"))]);
   const { active, activations, replicas: listed } = await replicas[0].ok("GET", "/v1/bundles");
   expect(listed).toHaveLength(3);

@@ -214,7 +214,7 @@ test("a recorded query is shown with its result, and replayed on its exact input
   });
 });
 
-test("a shadow judges a query and changes no answer, and one with a manifest would deny it", async () => {
+test("a shadow evaluates a query and changes no answer, and one with a manifest would deny it", async () => {
   await service.push(regoBundle("allow := input < 10"));
   const tools = { read: { capability: "files", kind: "read" } };
   const shadows = {

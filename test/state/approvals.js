@@ -65,7 +65,7 @@ export function approvalCases(replicas) {
     expect(codeOf(await one.decide(clerk("refund")))).toBe("approval_required");
   });
 
-  test("a refusal stands", async () => {
+  test("a refused call stays refused", async () => {
     const { one } = replicas;
     const call = newClerk()("refund");
     const [asked, token] = [await one.decide(call), await approver()];
@@ -90,7 +90,7 @@ export function approvalCases(replicas) {
     expect(again.approval.id).not.toBe(answered.approval.id);
   });
 
-  test("a runaway loop can't bury the approvers", async () => {
+  test("a subject's pending approvals are limited", async () => {
     const clerk = newClerk({ tenant: "loop" });
     const requests = Array.from({ length: 103 }, (_, index) => clerk("refund", { id: String(index) }));
     const { decisions } = await replicas.one.ok("POST", "/v1/decide/batch", { body: { requests } });

@@ -33,7 +33,7 @@ afterAll(async () => {
   hook.close();
 });
 
-test("the webhook announces an approval, signed, until it is taken", async () => {
+test("the webhook announces an approval, signed, until the receiver accepts it", async () => {
   const { approval } = await service.decide(newClerk()("refund", { id: "1" }));
   await eventually(async () =>
     expect(await service.sql("SELECT announce_at FROM octroi.approvals")).toEqual([{ announce_at: null }]),

@@ -8,7 +8,7 @@ export const token = {
   forget: (): void => sessionStorage.removeItem(TOKEN),
 };
 
-/** Hears `refused`, with the cause as its `detail`, when the service no longer takes the token. */
+/** Emits `refused`, with the cause as its `detail`, when the service no longer accepts the token. */
 export const access = new EventTarget();
 
 export type Query = Record<string, string | null | undefined>;
@@ -61,7 +61,7 @@ function parseExactly(text: string): unknown {
   );
 }
 
-/** The service words its errors to follow a colon. */
+/** The service's error messages are not full sentences. */
 export function sentence(error: unknown): string {
   const text = error instanceof Error ? error.message : String(error);
   return `${text.charAt(0).toUpperCase()}${text.slice(1)}${text.endsWith(".") ? "" : "."}`;

@@ -1,4 +1,4 @@
-// The one way that anything gets onto the page. A string is always text, revealed and bounded in length.
+// Builds every element. A string is always text, limited in length, with its hidden characters marked.
 import { count } from "./format.js";
 import { reveal, spelledOut } from "./reveal.js";
 
@@ -55,7 +55,7 @@ export function isInUse(element: Element): boolean {
   return selected || element.contains(document.activeElement);
 }
 
-/** For when the focused control is about to go. */
+/** Call this before the focused control is removed. */
 export function focusHeading(): void {
   document.querySelector("h1")?.focus({ preventScroll: true });
 }

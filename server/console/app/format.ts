@@ -23,7 +23,7 @@ const UNITS = [
   ["second", 1000],
 ] as const;
 
-/** In the largest unit that divides it. */
+/** Formats a duration in the largest unit that divides it. */
 export function span(ms: number): string {
   const unit = UNITS.find(([, length]) => ms >= length && ms % length === 0);
   return unit ? plural(ms / unit[1], unit[0]) : `${count(ms)} ms`;

@@ -19,7 +19,7 @@ async function enter(): Promise<void> {
   }
 }
 
-/** The address stays, so that signing in leads to the page that was linked. */
+/** Keeps the URL, so that signing in leads to the page that was linked. */
 function leave(cause?: string): void {
   session.abort();
   token.forget();

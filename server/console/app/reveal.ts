@@ -1,4 +1,4 @@
-// Text as it really is. What would be unseen, or would reorder its neighbours, is shown by its code point.
+// Shows invisible characters, and those that would reorder the text, as their code points.
 
 const HIDDEN = String.raw`(?! )[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}\u2800]`;
 const RIGHT_TO_LEFT = String.raw`(?:(?!${HIDDEN})[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefe\u{10800}-\u{10fff}\u{1e800}-\u{1efff}])`;
@@ -29,7 +29,7 @@ export interface Revealed {
 export interface Reading {
   from?: number;
   portion?: Portion;
-  /** For a value, as against prose: spaces at its ends are marked. */
+  /** Marks spaces at either end. Set for values, not for prose. */
   exact?: boolean;
   /** Whether a line break, once marked, also breaks the line. */
   lines?: boolean;
@@ -69,12 +69,12 @@ function codePoint(character: string): string {
   return `U+${character.codePointAt(0)!.toString(16).toUpperCase().padStart(4, "0")}`;
 }
 
-/** For where no element can go, such as a label for a screen reader. */
+/** The plain-text form, for attributes such as a label for a screen reader. */
 export function spelledOut(text: string): string {
   return text.slice(0, 200).replace(EACH_HIDDEN, (character) => `<${codePoint(character)}>`);
 }
 
-/** In every name and string of a JSON value, less ordinary tabs and line ends. */
+/** Counts hidden characters in the keys and strings of a JSON value, except tabs and line ends. */
 export function countHidden(value: unknown): number {
   if (typeof value === "string") return value.replace(/\r?\n|\t/g, "").match(EACH_HIDDEN)?.length ?? 0;
   if (typeof value !== "object" || value === null) return 0;

@@ -21,7 +21,7 @@ interface Page {
   title: string;
   opensTo: (viewer: Viewer) => boolean;
   draw: (visit: Visit) => Content;
-  /** The page that stands for it in the menu. */
+  /** The menu item to highlight. */
   under?: string;
 }
 

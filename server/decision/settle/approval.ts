@@ -1,5 +1,5 @@
 import type { DecisionBody } from "../../audit/stored.js";
-import { type Approval, askApproval, type Asked, countPending } from "../../state/approvals.js";
+import { type Approval, askApproval, type ApprovalKey, countPending } from "../../state/approvals.js";
 import { keyOf } from "../../state/keys.js";
 import type { Settlement } from "../answer.js";
 import type { Ruling } from "../hearing.js";
@@ -10,8 +10,11 @@ const MAX_PENDING_APPROVALS = 100;
 
 type Standing = Pick<Approval, "id" | "status" | "expiresAt"> & Partial<Pick<Approval, "decidedBy">>;
 
-export function askedBy({ ruling, holder, wanted }: Sitting): Asked {
-  return { holder, fingerprint: keyOf(wanted.fingerprint, ...ruling.verdict.approval!.roles.toSorted()) };
+export function askedBy({ ruling, holder, wanted }: Sitting): ApprovalKey {
+  return {
+    subjectKey: holder,
+    fingerprint: keyOf(wanted.fingerprint, ...ruling.verdict.approval!.roles.toSorted()),
+  };
 }
 
 export function approvalNote({ id, status, expiresAt, decidedBy }: Standing): DecisionBody["approval"] {

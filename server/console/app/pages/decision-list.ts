@@ -1,4 +1,4 @@
-// A page of decisions that follows the record.
+// A list of decisions that updates as new ones are recorded.
 import { get, type Query } from "../api.js";
 import { type Content, fill, h, literal } from "../dom.js";
 import { count } from "../format.js";

@@ -54,7 +54,7 @@ function describe(viewer: Viewer, decision: Decision, refresh: () => void): Cont
   ];
 }
 
-/** Whole names come from the payload. Once that is gone, the indexed ones are all there is. */
+/** Full names come from the payload. Once it is removed, only the indexed, shortened names remain. */
 function callOf({ request, identity, input, ...indexed }: Decision): Call {
   const { subject, tenant, agent, server, session, tool, kind } = indexed;
   return {
@@ -138,8 +138,8 @@ function outcomeCard(decision: Decision): Content {
 function recordFacts(decision: Decision): HTMLElement {
   const { revision, grant, caller, api, micros, approval, previous, retryAt, redemption, release } = decision;
   const answer = approval?.answer;
-  const byWhom = (sequel: Decision["release"]): Content =>
-    sequel && [time(sequel.time), " by ", literal(sequel.caller.name ?? sequel.caller.id)];
+  const byWhom = (followUp: Decision["release"]): Content =>
+    followUp && [time(followUp.time), " by ", literal(followUp.caller.name ?? followUp.caller.id)];
   return facts({
     "Time (UTC)": time(decision.time),
     Revision: literal(revision),

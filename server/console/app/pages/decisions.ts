@@ -70,7 +70,7 @@ function filterForm(filters: Filters): HTMLElement {
   );
 }
 
-/** They show what a text box can't: a hidden character in a link that someone sent. */
+/** Shows the filters with hidden characters marked, which a text box can't do. */
 function chips(filters: Filters): HTMLElement {
   const chip = ([name, value]: [string, string]): HTMLElement => {
     const without = href("decisions", { ...filters, [name]: undefined });

@@ -27,7 +27,7 @@ interface Activation {
   act: "push" | "activate" | "rollback";
   by: string;
   at: string;
-  /** Where a rollback from here leads. */
+  /** The revision that a rollback would activate. */
   behind: string | null;
 }
 
@@ -39,7 +39,7 @@ interface Rollout {
   replicas: { revision: string | null }[];
 }
 
-const ACTS = { push: "Pushed", activate: "Activated", rollback: "Rolled back to" };
+const CHANGE_LABELS = { push: "Pushed", activate: "Activated", rollback: "Rolled back to" };
 
 export function policiesPage(visit: Visit): Content {
   const { viewer, signal } = visit;
@@ -123,7 +123,7 @@ function historyTable(): View<readonly Activation[]> {
     keyOf: ({ at, revision }) => `${at} ${revision}`,
     columns: {
       Time: ({ at }) => time(at),
-      Change: ({ act, revision }) => [`${ACTS[act]} `, literal(revision)],
+      Change: ({ act, revision }) => [`${CHANGE_LABELS[act]} `, literal(revision)],
       By: ({ by }) => literal(by),
     },
     whenEmpty: empty("No history yet", "Each push, activation and rollback is listed here."),
@@ -153,7 +153,7 @@ function askToRollBack({ revision, behind, at }: Activation, after: () => void):
     verb: "Roll back",
     tone: "danger",
     async act() {
-      // Two people who answer one incident must not walk back two steps between them.
+      // If two people roll back at once, the policy must go back only one revision.
       const { activations } = await get<Rollout>("/v1/bundles");
       if (activations[0]?.at !== at)
         throw new Error("someone has changed the policy since: cancel, and look again");

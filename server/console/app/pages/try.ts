@@ -98,7 +98,7 @@ function callFields(viewer: Viewer, earlier: Call | undefined): Content {
   ];
 }
 
-/** What the form has no field for is kept from the `earlier` call. The service reads "" as left out. */
+/** Fields that the form lacks are copied from the `earlier` call. The service reads "" as left out. */
 function requestOf(values: Record<string, string>, earlier: Call | undefined): string {
   const { subject: id, roles = "", tenant, agent, server, name, method, sensitivity } = values;
   const context = JSON.stringify({

@@ -8,7 +8,7 @@ import { kindTag } from "./marks.js";
 
 const MAX_ROLES = 20;
 
-/** Who is calling what. With `linked`, each name leads to its decisions. */
+/** The call's subject, server and tool. With `linked`, each name links to its decisions. */
 export function callFacts({ subject, action, resource, environment }: Call, linked: boolean): HTMLElement {
   const name = (facet: Facet, value: string | undefined): Content => {
     if (!linked || !isSearchable(value)) return value && literal(value);

@@ -49,7 +49,7 @@ export function timeChart(buckets: Bucket[], stepMs: number): HTMLElement {
   );
 }
 
-/** The next of 1, 2, 3, 4, 5, 6, 8, 10, 15, 20 and so on. */
+/** Rounds up to the next of 1, 2, 3, 4, 5, 6, 8, 10, 15, 20 and so on. */
 function roundUp(value: number): number {
   const decade = 10 ** Math.floor(Math.log10(Math.max(value, 1)));
   const steps = [1, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10].map((step) => step * decade);
@@ -68,7 +68,7 @@ function column({ time, allowed, denied }: Bucket, stepMs: number, top: number):
   );
 }
 
-/** At round times: every so many minutes, hours or days. */
+/** Axis labels at whole minutes, hours or days. */
 function ticks(buckets: Bucket[], stepMs: number): Content {
   const minutes = (buckets.length * stepMs) / 60_000;
   const every = [10, 240, 1440, 7200].find((each) => minutes / each <= LABELS + 1)! * 60_000;

@@ -6,7 +6,7 @@ import { GLANCE, type Portion, readableJson, reveal } from "../reveal.js";
 import { button } from "./controls.js";
 import { folded } from "./layout.js";
 
-/** What one drawing may still spend. The elements are shared by everything in it. */
+/** How much more one render may draw. All nested values share the element count. */
 interface Allowance {
   elements: number;
   members: number;

@@ -37,7 +37,7 @@ export function keyed<Item>(
   return { element: parent, show };
 }
 
-/** The same for one value. */
+/** Redraws a single value when it changes. */
 export function slot<Data>(draw: (data: Data) => Content): View<Data> {
   const { element, show } = keyed<Data>(
     h("div.slot"),

@@ -7,7 +7,7 @@ import { callout } from "./layout.js";
 export interface Source<Data> {
   load: () => Promise<Data>;
   show: (data: Data) => void;
-  /** The pause between loads. Without it, there is one. */
+  /** The pause between loads. Without it, the part loads once. */
   everyMs?: number;
 }
 
