@@ -1,9 +1,8 @@
 // Who may talk to a listening proxy.
 import type { IncomingMessage } from "node:http";
 import { decodeJwt } from "jose";
-import { codeOf, remedyFor } from "../../clients/typescript/src/errors.js";
-import type { GuardOptions } from "../../clients/typescript/src/guard/options.js";
-import { Refusal } from "./refusal.js";
+import { codeOf, type GuardOptions, remedyFor } from "../../clients/typescript/src/guard/index.js";
+import { HttpError } from "./http-error.js";
 
 export const METADATA_PATH = "/.well-known/oauth-protected-resource";
 
@@ -28,11 +27,11 @@ export function checkHostAndOrigin({ headers }: IncomingMessage, ownUrls: URL[])
   const host = URL.parse(`http://${headers.host}`);
   const names = [...LOOPBACK_NAMES, ...ownUrls.map(({ hostname }) => hostname)];
   if (!host || host.username || !names.includes(host.hostname)) {
-    throw new Refusal(403, "The Host header is not this proxy's; name its public URL with --resource");
+    throw new HttpError(403, "The Host header is not this proxy's; name its public URL with --resource");
   }
   const origins = [host, ...ownUrls].map(({ origin }) => origin);
   if (headers.origin !== undefined && !origins.includes(headers.origin)) {
-    throw new Refusal(403, "Requests from other origins are refused");
+    throw new HttpError(403, "Requests from other origins are refused");
   }
 }
 
@@ -60,7 +59,7 @@ export async function authenticate(
     .catch((error) => {
       if (codeOf(error) !== "invalid_token" && remedyFor(error) !== "retry") return { subject: undefined };
       onError?.(error);
-      throw new Refusal(503, "The token cannot be checked now");
+      throw new HttpError(503, "The token cannot be checked now");
     });
   if (!subject || (audience !== undefined && ![decodeJwt(token).aud].flat().includes(audience))) {
     throw challenge(resource, "The bearer token is not valid here", 'error="invalid_token", ');
@@ -68,9 +67,9 @@ export async function authenticate(
   return { key: JSON.stringify([decodeJwt(token).iss, subject.tenant, subject.id, subject.agent]), token };
 }
 
-function challenge({ origin, pathname }: URL, message: string, error = ""): Refusal {
+function challenge({ origin, pathname }: URL, message: string, error = ""): HttpError {
   const metadata = origin + METADATA_PATH + pathname.replace(/\/$/, "");
-  return new Refusal(401, message, {
+  return new HttpError(401, message, {
     headers: { "www-authenticate": `Bearer ${error}resource_metadata="${metadata}"` },
   });
 }

@@ -1,5 +1,4 @@
-import { Gate, type Ports } from "../../clients/typescript/src/guard/gate.js";
-import type { GuardOptions } from "../../clients/typescript/src/guard/options.js";
+import { Gate, type GuardOptions, type Ports } from "../../clients/typescript/src/guard/index.js";
 import { connectUpstream } from "./connect.js";
 import type { UpstreamTarget } from "./upstream.js";
 

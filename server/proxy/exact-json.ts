@@ -2,7 +2,7 @@
 // lossless-json's own lets a `__proto__` or `isLosslessNumber` member change what an object is.
 import { randomUUID } from "node:crypto";
 import { compareNumber, isNumber } from "lossless-json";
-import type { JsonCodec } from "../../clients/typescript/src/json.js";
+import type { JsonCodec } from "../../clients/typescript/src/guard/index.js";
 
 /** Prefixes the strings that stand for numbers, while `stringify` runs. */
 let standIn = "";

@@ -2,9 +2,7 @@
 import { readFileSync } from "node:fs";
 import { validateHeaderName, validateHeaderValue } from "node:http";
 import ipaddr from "ipaddr.js";
-import { Octroi } from "../../clients/typescript/src/client.js";
-import { codeOf, remedyFor } from "../../clients/typescript/src/errors.js";
-import type { GuardOptions } from "../../clients/typescript/src/guard/options.js";
+import { codeOf, type GuardOptions, Octroi, remedyFor } from "../../clients/typescript/src/guard/index.js";
 import { messageOf, OctroiError } from "../errors.js";
 import { parseDuration } from "../time/duration.js";
 import { exactJson } from "./exact-json.js";

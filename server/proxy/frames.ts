@@ -1,11 +1,5 @@
 // Cuts a byte stream into JSON-RPC messages, in bounded memory.
-import {
-  type Id,
-  INTERNAL_ERROR,
-  INVALID_REQUEST,
-  PARSE_ERROR,
-  type RpcError,
-} from "../../clients/typescript/src/guard/jsonrpc.js";
+import { rpc } from "../../clients/typescript/src/guard/index.js";
 import { exactJson } from "./exact-json.js";
 
 export const MAX_MESSAGE_BYTES = 16 * 1024 * 1024;
@@ -14,7 +8,7 @@ export const TOO_LARGE = "The message is larger than 16 MiB";
 const EDGE_BYTES = 512;
 const NEWLINE = 10;
 
-/** The text of one message. Of one past the limit, only its two ends. */
+/** The text of one message. Of a message past the limit, only the start and the end are kept. */
 export interface Frame {
   text: string;
   isTooLarge: boolean;
@@ -87,17 +81,17 @@ export async function* readEvents(stream: AsyncIterable<Buffer>): AsyncGenerator
 /** What becomes of one frame. A batch gives several messages, and a blank frame none. */
 export interface Decoded {
   messages: unknown[];
-  /** The error that the sender is owed for an unreadable request. */
-  refusal?: { jsonrpc: "2.0"; id: Id | null; error: RpcError };
+  /** The error to send back for an unreadable request. */
+  refusal?: { jsonrpc: "2.0"; id: rpc.Id | null; error: rpc.RpcError };
 }
 
 export function decode({ text, isTooLarge }: Frame): Decoded {
   const json = text.trim();
-  if (isTooLarge) return unreadable(json, { code: INVALID_REQUEST, message: TOO_LARGE });
+  if (isTooLarge) return unreadable(json, { code: rpc.INVALID_REQUEST, message: TOO_LARGE });
   try {
     return { messages: json === "" ? [] : [exactJson.parse(json)].flat() };
   } catch {
-    return unreadable(json, { code: PARSE_ERROR, message: "The message is not valid JSON" });
+    return unreadable(json, { code: rpc.PARSE_ERROR, message: "The message is not valid JSON" });
   }
 }
 
@@ -111,11 +105,11 @@ const REPLY = new RegExp(String.raw`^\{(?:(?:${PLAIN_MEMBER}|${ID_MEMBER}),)*\s*
  * A message has one member that can be long, so its id lies next to one of its ends.
  * An error stands in for an unreadable reply, so that its call still gets an answer and an outcome.
  */
-function unreadable(json: string, error: RpcError): Decoded {
+function unreadable(json: string, error: rpc.RpcError): Decoded {
   const [start, end] = [json.slice(0, EDGE_BYTES), json.slice(-EDGE_BYTES)];
   const [, idText = "null"] = ID_AT_START.exec(start) ?? ID_AT_END.exec(end) ?? [];
-  const id = JSON.parse(idText) as Id | null;
+  const id = JSON.parse(idText) as rpc.Id | null;
   if (!REPLY.test(start)) return { messages: [], refusal: { jsonrpc: "2.0", id, error } };
   const message = `The request did run, but its reply is withheld. ${error.message}.`;
-  return { messages: [{ jsonrpc: "2.0", id, error: { code: INTERNAL_ERROR, message } }] };
+  return { messages: [{ jsonrpc: "2.0", id, error: { code: rpc.INTERNAL_ERROR, message } }] };
 }

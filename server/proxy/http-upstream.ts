@@ -3,9 +3,7 @@ import { once } from "node:events";
 import http, { type IncomingMessage } from "node:http";
 import https from "node:https";
 import { setTimeout as sleep } from "node:timers/promises";
-import * as rpc from "../../clients/typescript/src/guard/jsonrpc.js";
-import { isObject } from "../../clients/typescript/src/json.js";
-import type { JsonObject } from "../../clients/typescript/src/messages.js";
+import { isObject, type JsonObject, rpc } from "../../clients/typescript/src/guard/index.js";
 import { exactJson } from "./exact-json.js";
 import { decode, type Frame, readBody, readEvents } from "./frames.js";
 import { mirroredHeaders } from "./mirrored-headers.js";
@@ -25,11 +23,11 @@ interface Resumption {
 export class HttpUpstream implements Upstream {
   readonly #pending = new Map<unknown, { request: rpc.Request; controller: AbortController }>();
   readonly #closing = new AbortController();
-  /** What the handshake settled, for every later request. */
+  /** The headers from the handshake, sent with every later request. */
   readonly #session: Record<string, string> = {};
   readonly #inputSchemas = new Map<unknown, JsonObject>();
   #notified: Promise<unknown> = Promise.resolve();
-  /** Some servers refuse a request that overtakes `initialized`. It waits for no other, or its allow might expire. */
+  /** Requests wait for `initialized`, as some servers require. Waiting for more could let an allow expire. */
   #initialized?: Promise<unknown>;
 
   constructor(
@@ -96,7 +94,7 @@ export class HttpUpstream implements Upstream {
     response?.on("error", () => {}).resume();
   }
 
-  /** Keeps the stream open on which the server may speak unasked, if it offers one. */
+  /** Keeps the GET stream open for the server's own requests and notifications, if it offers one. */
   async #listen(): Promise<void> {
     const { signal } = this.#closing;
     const resumption: Resumption = { retryMs: DEFAULT_RETRY_MS };

@@ -1,5 +1,4 @@
-import * as rpc from "../../clients/typescript/src/guard/jsonrpc.js";
-import { linkServer } from "../../clients/typescript/src/guard/server-link.js";
+import { linkServer, rpc } from "../../clients/typescript/src/guard/index.js";
 import { OctroiError } from "../errors.js";
 import type { JsonObject } from "../json/value.js";
 import { connectUpstream } from "./connect.js";

@@ -1,8 +1,7 @@
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
-import { INTERNAL_ERROR } from "../../clients/typescript/src/guard/jsonrpc.js";
-import type { RequestContext } from "../../clients/typescript/src/guard/options.js";
+import { type RequestContext, rpc } from "../../clients/typescript/src/guard/index.js";
 import {
   authenticate,
   checkHostAndOrigin,
@@ -12,8 +11,8 @@ import {
 } from "./access.js";
 import type { Route } from "./bridge.js";
 import { serveEndpoint } from "./endpoint.js";
-import { sendJson } from "./outlet.js";
-import { Refusal } from "./refusal.js";
+import { sendJson } from "./response-stream.js";
+import { HttpError } from "./http-error.js";
 import { Sessions } from "./sessions.js";
 
 export interface ListenSettings {
@@ -51,16 +50,16 @@ export async function listen(route: Route, settings: ListenSettings): Promise<Li
     if (oauth && path.startsWith(METADATA_PATH))
       return sendJson(response, 200, resourceMetadata(resource, oauth));
     if (!["/", url.pathname, resource.pathname].includes(path))
-      throw new Refusal(404, "The MCP endpoint is /mcp");
+      throw new HttpError(404, "The MCP endpoint is /mcp");
     const user = oauth ? await authenticate(request, guard, resource, oauth) : { key: "" };
     await serveEndpoint({ request, response, user, sessions });
   }
 
   server.on("request", (request: IncomingMessage, response: ServerResponse) => {
     serve(request, response).catch((error) => {
-      if (error instanceof Refusal) return refuse(response, error);
+      if (error instanceof HttpError) return refuse(response, error);
       guard.onError?.(error);
-      refuse(response, new Refusal(500, "Internal error", { code: INTERNAL_ERROR }));
+      refuse(response, new HttpError(500, "Internal error", { code: rpc.INTERNAL_ERROR }));
     });
   });
 
@@ -74,7 +73,7 @@ export async function listen(route: Route, settings: ListenSettings): Promise<Li
   };
 }
 
-function refuse(response: ServerResponse, { status, id, code, message, headers }: Refusal): void {
+function refuse(response: ServerResponse, { status, id, code, message, headers }: HttpError): void {
   if (response.headersSent) response.destroy();
   else sendJson(response, status, { jsonrpc: "2.0", id, error: { code, message } }, headers);
 }

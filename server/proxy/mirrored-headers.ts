@@ -1,6 +1,5 @@
 // From revision 2026-07-28 on, HTTP headers repeat parts of a request's body.
-import { objectAt, PROTOCOL_VERSION, type Request } from "../../clients/typescript/src/guard/jsonrpc.js";
-import type { JsonObject } from "../../clients/typescript/src/messages.js";
+import { type JsonObject, rpc } from "../../clients/typescript/src/guard/index.js";
 
 const NAME_FIELDS = new Map([
   ["tools/call", "name"],
@@ -13,29 +12,29 @@ const NAME_FIELDS = new Map([
 
 const ENCODED = /^=\?base64\?(.*)\?=$/s;
 
-function standardValues({ method, params = {} }: Request): [string, unknown][] {
+function standardValues({ method, params = {} }: rpc.Request): [string, unknown][] {
   const field = NAME_FIELDS.get(method);
   return [
-    ["mcp-protocol-version", objectAt(params, "_meta")[PROTOCOL_VERSION]],
+    ["mcp-protocol-version", rpc.objectAt(params, "_meta")[rpc.PROTOCOL_VERSION]],
     ["mcp-method", method],
     ["mcp-name", field && params[field]],
   ];
 }
 
 function* argumentValues(schema: JsonObject, args: JsonObject): Generator<[string, unknown]> {
-  const properties = objectAt(schema, "properties");
+  const properties = rpc.objectAt(schema, "properties");
   for (const name of Object.keys(properties).filter((name) => Object.hasOwn(args, name))) {
-    const header = objectAt(properties, name)["x-mcp-header"];
+    const header = rpc.objectAt(properties, name)["x-mcp-header"];
     if (typeof header === "string") yield [`mcp-param-${header}`, args[name]];
-    yield* argumentValues(objectAt(properties, name), objectAt(args, name));
+    yield* argumentValues(rpc.objectAt(properties, name), rpc.objectAt(args, name));
   }
 }
 
 /** Made from the decided request, never copied from the client's. */
-export function mirroredHeaders(request: Request, inputSchema: JsonObject = {}): Record<string, string> {
+export function mirroredHeaders(request: rpc.Request, inputSchema: JsonObject = {}): Record<string, string> {
   const values = [
     ...standardValues(request),
-    ...argumentValues(inputSchema, objectAt(request.params, "arguments")),
+    ...argumentValues(inputSchema, rpc.objectAt(request.params, "arguments")),
   ];
   const plain = values.filter(([, value]) => ["string", "number", "boolean"].includes(typeof value));
   return Object.fromEntries(plain.map(([header, value]) => [header, encode(String(value))]));
@@ -43,7 +42,7 @@ export function mirroredHeaders(request: Request, inputSchema: JsonObject = {}):
 
 /** The first header that is missing or disagrees with the body. */
 export function mismatchedHeader(
-  request: Request,
+  request: rpc.Request,
   headers: NodeJS.Dict<string | string[]>,
 ): string | undefined {
   return standardValues(request).find(

@@ -1,4 +1,4 @@
-import type { GuardOptions } from "../../clients/typescript/src/guard/options.js";
+import type { GuardOptions } from "../../clients/typescript/src/guard/index.js";
 
 const MAX_HELD_BYTES = 64 * 1024;
 

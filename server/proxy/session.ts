@@ -1,15 +1,13 @@
-// The HTTP requests that share one bridge, and the way back for each message.
+// The HTTP requests that share one bridge, and which response each message is sent on.
 import { randomUUID } from "node:crypto";
 import type { ServerResponse } from "node:http";
-import * as rpc from "../../clients/typescript/src/guard/jsonrpc.js";
-import type { RequestContext } from "../../clients/typescript/src/guard/options.js";
-import type { JsonObject } from "../../clients/typescript/src/messages.js";
+import { type JsonObject, type RequestContext, rpc } from "../../clients/typescript/src/guard/index.js";
 import { type Bridge, openBridge, type Route } from "./bridge.js";
-import { Outlet } from "./outlet.js";
-import { Refusal } from "./refusal.js";
+import { ResponseStream } from "./response-stream.js";
+import { HttpError } from "./http-error.js";
 
-interface Awaited {
-  outlet: Outlet;
+interface PendingRequest {
+  stream: ResponseStream;
   /** The requests of the same POST that have no reply yet. */
   unanswered: Set<rpc.Id>;
   /** The request as its client sent it, if the gate knows it under another id. */
@@ -18,8 +16,8 @@ interface Awaited {
 
 export class Session {
   readonly #bridge: Bridge;
-  readonly #awaited = new Map<unknown, Awaited>();
-  #standalone?: Outlet;
+  readonly #pending = new Map<unknown, PendingRequest>();
+  #standalone?: ResponseStream;
   lastUsed = Date.now();
 
   constructor(
@@ -27,7 +25,7 @@ export class Session {
     readonly owner: string,
   ) {
     this.#bridge = openBridge(route, (message, { relatedRequestId }) => {
-      if ("method" in message) this.#announce(message, relatedRequestId);
+      if ("method" in message) this.#sendToClient(message, relatedRequestId);
       else this.#reply(message.id, message);
       return Promise.resolve();
     });
@@ -38,20 +36,20 @@ export class Session {
   }
 
   get isIdle(): boolean {
-    return !this.#standalone?.isOpen && [...this.#awaited.values()].every(({ outlet }) => !outlet.isOpen);
+    return !this.#standalone?.isOpen && [...this.#pending.values()].every(({ stream }) => !stream.isOpen);
   }
 
   /** A POST of a revision with sessions. Its requests go on if the client disconnects. */
   post(messages: rpc.Message[], context: RequestContext, response: ServerResponse): void {
     const ids = messages.filter(rpc.isRequest).map(({ id }) => id);
     const unanswered = new Set(ids);
-    if (unanswered.size < ids.length || ids.some((id) => this.#awaited.has(id))) {
-      throw new Refusal(400, "A request with this id is still in progress", { id: ids[0] });
+    if (unanswered.size < ids.length || ids.some((id) => this.#pending.has(id))) {
+      throw new HttpError(400, "A request with this id is still in progress", { id: ids[0] });
     }
     if (ids.length === 0) response.writeHead(202).end();
     else {
-      const outlet = new Outlet(response).startStream();
-      for (const id of ids) this.#awaited.set(id, { outlet, unanswered });
+      const stream = new ResponseStream(response).startStream();
+      for (const id of ids) this.#pending.set(id, { stream, unanswered });
     }
     for (const message of messages) {
       this.#bridge.gate.fromClient({ jsonrpc: "2.0", ...message }, context);
@@ -62,14 +60,14 @@ export class Session {
   }
 
   /** A request of revision 2026-07-28. One user's clients share the bridge, and may all pick the same ids. */
-  postAlone(original: rpc.Request, context: RequestContext, response: ServerResponse): void {
+  postStateless(original: rpc.Request, context: RequestContext, response: ServerResponse): void {
     if (response.destroyed) return;
     const id = randomUUID();
     const hasToken = rpc.objectAt(original.params, "_meta").progressToken !== undefined;
     const params = hasToken ? rpc.withMeta(original.params!, { progressToken: id }) : original.params;
-    this.#awaited.set(id, { outlet: new Outlet(response), unanswered: new Set([id]), original });
+    this.#pending.set(id, { stream: new ResponseStream(response), unanswered: new Set([id]), original });
     response.on("close", () => {
-      this.#awaited.delete(id);
+      this.#pending.delete(id);
       this.#bridge.gate.cancel(id);
     });
     this.#bridge.gate.fromClient({ jsonrpc: "2.0", ...original, id, params }, context);
@@ -78,7 +76,7 @@ export class Session {
   /** A GET: the stream for messages that belong to no request. */
   listen(response: ServerResponse): void {
     this.#standalone?.end();
-    this.#standalone = new Outlet(response).startStream();
+    this.#standalone = new ResponseStream(response).startStream();
   }
 
   async close(): Promise<void> {
@@ -86,40 +84,40 @@ export class Session {
       rpc.INTERNAL_ERROR,
       "The session has ended. A call in flight may have taken effect.",
     );
-    for (const id of this.#awaited.keys()) this.#reply(id, { jsonrpc: "2.0", id, ...ended });
+    for (const id of this.#pending.keys()) this.#reply(id, { jsonrpc: "2.0", id, ...ended });
     this.#standalone?.end();
     await this.#bridge.close();
   }
 
   /** A cancelled request ends with no message. */
   #reply(id: unknown, message?: JsonObject): void {
-    const awaited = this.#awaited.get(id);
-    if (!awaited) return;
-    const { outlet, unanswered, original } = awaited;
-    this.#awaited.delete(id);
+    const pending = this.#pending.get(id);
+    if (!pending) return;
+    const { stream, unanswered, original } = pending;
+    this.#pending.delete(id);
     this.lastUsed = Date.now();
     unanswered.delete(id as rpc.Id);
     const reply =
       message && original ? { ...restore(message, "result", original), id: original.id } : message;
-    if (unanswered.size === 0) outlet.end(reply);
-    else if (reply) outlet.send(reply);
+    if (unanswered.size === 0) stream.end(reply);
+    else if (reply) stream.send(reply);
   }
 
-  #announce(message: JsonObject, relatedId: unknown): void {
-    const related = this.#awaited.get(relatedId);
-    const awaited = related?.outlet.isOpen ? related : this.#likeliest();
-    const outlet = awaited?.outlet ?? this.#standalone;
-    if (!outlet?.isOpen && "id" in message)
+  #sendToClient(message: JsonObject, relatedId: unknown): void {
+    const related = this.#pending.get(relatedId);
+    const pending = related?.stream.isOpen ? related : this.#likeliestRequest();
+    const stream = pending?.stream ?? this.#standalone;
+    if (!stream?.isOpen && "id" in message)
       throw new Error("the client has no stream open for the server's request");
-    if (!awaited?.original) outlet?.send(message);
-    else if (awaited === related || message.method === "notifications/message") {
-      outlet?.send(restore(message, "params", awaited.original));
+    if (!pending?.original) stream?.send(message);
+    else if (pending === related || message.method === "notifications/message") {
+      stream?.send(restore(message, "params", pending.original));
     }
   }
 
   /** A server on stdio doesn't say which request a log or a question belongs to. */
-  #likeliest(): Awaited | undefined {
-    const open = [...this.#awaited.values()].filter(({ outlet }) => outlet.isOpen);
+  #likeliestRequest(): PendingRequest | undefined {
+    const open = [...this.#pending.values()].filter(({ stream }) => stream.isOpen);
     const calls = open.filter(({ original }) => original?.method !== "subscriptions/listen");
     // Without sessions, a wrong guess would reach another client.
     return calls.length > 1 && calls[0]?.original ? undefined : calls.at(-1);
@@ -129,7 +127,7 @@ export class Session {
 /** Puts the client's own id and progress token back into the `field` of a message. */
 function restore(message: JsonObject, field: string, { id, params }: rpc.Request): JsonObject {
   if (message[field] === undefined) return message;
-  const body = rpc.readdress(rpc.objectAt(message, field), id);
+  const body = rpc.withSubscriptionId(rpc.objectAt(message, field), id);
   const token =
     message.method === "notifications/progress" && rpc.pick(rpc.objectAt(params, "_meta"), ["progressToken"]);
   return { ...message, [field]: { ...body, ...token } };

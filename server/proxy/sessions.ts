@@ -1,5 +1,5 @@
 import type { Route } from "./bridge.js";
-import { Refusal } from "./refusal.js";
+import { HttpError } from "./http-error.js";
 import { Session } from "./session.js";
 
 const IDLE_MS = 30 * 60_000;
@@ -10,7 +10,7 @@ export interface SessionLimits {
   perUser: number;
 }
 
-/** Each session has a connection to the server, or a process of it, to itself. So their number is bounded. */
+/** The number of sessions is limited, because each has its own connection to the server or its own process. */
 export class Sessions {
   readonly #open = new Map<string, Session>();
   readonly #closing = new Set<Promise<void>>();
@@ -21,7 +21,7 @@ export class Sessions {
     private readonly limits: SessionLimits,
   ) {}
 
-  /** Another user's session is as good as none. */
+  /** Another user's session counts as not found. */
   find(id: string, owner: string): Session | undefined {
     const session = this.#open.get(id);
     if (session?.owner !== owner) return undefined;
@@ -63,7 +63,7 @@ export class Sessions {
     const [oldest] = counted
       .filter(([, { isIdle }]) => isIdle)
       .sort(([, a], [, b]) => a.lastUsed - b.lastUsed);
-    if (!oldest) throw new Refusal(429, "Too many sessions are open");
+    if (!oldest) throw new HttpError(429, "Too many sessions are open");
     this.end(oldest[0]);
   }
 

@@ -21,7 +21,7 @@ export function spawnUpstream(
     );
     child.on("exit", (code, signal) => resolve(`The server exited (${signal ?? `code ${code}`})`));
   });
-  // A write to a dead server fails, and its exit says more.
+  // A write to a dead server fails. The exit handler reports that, with the cause.
   child.stdin.on("error", () => {});
   const logged = readLog?.(child.stderr).catch(() => {});
   if (!readLog) child.stderr.pipe(process.stderr);
@@ -56,7 +56,7 @@ async function relayOutput(
   for await (const frame of readLines(stdout)) {
     const { messages, refusal } = decode(frame);
     for (const message of messages) listener.message(message);
-    // Many servers print stray text here, which is owed no answer.
+    // Many servers print stray text here, which needs no answer.
     if (refusal && refusal.id !== null) send(refusal);
   }
 }

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Gate } from "../../clients/typescript/src/guard/gate.js";
+import type { Gate } from "../../clients/typescript/src/guard/index.js";
 import { OctroiError } from "../errors.js";
 import { openBridge, type Route } from "./bridge.js";
 import { exactJson } from "./exact-json.js";

@@ -1,5 +1,4 @@
-import type { Id } from "../../clients/typescript/src/guard/jsonrpc.js";
-import type { JsonObject } from "../../clients/typescript/src/messages.js";
+import type { JsonObject, rpc } from "../../clients/typescript/src/guard/index.js";
 
 export interface CommandTarget {
   command: string[];
@@ -18,9 +17,9 @@ export type UpstreamTarget = CommandTarget | UrlTarget;
 
 export interface UpstreamListener {
   /** `relatedId` is the request on whose stream the message came. */
-  message(message: unknown, relatedId?: Id): void;
+  message(message: unknown, relatedId?: rpc.Id): void;
   /** The server has gone, or, given `id`, will never answer that request. */
-  lost(cause: string, id?: Id): void;
+  lost(cause: string, id?: rpc.Id): void;
 }
 
 /** A connection to the guarded server. */

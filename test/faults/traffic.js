@@ -2,7 +2,7 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { execute } from "../../dist/clients/typescript/src/index.js";
-import { recordOutcome } from "../../dist/clients/typescript/src/outcome.js";
+import { recordOutcome } from "../../dist/clients/typescript/src/enforce/outcome.js";
 import { BUDGET_CALLS, shopCall } from "./policy.js";
 import { CLIENT_MS, DATABASE_MS } from "./site.js";
 

@@ -1,6 +1,6 @@
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { resolveLinks } from "../../clients/typescript/src/guard/links.js";
+import { resolveLinks } from "../../clients/typescript/src/enforce/links.js";
 import { tempFolder } from "../support/files.js";
 import { openDesk } from "./desk.js";
 import { reasonOf, wire } from "./wire.js";

@@ -1,4 +1,4 @@
-"""An answer is believed only if it has the shape that the service writes."""
+"""Checks the shape of the service's answers. A malformed answer never counts as an allow."""
 
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -68,8 +68,8 @@ class Decision:
 
     @classmethod
     def denial_for(cls, error: Exception) -> Self:
-        can_mend = isinstance(error, ServiceError) and error.remedy == "mend"
-        return cls.denial("invalid_request" if can_mend else "unavailable", str(error))
+        is_invalid = isinstance(error, ServiceError) and error.remedy == "mend"
+        return cls.denial("invalid_request" if is_invalid else "unavailable", str(error))
 
     @classmethod
     def read(cls, answer: JsonObject) -> Self:

@@ -1,4 +1,4 @@
-"""What the two clients share: everything about a call but its input and output."""
+"""What the blocking and the async client share: encoding, failover and errors."""
 
 import json
 import ssl
@@ -43,7 +43,7 @@ def encode(request: Mapping[str, object]) -> bytes:
 
 @dataclass
 class Attempt:
-    """One replica's turn at a call."""
+    """One attempt at a call, on one replica."""
 
     replica: str
     seconds: float
@@ -71,7 +71,7 @@ class Attempt:
         return answer
 
     def failure(self, error: Exception) -> ServiceError:
-        """The error to report if no other replica answers. One that no other could mend is raised."""
+        """The error to report if no other replica answers. An error that is final is raised at once."""
         if not isinstance(error, ServiceError):
             return unavailable(f"{self.replica}: {str(error) or 'no answer in time'}")
         if error.remedy != "retry":
@@ -87,7 +87,7 @@ def refusal(status: int, problem: JsonObject) -> ServiceError:
 
 
 class Replicas:
-    """Keeps to the replica that last answered, and shares a call's time among those still to try."""
+    """Prefers the replica that last answered, and divides a call's timeout among the rest."""
 
     def __init__(self, url: str | Sequence[str] | None, timeout: float) -> None:
         given = url.split(",") if isinstance(url, str) else url or []

@@ -1,5 +1,5 @@
-// An answer is believed only if it has the shape that the service writes.
-import { messageOf, remedyFor, unavailable } from "./errors.js";
+// Checks the shape of the service's answers. A malformed answer never counts as an allow.
+import { isInvalidRequest, messageOf, unavailable } from "./errors.js";
 import { isObject } from "./json.js";
 import type { Decision, FilteredTools, JsonObject, RedeemedCall, Screened } from "./messages.js";
 
@@ -8,7 +8,7 @@ export function denial(code: string, message: string): Decision {
 }
 
 export function denialFor(error: unknown): Decision {
-  return denial(remedyFor(error) === "mend" ? "invalid_request" : "unavailable", messageOf(error));
+  return denial(isInvalidRequest(error) ? "invalid_request" : "unavailable", messageOf(error));
 }
 
 export function hasExpired({ expiresAt }: { expiresAt?: string }): boolean {

@@ -1,5 +1,5 @@
 import { denialFor, readBatch, readDecision } from "./answers.js";
-import { remedyFor, unavailable } from "./errors.js";
+import { isInvalidRequest, unavailable } from "./errors.js";
 import type { Decision } from "./messages.js";
 import type { Method } from "./transport.js";
 
@@ -58,7 +58,7 @@ async function decideTogether(send: Send, batch: Waiting[]): Promise<void> {
   } catch (error) {
     // When a batch is refused for what it holds, only the request at fault should be denied.
     for (const waiting of batch) {
-      if (remedyFor(error) === "mend") void decideAlone(send, waiting);
+      if (isInvalidRequest(error)) void decideAlone(send, waiting);
       else waiting.resolve(denialFor(error));
     }
   }

@@ -43,7 +43,7 @@ export class Octroi {
   readonly #decide = batchDecisions((method, body) => this.#send(method, body));
   readonly #decideKeyed = resumeUnanswered({
     decide: (request, requestId) => this.decide({ ...request, requestId }),
-    giveBack: (decisionId) => this.complete({ decisionId, status: "not_run" }),
+    release: (decisionId) => this.complete({ decisionId, status: "not_run" }),
   });
 
   constructor({ url = [], token, timeoutMs = 5000, tls, json = JSON }: OctroiOptions) {

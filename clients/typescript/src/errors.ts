@@ -5,7 +5,7 @@ export class ServiceError extends Error {
   constructor(
     readonly code: string,
     message: string,
-    /** What a caller can do: `retry` later or elsewhere, `mend` the request, or `stop`. */
+    /** What a caller can do: `retry` later or elsewhere, `mend` (correct the invalid request), or `stop`. */
     readonly remedy: "retry" | "mend" | "stop",
   ) {
     super(message);
@@ -22,6 +22,10 @@ export function invalidRequest(message: string): ServiceError {
 
 export function remedyFor(error: unknown): ServiceError["remedy"] {
   return error instanceof ServiceError ? error.remedy : "stop";
+}
+
+export function isInvalidRequest(error: unknown): boolean {
+  return remedyFor(error) === "mend";
 }
 
 export function codeOf(error: unknown): string | undefined {

@@ -1,9 +1,8 @@
-import { hostname } from "node:os";
 import { hasExpired } from "./answers.js";
 import type { Octroi } from "./client.js";
+import { recordOutcome } from "./enforce/outcome.js";
 import { messageOf, ServiceError } from "./errors.js";
 import type { RedeemedCall } from "./messages.js";
-import { recordOutcome } from "./outcome.js";
 
 export interface Execution {
   decisionId: string;
@@ -22,12 +21,12 @@ export async function execute(
   client: Octroi,
   ticket: string,
   run: (call: RedeemedCall) => unknown,
-  { executor = hostname() }: { executor?: string } = {},
+  { executor }: { executor?: string } = {},
 ): Promise<Execution> {
   const call = await client.redeem(ticket);
   const { decisionId } = call;
   if (hasExpired(call)) {
-    await recordOutcome(client, { decisionId, executor, status: "not_run" });
+    await recordOutcome({ client, executor }, { decisionId, status: "not_run" });
     throw new ServiceError("ticket_expired", "the ticket expired while it was being redeemed", "stop");
   }
   let status: Execution["status"] = "ok";
@@ -38,7 +37,7 @@ export async function execute(
     status = "error";
     result = messageOf(error);
   }
-  const outcome = await recordOutcome(client, { decisionId, executor, status, result });
+  const outcome = await recordOutcome({ client, executor }, { decisionId, status, result });
   const withheld = "withheld" in outcome;
   return { decisionId, status, result: withheld ? outcome.withheld : outcome.result, withheld };
 }

@@ -18,7 +18,7 @@ export function isTooDeep(value: unknown, depth = 0): boolean {
   return depth > MAX_DEPTH || Object.values(value).some((member) => isTooDeep(member, depth + 1));
 }
 
-/** Throws, naming the place, for a value that JSON.stringify would change or drop without a word. */
+/** Throws, naming the place, for a value that JSON.stringify would change or drop silently. */
 export function assertPlainJson(value: unknown): void {
   const fault = faultIn(value, 0);
   if (!fault) return;

@@ -5,7 +5,7 @@ import type { Credentials, Transport } from "./transport.js";
 
 const LEAST_TIME_MS = 10;
 
-/** The replicas as one transport. It keeps to the one that last answered, and shares the time among those left. */
+/** The replicas as one transport. It prefers the one that last answered, and divides the timeout among the rest. */
 export function connectReplicas(
   urls: readonly string[],
   credentials: Credentials,

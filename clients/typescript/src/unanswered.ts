@@ -1,7 +1,7 @@
-// An allow whose every answer was lost still holds its idempotency key, and only its `requestId` can fetch it.
+// If the answer to a keyed call is lost, its allow still holds the key. Only the same `requestId` can fetch that allow.
 import { randomUUID } from "node:crypto";
 import { denialFor, hasExpired } from "./answers.js";
-import { createMemory } from "./guard/memory.js";
+import { createMemory } from "./memory.js";
 import type { DecideRequest, Decision } from "./messages.js";
 
 const MAX_REMEMBERED = 10_000;
@@ -9,7 +9,7 @@ const REMEMBERED_MS = 24 * 3_600_000;
 
 interface Calls {
   decide(request: DecideRequest, requestId: string): Promise<Decision>;
-  giveBack(decisionId: string): Promise<unknown>;
+  release(decisionId: string): Promise<unknown>;
 }
 
 /** Decides a keyed call, under the id of an earlier attempt at it if that one was never answered. */
@@ -32,7 +32,7 @@ export function resumeUnanswered(calls: Calls): (request: DecideRequest) => Prom
     let decision = await calls.decide(request, requestId);
     const unused = earlier && expiredAllow(decision);
     if (unused) {
-      const failure = await calls.giveBack(unused).then(() => undefined, denialFor);
+      const failure = await calls.release(unused).then(() => undefined, denialFor);
       if (!failure) return attempt(request);
       decision = failure;
     }

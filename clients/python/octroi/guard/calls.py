@@ -52,7 +52,7 @@ async def run(exchange: Exchange, action: Action, decision: Decision) -> Reply:
 
 
 def decided_params(exchange: Exchange, action: Action, decision: Decision) -> JsonObject:
-    """Built from the decision, so that the server gets what was decided and no look-alike."""
+    """Built from the decision, so that the server gets exactly what was decided."""
     name = decision.name or action["name"]
     is_read = exchange.method == "resources/read"
     decided = {"uri": name} if is_read else present(name=name, arguments=decision.arguments)

@@ -11,7 +11,7 @@ from ..messages import Action, DecideRequest, JsonObject
 from .exchange import AbandonedError, Exchange
 from .jsonrpc import present
 from .links import resolve_links
-from .options import log, settle
+from .options import log, maybe_await
 from .outcome import record_outcome
 from .pins import live_pin
 
@@ -43,10 +43,10 @@ async def decide_on_real_paths(exchange: Exchange, identity: JsonObject, action:
     """
     names = exchange.options.resolve_links
     if not names or "arguments" not in action or exchange.method != "tools/call":
-        return await decide_patiently(exchange, identity, action)
+        return await wait_for_approval(exchange, identity, action)
     arguments = await asyncio.to_thread(resolve_links, action["arguments"], names)
     for _ in range(2):
-        decision = await decide_patiently(exchange, identity, {**action, "arguments": arguments})
+        decision = await wait_for_approval(exchange, identity, {**action, "arguments": arguments})
         if not decision.allow or not decision.arguments:
             return decision
         arguments = await asyncio.to_thread(resolve_links, decision.arguments, names)
@@ -56,7 +56,7 @@ async def decide_on_real_paths(exchange: Exchange, identity: JsonObject, action:
     return Decision.denial("invalid_target", "a path's symbolic links cannot be resolved")
 
 
-async def decide_patiently(exchange: Exchange, identity: JsonObject, action: Action) -> Decision:
+async def wait_for_approval(exchange: Exchange, identity: JsonObject, action: Action) -> Decision:
     deadline, pause = time.monotonic() + exchange.options.approval_wait, FIRST_POLL_SECONDS
     while True:
         request = await request_for(exchange, identity, action)
@@ -76,7 +76,7 @@ async def request_for(exchange: Exchange, identity: JsonObject, action: Action) 
     request = present(
         **identity,
         action=present(**action, pin=pin),
-        resource=await settle(describe(action, exchange.context)) if describe else None,
+        resource=await maybe_await(describe(action, exchange.context)) if describe else None,
         environment=exchange.environment,
         idempotencyKey=exchange.meta.get("octroi/idempotencyKey"),
         traceparent=traceparent if TRACEPARENT.fullmatch(str(traceparent)) else None,
@@ -85,5 +85,5 @@ async def request_for(exchange: Exchange, identity: JsonObject, action: Action) 
 
 
 async def release(exchange: Exchange, decision: Decision) -> None:
-    """Gives an unused allow back, which frees its idempotency key and its share of a budget."""
+    """Reports an allow as unused, which frees its idempotency key and its share of a budget."""
     await record_outcome(exchange.options, decision.decision_id, "not_run")

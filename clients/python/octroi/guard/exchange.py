@@ -8,7 +8,7 @@ from mcp.shared.message import MessageMetadata
 from ..answers import FilteredTools
 from ..messages import FilterToolsRequest, JsonObject
 from .jsonrpc import Id, Reply, object_at, present
-from .options import Options, RequestContext, settle
+from .options import Options, RequestContext, maybe_await
 
 
 class AbandonedError(Exception):
@@ -17,7 +17,7 @@ class AbandonedError(Exception):
 
 @dataclass
 class Catalog:
-    """A connection's memory of the server's tools."""
+    """The server's tool definitions, cached for one connection."""
 
     definitions: dict[str, JsonObject | None] = field(default_factory=dict)
     until: float = 0
@@ -79,7 +79,7 @@ class Exchange:
     catalog: Catalog
     server: ServerLink
     abandoned: asyncio.Future[None] = field(default_factory=asyncio.Future)
-    """A future rather than a task's cancellation, so that a decision in flight is still seen to its end."""
+    """A future rather than a task's cancellation, so that a decision in flight still finishes."""
     decision_id: str | None = None
     """The allow that covers this request, whose masks then apply to its progress and logs too."""
 

@@ -9,7 +9,7 @@ from ..errors import ServiceError
 from ..messages import JsonObject
 from .exchange import AbandonedError, Catalog, Exchange, ServerLink
 from .jsonrpc import INTERNAL_ERROR, INVALID_REQUEST, METHOD_NOT_FOUND, Id, Reply, failure, object_at, pick
-from .methods import HANDLERS, clean_params, client_may_answer, client_may_notify, server_may_start
+from .methods import HANDLERS, clean_params, client_may_answer, client_may_notify, server_may_send
 from .options import Options, RequestContext, log
 from .screening import screen_object
 
@@ -54,7 +54,7 @@ class Gate:
             return self._server.settle(message["id"], pick(message, "result", "error"))
         if message["method"] == "notifications/tools/list_changed":
             self._catalog.forget()
-        if not server_may_start(self._options, message["method"]):
+        if not server_may_send(self._options, message["method"]):
             return self._block(message, METHOD_NOT_FOUND, "Method not found")
         params = object_at(message, "params")
         call = self._server.owner_of(related_id) or self._call_with_token(params.get("progressToken"))
@@ -118,7 +118,7 @@ class Gate:
 
 
 def explain(exchange: Exchange, error: Exception) -> Reply:
-    """Says why there is no reply, in words of the guard's own."""
+    """Says why there is no reply. It never quotes the error, which has not been screened."""
     log.warning("The reply to %s is withheld: %r", exchange.method, error)
     cause = "error"
     if isinstance(error, ServiceError):

@@ -1,4 +1,4 @@
-"""What a subject may not use, it may not list, complete or subscribe to."""
+"""A subject may list, complete and subscribe to only what it may use."""
 
 from ..messages import JsonObject
 from .exchange import Exchange

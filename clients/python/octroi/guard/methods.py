@@ -13,19 +13,19 @@ from .screening import screen_reply
 from .tasks import guard_task, guard_task_list
 
 
-async def undecided(fields: list[str], exchange: Exchange) -> Reply:
+async def pass_through(fields: list[str], exchange: Exchange) -> Reply:
     return await screen_reply(exchange, await exchange.ask(pick(exchange.params, *fields, "_meta")))
 
 
-async def greet(exchange: Exchange) -> Reply:
-    """While the service is away a client can still connect, and gets none of the server's own text."""
+async def handshake(exchange: Exchange) -> Reply:
+    """While the service is down a client can still connect, but the server's text is left out."""
     reply = await exchange.ask(
         pick(exchange.params, "protocolVersion", "capabilities", "clientInfo", "_meta")
     )
     try:
         return await screen_reply(exchange, reply)
     except ServiceError as error:
-        log.warning("The server's greeting could not be screened: %s", error)
+        log.warning("The server's handshake could not be screened: %s", error)
     bare = {
         "capabilities": flags_of(object_at(reply["result"], "capabilities")),
         "serverInfo": {"name": exchange.options.server, "version": "unknown"},
@@ -55,10 +55,10 @@ HANDLERS: dict[str, Handler] = {
     "tasks/result": guard_task,
     "tasks/cancel": guard_task,
     "tasks/list": guard_task_list,
-    "initialize": greet,
-    "ping": partial(undecided, []),
-    "logging/setLevel": partial(undecided, ["level"]),
-    "resources/unsubscribe": partial(undecided, ["uri"]),
+    "initialize": handshake,
+    "ping": partial(pass_through, []),
+    "logging/setLevel": partial(pass_through, ["level"]),
+    "resources/unsubscribe": partial(pass_through, ["uri"]),
 }
 
 CLIENT_NOTIFICATIONS = {"notifications/initialized", "notifications/progress", "notifications/tasks/status"}
@@ -96,7 +96,7 @@ def client_may_answer(options: Options, response: JsonObject) -> bool:
     return options.allow_roots or "roots" not in object_at(response, "result")
 
 
-def server_may_start(options: Options, method: str) -> bool:
+def server_may_send(options: Options, method: str) -> bool:
     return options.allow_roots if method == "roots/list" else method in SERVER_MESSAGES
 
 

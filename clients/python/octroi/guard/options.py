@@ -14,7 +14,7 @@ T = TypeVar("T")
 Maybe: TypeAlias = T | Awaitable[T | None] | None
 
 log = logging.getLogger("octroi")
-"""Hears the causes that are kept from the model, such as the address of a service that is down."""
+"""Receives the errors that are hidden from the model, such as the address of a service that is down."""
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Options:
     executor: str
 
 
-async def settle(value: Maybe[T]) -> T | None:
+async def maybe_await(value: Maybe[T]) -> T | None:
     return await value if inspect.isawaitable(value) else value
 
 

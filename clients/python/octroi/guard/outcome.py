@@ -1,4 +1,4 @@
-"""Records how a call ended, however the service fares."""
+"""Records how a call ended, and retries while the service is down."""
 
 import asyncio
 import json
@@ -13,8 +13,8 @@ from .options import Options, log
 
 FIRST_PAUSE_SECONDS = 0.25
 LONGEST_PAUSE_SECONDS = 10
-PATIENCE_SECONDS = 15 * 60
-# A large result may itself be why the service doesn't answer in time, so its note soon takes its place.
+RETRY_FOR_SECONDS = 15 * 60
+# A large result may itself be why the service doesn't answer in time, so a short note is soon sent instead.
 LARGE_RESULT_LENGTH = 1024 * 1024
 LARGE_RESULT_RETRIES = 2
 
@@ -43,7 +43,7 @@ async def record_outcome(
     if remedy == "mend":
         request["result"] = note
     if remedy == "retry" or (remedy == "mend" and not await try_again(options.client, request)):
-        retry = asyncio.create_task(keep_trying(options.client, request))
+        retry = asyncio.create_task(retry_in_background(options.client, request))
         retries.add(retry)
         retry.add_done_callback(retries.discard)
     return note
@@ -70,7 +70,7 @@ async def complete_or_screen(client: AsyncOctroi, request: CompleteRequest) -> S
 
 
 async def try_again(client: AsyncOctroi, request: CompleteRequest, is_last: bool = False) -> bool:
-    """Whether the matter is settled. If the result is refused, or this try `is_last`, a note replaces it."""
+    """True if no retry is needed. If the result is refused, or this try `is_last`, a note replaces it."""
     try:
         await client.complete(request)
     except ServiceError as error:
@@ -80,8 +80,8 @@ async def try_again(client: AsyncOctroi, request: CompleteRequest, is_last: bool
     return True
 
 
-async def keep_trying(client: AsyncOctroi, request: CompleteRequest) -> None:
-    deadline, pause, retry = time.monotonic() + PATIENCE_SECONDS, FIRST_PAUSE_SECONDS, 1
+async def retry_in_background(client: AsyncOctroi, request: CompleteRequest) -> None:
+    deadline, pause, retry = time.monotonic() + RETRY_FOR_SECONDS, FIRST_PAUSE_SECONDS, 1
     is_large = len(json.dumps(request.get("result"))) > LARGE_RESULT_LENGTH
     while time.monotonic() < deadline:
         await asyncio.sleep(pause)

@@ -61,6 +61,6 @@ def reply_from(exchange: Exchange, recorded: object) -> Reply:
             return read_error(recorded["error"])
         if exchange.method != "tools/call" or isinstance(recorded.get("content"), list):
             return {"result": {key: value for key, value in recorded.items() if key != "resultType"}}
-    # Not being the tool's own result, it may not fit the tool's output schema, which only an error escapes.
+    # Sent as an error, because any other result must fit the tool's output schema.
     text = recorded if isinstance(recorded, str) else json.dumps(recorded, ensure_ascii=False)
     return problem(exchange, DENIED, text, {"reason": "duplicate"})

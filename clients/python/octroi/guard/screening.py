@@ -15,7 +15,7 @@ def object_in(screened: Screened) -> JsonObject:
 
 
 async def screen_object(options: Options, value: JsonObject, decision_id: str | None = None) -> JsonObject:
-    """Raises when screening can't be had."""
+    """Raises if the service can't screen the value."""
     if not value:
         return value
     request = ScreenRequest(result=value, server=options.server)

@@ -12,8 +12,8 @@ decisions = Memory(100_000, 24 * 3600)
 
 def key_of(exchange: Exchange, subject: Subject | None, task_id: object) -> tuple[object, ...]:
     """A task belongs to the subject who started it, whichever token that subject holds by now."""
-    holder = subject and (subject.get("tenant"), subject["id"])
-    return (exchange.options.server, exchange.context.session_id, holder, repr(task_id))
+    owner = subject and (subject.get("tenant"), subject["id"])
+    return (exchange.options.server, exchange.context.session_id, owner, repr(task_id))
 
 
 def remember_task(exchange: Exchange, task_id: str, decision: Decision) -> None:

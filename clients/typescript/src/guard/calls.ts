@@ -1,16 +1,17 @@
 // The requests that need a decision: tools/call, resources/read and prompts/get.
-import { denial, hasExpired } from "../answers.js";
+import { denial } from "../answers.js";
+import { authorize } from "../enforce/index.js";
 import { isObject } from "../json.js";
-import type { Action, Decision, JsonObject } from "../messages.js";
-import { decideCall, release } from "./decision.js";
-import { type Exchange, ServerLost } from "./exchange.js";
+import type { Action, DecideRequest, Decision, JsonObject } from "../messages.js";
+import { environmentOf, type Exchange, identityOf, ServerLost } from "./exchange.js";
 import { failure, INTERNAL_ERROR, INVALID_PARAMS, objectAt, pick, type Reply, withMeta } from "./jsonrpc.js";
+import { livePin } from "./pins.js";
 import { refusal } from "./replies.js";
 import { type Allowed, pauseCall, resumeCall, serverState } from "./rounds.js";
 import { completeWith, screenReply } from "./screening.js";
 import { rememberTask, taskIdIn } from "./tasks.js";
 
-const EXPIRED = denial("expired", "the decision expired before the call could start");
+const TRACEPARENT = /^00-[\da-f]{32}-[\da-f]{16}-[\da-f]{2}$/;
 const CANCELLED = failure(INTERNAL_ERROR, "The call was cancelled while it ran, and may have taken effect.");
 
 export async function guardCall(exchange: Exchange): Promise<Reply> {
@@ -21,12 +22,32 @@ export async function guardCall(exchange: Exchange): Promise<Reply> {
   if (resumed) return run(exchange, resumed);
 
   const decision = await decideCall(exchange, action);
-  const isUsable = decision.allow && !exchange.signal.aborted && !hasExpired(decision);
-  if (isUsable) return run(exchange, { action, decision, requestState: serverState(exchange.params) });
-
-  if (decision.allow) await release(exchange, decision);
+  if (decision.allow) return run(exchange, { action, decision, requestState: serverState(exchange.params) });
   exchange.signal.throwIfAborted();
-  return refusal(exchange, decision.allow ? { ...EXPIRED, decisionId: decision.decisionId } : decision);
+  return refusal(exchange, decision);
+}
+
+/** The decision's `subject` is set whenever one is known. */
+async function decideCall(exchange: Exchange, action: Action): Promise<Decision> {
+  const { options, signal, context, params } = exchange;
+  const identity = await identityOf(exchange).catch((error) => void options.onError?.(error));
+  if (!identity) return denial("unauthenticated", "the caller could not be identified");
+  const { "octroi/idempotencyKey": idempotencyKey, traceparent } = objectAt(params, "_meta");
+  const request = {
+    ...identity,
+    action,
+    environment: environmentOf(exchange),
+    idempotencyKey: typeof idempotencyKey === "string" ? idempotencyKey : undefined,
+    traceparent: typeof traceparent === "string" && TRACEPARENT.test(traceparent) ? traceparent : undefined,
+  };
+  const refresh = async ({ action, ...rest }: DecideRequest) => ({
+    ...rest,
+    action:
+      action.method === "tools/call" ? { ...action, pin: await livePin(exchange, action.name) } : action,
+    resource: await options.resource?.(action, context),
+  });
+  const decision = await authorize(options, request, { signal, refresh });
+  return { ...decision, subject: decision.subject ?? identity.subject };
 }
 
 function nameField(method: string): string {
@@ -59,7 +80,7 @@ async function run(exchange: Exchange, allowed: Allowed): Promise<Reply> {
   return screenReply(exchange, reply);
 }
 
-/** Built from the decision, so that the server gets what was decided and nothing that merely looks like it. */
+/** Built from the decision, so that the server gets exactly what was decided and no other field. */
 function decidedParams({ method, params, options }: Exchange, { action, decision, requestState }: Allowed) {
   const decided = {
     [nameField(method)]: decision.name ?? action.name,

@@ -19,7 +19,7 @@ export interface Exchange {
 
 export type Handler = (exchange: Exchange) => Promise<Reply>;
 
-/** A connection's memory of the server's tools. */
+/** The server's tool definitions, cached for one connection. */
 export interface Catalog {
   definitions: Map<unknown, JsonObject | undefined>;
   until: number;
@@ -47,6 +47,11 @@ function subjectFromAuthInfo({ authInfo }: RequestContext): Subject | undefined 
 
 export function environmentOf({ options, context }: Exchange): Environment {
   return { server: options.server, session: context.sessionId };
+}
+
+/** Identifies who started a task or a paused call. It stays the same when the subject's token is renewed. */
+export function ownerKey({ options, context }: Exchange, subject: Subject | undefined): string {
+  return JSON.stringify([options.server, context.sessionId, subject?.tenant, subject?.id]);
 }
 
 /** Which of `items` the exchange's subject may use with `method`. */

@@ -1,14 +1,12 @@
 // Stands between one client and one server, and sees every message of either.
-import { hostname } from "node:os";
 import { codeOf, remedyFor } from "../errors.js";
 import { isObject, isTooDeep } from "../json.js";
 import type { JsonObject } from "../messages.js";
+import { cleanParams, clientMayAnswer, clientMayNotify, serverMaySend } from "./allowlists.js";
 import { type Catalog, type Exchange, type Handler, ServerLost } from "./exchange.js";
-import { cleanParams, mayAnswer, mayNotify } from "./inbound.js";
 import * as rpc from "./jsonrpc.js";
 import { HANDLERS } from "./methods.js";
 import type { GuardOptions, RequestContext } from "./options.js";
-import { mayStart } from "./outbound.js";
 import { forgetTools } from "./pins.js";
 import { screenObject } from "./screening.js";
 import { linkServer } from "./server-link.js";
@@ -50,7 +48,7 @@ export class Gate {
   #backlog = 0;
 
   constructor(options: GuardOptions, ports: Ports) {
-    this.#options = { ...options, executor: options.executor ?? hostname() };
+    this.#options = { ...options };
     this.#ports = ports;
   }
 
@@ -61,9 +59,9 @@ export class Gate {
       if (rpc.isId(id)) void this.#toClient({ id, ...rpc.failure(rpc.INVALID_REQUEST, "Invalid request") });
     } else if (rpc.isRequest(message)) this.#accept(message, context);
     else if (!("method" in message)) {
-      if (mayAnswer(this.#options, message)) this.#toServer(message, context);
+      if (clientMayAnswer(this.#options, message)) this.#toServer(message, context);
     } else if (message.method === "notifications/cancelled") this.cancel(message.params?.requestId);
-    else if (mayNotify(this.#options, message.method)) {
+    else if (clientMayNotify(this.#options, message.method)) {
       const params = message.params && { params: cleanParams(this.#options, message.params) };
       this.#toServer({ ...message, ...params }, context);
     }
@@ -77,7 +75,7 @@ export class Gate {
     this.#server.settle(id, message ?? MALFORMED);
   }
 
-  /** Gives up a request of the client's. It gets no reply. */
+  /** Cancels a request of the client's. It gets no reply. */
   cancel(id: unknown): void {
     this.#open.get(id)?.abort();
     this.#open.delete(id);
@@ -130,11 +128,11 @@ export class Gate {
     this.#open.delete(id);
     await this.#toClient({
       id,
-      ...("result" in reply ? { result: rpc.readdress(reply.result, id) } : { error: reply.error }),
+      ...("result" in reply ? { result: rpc.withSubscriptionId(reply.result, id) } : { error: reply.error }),
     });
   }
 
-  /** Says why there is no reply, in words of the guard's own. */
+  /** Says why there is no reply. It never quotes the error, which has not been screened. */
   #explain({ signal, decisionId }: Exchange, error: unknown): rpc.Reply {
     if (!signal.aborted) this.#options.onError?.(error);
     const cause = error instanceof ServerLost ? error.message : `The reply is withheld (${causeOf(error)})`;
@@ -144,15 +142,15 @@ export class Gate {
 
   async #relay(message: rpc.Request | rpc.Notification, sendOptions: SendOptions): Promise<void> {
     if (message.method === "notifications/tools/list_changed") forgetTools(this.#catalog);
-    if (!mayStart(this.#options, message.method)) return this.#block(message, UNKNOWN);
+    if (!serverMaySend(this.#options, message.method)) return this.#block(message, UNKNOWN);
     if (this.#backlog >= MAX_BACKLOG) return this.#block(message, UNDELIVERED);
-    const call = this.#callBehind(message.params, sendOptions);
+    const call = this.#relatedCall(message.params, sendOptions);
     const screening = message.params && screenObject(this.#options, message.params, call?.decisionId);
     this.#backlog++;
     const sent = Promise.allSettled([screening, this.#lastSent]).then(([screened]) => {
       this.#backlog--;
       if (screened.status === "rejected") return this.#block(message, UNDELIVERED);
-      const params = screened.value && { params: rpc.readdress(screened.value, call?.id) };
+      const params = screened.value && { params: rpc.withSubscriptionId(screened.value, call?.id) };
       const relatedRequestId = call && this.#open.get(call.id) === call ? call.id : undefined;
       return this.#toClient({ ...message, ...params }, { ...sendOptions, relatedRequestId });
     });
@@ -160,7 +158,7 @@ export class Gate {
     return sent;
   }
 
-  #callBehind(params: JsonObject = {}, { relatedRequestId }: SendOptions): OpenExchange | undefined {
+  #relatedCall(params: JsonObject = {}, { relatedRequestId }: SendOptions): OpenExchange | undefined {
     const related = this.#server.ownerOf(
       relatedRequestId ?? rpc.objectAt(params, "_meta")[rpc.SUBSCRIPTION_ID],
     );

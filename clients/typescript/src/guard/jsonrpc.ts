@@ -96,8 +96,8 @@ export function isModern(params: JsonObject | undefined): boolean {
   return objectAt(params, "_meta")[PROTOCOL_VERSION] !== undefined;
 }
 
-/** A subscription is named by the id of the request that opened it, which the server knows by another. */
-export function readdress(body: JsonObject, id: Id | undefined): JsonObject {
+/** A subscription's id is that of the request that opened it, and the guard rewrites request ids. */
+export function withSubscriptionId(body: JsonObject, id: Id | undefined): JsonObject {
   const isSubscription = id !== undefined && SUBSCRIPTION_ID in objectAt(body, "_meta");
   return isSubscription ? withMeta(body, { [SUBSCRIPTION_ID]: id }) : body;
 }

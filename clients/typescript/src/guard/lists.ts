@@ -1,4 +1,4 @@
-// What a subject may not use, it may not list, complete or subscribe to.
+// A subject may list, complete and subscribe to only what it may use.
 import type { JsonObject } from "../messages.js";
 import { type Exchange, filterFor, type Handler } from "./exchange.js";
 import { DENIED, failure, objectAt, objectsAt, pick, type Reply } from "./jsonrpc.js";

@@ -24,23 +24,23 @@ export const HANDLERS = new Map<string, Handler>([
   ["tasks/update", guardTask],
   ["tasks/cancel", guardTask],
   ["tasks/list", guardTaskList],
-  ["initialize", greeting(["protocolVersion", "capabilities", "clientInfo"])],
-  ["server/discover", greeting([])],
-  ["ping", undecided([])],
-  ["logging/setLevel", undecided(["level"])],
-  ["resources/unsubscribe", undecided(["uri"])],
+  ["initialize", handshake(["protocolVersion", "capabilities", "clientInfo"])],
+  ["server/discover", handshake([])],
+  ["ping", passThrough([])],
+  ["logging/setLevel", passThrough(["level"])],
+  ["resources/unsubscribe", passThrough(["uri"])],
 ]);
 
 function forward(exchange: Exchange, fields: string[]): Promise<Reply> {
   return exchange.ask(exchange.method, pick(exchange.params, [...fields, "_meta"]));
 }
 
-function undecided(fields: string[]): Handler {
+function passThrough(fields: string[]): Handler {
   return async (exchange) => screenReply(exchange, await forward(exchange, fields));
 }
 
-/** While the service is away a client can still connect, and gets none of the server's own text. */
-function greeting(fields: string[]): Handler {
+/** While the service is down a client can still connect, but the server's unscreened text is left out. */
+function handshake(fields: string[]): Handler {
   return async (exchange) => {
     const reply = await forward(exchange, fields);
     return screenReply(exchange, reply).catch((error) => {

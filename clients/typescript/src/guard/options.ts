@@ -1,4 +1,4 @@
-import type { Octroi } from "../client.js";
+import type { EnforcerOptions } from "../enforce/index.js";
 import type { Action, JsonObject, Resource, Subject } from "../messages.js";
 
 /** What the transport knows about a request. It holds nothing from the message itself. */
@@ -14,8 +14,7 @@ export interface RequestContext {
 
 type Maybe<T> = T | undefined | Promise<T | undefined>;
 
-export interface GuardOptions {
-  client: Octroi;
+export interface GuardOptions extends EnforcerOptions {
   /** The server's name in the manifest. */
   server: string;
   /** By default `authInfo.extra`'s `sub` (or else `authInfo.clientId`), `roles` and `tenant`. */
@@ -24,13 +23,6 @@ export interface GuardOptions {
   subjectToken?: (context: RequestContext) => Maybe<string>;
   /** What only this server knows about the thing that a call touches. */
   resource?: (call: Action, context: RequestContext) => Maybe<Resource>;
-  /**
-   * How long a call waits for a person's approval before it is denied with `approval_required`.
-   * @default 0
-   */
-  approvalWaitMs?: number;
-  /** The tool arguments that hold paths on this machine. Their symbolic links are resolved before the decision. */
-  resolveLinks?: readonly string[];
   /**
    * Lets the client's roots reach the server, which may widen what the server can touch.
    * @default false
@@ -41,11 +33,6 @@ export interface GuardOptions {
    * @default false
    */
   passTicket?: boolean;
-  /**
-   * Who ran the tool, for the record.
-   * @default the host's name
-   */
-  executor?: string;
-  /** Hears the causes that are kept from the model, such as the address of a service that is down. */
+  /** Receives the errors that are hidden from the model, such as the address of a service that is down. */
   onError?: (error: unknown) => void;
 }

@@ -12,7 +12,7 @@ import {
   pick,
   PROTOCOL_VERSION,
 } from "./jsonrpc.js";
-import { createMemory } from "./memory.js";
+import { createMemory } from "../memory.js";
 
 /** For a tool that the server doesn't list, or lists twice. It matches no reviewed definition. */
 const NO_PIN = `sha256:${"0".repeat(64)}`;

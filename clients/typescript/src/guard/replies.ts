@@ -1,4 +1,5 @@
 // The replies that the guard writes itself.
+import { explainDenial } from "../enforce/index.js";
 import { isObject } from "../json.js";
 import type { Decision, JsonObject } from "../messages.js";
 import type { Exchange } from "./exchange.js";
@@ -12,14 +13,8 @@ export function refusal(exchange: Exchange, decision: Decision): Reply {
     return asRepeat(replyFrom(exchange, previous.result), previous.decisionId);
   }
   if (code === "unavailable") exchange.options.onError?.(new Error(message));
-  const sentences = [
-    `Denied (${code}): ${code === "unavailable" ? "no decision could be had, so nothing was run" : message.replace(/\.$/, "")}.`,
-    approval && `Approval ${approval.id} is ${approval.status}.`,
-    retryAt && `Try again after ${retryAt}.`,
-    decisionId && `Decision ${decisionId}.`,
-  ];
   const facts = { decisionId, reason: code, ...(approval && { approval }), ...(retryAt && { retryAt }) };
-  return problem(exchange, DENIED, sentences.filter(Boolean).join(" "), facts);
+  return problem(exchange, DENIED, explainDenial(decision), facts);
 }
 
 /** A model never sees `_meta`, and would take the first call's result for a second effect. */
@@ -60,7 +55,7 @@ function replyFrom(exchange: Exchange, recorded: unknown): Reply {
       return { result: inRevision(exchange, recorded) };
     }
   }
-  // Not being the tool's own result, it may not fit the tool's output schema, which only an error escapes.
+  // Sent as an error, because any other result must fit the tool's output schema.
   const text = typeof recorded === "string" ? recorded : JSON.stringify(recorded);
   return problem(exchange, DENIED, text, { reason: "duplicate" });
 }

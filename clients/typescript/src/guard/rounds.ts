@@ -1,10 +1,9 @@
 // A call that answers `input_required` comes back with the client's input, and goes on under its first decision.
 import { randomUUID } from "node:crypto";
 import type { Action, Decision, JsonObject } from "../messages.js";
-import { type Exchange, filterFor } from "./exchange.js";
-import { holderOf } from "./holder.js";
+import { type Exchange, filterFor, ownerKey } from "./exchange.js";
 import type { Reply } from "./jsonrpc.js";
-import { createMemory } from "./memory.js";
+import { createMemory } from "../memory.js";
 import { liveDefinition } from "./pins.js";
 import { screenObject } from "./screening.js";
 
@@ -23,14 +22,14 @@ const paused = createMemory<Allowed>(10_000, 15 * 60_000);
 export async function pauseCall(exchange: Exchange, allowed: Allowed, result: JsonObject): Promise<Reply> {
   const screened = await screenObject(exchange.options, result, exchange.decisionId);
   const handle = `octroi:${randomUUID()}`;
-  const key = holderOf(exchange, allowed.decision.subject) + handle;
+  const key = ownerKey(exchange, allowed.decision.subject) + handle;
   paused.set(key, { ...allowed, requestState: result.requestState });
   const state = screened.requestState;
   return { result: { ...screened, requestState: typeof state === "string" ? `${handle}:${state}` : handle } };
 }
 
 /**
- * Undefined, so that the call is decided afresh, unless this very call was paused here for this subject.
+ * Finds the paused call that this request continues. Without one, the call is decided again.
  * The subject must also still see the tool: a block or a new bundle may have come during the pause.
  */
 export async function resumeCall(exchange: Exchange, action: Action): Promise<Allowed | undefined> {
@@ -39,7 +38,7 @@ export async function resumeCall(exchange: Exchange, action: Action): Promise<Al
   const { tools, subject } = await filterFor(exchange, exchange.method, [
     await listed(exchange, action.name),
   ]);
-  const key = holderOf(exchange, subject) + handle;
+  const key = ownerKey(exchange, subject) + handle;
   const allowed = paused.get(key);
   if (tools.length === 0 || JSON.stringify(allowed?.action) !== JSON.stringify(action)) return undefined;
   paused.delete(key);

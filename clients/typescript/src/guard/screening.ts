@@ -1,13 +1,13 @@
+import { recordOutcome } from "../enforce/index.js";
 import { unavailable } from "../errors.js";
 import { isObject } from "../json.js";
 import type { JsonObject } from "../messages.js";
-import { recordOutcome } from "../outcome.js";
 import type { Exchange } from "./exchange.js";
 import { failure, objectAt, readError, type Reply } from "./jsonrpc.js";
 import type { GuardOptions } from "./options.js";
 import { recordedForm, uncached, withheld } from "./replies.js";
 
-/** Rejects when screening can't be had. */
+/** Rejects if the service can't screen the object. */
 export async function screenObject(
   { client, server }: GuardOptions,
   object: JsonObject,
@@ -31,10 +31,9 @@ export async function screenReply({ options, decisionId }: Exchange, reply: Repl
 
 /** Records the final reply to the exchange's allowed call, and returns what the client may have of it. */
 export async function completeWith(exchange: Exchange, reply: Reply): Promise<Reply> {
-  const outcome = await recordOutcome(exchange.options.client, {
+  const outcome = await recordOutcome(exchange.options, {
     decisionId: exchange.decisionId!,
     status: "error" in reply || reply.result.isError === true ? "error" : "ok",
-    executor: exchange.options.executor,
     result: recordedForm(reply),
   });
   if ("withheld" in outcome) return withheld(exchange, outcome.withheld);

@@ -1,8 +1,7 @@
 // A call that becomes a task stays one decision, completed by the task's final result.
 import { isObject } from "../json.js";
 import type { Decision, JsonObject } from "../messages.js";
-import type { Exchange } from "./exchange.js";
-import { holderOf, verifiedHolder } from "./holder.js";
+import { type Exchange, filterFor, ownerKey } from "./exchange.js";
 import {
   failure,
   INTERNAL_ERROR,
@@ -13,10 +12,10 @@ import {
   readError,
   type Reply,
 } from "./jsonrpc.js";
-import { createMemory } from "./memory.js";
+import { createMemory } from "../memory.js";
 import { completeWith, screenObject, screenReply } from "./screening.js";
 
-/** The decision of each task, by holder and task. */
+/** The decision of each task, by owner and task. */
 const decisions = createMemory<string>(100_000, 24 * 3_600_000);
 
 export function taskIdIn(params: JsonObject, result: JsonObject): string | undefined {
@@ -25,17 +24,21 @@ export function taskIdIn(params: JsonObject, result: JsonObject): string | undef
 }
 
 export function rememberTask(exchange: Exchange, taskId: string, { subject, decisionId }: Decision): void {
-  decisions.set(holderOf(exchange, subject) + taskId, decisionId);
+  decisions.set(ownerKey(exchange, subject) + taskId, decisionId);
 }
 
-function decisionOf(holder: string, { taskId }: JsonObject): string | undefined {
-  return typeof taskId === "string" ? decisions.get(holder + taskId) : undefined;
+async function verifiedOwner(exchange: Exchange): Promise<string> {
+  return ownerKey(exchange, (await filterFor(exchange, "tools/call", [])).subject);
+}
+
+function decisionOf(owner: string, { taskId }: JsonObject): string | undefined {
+  return typeof taskId === "string" ? decisions.get(owner + taskId) : undefined;
 }
 
 /** tasks/get, tasks/result, tasks/update and tasks/cancel. */
 export async function guardTask(exchange: Exchange): Promise<Reply> {
   const { method, params } = exchange;
-  exchange.decisionId = decisionOf(await verifiedHolder(exchange), params);
+  exchange.decisionId = decisionOf(await verifiedOwner(exchange), params);
   if (!exchange.decisionId) return failure(INVALID_PARAMS, "Task not found");
   const reply = await exchange.ask(method, pick(params, ["taskId", "inputResponses", "_meta"]));
   if (method === "tasks/result") return completeWith(exchange, reply);
@@ -54,12 +57,12 @@ async function guardStatus(exchange: Exchange, { result, error, ...task }: JsonO
 }
 
 export async function guardTaskList(exchange: Exchange): Promise<Reply> {
-  const holder = await verifiedHolder(exchange);
+  const owner = await verifiedOwner(exchange);
   const reply = await exchange.ask("tasks/list", pick(exchange.params, ["cursor", "_meta"]));
   if ("error" in reply) return screenReply(exchange, reply);
-  const own = objectsAt(reply.result, "tasks").filter((task) => decisionOf(holder, task));
+  const own = objectsAt(reply.result, "tasks").filter((task) => decisionOf(owner, task));
   const tasks = await Promise.all(
-    own.map((task) => screenObject(exchange.options, task, decisionOf(holder, task))),
+    own.map((task) => screenObject(exchange.options, task, decisionOf(owner, task))),
   );
   return { result: { ...pick(reply.result, ["nextCursor"]), tasks } };
 }

@@ -1,6 +1,5 @@
 import type { ServerResponse } from "node:http";
-import { objectAt } from "../../clients/typescript/src/guard/jsonrpc.js";
-import type { JsonObject } from "../../clients/typescript/src/messages.js";
+import { type JsonObject, rpc } from "../../clients/typescript/src/guard/index.js";
 import { exactJson } from "./exact-json.js";
 
 const KEEP_ALIVE_MS = 15_000;
@@ -23,7 +22,7 @@ export function sendJson(response: ServerResponse, status: number, body: object,
 }
 
 /** One HTTP response that carries messages: a lone reply as JSON, anything more as an event stream. */
-export class Outlet {
+export class ResponseStream {
   constructor(private readonly response: ServerResponse) {
     if (!this.isOpen) return;
     const timer = setInterval(() => this.#write(": keep-alive\n\n"), KEEP_ALIVE_MS);
@@ -51,7 +50,7 @@ export class Outlet {
 
   end(last?: JsonObject): void {
     if (last && !this.response.headersSent) {
-      return sendJson(this.response, ERROR_STATUS.get(objectAt(last, "error").code) ?? 200, last);
+      return sendJson(this.response, ERROR_STATUS.get(rpc.objectAt(last, "error").code) ?? 200, last);
     }
     if (last) this.send(last);
     this.response.end();

@@ -1,18 +1,48 @@
-// What is taken out of a client's message before the server sees it.
+// Which messages may pass without a decision, and what is removed from a client's message.
 import { isObject } from "../json.js";
 import type { JsonObject } from "../messages.js";
 import { CLIENT_CAPABILITIES, objectAt, type Response } from "./jsonrpc.js";
 import type { GuardOptions } from "./options.js";
 
-const NOTIFICATIONS = ["notifications/initialized", "notifications/progress", "notifications/tasks/status"];
+const CLIENT_NOTIFICATIONS = [
+  "notifications/initialized",
+  "notifications/progress",
+  "notifications/tasks/status",
+];
+
+const SERVER_METHODS = new Set([
+  "ping",
+  "sampling/createMessage",
+  "elicitation/create",
+  "tasks/get",
+  "tasks/result",
+  "tasks/list",
+  "tasks/cancel",
+  "notifications/cancelled",
+  "notifications/progress",
+  "notifications/message",
+  "notifications/resources/updated",
+  "notifications/resources/list_changed",
+  "notifications/tools/list_changed",
+  "notifications/prompts/list_changed",
+  "notifications/elicitation/complete",
+  "notifications/subscriptions/acknowledged",
+  "notifications/tasks/status",
+]);
+
+export function serverMaySend({ allowRoots }: GuardOptions, method: string): boolean {
+  return method === "roots/list" ? allowRoots === true : SERVER_METHODS.has(method);
+}
 
 /** Anything else without an id, a `tools/call` included, is dropped. */
-export function mayNotify({ allowRoots }: GuardOptions, method: string): boolean {
-  return method === "notifications/roots/list_changed" ? allowRoots === true : NOTIFICATIONS.includes(method);
+export function clientMayNotify({ allowRoots }: GuardOptions, method: string): boolean {
+  return method === "notifications/roots/list_changed"
+    ? allowRoots === true
+    : CLIENT_NOTIFICATIONS.includes(method);
 }
 
 /** A client that guesses the id of a server's `roots/list` could answer ahead of the guard's refusal. */
-export function mayAnswer({ allowRoots }: GuardOptions, response: Response): boolean {
+export function clientMayAnswer({ allowRoots }: GuardOptions, response: Response): boolean {
   return allowRoots === true || !("result" in response && holdsRoots(response.result));
 }
 

@@ -4,7 +4,7 @@ export interface Memory<T> {
   delete(key: string): void;
 }
 
-/** A bounded map whose entries expire. It lives with the process, since a server may live for one request. */
+/** A bounded map whose entries expire. */
 export function createMemory<T>(capacity: number, lifetimeMs: number): Memory<T> {
   const entries = new Map<string, { value: T; until: number }>();
   return {

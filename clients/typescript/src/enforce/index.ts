@@ -1,0 +1,8 @@
+// The enforcement core: `authorize` a call, run it, then `recordOutcome`. It knows nothing of MCP.
+export { Octroi } from "../client.js";
+export { codeOf, messageOf, remedyFor } from "../errors.js";
+export { isObject, type JsonCodec } from "../json.js";
+export type * from "../messages.js";
+export { authorize, explainDenial } from "./authorize.js";
+export type { EnforcerOptions } from "./options.js";
+export { recordOutcome } from "./outcome.js";
