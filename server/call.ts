@@ -43,6 +43,12 @@ export interface Resource {
 export interface Environment {
   server?: string;
   session?: string;
+  /** The tool's working folder. A model can choose it, so it resolves relative paths and grants nothing. */
+  cwd?: string;
+  /** What `~` stands for. */
+  home?: string;
+  /** From an enforcer on the tool's disk: for a path or glob that the call names, the other real paths it leads to. */
+  resolved?: Record<string, string[]>;
   properties?: JsonObject;
 }
 

@@ -17,10 +17,13 @@ export async function signShippedPack(key: KeyObject): Promise<Buffer> {
   return signBundle(await readArchive(archive, MOST_BYTES), key);
 }
 
-/** Whether a module, as `bundle build` or stock `opa` keeps it, is one of the pack's own, comments aside. */
+/** Whether a module, as `bundle build` or stock `opa` keeps it, is from this or an earlier pack, comments aside. */
 export function isShippedModule(source: string): boolean {
-  const listing = shippedPath("bundles/compiled/pack-modules.json");
-  shippedDigests ??= new Set(JSON.parse(readFileSync(listing, "utf8")) as string[]);
+  shippedDigests ??= new Set(
+    ["pack-modules.json", "earlier-pack-modules.json"].flatMap(
+      (name) => JSON.parse(readFileSync(shippedPath("bundles/compiled", name), "utf8")) as string[],
+    ),
+  );
   return shippedDigests.has(codeDigest(source));
 }
 

@@ -2,8 +2,9 @@ import type { Call, Sensitivity } from "../call.js";
 import { valueAt } from "../json/pointer.js";
 import type { JsonObject } from "../json/value.js";
 import { highest, UNCLASSIFIED } from "../targets/classification.js";
-import { deriveTargets, type TargetContext, type TargetRule } from "../targets/derive.js";
-import { InvalidTarget, type Target } from "../targets/target.js";
+import { deriveTargets, type TargetRule } from "../targets/derive.js";
+import { describeFile } from "../targets/file.js";
+import { InvalidTarget, type Scope, type Target } from "../targets/target.js";
 import type { ArgumentCheck } from "./arguments/validator.js";
 import type { Admitted, Entry, Refused } from "./manifest.js";
 
@@ -12,7 +13,7 @@ export interface Gate {
   entry: Entry;
   checkArguments: ArgumentCheck;
   targetRules: readonly TargetRule[];
-  context: TargetContext;
+  scope: Scope;
   /** The roles with a grant for it. Absent when the settings have no grants, and the policy alone knows. */
   grantees?: ReadonlySet<string>;
 }
@@ -54,15 +55,10 @@ export function admit(call: Call, { gate, name, path, fault }: Route): Admitted 
   }
 
   try {
-    const { targets, arguments: normalized } = deriveTargets(gate.targetRules, checked, gate.context);
-    if (path !== undefined) {
-      targets.push({
-        type: "file",
-        from: "uri",
-        path,
-        sensitivity: gate.context.classification.ofPath(path, true),
-      });
-    }
+    const checkedCall = { ...call, action: { ...action, arguments: checked } };
+    const { targets, arguments: normalized } = deriveTargets(gate.targetRules, checkedCall);
+    const files = path === undefined ? [] : describeFile({ path, recursive: true }, gate.scope, call);
+    targets.push(...files.map((file) => ({ ...file, from: "uri" })));
     const sensitivity = highest(resource?.sensitivity, sensitivityOf(targets));
     return { admitted: true, entry: gate.entry, name, arguments: normalized, targets, sensitivity };
   } catch (error) {
@@ -85,7 +81,6 @@ function foreignTenant({ targetRules }: Gate, args: JsonObject, tenant?: string)
 
 function sensitivityOf(targets: Target[]): Sensitivity {
   let found: Sensitivity | undefined;
-  for (const target of targets)
-    found = highest(found, "sensitivity" in target ? target.sensitivity : UNCLASSIFIED);
+  for (const target of targets) found = highest(found, target.sensitivity ?? UNCLASSIFIED);
   return found ?? UNCLASSIFIED;
 }

@@ -2,6 +2,7 @@ import { parsePointer } from "../json/pointer.js";
 import type { JsonObject } from "../json/value.js";
 import { DEFAULT_MAX_BYTES } from "../screen/rules.js";
 import { buildClassification } from "../targets/classification.js";
+import { prepareRule } from "../targets/derive.js";
 import { InvalidTarget } from "../targets/target.js";
 import { hasUriPrefix, normalizeUri } from "../targets/uri.js";
 import { admit, type Gate, type Route } from "./admit.js";
@@ -45,26 +46,25 @@ async function buildGates(
   grantsFor: Map<string, JsonObject[]>,
 ): Promise<Gate[]> {
   const classification = buildClassification(settings.classification ?? []);
-  const needsSql = listings.some(({ entry }) => entry.targets.some(({ type }) => type === "sql"));
-  // The parser is several megabytes of Wasm.
-  const sql = needsSql ? await import("../targets/sql.js") : undefined;
   const granteesOf = new Map(
     [...grantsFor].map(([capability, grants]) => [
       capability,
       new Set(grants.flatMap(({ roles }) => roles as string[])),
     ]),
   );
-  return listings.map((listing) => ({
-    entry: entryOf(listing, grantsFor.get(listing.entry.capability) ?? []),
-    checkArguments: listing.checkArguments,
-    targetRules: listing.entry.targets.map((rule) => ({ ...rule, path: parsePointer(rule.from) })),
-    ...(granteesOf.size > 0 && { grantees: granteesOf.get(listing.entry.capability) ?? new Set() }),
-    context: {
-      root: listing.server.root,
-      classification,
-      describeSql: (text) => sql!.describeSql(text, listing.server.default_schema),
-    },
-  }));
+  return Promise.all(
+    listings.map(async (listing) => {
+      const { capability, targets } = listing.entry;
+      const scope = { settings, server: listing.server, classification };
+      return {
+        entry: entryOf(listing, grantsFor.get(capability) ?? []),
+        checkArguments: listing.checkArguments,
+        targetRules: await Promise.all(targets.map((target) => prepareRule(target, scope))),
+        scope,
+        ...(granteesOf.size > 0 && { grantees: granteesOf.get(capability) ?? new Set<string>() }),
+      };
+    }),
+  );
 }
 
 function entryOf({ serverName, server, method, name, entry }: Listing, grants: JsonObject[]): Entry {

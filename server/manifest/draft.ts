@@ -3,17 +3,10 @@
 import { Document, Scalar, visit, type YAMLMap } from "yaml";
 import { formatPointer, valueAt } from "../json/pointer.js";
 import { isJsonObject, type JsonObject } from "../json/value.js";
-import type { TargetType } from "../targets/target.js";
+import { TARGET_TYPES } from "../targets/registry.js";
 import { createSchemaCompiler } from "./arguments/validator.js";
 import { pinOf } from "./pin.js";
 import type { Place } from "./problem.js";
-
-const LIKELY_TARGETS: Readonly<Record<TargetType, RegExp>> = {
-  file: /^(?:\w*(?:path|file|filename|folder|directory|dir)s?|source|destination)$/i,
-  url: /^\w*(?:url|uri|endpoint)s?$/i,
-  sql: /^(?:\w*sql|statement)$/i,
-  tenant: /^tenant\w*$/i,
-};
 
 /** Text that needs no quotes in any version of YAML, unless it is one of the old booleans. */
 const SIMPLE_TEXT = /^[A-Za-z$][\w $./:-]*$/;
@@ -87,7 +80,7 @@ function hintOf({ annotations }: JsonObject): string {
 function likelyTargets({ inputSchema }: JsonObject): string[] {
   const properties = valueAt(inputSchema, ["properties"]);
   return Object.keys(isJsonObject(properties) ? properties : {}).flatMap((name) => {
-    const [type] = Object.entries(LIKELY_TARGETS).find(([, likely]) => likely.test(name)) ?? [];
+    const [type] = Object.entries(TARGET_TYPES).find(([, { likelyName }]) => likelyName.test(name)) ?? [];
     return type ? `{ type: ${type}, from: ${formatPointer([name])} }` : [];
   });
 }

@@ -1,6 +1,7 @@
 // Checks that one part of the settings agrees with another.
 import { formatPointer, parsePointer } from "../json/pointer.js";
 import type { JsonObject } from "../json/value.js";
+import { addedKeys } from "../targets/registry.js";
 import { alternatives, hasPlace } from "./arguments/subschemas.js";
 import { groupBy, secretPointer, type Listing } from "./listing.js";
 import type { Findings, Place } from "./problem.js";
@@ -8,6 +9,8 @@ import type { Settings } from "./schema.js";
 
 type Grant = NonNullable<Settings["grants"]>[number];
 type Deny = NonNullable<Settings["denies"]>[number];
+
+const TARGET_KEYS = Object.keys(addedKeys("grant"));
 
 interface Scope extends Findings {
   settings: Settings;
@@ -52,7 +55,7 @@ function checkListing(listing: Listing, scope: Scope): void {
 function warnIfUnbounded({ entry, schema, place }: Listing, scope: Scope): void {
   if (entry.targets.some(({ type }) => type !== "tenant")) return;
   const grants = scope.grantsFor.get(entry.capability) ?? [];
-  const seemsLimited = grants.some((grant) => grant.paths ?? grant.hosts ?? grant.tables);
+  const seemsLimited = grants.some((grant) => TARGET_KEYS.some((key) => key in grant));
   if (entry.kind === "read" && !seemsLimited) return;
   if (grants.length > 0 && grants.every((grant) => grant.when ?? grant.approval)) return;
   const free = alternatives(schema, [schema])

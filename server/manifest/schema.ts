@@ -2,16 +2,14 @@
 import { z } from "zod";
 import { KINDS, SENSITIVITIES } from "../call.js";
 import type { JsonObject } from "../json/value.js";
-import { TARGET_TYPES } from "../targets/target.js";
+import type { TargetSettings } from "../targets/derive.js";
+import { folder } from "../targets/file.js";
+import { addedKeys, TARGET_TYPES } from "../targets/registry.js";
+import { table } from "../targets/sql.js";
+import { checkedText } from "../targets/target.js";
+import { normalizeUri } from "../targets/uri.js";
 import { durationSchema } from "../time/duration.js";
 import * as spellings from "./spellings.js";
-
-function checked(faultOf: (text: string) => string | undefined) {
-  return z.string().superRefine((text, context) => {
-    const fault = faultOf(text);
-    if (fault !== undefined) context.addIssue(fault);
-  });
-}
 
 const name = z.string().min(1, "must not be empty");
 const some = <T extends z.ZodType>(item: T) => z.array(item).min(1, "must list at least one");
@@ -25,24 +23,21 @@ const names = some(
 const description = z.string().optional().describe("A note for reviewers.");
 const sensitivity = z.enum(SENSITIVITIES);
 const pointer = z.string().regex(/^\/(?:[^~]|~[01])*$/, "expected a JSON Pointer such as /path");
-// Quoted or padded, a name would match no table, and a classification would be lost in silence.
-const table = z
-  .string()
-  .regex(/^[^.*]+\.(?:[^.*]+|\*)$/, "expected schema.table or schema.*")
-  .refine(
-    (name) => !/["`,]|(?:^|\.)\s|\s(?:\.|$)/.test(name),
-    "write one name, with no quotes and no space around it",
-  );
 const pin = z
   .string()
   .regex(/^sha256:[\da-f]{64}$/, "expected sha256: and 64 hex digits, from `manifest draft`");
 
-const target = z.strictObject({
-  type: z.enum(TARGET_TYPES),
+const targetKeys = {
   from: pointer.describe("The argument: a string or a list of strings."),
   optional: z.boolean().default(false).describe("Whether a call may leave it out."),
   recursive: z.boolean().default(true).describe("Whether a folder answers for what is classified inside it."),
-});
+};
+const [firstTarget, ...otherTargets] = Object.entries(TARGET_TYPES).map(([type, { options }]) =>
+  z.strictObject({ type: z.literal(type), ...targetKeys, ...options }),
+);
+const target = z.discriminatedUnion("type", [firstTarget!, ...otherTargets], {
+  error: `expected a target whose type is one of ${Object.keys(TARGET_TYPES).join(", ")}`,
+}) as z.ZodType<TargetSettings>;
 
 const entry = z.strictObject({
   description,
@@ -69,7 +64,7 @@ const entry = z.strictObject({
 const server = z.strictObject({
   description,
   owner: name.optional().describe("The team that answers for its tools."),
-  root: checked(spellings.folderFault)
+  root: folder
     .refine((root) => !root.includes("{"), "takes no placeholder")
     .optional()
     .describe("What relative paths resolve against."),
@@ -80,7 +75,13 @@ const server = z.strictObject({
     .default([])
     .describe("In observe mode, the roles that are enforced all the same."),
   tools: z.record(name, entry).nullish(),
-  resources: z.record(checked(spellings.uriPrefixFault), entry).nullish().describe("By URI prefix."),
+  resources: z
+    .record(
+      checkedText((prefix) => void normalizeUri(prefix)),
+      entry,
+    )
+    .nullish()
+    .describe("By URI prefix."),
   prompts: z.record(name, entry).nullish(),
 });
 
@@ -114,7 +115,7 @@ const minutesOf = (time: string) => Number(time.slice(0, -3)) * 60 + Number(time
 
 const hours = z
   .strictObject({
-    zone: checked(spellings.zoneFault).describe("An IANA time zone."),
+    zone: checkedText(spellings.zoneFault).describe("An IANA time zone."),
     days: some(z.enum(DAYS, "expected mon, tue, wed, thu, fri, sat or sun")).optional(),
     from: z
       .string(TIME_OF_DAY)
@@ -148,13 +149,7 @@ const grant = z.strictObject({
   roles: names,
   capabilities: names,
   when,
-  paths: z.array(checked(spellings.folderFault)).optional().describe("Folders. {tenant} is the subject's."),
-  hosts: z
-    .array(checked(spellings.hostFault))
-    .optional()
-    .describe("https on 443, unless an entry says otherwise."),
-  tables: z.array(table).optional(),
-  functions: z.array(name).optional().describe("SQL functions beyond the everyday ones."),
+  ...addedKeys("grant"),
   max_sensitivity: sensitivity.optional().describe("The default is internal."),
   hours: hours.optional().describe("From inclusive, to exclusive; may cross midnight."),
   approval: z
@@ -174,20 +169,28 @@ const deny = z.strictObject({
   capabilities: names.optional(),
   kinds: some(z.enum(KINDS)).optional(),
   when,
+  ...addedKeys("deny"),
   except_roles: z.array(name).optional(),
 });
 
 const classification = z
   .strictObject({
     description,
-    paths: z.array(checked(spellings.classifiedFolderFault)).optional(),
+    paths: z
+      .array(
+        folder.refine(
+          (path) => !/[^/]\{tenant\}|\{tenant\}[^/]/.test(path),
+          "{tenant} must be a whole segment",
+        ),
+      )
+      .optional(),
     tables: z.array(table).optional(),
     sensitivity,
   })
   .refine(({ paths, tables }) => paths ?? tables, "needs paths or tables");
 
 const screen = z.strictObject({
-  patterns: z.array(z.strictObject({ name, pattern: checked(spellings.secretPatternFault) })).default([]),
+  patterns: z.array(z.strictObject({ name, pattern: checkedText(spellings.secretPatternFault) })).default([]),
   canaries: z.array(name).default([]).describe("Planted values that no result should hold."),
 });
 
@@ -197,6 +200,7 @@ export const settingsSchema = z.strictObject({
   grants: z.array(grant).nullish().describe("A call needs one that covers it."),
   denies: z.array(deny).nullish().describe("One that fires beats every grant."),
   classification: z.array(classification).nullish().describe("The highest match wins."),
+  ...addedKeys("settings"),
   label_window: durationSchema.prefault("1h").describe("How long a label stays on its subject."),
   screen: screen.prefault({}).describe("More secrets to mask in results."),
 });

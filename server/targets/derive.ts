@@ -1,93 +1,72 @@
-import { valueAt, withValueAt } from "../json/pointer.js";
+import type { Call } from "../call.js";
+import { parsePointer, valueAt, withValueAt } from "../json/pointer.js";
 import type { Json, JsonObject } from "../json/value.js";
-import { highest, UNCLASSIFIED, type Classification } from "./classification.js";
-import { normalizePath } from "./path.js";
-import { InvalidTarget, type SqlFacts, type Target, type TargetType } from "./target.js";
-import { describeUrl } from "./url.js";
+import { TARGET_TYPES, type TargetTypeName } from "./registry.js";
+import { InvalidTarget, type Derived, type Reader, type Scope, type Target } from "./target.js";
 
 const MAX_LIST_LENGTH = 1000;
-/** For a whole list too, since the parser runs on the main thread. */
-const MAX_SQL_LENGTH = 100_000;
 
-/** One of a tool's `targets`. */
-export interface TargetRule {
-  type: TargetType;
+/** One of a tool's `targets`, as written. It also holds its type's own options. */
+export interface TargetSettings {
+  type: TargetTypeName;
   from: string;
-  path: readonly string[];
   optional: boolean;
   recursive: boolean;
 }
 
-/** What a server's targets are read against. */
-export interface TargetContext {
-  root?: string;
-  classification: Classification;
-  describeSql(text: string): SqlFacts;
+export type TargetRule = TargetSettings & { path: readonly string[]; reader: Reader };
+
+export async function prepareRule(settings: TargetSettings, scope: Scope): Promise<TargetRule> {
+  // The schema has already checked the options against their type.
+  const reader = await TARGET_TYPES[settings.type].prepare(settings as never, scope as never);
+  return { ...settings, path: parsePointer(settings.from), reader };
 }
 
 /** The call's targets, and its arguments with each target in the spelling that was decided on. */
 export function deriveTargets(
   rules: readonly TargetRule[],
-  sent: JsonObject,
-  context: TargetContext,
+  call: Call,
 ): { targets: Target[]; arguments: JsonObject } {
   const targets: Target[] = [];
-  let normalized = sent;
+  let args = call.action.arguments ?? {};
   for (const rule of rules) {
-    const value = valueAt(sent, rule.path);
-    const found = targetsIn(value, rule, context);
-    targets.push(...found);
-    if (found.length === 0 || rule.type === "sql" || rule.type === "tenant") continue;
-    const spellings = found.map((target) =>
-      "path" in target ? target.path : (target as { url: string }).url,
-    );
-    const spelled = Array.isArray(value) ? spellings : spellings[0]!;
-    if (spelled !== value) normalized = withValueAt(normalized, rule.path, spelled) as JsonObject;
+    const value = valueAt(call.action.arguments, rule.path);
+    const derived = readArgument(value, rule, call);
+    for (const facts of derived.flatMap((each) => each.targets)) targets.push({ ...facts, from: rule.from });
+    if (derived[0]?.normalized === undefined) continue;
+    const normalized = Array.isArray(value) ? derived.map((each) => each.normalized!) : derived[0].normalized;
+    if (normalized !== value) args = withValueAt(args, rule.path, normalized) as JsonObject;
   }
-  return { targets, arguments: normalized };
+  return { targets, arguments: args };
 }
 
-function targetsIn(value: Json | undefined, rule: TargetRule, context: TargetContext): Target[] {
-  const values = Array.isArray(value) ? value : value === undefined || value === null ? [] : [value];
-  if (values.length === 0 && !rule.optional)
-    throw new InvalidTarget(`The argument ${rule.from} is required.`);
-  if (values.length > MAX_LIST_LENGTH) {
-    throw new InvalidTarget(`The argument ${rule.from} has more than ${MAX_LIST_LENGTH} items.`);
+function readArgument(value: Json | undefined, rule: TargetRule, call: Call): Derived[] {
+  const { from, reader } = rule;
+  const { maxLength = Infinity } = TARGET_TYPES[rule.type];
+  const items = Array.isArray(value) ? value : value === undefined || value === null ? [] : [value];
+  const pointerOf = (index: number) => (Array.isArray(value) ? `${from}/${index}` : from);
+  if (items.length === 0) return rule.optional ? [] : refuse(from, "is required");
+  if (items.length > MAX_LIST_LENGTH) refuse(from, `has more than ${MAX_LIST_LENGTH} items`);
+  const texts = items.map((item, index) =>
+    typeof item === "string" ? item : refuse(pointerOf(index), "must be a string"),
+  );
+  if (texts.reduce((sum, text) => sum + text.length, 0) > maxLength) {
+    refuse(from, `has more than ${maxLength} characters`);
   }
-  if (
-    rule.type === "sql" &&
-    values.filter((item) => typeof item === "string").join("").length > MAX_SQL_LENGTH
-  ) {
-    throw new InvalidTarget(`The argument ${rule.from} has more than ${MAX_SQL_LENGTH} characters of SQL.`);
-  }
-  return values.map((item, index) => {
-    try {
-      if (typeof item !== "string") throw new InvalidTarget("must be a string");
-      return describe(item, rule, context);
-    } catch (error) {
-      // Past the parsers' own complaints there is only a value too deep or too large for them.
-      const fault = error instanceof InvalidTarget ? error.message : "is too complex to read";
-      throw new InvalidTarget(
-        `The argument ${rule.from}${Array.isArray(value) ? `/${index}` : ""} ${fault}.`,
-      );
-    }
-  });
+  if (Array.isArray(value) && reader.deriveList) return [naming(from, () => reader.deriveList!(texts, call))];
+  return texts.map((text, index) => naming(pointerOf(index), () => reader.derive(text, call)));
 }
 
-function describe(text: string, { type, from, recursive }: TargetRule, context: TargetContext): Target {
-  switch (type) {
-    case "file": {
-      const path = normalizePath(text, context.root);
-      return { type, from, path, sensitivity: context.classification.ofPath(path, recursive) };
-    }
-    case "url":
-      return { type, from, ...describeUrl(text) };
-    case "sql": {
-      const facts = context.describeSql(text);
-      const levels = facts.tables.map((table) => context.classification.ofTable(table));
-      return { type, from, ...facts, sensitivity: levels.reduce(highest, levels[0] ?? UNCLASSIFIED) };
-    }
-    case "tenant":
-      return { type, from, tenant: text };
+/** Puts the argument's pointer in front of what a reader refuses. */
+function naming(pointer: string, derive: () => Derived): Derived {
+  try {
+    return derive();
+  } catch (error) {
+    // Besides its own refusals, a parser fails only on a value that is too deep or too large for it.
+    return refuse(pointer, error instanceof InvalidTarget ? error.message : "is too complex to read");
   }
+}
+
+function refuse(pointer: string, fault: string): never {
+  throw new InvalidTarget(`The argument ${pointer} ${fault}.`);
 }

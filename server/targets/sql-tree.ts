@@ -1,7 +1,8 @@
 // Reads PostgreSQL's parse tree. Every member of every node is visited, so new syntax can't hide a table.
 import type { CommonTableExpr, Node, RangeFunction, RangeVar, WithClause } from "libpg-query";
 import { EVERYDAY_FUNCTIONS } from "./sql-functions.js";
-import { InvalidTarget, type SqlFacts } from "./target.js";
+import type { SqlFacts } from "./sql.js";
+import { InvalidTarget } from "./target.js";
 
 const ROW_CHANGES = new Set(["InsertStmt", "UpdateStmt", "DeleteStmt", "MergeStmt"]);
 const QUERIES = new Set(["SelectStmt", "ExplainStmt"]);

@@ -1,25 +1,49 @@
-import { hasSqlDetails, loadModule, parseSync, type ParseResult } from "libpg-query";
-import { describeStatement } from "./sql-tree.js";
-import { InvalidTarget, type SqlFacts } from "./target.js";
+import { z } from "zod";
+import { highest, UNCLASSIFIED } from "./classification.js";
+import { targetType } from "./target.js";
 
-await loadModule();
+export type SqlFacts = {
+  /** `other` is anything but a query or a change of rows: DDL, COPY, SET, COMMIT and so on. */
+  access: "read" | "write" | "other";
+  tables: string[];
+  written: string[];
+  functions: string[];
+  unlisted_functions: string[];
+};
 
-/** What one statement does, by PostgreSQL's own parser. Importing this module loads that parser. */
-export function describeSql(text: string, defaultSchema: string): SqlFacts {
-  if (text.includes("\0") || !text.isWellFormed()) throw new InvalidTarget("holds a NUL or broken Unicode");
-  const { stmts = [] } = text === "" ? {} : parse(text);
-  if (stmts.length !== 1) throw new InvalidTarget("must hold exactly one SQL statement");
-  return describeStatement(stmts[0]!.stmt!, defaultSchema);
-}
+// Quoted or padded, a name would match no table, and a classification would be lost in silence.
+export const table = z
+  .string()
+  .regex(/^[^.*]+\.(?:[^.*]+|\*)$/, "expected schema.table or schema.*")
+  .refine(
+    (name) => !/["`,]|(?:^|\.)\s|\s(?:\.|$)/.test(name),
+    "write one name, with no quotes and no space around it",
+  );
 
-function parse(text: string): ParseResult {
-  try {
-    return parseSync(text);
-  } catch (error) {
-    if (!hasSqlDetails(error)) throw error;
-    // The parser's own message quotes the statement, which may be secret.
-    const [cause] = error.message.split(/ at or near |["']/);
-    const position = error.sqlDetails!.cursorPosition + 1;
-    throw new InvalidTarget(`is not valid PostgreSQL: ${cause!.trim()} (character ${position})`);
-  }
-}
+export const sql = targetType({
+  options: {},
+  keys: {
+    grant: {
+      tables: z.array(table).optional(),
+      functions: z
+        .array(z.string().min(1, "must not be empty"))
+        .optional()
+        .describe("SQL functions beyond the everyday ones."),
+    },
+  },
+  likelyName: /^(?:\w*sql|statement)$/i,
+  // The parser runs on the main thread.
+  maxLength: 100_000,
+  async prepare(_, { server, classification }) {
+    // The parser is several megabytes of Wasm, so only settings that have SQL load it.
+    const { describeSql } = await import("./sql-postgres.js");
+    return {
+      derive(text) {
+        const facts = describeSql(text, server.default_schema);
+        const levels = facts.tables.map((name) => classification.ofTable(name));
+        const sensitivity = levels.reduce(highest, levels[0] ?? UNCLASSIFIED);
+        return { targets: [{ type: "sql", ...facts, sensitivity }] };
+      },
+    };
+  },
+});

@@ -1,36 +1,75 @@
-// Targets: what a call acts on, as plain facts for the policy.
-import type { Sensitivity } from "../call.js";
+// A target is something that a call acts on, such as a file or a host, given to the policy as plain facts.
+import { z } from "zod";
+import type { Call, Sensitivity } from "../call.js";
+import { messageOf } from "../errors.js";
+import type { JsonObject } from "../json/value.js";
+import type { Classification } from "./classification.js";
 
-export const TARGET_TYPES = ["file", "url", "sql", "tenant"] as const;
-export type TargetType = (typeof TARGET_TYPES)[number];
+export type Facts = JsonObject & { type: string; sensitivity?: Sensitivity };
+
+/** `from` is the pointer of the argument that named it. */
+export type Target = Facts & { from: string };
 
 /** Why a value is no target. The message completes "The argument /path …", and never quotes the value. */
 export class InvalidTarget extends Error {}
 
-export type AddressClass = "name" | "public" | "private" | "loopback" | "link_local" | "reserved";
+export interface Derived {
+  /** Any number, of any type. */
+  targets: Facts[];
+  /** The spelling that the tool gets in place of the text. */
+  normalized?: string;
+}
 
-export type UrlFacts = {
-  url: string;
-  scheme: string;
-  host: string;
-  /** Absent when the scheme is none of the web's. */
-  port?: number;
-  address: AddressClass;
-  credentials: boolean;
-};
+/** Reads one argument of one tool. The call's arguments have already passed the tool's schema. */
+export interface Reader {
+  /** Called for a string, and for each string of a list. */
+  derive(text: string, call: Call): Derived;
+  /** Called in place of `derive` for a list, where the whole list is one value. */
+  deriveList?(texts: string[], call: Call): Derived;
+}
 
-export type SqlFacts = {
-  /** `other` is anything but a query or a change of rows: DDL, COPY, SET, COMMIT and so on. */
-  access: "read" | "write" | "other";
-  tables: string[];
-  written: string[];
-  functions: string[];
-  unlisted_functions: string[];
-};
+/** What the settings say around a tool. */
+export interface Scope<Settings = object> {
+  settings: Settings;
+  server: { root?: string; default_schema: string };
+  classification: Classification;
+}
 
-export type Target = { from: string } & (
-  | { type: "file"; path: string; sensitivity: Sensitivity }
-  | ({ type: "url" } & UrlFacts)
-  | ({ type: "sql"; sensitivity: Sensitivity } & SqlFacts)
-  | { type: "tenant"; tenant: string }
-);
+type Parsed<Keys extends z.ZodRawShape> = z.output<z.ZodObject<Keys>>;
+
+/** A type of target. The pack's Rego file of the same name says whether a grant covers one. */
+export interface TargetType<Options extends z.ZodRawShape, Keys extends AddedKeys> {
+  /** Its own keys in a tool's `targets`. */
+  options: Options;
+  keys: Keys;
+  /** The names of arguments that a draft takes for this type. */
+  likelyName: RegExp;
+  /** The most characters in one argument, also when it is a list. */
+  maxLength?: number;
+  /** Runs once for each of a tool's `targets`, when a bundle is loaded. */
+  prepare(
+    options: Parsed<Options> & { recursive: boolean },
+    scope: Scope<Parsed<Keys["settings"] & {}>>,
+  ): Reader | Promise<Reader>;
+}
+
+/** The keys that a type adds to a grant, to a deny rule and to the top of the settings. */
+export type AddedKeys = Partial<Record<"grant" | "deny" | "settings", z.ZodRawShape>>;
+
+export function targetType<Options extends z.ZodRawShape, Keys extends AddedKeys>(
+  type: TargetType<Options, Keys>,
+): TargetType<Options, Keys> {
+  return type;
+}
+
+/** The schema of a text in the settings. `faultOf` returns or throws what is wrong with it. */
+export function checkedText(faultOf: (text: string) => string | undefined): z.ZodString {
+  return z.string().superRefine((text, context) => {
+    try {
+      const fault = faultOf(text);
+      if (fault !== undefined) context.addIssue(fault);
+    } catch (error) {
+      context.addIssue(messageOf(error));
+    }
+  });
+}

@@ -1,6 +1,19 @@
 import { isIPv4 } from "node:net";
 import ipaddr from "ipaddr.js";
-import { InvalidTarget, type AddressClass, type UrlFacts } from "./target.js";
+import { z } from "zod";
+import { checkedText, InvalidTarget, targetType } from "./target.js";
+
+type AddressClass = "name" | "public" | "private" | "loopback" | "link_local" | "reserved";
+
+export type UrlFacts = {
+  url: string;
+  scheme: string;
+  host: string;
+  /** Absent when the scheme is none of the web's. */
+  port?: number;
+  address: AddressClass;
+  credentials: boolean;
+};
 
 const MAX_URL_LENGTH = 16_384;
 
@@ -25,6 +38,41 @@ const RANGES: Readonly<Record<string, AddressClass>> = {
   linkLocal: "link_local",
 };
 const GLOBAL_IPV6 = ipaddr.IPv6.parseCIDR("2000::/3");
+
+const HOST_ENTRY = /^(?:(https?|wss?):\/\/)?(\*|(?:\*\.)?[^\s*/:@?#\\]+|\[[\da-f:.]+\])(?::([1-9]\d*))?$/;
+
+export const url = targetType({
+  options: {},
+  keys: {
+    grant: {
+      hosts: z
+        .array(checkedText(hostFault))
+        .optional()
+        .describe("https on 443, unless an entry says otherwise."),
+    },
+  },
+  likelyName: /^\w*(?:url|uri|endpoint)s?$/i,
+  prepare: () => ({
+    derive(text) {
+      const facts = describeUrl(text);
+      return { targets: [{ type: "url", ...facts }], normalized: facts.url };
+    },
+  }),
+});
+
+/** The pack compares an entry of `hosts` with a target as plain text, so it must be written as a target would be. */
+function hostFault(entry: string): string | undefined {
+  const [, scheme = "https", host, port = ""] = HOST_ENTRY.exec(entry.toLowerCase()) ?? [];
+  if (host === undefined) return "expected a host such as api.example.com, *.example.com or http://host:8080";
+  const sample = host === "*" ? "any.example" : host.replace("*", "any");
+  const facts = describeUrl(`${scheme}://${sample}:${port}`);
+  const isWildcard = host.startsWith("*");
+  if (facts.host !== sample)
+    return `write the host as ${facts.host.replace(/^any\./, isWildcard ? "*." : "$&")}`;
+  return isWildcard && facts.address !== "name"
+    ? "a wildcard never grants private hosts; name each"
+    : undefined;
+}
 
 export function parseAbsoluteUrl(text: string): URL {
   if (text.length > MAX_URL_LENGTH) throw new InvalidTarget(`is longer than ${MAX_URL_LENGTH} characters`);

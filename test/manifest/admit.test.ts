@@ -118,7 +118,7 @@ test("a resource is found by its longest prefix, and named by its normalized URI
   );
   expect(admitted).toMatchObject({ name: "file:///srv/%C3%A9/100%25", entry: { capability: "some" } });
   expect(admitted.targets).toEqual([
-    { type: "file", from: "uri", path: "/srv/é/100%", sensitivity: "internal" },
+    { type: "file", from: "uri", path: "/srv/é/100%", sensitivity: "internal", recursive: true },
   ]);
   const found = ["file:///srv/éa", "db://{table}/schema", "no uri"].map((uri) =>
     manifest.find("s", "resources/read", uri),

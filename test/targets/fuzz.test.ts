@@ -2,17 +2,18 @@ import { posix } from "node:path";
 import { fileURLToPath } from "node:url";
 import fc from "fast-check";
 import { buildClassification } from "../../server/targets/classification.js";
-import { deriveTargets } from "../../server/targets/derive.js";
-import { describeSql } from "../../server/targets/sql.js";
+import { deriveTargets, prepareRule } from "../../server/targets/derive.js";
 import { InvalidTarget } from "../../server/targets/target.js";
 import { normalizeUri } from "../../server/targets/uri.js";
 
 const RUNS = { seed: 20_260_101, numRuns: 2000 };
-const context = {
-  root: "/srv",
+const scope = {
+  server: { root: "/srv", default_schema: "public" },
   classification: buildClassification([{ paths: ["/srv/hr"], sensitivity: "critical" }]),
-  describeSql: (text) => describeSql(text, "public"),
 };
+const rules = {};
+for (const type of ["file", "url", "sql", "tenant"])
+  rules[type] = await prepareRule({ type, from: "/v", optional: false, recursive: true }, scope);
 
 /** Undefined for a refusal. Any other failure is a crash, also one that was passed off as a refusal. */
 function unlessRefused(read) {
@@ -24,8 +25,7 @@ function unlessRefused(read) {
   }
 }
 
-const derivedFrom = (type, v) =>
-  deriveTargets([{ type, from: "/v", path: ["v"], optional: false, recursive: true }], { v }, context);
+const derivedFrom = (type, v) => deriveTargets([rules[type]], { subject: {}, action: { arguments: { v } } });
 const derive = (type, v) => unlessRefused(() => derivedFrom(type, v));
 
 const madeOf = (pieces, separator = "") =>

@@ -2,7 +2,7 @@
 import fc from "fast-check";
 import pg from "pg";
 import { EVERYDAY_FUNCTIONS } from "../../server/targets/sql-functions.js";
-import { describeSql } from "../../server/targets/sql.js";
+import { describeSql } from "../../server/targets/sql-postgres.js";
 import { createDatabase } from "../support/service.js";
 
 const TABLES = ["a", "b", "c"];

@@ -45,7 +45,7 @@ _shortfall(grant) := object.union(gaps[0], {"passed": 0}) if {
 } else := {"passed": 3, "code": "outside_hours", "text": "does not apply at this time"} if {
 	opening := grant.hours
 	not hours.open(opening)
-} else := {"passed": 4, "code": "tainted", "text": "is closed for now by what you have read"} if {
+} else := {"passed": 4, "code": "tainted", "text": "is not available, because of what you recently read"} if {
 	labels := grant.unless_labels
 	every label in labels {
 		label in input.environment.labels

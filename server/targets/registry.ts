@@ -1,0 +1,28 @@
+// Every type of target. To add one, list its module here and give the pack a Rego file for it.
+import type { z } from "zod";
+import { file } from "./file.js";
+import { sql } from "./sql.js";
+import type { AddedKeys } from "./target.js";
+import { tenant } from "./tenant.js";
+import { url } from "./url.js";
+
+export const TARGET_TYPES = { file, url, sql, tenant };
+
+type Types = typeof TARGET_TYPES;
+export type TargetTypeName = keyof Types;
+
+type KeysIn<Section extends keyof AddedKeys> = {
+  [Name in TargetTypeName]: (
+    keys: Types[Name]["keys"] extends Record<Section, infer Keys> ? Keys : unknown,
+  ) => void;
+}[TargetTypeName] extends (keys: infer All) => void
+  ? All
+  : never;
+
+/** The keys that all types together add to one section of the settings. */
+export function addedKeys<Section extends keyof AddedKeys>(section: Section): KeysIn<Section> & {} {
+  const shapes = Object.values(TARGET_TYPES).map(
+    ({ keys }): z.ZodRawShape => (keys as AddedKeys)[section] ?? {},
+  );
+  return Object.assign({}, ...shapes) as KeysIn<Section> & {};
+}
