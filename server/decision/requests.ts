@@ -50,7 +50,14 @@ const subject = message({
   agent: text,
   properties,
 }).optional();
-const environment = message({ server: text, session: text, properties }).optional();
+const environment = message({
+  server: text,
+  session: text,
+  properties,
+  cwd: text,
+  home: text,
+  resolved: z.record(z.string(), z.array(z.string())).optional(),
+}).optional();
 const method = z.string().default("tools/call");
 
 export const decideSchema = message({

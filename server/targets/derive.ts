@@ -42,7 +42,7 @@ export function deriveTargets(
 
 function readArgument(value: Json | undefined, rule: TargetRule, call: Call): Derived[] {
   const { from, reader } = rule;
-  const { maxLength = Infinity } = TARGET_TYPES[rule.type];
+  const { maxLength = Infinity, language } = TARGET_TYPES[rule.type];
   const items = Array.isArray(value) ? value : value === undefined || value === null ? [] : [value];
   const pointerOf = (index: number) => (Array.isArray(value) ? `${from}/${index}` : from);
   if (items.length === 0) return rule.optional ? [] : refuse(from, "is required");
@@ -51,7 +51,7 @@ function readArgument(value: Json | undefined, rule: TargetRule, call: Call): De
     typeof item === "string" ? item : refuse(pointerOf(index), "must be a string"),
   );
   if (texts.reduce((sum, text) => sum + text.length, 0) > maxLength) {
-    refuse(from, `has more than ${maxLength} characters`);
+    refuse(from, `has more than ${maxLength} characters${language ? ` of ${language}` : ""}`);
   }
   if (Array.isArray(value) && reader.deriveList) return [naming(from, () => reader.deriveList!(texts, call))];
   return texts.map((text, index) => naming(pointerOf(index), () => reader.derive(text, call)));

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Call } from "../call.js";
 import { valueAt } from "../json/pointer.js";
-import { normalizePath } from "./path.js";
+import { normalizePath, resolvePath } from "./path.js";
 import { checkedText, targetType, type Facts, type Scope } from "./target.js";
 
 /** The pack compares it with a target as plain text, so it must be written as a target would be. */
@@ -19,7 +19,7 @@ export const file = targetType({
   likelyName: /^(?:\w*(?:path|file|filename|folder|directory|dir)s?|source|destination)$/i,
   prepare: ({ recursive }, scope) => ({
     derive(text, call) {
-      const path = normalizePath(text, scope.server.root);
+      const path = resolvePath(text, scope.server.root, call.environment);
       return { targets: describeFile({ path, recursive }, scope, call), normalized: path };
     },
   }),

@@ -1,4 +1,6 @@
 import { posix } from "node:path";
+import type { Environment } from "../call.js";
+import { messageOf } from "../errors.js";
 import { InvalidTarget } from "./target.js";
 
 const MAX_PATH_LENGTH = 4096;
@@ -27,6 +29,21 @@ export function normalizePath(text: string, root?: string): string {
   }
   // Resolving can uncover a spelling, as in `/a/.. /.`
   return refuseAmbiguous(posix.resolve(root ?? "/", text));
+}
+
+/** As `normalizePath`, for a path that a call names: `~` is its `home`, and its `cwd` comes before `root`. */
+export function resolvePath(text: string, root: string | undefined, { cwd, home }: Environment = {}): string {
+  if (home !== undefined && /^~(?:\/|$)/.test(text))
+    return normalizePath(folder(home, "home") + text.slice(1));
+  return normalizePath(text, cwd === undefined || text.startsWith("/") ? root : folder(cwd, "working"));
+}
+
+function folder(path: string, which: string): string {
+  try {
+    return normalizePath(path);
+  } catch (error) {
+    throw new InvalidTarget(`depends on the ${which} folder, which ${messageOf(error)}`);
+  }
 }
 
 function refuseAmbiguous(path: string): string {

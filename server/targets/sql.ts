@@ -34,6 +34,7 @@ export const sql = targetType({
   likelyName: /^(?:\w*sql|statement)$/i,
   // The parser runs on the main thread.
   maxLength: 100_000,
+  language: "SQL",
   async prepare(_, { server, classification }) {
     // The parser is several megabytes of Wasm, so only settings that have SQL load it.
     const { describeSql } = await import("./sql-postgres.js");

@@ -46,6 +46,8 @@ export interface TargetType<Options extends z.ZodRawShape, Keys extends AddedKey
   likelyName: RegExp;
   /** The most characters in one argument, also when it is a list. */
   maxLength?: number;
+  /** What the text is, for the message about its length. */
+  language?: string;
   /** Runs once for each of a tool's `targets`, when a bundle is loaded. */
   prepare(
     options: Parsed<Options> & { recursive: boolean },

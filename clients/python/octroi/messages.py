@@ -41,6 +41,9 @@ class Environment(TypedDict, total=False):
     server: str
     session: str
     properties: JsonObject
+    cwd: str
+    home: str
+    resolved: dict[str, list[str]]
 
 
 class DecideRequest(Identity, total=False):

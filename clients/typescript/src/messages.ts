@@ -40,6 +40,12 @@ export interface Environment {
   server?: string;
   session?: string;
   properties?: JsonObject;
+  /** The tool's working folder. It resolves relative paths, and grants nothing. */
+  cwd?: string;
+  /** The folder that `~` and the placeholder `{home}` stand for. */
+  home?: string;
+  /** For a path or glob that the call names, the other real paths that it leads to. */
+  resolved?: Record<string, string[]>;
 }
 
 export interface DecideRequest extends Identity {

@@ -54,7 +54,9 @@ const redeemed = z.object({
   resource: z
     .object({ type: text, id: text, tenant: text, sensitivity: z.enum(SENSITIVITIES).optional(), properties })
     .optional(),
-  environment: z.object({ server: text, session: text, properties }).optional(),
+  environment: z
+    .object({ server: text, session: text, properties, cwd: text, home: text, resolved: properties })
+    .optional(),
   expiresAt: time,
 });
 

@@ -53,6 +53,9 @@ export interface Environment {
   server?: string | undefined;
   session?: string | undefined;
   properties: { [key: string]: any } | undefined;
+  cwd?: string | undefined;
+  home?: string | undefined;
+  resolved: { [key: string]: any } | undefined;
   _unknownFields?: { [key: number]: Uint8Array[] } | undefined;
 }
 
@@ -520,7 +523,7 @@ export const Resource: MessageFns<Resource> = {
 };
 
 function createBaseEnvironment(): Environment {
-  return { properties: undefined };
+  return { properties: undefined, resolved: undefined };
 }
 
 export const Environment: MessageFns<Environment> = {
@@ -533,6 +536,15 @@ export const Environment: MessageFns<Environment> = {
     }
     if (message.properties !== undefined) {
       Struct.encode(Struct.wrap(message.properties), writer.uint32(26).fork()).join();
+    }
+    if (message.cwd !== undefined) {
+      writer.uint32(34).string(message.cwd);
+    }
+    if (message.home !== undefined) {
+      writer.uint32(42).string(message.home);
+    }
+    if (message.resolved !== undefined) {
+      Struct.encode(Struct.wrap(message.resolved), writer.uint32(50).fork()).join();
     }
     if (message._unknownFields !== undefined) {
       for (const [key, values] of globalThis.Object.entries(message._unknownFields)) {
@@ -580,6 +592,30 @@ export const Environment: MessageFns<Environment> = {
             }
 
             message.properties = Struct.unwrap(Struct.decode(reader, reader.uint32()));
+            continue;
+          }
+          case 4: {
+            if (tag !== 34) {
+              break;
+            }
+
+            message.cwd = reader.string();
+            continue;
+          }
+          case 5: {
+            if (tag !== 42) {
+              break;
+            }
+
+            message.home = reader.string();
+            continue;
+          }
+          case 6: {
+            if (tag !== 50) {
+              break;
+            }
+
+            message.resolved = Struct.unwrap(Struct.decode(reader, reader.uint32()));
             continue;
           }
         }

@@ -38,6 +38,9 @@ export interface Environment {
   server?: string | undefined;
   session?: string | undefined;
   properties: { [key: string]: any } | undefined;
+  cwd?: string | undefined;
+  home?: string | undefined;
+  resolved: { [key: string]: any } | undefined;
 }
 
 export interface DecideRequest {
@@ -466,7 +469,14 @@ export const Resource: MessageFns<Resource> = {
 };
 
 function createBaseEnvironment(): Environment {
-  return { server: undefined, session: undefined, properties: undefined };
+  return {
+    server: undefined,
+    session: undefined,
+    properties: undefined,
+    cwd: undefined,
+    home: undefined,
+    resolved: undefined,
+  };
 }
 
 export const Environment: MessageFns<Environment> = {
@@ -479,6 +489,15 @@ export const Environment: MessageFns<Environment> = {
     }
     if (message.properties !== undefined) {
       Struct.encode(Struct.wrap(message.properties), writer.uint32(26).fork()).join();
+    }
+    if (message.cwd !== undefined) {
+      writer.uint32(34).string(message.cwd);
+    }
+    if (message.home !== undefined) {
+      writer.uint32(42).string(message.home);
+    }
+    if (message.resolved !== undefined) {
+      Struct.encode(Struct.wrap(message.resolved), writer.uint32(50).fork()).join();
     }
     return writer;
   },
@@ -520,6 +539,30 @@ export const Environment: MessageFns<Environment> = {
             message.properties = Struct.unwrap(Struct.decode(reader, reader.uint32()));
             continue;
           }
+          case 4: {
+            if (tag !== 34) {
+              break;
+            }
+
+            message.cwd = reader.string();
+            continue;
+          }
+          case 5: {
+            if (tag !== 42) {
+              break;
+            }
+
+            message.home = reader.string();
+            continue;
+          }
+          case 6: {
+            if (tag !== 50) {
+              break;
+            }
+
+            message.resolved = Struct.unwrap(Struct.decode(reader, reader.uint32()));
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -540,6 +583,9 @@ export const Environment: MessageFns<Environment> = {
     message.server = object.server ?? undefined;
     message.session = object.session ?? undefined;
     message.properties = object.properties ?? undefined;
+    message.cwd = object.cwd ?? undefined;
+    message.home = object.home ?? undefined;
+    message.resolved = object.resolved ?? undefined;
     return message;
   },
 };
