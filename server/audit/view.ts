@@ -28,7 +28,10 @@ export function resultOf({ payload }: StoredRow): RawJson | undefined {
 }
 
 /** The call as it was sent, with the identity that the service determined. */
-export function proposedCall({ request, identity }: DecisionPayload): Call | undefined {
+export function proposedCall({
+  request,
+  identity,
+}: Pick<DecisionPayload, "request" | "identity">): Call | undefined {
   const subject = identity?.subject ?? request?.subject;
   if (!subject || !request?.action) return undefined;
   const environment = identity?.server

@@ -1,33 +1,46 @@
 import type { KeyObject } from "node:crypto";
-import { existsSync } from "node:fs";
-import { readFile } from "node:fs/promises";
-import { join } from "node:path";
-import { readSettingsFile } from "../manifest/file.js";
+import { checkSettings, parseSettingsFile } from "../manifest/file.js";
+import type { WrittenSettings } from "../manifest/file.js";
 import { compileBundle, testBundle, withSources, type CompileOptions } from "./compile.js";
+import { withCopy, type PolicyFolder } from "./folder.js";
+import { checkForMisplacedFiles } from "./misplaced.js";
+import { settingsOf, settingsTexts } from "./settings.js";
 import { signBundle } from "./sign.js";
 
-const SETTINGS_FILES = ["octroi/data.yaml", "octroi/data.yml"];
+export interface BuildOptions extends CompileOptions {
+  /** False leaves out the folder's Rego tests. */
+  regoTests?: boolean;
+}
 
 export interface BuiltBundle {
   archive: Buffer;
-  /** About the settings file, each with its line. */
+  settings: WrittenSettings;
+  /** Each names its file or line. */
   warnings: string[];
 }
 
+/** Checks, compiles, tests and signs a policy folder. */
 export async function buildBundle(
-  folder: string,
+  folder: PolicyFolder,
   key: KeyObject,
-  options: CompileOptions,
+  options: BuildOptions,
 ): Promise<BuiltBundle> {
-  const warnings = await checkSettingsAsWritten(folder);
-  // Compiling comes before testing, so that a refused built-in such as http.send is never run.
-  const files = await withSources(await compileBundle(folder, options), folder);
-  await testBundle(folder);
-  return { archive: await signBundle(files, key), warnings };
+  const warnings = [...folder.warnings, ...(await checkForMisplacedFiles(folder))];
+  const settings = settingsOf(folder);
+  if (settingsTexts(folder).size > 0) warnings.push(...(await checkSettings(settings)).warnings);
+  const files = await withCopy(withoutEmptyMainFile(folder), async (copy) => {
+    // Compiling comes before testing, so that a refused built-in such as http.send is never run.
+    const compiled = await withSources(await compileBundle(copy, options), copy);
+    if (options.regoTests !== false) await testBundle(copy);
+    return compiled;
+  });
+  return { archive: await signBundle(files, key), settings, warnings };
 }
 
-/** The file gives line numbers, and shows the spellings that `opa` would misread. */
-async function checkSettingsAsWritten(folder: string): Promise<string[]> {
-  const path = SETTINGS_FILES.map((name) => join(folder, name)).find((path) => existsSync(path));
-  return path === undefined ? [] : (await readSettingsFile(await readFile(path, "utf8"))).warnings;
+/** OPA reads a file of comments as null, and then can't add the servers' own files to it. */
+function withoutEmptyMainFile(folder: PolicyFolder): PolicyFolder["contents"] {
+  const texts = settingsTexts(folder);
+  const isEmptyMain = (name: string) =>
+    /^octroi\/data\.ya?ml$/.test(name) && JSON.stringify(parseSettingsFile(texts.get(name)!).value) === "{}";
+  return new Map([...folder.contents].filter(([name]) => texts.size === 1 || !isEmptyMain(name)));
 }

@@ -1,8 +1,8 @@
-// From a folder of Rego and data to the files of an unsigned bundle, by way of `opa`.
-import { mkdtemp, readFile, rm, stat } from "node:fs/promises";
+// Runs `opa` to compile and test a plain folder of Rego and data.
+import { mkdtemp, readFile, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { messageOf, OctroiError } from "../errors.js";
+import { messageOf } from "../errors.js";
 import { shippedPath } from "../paths.js";
 import { modulesOf, readArchive, type BundleFiles } from "./archive.js";
 import { runOpa } from "./opa.js";
@@ -13,8 +13,6 @@ const SERVICE_RULES = ["mcp/authz/decision", "mcp/authz/allow", "mcp/authz/visib
 /** The largest bundle that can be built, unpacked. */
 export const MOST_BYTES = 2 ** 30;
 
-/** What macOS and Emacs leave beside a file, under the same extension. */
-const SKIP_LITTER = ["--ignore", "._*", "--ignore", ".#*"];
 const SKIP_TESTS = ["--ignore", "*_test.rego"];
 const DOES_NOT_COMPILE = { code: "invalid_policy", message: "the policy does not compile" };
 const LACKS_ENTRYPOINT = {
@@ -31,13 +29,12 @@ export interface CompileOptions {
 
 export async function compileBundle(folder: string, options: CompileOptions = {}): Promise<BundleFiles> {
   const revision = options.revision === undefined ? [] : ["--revision", checkRevision(options.revision)];
-  await checkFolder(folder);
   const scratch = await mkdtemp(join(tmpdir(), "octroi-build-"));
   try {
     const output = join(scratch, "bundle.tar.gz");
     const args = [
-      ...["build", "--target", "wasm", "--bundle", ".", "--follow-symlinks", "--output", output],
-      ...["--capabilities", shippedPath("bundles/capabilities.json"), ...SKIP_LITTER, ...SKIP_TESTS],
+      ...["build", "--target", "wasm", "--bundle", ".", "--output", output],
+      ...["--capabilities", shippedPath("bundles/capabilities.json"), ...SKIP_TESTS],
       ...revision,
     ];
     await buildWithDefinedRules(folder, args, SERVICE_RULES, options.entrypoints ?? []);
@@ -48,8 +45,8 @@ export async function compileBundle(folder: string, options: CompileOptions = {}
 }
 
 /**
- * `opa` keeps each module without its entrypoints, and drops comments from them at random. With the sources as
- * they were written, the same folder always gives the same digest, and the bundle shows its whole policy.
+ * Replaces the modules that `opa` wrote with the original sources. `opa` removes the entrypoints' rules from them,
+ * and drops comments at random, so the same folder would not always give the same digest.
  */
 export async function withSources(compiled: BundleFiles, folder: string): Promise<BundleFiles> {
   const files = new Map(compiled);
@@ -64,16 +61,11 @@ export async function withSources(compiled: BundleFiles, folder: string): Promis
 
 /** Runs the folder's Rego tests, if it has any. */
 export async function testBundle(folder: string): Promise<void> {
-  const args = ["test", "--bundle", ".", "--exit-zero-on-skipped", ...SKIP_LITTER];
+  const args = ["test", "--bundle", ".", "--exit-zero-on-skipped"];
   await runOpa(folder, args, { code: "tests_failed", message: "the policy's tests fail" });
 }
 
-async function checkFolder(folder: string): Promise<void> {
-  if ((await stat(folder).catch(() => undefined))?.isDirectory()) return;
-  throw new OctroiError("invalid", "invalid_policy", `${folder} is not a folder: \`octroi init\` starts one`);
-}
-
-/** Only `opa build` reads a folder just as `opa build` does, so it is asked which `optional` rules are missing. */
+/** Builds with every `optional` entrypoint, and again without those that `opa` reports as undefined. */
 async function buildWithDefinedRules(
   folder: string,
   args: string[],

@@ -22,6 +22,10 @@ export function print({ json }: Output, value: unknown, describe: () => string |
   console.log(lines.map(visible).join("\n"));
 }
 
+export function printWarnings(warnings: readonly string[]): void {
+  for (const warning of warnings) console.error(`warning: ${visible(warning)}`);
+}
+
 export type Cell = string | number | boolean | null | undefined;
 
 /** Aligned columns under their headings, or `whenEmpty`. */

@@ -6,6 +6,7 @@ import { addBundleFileCommands } from "./commands/bundle-files.js";
 import { addDecideCommand } from "./commands/decide.js";
 import { addIncidentCommands } from "./commands/incident.js";
 import { addManifestCommands } from "./commands/manifest.js";
+import { addPolicyCommands } from "./commands/policy.js";
 import { addProxyCommand } from "./commands/proxy.js";
 import { addSimulationCommands } from "./commands/simulation.js";
 import { addRolloutCommands } from "./commands/rollout.js";
@@ -25,6 +26,7 @@ export const program = new Command("octroi")
 addServeCommand(program);
 addProxyCommand(program);
 addManifestCommands(program);
+addPolicyCommands(program);
 const bundle = subcommand(
   program,
   "bundle",

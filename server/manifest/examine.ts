@@ -25,11 +25,11 @@ export async function examineSettings(written: Json): Promise<Examined> {
   return findings.errors.length > 0 ? findings : { ...findings, sound: { settings, listings } };
 }
 
-function plainMessage(issue: z.core.$ZodRawIssue): string | undefined {
+export function plainMessage(issue: z.core.$ZodRawIssue): string | undefined {
   return issue.input === undefined || issue.input === null ? "is required" : undefined;
 }
 
-function problemsOf(issue: z.core.$ZodIssue): Problem[] {
+export function problemsOf(issue: z.core.$ZodIssue): Problem[] {
   if (issue.code === "unrecognized_keys") {
     return issue.keys.map((key) => ({ place: [...issue.path, key], message: "unknown key" }));
   }

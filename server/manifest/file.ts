@@ -1,33 +1,94 @@
-// data.yaml as people save it. OPA reads the file again when it signs it, by the rules of YAML 1.1, so whatever
-// those would read differently is refused here: what is checked is what runs.
-import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
-import type { Document, Node, Scalar, YAMLMap } from "yaml";
+// The settings as they are written: in one file, or in several that OPA merges into `data.octroi`.
+import { posix } from "node:path";
+import { parse as parseLossless } from "lossless-json";
+import type { Document, Node } from "yaml";
 import { messageOf } from "../errors.js";
 import { valueAt } from "../json/pointer.js";
-import type { Json, JsonObject } from "../json/value.js";
+import { isJsonObject, type Json, type JsonObject } from "../json/value.js";
 import { examineSettings } from "./examine.js";
+import { ambiguities } from "./opa-yaml.js";
 import { describeProblem, invalidSettings, type Place, type Problem } from "./problem.js";
+import { lineFinder, parseYaml, type YamlFile } from "./yaml.js";
 
-export interface SettingsFile {
+export const MAIN_SETTINGS_FILE = "octroi/data.yaml";
+
+/** Settings that have been parsed, and not yet checked. */
+export interface WrittenSettings {
   /** The value of `data.octroi`. */
+  value: Json;
+  /** The file, by its path in the policy folder, and the line that a place in `value` comes from. */
+  positionOf: (place: Place) => { file: string; line: number };
+  /** Describes a problem with its position. The file is named unless all settings are in the main one. */
+  locate: (problem: Problem) => string;
+}
+
+export interface CheckedSettings {
   settings: JsonObject;
   warnings: string[];
 }
 
-interface Misreading {
-  offset: number;
-  message: string;
+interface SourceFile extends YamlFile {
+  name: string;
+  /** Where its value goes in the data document. */
+  path: string[];
+  /** Its part of `data.octroi`. */
+  settings: Json | undefined;
 }
 
-const MAX_ALIASES = 100_000;
-const OLD_BOOLEAN = /^(?:y|Y|yes|Yes|YES|n|N|no|No|NO|on|On|ON|off|Off|OFF)$/;
-/** What OPA takes for a number, once it has dropped every underscore. */
-const OLD_NUMBER =
-  /^[-+]?(?:0[xX][\da-fA-F]+|0[oO][0-7]+|0[bB][-+]?[01]+|(?:\.\d+|\d+(?:\.\d*)?)(?:[eE][-+]?\d+)?)$/;
+/** Where OPA puts a file's content in the data document, or undefined if it does not read the file as data. */
+export function dataPathOf(name: string): string[] | undefined {
+  if (!/^data\.(?:json|ya?ml)$/.test(posix.basename(name))) return undefined;
+  return posix
+    .dirname(name)
+    .replace(/^[./]+/, "")
+    .split("/")
+    .filter(Boolean);
+}
 
-/** Rejects with `invalid_settings`, naming the line and the key of each fault. */
-export async function readSettingsFile(text: string): Promise<SettingsFile> {
-  const { value, locate } = parseSettingsFile(text);
+/** Whether a file can add to `data.octroi`. A data file at the top does so under the key `octroi`. */
+export function holdsSettings(name: string, content: string | Buffer): boolean {
+  const path = dataPathOf(name);
+  return path !== undefined && (path.length === 0 ? content.includes("octroi") : path[0] === "octroi");
+}
+
+/** Merges settings files as OPA does. `texts` holds each one by its path in the policy folder. */
+export function parseSettingsFiles(texts: ReadonlyMap<string, string>): WrittenSettings {
+  const isSplit = [...texts.keys()].some((name) => name !== MAIN_SETTINGS_FILE);
+  const inFile = (name: string, description: string) => (isSplit ? `${name}, ${description}` : description);
+  const files = [...texts].map(([name, text]) =>
+    parseFile(name, text, (descriptions) => invalidSettings(descriptions.map((it) => inFile(name, it)))),
+  );
+  const positionOf = (place: Place, among = files) => {
+    const file = fileWith(place, among);
+    if (!file) return { file: MAIN_SETTINGS_FILE, line: 1 };
+    return { file: file.name, line: file.lineOf(["octroi", ...place].slice(file.path.length)) };
+  };
+  const locate = (problem: Problem, among = files) => {
+    const { file, line } = positionOf(problem.place, among);
+    return inFile(file, `line ${line}: ${describeProblem(problem)}`);
+  };
+
+  let value: Json | undefined;
+  files.forEach((file, index) => {
+    value = merge(value, file.settings, [], (place) => {
+      const first = positionOf(place, files.slice(0, index));
+      const message = `is also set in ${first.file}, line ${first.line}, and OPA merges only maps; keep it in one file`;
+      throw invalidSettings([locate({ place, message }, [file])]);
+    });
+  });
+  return {
+    value: value ?? {},
+    positionOf: (place) => positionOf(place),
+    locate: (problem) => locate(problem),
+  };
+}
+
+export function parseSettingsFile(text: string): WrittenSettings {
+  return parseSettingsFiles(new Map([[MAIN_SETTINGS_FILE, text]]));
+}
+
+/** Rejects with `invalid_settings`, naming the position and the key of each error. */
+export async function checkSettings({ value, locate }: WrittenSettings): Promise<CheckedSettings> {
   const { errors, warnings } = await examineSettings(value);
   if (errors.length > 0) throw invalidSettings(errors.map(locate));
   if (Object.keys(value as JsonObject).length === 0)
@@ -35,137 +96,55 @@ export async function readSettingsFile(text: string): Promise<SettingsFile> {
   return { settings: value as JsonObject, warnings: warnings.map(locate) };
 }
 
-/** The file's value, as yet unchecked, and a way to describe a problem with its line. */
-export function parseSettingsFile(saved: string): { value: Json; locate: (problem: Problem) => string } {
-  const text = saved.replace(/\r\n?/g, "\n");
-  const lineCounter = new LineCounter();
-  const document = parseDocument(text, {
-    lineCounter,
-    merge: true,
-    prettyErrors: false,
-    schema: "core",
-    uniqueKeys: false,
-  });
-  const onLine = (offset: number, message: string) => `line ${lineCounter.linePos(offset).line}: ${message}`;
-  const broken = syntaxFault(document, text);
-  const misread = broken ? [broken] : ambiguities(document);
-  if (misread.length > 0)
-    throw invalidSettings(misread.map(({ offset, message }) => onLine(offset, message)));
-  return {
-    value: valueOf(document.contents, document) ?? {},
-    locate: (problem) => onLine(offsetOf(document, problem.place), describeProblem(problem)),
-  };
+export async function readSettingsFile(text: string): Promise<CheckedSettings> {
+  return checkSettings(parseSettingsFile(text));
 }
 
-/** The first only, since the rest follow from it. */
-function syntaxFault({ errors, warnings }: Document, text: string): Misreading | undefined {
-  // OPA takes three of these for line breaks, and refuses the rest.
-  const control = /[^\P{Cc}\t\n]|[\u2028\u2029]/u.exec(text);
-  if (control) return { offset: control.index, message: "a control character; save the file as UTF-8 text" };
-  const undecoded = text.indexOf("\ufffd");
-  if (undecoded >= 0)
-    return { offset: undecoded, message: "a character in another encoding; save the file as UTF-8 text" };
-  const fault = [...errors, ...warnings].find(
-    ({ code, pos }) =>
-      code !== "MULTIPLE_DOCS" ||
-      text
-        .slice(pos[0])
-        .replace(/^---|#.*/gm, "")
-        .trim() !== "",
-  );
-  if (!fault) return undefined;
-  const [offset] = fault.pos;
-  if (fault.code === "MULTIPLE_DOCS") return { offset, message: "a second document, which OPA would ignore" };
-  const lookalike = /^[^#"'\n]*\u00a0/m.exec(text);
-  if (lookalike) return { offset: lookalike.index, message: "a no-break space; write a plain one" };
-  return { offset, message: fault.message };
+function parseFile(name: string, text: string, invalid: (descriptions: string[]) => Error): SourceFile {
+  const path = dataPathOf(name)!;
+  // The rest of a data file at the top is the user's own data, which Octroi does not check.
+  const settingsNode = (document: Document) =>
+    path.length > 0 ? document.contents : ((document.get("octroi", true) as Node | undefined) ?? null);
+  const parsed = name.endsWith(".json")
+    ? parseJson(text, invalid)
+    : parseYaml(text, { invalid, check: (document) => ambiguities(document, settingsNode(document)) });
+  const data = path.reduceRight<Json>((inner, key) => ({ [key]: inner }), parsed.value);
+  return { ...parsed, name, path, settings: valueAt(data, ["octroi"]) ?? undefined };
 }
 
-function ambiguities(document: Document): Misreading[] {
-  const found: Misreading[] = [];
-  const report = (node: unknown, message: string | undefined) => {
-    if (message !== undefined) found.push({ offset: (node as Node).range![0], message });
-  };
-  const anchors = new Set<string | undefined>();
-  visit(document, {
-    Alias: (_, alias) =>
-      report(
-        alias,
-        anchors.has(alias.source)
-          ? undefined
-          : `no anchor is named ${alias.source}; text that starts with * needs quotes`,
-      ),
-    Value(role, node) {
-      anchors.add(node.anchor);
-      if (isScalar(node)) return report(node, scalarFault(node, role === "key"));
-      if (role === "key") report(node, "a key must be text");
-      if (!isMap(node)) return;
-      const keys = new Set<string>();
-      for (const { key } of node.items) {
-        const name = String((key as Scalar).source);
-        if (keys.has(name)) report(key, `the key ${name} is given twice`);
-        keys.add(name);
-      }
-      // A merge is followed, so all before it must be sound.
-      if (found.length === 0) report(node, mergeFault(node, document));
-    },
-  });
-  return found;
-}
-
-function scalarFault({ type, tag, value, source = "" }: Scalar, isKey: boolean): string | undefined {
-  if (tag === "tag:yaml.org,2002:str") return undefined;
-  if (tag) return `the tag on ${source} is not supported`;
-  if (type !== "PLAIN" || typeof value === "symbol") return undefined;
-  const quote = `write "${source}" in quotes`;
-  if (OLD_BOOLEAN.test(source)) return `OPA reads ${source} as a boolean; ${quote}, or write true or false`;
-  if (typeof value === "number" ? isOddNumber(value, source) : isOldNumber(source)) {
-    return `${source} can be read in two ways; ${quote}, or write a plain decimal number`;
-  }
-  return isKey && String(value) !== source ? `a key must be text; ${quote}` : undefined;
-}
-
-function isOldNumber(source: string): boolean {
-  return !source.startsWith("_") && OLD_NUMBER.test(source.replaceAll("_", ""));
-}
-
-/** Octal to OPA, no JSON number, or more digits than a double holds. */
-function isOddNumber(value: number, source: string): boolean {
-  const digits = source.replace(/^[-+]/, "");
-  const rounded = /^\d+$/.test(digits) && String(Math.abs(value)) !== digits;
-  return /^0\d/.test(digits) || !Number.isFinite(value) || rounded;
-}
-
-/** OPA lets a merge overwrite the keys that came before it; YAML does not. */
-function mergeFault({ items }: YAMLMap, document: Document): string | undefined {
-  const merge = items.find(({ key }) => isScalar(key) && typeof key.value === "symbol");
-  if (!merge || merge === items[0]) return undefined;
-  const merged = [valueOf(merge.value as Node, document)].flat();
-  const overwritten = items
-    .slice(0, items.indexOf(merge))
-    .find(({ key }) => merged.some((source) => valueAt(source, [String(key)]) !== undefined));
-  return overwritten && `OPA would let << overwrite ${String(overwritten.key)}; put << first`;
-}
-
-function valueOf(node: Node | null, document: Document): Json {
+function parseJson(text: string, invalid: (descriptions: string[]) => Error): YamlFile {
   try {
-    // Through JSON, which refuses an alias to its own ancestor.
-    return JSON.parse(JSON.stringify(node?.toJS(document, { maxAliasCount: MAX_ALIASES }) ?? null)) as Json;
+    // Unlike JSON.parse, this parser refuses a key that is given twice.
+    parseLossless(text);
+    return { value: JSON.parse(text) as Json, lineOf: lineFinder(text) };
   } catch (error) {
-    throw invalidSettings([messageOf(error).split("\n")[0]!]);
+    const [, message, offset] = /^(.*?)(?: at position (\d+))?$/s.exec(messageOf(error))!;
+    throw invalid([`line ${text.slice(0, Number(offset ?? 0)).split("\n").length}: ${message}`]);
   }
 }
 
-/** Where the longest part of `place` that the file spells out begins. */
-function offsetOf(document: Document, place: Place): number {
-  let node: unknown = document.contents;
-  let offset = 0;
-  for (const step of place) {
-    const pair = isMap(node) ? node.items.find(({ key }) => isScalar(key) && key.source === step) : undefined;
-    node = isSeq(node) ? node.items[Number(step)] : pair?.value;
-    const marker = pair?.key ?? node;
-    if (!isNode(marker)) break;
-    offset = marker.range![0];
+function merge(
+  base: Json | undefined,
+  added: Json | undefined,
+  place: string[],
+  onConflict: (place: Place) => never,
+): Json | undefined {
+  if (base === undefined || added === undefined) return base === undefined ? added : base;
+  if (!isJsonObject(base) || !isJsonObject(added)) return onConflict(place);
+  const merged = Object.entries(added).map(([key, value]) => [
+    key,
+    merge(valueAt(base, [key]), value, [...place, key], onConflict),
+  ]);
+  return { ...base, ...(Object.fromEntries(merged) as JsonObject) };
+}
+
+/** The file that spells out most of `place`. Of two that spell out as much, the one in the deeper folder. */
+function fileWith(place: Place, files: SourceFile[]): SourceFile | undefined {
+  const keys = place.map(String);
+  for (let length = keys.length; length >= 0; length--) {
+    const found = files.filter(({ settings }) => valueAt(settings, keys.slice(0, length)) !== undefined);
+    const around = found.filter(({ path }) => path.length <= length + 1);
+    if (found.length > 0) return around.sort((a, b) => b.path.length - a.path.length)[0] ?? found[0];
   }
-  return offset;
+  return files[0];
 }

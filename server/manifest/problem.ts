@@ -24,9 +24,13 @@ export function describeProblem({ place, message }: Problem): string {
   return place.length === 0 ? message : `${steps.join("").replace(/^\./, "")}: ${message}`;
 }
 
-export function invalidSettings(descriptions: readonly string[]): OctroiError {
+export function listProblems(heading: string, descriptions: readonly string[]): string {
   const listed = descriptions.slice(0, MAX_LISTED);
   if (descriptions.length > MAX_LISTED) listed.push(`and ${descriptions.length - MAX_LISTED} more`);
-  const lines = ["The settings (octroi/data.yaml) are invalid:", ...listed];
-  return new OctroiError("invalid", "invalid_settings", lines.join("\n  "));
+  return [heading, ...listed].join("\n  ");
+}
+
+export function invalidSettings(descriptions: readonly string[]): OctroiError {
+  const message = listProblems("The settings (octroi/data.yaml) are invalid:", descriptions);
+  return new OctroiError("invalid", "invalid_settings", message);
 }

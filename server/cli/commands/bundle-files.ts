@@ -1,18 +1,12 @@
 // The commands that work on keys and bundles as files.
-import { readFile, writeFile } from "node:fs/promises";
+import { readFile } from "node:fs/promises";
 import type { Command } from "commander";
 import type { TrustedKey } from "../../bundle/bundle.js";
-import type { LoadOptions, Summary } from "../../control/revision.js";
+import type { Summary } from "../../control/revision.js";
 import { repeated, subcommand } from "../help.js";
-import { print, visible, type Output } from "../output.js";
+import { print, printWarnings, type Output } from "../output.js";
 import { callService } from "../service.js";
-
-interface BuildOptions extends Output {
-  key: string;
-  output: string;
-  revision?: string;
-  entrypoint?: string[];
-}
+import type { BuildFlags } from "./policy/build.js";
 
 export function addBundleFileCommands(program: Command, bundle: Command): void {
   subcommand(
@@ -61,22 +55,9 @@ async function keygen(name: string, options: Output): Promise<void> {
   ]);
 }
 
-async function build(folder: string, options: BuildOptions): Promise<void> {
-  const { buildBundle } = await import("../../bundle/build.js");
-  const { MOST_BYTES } = await import("../../bundle/compile.js");
-  const { readSigningKey, trust } = await import("../../bundle/keys.js");
-  const key = await readSigningKey(options.key);
-  const built = await buildBundle(folder, key, {
-    revision: options.revision,
-    entrypoints: options.entrypoint,
-  });
-  // How large a bundle may be is each service's own setting.
-  const summary = await examine(built.archive, [trust(key)], { maxBundleBytes: MOST_BYTES });
-  await writeFile(options.output, built.archive);
-  const others = summary.warnings.filter(
-    (warning) => !built.warnings.some((located) => located.endsWith(warning)),
-  );
-  report(options, `Wrote ${options.output}`, { ...summary, warnings: [...built.warnings, ...others] });
+async function build(folder: string, options: BuildFlags & Output): Promise<void> {
+  const { buildPolicy } = await import("./policy/build.js");
+  report(options, `Wrote ${options.output}`, await buildPolicy(folder, options));
 }
 
 async function verify(file: string, options: Output & { trust?: string[] }): Promise<void> {
@@ -92,14 +73,10 @@ async function verify(file: string, options: Output & { trust?: string[] }): Pro
 }
 
 /** Puts an archive through the checks of a push. */
-async function examine(
-  archive: Buffer,
-  trusted: TrustedKey[],
-  overrides?: Partial<LoadOptions>,
-): Promise<Summary> {
+async function examine(archive: Buffer, trusted: TrustedKey[]): Promise<Summary> {
   const { loadRevision, summaryOf } = await import("../../control/revision.js");
   const { loadOptions } = await import("../serve/settings.js");
-  const revision = await loadRevision(archive, { ...loadOptions(trusted), ...overrides });
+  const revision = await loadRevision(archive, loadOptions(trusted));
   revision.release();
   return summaryOf(revision);
 }
@@ -114,7 +91,7 @@ function askService(archive: Buffer): Promise<Summary> {
 }
 
 function report(options: Output, done: string, summary: Summary): void {
-  for (const warning of summary.warnings) console.error(`warning: ${visible(warning)}`);
+  printWarnings(summary.warnings);
   print(options, summary, () => [
     `${done}: revision ${summary.revision}, signed by key ${summary.keyId}`,
     `Entrypoints: ${summary.entrypoints.join(", ")}`,

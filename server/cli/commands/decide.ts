@@ -1,7 +1,9 @@
 import { readFile } from "node:fs/promises";
 import { buffer } from "node:stream/consumers";
 import type { Command } from "commander";
+import type { Reason } from "../../call.js";
 import type { Decision } from "../../decision/answer.js";
+import type { Trial } from "../../decision/try.js";
 import { type Output, print } from "../output.js";
 import { callService, serviceCommand } from "../service.js";
 
@@ -12,15 +14,38 @@ export function addDecideCommand(program: Command): void {
     "Ask for one decision; - reads the request from standard input",
     "octroi decide request.json",
   )
+    .option("--dry-run", "only see what the answer would be: nothing is recorded, spent or sent for approval")
     .option("--fail-on-deny", "exit 1 if the answer is a deny")
-    .action(async (file: string, options: Output & { failOnDeny?: boolean }) => {
+    .action(async (file: string, options: Output & { dryRun?: boolean; failOnDeny?: boolean }) => {
       const body = await (file === "-" ? buffer(process.stdin) : readFile(file));
-      const decision = await callService<Decision>("POST", "/v1/decide", { body });
-      print(options, decision, () => [
-        `${decision.allow ? "allow" : "deny"} (decision ${decision.decisionId}, revision ${decision.revision ?? "none"})`,
-        ...decision.reasons.map(({ code, message }) => `  ${code}: ${message}`),
-        ...(decision.allow ? [`  arguments: ${JSON.stringify(decision.arguments)}`] : []),
-      ]);
-      if (options.failOnDeny && !decision.allow) process.exitCode = 1;
+      const allowed = await (options.dryRun ? dryRun(body, options) : decide(body, options));
+      if (options.failOnDeny && !allowed) process.exitCode = 1;
     });
+}
+
+async function decide(body: Buffer, options: Output): Promise<boolean> {
+  const decision = await callService<Decision>("POST", "/v1/decide", { body });
+  print(options, decision, () => [
+    `${decision.allow ? "allow" : "deny"} (decision ${decision.decisionId}, revision ${decision.revision ?? "none"})`,
+    ...decision.reasons.map(describeReason),
+    ...(decision.allow ? [`  arguments: ${JSON.stringify(decision.arguments)}`] : []),
+  ]);
+  return decision.allow;
+}
+
+async function dryRun(body: Buffer, options: Output): Promise<boolean> {
+  const trial = await callService<Trial>("POST", "/v1/try", { body });
+  const { would, approval, budget, input } = trial;
+  print(options, trial, () => [
+    `would ${would.replace("_", " ")} (dry run, revision ${trial.revision ?? "none"})`,
+    ...trial.reasons.map(describeReason),
+    ...(approval ? [`  approval: by the role ${approval.roles.join(" or ")}`] : []),
+    ...(budget ? ["  budget: the grant has one, and a dry run does not look at what is left of it"] : []),
+    ...(would !== "deny" && input ? [`  arguments: ${JSON.stringify(input.action.arguments)}`] : []),
+  ]);
+  return would === "allow";
+}
+
+function describeReason({ code, message }: Reason): string {
+  return `  ${code}: ${message}`;
 }

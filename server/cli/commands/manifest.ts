@@ -1,6 +1,6 @@
 // The commands that start a policy folder and keep its manifest in step with real servers.
 import { existsSync } from "node:fs";
-import { cp, readdir, readFile } from "node:fs/promises";
+import { cp, readdir } from "node:fs/promises";
 import { extname, join } from "node:path";
 import type { Command } from "commander";
 import { OctroiError } from "../../errors.js";
@@ -103,13 +103,10 @@ async function diff(operands: string[], options: DiffOptions): Promise<void> {
 }
 
 async function listedTools(location: string, server: string): Promise<JsonObject> {
-  const { parseSettingsFile } = await import("../../manifest/file.js");
-  const file = /\.ya?ml$/.test(location) ? location : join(location, SETTINGS_FILE);
-  if (!existsSync(file))
-    throw new OctroiError("not_found", "no_settings", `${file} does not exist: name the policy folder`);
-  const tools = valueAt(parseSettingsFile(await readFile(file, "utf8")).value, ["servers", server, "tools"]);
+  const { readSettingsAt } = await import("../../bundle/settings.js");
+  const tools = valueAt((await readSettingsAt(location)).value, ["servers", server, "tools"]);
   if (isJsonObject(tools)) return tools;
-  throw new OctroiError("not_found", "unknown_server", `${file} lists no tools for the server ${server}`);
+  throw new OctroiError("not_found", "unknown_server", `${location} lists no tools for the server ${server}`);
 }
 
 async function listTools(command: string[], { upstream }: ServerOptions): Promise<JsonObject[]> {

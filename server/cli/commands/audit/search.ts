@@ -1,4 +1,4 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import type { AdminEventView } from "../../../audit/search/admin-events.js";
 import type { DecisionView } from "../../../audit/view.js";
 import { type Output, print, table } from "../../output.js";
@@ -19,15 +19,9 @@ export function addSearchCommands(audit: Command): void {
   );
   withPaging(withFilters(search), 50).action((options: Listing) => listDecisions(options, {}));
 
-  serviceCommand(
-    audit,
-    "show <id>",
-    "Show one decision in full, with its outcome",
-    "octroi audit show ID",
-  ).action(async (id: string, options: Output) => {
-    const decision = await callService<DecisionView>("GET", servicePath`/v1/decisions/${id}`);
-    print(options, decision, () => describeDecision(decision));
-  });
+  serviceCommand(audit, "show <id>", "Show one decision in full, with its outcome", "octroi audit show ID")
+    .addOption(new Option("--case", "print it as an item for a *.cases.yaml file").conflicts("json"))
+    .action(showDecision);
 
   const timeline = serviceCommand(
     audit,
@@ -54,6 +48,13 @@ function withPaging(command: Command, limit: number): Command {
   return command
     .option("--limit <count>", "how many to show", count, limit)
     .option("--cursor <cursor>", "go on from an earlier list");
+}
+
+async function showDecision(id: string, options: Output & { case?: boolean }): Promise<void> {
+  const decision = await callService<DecisionView>("GET", servicePath`/v1/decisions/${id}`);
+  if (!options.case) return print(options, decision, () => describeDecision(decision));
+  const { caseOfDecision } = await import("../../../simulation/cases/recorded.js");
+  print(options, decision, () => caseOfDecision(decision).trimEnd().split("\n"));
 }
 
 async function listDecisions({ json, ...options }: Listing, more: Query): Promise<void> {

@@ -1,0 +1,32 @@
+import { generateKeyPairSync } from "node:crypto";
+import { OctroiError } from "../../../errors.js";
+import { describeDoubt, describeFailure } from "../../../simulation/cases/describe.js";
+import { EXAMPLE_CASES } from "../../../simulation/cases/folder.js";
+import { type Output, print, printWarnings } from "../../output.js";
+import { checkFolder } from "./check.js";
+
+const EXAMPLE_LEFT_OUT = `${EXAMPLE_CASES} is left out, because the example grants are gone`;
+
+export async function testPolicy(folder: string, options: Output): Promise<void> {
+  // Only signed policy is ever loaded, so the bundle gets a key that is thrown away.
+  const { privateKey } = generateKeyPairSync("ed25519");
+  const { summary, results, example } = await checkFolder(folder, privateKey, { regoTests: false });
+  const { warnings } = summary;
+  printWarnings(warnings);
+  const notes = example === "left_out" ? [EXAMPLE_LEFT_OUT] : [];
+  if (results.length === 0) {
+    const message = [`${folder} has no cases: write some in a file named NAME.cases.yaml`, ...notes].join(
+      "; ",
+    );
+    throw new OctroiError("invalid", "no_cases", message);
+  }
+  const failures = results.filter(({ passed }) => !passed);
+  const counts = { passed: results.length - failures.length, failed: failures.length };
+  print(options, { ...counts, warnings, cases: results }, () => [
+    ...failures.flatMap((failure) => [...describeFailure(failure), ""]),
+    ...results.flatMap(describeDoubt),
+    ...notes.map((note) => `note: ${note}`),
+    `${counts.passed} passed, ${counts.failed} failed`,
+  ]);
+  if (failures.length > 0) process.exitCode = 1;
+}

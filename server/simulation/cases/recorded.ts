@@ -1,0 +1,61 @@
+// A recorded decision as a case.
+import { Document, visit } from "yaml";
+import { type DecisionView, proposedCall } from "../../audit/view.js";
+import { OctroiError } from "../../errors.js";
+import type { PolicyInput } from "../../decision/input.js";
+
+import { ACTION_KEYS, type CaseFields } from "./file.js";
+
+/** YAML for one item of `cases:`, which expects what the policy said of the call. */
+export function caseOfDecision(decision: DecisionView): string {
+  const { decisionId, identity, time } = decision;
+  const refuse = (why: string) =>
+    new OctroiError("invalid", "no_case", `decision ${decisionId} can't be made a case: ${why}`);
+  if (decision.payloadRemoved) throw refuse("its arguments have expired or were erased");
+  if (decision.policySaid === "nothing")
+    throw refuse(`it was denied as ${decision.reasons[0]!.code} before any policy was asked`);
+  const call = proposedCall(decision);
+  const key = Object.entries(ACTION_KEYS).find(([, method]) => method === call?.action.method)?.[0];
+  if (!call || !key) throw refuse("it is not about a tool, a prompt or a resource");
+
+  const { server, session, ...environment } = call.environment ?? {};
+  const fields: CaseFields = {
+    name: `decision ${decisionId}`,
+    ...expectationOf(decision),
+    server,
+    [key]: call.action.name,
+    arguments: call.action.arguments,
+    pin: call.action.pin,
+    subject: call.subject,
+    verified: identity?.verified || undefined,
+    resource: call.resource,
+    environment: Object.keys(environment).length > 0 ? environment : undefined,
+    labels: (decision.input as PolicyInput | undefined)?.environment.labels,
+    time,
+  };
+  const note = decision.concealed
+    ? "  # The record holds digests in place of this call's secret arguments.\n"
+    : "";
+  return note + toYaml({ cases: [fields] }).replace("cases:\n", "");
+}
+
+/** A case has no budgets, approvals or earlier calls, so it expects the policy's part of the answer. */
+function expectationOf({ policySaid, allow, reasons }: DecisionView): CaseFields {
+  const [decisive, wouldBe] = reasons.map(({ code }) => code);
+  if (decisive === "observed")
+    return { expect: wouldBe === "approval_required" ? "approval" : wouldBe, enforce: true };
+  return { expect: policySaid ?? (allow ? "allow" : decisive) };
+}
+
+/** Any text but a simple word goes in double quotes, where the printer can escape any character. */
+function toYaml(value: unknown): string {
+  const document = new Document(value, { aliasDuplicateObjects: false });
+  visit(document, {
+    Scalar(_, node) {
+      if (typeof node.value === "string" && !/^[\w/][\w/.:@ -]*$/.test(node.value))
+        node.type = "QUOTE_DOUBLE";
+    },
+  });
+  const text = document.toString({ lineWidth: 0, doubleQuotedAsJSON: true });
+  return text.replaceAll("\ufffd", "\\ufffd");
+}

@@ -1,0 +1,48 @@
+// Runs cases through the manifest and the policy, as the service would run the same calls.
+import type { Reason } from "../../call.js";
+import type { Revision } from "../../control/revision.js";
+import type { Effect } from "../../audit/stored.js";
+import { judge } from "../../decision/judge.js";
+import { effectOf, type Verdict } from "../../decision/verdict.js";
+import type { Case } from "./file.js";
+
+export interface CaseAnswer {
+  effect: Effect;
+  /** The decisive one comes first. */
+  reasons: Reason[];
+  grant?: string;
+}
+
+export interface CaseResult extends Omit<Case, "facts" | "enforce"> {
+  passed: boolean;
+  answer: CaseAnswer;
+}
+
+export async function runCases(revision: Revision, cases: Case[]): Promise<CaseResult[]> {
+  const results: CaseResult[] = [];
+  for (const { facts, enforce, ...shown } of cases) {
+    const { verdict } = await judge(enforce ? enforcing(revision) : revision, shown.call, facts);
+    const answer = answerOf(verdict);
+    results.push({ ...shown, passed: isExpected(shown, answer), answer });
+  }
+  return results;
+}
+
+function enforcing(revision: Revision): Revision {
+  return { ...revision, manifest: revision.manifest && { ...revision.manifest, observes: () => false } };
+}
+
+function answerOf(verdict: Verdict): CaseAnswer {
+  const { reasons, grant, approval } = verdict;
+  const effect = effectOf(verdict);
+  if (effect !== "approval") return { effect, reasons, grant };
+  const message = `a person with the role ${approval!.roles.join(" or ")} must approve this call`;
+  return { effect, reasons: [{ code: "approval_required", message }], grant };
+}
+
+function isExpected({ expect, grant }: Pick<Case, "expect" | "grant">, answer: CaseAnswer): boolean {
+  const { code } = answer.reasons[0]!;
+  if (grant !== undefined && grant !== answer.grant) return false;
+  // A broken policy denies every call, which says nothing about the rule that a case is meant to test.
+  return expect === code || (expect === answer.effect && code !== "policy_error" && code !== "no_policy");
+}
