@@ -37,6 +37,8 @@ export interface DecisionBody {
   /** The clock that the policy saw. */
   time: string;
   api: string;
+  /** The rule that was asked for through OPA's API. */
+  path?: string;
   caller: CallerStamp;
   traceparent?: string;
   /** Every reason's code. Their messages may quote arguments, so they are in the payload. */

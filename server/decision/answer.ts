@@ -1,11 +1,11 @@
-// A ruling as the caller is told it.
-import type { DecisionBody } from "../audit/stored.js";
+// A decision as the caller is told it.
 import { exceeds, type Reason, type Subject } from "../call.js";
 import type { RawJson } from "../json/raw.js";
 import type { JsonObject } from "../json/value.js";
 import { isoTime } from "../time/clock.js";
-import type { Hearing, Ruling } from "./hearing.js";
+import type { CallContext } from "./context.js";
 import type { Pipeline } from "./pipeline.js";
+import type { PolicyResult } from "./result.js";
 import { secretsIn, uncheckedSecrets } from "./secrets.js";
 import { issueTicket } from "./ticket.js";
 
@@ -24,41 +24,26 @@ export interface Decision {
   name?: string;
 }
 
-/** A ruling with what state added to it. */
-export interface Settlement
-  extends
-    Ruling,
-    Pick<Decision, "previous">,
-    Pick<DecisionBody, "approval" | "retryAt" | "claimed" | "policySaid"> {}
-
 export function answerOf(
   { key, limits }: Pipeline,
-  hearing: Hearing,
-  settled: Settlement,
+  context: CallContext,
+  { allow, reasons, action, evaluated }: PolicyResult,
   decisionId: string,
 ): Decision {
-  const { request, identity, entry } = hearing;
-  const { verdict, action, approval } = settled;
-  const decision: Decision = {
-    decisionId,
-    allow: verdict.allow,
-    reasons: verdict.reasons,
-    revision: hearing.revision?.name,
-  };
+  const { request, identity, entry, approval } = context;
+  const decision: Decision = { decisionId, allow, reasons, revision: context.revision?.name };
   if (!identity.refusal && identity.subject !== request.subject) decision.subject = identity.subject;
-  if (!verdict.allow) {
+  if (!allow) {
     if (approval)
       decision.approval = { id: approval.id, status: approval.status, expiresAt: approval.expiresAt };
-    if (settled.previous) decision.previous = settled.previous;
-    if (settled.retryAt) decision.retryAt = settled.retryAt;
+    if (context.previous) decision.previous = context.previous;
+    if (context.retryAt) decision.retryAt = context.retryAt;
     return decision;
   }
   decision.arguments = action!.arguments ?? {};
-  decision.expiresAt = isoTime(hearing.now + limits.allowMs);
+  decision.expiresAt = isoTime(context.now + limits.allowMs);
   if (entry && entry.kind !== "read") {
-    const secrets = settled.evaluated
-      ? secretsIn(decision.arguments, entry)
-      : uncheckedSecrets(key, action!, entry);
+    const secrets = evaluated ? secretsIn(decision.arguments, entry) : uncheckedSecrets(key, action!, entry);
     decision.ticket = issueTicket(key, decisionId, secrets);
   }
   if (action!.name !== request.action.name) decision.name = action!.name;
@@ -66,9 +51,9 @@ export function answerOf(
 }
 
 /** The result's fields that are classified above what the winning grant may see. */
-export function maskedFields({ entry }: Hearing, { verdict }: Ruling): string[] {
+export function maskedFields({ entry }: CallContext, result: PolicyResult): string[] {
   const fields = Object.entries(entry?.result.fields ?? {});
   return fields
-    .filter(([, level]) => exceeds(level, verdict.max_sensitivity ?? "internal"))
+    .filter(([, level]) => exceeds(level, result.max_sensitivity ?? "internal"))
     .map(([name]) => name);
 }

@@ -1,13 +1,14 @@
-import { columnText, payloadText } from "../audit/row.js";
-import type { DecisionBody } from "../audit/stored.js";
-import { OctroiError } from "../errors.js";
-import { isoTime } from "../time/clock.js";
+import { columnText } from "../audit/row.js";
 import { allSettledYielding } from "../concurrency/yielding.js";
+import { OctroiError } from "../errors.js";
 import type { Decision } from "./answer.js";
+import { openContext } from "./context.js";
 import { decide } from "./decide.js";
 import type { Origin, Pipeline } from "./pipeline.js";
-import { callerStamp, traceOf } from "./record.js";
+import { publish } from "./publish.js";
+import { decisionRow } from "./record.js";
 import type { DecideRequest } from "./requests.js";
+import { denial } from "./result.js";
 
 /** Runs `work` as `count` decisions of the caller's share, or refuses at once. */
 export async function withinCapacity<T>(
@@ -57,37 +58,15 @@ export function decideItem<Item>(
 }
 
 /** The item itself is not kept: it may be past a limit, and nothing says which parts of it are secret. */
-async function recordInvalid(
-  { recorder, clock, metrics }: Pipeline,
-  origin: Origin,
-  message: string,
-): Promise<Decision> {
-  const code = "invalid_request";
-  const decision = { decisionId: recorder.nextId(), allow: false, reasons: [{ code, message }] };
+async function recordInvalid(pipeline: Pipeline, origin: Origin, message: string): Promise<Decision> {
   const facets = { tenant: columnText(origin.caller.tenant), server: columnText(origin.caller.server) };
-  const body: DecisionBody = {
-    time: isoTime(clock()),
-    api: origin.api,
-    caller: callerStamp(origin),
-    traceparent: traceOf(origin.traceparent),
-    codes: [code],
-    micros: 0,
-    policySaid: "nothing",
-  };
-  const payload = payloadText({ reasons: JSON.stringify(decision.reasons) });
-  await recorder.append({
-    id: decision.decisionId,
-    type: "decision",
-    facets,
-    allow: false,
-    reason: code,
-    body: JSON.stringify(body),
-    payload,
-  });
-  metrics.decided(decision, { facets });
+  const context = openContext(pipeline, origin, undefined, facets);
+  const decision = { decisionId: pipeline.recorder.nextId(), ...denial("invalid_request", message) };
+  await pipeline.recorder.append(decisionRow(context, decision));
+  publish(pipeline, context, decision);
   return decision;
 }
 
 function unrecorded({ report }: Pipeline, error: unknown): Decision {
-  return { decisionId: "", allow: false, reasons: [{ code: "unavailable", message: report(error).message }] };
+  return { decisionId: "", ...denial("unavailable", report(error).message) };
 }

@@ -1,37 +1,65 @@
-import { answerOf, type Decision, type Settlement } from "./answer.js";
-import { forShadow, type Hearing, openHearing, rule } from "./hearing.js";
+// The steps of a decision: identify, check blocks, admit, evaluate, apply state, record.
+import type { Revision } from "../control/revision.js";
+import { answerOf, type Decision } from "./answer.js";
+import { checkBlocks, checkBlocksByName } from "./blocks.js";
+import { type CallContext, openContext, withRevision } from "./context.js";
+import { admit, evaluate, evaluateCall, findEntry } from "./evaluate.js";
+import { factsOf, identifyCall } from "./identify.js";
+import { labelsFor } from "./labels.js";
 import type { Origin, Pipeline } from "./pipeline.js";
-import { decisionRow } from "./record.js";
+import { publish } from "./publish.js";
+import { callRow } from "./record.js";
 import type { DecideRequest } from "./requests.js";
-import { needsState, settle } from "./settle/settle.js";
+import { NO_POLICY, type PolicyResult } from "./result.js";
+import { applyState, needsState } from "./state/apply.js";
 
 /** Decides one call. It resolves only once the decision is committed, and rejects if that can't be known. */
-export async function decide(pipeline: Pipeline, origin: Origin, request: DecideRequest): Promise<Decision> {
-  const revision = pipeline.revisions.active?.hold();
-  try {
-    const hearing = await openHearing(pipeline, origin, request, revision);
-    const ruling = await rule(pipeline, hearing);
-    const settled = needsState(hearing, ruling)
-      ? await settle(pipeline, hearing, ruling)
-      : { unrecorded: ruling };
-    const decision =
-      "decision" in settled ? settled.decision : await record(pipeline, hearing, settled.unrecorded);
-    pipeline.metrics.decided(decision, {
-      facets: hearing.facets,
-      listed: revision?.manifest && (hearing.entry ?? null),
-      seconds: (performance.now() - hearing.startedAt) / 1000,
-      evaluationMicros: ruling.evaluated?.micros,
-    });
-    if (ruling.call)
-      pipeline.shadowing.offer(() => forShadow(pipeline, hearing, ruling, decision.decisionId));
+export function decide(pipeline: Pipeline, origin: Origin, request: DecideRequest): Promise<Decision> {
+  return withRevision(pipeline, async (revision) => {
+    // Subject, tenant and time come from the caller's token and the service, never from the arguments.
+    const context = await identifyCall(pipeline.identity, openContext(pipeline, origin, revision), request);
+    const result = await checkCall(pipeline, context);
+    // A call that changes state is recorded in the transaction that changes it.
+    const applied = needsState(context, result) ? await applyState(pipeline, context) : result;
+    const decision = "decisionId" in applied ? applied : await record(pipeline, context, applied);
+    publish(pipeline, context, decision, () => ({
+      length: (result.evaluated?.json ?? JSON.stringify(context.call)).length,
+      evaluateWith: (shadow) => evaluateInShadow(pipeline, context, shadow),
+    }));
     return decision;
-  } finally {
-    revision?.release();
-  }
+  });
 }
 
-async function record(pipeline: Pipeline, hearing: Hearing, settled: Settlement): Promise<Decision> {
-  const decision = answerOf(pipeline, hearing, settled, pipeline.recorder.nextId());
-  await pipeline.recorder.append(decisionRow(pipeline.key, hearing, settled, decision));
+/** The steps that change nothing. Each can only deny, and only the policy can allow. */
+export async function checkCall(pipeline: Pipeline, context: CallContext): Promise<PolicyResult> {
+  const { identity, call, revision } = context;
+  if (!call) return { allow: false, reasons: [identity.refusal!] };
+  const blocked = checkBlocks(pipeline, context);
+  if (blocked) return blocked;
+  // A revision exists only once its signature has been verified.
+  if (!revision) return NO_POLICY;
+
+  const admission = admit(revision, call);
+  const blockedByName = checkBlocksByName(pipeline, context, admission);
+  if (blockedByName) return blockedByName;
+
+  context.labels = await labelsFor(pipeline.store.state, context, revision, context.entry);
+  // The result carries the normalized arguments that the policy saw, and the tool gets those.
+  return (context.policyResult = await evaluate(revision, call, admission, factsOf(context)));
+}
+
+async function record(pipeline: Pipeline, context: CallContext, result: PolicyResult): Promise<Decision> {
+  const decision = answerOf(pipeline, context, result, pipeline.recorder.nextId());
+  await pipeline.recorder.append(callRow(pipeline.key, context, result, decision));
   return decision;
+}
+
+async function evaluateInShadow(
+  { store }: Pipeline,
+  context: CallContext,
+  shadow: Revision,
+): Promise<PolicyResult> {
+  const { now, identity, call } = context;
+  const labels = await labelsFor(store.reports, context, shadow, findEntry(shadow, call!));
+  return evaluateCall(shadow, call!, { now, verified: identity.verified, labels });
 }

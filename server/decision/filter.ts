@@ -6,12 +6,14 @@ import type { Revision } from "../control/revision.js";
 import { OctroiError } from "../errors.js";
 import type { JsonObject } from "../json/value.js";
 import { pinOf } from "../manifest/pin.js";
+import { checkBlocks } from "./blocks.js";
+import { withRevision } from "./context.js";
+import { findEntry, isObserved, ruleValues } from "./evaluate.js";
 import { type Facts, policyInput } from "./input.js";
-import { ruleValues } from "./judge.js";
 import type { Origin, Pipeline } from "./pipeline.js";
 import type { FilterRequest } from "./requests.js";
+import { asError, NO_POLICY, UNCONFIRMED } from "./result.js";
 import { screen } from "./screen.js";
-import { asError, NO_POLICY, UNCONFIRMED } from "./verdict.js";
 
 export interface Filtered {
   tools: JsonObject[];
@@ -35,9 +37,8 @@ export async function filterTools(
   if (refusal?.code === "cross_tenant") throw new OctroiError("forbidden", refusal.code, refusal.message);
   if (refusal) throw new OctroiError("unauthenticated", "invalid_subject_token", refusal.message);
   if (!pipeline.replica.isCurrent()) throw asError(UNCONFIRMED);
-  const revision = pipeline.revisions.active?.hold();
-  if (!revision) throw asError(NO_POLICY);
-  try {
+  return withRevision(pipeline, async (revision) => {
+    if (!revision) throw asError(NO_POLICY);
     const listed = request.tools.flatMap((item) => {
       const action = actionOf(item, request.method);
       return action ? [{ item, call: { subject, action, environment } }] : [];
@@ -49,7 +50,7 @@ export async function filterTools(
     );
     const visible = listed.filter((_, index) => shown[index]).map(({ item }) => item);
     const { items, hasCanary } = await pipeline.screener.screenListing(visible, revision.secrets);
-    // Screen is what counts a canary and puts it on record.
+    // This counts the canary and puts it on record.
     if (hasCanary) await screen(pipeline, origin, { server: environment?.server }, JSON.stringify(visible));
     return {
       tools: items,
@@ -59,9 +60,7 @@ export async function filterTools(
       revision: revision.name,
       subject,
     };
-  } finally {
-    revision.release();
-  }
+  });
 }
 
 function actionOf(item: JsonObject, method: string): Call["action"] | undefined {
@@ -71,17 +70,12 @@ function actionOf(item: JsonObject, method: string): Call["action"] | undefined 
     : undefined;
 }
 
-async function isVisible(
-  { blocks }: Pipeline,
-  revision: Revision,
-  call: Call,
-  facts: Facts,
-): Promise<boolean> {
+async function isVisible(pipeline: Pipeline, revision: Revision, call: Call, facts: Facts): Promise<boolean> {
   const { manifest, lists } = revision;
-  const { subject, action, environment } = call;
-  const entry = manifest?.find(environment?.server, action.method, action.name);
-  if (blocks.find(facetsOf(call, entry?.kind), facts.now)) return false;
-  if (manifest?.observes(environment?.server, subject.roles ?? [])) return true;
+  const { action } = call;
+  const entry = findEntry(revision, call);
+  if (checkBlocks(pipeline, { facets: facetsOf(call, entry?.kind), now: facts.now })) return false;
+  if (isObserved(revision, call)) return true;
   if (manifest && !entry) return false;
   if (action.pin && entry?.pins.length && !entry.pins.includes(action.pin)) return false;
   if (!lists) return true;

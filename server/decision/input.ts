@@ -9,7 +9,7 @@ export interface Facts {
   now: number;
   verified: boolean;
   labels?: string[];
-  /** Whose turn the evaluation takes. The policy does not see it. */
+  /** The caller's id, so that the worker is shared fairly between callers. The policy does not see it. */
   callerId?: string;
 }
 

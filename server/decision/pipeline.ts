@@ -10,7 +10,7 @@ import type { Rollout } from "../control/rollout.js";
 import type { OctroiError } from "../errors.js";
 import type { Metrics } from "../metrics/metrics.js";
 import type { Screener } from "../screen/screener.js";
-import type { Verdict } from "./verdict.js";
+import type { PolicyResult } from "./result.js";
 
 export interface Limits {
   requestBytes: number;
@@ -26,15 +26,15 @@ export interface Limits {
   keyMs: number;
 }
 
-/** A call that has been answered, for a second opinion. */
+/** A call that has been answered, for the shadow bundle to evaluate too. */
 export interface Answered {
   decisionId: string;
   facets: Facets;
   revision: string;
-  verdict: Verdict;
+  result: PolicyResult;
   /** The length of its input, as JSON. */
   length: number;
-  judgeBy(other: Revision): Promise<Verdict>;
+  evaluateWith(other: Revision): Promise<PolicyResult>;
 }
 
 export interface Shadowing {
@@ -53,7 +53,7 @@ export interface Pipeline extends Rollout {
   screener: Screener;
   metrics: Metrics;
   limits: Limits;
-  /** What may be in hand at once. */
+  /** How much work may be in progress at once. */
   capacity: Record<"decisions" | "bytes" | "replays", Capacity>;
   shadowing: Shadowing;
   /** Counts and logs a failure, and returns what its caller may be told. */

@@ -2,7 +2,7 @@
 import { valueAt } from "../json/pointer.js";
 import { isJsonObject, type Json } from "../json/value.js";
 import { elements, member, members } from "../json/text.js";
-import { denial, type Verdict, verdictOfAllow } from "./verdict.js";
+import { denial, type PolicyResult, resultOfAllow } from "./result.js";
 
 /** Rules for which `true` means no. */
 const PROHIBITION = /(?:^|\/)(?:deny|denied|denies|violations?)$/;
@@ -27,10 +27,10 @@ export function childOf(json: string | undefined, key: string): string | undefin
   return json?.startsWith("[") && /^\d+$/.test(key) ? [...elements(json)][Number(key)] : undefined;
 }
 
-/** The record's reading of a result: a boolean, or the `allow` of a decision or a package. */
-export function verdictOfResult(path: string, result: string | undefined): Verdict {
-  const said = childOf(childOf(result, "decision"), "allow") ?? childOf(result, "allow") ?? result ?? "false";
+/** The record's reading of a value: a boolean, or the `allow` of a decision or a package. */
+export function resultOfValue(path: string, value: string | undefined): PolicyResult {
+  const said = childOf(childOf(value, "decision"), "allow") ?? childOf(value, "allow") ?? value ?? "false";
   return isProhibition(path) || (said !== "true" && said !== "false")
     ? denial("answered", "the rule's value is not a permission")
-    : verdictOfAllow(said === "true");
+    : resultOfAllow(said === "true");
 }

@@ -2,12 +2,12 @@
 import type { AuditKey } from "../audit/key.js";
 import { payloadText, type Row } from "../audit/row.js";
 import type { CallerStamp, DecisionBody, DecisionPayload } from "../audit/stored.js";
-import type { Action } from "../call.js";
 import { DEFAULT_MAX_BYTES } from "../screen/rules.js";
 import { isoTime } from "../time/clock.js";
-import { type Decision, maskedFields, type Settlement } from "./answer.js";
-import type { Hearing } from "./hearing.js";
+import { type Decision, maskedFields } from "./answer.js";
+import type { CallContext, Context } from "./context.js";
 import type { Origin } from "./pipeline.js";
+import { effectOf, type PolicyResult } from "./result.js";
 import { concealAction, concealInput, concealReasons, concealUnchecked, secretsIn } from "./secrets.js";
 import { ticketDigest } from "./ticket.js";
 
@@ -18,82 +18,90 @@ export function callerStamp({ caller }: Origin): CallerStamp {
 }
 
 /** A malformed trace context is dropped, as its specification asks. */
-export function traceOf(traceparent: string | undefined): string | undefined {
+function traceOf(traceparent: string | undefined): string | undefined {
   return traceparent !== undefined && TRACEPARENT.test(traceparent) ? traceparent : undefined;
 }
 
-export function decisionRow(key: AuditKey, hearing: Hearing, settled: Settlement, decision: Decision): Row {
-  const { request, entry, revision } = hearing;
-  const action = settled.evaluated
-    ? concealAction(key, request.action, entry)
-    : concealUnchecked(key, request.action, (entry ?? revision)?.secretArguments ?? []);
-  // A default can fill in a secret that was not sent.
-  const concealed = action !== request.action || secretsIn(settled.action?.arguments, entry).length > 0;
+/** The row of any decision. `details` and `payload` are what its kind of request adds; the payload's parts are JSON. */
+export function decisionRow(
+  context: Context,
+  { decisionId, allow, reasons }: Decision,
+  details: Partial<DecisionBody> = {},
+  payload: Record<string, string | undefined> = {},
+): Row {
+  const { origin, policyResult } = context;
+  const policySaid = policyResult ? effectOf(policyResult) : "nothing";
+  const body: DecisionBody = {
+    time: isoTime(context.now),
+    api: origin.api,
+    caller: callerStamp(origin),
+    codes: reasons.map(({ code }) => code),
+    micros: Math.round((performance.now() - context.startedAt) * 1000),
+    evaluationMicros: policyResult?.micros && Math.round(policyResult.micros),
+    policySaid: policySaid === (allow ? "allow" : "deny") ? undefined : policySaid,
+    block: context.block?.id,
+    ...details,
+    traceparent: traceOf(details.traceparent ?? origin.traceparent),
+  };
+  payload.reasons = JSON.stringify(details.concealed ? concealReasons(reasons) : reasons);
   return {
-    id: decision.decisionId,
+    id: decisionId,
     type: "decision",
-    facets: hearing.facets,
-    allow: decision.allow,
-    reason: decision.reasons[0]!.code,
-    revision: decision.revision,
-    body: JSON.stringify(bodyOf(hearing, settled, decision, concealed)),
-    payload: payloadOf(key, hearing, settled, action, concealed),
+    facets: context.facets,
+    allow,
+    reason: reasons[0]!.code,
+    revision: context.revision?.name,
+    body: JSON.stringify(body),
+    payload: payloadText(payload),
   };
 }
 
-function bodyOf(hearing: Hearing, settled: Settlement, decision: Decision, concealed: boolean): DecisionBody {
-  const { origin, request, entry } = hearing;
+/** The row of a decision on a call, with its secret arguments concealed. */
+export function callRow(key: AuditKey, context: CallContext, result: PolicyResult, decision: Decision): Row {
+  const { request, entry, revision } = context;
+  const { evaluated } = result;
+  const action = evaluated
+    ? concealAction(key, request.action, entry)
+    : concealUnchecked(key, request.action, (entry ?? revision)?.secretArguments ?? []);
+  // A default can fill in a secret that was not sent.
+  const concealed = action !== request.action || secretsIn(result.action?.arguments, entry).length > 0;
+  const { subject, resource, environment, requestId, idempotencyKey } = request;
+  return decisionRow(context, decision, callDetails(context, result, decision, concealed), {
+    request: JSON.stringify({ subject, action, resource, environment, requestId, idempotencyKey }),
+    identity: JSON.stringify(suppliedIdentity(context)),
+    input:
+      concealed && evaluated ? JSON.stringify(concealInput(key, evaluated.input, entry!)) : evaluated?.json,
+  });
+}
+
+function callDetails(
+  context: CallContext,
+  result: PolicyResult,
+  decision: Decision,
+  concealed: boolean,
+): Partial<DecisionBody> {
+  const { entry, labels, previous } = context;
   const screened = decision.allow && entry !== undefined;
-  const masked = screened ? maskedFields(hearing, settled) : [];
+  const masked = screened ? maskedFields(context, result) : [];
+  // The record has a subject's labels only as part of the policy's input.
+  const keepsLabels = labels !== undefined && (labels.length === 0 || result.evaluated !== undefined);
   return {
-    time: isoTime(hearing.now),
-    api: origin.api,
-    caller: callerStamp(origin),
-    traceparent: traceOf(request.traceparent ?? origin.traceparent),
-    codes: decision.reasons.map(({ code }) => code),
-    micros: Math.round((performance.now() - hearing.startedAt) * 1000),
-    evaluationMicros: settled.evaluated && Math.round(settled.evaluated.micros),
-    grant: settled.verdict.grant,
+    traceparent: context.request.traceparent,
+    grant: result.grant,
     expiresAt: decision.expiresAt,
     ticketDigest: decision.ticket && ticketDigest(decision.ticket),
-    claimed: settled.claimed,
+    claimed: context.claimed,
     maskedFields: masked.length > 0 ? masked : undefined,
     maxBytes: screened && entry.result.maxBytes !== DEFAULT_MAX_BYTES ? entry.result.maxBytes : undefined,
-    approval: settled.approval,
-    previous: settled.previous && { decisionId: settled.previous.decisionId },
-    retryAt: settled.retryAt,
-    policySaid: settled.call ? settled.policySaid : "nothing",
-    labelsUnread: (hearing.revision?.manifest?.givesLabels && !keepsLabels(settled)) || undefined,
-    block: settled.block?.id,
+    approval: context.approval,
+    previous: previous && { decisionId: previous.decisionId },
+    retryAt: context.retryAt,
+    labelsUnread: context.revision?.manifest?.labels.length && !keepsLabels ? true : undefined,
     concealed: concealed || undefined,
   };
 }
 
-/** The record has a subject's labels only as part of the policy's input. */
-function keepsLabels({ labels, evaluated }: Settlement): boolean {
-  return labels !== undefined && (labels.length === 0 || evaluated !== undefined);
-}
-
-function payloadOf(
-  key: AuditKey,
-  hearing: Hearing,
-  { verdict, evaluated }: Settlement,
-  action: Action,
-  concealed: boolean,
-): string {
-  const { request, entry } = hearing;
-  const { subject, resource, environment, requestId, idempotencyKey } = request;
-  const kept = { subject, action, resource, environment, requestId, idempotencyKey };
-  return payloadText({
-    request: JSON.stringify(kept),
-    identity: JSON.stringify(suppliedIdentity(hearing)),
-    input:
-      concealed && evaluated ? JSON.stringify(concealInput(key, evaluated.input, entry!)) : evaluated?.json,
-    reasons: JSON.stringify(concealed ? concealReasons(verdict.reasons) : verdict.reasons),
-  });
-}
-
-function suppliedIdentity({ request, identity }: Hearing): DecisionPayload["identity"] {
+function suppliedIdentity({ request, identity }: CallContext): DecisionPayload["identity"] {
   const { subject, environment, verified } = identity;
   const asSent = subject === request.subject && environment === request.environment;
   return asSent || !subject ? undefined : { subject, server: environment?.server, verified };

@@ -9,7 +9,7 @@ import { executorOf, findAllowed, notYours } from "./allowed.js";
 import type { Origin, Pipeline } from "./pipeline.js";
 import { callerStamp } from "./record.js";
 import type { ScreenRequest } from "./requests.js";
-import { asError, NO_POLICY } from "./verdict.js";
+import { asError, NO_POLICY } from "./result.js";
 
 export interface ScreenResponse {
   text?: RawJson;

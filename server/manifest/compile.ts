@@ -32,7 +32,7 @@ export async function compileManifest(
       const server = servers.get(name);
       return server?.mode === "observe" && !server.enforce_for.some((role) => roles.includes(role));
     },
-    givesLabels: gates.some(({ entry }) => entry.labels.length > 0),
+    labels: [...new Set(gates.flatMap(({ entry }) => entry.labels))],
     catalog: () =>
       gates.map(({ entry: { server, method, name, capability, kind, owner } }) => {
         return { server, method, name, capability, kind, owner, grants: grantsFor.get(capability) ?? [] };

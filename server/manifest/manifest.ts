@@ -57,8 +57,8 @@ export interface Manifest {
   find(server: string | undefined, method: string, name: string): Entry | undefined;
   /** Whether the server is in `mode: observe` for a subject with these roles. */
   observes(server: string | undefined, roles: readonly string[]): boolean;
-  /** Whether any entry leaves labels. */
-  readonly givesLabels: boolean;
+  /** Every label that some entry leaves. */
+  readonly labels: readonly string[];
   catalog(): CatalogEntry[];
 }
 

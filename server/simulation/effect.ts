@@ -1,8 +1,9 @@
-// Two policies are compared by what they say, before keys, budgets and approvers have their turn.
+// Two policies are compared by what they say, before repeats, budgets and approvals are applied.
 import type { Effect } from "../audit/stored.js";
-import { effectOf, type Verdict } from "../decision/verdict.js";
+import { effectOf, type PolicyResult } from "../decision/result.js";
 
-export interface Stance {
+/** An effect, with the reason that a caller would be given. */
+export interface Summary {
   effect: Effect;
   allow: boolean;
   reason: string;
@@ -12,16 +13,16 @@ export type Change = "newlyAllowed" | "newlyDenied";
 
 const OPENNESS: Record<Effect, number> = { deny: 0, approval: 1, allow: 2 };
 
-export function stance(effect: Effect, reason: string): Stance {
+export function summary(effect: Effect, reason: string): Summary {
   return { effect, allow: effect === "allow", reason: effect === "approval" ? "approval_required" : reason };
 }
 
-export function stanceOf(verdict: Verdict): Stance {
-  return stance(effectOf(verdict), verdict.reasons[0]!.code);
+export function summaryOf(result: PolicyResult): Summary {
+  return summary(effectOf(result), result.reasons[0]!.code);
 }
 
 /** Needing an approval lies between a deny and an allow. */
-export function changeBetween(before: Stance, after: Stance): Change | undefined {
+export function changeBetween(before: Summary, after: Summary): Change | undefined {
   if (before.effect === after.effect) return undefined;
   return OPENNESS[after.effect] > OPENNESS[before.effect] ? "newlyAllowed" : "newlyDenied";
 }

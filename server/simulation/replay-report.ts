@@ -1,5 +1,5 @@
 import type { StoredRow } from "../audit/stored.js";
-import type { Change, Stance } from "./effect.js";
+import type { Change, Summary } from "./effect.js";
 
 const SKIP_REASONS = {
   payload_removed: "its arguments have expired or were erased",
@@ -11,8 +11,8 @@ export type SkipReason = keyof typeof SKIP_REASONS;
 
 export interface Difference {
   change: Change;
-  before: Stance;
-  after: Stance;
+  before: Summary;
+  after: Summary;
   arguments?: unknown;
 }
 

@@ -1,4 +1,4 @@
-// Recorded calls, judged again by a candidate, each with the clock and the labels that it had.
+// Recorded calls, evaluated again by a candidate, each with the clock and the labels that it had.
 import { firstIdAt } from "../audit/id.js";
 import { loadPayloads } from "../audit/payloads.js";
 import {
@@ -10,15 +10,15 @@ import {
 } from "../audit/stored.js";
 import { payloadOf, proposedCall } from "../audit/view.js";
 import type { Revision } from "../control/revision.js";
-import { readsLabels } from "../decision/hearing.js";
+import { evaluateCall, findEntry } from "../decision/evaluate.js";
 import type { PolicyInput } from "../decision/input.js";
-import { judge } from "../decision/judge.js";
-import { type QueryBody, replayQuery } from "../decision/query.js";
-import type { Verdict } from "../decision/verdict.js";
+import { readsLabels } from "../decision/labels.js";
+import { replayQuery } from "../decision/query.js";
+import type { PolicyResult } from "../decision/result.js";
 import type { Database } from "../store/database.js";
 import { allSettledYielding } from "../concurrency/yielding.js";
 import { type Replayed, type ReplayReport, replayReporter } from "./replay-report.js";
-import { changeBetween, type Stance, stance, stanceOf } from "./effect.js";
+import { changeBetween, type Summary, summary, summaryOf } from "./effect.js";
 
 export type ReplayEvent = { progress: { done: number; total: number } } | { report: ReplayReport };
 
@@ -82,26 +82,24 @@ async function replayRow(candidate: Revision, row: StoredRow): Promise<Replayed>
   if (row.payload === null) return "payload_removed";
   if (body.concealed) return "secret_arguments";
   const before = body.policySaid
-    ? stance(body.policySaid, "granted")
-    : stance(row.allow ? "allow" : "deny", row.reason!);
-  if (body.api === "opa")
-    return compare(before, await replayQuery(candidate, body as QueryBody, row.payload));
+    ? summary(body.policySaid, "granted")
+    : summary(row.allow ? "allow" : "deny", row.reason!);
+  if (body.api === "opa") return compare(before, await replayQuery(candidate, body, row.payload));
 
   const payload = payloadOf(row)!;
   const call = proposedCall(payload)!;
-  const entry = candidate.manifest?.find(call.environment?.server, call.action.method, call.action.name);
-  if (body.labelsUnread && readsLabels(candidate, entry)) return "labels_not_read";
+  if (body.labelsUnread && readsLabels(candidate, findEntry(candidate, call))) return "labels_not_read";
   const labels = (payload.input as PolicyInput | undefined)?.environment.labels;
-  const { verdict } = await judge(candidate, call, {
+  const result = await evaluateCall(candidate, call, {
     now: Date.parse(body.time),
     verified: payload.identity?.verified ?? false,
     labels,
   });
-  return compare(before, verdict, call.action.arguments);
+  return compare(before, result, call.action.arguments);
 }
 
-function compare(before: Stance, verdict: Verdict, args?: unknown): Replayed {
-  const after = stanceOf(verdict);
+function compare(before: Summary, result: PolicyResult, args?: unknown): Replayed {
+  const after = summaryOf(result);
   const change = changeBetween(before, after);
   return change ? { change, before, after, arguments: args } : "unchanged";
 }

@@ -1,18 +1,18 @@
-// A shadow bundle judges live calls after they are answered. It changes no answer and no state.
+// A shadow bundle evaluates live calls after they are answered. It changes no answer and no state.
 import { setImmediate } from "node:timers/promises";
 import type { Recorder } from "../audit/recorder.js";
 import type { Revision } from "../control/revision.js";
 import type { Revisions } from "../control/revisions.js";
 import type { Answered, Shadowing } from "../decision/pipeline.js";
 import type { Metrics } from "../metrics/metrics.js";
-import { type Change, changeBetween, type Stance, stanceOf } from "./effect.js";
+import { type Change, changeBetween, type Summary, summaryOf } from "./effect.js";
 
 export type Tally = Record<Change | "agreed" | "shed", number>;
 
 export interface Disagreement {
   change: Change;
-  active: Stance & { revision: string };
-  shadow: Stance;
+  active: Summary & { revision: string };
+  shadow: Summary;
 }
 
 interface Parts {
@@ -38,14 +38,14 @@ export function createShadowing({ recorder, revisions, metrics }: Parts): Shadow
   async function compare(shadow: Revision, answered: Answered): Promise<keyof Tally> {
     await setImmediate();
     const { decisionId: decision, facets, revision } = answered;
-    const active = stanceOf(answered.verdict);
-    const stance = stanceOf(await answered.judgeBy(shadow));
-    const change = changeBetween(active, stance);
+    const active = summaryOf(answered.result);
+    const candidate = summaryOf(await answered.evaluateWith(shadow));
+    const change = changeBetween(active, candidate);
     if (!change) return "agreed";
     const body: Disagreement = {
       change,
       active: { ...active, revision },
-      shadow: stance,
+      shadow: candidate,
     };
     await recorder.append({
       id: recorder.nextId(),

@@ -8,7 +8,7 @@ export interface Approval extends Record<Facet, string | null> {
   status: "pending" | "approved" | "refused" | "spent" | "voided";
   roles: string[];
   decisionId: string;
-  /** JSON: the subject, the normalized action, the resource and the environment. */
+  /** JSON: the subject, the normalized action, the resource, the environment, the grant and the labels. */
   call: string;
   decidedBy: string | null;
   decidedAt: Date | null;
@@ -25,19 +25,14 @@ export interface ApprovalKey {
   fingerprint: string;
 }
 
-/** Finds and locks this call's approval. A refused one is found too, until it expires. */
-export async function findApproval(
-  tx: Queryable,
-  key: ApprovalKey,
-  now: number,
-): Promise<Approval | undefined> {
-  const [approval] = await tx.query<Approval>(
+/** The open requests for this call, locked against approvers and blocks. A refusal stays open until it expires. */
+export function findApprovals(tx: Queryable, key: ApprovalKey, now: number): Promise<Approval[]> {
+  return tx.query<Approval>(
     `SELECT ${APPROVAL_COLUMNS} FROM octroi.approvals
      WHERE holder = $1 AND fingerprint = $2 AND status IN ('pending', 'approved', 'refused') AND expires_at > $3
      FOR UPDATE`,
     [key.subjectKey, key.fingerprint, new Date(now)],
   );
-  return approval;
 }
 
 export async function countPending(db: Queryable, now: number, subjectKey?: string): Promise<number> {
@@ -90,7 +85,9 @@ export async function voidApprovals(
 export function approvalView(approval: Approval, now: number): object {
   const { id, roles, decisionId, decidedBy, decidedAt, createdAt, expiresAt } = approval;
   const lapsed = expiresAt.getTime() <= now && ["pending", "approved"].includes(approval.status);
-  const call = JSON.parse(approval.call) as JsonObject;
+  const call = JSON.parse(approval.call) as { environment?: JsonObject };
   const status = lapsed ? "expired" : approval.status;
-  return { id, status, roles, decisionId, ...call, createdAt, expiresAt, decidedBy, decidedAt };
+  // A request from an earlier release has only the labels that the policy saw.
+  const labels = call.environment?.labels;
+  return { id, status, roles, decisionId, labels, ...call, createdAt, expiresAt, decidedBy, decidedAt };
 }

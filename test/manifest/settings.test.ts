@@ -142,7 +142,7 @@ test("an entry carries what the service needs", async () => {
   expect(settings).toMatchObject({
     secrets: screen,
     labelWindowMs: 300_000,
-    manifest: { givesLabels: true },
+    manifest: { labels: ["l"] },
   });
   expect(settings.manifest.catalog()).toEqual([{ ...listed, grants: [grant] }]);
   expect(settings.manifest.find("s", "tools/call", "t")).toEqual({

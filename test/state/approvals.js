@@ -30,6 +30,44 @@ export function approvalCases(replicas) {
     expect(record.approval).toMatchObject({ id: asked[0].approval.id, decidedBy: "f-1" });
   });
 
+  test.each([
+    ["another agent", (call) => ({ ...call, subject: { ...call.subject, agent: "mailer" } })],
+    ["the approver as its agent", (call) => ({ ...call, subject: { ...call.subject, agent: "f-1" } })],
+    ["no agent", (call) => ({ ...call, subject: { ...call.subject, agent: undefined } })],
+    ["another role", (call) => ({ ...call, subject: { ...call.subject, roles: ["clerk", "temp"] } })],
+    [
+      "other properties",
+      (call) => ({ ...call, environment: { server: "office", properties: { live: true } } }),
+    ],
+  ])("an approval is not spent by the same call with %s", async (_, change) => {
+    const { one } = replicas;
+    const call = newClerk({ agent: "helpdesk" })("refund");
+    const asked = await one.decide(call);
+    await answer("approve", asked, await approver());
+    const changed = await one.decide(change(call));
+    expect(codeOf(changed)).toBe("approval_required");
+    expect(changed.approval.id).not.toBe(asked.approval.id);
+    const reconnected = { ...call, environment: { server: "office", session: "new" } };
+    expect(codeOf(await one.decide(reconnected))).toBe("granted");
+  });
+
+  test("an approver is shown the grant and the labels, and a new label needs a new approval", async () => {
+    const { one } = replicas;
+    const [clerk, token] = [newClerk(), await approver()];
+    await one.decide(clerk("peek"));
+    const asked = await one.decide(clerk("refund"));
+    const { stdout } = await one.cli(["approval", "list"], { env: { OCTROI_TOKEN: token } });
+    expect(stdout.slice(stdout.indexOf(asked.approval.id))).toMatch(/grant: +refund\n +labels: +private\n/);
+    await answer("approve", asked, token);
+    await one.decide(clerk("browse"));
+    const again = await one.decide(clerk("refund"));
+    expect(codeOf(again)).toBe("approval_required");
+    expect((await listed(token)).find(({ id }) => id === again.approval.id).labels).toEqual([
+      "private",
+      "untrusted",
+    ]);
+  });
+
   test("an approver sees the normalized call without its secrets, on the command line too", async () => {
     const { one } = replicas;
     const password = randomUUID();
@@ -74,6 +112,9 @@ export function approvalCases(replicas) {
       reasons: [{ code: "denied" }],
       approval: { id: asked.approval.id, status: "refused" },
     });
+    expect(codeOf(await one.decide({ ...call, subject: { ...call.subject, agent: "mailer" } }))).toBe(
+      "denied",
+    );
     expect((await answer("approve", asked, token)).status).toBe(409);
   });
 

@@ -33,6 +33,8 @@ export const office = {
         tool("browse", "read", { labels: ["untrusted"] }),
         tool("peek", "read", { labels: ["private"] }),
         tool("send", "write"),
+        tool("buy", "write", { labels: ["buyer"] }),
+        tool("sell", "write", { labels: ["seller"] }),
       ]),
     },
     trial: {
@@ -51,6 +53,8 @@ export const office = {
     grant("ping", { budget: { calls: 1, per: "500ms" } }),
     grant("pay", { budget: { sum: "/amount", max: 0.3, per: "1h" } }),
     grant("send", { unless_labels: ["untrusted", "private"] }),
+    grant("buy", { unless_labels: ["seller"] }),
+    grant("sell", { unless_labels: ["buyer"] }),
   ],
 };
 

@@ -55,17 +55,17 @@ export function failureOfError(error: OctroiError): Reply {
   return failure(HTTP_STATUS[error.kind], error);
 }
 
-export function failureOfAnswer({ verdict, decisionId }: QueryAnswer): Reply {
-  const reason = verdict.reasons[0]!;
+export function failureOfAnswer({ reasons, decisionId }: QueryAnswer): Reply {
+  const reason = reasons[0]!;
   return failure(STATUS_OF_REASON[reason.code]!, reason, decisionId);
 }
 
 /** Where the policy gave no answer, a caller must not get anything that it could read as a yes. */
 export function replyTo(path: string, answer: QueryAnswer, warning?: Note): Reply {
-  const { decisionId: decision_id, result } = answer;
-  const reason = answer.verdict.reasons[0]!;
+  const { decisionId: decision_id, value } = answer;
+  const reason = answer.reasons[0]!;
   if (answer.answered)
-    return { status: 200, body: { decision_id, result: result && new RawJson(result), warning } };
+    return { status: 200, body: { decision_id, result: value && new RawJson(value), warning } };
   if (reason.code === "no_entrypoint" && !isProhibition(path))
     return { status: 200, body: { decision_id, warning: reason } };
   if (PERMISSION.test(path)) return { status: 200, body: { decision_id, result: false, warning: reason } };

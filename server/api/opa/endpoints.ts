@@ -29,7 +29,7 @@ function ask({ service, origin }: Asked, path: string, input: string | undefined
 async function askOne(asked: Asked, input: string | undefined, warning?: typeof NO_INPUT): Promise<Reply> {
   const path = pathOf(asked.request);
   const answer = await ask(asked, path, input);
-  const failed = answer.verdict.reasons[0]!.code === "policy_error";
+  const failed = answer.reasons[0]!.code === "policy_error";
   return failed ? failureOfAnswer(answer) : replyTo(path, answer, warning);
 }
 
@@ -46,7 +46,7 @@ function getData(asked: Asked): Promise<Reply> {
 async function postDefault(asked: Asked): Promise<Reply> {
   const answer = await ask(asked, DEFAULT_DECISION, asked.body);
   if (!answer.answered) return failureOfAnswer(answer);
-  if (answer.result !== undefined) return { status: 200, body: new RawJson(answer.result) };
+  if (answer.value !== undefined) return { status: 200, body: new RawJson(answer.value) };
   const undefinedDocument = { code: "undefined_document", message: "document undefined: data.system.main" };
   return failure(404, undefinedDocument, answer.decisionId);
 }

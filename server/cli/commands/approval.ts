@@ -4,7 +4,14 @@ import { subcommand } from "../help.js";
 import { type Output, print } from "../output.js";
 import { callService, serviceCommand, servicePath } from "../service.js";
 
-type Approval = Call & { id: string; status: string; roles: string[]; expiresAt: string };
+interface Approval extends Call {
+  id: string;
+  status: string;
+  roles: string[];
+  expiresAt: string;
+  grant?: string;
+  labels?: string[];
+}
 
 const ANSWERS = { approve: "Let one waiting call run, once", refuse: "Refuse a waiting call" };
 
@@ -49,21 +56,15 @@ export function addApprovalCommands(program: Command): void {
   }
 }
 
-function describe({
-  id,
-  status,
-  roles,
-  expiresAt,
-  subject,
-  action,
-  environment,
-  resource,
-}: Approval): string[] {
+function describe(approval: Approval): string[] {
+  const { id, status, roles, expiresAt, subject, action, environment, resource, grant, labels } = approval;
   return [
     `${id}  ${status}  (needs ${roles.join(" or ")}; expires ${expiresAt})`,
     `  subject:   ${subject.id}${subject.tenant ? ` of ${subject.tenant}` : ""}${subject.agent ? `, through ${subject.agent}` : ""}`,
     `  tool:      ${action.name}${environment?.server ? ` on ${environment.server}` : ""}`,
     `  arguments: ${JSON.stringify(action.arguments ?? {})}`,
     ...(resource ? [`  resource:  ${JSON.stringify(resource)}`] : []),
+    ...(grant ? [`  grant:     ${grant}`] : []),
+    ...(labels?.length ? [`  labels:    ${labels.join(", ")}`] : []),
   ];
 }

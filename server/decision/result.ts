@@ -1,10 +1,11 @@
 // What a policy returns.
 import { z } from "zod";
 import type { Effect } from "../audit/stored.js";
-import { type Reason, SENSITIVITIES } from "../call.js";
+import { type Action, type Reason, SENSITIVITIES } from "../call.js";
 import { messageOf, OctroiError } from "../errors.js";
 import { checked, plainText } from "../json/check.js";
 import { durationSchema } from "../time/duration.js";
+import type { PolicyInput } from "./input.js";
 
 const reasonSchema = z.strictObject({ code: plainText(128), message: z.string().default("") });
 
@@ -25,39 +26,47 @@ const decisionSchema = z.strictObject({
 });
 
 /** An allow with an `approval` or a `budget` holds only once the service has met them. */
-export type Verdict = Omit<z.infer<typeof decisionSchema>, "reasons"> & {
+export interface PolicyResult extends Omit<z.infer<typeof decisionSchema>, "reasons"> {
   /** Never empty; the decisive one comes first. */
   reasons: Reason[];
-};
+  /** The call that an allow covers. */
+  action?: Pick<Action, "name" | "arguments" | "properties">;
+  /** What the policy was given. Absent when the call was denied before that. */
+  evaluated?: { input: PolicyInput; json: string };
+  /** How long the policy ran. */
+  micros?: number;
+  /** Whether its server only observes this subject, so that no approval, budget or dedupe window applies. */
+  observing?: boolean;
+}
 
 const compiledDecisionSchema = z.compile(decisionSchema, { strict: true });
 
 const GRANTED: Reason = { code: "granted", message: "the policy allows this call" };
 const DENIED: Reason = { code: "denied", message: "the policy does not allow this call" };
 
-export function denial(code: string, message: string): Verdict {
+export function denial(code: string, message: string): Pick<PolicyResult, "allow" | "reasons"> {
   return { allow: false, reasons: [{ code, message }] };
 }
 
 export const NO_POLICY = denial("no_policy", "no bundle is active: push one with `octroi bundle push`");
 export const UNCONFIRMED = denial("unavailable", "this replica can't confirm the active policy");
 
-/** For the calls that have no deny to give. */
-export function asError({ reasons: [reason] }: Verdict): OctroiError {
+/** For requests whose response has no way to say deny. */
+export function asError({ reasons: [reason] }: PolicyResult): OctroiError {
   return new OctroiError("unavailable", reason!.code, reason!.message);
 }
 
-export function effectOf({ allow, approval }: Verdict): Effect {
+export function effectOf({ allow, approval }: PolicyResult): Effect {
   return allow ? (approval ? "approval" : "allow") : "deny";
 }
 
-export function verdictOfAllow(value: unknown): Verdict {
+export function resultOfAllow(value: unknown): PolicyResult {
   if (value === true) return { allow: true, reasons: [GRANTED] };
   if (value === false || value === undefined) return { allow: false, reasons: [DENIED] };
   return denial("policy_error", "the policy's `allow` is not a boolean");
 }
 
-export function verdictOfDecision(value: unknown): Verdict {
+export function resultOfDecision(value: unknown): PolicyResult {
   try {
     const decision = checked(compiledDecisionSchema, value);
     const standard = decision.allow ? GRANTED : DENIED;
