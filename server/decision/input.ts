@@ -46,6 +46,8 @@ export function policyInput(call: Call, admitted: Partial<Admitted> | undefined,
     environment: {
       server: environment?.server,
       session: environment?.session,
+      cwd: environment?.cwd,
+      home: environment?.home,
       properties: environment?.properties,
       time,
       labels: facts.labels?.length ? facts.labels : undefined,

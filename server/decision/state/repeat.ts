@@ -19,7 +19,10 @@ export function claimOf(
   const { action, resource, environment } = call!;
   const { name, arguments: args = {}, properties = {} } = concealAction(key, result.action!, entry);
   const tool = [subjectKey, environment?.server, action.method, name];
-  const fingerprint = keyOf(...tool, sortedJson([args, properties, { ...resource }]));
+  // The same command does something else in another folder. Stored fingerprints of calls with no folder still match.
+  const { cwd, home } = environment ?? {};
+  const folders = (cwd ?? home) === undefined ? [] : [cwd, home];
+  const fingerprint = keyOf(...tool, sortedJson([args, properties, { ...resource }]), ...folders);
   return {
     fingerprint,
     idempotencyKey: request.idempotencyKey && keyOf(...tool, request.idempotencyKey),

@@ -2,8 +2,8 @@
 import type { Reason } from "../../call.js";
 import type { Revision } from "../../control/revision.js";
 import type { Effect } from "../../audit/stored.js";
-import { judge } from "../../decision/judge.js";
-import { effectOf, type Verdict } from "../../decision/verdict.js";
+import { evaluateCall } from "../../decision/evaluate.js";
+import { effectOf, type PolicyResult } from "../../decision/result.js";
 import type { Case } from "./file.js";
 
 export interface CaseAnswer {
@@ -21,8 +21,8 @@ export interface CaseResult extends Omit<Case, "facts" | "enforce"> {
 export async function runCases(revision: Revision, cases: Case[]): Promise<CaseResult[]> {
   const results: CaseResult[] = [];
   for (const { facts, enforce, ...shown } of cases) {
-    const { verdict } = await judge(enforce ? enforcing(revision) : revision, shown.call, facts);
-    const answer = answerOf(verdict);
+    const result = await evaluateCall(enforce ? enforcing(revision) : revision, shown.call, facts);
+    const answer = answerOf(result);
     results.push({ ...shown, passed: isExpected(shown, answer), answer });
   }
   return results;
@@ -32,9 +32,9 @@ function enforcing(revision: Revision): Revision {
   return { ...revision, manifest: revision.manifest && { ...revision.manifest, observes: () => false } };
 }
 
-function answerOf(verdict: Verdict): CaseAnswer {
-  const { reasons, grant, approval } = verdict;
-  const effect = effectOf(verdict);
+function answerOf(result: PolicyResult): CaseAnswer {
+  const { reasons, grant, approval } = result;
+  const effect = effectOf(result);
   if (effect !== "approval") return { effect, reasons, grant };
   const message = `a person with the role ${approval!.roles.join(" or ")} must approve this call`;
   return { effect, reasons: [{ code: "approval_required", message }], grant };
