@@ -4,7 +4,7 @@ import { withLock } from "./lock.js";
 import { root, run } from "./run.js";
 
 const SOURCE_FOLDERS = ["server", "clients/typescript/src"];
-const BUILD_SETTINGS = ["package.json", "package-lock.json", "tsconfig.json"];
+const BUILD_SETTINGS = ["package-lock.json", "scripts/transpile.js"];
 const BUILD_STAMP = join(root, "dist/.built");
 
 /** Progress goes to standard error, so that standard output is the caller's alone. */
@@ -16,7 +16,7 @@ export function prepareProject() {
     if (!isInstalled())
       run("npm", ["ci", "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund"], ASIDE);
     if (isBuilt()) return;
-    run("npm", ["run", "--silent", "build"], ASIDE);
+    run(process.execPath, ["scripts/transpile.js"], ASIDE);
     writeFileSync(BUILD_STAMP, "");
   });
 }

@@ -49,10 +49,10 @@ export function regoBundle(rules, { settings, ...options } = {}) {
   return opaBundle({ "authz.rego": `package mcp.authz\n\n${rules}\n`, ...data }, options);
 }
 
-/** The shipped pack with these settings (an object, or YAML text) and any further `files`. */
-export function packBundle(settings, { files = {}, ...options } = {}) {
+/** The shipped pack with these settings (an object, or YAML text) and any further `files`, from the checkout `from`. */
+export function packBundle(settings, { files = {}, from = repository, ...options } = {}) {
   const folder = tempFolder();
-  cpSync(join(repository, "bundles/pack"), folder, { recursive: true });
+  cpSync(join(from, "bundles/pack"), folder, { recursive: true });
   rmSync(join(folder, "octroi/data.yaml"));
   const data = typeof settings === "string" ? settings : JSON.stringify(settings);
   writeFiles(folder, { "octroi/data.yaml": data, ...files });

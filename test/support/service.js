@@ -24,10 +24,10 @@ export function cleanEnvironment() {
 }
 
 /** Runs the command line to its end. Resolves to `{ code, stdout, stderr }`, whatever the code. */
-export function octroi(args, { env, cwd, input } = {}) {
+export function octroi(args, { env, cwd, input, program = cliPath } = {}) {
   const options = { cwd, env: { ...cleanEnvironment(), ...env }, maxBuffer: 1 << 28 };
   return new Promise((resolve) => {
-    const child = execFile(process.execPath, [cliPath, ...args], options, (error, stdout, stderr) =>
+    const child = execFile(process.execPath, [program, ...args], options, (error, stdout, stderr) =>
       resolve({ code: error ? (error.code ?? 1) : 0, stdout, stderr }),
     );
     child.stdin.end(input);
@@ -56,15 +56,17 @@ export async function createDatabase(clusterUrl) {
  * - bundle: an archive to push
  * - store: "postgres" (a new database) or "pglite"; databaseUrl: an existing database, as for a second replica
  * - config: the settings file's content; args and env: more flags and variables; dataDir; http: HOST:PORT
+ * - program: the command line's entry point, if it is not this checkout's
  */
 export async function startService(options = {}) {
   const { store = "postgres", dataDir = tempFolder(), http = "127.0.0.1:0", args = [], config } = options;
+  const { program = cliPath } = options;
   const databaseUrl = options.databaseUrl ?? (store === "postgres" ? await createDatabase() : undefined);
   const flags = ["--http", http, "--grpc", "127.0.0.1:0", "--data-dir", dataDir];
   flags.push("--trust", testKey().publicFile, ...args);
   if (config) flags.push("--config", join(tempFolder({ "c.yaml": JSON.stringify(config) }), "c.yaml"));
   const env = { OCTROI_ADMIN_TOKEN: adminToken, OCTROI_AUDIT_KEY: auditKey, DATABASE_URL: databaseUrl };
-  const child = spawn(process.execPath, [cliPath, "serve", ...flags], {
+  const child = spawn(process.execPath, [program, "serve", ...flags], {
     env: { ...cleanEnvironment(), ...env, ...options.env },
   });
   const exited = once(child, "close").then(([code]) => code);
@@ -119,6 +121,7 @@ export async function startService(options = {}) {
     record: (id) => ok("GET", `/v1/decisions/${id}`),
     cli: (cliArgs, more = {}) =>
       octroi(cliArgs, {
+        program,
         ...more,
         env: { OCTROI_URL: listening.http, OCTROI_TOKEN: adminToken, ...more.env },
       }),
