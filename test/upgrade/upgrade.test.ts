@@ -1,0 +1,141 @@
+// The release fills a store. Today's code must open all of it, and serve the released client and command line.
+import { join } from "node:path";
+import { codeOf, complete, newClerk, office, redeem } from "../state/office.js";
+import { packBundle } from "../support/bundles.js";
+import { tempFolder } from "../support/files.js";
+import { releasedClient, releasedOctroi, releaseFolder, startRelease } from "../support/release.js";
+import { startService } from "../support/service.js";
+import { makeHistory, readFeed } from "./history.js";
+
+const { Octroi } = await releasedClient();
+/** With no audit key in the environment, the service keeps one in its data folder. */
+const env = { OCTROI_AUDIT_KEY: undefined };
+
+describe.each(["postgres", "pglite"])("after an upgrade on %s", (store) => {
+  let before, service;
+  const codeFor = async (call) => codeOf(await service.decide(call, before.tokens.enforcer));
+  const sameSubject = ({ subject }, ...call) => newClerk(subject)(...call);
+
+  beforeAll(async () => {
+    const release = await startRelease({ store, env, args: ["--dev"] });
+    before = await makeHistory(release).finally(release.stop);
+    const { dataDir, databaseUrl } = release;
+    service = await startService({ store, env, args: ["--dev"], dataDir, databaseUrl });
+  });
+  afterAll(() => service?.stop());
+
+  test("every listing and record has all that it had", async () => {
+    for (const [path, { replicas: _, ...answer }] of Object.entries(before.answers))
+      expect({ [path]: await service.ok("GET", path) }).toMatchObject({ [path]: answer });
+  });
+
+  test("an export has the same lines", async () => {
+    const { body } = await service.api("GET", "/v1/audit/export?format=jsonl");
+    expect(body.split("\n")).toEqual(expect.arrayContaining(before.exported.split("\n")));
+  });
+
+  test("tokens keep their rights and bindings, and a revoked one stays revoked", async () => {
+    const { otherTenant, revoked, enforcer } = before.tokens;
+    expect(await service.ok("GET", "/v1/whoami", { token: enforcer })).toMatchObject({
+      role: "enforcer",
+      server: "office",
+    });
+    expect((await service.ok("GET", "/v1/decisions", { token: otherTenant })).decisions).toEqual([]);
+    expect((await service.api("GET", "/v1/whoami", { token: revoked })).status).toBe(401);
+  });
+
+  test.each([
+    ["read", "granted"],
+    ["denied", "no_grant"],
+    ["finished", "duplicate"],
+    ["running", "in_progress"],
+    ["refused", "denied"],
+    ["paid", "budget_exhausted"],
+    ["blocked", "blocked"],
+  ])("the %s call is now answered with %s", async (name, code) => {
+    expect(await codeFor(before.calls[name])).toBe(code);
+  });
+
+  test("an approval is spent once, and a pending one can still be given", async () => {
+    const { calls, decisions, tokens } = before;
+    expect([await codeFor(calls.approved), await codeFor(calls.approved)]).toEqual([
+      "granted",
+      "approval_required",
+    ]);
+    await service.ok("POST", `/v1/approvals/${decisions.pending.approval.id}/approve`, {
+      token: tokens.approver,
+    });
+    expect(await codeFor(calls.pending)).toBe("granted");
+  });
+
+  test("what is left of a budget can be spent, labels still count, and a block can be lifted", async () => {
+    const { calls, block } = before;
+    expect(await codeFor(sameSubject(calls.paid, "pay", { amount: 0.1 }))).toBe("granted");
+    expect(await codeFor(sameSubject(calls.private, "send"))).toBe("tainted");
+    await service.ok("DELETE", `/v1/blocks/${block.id}`);
+    expect(await codeFor(calls.blocked)).toBe("granted");
+  });
+
+  test("a ticket is redeemed once, and a running call can be completed", async () => {
+    const { calls, decisions, tokens } = before;
+    const spend = async () => (await redeem(service, decisions.ticketed.ticket, tokens.enforcer)).status;
+    expect([await spend(), await spend()]).toEqual([200, 409]);
+    await complete(service, decisions.running, { result: { removed: 2 } }, tokens.enforcer);
+    expect((await service.decide(calls.running)).previous.result).toEqual({ removed: 2 });
+  });
+
+  test("a secret argument gets the digest that it had", async () => {
+    const [earlier, now] = [before.decisions.secret, await service.decide(before.calls.secret)];
+    const digestOf = async ({ decisionId }) => (await service.record(decisionId)).arguments.password;
+    expect(await digestOf(earlier)).toMatch(/^hmac-sha256:/);
+    expect(await digestOf(now)).toBe(await digestOf(earlier));
+  });
+
+  test.each(["url", "grpcUrl"])("the released client makes every call at the service's %s", async (field) => {
+    const client = new Octroi({ url: service[field], token: before.tokens.enforcer, timeoutMs: 60_000 });
+    const clerk = newClerk();
+    const { subject, environment } = clerk("look");
+    const [read, write, invalid] = await Promise.all(
+      [clerk("look"), clerk("remove"), clerk("look", { extra: 1 })].map((call) => client.decide(call)),
+    );
+    expect([read, write, invalid].map(codeOf)).toEqual(["granted", "granted", "invalid_arguments"]);
+    const result = { phone: "555-0100", city: "Oslo" };
+    const screened = await client.complete({ decisionId: read.decisionId, status: "ok", result });
+    expect(screened.result).toEqual({ phone: expect.stringContaining("REDACTED"), city: "Oslo" });
+    expect((await client.redeem(write.ticket)).action.arguments).toEqual({ mode: "soft" });
+    const tools = [{ name: "look" }, { name: "unlisted" }];
+    expect((await client.filterTools({ subject, environment, tools })).tools).toMatchObject([
+      { name: "look" },
+    ]);
+    expect((await client.screen({ text: "plain" })).text).toBe("plain");
+    client.close();
+  });
+
+  test("a feed's cursor goes on where it was", async () => {
+    const { decisionId } = await service.decide(newClerk()("look"));
+    const { ids } = await readFeed(service, before.cursor);
+    expect(ids).toContain(decisionId);
+    expect(ids).not.toContain(before.decisions.read.decisionId);
+  });
+
+  test("old and new rows verify against the old checkpoints, with the released command line", async () => {
+    const lines = before.checkpoints.map((checkpoint) => JSON.stringify(checkpoint));
+    const file = join(tempFolder({ "kept.jsonl": lines.join("\n") }), "kept.jsonl");
+    const { stdout } = await releasedOctroi(["audit", "verify", "--json", "--checkpoints", file], {
+      env: { OCTROI_URL: service.url, OCTROI_TOKEN: service.adminToken },
+    });
+    expect(lines).not.toEqual([]);
+    expect(JSON.parse(stdout)).toMatchObject({ intact: true, sealsChecked: true });
+  });
+
+  test("every stored bundle can be activated, and the released pack is still taken", async () => {
+    const guest = before.calls.denied;
+    await service.ok("POST", "/v1/bundles/rollback");
+    expect(await service.decide(guest)).toMatchObject({ allow: true, revision: "own-rego" });
+    await service.ok("POST", "/v1/bundles/candidate/activate");
+    expect(await service.decide(guest)).toMatchObject({ allow: false, revision: "candidate" });
+    const pushed = await service.push(packBundle(office, { from: releaseFolder, revision: "again" }));
+    expect(pushed).toMatchObject({ revision: "again" });
+    expect(await codeFor(guest)).toBe("no_grant");
+  });
+});
