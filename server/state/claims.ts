@@ -36,6 +36,9 @@ export async function findClaim(
      ORDER BY ${RETRY} IS TRUE DESC, (idempotency_key = $2) IS TRUE DESC LIMIT 1`,
     [request.fingerprint, request.idempotencyKey, request.attempt, new Date(now)],
   );
+  // After a restart, the primary shows commits that its synchronous standby may lack. Only a write waits for that.
+  if (existing?.relation === "retry")
+    await tx.query("UPDATE octroi.claims SET attempt = attempt WHERE decision = $1", [existing.decision]);
   return existing;
 }
 

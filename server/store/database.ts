@@ -2,7 +2,7 @@ import { hash } from "node:crypto";
 import { messageOf, OctroiError } from "../errors.js";
 
 export interface Queryable {
-  /** One statement. A `bigint` comes back as a number, a `timestamptz` as a Date. */
+  /** One statement, at READ COMMITTED. A `bigint` comes back as a number, a `timestamptz` as a Date. */
   query<Row>(sql: string, values?: unknown[]): Promise<Row[]>;
 }
 
@@ -18,7 +18,7 @@ export interface Database extends Queryable {
 
 /** One database behind several pools, so that no kind of work can use up another's connections. */
 export interface Store {
-  /** Group commits and the replica's own checks. */
+  /** Batched writes to the record, and the replica's heartbeat. */
   record: Database;
   /** Transactions that read or change state. */
   state: Database;
@@ -26,6 +26,8 @@ export interface Store {
   reports: Database;
   /** Migrations and pruning, with no time limit. */
   owner: Database;
+  /** Runs, as the owner, a statement that no transaction may contain, such as one with CONCURRENTLY. */
+  outsideTransaction(sql: string): Promise<void>;
   /** Calls `onNotice` on each NOTIFY. A notice can be missed, so a listener must poll as well. */
   listen(channel: string, onNotice: () => void): void;
   close(): Promise<void>;
@@ -33,10 +35,6 @@ export interface Store {
 
 export function lockNamed(name: string): bigint {
   return hash("sha256", name, "buffer").readBigInt64BE();
-}
-
-export function lockStatement(lock: bigint): string {
-  return `SELECT pg_advisory_xact_lock('${lock}'::bigint)`;
 }
 
 /** Rethrows a driver's error. Whatever it was, the caller can't know that its write landed. */

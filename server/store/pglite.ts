@@ -24,6 +24,7 @@ export async function openPglite(dataDir: string): Promise<Store> {
     state: database,
     reports: database,
     owner: database,
+    outsideTransaction: async (sql) => void (await database.query(sql)),
     listen: (channel, onNotice) => void pglite.listen(channel, onNotice),
     async close() {
       await pglite.close();

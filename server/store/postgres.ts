@@ -1,7 +1,10 @@
 import pg from "pg";
 import type { Logger } from "pino";
-import { messageOf } from "../errors.js";
-import { type Database, databaseFailed, lockStatement, type Queryable, type Store } from "./database.js";
+import { type Connect, connector, disconnect } from "./connect.js";
+import { type Database, databaseFailed, type Store } from "./database.js";
+import { startMonitor } from "./monitor.js";
+import { type Connection, createPool, type Pool } from "./pool.js";
+import { beginWith } from "./session.js";
 
 export interface PostgresOptions {
   url: string;
@@ -12,142 +15,119 @@ export interface PostgresOptions {
 }
 
 const REPORT_TIMEOUT_MS = 60_000;
-const RELISTEN_MS = 1000;
-const KEEP_ALIVE_MS = 10_000;
+const NO_TIMEOUT = 0;
 
-const types = new pg.TypeOverrides();
-types.setTypeParser(pg.types.builtins.INT8, Number);
+type Statement = [sql: string, values?: unknown[]];
 
-/** A dead connection fails its next query too, and that is where it is reported. */
-function ignore(): void {}
+/** Sends statements in one round trip, and resolves to the rows of each. */
+type Send = (...statements: Statement[]) => Promise<never[][]>;
 
+type Borrow = <T>(work: (send: Send, marker: bigint) => Promise<T>) => Promise<T>;
+
+/** Holds at most 18 connections: 17 in its pools, and the monitor's. */
 export function openPostgres({ url, ownerUrl, timeoutMs, log }: PostgresOptions): Store {
-  const shared = {
-    connectionTimeoutMillis: timeoutMs,
-    application_name: "octroi",
-    keepAlive: true,
-    keepAliveInitialDelayMillis: KEEP_ALIVE_MS,
-    types,
-  };
-  const suspicion = { since: 0 };
-  const closers: (() => Promise<void>)[] = [];
+  const connect = connector(url, timeoutMs);
+  const connectOwner = ownerUrl === undefined ? connect : connector(ownerUrl, timeoutMs);
+  const monitor = startMonitor(connect, log);
+  const pools: Pool[] = [];
 
-  // The time-out is kept on this side: a frozen server enforces none.
-  function pool(connectionString: string, max: number, queryTimeoutMs?: number): Database {
-    const connections = new pg.Pool({ ...shared, connectionString, max, query_timeout: queryTimeoutMs });
-    connections.on("error", ignore).on("connect", (client) => client.on("error", ignore));
-    closers.push(() => connections.end());
-    return poolDatabase(borrower(connections, suspicion), queryTimeoutMs);
+  function discard(pool: Pool, connection: Connection, error: unknown): void {
+    if (isFromBackend(error)) return pool.discard(connection);
+    // PostgreSQL doesn't notice that a client has left while it waits, as for a synchronous standby. So the connection
+    // is not replaced until its transaction has ended. Cancelling that would expose a commit that no standby has.
+    pool.discard(connection, monitor.untilFree(connection.marker));
+    // The server may be gone, and then each idle connection would cost a time-out of its own.
+    for (const each of pools) each.closeIdle();
   }
 
-  return {
-    record: pool(url, 4, timeoutMs),
-    state: pool(url, 8, timeoutMs),
-    reports: pool(url, 4, REPORT_TIMEOUT_MS),
-    owner: pool(ownerUrl ?? url, 1),
-    listen(channel, onNotice) {
-      closers.push(listen({ ...shared, connectionString: url }, channel, onNotice, log));
-    },
-    async close() {
-      await Promise.all(closers.map((close) => close()));
-    },
-  };
-}
-
-type Borrow = <T>(work: (send: Queryable["query"], isBroken: () => boolean) => Promise<T>) => Promise<T>;
-
-/**
- * Lends connections, and drops one whose statement failed. When one falls silent, its server may be gone, so
- * every connection that has been idle since is dropped too, in all pools, instead of costing a time-out each.
- */
-function borrower(pool: pg.Pool, suspicion: { since: number }): Borrow {
-  const idleSince = new WeakMap<pg.PoolClient, number>();
-
-  async function connect(): Promise<pg.PoolClient> {
-    for (;;) {
-      const client = await pool.connect().catch(databaseFailed);
-      if ((idleSince.get(client) ?? Infinity) > suspicion.since) return client;
-      client.release(true);
-    }
+  function borrower(open: Connect, size: number, statementMs: number): Borrow {
+    const pool = createPool(open, size, timeoutMs);
+    pools.push(pool);
+    return async (work) => {
+      const connection = await pool.acquire().catch(databaseFailed);
+      let failure: unknown;
+      function fail(error: unknown): never {
+        if (!failure) discard(pool, connection, (failure = error));
+        return databaseFailed(failure);
+      }
+      const send: Send = (...statements) => roundTrip(connection.client, statements, statementMs).catch(fail);
+      try {
+        return await work(send, connection.marker);
+      } finally {
+        if (!failure) pool.release(connection);
+      }
+    };
   }
 
-  return async (work) => {
-    const client = await connect();
-    let broken = false;
-    function fail(error: unknown): never {
-      broken = true;
-      if (!(error instanceof pg.DatabaseError)) suspicion.since = performance.now();
-      return databaseFailed(error);
-    }
-    try {
-      return await work(
-        (sql, values) => send(client, sql, values).then(lastRows<never>, fail),
-        () => broken,
-      );
-    } finally {
-      idleSince.set(client, performance.now());
-      client.release(broken);
-    }
+  const database = (size: number, statementMs: number): Database =>
+    databaseOn(borrower(connect, size, statementMs), statementMs);
+  const borrowOwner = borrower(connectOwner, 1, NO_TIMEOUT);
+  return {
+    record: database(4, timeoutMs),
+    state: database(8, timeoutMs),
+    reports: database(4, REPORT_TIMEOUT_MS),
+    owner: databaseOn(borrowOwner, NO_TIMEOUT),
+    outsideTransaction: (sql) => borrowOwner(async (send) => void (await send([sql]))),
+    listen: (channel, onNotice) => monitor.listen(channel, onNotice),
+    close() {
+      for (const each of [monitor, ...pools]) each.close();
+      return Promise.resolve();
+    },
   };
 }
 
-/** The driver's callbacks are born in V8's old generation, and would keep the values until a full collection. */
-function send(client: pg.PoolClient, sql: string, values: unknown[] = []): Promise<pg.QueryResult> {
-  const lent = [...values];
-  return client.query(sql, lent).finally(() => lent.fill(undefined));
+/** Whether the backend itself failed the statement, and so has ended its transaction. A pooler's errors are class 08. */
+function isFromBackend(error: unknown): boolean {
+  return error instanceof pg.DatabaseError && !error.code?.startsWith("08");
 }
 
-function lastRows<Row>(result: pg.QueryResult | pg.QueryResult[]): Row[] {
-  return [result].flat().at(-1)!.rows as Row[];
-}
-
-function poolDatabase(borrow: Borrow, timeoutMs = 0): Database {
-  // The server ends a transaction whose replica has hung or vanished, so that its locks don't outlive it.
-  const begin = `BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL statement_timeout = ${timeoutMs};
-    SET LOCAL idle_in_transaction_session_timeout = ${timeoutMs}`;
+function databaseOn(borrow: Borrow, timeoutMs: number): Database {
+  const begin = beginWith(timeoutMs);
   return {
-    query: (sql, values) => borrow((send) => send(sql, values)),
+    query: (sql, values) =>
+      borrow(async (send, marker) => (await send([begin(marker)], [sql, values], ["COMMIT"]))[1]!),
     transaction: (work, lock) =>
-      borrow(async (send, isBroken) => {
+      borrow(async (send, marker) => {
+        const query = async (sql: string, values?: unknown[]) => (await send([sql, values]))[0]!;
+        await query(begin(marker, lock));
+        let result;
         try {
-          await send(lock === undefined ? begin : `${begin}; ${lockStatement(lock)}`);
-          const result = await work({ query: send, script: send });
-          await send("COMMIT");
-          return result;
+          result = await work({ query, script: query });
         } catch (error) {
-          if (!isBroken()) await send("ROLLBACK");
+          await query("ROLLBACK");
           throw error;
         }
+        await query("COMMIT");
+        return result;
       }),
   };
 }
 
-/** Keeps one connection listening until the returned function is called. */
-function listen(
-  config: pg.ClientConfig,
-  channel: string,
-  onNotice: () => void,
-  log: Logger,
-): () => Promise<void> {
-  let client: pg.Client;
-  let retry: NodeJS.Timeout | undefined;
-  const reconnectLater = (): void => void (retry = setTimeout(connect, RELISTEN_MS));
-
-  function connect(): void {
-    const next = (client = new pg.Client(config));
-    next.on("notification", onNotice).on("error", ignore).on("end", reconnectLater);
-    next
-      .connect()
-      .then(() => next.query(`LISTEN ${pg.escapeIdentifier(channel)}`))
-      .catch((error: unknown) => {
-        log.debug({ error: messageOf(error) }, "cannot listen for changes; polling instead");
-        void next.end();
-      });
+async function roundTrip(client: pg.Client, statements: Statement[], timeoutMs: number): Promise<never[][]> {
+  // The time-out is also kept on this side, because a frozen server enforces none, and no server does during a commit.
+  const giveUp = (): void => disconnect(client, new Error(`no answer within ${timeoutMs} ms`));
+  const timer = timeoutMs === NO_TIMEOUT ? undefined : setTimeout(giveUp, timeoutMs);
+  // If someone cancels the wait for a synchronous standby, COMMIT succeeds, with a warning from this routine.
+  let missedStandby = false;
+  const onNotice = ({ routine }: { routine?: string }) => (missedStandby ||= routine === "SyncRepWaitForLSN");
+  const copies = statements.map(([, values = []]) => [...values]);
+  client.on("notice", onNotice);
+  try {
+    const { stream } = client.connection;
+    stream.cork();
+    const results = statements.map(([sql], index) => client.query(sql, copies[index]));
+    stream.uncork();
+    const rows = (await Promise.all(results)).map(lastRows);
+    if (missedStandby) throw new Error("the commit did not reach the synchronous standby");
+    return rows;
+  } finally {
+    clearTimeout(timer);
+    client.off("notice", onNotice);
+    // The driver's callbacks are allocated in V8's old generation, and would keep the values until a full collection.
+    for (const values of copies) values.fill(undefined);
   }
+}
 
-  connect();
-  return () => {
-    clearTimeout(retry);
-    return client.off("end", reconnectLater).end();
-  };
+function lastRows(result: pg.QueryResult | pg.QueryResult[]): never[] {
+  return (Array.isArray(result) ? result.at(-1)! : result).rows as never[];
 }

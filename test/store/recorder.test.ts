@@ -1,3 +1,4 @@
+// The recorder, behind PgBouncer and on a database whose session settings are all unusual.
 import { pino } from "pino";
 import { idSource, timeOfId } from "../../server/audit/id.js";
 import { auditKey } from "../../server/audit/key.js";
@@ -5,17 +6,18 @@ import { createRecorder } from "../../server/audit/recorder.js";
 import { decisionLock } from "../../server/audit/writers/groups.js";
 import { migrate } from "../../server/store/migrate.js";
 import { openPostgres } from "../../server/store/postgres.js";
-import { createDatabase } from "../support/service.js";
+import { createOddDatabase } from "./odd-database.js";
+import { startPgBouncer } from "./pgbouncer.js";
 
 const MIDNIGHT = Date.parse("2031-05-06");
 const log = pino({ level: "silent" });
-let databaseUrl, store, now, recorder;
+let bouncer, store, now, recorder;
 
 const row = (more) => ({ id: recorder.nextId(), type: "admin", facets: {}, body: "{}", ...more });
 const chainOf = async ({ id }) =>
   (
     await store.record.query(
-      "SELECT chain, seq, seal IS NOT NULL AS sealed, tableoid::regclass::text AS part FROM octroi.records WHERE id = $1",
+      "SELECT chain, seq, seal IS NOT NULL AS sealed, (SELECT 'octroi.' || relname FROM pg_class WHERE oid = records.tableoid) AS part FROM octroi.records WHERE id = $1",
       [id],
     )
   )[0];
@@ -31,15 +33,15 @@ const recorderOn = (on) =>
   });
 
 beforeAll(async () => {
-  databaseUrl = await createDatabase();
-  store = openPostgres({ url: `${databaseUrl}?options=-c%20synchronous_commit=off`, timeoutMs: 5000, log });
+  bouncer = await startPgBouncer(await createOddDatabase());
+  store = openPostgres({ url: bouncer.url, timeoutMs: 5000, log });
   await migrate(store);
 });
 beforeEach(() => {
   now = MIDNIGHT - 1;
   recorder = recorderOn(store);
 });
-afterAll(() => store.close());
+afterAll(() => store.close().then(bouncer.stop));
 
 test("ids rise through a crowded millisecond and a clock that steps back", () => {
   const next = idSource(() => now);
@@ -97,6 +99,7 @@ test.each(["append('', '{}')", "append_outcomes('{}', NULL, '{}', '', '{}')"])(
   "%s commits synchronously even where the database would not",
   async (call) => {
     const setting = await store.state.transaction(async (tx) => {
+      await tx.script("SET LOCAL synchronous_commit = off");
       const before = await tx.query("SHOW synchronous_commit");
       await tx.query(`SELECT octroi.${call}`);
       return [...before, ...(await tx.query("SHOW synchronous_commit"))];
@@ -151,12 +154,5 @@ describe("outcomes that share a commit", () => {
         .map(() => ({ count: 1 })),
     );
     expect(counts.length).toBeGreaterThan(0);
-  });
-
-  test("none is taken where the database's isolation would hide a rival", async () => {
-    const url = `${databaseUrl}?options=-c%20default_transaction_isolation=serializable`;
-    const strict = openPostgres({ url, timeoutMs: 5000, log });
-    expect(await recorderOn(strict).appendOutcome(outcome())).toBe(false);
-    await strict.close();
   });
 });

@@ -1,4 +1,4 @@
-import type { Queryable } from "../../store/database.js";
+import type { Queryable, Store } from "../../store/database.js";
 import { dayName } from "../days.js";
 
 interface Partition {
@@ -20,14 +20,14 @@ export function partitionsBefore(db: Queryable, table: Table, day: number): Prom
 }
 
 /** Resolves to the names of the days that it dropped. */
-export async function dropDays(owner: Queryable, table: Table, day: number): Promise<string[]> {
-  const partitions = await partitionsBefore(owner, table, day);
+export async function dropDays(store: Store, table: Table, day: number): Promise<string[]> {
+  const partitions = await partitionsBefore(store.owner, table, day);
   for (const { name, detaching } of partitions) {
     // Dropping an attached partition would lock its parent, and every decision would queue behind a long reader.
     const how = detaching ? "FINALIZE" : "CONCURRENTLY";
     if (detaching !== null)
-      await owner.query(`ALTER TABLE octroi.${table} DETACH PARTITION octroi.${name} ${how}`);
-    await owner.query(`DROP TABLE IF EXISTS octroi.${name}`);
+      await store.outsideTransaction(`ALTER TABLE octroi.${table} DETACH PARTITION octroi.${name} ${how}`);
+    await store.owner.query(`DROP TABLE IF EXISTS octroi.${name}`);
   }
   return partitions.map(({ name }) => name.replace(/^.*(\d{4})(\d\d)(\d\d)$/, "$1-$2-$3"));
 }

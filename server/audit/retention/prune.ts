@@ -25,8 +25,8 @@ export async function pruneRecords(keeper: Keeper, by: Actor, moment: number): P
   const day = dayOf(pastMoment(keeper, moment));
   const before = isoTime(day);
   await recordRemoval(keeper, by, { name: "record.prune", before });
-  await dropDays(keeper.store.owner, "payloads", day);
-  const days = await dropDays(keeper.store.owner, "records", day);
+  await dropDays(keeper.store, "payloads", day);
+  const days = await dropDays(keeper.store, "records", day);
   return { before, days, bundles: await pruneBundles(keeper, by) };
 }
 
@@ -35,7 +35,7 @@ export async function expirePayloads(keeper: Keeper, by: Actor, moment: number):
   const { owner } = keeper.store;
   const before = isoTime(pastMoment(keeper, moment));
   await recordRemoval(keeper, by, { name: "record.expire", before });
-  await dropDays(owner, "payloads", dayOf(moment));
+  await dropDays(keeper.store, "payloads", dayOf(moment));
   for (let after: string | undefined = firstIdAt(0); after;) {
     const last: { id: string }[] = await owner.query(
       `WITH gone AS (

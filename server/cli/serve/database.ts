@@ -1,6 +1,7 @@
 import { mkdir } from "node:fs/promises";
 import type { Logger } from "pino";
 import { messageOf, OctroiError } from "../../errors.js";
+import { connector } from "../../store/connect.js";
 import type { Store } from "../../store/database.js";
 import { migrate } from "../../store/migrate.js";
 import { openPostgres } from "../../store/postgres.js";
@@ -19,6 +20,9 @@ export async function openStore(settings: Settings, log: Logger): Promise<Store>
       "DATABASE_OWNER_URL is set without DATABASE_URL: set both",
     );
   }
+  for (const [name, each] of Object.entries({ DATABASE_URL: url, DATABASE_OWNER_URL: ownerUrl })) {
+    if (each) checkUrl(name, each);
+  }
   const store = url
     ? openPostgres({ url, ownerUrl, timeoutMs: settings.limits.database, log })
     : await openEmbedded(dataDir, log);
@@ -34,6 +38,14 @@ export async function openStore(settings: Settings, log: Logger): Promise<Store>
       "unavailable",
       `cannot use the database (${messageOf(error.cause)}): ${cure}`,
     );
+  }
+}
+
+function checkUrl(name: string, url: string): void {
+  try {
+    connector(url, 0);
+  } catch (error) {
+    throw new OctroiError("invalid", "invalid_settings", `cannot use ${name}: ${messageOf(error)}`);
   }
 }
 

@@ -1,0 +1,114 @@
+// The driver's own pool can't try several hosts, and replaces a connection whose backend may still be running.
+import { randomBytes } from "node:crypto";
+import type pg from "pg";
+import { type Connect, disconnect } from "./connect.js";
+
+export interface Connection {
+  client: pg.Client;
+  /** An advisory lock that each of its transactions holds, so that another session can see whether one still runs. */
+  marker: bigint;
+}
+
+export interface Pool {
+  acquire(): Promise<Connection>;
+  release(connection: Connection): void;
+  /** Closes the connection. Its place in the pool stays taken until `gone` resolves. */
+  discard(connection: Connection, gone?: Promise<void>): void;
+  closeIdle(): void;
+  close(): void;
+}
+
+interface Waiter {
+  resolve(connection: Connection): void;
+  reject(error: unknown): void;
+  timer: NodeJS.Timeout;
+}
+
+const IDLE_MS = 10_000;
+
+export function createPool(connect: Connect, size: number, waitMs: number): Pool {
+  const idle: { connection: Connection; timer: NodeJS.Timeout }[] = [];
+  const waiters = new Set<Waiter>();
+  let taken = 0;
+  let opening = 0;
+  let closed = false;
+
+  function nextWaiter(): Waiter | undefined {
+    const [waiter] = waiters;
+    if (waiter) clearTimeout(waiter.timer);
+    waiters.delete(waiter!);
+    return waiter;
+  }
+
+  function grow(): void {
+    while (taken < size && opening < waiters.size) void open();
+  }
+
+  function freePlace(): void {
+    taken--;
+    grow();
+  }
+
+  async function open(): Promise<void> {
+    taken++;
+    opening++;
+    try {
+      const client = await connect().finally(() => opening--);
+      const connection = { client, marker: randomBytes(8).readBigInt64BE() };
+      client.on("error", () => closeIfIdle(connection));
+      release(connection);
+    } catch (error) {
+      nextWaiter()?.reject(error);
+      freePlace();
+    }
+  }
+
+  function release(connection: Connection): void {
+    if (closed) return discard(connection);
+    const waiter = nextWaiter();
+    if (waiter) waiter.resolve(connection);
+    else idle.push({ connection, timer: setTimeout(closeIfIdle, IDLE_MS, connection) });
+  }
+
+  function discard({ client }: Connection, gone = Promise.resolve()): void {
+    disconnect(client);
+    void gone.then(freePlace);
+  }
+
+  function closeIfIdle(connection: Connection): void {
+    const index = idle.findIndex((entry) => entry.connection === connection);
+    if (index < 0) return;
+    clearTimeout(idle.splice(index, 1)[0]!.timer);
+    discard(connection);
+  }
+
+  function closeIdle(): void {
+    while (idle.length > 0) closeIfIdle(idle[0]!.connection);
+  }
+
+  function acquire(): Promise<Connection> {
+    if (closed) return Promise.reject(new Error("the store is closed"));
+    const entry = idle.pop();
+    if (entry) {
+      clearTimeout(entry.timer);
+      return Promise.resolve(entry.connection);
+    }
+    return new Promise((resolve, reject) => {
+      const waiter = { resolve, reject, timer: setTimeout(giveUp, waitMs) };
+      function giveUp(): void {
+        waiters.delete(waiter);
+        reject(new Error(`no connection was free within ${waitMs} ms`));
+      }
+      waiters.add(waiter);
+      grow();
+    });
+  }
+
+  function close(): void {
+    closed = true;
+    while (waiters.size > 0) nextWaiter()!.reject(new Error("the store is closed"));
+    closeIdle();
+  }
+
+  return { acquire, release, discard, closeIdle, close };
+}
