@@ -1,4 +1,6 @@
 // The vocabulary of a tool call, shared by every layer. A fact that was left out is absent, never "".
+import type * as Messages from "../clients/typescript/src/messages.js";
+import type { RawJson } from "./json/raw.js";
 import type { JsonObject } from "./json/value.js";
 
 /** In rising order. */
@@ -12,44 +14,25 @@ export function exceeds(sensitivity: Sensitivity, limit: Sensitivity): boolean {
 export const KINDS = ["read", "write", "destructive"] as const;
 export type Kind = (typeof KINDS)[number];
 
-export interface Subject {
-  id: string;
-  type?: string;
-  roles?: string[];
-  tenant?: string;
-  agent?: string;
-  properties?: JsonObject;
-}
+/** The client declares the messages. In the service, their free-form members are known to be JSON. */
+type Parsed<Message> = {
+  [Key in keyof Message]: Key extends "arguments" | "properties" ? JsonObject | undefined : Message[Key];
+};
 
-export interface Action {
-  /** A tool's or a prompt's name, or a resource's URI. */
-  name: string;
+export type Subject = Parsed<Messages.Subject>;
+export type Resource = Parsed<Messages.Resource>;
+export type Environment = Parsed<Messages.Environment>;
+export type Reason = Messages.Reason;
+
+export interface Action extends Parsed<Messages.Action> {
   method: string;
-  arguments?: JsonObject;
-  /** The digest of the tool's live definition, from a caller that can see it. */
-  pin?: string;
   /** From AuthZEN, whose actions have them. */
   properties?: JsonObject;
 }
 
-export interface Resource {
-  type?: string;
-  id?: string;
-  tenant?: string;
-  sensitivity?: Sensitivity;
-  properties?: JsonObject;
-}
-
-export interface Environment {
-  server?: string;
-  session?: string;
-  /** The tool's working folder. A model can choose it, so it resolves relative paths and grants nothing. */
-  cwd?: string;
-  /** What `~` stands for. */
-  home?: string;
-  /** From an enforcer on the tool's disk: for a path or glob that the call names, the other real paths it leads to. */
-  resolved?: Record<string, string[]>;
-  properties?: JsonObject;
+export interface Decision extends Parsed<Omit<Messages.Decision, "subject" | "previous">> {
+  subject?: Subject;
+  previous?: { decisionId: string; result?: RawJson };
 }
 
 /** A proposed call whose subject is known. */
@@ -58,9 +41,4 @@ export interface Call {
   action: Action;
   resource?: Resource;
   environment?: Environment;
-}
-
-export interface Reason {
-  code: string;
-  message: string;
 }

@@ -49,6 +49,9 @@ interface TokenRow {
   revokedAt: Date | null;
 }
 
+export type Token = Caller & Pick<TokenRow, "createdAt" | "expiresAt" | "revokedAt">;
+export type NewToken = Caller & Pick<TokenRow, "expiresAt"> & { token: string };
+
 const SELECT_TOKENS = `SELECT id, digest, holder AS claims, created_at AS "createdAt", expires_at AS "expiresAt",
   revoked_at AS "revokedAt" FROM octroi.tokens`;
 
@@ -69,7 +72,7 @@ export async function createToken(
   control: Control,
   by: Actor,
   { expires, ...claims }: z.infer<typeof newTokenSchema>,
-): Promise<Caller & { token: string; expiresAt: Date | null }> {
+): Promise<NewToken> {
   const id = control.recorder.nextId();
   const token = newSecret();
   const now = control.clock();
@@ -98,7 +101,7 @@ export async function revokeToken(control: Control, by: Actor, id: string): Prom
   });
 }
 
-export async function listTokens(db: Queryable): Promise<object[]> {
+export async function listTokens(db: Queryable): Promise<Token[]> {
   const rows = await db.query<TokenRow>(`${SELECT_TOKENS} ORDER BY id`);
   return rows.map(({ id, claims, digest, ...times }) => ({ ...callerOf({ id, claims }), ...times }));
 }

@@ -7,7 +7,7 @@ import type { Recorder } from "../audit/recorder.js";
 import { columnText } from "../audit/row.js";
 import { OctroiError } from "../errors.js";
 import type { Queryable } from "../store/database.js";
-import { type Approval, APPROVAL_COLUMNS, approvalView } from "../state/approvals.js";
+import { type Approval, APPROVAL_COLUMNS, approvalView, type ApprovalView } from "../state/approvals.js";
 
 export const approvalQuerySchema = z.strictObject({
   status: z.enum(["pending", "all"]).default("pending"),
@@ -20,7 +20,7 @@ export async function listApprovals(
   caller: Caller,
   { status, limit }: z.infer<typeof approvalQuerySchema>,
   now: number,
-): Promise<object[]> {
+): Promise<ApprovalView[]> {
   const approvals = await db.query<Approval>(
     `SELECT ${APPROVAL_COLUMNS} FROM octroi.approvals
      WHERE ($1::text IS NULL OR tenant = $1) AND ($2::text[] IS NULL OR roles && $2)
@@ -42,7 +42,7 @@ export function answerApproval(
   by: Caller,
   { id, status, note }: Answer,
   now: number,
-): Promise<object> {
+): Promise<ApprovalView> {
   return recorder.transact(`approval ${id}`, async (tx) => {
     const approval = await lockApproval(tx, id, by.tenant);
     checkApprover(by, approval, status);

@@ -37,6 +37,20 @@ interface Counts {
   estimated: boolean;
 }
 
+export interface Split {
+  allowed: number;
+  denied: number;
+}
+
+export interface Overview {
+  stepMs: number;
+  estimated: Record<keyof Split, boolean>;
+  buckets: (Split & { time: string })[];
+  kinds: (Split & Pick<Group, "kind">)[];
+  deniedTools: Pick<Group, "server" | "tool" | "count">[];
+  deniedReasons: Pick<Group, "reason" | "count">[];
+}
+
 interface CountQuery {
   scope: Scope;
   /** Each bucket's first millisecond. */
@@ -45,7 +59,7 @@ interface CountQuery {
   deniesOnly: boolean;
 }
 
-export async function overview(db: Database, scope: Scope, window: Window, now: number): Promise<object> {
+export async function overview(db: Database, scope: Scope, window: Window, now: number): Promise<Overview> {
   const { buckets, stepMs } = WINDOWS[window];
   const starts = Array.from(
     { length: buckets },
@@ -152,7 +166,7 @@ function split(groups: Group[]): { allowed: number; denied: number } {
   };
 }
 
-function top(groups: Group[], nameOf: (group: Group) => object): object[] {
+function top<Name>(groups: Group[], nameOf: (group: Group) => Name): (Name & { count: number })[] {
   const counts = new Map<string, number>();
   for (const group of groups) {
     const name = JSON.stringify(nameOf(group));
@@ -161,5 +175,5 @@ function top(groups: Group[], nameOf: (group: Group) => object): object[] {
   return [...counts]
     .sort(([nameA, a], [nameB, b]) => b - a || (nameA < nameB ? -1 : 1))
     .slice(0, TOP)
-    .map(([name, count]) => ({ ...(JSON.parse(name) as object), count: Math.round(count) }));
+    .map(([name, count]) => ({ ...(JSON.parse(name) as Name), count: Math.round(count) }));
 }

@@ -14,12 +14,12 @@ const SERVICE_RULES = ["mcp/authz/decision", "mcp/authz/allow", "mcp/authz/visib
 export const MOST_BYTES = 2 ** 30;
 
 const SKIP_TESTS = ["--ignore", "*_test.rego"];
-const DOES_NOT_COMPILE = { code: "invalid_policy", message: "the policy does not compile" };
+const DOES_NOT_COMPILE = { code: "invalid_policy", message: "the policy does not compile" } as const;
 const LACKS_ENTRYPOINT = {
   code: "invalid_policy",
   message:
     "the policy does not compile. It needs `allow` or `decision` in the package mcp.authz, or an --entrypoint",
-};
+} as const;
 
 export interface CompileOptions {
   revision?: string;

@@ -1,11 +1,11 @@
 import { execFile } from "node:child_process";
-import { OctroiError } from "../errors.js";
+import { type ErrorCode, OctroiError } from "../errors.js";
 
 /** Runs `opa` in `folder` and resolves to its output. If it fails, the error is `fault` and what it said. */
 export function runOpa(
   folder: string,
   args: string[],
-  fault: { code: string; message: string },
+  fault: { code: ErrorCode; message: string },
 ): Promise<string> {
   return new Promise((resolve, reject) => {
     execFile("opa", args, { cwd: folder, maxBuffer: Infinity }, (error, stdout, stderr) => {

@@ -5,6 +5,7 @@ import https from "node:https";
 import { json, text } from "node:stream/consumers";
 import type { Command } from "commander";
 import { messageOf } from "../errors.js";
+import type { Serialized } from "../json/raw.js";
 import { subcommand } from "./help.js";
 
 const DEFAULT_URL = "http://127.0.0.1:8750";
@@ -74,9 +75,9 @@ export async function callService<Answer>(
   method: string,
   path: string,
   request?: ServiceRequest,
-): Promise<Answer> {
+): Promise<Serialized<Answer>> {
   const answer = await text(await requestService(method, path, request));
-  return (answer === "" ? undefined : JSON.parse(answer)) as Answer;
+  return (answer === "" ? undefined : JSON.parse(answer)) as Serialized<Answer>;
 }
 
 /** A template tag that escapes each value as one path segment. */

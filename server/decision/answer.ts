@@ -1,28 +1,11 @@
 // A decision as the caller is told it.
-import { exceeds, type Reason, type Subject } from "../call.js";
-import type { RawJson } from "../json/raw.js";
-import type { JsonObject } from "../json/value.js";
+import { type Decision, exceeds } from "../call.js";
 import { isoTime } from "../time/clock.js";
 import type { CallContext } from "./context.js";
 import type { Pipeline } from "./pipeline.js";
 import type { PolicyResult } from "./result.js";
 import { secretsIn, uncheckedSecrets } from "./secrets.js";
 import { issueTicket } from "./ticket.js";
-
-export interface Decision {
-  decisionId: string;
-  allow: boolean;
-  reasons: Reason[];
-  revision?: string;
-  arguments?: JsonObject;
-  expiresAt?: string;
-  ticket?: string;
-  approval?: { id: string; status: string; expiresAt: string };
-  previous?: { decisionId: string; result?: RawJson };
-  retryAt?: string;
-  subject?: Subject;
-  name?: string;
-}
 
 export function answerOf(
   { key, limits }: Pipeline,
@@ -35,7 +18,11 @@ export function answerOf(
   if (!identity.refusal && identity.subject !== request.subject) decision.subject = identity.subject;
   if (!allow) {
     if (approval)
-      decision.approval = { id: approval.id, status: approval.status, expiresAt: approval.expiresAt };
+      decision.approval = {
+        id: approval.id,
+        status: approval.status as "pending" | "refused",
+        expiresAt: approval.expiresAt,
+      };
     if (context.previous) decision.previous = context.previous;
     if (context.retryAt) decision.retryAt = context.retryAt;
     return decision;

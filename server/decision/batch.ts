@@ -1,7 +1,7 @@
 import { columnText } from "../audit/row.js";
+import type { Decision } from "../call.js";
 import { allSettledYielding } from "../concurrency/yielding.js";
 import { OctroiError } from "../errors.js";
-import type { Decision } from "./answer.js";
 import { openContext } from "./context.js";
 import { decide } from "./decide.js";
 import type { Origin, Pipeline } from "./pipeline.js";

@@ -2,11 +2,10 @@
 import type { Identity } from "../access/identify.js";
 import type { Facets } from "../audit/row.js";
 import type { DecisionBody } from "../audit/stored.js";
-import type { Call } from "../call.js";
+import type { Call, Decision } from "../call.js";
 import type { Block } from "../control/blocks.js";
 import type { Revision } from "../control/revision.js";
 import type { Entry } from "../manifest/manifest.js";
-import type { RawJson } from "../json/raw.js";
 import type { Origin, Pipeline } from "./pipeline.js";
 import type { DecideRequest } from "./requests.js";
 import type { PolicyResult } from "./result.js";
@@ -35,7 +34,7 @@ export interface CallContext extends Context, Pick<DecisionBody, "approval" | "r
   /** The subject's labels, if the policy was given them. */
   labels?: string[];
   /** The earlier call that this one repeats. */
-  previous?: { decisionId: string; result?: RawJson };
+  previous?: Decision["previous"];
 }
 
 export function openContext(

@@ -1,6 +1,7 @@
 // The steps of a decision: identify, check blocks, admit, evaluate, apply state, record.
+import type { Decision } from "../call.js";
 import type { Revision } from "../control/revision.js";
-import { answerOf, type Decision } from "./answer.js";
+import { answerOf } from "./answer.js";
 import { checkBlocks, checkBlocksByName } from "./blocks.js";
 import { type CallContext, openContext, withRevision } from "./context.js";
 import { admit, evaluate, evaluateCall, findEntry } from "./evaluate.js";

@@ -1,4 +1,4 @@
-import type { Decision } from "./answer.js";
+import type { Decision } from "../call.js";
 import type { Context } from "./context.js";
 import type { Answered, Pipeline } from "./pipeline.js";
 

@@ -2,7 +2,7 @@
 import type { Facets } from "../audit/row.js";
 import type { DecisionBody } from "../audit/stored.js";
 import type { Revision } from "../control/revision.js";
-import { OctroiError } from "../errors.js";
+import { type ErrorCode, OctroiError } from "../errors.js";
 import { checkBlocks } from "./blocks.js";
 import { type Context, openContext, withRevision } from "./context.js";
 import type { Origin, Pipeline } from "./pipeline.js";
@@ -52,7 +52,7 @@ export function query(pipeline: Pipeline, origin: Origin, asked: Query): Promise
 
 /** A caller that writes the whole input could claim whatever these would have checked. */
 function refuseOwnInput({ identity }: Pipeline, { caller }: Origin, revision: Revision | undefined): void {
-  const refuse = (code: string, cause: string): never => {
+  const refuse = (code: ErrorCode, cause: string): never => {
     const message = `${cause}, and OPA's API can't hold an input to that: use /v1/decide or AuthZEN`;
     throw new OctroiError("forbidden", code, message);
   };

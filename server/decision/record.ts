@@ -2,9 +2,10 @@
 import type { AuditKey } from "../audit/key.js";
 import { payloadText, type Row } from "../audit/row.js";
 import type { CallerStamp, DecisionBody, DecisionPayload } from "../audit/stored.js";
+import type { Decision } from "../call.js";
 import { DEFAULT_MAX_BYTES } from "../screen/rules.js";
 import { isoTime } from "../time/clock.js";
-import { type Decision, maskedFields } from "./answer.js";
+import { maskedFields } from "./answer.js";
 import type { CallContext, Context } from "./context.js";
 import type { Origin } from "./pipeline.js";
 import { effectOf, type PolicyResult } from "./result.js";

@@ -2,7 +2,7 @@
 import { z } from "zod";
 import type { Effect } from "../audit/stored.js";
 import { type Action, type Reason, SENSITIVITIES } from "../call.js";
-import { messageOf, OctroiError } from "../errors.js";
+import { type ErrorCode, messageOf, OctroiError } from "../errors.js";
 import { checked, plainText } from "../json/check.js";
 import { durationSchema } from "../time/duration.js";
 import type { PolicyInput } from "./input.js";
@@ -53,7 +53,7 @@ export const UNCONFIRMED = denial("unavailable", "this replica can't confirm the
 
 /** For requests whose response has no way to say deny. */
 export function asError({ reasons: [reason] }: PolicyResult): OctroiError {
-  return new OctroiError("unavailable", reason!.code, reason!.message);
+  return new OctroiError("unavailable", reason!.code as ErrorCode, reason!.message);
 }
 
 export function effectOf({ allow, approval }: PolicyResult): Effect {

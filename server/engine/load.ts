@@ -1,4 +1,4 @@
-import { messageOf, OctroiError } from "../errors.js";
+import { type ErrorCode, messageOf, OctroiError } from "../errors.js";
 import type { EngineLimits, Policy, PolicySource } from "./policy.js";
 import { startQueue } from "./queue.js";
 
@@ -22,7 +22,7 @@ export async function loadPolicy(source: PolicySource, limits: EngineLimits): Pr
   };
 }
 
-function refusal(code: string, cause: string): OctroiError {
+function refusal(code: ErrorCode, cause: string): OctroiError {
   if (code !== "invalid_module") return new OctroiError("invalid", code, cause);
   const message = `policy.wasm can't be loaded (${cause}): compile it with \`octroi bundle build\``;
   return new OctroiError("invalid", code, message);

@@ -1,4 +1,5 @@
 // What passes between the main thread and a policy's worker.
+import type { ErrorCode } from "../errors.js";
 
 export interface WorkerSetup {
   module: WebAssembly.Module;
@@ -18,7 +19,7 @@ export const SLICE_MICROS = 25_000;
 
 /** The worker's first message. */
 export type LoadReport =
-  { entrypoints: Record<string, number> } | { refusal: { code: string; message: string } };
+  { entrypoints: Record<string, number> } | { refusal: { code: ErrorCode; message: string } };
 
 // Calls and answers travel in flat lists, which are cloned several times faster than lists of objects.
 

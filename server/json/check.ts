@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { OctroiError } from "../errors.js";
+import { type ErrorCode, OctroiError } from "../errors.js";
 import { formatPointer } from "./pointer.js";
 
 const MAX_FAULTS = 5;
@@ -9,7 +9,7 @@ const MAX_FAULT_LENGTH = 300;
 export function checked<Schema extends z.ZodType>(
   schema: Schema,
   value: unknown,
-  code = "invalid_request",
+  code: ErrorCode = "invalid_request",
 ): z.output<Schema> {
   const parsed = schema.safeParse(value);
   if (parsed.success) return parsed.data;

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import type { Json } from "./value.js";
 
 const PLACEHOLDER = randomUUID();
 let met: string[] | undefined;
@@ -24,3 +25,14 @@ export function stringify(value: unknown): string {
     met = undefined;
   }
 }
+
+/** A value's type after it has been sent as JSON and parsed again. */
+export type Serialized<Value> = Value extends Date
+  ? string
+  : Value extends RawJson
+    ? unknown
+    : Value extends Json
+      ? Value
+      : Value extends object
+        ? { [Key in keyof Value]: Serialized<Value[Key]> }
+        : Value;

@@ -1,8 +1,8 @@
 import { parentPort } from "node:worker_threads";
-import { type ErrorKind, OctroiError } from "../errors.js";
+import { type ErrorCode, type ErrorKind, OctroiError } from "../errors.js";
 import { type Job, runJob } from "./jobs.js";
 
-export type Reply = { value: unknown } | { refusal: [kind: ErrorKind, code: string, message: string] };
+export type Reply = { value: unknown } | { refusal: [kind: ErrorKind, code: ErrorCode, message: string] };
 
 function answer(job: Job): Reply {
   try {

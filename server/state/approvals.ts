@@ -1,6 +1,6 @@
 // Calls that wait for a person.
 import { type Facet, type Facets, FACETS } from "../audit/row.js";
-import type { JsonObject } from "../json/value.js";
+import type { Call, Kind } from "../call.js";
 import type { Queryable } from "../store/database.js";
 
 export interface Approval extends Record<Facet, string | null> {
@@ -8,12 +8,25 @@ export interface Approval extends Record<Facet, string | null> {
   status: "pending" | "approved" | "refused" | "spent" | "voided";
   roles: string[];
   decisionId: string;
-  /** JSON: the subject, the normalized action, the resource, the environment, the grant and the labels. */
+  /** A `ShownCall`, as JSON. */
   call: string;
   decidedBy: string | null;
   decidedAt: Date | null;
   createdAt: Date;
   expiresAt: Date;
+}
+
+/** What an approver is shown: parts of the policy's input. A request that an earlier release stored has no `labels`. */
+export interface ShownCall extends Call {
+  subject: Call["subject"] & { verified: boolean };
+  action: Call["action"] & { capability?: string; kind?: Kind };
+  environment: Call["environment"] & { time: string; labels?: string[] };
+  grant?: string;
+  labels?: string[];
+}
+
+export interface ApprovalView extends ShownCall, Omit<Approval, Facet | "call" | "status"> {
+  status: Approval["status"] | "expired";
 }
 
 export const APPROVAL_COLUMNS = `id, status, roles, decision AS "decisionId", call, ${FACETS.join(", ")},
@@ -47,7 +60,7 @@ export interface NewApproval extends ApprovalKey {
   id: string;
   roles: readonly string[];
   decisionId: string;
-  call: object;
+  call: ShownCall;
   facets: Facets;
   expiresAt: Date;
 }
@@ -82,12 +95,11 @@ export async function voidApprovals(
   return voided.map(({ id }) => id);
 }
 
-export function approvalView(approval: Approval, now: number): object {
+export function approvalView(approval: Approval, now: number): ApprovalView {
   const { id, roles, decisionId, decidedBy, decidedAt, createdAt, expiresAt } = approval;
   const lapsed = expiresAt.getTime() <= now && ["pending", "approved"].includes(approval.status);
-  const call = JSON.parse(approval.call) as { environment?: JsonObject };
+  const call = JSON.parse(approval.call) as ShownCall;
   const status = lapsed ? "expired" : approval.status;
-  // A request from an earlier release has only the labels that the policy saw.
-  const labels = call.environment?.labels;
-  return { id, status, roles, decisionId, labels, ...call, createdAt, expiresAt, decidedBy, decidedAt };
+  const { labels = call.environment.labels } = call;
+  return { id, status, roles, decisionId, ...call, labels, createdAt, expiresAt, decidedBy, decidedAt };
 }

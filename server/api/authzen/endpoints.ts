@@ -1,7 +1,7 @@
 // OpenID AuthZEN 1.0: evaluation, evaluations and metadata.
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { z } from "zod";
-import type { Decision } from "../../decision/answer.js";
+import type { Decision } from "../../call.js";
 import { decideBatch, decideItem, withinCapacity } from "../../decision/batch.js";
 import { decide } from "../../decision/decide.js";
 import type { Origin, Pipeline } from "../../decision/pipeline.js";

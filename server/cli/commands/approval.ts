@@ -1,17 +1,9 @@
 import type { Command } from "commander";
-import type { Call } from "../../call.js";
+import type { Serialized } from "../../json/raw.js";
+import type { ApprovalView } from "../../state/approvals.js";
 import { subcommand } from "../help.js";
 import { type Output, print } from "../output.js";
 import { callService, serviceCommand, servicePath } from "../service.js";
-
-interface Approval extends Call {
-  id: string;
-  status: string;
-  roles: string[];
-  expiresAt: string;
-  grant?: string;
-  labels?: string[];
-}
 
 const ANSWERS = { approve: "Let one waiting call run, once", refuse: "Refuse a waiting call" };
 
@@ -33,7 +25,7 @@ export function addApprovalCommands(program: Command): void {
     .option("--limit <count>", "how many to show, up to 500", "100")
     .action(async (options: Output & { all?: boolean; limit: string }) => {
       const query = { status: options.all ? "all" : undefined, limit: options.limit };
-      const listed = await callService<{ approvals: Approval[] }>("GET", "/v1/approvals", { query });
+      const listed = await callService<{ approvals: ApprovalView[] }>("GET", "/v1/approvals", { query });
       print(options, listed, () =>
         listed.approvals.length > 0 ? listed.approvals.flatMap(describe) : "No call is waiting.",
       );
@@ -48,7 +40,7 @@ export function addApprovalCommands(program: Command): void {
     )
       .option("--note <text>", "why, for the record")
       .action(async (id: string, options: Output & { note?: string }) => {
-        const answered = await callService<Approval>("POST", servicePath`/v1/approvals/${id}/${verb}`, {
+        const answered = await callService<ApprovalView>("POST", servicePath`/v1/approvals/${id}/${verb}`, {
           body: { note: options.note },
         });
         print(options, answered, () => describe(answered));
@@ -56,7 +48,7 @@ export function addApprovalCommands(program: Command): void {
   }
 }
 
-function describe(approval: Approval): string[] {
+function describe(approval: Serialized<ApprovalView>): string[] {
   const { id, status, roles, expiresAt, subject, action, environment, resource, grant, labels } = approval;
   return [
     `${id}  ${status}  (needs ${roles.join(" or ")}; expires ${expiresAt})`,

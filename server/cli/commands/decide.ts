@@ -1,8 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { buffer } from "node:stream/consumers";
 import type { Command } from "commander";
-import type { Reason } from "../../call.js";
-import type { Decision } from "../../decision/answer.js";
+import type { Decision, Reason } from "../../call.js";
 import type { Trial } from "../../decision/try.js";
 import { type Output, print } from "../output.js";
 import { callService, serviceCommand } from "../service.js";

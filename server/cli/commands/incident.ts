@@ -1,11 +1,9 @@
 // A responder's commands.
 import type { Command } from "commander";
+import type { Block } from "../../control/blocks.js";
 import { subcommand } from "../help.js";
 import { type Output, print, table } from "../output.js";
 import { callService, serviceCommand, servicePath } from "../service.js";
-
-type Block = Record<"id" | "field" | "value" | "reason" | "createdBy", string> &
-  Record<"tenant" | "expiresAt", string | null>;
 
 export function addIncidentCommands(program: Command): void {
   const block = subcommand(program, "block", "The emergency stop", "octroi block list");

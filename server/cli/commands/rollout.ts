@@ -2,21 +2,9 @@
 import { readFile } from "node:fs/promises";
 import type { Command } from "commander";
 import type { Rolled } from "../../control/rollout.js";
+import type { BundleList } from "../../control/rollout.js";
 import { type Output, print, table, visible } from "../output.js";
 import { callService, serviceCommand, servicePath } from "../service.js";
-
-interface Listed {
-  bundles: {
-    revision: string;
-    active: boolean;
-    shadow: boolean;
-    pruned: boolean;
-    pushedBy: string;
-    pushedAt: string;
-    keyId: string;
-  }[];
-  replicas: { name: string; revision: string | null; shadow: string | null; seenAt: string }[];
-}
 
 export function addRolloutCommands(bundle: Command): void {
   serviceCommand(
@@ -77,7 +65,7 @@ function report(options: Output, rolled: Rolled, place: string): void {
 }
 
 async function list(options: Output): Promise<void> {
-  const listed = await callService<Listed>("GET", "/v1/bundles");
+  const listed = await callService<BundleList>("GET", "/v1/bundles");
   const states = ["active", "shadow", "pruned"] as const;
   print(options, listed, () => [
     ...table(

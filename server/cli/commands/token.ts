@@ -1,5 +1,6 @@
 import { type Command, Option } from "commander";
-import { type Caller, ROLE_NAMES } from "../../access/rights.js";
+import { ROLE_NAMES } from "../../access/rights.js";
+import type { NewToken, Token } from "../../access/tokens.js";
 import { subcommand } from "../help.js";
 import { type Output, print, table } from "../output.js";
 import { callService, serviceCommand, servicePath } from "../service.js";
@@ -8,8 +9,6 @@ interface CreateOptions extends Output {
   subject?: string;
   subjectRole?: string[];
 }
-
-type Token = Caller & { token: string; expiresAt: string | null; revokedAt: string | null };
 
 export function addTokenCommands(program: Command): void {
   const token = subcommand(program, "token", "Create, list and revoke tokens", "octroi token list");
@@ -42,7 +41,7 @@ export function addTokenCommands(program: Command): void {
 async function create({ json, subject, subjectRole, ...rest }: CreateOptions): Promise<void> {
   if (subjectRole && !subject) throw new Error("--subject-role needs --subject");
   const body = { ...rest, subject: subject === undefined ? undefined : { id: subject, roles: subjectRole } };
-  const created = await callService<Token>("POST", "/v1/tokens", { body });
+  const created = await callService<NewToken>("POST", "/v1/tokens", { body });
   // The secret alone goes to standard output, so that a script can capture it.
   if (!json) console.error(`Created token ${created.id}. It is not shown again.`);
   print({ json }, created, () => created.token);

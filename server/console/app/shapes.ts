@@ -1,76 +1,48 @@
-// The parts of the API's answers that more than one page reads.
+// The API's responses as the browser gets them, derived from the service's own types.
+import type { Caller, Right } from "../../access/rights.js";
+import type * as Counts from "../../audit/overview.js";
+import type { Page } from "../../audit/search/search.js";
+import type { DecisionView } from "../../audit/view.js";
+import type * as Calls from "../../call.js";
+import type * as Blocks from "../../control/blocks.js";
+import type { BundleList } from "../../control/rollout.js";
+import type { PolicyInput } from "../../decision/input.js";
+import type { Serialized } from "../../json/raw.js";
+import type { CatalogEntry } from "../../manifest/manifest.js";
+import type { Settings } from "../../manifest/schema.js";
+import type { ShadowReport } from "../../simulation/shadow-report.js";
+import type { ApprovalView } from "../../state/approvals.js";
 
-export type Right = "publish" | "read" | "audit" | "review" | "approve" | "respond";
+export type { Facet } from "../../audit/row.js";
+export type { Reason } from "../../call.js";
+export type { Trial } from "../../decision/try.js";
+export type { Right, ShadowReport };
 
-export interface Viewer {
-  id: string;
-  name?: string;
-  role: string;
-  rights: Right[];
-  tenant?: string;
-  server?: string;
-  subject?: { id: string; roles: string[] };
+export type Viewer = Caller & { rights: Right[] };
+
+/** As much of a call as is known. A refused request may have no subject. */
+export interface Call extends Omit<Partial<Calls.Call>, "action"> {
+  action: Partial<Omit<PolicyInput["action"], "kind">> & { name: string; kind?: string };
 }
 
-export interface Reason {
-  code: string;
-  message: string;
-}
-
-export interface Call {
-  subject?: { id: string; roles?: string[]; tenant?: string; agent?: string; verified?: boolean };
-  action: { name: string; method?: string; arguments?: object; kind?: string; capability?: string };
-  resource?: { sensitivity?: string };
-  environment?: { server?: string; session?: string };
-}
-
-export type Facet = "subject" | "agent" | "session" | "tenant" | "server" | "tool" | "kind";
-
-interface FollowUp {
-  time: string;
-  caller: { id: string; name?: string };
-}
-
-export interface Outcome extends FollowUp {
-  status: string;
-  executor?: string;
-  durationMs: number;
-  redactions: { kind: string; count: number }[];
-  truncated: boolean;
-  result?: unknown;
-}
-
-export interface Decision extends FollowUp, Partial<Record<Facet, string>> {
-  decisionId: string;
-  allow: boolean;
-  reasons: Reason[];
-  revision?: string;
-  api: string;
-  grant?: string;
-  traceparent?: string;
-  micros: number;
+export interface Decision extends Omit<Serialized<DecisionView>, "input"> {
   /** In a list, the start of the arguments' JSON. */
   preview?: string;
-  arguments?: object;
-  request?: Call & { idempotencyKey?: string };
-  identity?: { subject: Call["subject"]; server?: string };
-  input?: Call;
-  approval?: {
-    id: string;
-    status: string;
-    answer?: { status: string; by: string; time: string; note?: string };
-  };
-  canary?: boolean;
-  previous?: { decisionId: string };
-  retryAt?: string;
-  concealed?: boolean;
-  payloadRemoved?: boolean;
-  redemption?: FollowUp;
-  release?: FollowUp;
-  outcome?: Outcome;
+  input?: PolicyInput;
 }
 
-export interface DecisionPage {
-  decisions: Decision[];
-  next?: string;
-}
+export type DecisionPage = Omit<Page, "decisions"> & { decisions: Decision[] };
+export type Outcome = NonNullable<Decision["outcome"]>;
+export type Approval = Serialized<ApprovalView>;
+export type Block = Serialized<Blocks.Block>;
+export type Overview = Counts.Overview & { revision?: string };
+export type Rollout = Serialized<BundleList>;
+export type Bundle = Rollout["bundles"][number];
+export type Activation = Rollout["activations"][number];
+export type Disagreement = ShadowReport["disagreements"][number];
+export type Grant = Pick<
+  NonNullable<Settings["grants"]>[number],
+  "id" | "roles" | "capabilities" | "description"
+>;
+export type Tool = Omit<CatalogEntry, "grants"> & { grants: Grant[] };
+export type Catalog = { revision?: string; tools: Tool[] };

@@ -1,12 +1,12 @@
 // The step that depends on earlier calls. It runs under its subject's lock, in the transaction that records it.
 import { isDeepStrictEqual } from "node:util";
+import type { Decision } from "../../call.js";
 import { spendApproval } from "../../state/approvals.js";
 import { type Quote, quoteCharge, spend } from "../../state/budgets.js";
 import { addClaim, findClaim } from "../../state/claims.js";
 import { subjectKeyOf } from "../../state/keys.js";
 import { lockLabels, readLabels } from "../../state/labels.js";
 import type { Queryable } from "../../store/database.js";
-import type { Decision } from "../answer.js";
 import type { CallContext } from "../context.js";
 import { evaluateCall } from "../evaluate.js";
 import { factsOf } from "../identify.js";

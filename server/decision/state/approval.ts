@@ -1,20 +1,19 @@
 import { isDeepStrictEqual } from "node:util";
-import { type Approval, askApproval, countPending, findApprovals } from "../../state/approvals.js";
+import type { Decision } from "../../call.js";
+import {
+  type Approval,
+  askApproval,
+  countPending,
+  findApprovals,
+  type ShownCall,
+} from "../../state/approvals.js";
 import { keyOf } from "../../state/keys.js";
 import { readLabels } from "../../state/labels.js";
-import type { Decision } from "../answer.js";
-import type { PolicyInput } from "../input.js";
 import type { PolicyResult } from "../result.js";
 import { concealAction } from "../secrets.js";
 import { deny, record, type TransactionContext } from "./transaction.js";
 
 const MAX_PENDING_APPROVALS = 100;
-
-/** What an approver is shown. A request that an earlier release stored has no `labels`. */
-interface ShownCall extends Pick<PolicyInput, "subject" | "action" | "resource" | "environment"> {
-  grant?: string;
-  labels?: string[];
-}
 
 /** Resolves to nothing if a person has approved the call. Otherwise it denies, and asks for approval if need be. */
 export async function checkApproval(state: TransactionContext): Promise<Decision | PolicyResult | undefined> {

@@ -1,9 +1,10 @@
 import { findHistory } from "../../audit/history.js";
 import { resultOf } from "../../audit/view.js";
+import type { Decision } from "../../call.js";
 import { sortedJson } from "../../json/sorted.js";
 import type { ClaimRequest, ExistingClaim } from "../../state/claims.js";
 import { keyOf } from "../../state/keys.js";
-import { answerOf, type Decision, maskedFields } from "../answer.js";
+import { answerOf, maskedFields } from "../answer.js";
 import type { CallContext } from "../context.js";
 import type { Pipeline } from "../pipeline.js";
 import type { PolicyResult } from "../result.js";

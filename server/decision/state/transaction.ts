@@ -1,7 +1,8 @@
 import type { RecordedTransaction } from "../../audit/writers/transactions.js";
+import type { Decision } from "../../call.js";
 import type { ClaimRequest } from "../../state/claims.js";
 import { leaveLabels } from "../../state/labels.js";
-import { answerOf, type Decision } from "../answer.js";
+import { answerOf } from "../answer.js";
 import type { CallContext } from "../context.js";
 import { labelsLeftBy } from "../labels.js";
 import type { Pipeline } from "../pipeline.js";

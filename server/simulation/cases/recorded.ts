@@ -1,13 +1,14 @@
 // A recorded decision as a case.
 import { Document, visit } from "yaml";
 import { type DecisionView, proposedCall } from "../../audit/view.js";
+import type { Serialized } from "../../json/raw.js";
 import { OctroiError } from "../../errors.js";
 import type { PolicyInput } from "../../decision/input.js";
 
 import { ACTION_KEYS, type CaseFields } from "./file.js";
 
 /** YAML for one item of `cases:`, which expects what the policy said of the call. */
-export function caseOfDecision(decision: DecisionView): string {
+export function caseOfDecision(decision: Serialized<DecisionView>): string {
   const { decisionId, identity, time } = decision;
   const refuse = (why: string) =>
     new OctroiError("invalid", "no_case", `decision ${decisionId} can't be made a case: ${why}`);
@@ -40,7 +41,7 @@ export function caseOfDecision(decision: DecisionView): string {
 }
 
 /** A case has no budgets, approvals or earlier calls, so it expects the policy's part of the answer. */
-function expectationOf({ policySaid, allow, reasons }: DecisionView): CaseFields {
+function expectationOf({ policySaid, allow, reasons }: Serialized<DecisionView>): CaseFields {
   const [decisive, wouldBe] = reasons.map(({ code }) => code);
   if (decisive === "observed")
     return { expect: wouldBe === "approval_required" ? "approval" : wouldBe, enforce: true };

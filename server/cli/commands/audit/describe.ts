@@ -1,6 +1,7 @@
 // Decisions, for a person at a terminal.
 import type { CallerStamp } from "../../../audit/stored.js";
 import type { DecisionView, FollowUp } from "../../../audit/view.js";
+import type { Serialized } from "../../../json/raw.js";
 import { table } from "../../output.js";
 
 const PREVIEW_LENGTH = 60;
@@ -9,7 +10,7 @@ export function nameOf({ id, name }: CallerStamp): string {
   return name ?? id;
 }
 
-export function decisionTable(decisions: (DecisionView & { preview?: string })[]): string[] {
+export function decisionTable(decisions: (Serialized<DecisionView> & { preview?: string })[]): string[] {
   return table(
     decisions,
     {
@@ -31,7 +32,7 @@ export function decisionTable(decisions: (DecisionView & { preview?: string })[]
   );
 }
 
-export function describeDecision(it: DecisionView): string[] {
+export function describeDecision(it: Serialized<DecisionView>): string[] {
   const { approval, outcome, request, identity } = it;
   const sent = JSON.stringify(request?.action?.arguments);
   const decided = JSON.stringify(it.arguments);

@@ -1,6 +1,7 @@
 import { type Command, Option } from "commander";
 import type { AdminEventView } from "../../../audit/search/admin-events.js";
 import type { DecisionView } from "../../../audit/view.js";
+import type { Serialized } from "../../../json/raw.js";
 import { type Output, print, table } from "../../output.js";
 import { callService, serviceCommand, servicePath } from "../../service.js";
 import { decisionTable, describeDecision, nameOf } from "./describe.js";
@@ -58,7 +59,11 @@ async function showDecision(id: string, options: Output & { case?: boolean }): P
 }
 
 async function listDecisions({ json, ...options }: Listing, more: Query): Promise<void> {
-  const { items, next } = await collect<DecisionView>("decisions", { ...options, ...more, brief: !json });
+  const { items, next } = await collect<Serialized<DecisionView>>("decisions", {
+    ...options,
+    ...more,
+    brief: !json,
+  });
   print({ json }, { decisions: items, next }, () => [...decisionTable(items), ...howToGoOn(next)]);
 }
 
@@ -86,10 +91,10 @@ async function collect<Item>(
   const items: Item[] = [];
   do {
     const query = { ...filters, cursor, limit: Math.min(limit - items.length, MAX_PAGE) };
-    const page = await callService<Record<typeof name, Item[]> & { next?: string }>("GET", `/v1/${name}`, {
+    const page = await callService<Record<typeof name, unknown[]> & { next?: string }>("GET", `/v1/${name}`, {
       query,
     });
-    items.push(...page[name]);
+    items.push(...(page[name] as Item[]));
     cursor = page.next;
   } while (cursor && items.length < limit);
   return { items, next: cursor };

@@ -8,19 +8,8 @@ import { keyed } from "../parts/keyed.js";
 import { callout, card, empty, heading } from "../parts/layout.js";
 import { live } from "../parts/live.js";
 import { mark, type State, time, toolName } from "../parts/marks.js";
-import type { Call, Viewer } from "../shapes.js";
+import type { Approval, Viewer } from "../shapes.js";
 import { href, type Visit } from "../visit.js";
-
-interface Approval extends Call {
-  id: string;
-  status: keyof typeof STATUSES;
-  roles: string[];
-  decisionId: string;
-  createdAt: string;
-  expiresAt: string;
-  decidedBy: string | null;
-  decidedAt: string | null;
-}
 
 const STATUSES = {
   pending: ["waiting", "Waiting"],

@@ -6,19 +6,9 @@ import { empty, heading } from "../parts/layout.js";
 import { live } from "../parts/live.js";
 import { time } from "../parts/marks.js";
 import { lines, table } from "../parts/table.js";
+import type { Block } from "../shapes.js";
 import type { Visit } from "../visit.js";
 import { askToBlock } from "./block-dialog.js";
-
-interface Block {
-  id: string;
-  tenant: string | null;
-  field: string;
-  value: string;
-  reason: string;
-  createdBy: string;
-  createdAt: string;
-  expiresAt: string | null;
-}
 
 export function blocksPage({ viewer, signal }: Visit): Content {
   const rows = table<Block>({

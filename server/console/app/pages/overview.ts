@@ -1,23 +1,14 @@
 import { get, type Query } from "../api.js";
 import { type Content, h, literal } from "../dom.js";
 import { count, percent, span } from "../format.js";
-import { type Bucket, type Counts, legend, ranking, timeChart } from "../parts/charts.js";
+import { type Counts, legend, ranking, timeChart } from "../parts/charts.js";
 import { switcher } from "../parts/controls.js";
 import { slot } from "../parts/keyed.js";
 import { card, empty, figure, heading } from "../parts/layout.js";
 import { live } from "../parts/live.js";
 import { toolName } from "../parts/marks.js";
+import type { Overview } from "../shapes.js";
 import { href, isSearchable, type Visit } from "../visit.js";
-
-interface Overview {
-  revision?: string;
-  stepMs: number;
-  estimated: { allowed: boolean; denied: boolean };
-  buckets: Bucket[];
-  kinds: (Counts & { kind: string | null })[];
-  deniedTools: { server: string | null; tool: string | null; count: number }[];
-  deniedReasons: { reason: string; count: number }[];
-}
 
 const WINDOWS = { "1h": "1 hour", "24h": "24 hours", "7d": "7 days", "30d": "30 days" };
 const KINDS: Record<string, string> = { read: "Reads", write: "Writes", destructive: "Destructive" };

@@ -8,36 +8,9 @@ import { callout, card, empty, figure, heading } from "../parts/layout.js";
 import { live } from "../parts/live.js";
 import { mark, time } from "../parts/marks.js";
 import { table } from "../parts/table.js";
+import type { Activation, Bundle, Rollout } from "../shapes.js";
 import type { Visit } from "../visit.js";
 import { shadowPanel } from "./shadow.js";
-
-interface Bundle {
-  revision: string;
-  digest: string;
-  keyId: string;
-  pushedBy: string;
-  pushedAt: string;
-  active: boolean;
-  shadow: boolean;
-  pruned: boolean;
-}
-
-interface Activation {
-  revision: string;
-  act: "push" | "activate" | "rollback";
-  by: string;
-  at: string;
-  /** The revision that a rollback would activate. */
-  behind: string | null;
-}
-
-interface Rollout {
-  active: string | null;
-  shadow: string | null;
-  bundles: Bundle[];
-  activations: Activation[];
-  replicas: { revision: string | null }[];
-}
 
 const CHANGE_LABELS = { push: "Pushed", activate: "Activated", rollback: "Rolled back to" };
 

@@ -8,33 +8,13 @@ import { card, empty, figure } from "../parts/layout.js";
 import { type Live, live } from "../parts/live.js";
 import { time, toolName, verdict } from "../parts/marks.js";
 import { lines, table } from "../parts/table.js";
+import type { Disagreement, ShadowReport } from "../shapes.js";
 import type { Visit } from "../visit.js";
 import { timeLink } from "./decision-list.js";
 
-interface Answer {
-  allow: boolean;
-  reason: string;
-}
-
-interface Disagreement {
-  decisionId: string;
-  time: string;
-  subject?: string;
-  server?: string;
-  tool?: string;
-  active: Answer;
-  shadow: Answer;
-}
-
-interface Report {
-  revision: string | null;
-  counts?: Record<"agreed" | "newlyAllowed" | "newlyDenied" | "shed", number>;
-  disagreements: Disagreement[];
-  next?: string;
-}
-
 export function shadowPanel({ viewer, query: { cursor }, signal }: Visit, changed: () => void): Live {
-  const answer = ({ allow, reason }: Answer): Content => lines([verdict(allow), " ", literal(reason)]);
+  const answer = ({ allow, reason }: Disagreement["shadow"]): Content =>
+    lines([verdict(allow), " ", literal(reason)]);
   const rows = table<Disagreement>({
     name: "disagreements",
     keyOf: ({ decisionId }) => decisionId,
@@ -51,8 +31,8 @@ export function shadowPanel({ viewer, query: { cursor }, signal }: Visit, change
     revision && literal(revision),
     revision && viewer.rights.includes("publish") && button("Stop…", () => askToStop(revision, changed)),
   ]);
-  const totals = slot(({ counts }: Pick<Report, "counts">) => counts && totalsOf(counts));
-  const pager = slot(({ next }: Pick<Report, "next">) => pageLinks("policies", {}, cursor, next));
+  const totals = slot(({ counts }: Pick<ShadowReport, "counts">) => counts && totalsOf(counts));
+  const pager = slot(({ next }: Pick<ShadowReport, "next">) => pageLinks("policies", {}, cursor, next));
   const report = h("div", {}, totals.element, rows.element, pager.element);
   const none = empty("No shadow is running", [
     "Try a bundle on live calls with ",
@@ -60,7 +40,7 @@ export function shadowPanel({ viewer, query: { cursor }, signal }: Visit, change
     ".",
   ]);
 
-  function show({ revision, counts, disagreements, next }: Report): void {
+  function show({ revision, counts, disagreements, next }: ShadowReport): void {
     report.hidden = revision === null;
     none.hidden = !report.hidden;
     controls.show(revision);
@@ -68,7 +48,7 @@ export function shadowPanel({ viewer, query: { cursor }, signal }: Visit, change
     rows.show(disagreements);
     pager.show({ next });
   }
-  const load = (): Promise<Report> => get("/v1/shadow", { limit: "10", cursor });
+  const load = (): Promise<ShadowReport> => get("/v1/shadow", { limit: "10", cursor });
   return live(
     signal,
     { load, show, everyMs: 5000 },
@@ -76,7 +56,12 @@ export function shadowPanel({ viewer, query: { cursor }, signal }: Visit, change
   );
 }
 
-function totalsOf({ agreed, newlyAllowed, newlyDenied, shed }: NonNullable<Report["counts"]>): HTMLElement {
+function totalsOf({
+  agreed,
+  newlyAllowed,
+  newlyDenied,
+  shed,
+}: NonNullable<ShadowReport["counts"]>): HTMLElement {
   return h(
     "div.figures",
     {},

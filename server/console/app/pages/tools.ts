@@ -7,30 +7,8 @@ import { callout, empty, folded, heading } from "../parts/layout.js";
 import { live } from "../parts/live.js";
 import { kindTag, toolName } from "../parts/marks.js";
 import { table } from "../parts/table.js";
-import type { Viewer } from "../shapes.js";
+import type { Catalog, Grant, Tool, Viewer } from "../shapes.js";
 import { href, type Visit } from "../visit.js";
-
-interface Grant {
-  id: string;
-  roles: string[];
-  capabilities: string[];
-  description?: string;
-}
-
-interface Tool {
-  server: string;
-  method: string;
-  name: string;
-  capability: string;
-  kind: string;
-  owner: string;
-  grants: Grant[];
-}
-
-interface Catalog {
-  revision?: string;
-  tools: Tool[];
-}
 
 const SHOWN = 200;
 const GRANTS_SHOWN = 10;

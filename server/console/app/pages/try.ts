@@ -6,19 +6,8 @@ import { foldedJson } from "../parts/json.js";
 import { callout, card, empty, facts, heading } from "../parts/layout.js";
 import { mark, reasonList } from "../parts/marks.js";
 import { readableJson } from "../reveal.js";
-import type { Call, Reason, Viewer } from "../shapes.js";
+import type { Call, Trial, Viewer } from "../shapes.js";
 import { href, type Visit } from "../visit.js";
-
-interface Trial {
-  would: "allow" | "deny" | "need_approval";
-  reasons: Reason[];
-  revision?: string;
-  grant?: string;
-  approval?: { roles: string[]; expires: number };
-  budget?: { calls: number; per: number } | { sum: string; max: number; per: number };
-  maskedFields?: string[];
-  input?: object;
-}
 
 const METHODS = { "tools/call": "Tool", "resources/read": "Resource", "prompts/get": "Prompt" };
 const SENSITIVITIES = {

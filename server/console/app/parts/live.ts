@@ -42,7 +42,7 @@ export function live<Data>(signal: AbortSignal, source: Source<Data>, ...content
 
   function schedule(): void {
     if (source.everyMs === undefined) return;
-    timer = setTimeout(() => (document.hidden ? schedule() : void refresh()), source.everyMs);
+    timer = window.setTimeout(() => (document.hidden ? schedule() : void refresh()), source.everyMs);
   }
 
   function report(cause: string): void {
