@@ -22,16 +22,16 @@ export function prepareProject() {
 }
 
 function isInstalled() {
-  const [wanted, installed] = ["package-lock.json", "node_modules/.package-lock.json"].map(packagesIn);
   // Optional packages are those for other platforms.
-  return Object.entries(wanted).every(
-    ([path, { version, optional }]) => path === "" || optional || installed[path]?.version === version,
+  return Object.entries(readJson("package-lock.json").packages).every(
+    ([path, { version, optional }]) =>
+      path === "" || optional || readJson(join(path, "package.json"))?.version === version,
   );
 }
 
-function packagesIn(lockfile) {
-  const path = join(root, lockfile);
-  return existsSync(path) ? JSON.parse(readFileSync(path, "utf8")).packages : {};
+function readJson(name) {
+  const path = join(root, name);
+  return existsSync(path) ? JSON.parse(readFileSync(path, "utf8")) : undefined;
 }
 
 function isBuilt() {

@@ -78,7 +78,14 @@ describe("Kubernetes", () => {
       const types = JSON.stringify(resolve(`kubernetes-types/${group}.d.ts`).replace(".d.ts", ""));
       return `const object${index}: import(${types}).${object.kind} = ${JSON.stringify(object)};`;
     });
-    const args = [resolve("typescript/bin/tsc"), "--noEmit", "--skipLibCheck", "--lib", "es5", "objects.ts"];
+    const args = [
+      join(repository, "node_modules/.bin/tsc"),
+      "--noEmit",
+      "--skipLibCheck",
+      "--lib",
+      "es2015",
+      "objects.ts",
+    ];
     const cwd = tempFolder({ "objects.ts": source.join("\n") });
     return spawnSync(process.execPath, args, { cwd, encoding: "utf8" }).stdout.trim().split("\n");
   }
