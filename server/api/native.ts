@@ -3,6 +3,7 @@ import { decideBatch, withinCapacity } from "../decision/batch.js";
 import { complete } from "../decision/complete.js";
 import { decide } from "../decision/decide.js";
 import { filterTools } from "../decision/filter.js";
+import { listPaths } from "../decision/paths.js";
 import type { Origin, Pipeline } from "../decision/pipeline.js";
 import { redeem } from "../decision/redeem.js";
 import {
@@ -88,6 +89,14 @@ export const NATIVE_CALLS = {
       return withinCapacity(pipeline, origin, request.tools.length || 1, () =>
         filterTools(pipeline, origin, request),
       );
+    },
+  },
+  listPaths: {
+    path: "/v1/paths",
+    limit: "requestBytes",
+    run(pipeline, origin, incoming) {
+      const request = readDecideRequest(incoming.exact(), pipeline.limits.requestDepth);
+      return withinCapacity(pipeline, origin, 1, () => listPaths(pipeline, origin, request));
     },
   },
   redeem: {

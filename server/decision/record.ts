@@ -66,7 +66,11 @@ export function callRow(key: AuditKey, context: CallContext, result: PolicyResul
     : concealUnchecked(key, request.action, (entry ?? revision)?.secretArguments ?? []);
   // A default can fill in a secret that was not sent.
   const concealed = action !== request.action || secretsIn(result.action?.arguments, entry).length > 0;
-  const { subject, resource, environment, requestId, idempotencyKey } = request;
+  const { subject, resource, requestId, idempotencyKey } = request;
+  // The resolved paths repeat parts of the arguments.
+  const environment = concealed
+    ? request.environment && { ...request.environment, resolved: undefined }
+    : request.environment;
   return decisionRow(context, decision, callDetails(context, result, decision, concealed), {
     request: JSON.stringify({ subject, action, resource, environment, requestId, idempotencyKey }),
     identity: JSON.stringify(suppliedIdentity(context)),

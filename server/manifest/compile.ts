@@ -33,6 +33,9 @@ export async function compileManifest(
       return server?.mode === "observe" && !server.enforce_for.some((role) => roles.includes(role));
     },
     labels: [...new Set(gates.flatMap(({ entry }) => entry.labels))],
+    searchPatterns: (settings.classification ?? [])
+      .flatMap(({ paths = [] }) => paths.filter((path) => path.includes("**")))
+      .map((path) => path.replace("{home}", "/**").replace(/\**(?:\{[^}]*\}\**)+/g, "*")),
     catalog: () =>
       gates.map(({ entry: { server, method, name, capability, kind, owner } }) => {
         return { server, method, name, capability, kind, owner, grants: grantsFor.get(capability) ?? [] };

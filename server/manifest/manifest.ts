@@ -59,6 +59,8 @@ export interface Manifest {
   observes(server: string | undefined, roles: readonly string[]): boolean;
   /** Every label that some entry leaves. */
   readonly labels: readonly string[];
+  /** The classified `**` patterns, which only a look at the disk can find below a folder. Placeholders are wildcards. */
+  readonly searchPatterns: readonly string[];
   catalog(): CatalogEntry[];
 }
 

@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Call } from "../call.js";
 import { valueAt } from "../json/pointer.js";
 import { normalizePath, resolvePath } from "./path.js";
-import { checkedText, targetType, type Facts, type Scope } from "./target.js";
+import { checkedText, InvalidTarget, targetType, type Facts, type Scope } from "./target.js";
 
 /** The pack compares it with a target as plain text, so it must be written as a target would be. */
 export const folder = checkedText((text) => {
@@ -48,6 +48,8 @@ export function describeFile(
   const { path, access, recursive, glob, unresolved } = use;
   const listed = glob ?? unresolved ?? path;
   const others = valueAt(environment?.resolved, [listed]) as string[] | undefined;
+  if (environment?.resolved && !others)
+    throw new InvalidTarget("names a path that could not be resolved on disk");
   const facts: Facts = {
     type: "file",
     path,

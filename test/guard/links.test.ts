@@ -1,8 +1,10 @@
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { resolveLinks } from "../../clients/typescript/src/enforce/links.js";
+import { Octroi } from "../../clients/typescript/src/index.js";
 import { tempFolder } from "../support/files.js";
 import { openDesk } from "./desk.js";
+import { analyst } from "./policy.js";
 import { reasonOf, wire } from "./wire.js";
 
 const base = tempFolder({ "reports/q3.txt": "", "private/deep/key.txt": "" });
@@ -14,10 +16,13 @@ const links = {
   dangling: "../private/new.txt",
   sideways: "deep/../new.txt",
   loop: "loop",
+  "Employe\u0301s": "../private",
+  "caf\u00e9": "../private",
+  "\u212Aeys": "../private",
 };
 for (const [name, target] of Object.entries(links)) symlinkSync(target, join(folder, name));
 
-const { client } = await openDesk({ folder });
+const { client, service } = await openDesk({ folder });
 
 describe.each([
   ["an absolute", `${folder}/`],
@@ -41,9 +46,15 @@ describe.each([
     ["sideways", "no_grant"],
     ["missing/../key", "no_grant"],
     ["loop", "invalid_target"],
-  ])("%s is denied", async (path, reason) => {
-    const { call, received } = wire({ client, resolveLinks: ["path"] });
-    expect([reasonOf(await call("read_file", { path: prefix + path })), received()]).toEqual([reason, []]);
+    ["Employ\u00e9s/deep/key.txt", "no_grant"],
+    ["Employe\u0301s/new.txt", "no_grant"],
+    ["cafe\u0301/new.txt", "no_grant"],
+    ["Keys/deep/key.txt", "no_grant"],
+  ])("%s is denied, whether or not the argument is named", async (path, reason) => {
+    for (const resolveLinks of [["path"], ["other"], true]) {
+      const { call, received } = wire({ client, resolveLinks });
+      expect([reasonOf(await call("read_file", { path: prefix + path })), received()]).toEqual([reason, []]);
+    }
   });
 });
 
@@ -54,3 +65,30 @@ test("only the named arguments are resolved, in lists too", async () => {
     content: link,
   });
 });
+
+test("an argument that is not named reaches the tool as it was written", async () => {
+  const { call, received } = wire({ client, resolveLinks: true });
+  await call("read_file", { path: "latest" });
+  expect(received()[0].arguments.path).toBe(join(folder, "latest"));
+});
+
+test.each(["url", "grpcUrl"])(
+  "the service lists a call's paths at its %s, and denies one left out",
+  async (url) => {
+    const direct = new Octroi({ url: service[url], token: await service.token("enforcer") });
+    const path = join(folder, "q3.txt");
+    const request = (resolved, name = "read_file") => ({
+      subject: analyst,
+      action: { name, arguments: { path: "q3.txt" } },
+      environment: { server: "desk", resolved },
+    });
+    expect(await direct.listPaths(request())).toEqual({
+      paths: [{ path, glob: false, search: [] }],
+      arguments: { path, head: 10 },
+    });
+    expect(await direct.listPaths(request(undefined, "unlisted"))).toEqual({ paths: [] });
+    expect((await direct.decide(request({}))).reasons[0].code).toBe("invalid_target");
+    expect((await direct.decide(request({ [path]: [] }))).allow).toBe(true);
+    direct.close();
+  },
+);

@@ -21,6 +21,7 @@ const base = tempFolder({
 });
 const reports = join(base, "reports");
 symlinkSync("hr/salaries.csv", join(reports, "innocent.txt"));
+symlinkSync("hr", join(reports, "Employe\u0301s"));
 
 const info = { name: "test", version: "1" };
 const capabilities = { roots: {} };
@@ -121,6 +122,7 @@ describe.each(Object.keys(CLIENTS))("client %s", (kind) => {
     expect(await read("q3.txt")).toMatch(/^Revenue rose\./);
     expect((await read("large.txt")).length).toBeLessThan(256 * 1024);
     expect(await read("innocent.txt")).toContain("too_sensitive");
+    expect(await read("Employ\u00e9s/salaries.csv")).toContain("too_sensitive");
     expect(await call("write_file", { path: join(reports, "new.txt"), content: "" })).toContain("no_grant");
     expect(existsSync(join(reports, "new.txt"))).toBe(false);
     expect((await call("list_allowed_directories", {})).split("\n").slice(1)).toEqual([reports]);

@@ -18,6 +18,7 @@ let stage;
 beforeAll(async () => {
   stage = await startStage();
   symlinkSync(join(folder, "closed"), join(folder, "open/link"));
+  symlinkSync(join(folder, "closed"), join(folder, "open/Employe\u0301s"));
 });
 afterAll(() => stage.stop());
 
@@ -78,6 +79,8 @@ describe.each(Object.keys(SERVERS))("%s", (name) => {
     ["unknown_tool", "missing", {}],
     ["invalid_arguments", "echo", { limit: "many" }],
     ["no_grant", "echo", { path: join(folder, "open/link/a.txt") }],
+    ["no_grant", "echo", { path: join(folder, "open/Employ\u00e9s/a.txt") }],
+    ["no_grant", "echo", { source: join(folder, "open/link/a.txt") }],
   ])("a call is denied with %s: %s", async (reason, tool, args) => {
     const result = await call(tool, args);
     expect(result).toMatchObject(denial(reason));

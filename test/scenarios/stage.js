@@ -53,8 +53,11 @@ const settings = {
         ...Object.fromEntries(TOOLS.map(({ name }) => [name, entry])),
         echo: {
           ...entry,
-          schema: { ...schema, properties: { ...schema.properties, path: { type: "string" } } },
-          targets: [{ type: "file", from: "/path", optional: true }],
+          schema: {
+            ...schema,
+            properties: { ...schema.properties, path: { type: "string" }, source: { type: "string" } },
+          },
+          targets: ["/path", "/source"].map((from) => ({ type: "file", from, optional: true })),
         },
         write: { ...entry, kind: "write" },
         approve: { ...entry, kind: "write", capability: "approve" },

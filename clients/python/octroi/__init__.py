@@ -1,6 +1,6 @@
 """A client of the Octroi policy decision service. The guard for MCP servers is in `octroi.guard`."""
 
-from .answers import Decision, FilteredTools, Reason, RedeemedCall, Screened
+from .answers import Decision, FilteredTools, ListedPaths, Reason, RedeemedCall, Screened
 from .client import AsyncOctroi, Octroi
 from .errors import ServiceError
 from .messages import (
@@ -23,6 +23,7 @@ __all__ = [
     "Environment",
     "FilterToolsRequest",
     "FilteredTools",
+    "ListedPaths",
     "Octroi",
     "Reason",
     "RedeemedCall",

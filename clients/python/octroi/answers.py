@@ -136,6 +136,30 @@ class FilteredTools:
 
 
 @dataclass(frozen=True)
+class ListedPath:
+    path: str
+    """Absolute. It is the key in `environment.resolved`."""
+    glob: bool
+    search: list[str]
+    """The classified patterns to look for below it."""
+
+
+@dataclass(frozen=True)
+class ListedPaths:
+    paths: list[ListedPath]
+    arguments: JsonObject | None
+    """The normalized arguments, if the manifest admits the call."""
+
+    @classmethod
+    def read(cls, answer: JsonObject) -> Self:
+        paths = [
+            ListedPath(required(one, "path", str), required(one, "glob", bool), required(one, "search", list))
+            for one in required(answer, "paths", list)
+        ]
+        return cls(paths, optional(answer, "arguments", dict))
+
+
+@dataclass(frozen=True)
 class RedeemedCall:
     """A call exactly as it was decided."""
 

@@ -8,7 +8,7 @@ from uuid import uuid4
 
 import httpx
 
-from .answers import Decision, FilteredTools, RedeemedCall, Screened
+from .answers import Decision, FilteredTools, ListedPaths, RedeemedCall, Screened
 from .errors import ServiceError
 from .messages import CompleteRequest, DecideRequest, FilterToolsRequest, JsonObject, ScreenRequest
 from .replicas import Replicas, encode, http_settings
@@ -60,6 +60,10 @@ class Octroi:
     def filter_tools(self, request: FilterToolsRequest) -> FilteredTools:
         """Keeps the listed items that a subject may see. With no items, it just identifies the subject."""
         return FilteredTools.read(self._post("/v1/tools/filter", request))
+
+    def list_paths(self, request: DecideRequest) -> ListedPaths:
+        """Lists the paths that a call names, for `environment.resolved`. Nothing is decided or recorded."""
+        return ListedPaths.read(self._post("/v1/paths", request))
 
     def redeem(self, ticket: str) -> RedeemedCall:
         """Spends a ticket, once, and takes over the right to complete its call."""
@@ -117,6 +121,9 @@ class AsyncOctroi:
 
     async def filter_tools(self, request: FilterToolsRequest) -> FilteredTools:
         return FilteredTools.read(await self._post("/v1/tools/filter", request))
+
+    async def list_paths(self, request: DecideRequest) -> ListedPaths:
+        return ListedPaths.read(await self._post("/v1/paths", request))
 
     async def redeem(self, ticket: str) -> RedeemedCall:
         return RedeemedCall.read(await self._post("/v1/redeem", {"ticket": ticket}))

@@ -1,7 +1,7 @@
 // Checks the shape of the service's answers. A malformed answer never counts as an allow.
 import { isInvalidRequest, messageOf, unavailable } from "./errors.js";
 import { isObject } from "./json.js";
-import type { Decision, FilteredTools, JsonObject, RedeemedCall, Screened } from "./messages.js";
+import type { Decision, FilteredTools, JsonObject, ListedPaths, RedeemedCall, Screened } from "./messages.js";
 
 export function denial(code: string, message: string): Decision {
   return { decisionId: "", allow: false, reasons: [{ code, message }] };
@@ -57,6 +57,12 @@ export const readScreened = reader<Screened>(
 );
 
 export const readFiltered = reader<FilteredTools>(({ tools, pins }) => isListOf(tools) && isListOf(pins));
+
+export const readListed = reader<ListedPaths>(
+  ({ paths, arguments: args }) =>
+    isListOf(paths, ({ path }) => typeof path === "string" && path.startsWith("/")) &&
+    (args === undefined || isObject(args)),
+);
 
 export const readRedeemed = reader<RedeemedCall>(
   ({ decisionId, action }) => typeof decisionId === "string" && decisionId !== "" && isObject(action),

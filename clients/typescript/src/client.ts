@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { denialFor, readFiltered, readRedeemed, readScreened } from "./answers.js";
+import { denialFor, readFiltered, readListed, readRedeemed, readScreened } from "./answers.js";
 import { batchDecisions } from "./batch.js";
 import { invalidRequest, messageOf } from "./errors.js";
 import { assertPlainJson, type JsonCodec } from "./json.js";
@@ -9,6 +9,7 @@ import type {
   Decision,
   FilteredTools,
   FilterToolsRequest,
+  ListedPaths,
   RedeemedCall,
   Screened,
   ScreenRequest,
@@ -80,6 +81,11 @@ export class Octroi {
   /** Keeps the listed items that a subject may see. With no items, it just identifies the subject. */
   async filterTools(request: FilterToolsRequest): Promise<FilteredTools> {
     return readFiltered(await this.#call("filterTools", request));
+  }
+
+  /** Lists the paths that a call names, for `environment.resolved`. Nothing is decided or recorded. */
+  async listPaths(request: DecideRequest): Promise<ListedPaths> {
+    return readListed(await this.#call("listPaths", request));
   }
 
   /** Spends a ticket, once, and takes over the right to complete its call. */

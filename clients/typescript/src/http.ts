@@ -11,6 +11,7 @@ const ROUTES: Record<Method, string> = {
   complete: "/v1/complete",
   screen: "/v1/screen",
   filterTools: "/v1/tools/filter",
+  listPaths: "/v1/paths",
   redeem: "/v1/redeem",
 };
 

@@ -122,6 +122,21 @@ export interface FilteredTools {
   subject?: Subject;
 }
 
+export interface ListedPath {
+  /** Absolute. It is the key in `environment.resolved`. */
+  path: string;
+  /** Whether `path` is a shell glob, in which a backslash makes the next character literal. */
+  glob?: boolean;
+  /** The classified patterns to look for below it. */
+  search?: string[];
+}
+
+export interface ListedPaths {
+  paths: ListedPath[];
+  /** The normalized arguments. Absent if the manifest does not admit the call. */
+  arguments?: JsonObject;
+}
+
 /** A call exactly as it was decided. */
 export interface RedeemedCall {
   decisionId: string;

@@ -1,4 +1,5 @@
-export type Method = "decide" | "decideBatch" | "complete" | "screen" | "filterTools" | "redeem";
+export type Method =
+  "decide" | "decideBatch" | "complete" | "screen" | "filterTools" | "listPaths" | "redeem";
 
 /** One replica, over one protocol. */
 export interface Transport {

@@ -20,6 +20,7 @@ const CODECS: Record<
   complete: [gen.CompleteRequest, gen.CompleteResponse],
   screen: [gen.ScreenRequest, gen.ScreenResponse],
   filterTools: [gen.FilterToolsRequest, gen.FilterToolsResponse],
+  listPaths: [gen.DecideRequest, gen.ListPathsResponse],
   redeem: [gen.RedeemRequest, gen.RedeemResponse],
 };
 

@@ -94,6 +94,14 @@ export const NATIVE_SHAPES: Record<keyof typeof NATIVE_CALLS, Shape> = {
       subject,
     }),
   },
+  listPaths: {
+    summary: "List the paths that a call names, for an enforcer to resolve.",
+    body: requests.decideSchema,
+    answer: z.object({
+      paths: z.array(z.object({ path: z.string(), glob: z.boolean(), search: z.array(z.string()) })),
+      arguments: struct.optional(),
+    }),
+  },
   redeem: {
     summary: "Spend a ticket, once, for the exact call that it covers.",
     body: requests.redeemSchema,

@@ -24,7 +24,7 @@ export function addProxyCommand(program: Command): void {
     .addOption(
       new Option(
         "--resolve-links [arguments]",
-        "resolve symbolic links in these path arguments before deciding",
+        "decide each file where its links lead, and give the server the real paths in these arguments",
       ).preset("path,paths,source,destination"),
     )
     .option("--allow-roots", "let the client's roots reach the server")

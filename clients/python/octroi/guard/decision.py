@@ -10,10 +10,10 @@ from ..answers import Decision
 from ..messages import Action, DecideRequest, JsonObject
 from .exchange import AbandonedError, Exchange
 from .jsonrpc import present
-from .links import resolve_links
 from .options import log, maybe_await
 from .outcome import record_outcome
 from .pins import live_pin
+from .resolve import with_real_paths
 
 FIRST_POLL_SECONDS = 0.2
 LONGEST_POLL_SECONDS = 3
@@ -28,7 +28,7 @@ async def decide_call(exchange: Exchange, action: Action) -> Decision:
         log.exception("The caller could not be identified")
         return Decision.denial("unauthenticated", "the caller could not be identified")
     try:
-        decision = await decide_on_real_paths(exchange, identity, action)
+        decision = await wait_for_approval(exchange, identity, action)
     except AbandonedError:
         raise
     except Exception as error:
@@ -36,30 +36,13 @@ async def decide_call(exchange: Exchange, action: Action) -> Decision:
     return replace(decision, subject=decision.subject or identity.get("subject"))
 
 
-async def decide_on_real_paths(exchange: Exchange, identity: JsonObject, action: Action) -> Decision:
-    """Links are resolved again after an allow.
-
-    Only the service can make a relative path absolute, and a link may change during a wait for approval.
-    """
-    names = exchange.options.resolve_links
-    if not names or "arguments" not in action or exchange.method != "tools/call":
-        return await wait_for_approval(exchange, identity, action)
-    arguments = await asyncio.to_thread(resolve_links, action["arguments"], names)
-    for _ in range(2):
-        decision = await wait_for_approval(exchange, identity, {**action, "arguments": arguments})
-        if not decision.allow or not decision.arguments:
-            return decision
-        arguments = await asyncio.to_thread(resolve_links, decision.arguments, names)
-        if arguments == decision.arguments:
-            return decision
-        await release(exchange, decision)
-    return Decision.denial("invalid_target", "a path's symbolic links cannot be resolved")
-
-
 async def wait_for_approval(exchange: Exchange, identity: JsonObject, action: Action) -> Decision:
     deadline, pause = time.monotonic() + exchange.options.approval_wait, FIRST_POLL_SECONDS
     while True:
         request = await request_for(exchange, identity, action)
+        # Before each request, because a link may change during a wait for approval.
+        if names := exchange.options.resolve_links:
+            request = await with_real_paths(exchange.options.client, request, () if names is True else names)
         if exchange.abandoned.done():
             raise AbandonedError
         decision = await exchange.options.client.decide(request)

@@ -97,8 +97,8 @@ class Exchange:
 
     async def identity(self) -> JsonObject:
         if self.options.subject_token:
-            return present(subjectToken=await settle(self.options.subject_token(self.context)))
-        return present(subject=await settle(self.options.subject(self.context)))
+            return present(subjectToken=await maybe_await(self.options.subject_token(self.context)))
+        return present(subject=await maybe_await(self.options.subject(self.context)))
 
     async def filter(self, method: str, items: list[JsonObject]) -> FilteredTools:
         """Which of `items` this subject may use with `method`."""

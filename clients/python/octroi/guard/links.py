@@ -1,9 +1,23 @@
-"""The service judges a path by its text, so the guard makes the text say where the path leads."""
+"""Where a path leads on this machine's disk."""
 
-import os.path
-from collections.abc import Sequence
+import os
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
 
 from ..messages import JsonObject
+
+MAX_DETOURS = 40
+"""Links followed and other spellings tried, for one path."""
+INVISIBLE = re.compile(
+    "[\u00ad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180b-\u180f\u200b-\u200f\u202a-\u202e\u2060-\u206f\u3164"
+    "\ufe00-\ufe0f\ufeff\uffa0\ufff0-\ufff8\U0001bca0-\U0001bca3\U0001d173-\U0001d17a\U000e0000-\U000e0fff]"
+)
+"""Unicode's default ignorable code points."""
+
+
+class UnresolvedPathError(Exception):
+    pass
 
 
 def resolve_links(arguments: JsonObject, names: Sequence[str]) -> JsonObject:
@@ -20,3 +34,50 @@ def resolve(path: object) -> object:
     normalized = os.path.normpath(path)
     real = os.path.realpath(normalized)
     return path if real == normalized else real
+
+
+def fold(name: str) -> str:
+    """Some disks and tools ignore case, Unicode form or invisible characters. Such names fold alike."""
+    visible = unicodedata.normalize("NFKD", INVISIBLE.sub("", name))
+    return unicodedata.normalize("NFKD", visible.upper().casefold())
+
+
+def real_paths(path: str) -> list[str]:
+    """Like realpath, and also through each entry that a tool may take for the same name."""
+    return follow("/", path, iter(range(MAX_DETOURS)))
+
+
+def follow(start: str, path: str, detours: Iterator[int]) -> list[str]:
+    places = ["/" if path.startswith("/") else start]
+    for name in filter(None, path.split("/")):
+        places = [real for folder in places for real in enter(folder, name, detours)]
+    return places
+
+
+def enter(folder: str, name: str, detours: Iterator[int]) -> Iterator[str]:
+    for spelling in spellings(folder, name):
+        entry = os.path.normpath(os.path.join(folder, spelling))
+        target = link_target(entry)
+        if (target or spelling != name) and next(detours, None) is None:
+            raise UnresolvedPathError("too many links")
+        yield from follow(folder, target, detours) if target else [entry]
+
+
+def spellings(folder: str, name: str) -> list[str]:
+    if name.isascii() and os.path.lexists(os.path.join(folder, name)):
+        return [name]
+    try:
+        entries = os.listdir(folder)
+    except OSError:
+        # A tool can't look for another spelling in a folder that can't be listed.
+        return [name]
+    folded = fold(name)
+    return [name, *(entry for entry in entries if entry != name and fold(entry) == folded)]
+
+
+def link_target(entry: str) -> str | None:
+    try:
+        os.lstat(entry)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    return os.readlink(entry) if os.path.islink(entry) else None

@@ -35,7 +35,7 @@ class Options:
     subject_token: Callable[[RequestContext], Maybe[str]] | None
     resource: Callable[[Action, RequestContext], Maybe[Resource]] | None
     approval_wait: float
-    resolve_links: Sequence[str]
+    resolve_links: bool | Sequence[str]
     allow_roots: bool
     pass_ticket: bool
     executor: str

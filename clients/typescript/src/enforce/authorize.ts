@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { denial, denialFor, hasExpired } from "../answers.js";
 import type { DecideRequest, Decision } from "../messages.js";
-import { resolveLinks, UnresolvedPath } from "./links.js";
+import { UnresolvedPath } from "./links.js";
 import type { EnforcerOptions } from "./options.js";
 import { release } from "./outcome.js";
+import { withRealPaths } from "./resolve.js";
 
 const FIRST_POLL_MS = 200;
 const LONGEST_POLL_MS = 3000;
@@ -21,7 +22,7 @@ export async function authorize(
   request: DecideRequest,
   attempt: Attempt = {},
 ): Promise<Decision> {
-  const decision = await decideOnRealPaths(options, request, attempt).catch((error) =>
+  const decision = await waitForApproval(options, request, attempt).catch((error) =>
     error instanceof UnresolvedPath ? denial("invalid_target", error.message) : denialFor(error),
   );
   if (!decision.allow || !(attempt.signal?.aborted || hasExpired(decision))) return decision;
@@ -29,37 +30,23 @@ export async function authorize(
   return { ...EXPIRED, decisionId: decision.decisionId };
 }
 
-/** Links are resolved again after an allow, because only the service can make a relative path absolute. */
-async function decideOnRealPaths(options: EnforcerOptions, request: DecideRequest, attempt: Attempt) {
-  const { action } = request;
-  const names = options.resolveLinks;
-  if (!names || !action.arguments || action.method !== "tools/call")
-    return waitForApproval(options, request, attempt);
-  let args = await resolveLinks(action.arguments, names);
-  for (let round = 0; round < 2; round++) {
-    const resolved = { ...request, action: { ...action, arguments: args } };
-    const decision = await waitForApproval(options, resolved, attempt);
-    if (!decision.allow || !decision.arguments) return decision;
-    const real = await resolveLinks(decision.arguments, names).catch(() => undefined);
-    if (JSON.stringify(real) === JSON.stringify(decision.arguments)) return decision;
-    await release(options, decision);
-    if (!real) break;
-    args = real;
-  }
-  throw new UnresolvedPath("a path's symbolic links cannot be resolved");
-}
-
 async function waitForApproval(options: EnforcerOptions, request: DecideRequest, attempt: Attempt) {
   const { signal, refresh } = attempt;
   const deadline = Date.now() + (options.approvalWaitMs ?? 0);
   for (let pause = FIRST_POLL_MS; ; pause = Math.min(pause * 1.5, LONGEST_POLL_MS)) {
-    const current = refresh ? await refresh(request) : request;
+    const current = await withDiskFacts(options, refresh ? await refresh(request) : request);
     signal?.throwIfAborted();
     const decision = await options.client.decide(current);
     const left = deadline - Date.now();
     if (decision.allow || decision.approval?.status !== "pending" || left <= 0) return decision;
     await sleep(Math.min(pause, left), undefined, { signal });
   }
+}
+
+/** It runs before each request, because a link may change during a wait for approval. */
+async function withDiskFacts({ client, resolveLinks = [] }: EnforcerOptions, request: DecideRequest) {
+  if (resolveLinks === true) return withRealPaths(client, request, []);
+  return resolveLinks && resolveLinks.length > 0 ? withRealPaths(client, request, resolveLinks) : request;
 }
 
 /** A deny in words for the model. The cause of `unavailable` is left out, since it names the service's address. */

@@ -5,4 +5,5 @@ export { isObject, type JsonCodec } from "../json.js";
 export type * from "../messages.js";
 export { authorize, explainDenial } from "./authorize.js";
 export type { EnforcerOptions } from "./options.js";
-export { recordOutcome } from "./outcome.js";
+export { recordOutcome, release } from "./outcome.js";
+export { type Resolution, resolvePaths } from "./resolve.js";

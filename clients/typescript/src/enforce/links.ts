@@ -1,10 +1,12 @@
-// The service judges a path by its text, so the guard makes the text say where the path leads.
-import { readlink, realpath } from "node:fs/promises";
+// Where a path leads on this machine's disk.
+import { readdir, readlink, realpath } from "node:fs/promises";
 import { basename, dirname, isAbsolute, join, resolve, sep } from "node:path";
 import { codeOf } from "../errors.js";
 import type { JsonObject } from "../messages.js";
+import { fold, isAscii } from "./names.js";
 
-const MAX_LINKS = 40;
+/** Links followed and other spellings tried, for one path. */
+const MAX_DETOURS = 40;
 
 export class UnresolvedPath extends Error {}
 
@@ -27,21 +29,46 @@ export async function resolveLinks(args: JsonObject, names: readonly string[]): 
 async function resolvePath(path: unknown): Promise<unknown> {
   if (typeof path !== "string" || !isAbsolute(path)) return path;
   const normalized = resolve(path);
-  const real = await follow(normalized, { links: 0 });
+  const [real] = await realPaths(normalized);
   return real === normalized ? path : real;
 }
 
-/** Like realpath, for a path that may not exist yet. A write through a dangling link creates its target. */
-async function follow(path: string, followed: { links: number }): Promise<string> {
-  try {
-    return await realpath(path);
-  } catch (error) {
-    if (codeOf(error) !== "ENOENT" || path === dirname(path)) throw error;
+/**
+ * Like realpath, for an absolute path that may not exist yet. The first result is for the path as it is spelled.
+ * The others are for entries that a tool may take for the same name, such as its other Unicode form.
+ */
+export async function realPaths(path: string, detours = { count: 0 }): Promise<string[]> {
+  const existing = isAscii(path) && (await ifExists(realpath(path)));
+  if (existing || path === dirname(path)) return [existing || path];
+  const found: string[] = [];
+  for (const folder of await realPaths(dirname(path), detours)) {
+    for (const [index, name] of (await spellings(folder, basename(path))).entries()) {
+      const entry = join(folder, name);
+      const real = await ifExists(realpath(entry));
+      // A write through a dangling link creates its target.
+      const target = real ? undefined : await readlink(entry).catch(() => undefined);
+      if ((index > 0 || target) && ++detours.count > MAX_DETOURS) throw new UnresolvedPath("too many links");
+      if (target)
+        found.push(...(await realPaths(isAbsolute(target) ? target : folder + sep + target, detours)));
+      else found.push(real ?? entry);
+    }
   }
-  const folder = await follow(dirname(path), followed);
-  const entry = join(folder, basename(path));
-  const target = await readlink(entry).catch(() => undefined);
-  if (target === undefined) return entry;
-  if (++followed.links > MAX_LINKS) throw new Error("too many links");
-  return follow(isAbsolute(target) ? target : folder + sep + target, followed);
+  return found;
+}
+
+async function spellings(folder: string, name: string): Promise<string[]> {
+  if (isAscii(name) && (await ifExists(realpath(join(folder, name))))) return [name];
+  // A tool can't look for another spelling in a folder that can't be listed.
+  const entries = await readdir(folder).catch(() => []);
+  const folded = fold(name);
+  return [name, ...entries.filter((entry) => entry !== name && fold(entry) === folded)];
+}
+
+export async function ifExists<T>(reading: Promise<T>): Promise<T | undefined> {
+  try {
+    return await reading;
+  } catch (error) {
+    if (codeOf(error) === "ENOENT" || codeOf(error) === "ENOTDIR") return undefined;
+    throw error;
+  }
 }

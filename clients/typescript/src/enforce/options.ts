@@ -7,8 +7,11 @@ export interface EnforcerOptions {
    * @default 0
    */
   approvalWaitMs?: number;
-  /** The tool arguments that hold paths on this machine. Their symbolic links are resolved before the decision. */
-  resolveLinks?: readonly string[];
+  /**
+   * For tools on this machine's disk: each file target in the manifest is also decided where its links lead.
+   * A list does the same, and replaces the arguments that it names by their real paths.
+   */
+  resolveLinks?: boolean | readonly string[];
   /**
    * Who ran the tool, for the record.
    * @default the host's name

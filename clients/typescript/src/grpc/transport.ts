@@ -83,7 +83,7 @@ function assertCarried(sent: JsonObject, kept: JsonObject, parent: string): void
 }
 
 const LIST_FIELDS = ["requests", "roles", "tools"];
-const STRUCT_FIELDS = ["arguments", "properties", "tools"];
+const STRUCT_FIELDS = ["arguments", "properties", "resolved", "tools"];
 const MESSAGE_FIELDS = ["requests", "subject", "action", "resource", "environment"];
 
 function assertTyped(field: string, value: unknown, kept: unknown, place: string): void {

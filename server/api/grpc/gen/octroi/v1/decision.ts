@@ -177,6 +177,19 @@ export interface FilterToolsResponse {
   _unknownFields?: { [key: number]: Uint8Array[] } | undefined;
 }
 
+export interface ListedPath {
+  path: string;
+  glob: boolean;
+  search: string[];
+  _unknownFields?: { [key: number]: Uint8Array[] } | undefined;
+}
+
+export interface ListPathsResponse {
+  paths: ListedPath[];
+  arguments: { [key: string]: any } | undefined;
+  _unknownFields?: { [key: number]: Uint8Array[] } | undefined;
+}
+
 export interface RedeemRequest {
   ticket: string;
   _unknownFields?: { [key: number]: Uint8Array[] } | undefined;
@@ -2116,6 +2129,171 @@ export const FilterToolsResponse: MessageFns<FilterToolsResponse> = {
   },
 };
 
+function createBaseListedPath(): ListedPath {
+  return { path: "", glob: false, search: [] };
+}
+
+export const ListedPath: MessageFns<ListedPath> = {
+  encode(message: ListedPath, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.path !== "") {
+      writer.uint32(10).string(message.path);
+    }
+    if (message.glob !== false) {
+      writer.uint32(16).bool(message.glob);
+    }
+    for (const v of message.search) {
+      writer.uint32(26).string(v!);
+    }
+    if (message._unknownFields !== undefined) {
+      for (const [key, values] of globalThis.Object.entries(message._unknownFields)) {
+        const tag = parseInt(key, 10);
+        for (const value of values) {
+          writer.uint32(tag).raw(value);
+        }
+      }
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): ListedPath {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseListedPath();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.path = reader.string();
+            continue;
+          }
+          case 2: {
+            if (tag !== 16) {
+              break;
+            }
+
+            message.glob = reader.bool();
+            continue;
+          }
+          case 3: {
+            if (tag !== 26) {
+              break;
+            }
+
+            message.search.push(reader.string());
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        const buf = reader.skip(tag & 7);
+
+        if (message._unknownFields === undefined) {
+          message._unknownFields = {};
+        }
+
+        const list = message._unknownFields[tag];
+
+        if (list === undefined) {
+          message._unknownFields[tag] = [buf];
+        } else {
+          list.push(buf);
+        }
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+};
+
+function createBaseListPathsResponse(): ListPathsResponse {
+  return { paths: [], arguments: undefined };
+}
+
+export const ListPathsResponse: MessageFns<ListPathsResponse> = {
+  encode(message: ListPathsResponse, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    for (const v of message.paths) {
+      ListedPath.encode(v!, writer.uint32(10).fork()).join();
+    }
+    if (message.arguments !== undefined) {
+      Struct.encode(Struct.wrap(message.arguments), writer.uint32(18).fork()).join();
+    }
+    if (message._unknownFields !== undefined) {
+      for (const [key, values] of globalThis.Object.entries(message._unknownFields)) {
+        const tag = parseInt(key, 10);
+        for (const value of values) {
+          writer.uint32(tag).raw(value);
+        }
+      }
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): ListPathsResponse {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseListPathsResponse();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.paths.push(ListedPath.decode(reader, reader.uint32()));
+            continue;
+          }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.arguments = Struct.unwrap(Struct.decode(reader, reader.uint32()));
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        const buf = reader.skip(tag & 7);
+
+        if (message._unknownFields === undefined) {
+          message._unknownFields = {};
+        }
+
+        const list = message._unknownFields[tag];
+
+        if (list === undefined) {
+          message._unknownFields[tag] = [buf];
+        } else {
+          list.push(buf);
+        }
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+};
+
 function createBaseRedeemRequest(): RedeemRequest {
   return { ticket: "" };
 }
@@ -2357,6 +2535,15 @@ export const DecisionServiceService = {
     responseSerialize: (value: FilterToolsResponse): Buffer => Buffer.from(FilterToolsResponse.encode(value).finish()),
     responseDeserialize: (value: Buffer): FilterToolsResponse => FilterToolsResponse.decode(value),
   },
+  listPaths: {
+    path: "/octroi.v1.DecisionService/ListPaths" as const,
+    requestStream: false as const,
+    responseStream: false as const,
+    requestSerialize: (value: DecideRequest): Buffer => Buffer.from(DecideRequest.encode(value).finish()),
+    requestDeserialize: (value: Buffer): DecideRequest => DecideRequest.decode(value),
+    responseSerialize: (value: ListPathsResponse): Buffer => Buffer.from(ListPathsResponse.encode(value).finish()),
+    responseDeserialize: (value: Buffer): ListPathsResponse => ListPathsResponse.decode(value),
+  },
   redeem: {
     path: "/octroi.v1.DecisionService/Redeem" as const,
     requestStream: false as const,
@@ -2374,6 +2561,7 @@ export interface DecisionServiceServer extends UntypedServiceImplementation {
   complete: handleUnaryCall<CompleteRequest, CompleteResponse>;
   screen: handleUnaryCall<ScreenRequest, ScreenResponse>;
   filterTools: handleUnaryCall<FilterToolsRequest, FilterToolsResponse>;
+  listPaths: handleUnaryCall<DecideRequest, ListPathsResponse>;
   redeem: handleUnaryCall<RedeemRequest, RedeemResponse>;
 }
 
@@ -2452,6 +2640,21 @@ export interface DecisionServiceClient extends Client {
     metadata: Metadata,
     options: Partial<CallOptions>,
     callback: (error: ServiceError | null, response: FilterToolsResponse) => void,
+  ): ClientUnaryCall;
+  listPaths(
+    request: DecideRequest,
+    callback: (error: ServiceError | null, response: ListPathsResponse) => void,
+  ): ClientUnaryCall;
+  listPaths(
+    request: DecideRequest,
+    metadata: Metadata,
+    callback: (error: ServiceError | null, response: ListPathsResponse) => void,
+  ): ClientUnaryCall;
+  listPaths(
+    request: DecideRequest,
+    metadata: Metadata,
+    options: Partial<CallOptions>,
+    callback: (error: ServiceError | null, response: ListPathsResponse) => void,
   ): ClientUnaryCall;
   redeem(
     request: RedeemRequest,

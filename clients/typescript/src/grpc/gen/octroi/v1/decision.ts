@@ -146,6 +146,17 @@ export interface FilterToolsResponse {
   subject: Subject | undefined;
 }
 
+export interface ListedPath {
+  path: string;
+  glob: boolean;
+  search: string[];
+}
+
+export interface ListPathsResponse {
+  paths: ListedPath[];
+  arguments: { [key: string]: any } | undefined;
+}
+
 export interface RedeemRequest {
   ticket: string;
 }
@@ -1973,6 +1984,152 @@ export const FilterToolsResponse: MessageFns<FilterToolsResponse> = {
   },
 };
 
+function createBaseListedPath(): ListedPath {
+  return { path: "", glob: false, search: [] };
+}
+
+export const ListedPath: MessageFns<ListedPath> = {
+  encode(message: ListedPath, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.path !== "") {
+      writer.uint32(10).string(message.path);
+    }
+    if (message.glob !== false) {
+      writer.uint32(16).bool(message.glob);
+    }
+    for (const v of message.search) {
+      writer.uint32(26).string(v!);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): ListedPath {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseListedPath();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.path = reader.string();
+            continue;
+          }
+          case 2: {
+            if (tag !== 16) {
+              break;
+            }
+
+            message.glob = reader.bool();
+            continue;
+          }
+          case 3: {
+            if (tag !== 26) {
+              break;
+            }
+
+            message.search.push(reader.string());
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  create<I extends Exact<DeepPartial<ListedPath>, I>>(base?: I): ListedPath {
+    return ListedPath.fromPartial(base ?? ({} as any));
+  },
+  fromPartial<I extends Exact<DeepPartial<ListedPath>, I>>(object: I): ListedPath {
+    const message = createBaseListedPath();
+    message.path = object.path ?? "";
+    message.glob = object.glob ?? false;
+    message.search = object.search?.map((e) => e) || [];
+    return message;
+  },
+};
+
+function createBaseListPathsResponse(): ListPathsResponse {
+  return { paths: [], arguments: undefined };
+}
+
+export const ListPathsResponse: MessageFns<ListPathsResponse> = {
+  encode(message: ListPathsResponse, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    for (const v of message.paths) {
+      ListedPath.encode(v!, writer.uint32(10).fork()).join();
+    }
+    if (message.arguments !== undefined) {
+      Struct.encode(Struct.wrap(message.arguments), writer.uint32(18).fork()).join();
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): ListPathsResponse {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseListPathsResponse();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.paths.push(ListedPath.decode(reader, reader.uint32()));
+            continue;
+          }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.arguments = Struct.unwrap(Struct.decode(reader, reader.uint32()));
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  create<I extends Exact<DeepPartial<ListPathsResponse>, I>>(base?: I): ListPathsResponse {
+    return ListPathsResponse.fromPartial(base ?? ({} as any));
+  },
+  fromPartial<I extends Exact<DeepPartial<ListPathsResponse>, I>>(object: I): ListPathsResponse {
+    const message = createBaseListPathsResponse();
+    message.paths = object.paths?.map((e) => ListedPath.fromPartial(e)) || [];
+    message.arguments = object.arguments ?? undefined;
+    return message;
+  },
+};
+
 function createBaseRedeemRequest(): RedeemRequest {
   return { ticket: "" };
 }
@@ -2200,6 +2357,14 @@ export const DecisionServiceDefinition = {
       requestType: FilterToolsRequest as typeof FilterToolsRequest,
       requestStream: false,
       responseType: FilterToolsResponse as typeof FilterToolsResponse,
+      responseStream: false,
+      options: {},
+    },
+    listPaths: {
+      name: "ListPaths",
+      requestType: DecideRequest as typeof DecideRequest,
+      requestStream: false,
+      responseType: ListPathsResponse as typeof ListPathsResponse,
       responseStream: false,
       options: {},
     },

@@ -1,0 +1,59 @@
+"""The service reads a path as text. The guard is on the tool's disk, and tells it where the text leads."""
+
+import asyncio
+import os
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+
+from ..answers import ListedPath
+from ..client import AsyncOctroi
+from ..messages import DecideRequest
+from .links import UnresolvedPathError, real_paths, resolve_links
+from .walk import Listing, expand_glob, find_matches
+
+MAX_OTHER_PATHS = 1000
+
+
+async def with_real_paths(client: AsyncOctroi, request: DecideRequest, names: Sequence[str]) -> DecideRequest:
+    """The request with its paths resolved. The named arguments are also replaced by their real paths."""
+    listed, action = await client.list_paths(request), request["action"]
+    # Only the service can make a relative path absolute.
+    arguments = listed.arguments or action.get("arguments")
+    if arguments and action.get("method") == "tools/call":
+        real = await asyncio.to_thread(resolve_links, arguments, names)
+        if real != arguments:
+            request = {**request, "action": {**action, "arguments": real}}
+            listed = await client.list_paths(request)
+    resolved = await asyncio.to_thread(resolve_paths, listed.paths)
+    return {**request, "environment": {**request.get("environment", {}), "resolved": resolved}}
+
+
+def resolve_paths(paths: Sequence[ListedPath]) -> dict[str, list[str]]:
+    """A path that can't be resolved is left out. The service denies the call for it, on the record."""
+    resolved, listing = {}, Listing()
+    for listed in paths:
+        with suppress(OSError, UnresolvedPathError, UnicodeError):
+            resolved[listed.path] = other_paths(listed, listing)
+    return resolved
+
+
+def other_paths(listed: ListedPath, listing: Listing) -> list[str]:
+    """Where the path's links lead, and the classified names that lie below it."""
+    # A shell passes on a glob that matches nothing as it is.
+    spelled = [listed.path]
+    if listed.glob:
+        spelled = [*expand_glob(listed.path, listing), re.sub(r"\\(.)", r"\1", listed.path)]
+    others: set[str] = set()
+    for spelling in spelled:
+        # `cd` takes `..` off the text before it follows links, and other programs after.
+        tidy = os.path.normpath(spelling)
+        reals = {real for one in {spelling, tidy} for real in real_paths(one)}
+        others |= reals - {tidy}
+        # A pattern may name the folder by its link or by its real path.
+        for folder in reals | {tidy}:
+            others.update(find_matches(folder, listed.search, listing))
+        if len(others) > MAX_OTHER_PATHS:
+            raise UnresolvedPathError("too many other paths")
+    # A name that is not UTF-8 can't be sent, and fails here.
+    return sorted(others, key=str.encode)

@@ -1,0 +1,70 @@
+// The service reads a path as text. The enforcer is on the tool's disk, and tells it where the text leads.
+import { resolve } from "node:path";
+import type { Octroi } from "../client.js";
+import { codeOf, messageOf } from "../errors.js";
+import type { DecideRequest, ListedPath } from "../messages.js";
+import { realPaths, resolveLinks } from "./links.js";
+import { assertReadable, expandGlob, findMatches, limitedListing, type ListFolder } from "./walk.js";
+
+const MAX_OTHER_PATHS = 1000;
+
+export interface Resolution {
+  /** For `environment.resolved`. */
+  resolved: Record<string, string[]>;
+  /** Why each remaining path is left out of `resolved`. The service denies the call for it, on the record. */
+  failures: Record<string, string>;
+}
+
+/** The request with its paths resolved. The named arguments are also replaced by their real paths. */
+export async function withRealPaths(
+  client: Octroi,
+  request: DecideRequest,
+  names: readonly string[],
+): Promise<DecideRequest> {
+  let listed = await client.listPaths(request);
+  // Only the service can make a relative path absolute.
+  const args = listed.arguments ?? request.action.arguments;
+  if (args && request.action.method === "tools/call") {
+    const real = await resolveLinks(args, names);
+    if (names.some((name) => JSON.stringify(real[name]) !== JSON.stringify(args[name]))) {
+      request = { ...request, action: { ...request.action, arguments: real } };
+      listed = await client.listPaths(request);
+    }
+  }
+  const { resolved } = await resolvePaths(listed.paths);
+  return { ...request, environment: { ...request.environment, resolved } };
+}
+
+export async function resolvePaths(paths: readonly ListedPath[]): Promise<Resolution> {
+  const resolution: Resolution = { resolved: {}, failures: {} };
+  const list = limitedListing();
+  for (const listed of paths) {
+    try {
+      resolution.resolved[listed.path] = await otherPaths(listed, list);
+    } catch (error) {
+      resolution.failures[listed.path] = codeOf(error) ?? messageOf(error);
+    }
+  }
+  return resolution;
+}
+
+/** Where the path's links lead, and the classified names that lie below it. */
+async function otherPaths({ path, glob, search = [] }: ListedPath, list: ListFolder): Promise<string[]> {
+  const others = new Set<string>();
+  // A shell passes on a glob that matches nothing as it is.
+  const spelled = glob ? [...(await expandGlob(path, list)), path.replace(/\\(.)/gs, "$1")] : [path];
+  for (const spelling of spelled) {
+    // `cd` takes `..` off the text before it follows links, and other programs after.
+    const tidy = resolve(spelling);
+    const places = new Set([tidy]);
+    for (const one of new Set([spelling, tidy])) for (const real of await realPaths(one)) places.add(real);
+    // A pattern may name a folder by its link or by its real path, so each is searched.
+    for (const place of [...places].map(assertReadable)) {
+      if (place !== tidy) others.add(place);
+      for (const hit of await findMatches(place, search, list)) others.add(hit);
+    }
+    if (others.size > MAX_OTHER_PATHS)
+      throw new Error(`it leads to more than ${MAX_OTHER_PATHS} other paths`);
+  }
+  return [...others];
+}

@@ -1,0 +1,42 @@
+// Which paths a call names, so that an enforcer can resolve them on the tool's disk. Nothing is recorded or changed.
+import { identify } from "../access/identify.js";
+import type { JsonObject } from "../json/value.js";
+import type { Origin, Pipeline } from "./pipeline.js";
+import type { DecideRequest } from "./requests.js";
+
+export interface ListedPaths {
+  paths: { path: string; glob: boolean; search: readonly string[] }[];
+  arguments?: JsonObject;
+}
+
+/** A call that would be refused has no paths. Its decision then says why, on the record. */
+export async function listPaths(
+  pipeline: Pipeline,
+  { caller }: Origin,
+  request: DecideRequest,
+): Promise<ListedPaths> {
+  const { subject, environment, refusal } = await identify(
+    pipeline.identity,
+    caller,
+    request,
+    pipeline.clock(),
+  );
+  const manifest = pipeline.revisions.active?.manifest;
+  if (refusal || !manifest) return { paths: [] };
+  const { action, resource } = request;
+  const unresolved = { ...environment, resolved: undefined };
+  const admission = manifest.admit({ subject, action, resource, environment: unresolved });
+  if (!admission.admitted) return { paths: [] };
+
+  const paths = new Map<string, ListedPaths["paths"][number]>();
+  for (const target of admission.targets.filter(({ type }) => type === "file")) {
+    const path = (target.glob ?? target.unresolved ?? target.path) as string;
+    const earlier = paths.get(path);
+    paths.set(path, {
+      path,
+      glob: target.glob !== undefined || earlier?.glob === true,
+      search: target.recursive ? manifest.searchPatterns : (earlier?.search ?? []),
+    });
+  }
+  return { paths: [...paths.values()], arguments: admission.arguments };
+}
