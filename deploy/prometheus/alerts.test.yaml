@@ -80,7 +80,7 @@ tests:
         exp_alerts:
           - exp_labels: { severity: critical, job: octroi, instance: a }
             exp_annotations:
-              summary: A tool returned a canary, which a masked. Find the call in the record.
+              summary: A call or a result held a canary, which a masked. Find the call in the record.
 
   - name: approvals that keep waiting fire once for all replicas
     interval: 1m

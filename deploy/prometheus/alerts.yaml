@@ -38,7 +38,7 @@ groups:
         expr: increase(octroi_canary_hits_total[15m]) > 0
         labels: { severity: critical }
         annotations:
-          summary: "A tool returned a canary, which {{ $labels.instance }} masked. Find the call in the record."
+          summary: "A call or a result held a canary, which {{ $labels.instance }} masked. Find the call in the record."
 
       # Every replica reports the same count.
       - alert: OctroiApprovalsWaiting

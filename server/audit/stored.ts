@@ -65,6 +65,8 @@ export interface DecisionBody {
   block?: string;
   /** Whether secret arguments were replaced by their keyed digests. */
   concealed?: boolean;
+  /** Whether its arguments held a canary. */
+  canary?: true;
 }
 
 export interface DecisionPayload {

@@ -98,7 +98,7 @@ export function decisionView(history: History): DecisionView {
     identity: payload?.identity,
     ...(payload && body.api === "opa" ? queryView(decision.payload!) : { input: payload?.input }),
     payloadRemoved: payload ? undefined : true,
-    canary: outcome?.canary || screenings.length > 0 || undefined,
+    canary: body.canary || outcome?.canary || screenings.length > 0 || undefined,
     screenings: screenings.length > 0 ? screenings.map(followUpView) : undefined,
     redemption: redemption && followUpView(redemption),
     release: release && followUpView(release),

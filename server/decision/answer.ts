@@ -30,7 +30,9 @@ export function answerOf(
   decision.arguments = action!.arguments ?? {};
   decision.expiresAt = isoTime(context.now + limits.allowMs);
   if (entry && entry.kind !== "read") {
-    const secrets = evaluated ? secretsIn(decision.arguments, entry) : uncheckedSecrets(key, action!, entry);
+    const secrets = evaluated
+      ? secretsIn(decision.arguments, entry)
+      : uncheckedSecrets(key, action!, entry, context.masked !== undefined);
     decision.ticket = issueTicket(key, decisionId, secrets);
   }
   if (action!.name !== request.action.name) decision.name = action!.name;

@@ -3,14 +3,14 @@ import { payloadText, type Row } from "../audit/row.js";
 import { type OutcomeBody, storedFacets } from "../audit/stored.js";
 import { OctroiError } from "../errors.js";
 import { RawJson } from "../json/raw.js";
-import type { Screened } from "../screen/rules.js";
+import { sawCanary, type Screened } from "../screen/rules.js";
 import { finishClaim, refundClaim } from "../state/claims.js";
 import { keyOf } from "../state/keys.js";
 import { checkAllowed, executorOf, findAllowed, notYours, withDecision } from "./allowed.js";
 import type { Origin, Pipeline } from "./pipeline.js";
 import { callerStamp } from "./record.js";
 import type { CompleteRequest } from "./requests.js";
-import { sawCanary, type ScreenResponse, screenResult } from "./screen.js";
+import { type ScreenResponse, screenResult } from "./screen.js";
 
 interface Completion {
   origin: Origin;
@@ -30,7 +30,7 @@ export async function complete(
 ): Promise<ScreenResponse> {
   const { recorder, metrics } = pipeline;
   const allowed = checkAllowed(origin.caller, await pipeline.findDecided(request.decisionId));
-  const screened = json === undefined ? undefined : await screenResult(pipeline, json, allowed);
+  const screened = json === undefined ? undefined : await screenResult(pipeline, origin, json, allowed);
   const attempt = request.requestId && keyOf(request.requestId, request.status, screened?.digest);
   const completion = { origin, request, allowed, screened, attempt };
 

@@ -6,6 +6,7 @@ import type { Call, Decision } from "../call.js";
 import type { Block } from "../control/blocks.js";
 import type { Revision } from "../control/revision.js";
 import type { Entry } from "../manifest/manifest.js";
+import type { MaskedArguments } from "../screen/rules.js";
 import type { Origin, Pipeline } from "./pipeline.js";
 import type { DecideRequest } from "./requests.js";
 import type { PolicyResult } from "./result.js";
@@ -31,6 +32,8 @@ export interface CallContext extends Context, Pick<DecisionBody, "approval" | "r
   identity: Identity;
   /** Absent when the subject was refused. */
   call?: Call;
+  /** Present if a secret was found in the arguments. The record keeps this copy of them. */
+  masked?: MaskedArguments;
   /** The subject's labels, if the policy was given them. */
   labels?: string[];
   /** The earlier call that this one repeats. */

@@ -2,6 +2,7 @@
 import type { Decision } from "../call.js";
 import type { Revision } from "../control/revision.js";
 import { answerOf } from "./answer.js";
+import { findSecrets } from "./arguments.js";
 import { checkBlocks, checkBlocksByName } from "./blocks.js";
 import { type CallContext, openContext, withRevision } from "./context.js";
 import { admit, evaluate, evaluateCall, findEntry } from "./evaluate.js";
@@ -23,6 +24,7 @@ export function decide(pipeline: Pipeline, origin: Origin, request: DecideReques
     // A call that changes state is recorded in the transaction that changes it.
     const applied = needsState(context, result) ? await applyState(pipeline, context) : result;
     const decision = "decisionId" in applied ? applied : await record(pipeline, context, applied);
+    if (context.masked) pipeline.metrics.screened(context.masked.redactions, false);
     publish(pipeline, context, decision, () => ({
       length: (result.evaluated?.json ?? JSON.stringify(context.call)).length,
       evaluateWith: (shadow) => evaluateInShadow(pipeline, context, shadow),
@@ -33,14 +35,17 @@ export function decide(pipeline: Pipeline, origin: Origin, request: DecideReques
 
 /** The steps that change nothing. Each can only deny, and only the policy can allow. */
 export async function checkCall(pipeline: Pipeline, context: CallContext): Promise<PolicyResult> {
-  const { identity, call, revision } = context;
+  const { origin, request, identity, call, revision, entry } = context;
+  // This comes first, because a call that is denied for any other reason is recorded too.
+  context.masked =
+    revision && (await findSecrets(pipeline.screener, revision, request.action, entry, origin.caller.id));
   if (!call) return { allow: false, reasons: [identity.refusal!] };
   const blocked = checkBlocks(pipeline, context);
   if (blocked) return blocked;
   // A revision exists only once its signature has been verified.
   if (!revision) return NO_POLICY;
 
-  const admission = admit(revision, call);
+  const admission = admit(revision, call, context.masked !== undefined);
   const blockedByName = checkBlocksByName(pipeline, context, admission);
   if (blockedByName) return blockedByName;
 
@@ -56,11 +61,11 @@ async function record(pipeline: Pipeline, context: CallContext, result: PolicyRe
 }
 
 async function evaluateInShadow(
-  { store }: Pipeline,
+  { store, screener }: Pipeline,
   context: CallContext,
   shadow: Revision,
 ): Promise<PolicyResult> {
   const { now, identity, call } = context;
   const labels = await labelsFor(store.reports, context, shadow, findEntry(shadow, call!));
-  return evaluateCall(shadow, call!, { now, verified: identity.verified, labels });
+  return evaluateCall(shadow, call!, { now, verified: identity.verified, labels }, screener);
 }

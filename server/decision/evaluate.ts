@@ -4,6 +4,8 @@ import type { Revision, Rule } from "../control/revision.js";
 import type { Evaluation } from "../engine/policy.js";
 import { isJsonObject, type JsonObject } from "../json/value.js";
 import type { Admitted, Entry, Refused } from "../manifest/manifest.js";
+import { type ArgumentScreener, inlineScreener } from "../screen/screener.js";
+import { checkMasks, findSecrets, SECRET_IN_ARGUMENTS } from "./arguments.js";
 import { type Facts, policyInput } from "./input.js";
 import { denial, type PolicyResult, resultOfAllow, resultOfDecision } from "./result.js";
 
@@ -25,12 +27,28 @@ export function isObserved({ manifest }: Revision, { subject, environment }: Cal
 }
 
 /** Admits and evaluates a call as a live decision does, for a shadow, a replay or a test. */
-export function evaluateCall(revision: Revision, call: Call, facts: Facts): Promise<PolicyResult> {
-  return evaluate(revision, call, admit(revision, call), facts);
+export async function evaluateCall(
+  revision: Revision,
+  call: Call,
+  facts: Facts,
+  screener: ArgumentScreener = inlineScreener,
+): Promise<PolicyResult> {
+  const masked = await findSecrets(
+    screener,
+    revision,
+    call.action,
+    findEntry(revision, call),
+    facts.callerId,
+  );
+  return evaluate(revision, call, admit(revision, call, masked !== undefined), facts);
 }
 
-export function admit(revision: Revision, call: Call): Admission {
-  return revision.manifest?.admit(call);
+/** A secret in the arguments comes before other faults, whose messages could quote it. */
+export function admit(revision: Revision, call: Call, hasSecret: boolean): Admission {
+  const admission = revision.manifest?.admit(call);
+  if (!hasSecret || (admission?.admitted === false && ALWAYS_ENFORCED.has(admission.reason.code)))
+    return admission;
+  return { admitted: false, reason: SECRET_IN_ARGUMENTS };
 }
 
 export async function evaluate(
@@ -56,7 +74,8 @@ async function runPolicy(
   const input = policyInput(call, admitted, facts);
   const json = JSON.stringify(input);
   const evaluation = await policy.evaluate(rule.entrypoint, json, facts.now, facts.callerId);
-  const result = resultOf(rule, evaluation);
+  const decided = resultOf(rule, evaluation);
+  const result = (decided.allow && admitted && checkMasks(admitted)) || decided;
   result.action = input.action;
   result.evaluated = { input, json };
   result.micros = evaluation.micros;

@@ -49,7 +49,11 @@ export async function filterTools(
       ),
     );
     const visible = listed.filter((_, index) => shown[index]).map(({ item }) => item);
-    const { items, hasCanary } = await pipeline.screener.screenListing(visible, revision.secrets);
+    const { items, hasCanary } = await pipeline.screener.screenListing(
+      visible,
+      revision.secrets,
+      origin.caller.id,
+    );
     // This counts the canary and puts it on record.
     if (hasCanary) await screen(pipeline, origin, { server: environment?.server }, JSON.stringify(visible));
     return {

@@ -3,7 +3,7 @@ import type { AuditKey } from "../audit/key.js";
 import { payloadText, type Row } from "../audit/row.js";
 import type { CallerStamp, DecisionBody, DecisionPayload } from "../audit/stored.js";
 import type { Decision } from "../call.js";
-import { DEFAULT_MAX_BYTES } from "../screen/rules.js";
+import { DEFAULT_MAX_BYTES, sawCanary } from "../screen/rules.js";
 import { isoTime } from "../time/clock.js";
 import { maskedFields } from "./answer.js";
 import type { CallContext, Context } from "./context.js";
@@ -61,9 +61,10 @@ export function decisionRow(
 export function callRow(key: AuditKey, context: CallContext, result: PolicyResult, decision: Decision): Row {
   const { request, entry, revision } = context;
   const { evaluated } = result;
+  const sent = context.masked ? { ...request.action, arguments: context.masked.arguments } : request.action;
   const action = evaluated
-    ? concealAction(key, request.action, entry)
-    : concealUnchecked(key, request.action, (entry ?? revision)?.secretArguments ?? []);
+    ? concealAction(key, sent, entry)
+    : concealUnchecked(key, sent, (entry ?? revision)?.secretArguments ?? []);
   // A default can fill in a secret that was not sent.
   const concealed = action !== request.action || secretsIn(result.action?.arguments, entry).length > 0;
   const { subject, resource, requestId, idempotencyKey } = request;
@@ -103,6 +104,7 @@ function callDetails(
     retryAt: context.retryAt,
     labelsUnread: context.revision?.manifest?.labels.length && !keepsLabels ? true : undefined,
     concealed: concealed || undefined,
+    canary: sawCanary(context.masked?.redactions ?? []) || undefined,
   };
 }
 

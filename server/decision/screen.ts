@@ -4,7 +4,7 @@ import { columnText } from "../audit/row.js";
 import { storedFacets } from "../audit/stored.js";
 import { OctroiError } from "../errors.js";
 import { RawJson } from "../json/raw.js";
-import { DEFAULT_MAX_BYTES, type Redaction, type Screened } from "../screen/rules.js";
+import { DEFAULT_MAX_BYTES, type Redaction, sawCanary, type Screened } from "../screen/rules.js";
 import { executorOf, findAllowed, notYours } from "./allowed.js";
 import type { Origin, Pipeline } from "./pipeline.js";
 import { callerStamp } from "./record.js";
@@ -20,16 +20,13 @@ export interface ScreenResponse {
 
 export function screenResult(
   { revisions, screener }: Pipeline,
+  { caller }: Origin,
   json: string,
   decided?: Decided,
 ): Promise<Screened> {
   if (!revisions.active) throw asError(NO_POLICY);
   const { maskedFields = [], maxBytes = DEFAULT_MAX_BYTES } = decided?.body ?? {};
-  return screener.screen(json, { ...revisions.active.secrets, maskedFields, maxBytes });
-}
-
-export function sawCanary(redactions: readonly Redaction[]): boolean {
-  return redactions.some(({ kind }) => kind === "canary");
+  return screener.screen(json, { ...revisions.active.secrets, maskedFields, maxBytes }, caller.id);
 }
 
 /** Screens text that is no call's final result. Only a canary makes it worth a row. */
@@ -47,7 +44,12 @@ export async function screen(
       : await findAllowed(pipeline.store.state, caller, request.decisionId);
   if (history && ![history.body.caller.id, executorOf(history)].includes(caller.id)) throw notYours();
 
-  const { json: screened, redactions, truncated, digest } = await screenResult(pipeline, json, history);
+  const {
+    json: screened,
+    redactions,
+    truncated,
+    digest,
+  } = await screenResult(pipeline, origin, json, history);
   if (sawCanary(redactions)) {
     const where = { tenant: columnText(caller.tenant), server: columnText(caller.server ?? request.server) };
     await pipeline.recorder.append({

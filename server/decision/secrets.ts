@@ -73,8 +73,14 @@ export function concealUnchecked<A extends { arguments?: JsonObject }>(
 }
 
 /** An observed call runs as sent, so if the record conceals any of its arguments, its ticket carries them all. */
-export function uncheckedSecrets(key: AuditKey, action: { arguments?: JsonObject }, entry: Entry): Secret[] {
-  return concealUnchecked(key, action, entry.secretArguments) === action ? [] : [[[], action.arguments!]];
+export function uncheckedSecrets(
+  key: AuditKey,
+  action: { arguments?: JsonObject },
+  entry: Entry,
+  isMasked: boolean,
+): Secret[] {
+  const isWhole = !isMasked && concealUnchecked(key, action, entry.secretArguments) === action;
+  return isWhole ? [] : [[[], action.arguments!]];
 }
 
 /** Targets that were derived from a secret go with it. */

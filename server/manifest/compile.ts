@@ -80,6 +80,8 @@ function entryOf({ serverName, server, method, name, entry }: Listing, grants: J
     owner: (entry.owner ?? server.owner)!,
     pins: [entry.pin ?? []].flat(),
     secretArguments: entry.secret_arguments.map((argument) => parsePointer(secretPointer(argument))),
+    screenArguments: entry.screen_arguments,
+    allowMasks: entry.allow_masks,
     dedupeMs: entry.dedupe,
     labels: entry.labels,
     gatedByLabels: grants.some((grant) => grant.unless_labels),

@@ -15,6 +15,10 @@ export interface Entry {
   pins: readonly string[];
   /** Paths into the arguments. */
   secretArguments: readonly (readonly string[])[];
+  /** Whether a secret in its arguments denies a call. */
+  screenArguments: boolean;
+  /** Whether a call may write a mask or a cut mark to a file. */
+  allowMasks: boolean;
   dedupeMs?: number;
   /** What an allowed call leaves on its subject. */
   labels: readonly string[];

@@ -44,6 +44,7 @@ const SHADOW_RESULTS = {
 // prettier-ignore
 const REASONS = [
   "granted", "denied", "no_grant", "unknown_tool", "invalid_request", "invalid_arguments", "invalid_target",
+  "masked_content", "secret_in_arguments",
   "unauthenticated", "cross_tenant", "too_sensitive", "outside_hours", "destination_denied", "statement_denied",
   "approval_required", "budget_exhausted", "tainted", "duplicate", "in_progress", "blocked", "observed", "no_policy",
   "policy_error", "unavailable", "expired", "answered", "no_entrypoint",
@@ -77,7 +78,7 @@ export function createMetrics(readings: Readings): Metrics {
   const refusals = counter("request_errors", "Requests answered with an error.", "code");
   const outcomes = counter("outcomes", "Outcomes that were recorded.", "status");
   const redactions = counter("redactions", "Secrets and fields that were masked.", "kind");
-  const canaries = counter("canary_hits", "Canary values seen in text bound for a model.");
+  const canaries = counter("canary_hits", "Canary values seen in results and arguments.");
   const truncations = counter("truncated_results", "Results that were cut to their cap.");
   const shadows = counter("shadow_evaluations", "Decisions offered to the shadow bundle.", "result");
   for (const result of Object.values(SHADOW_RESULTS)) shadows.inc({ result }, 0);

@@ -1,11 +1,11 @@
 // Cuts compact JSON to a size in UTF-8 bytes, so that what remains is still the message that it was.
 import { type Envelope, envelopeOf, type FormName, type Role } from "./envelope.js";
+import { CUT_MARK, truncationNote } from "./marks.js";
 import { elements, member, members } from "../json/text.js";
 
 /** Room for the note and a message's required members. A smaller cap counts as this one. */
 export const MIN_MAX_BYTES = 256;
 
-const CUT_MARK = "…[cut]";
 /** Each level reads its part of the text again, so the descent is bounded. */
 const MAX_CUT_DEPTH = 24;
 /** Enough for an emptied string, list or object. */
@@ -34,7 +34,7 @@ const bytesOf = (text: string): number => Buffer.byteLength(text);
 export function cap(json: string, limit: number, raw: string): { json: string; truncated: boolean } {
   const bytes = bytesOf(json);
   if (bytes <= limit) return { json, truncated: false };
-  const note = `[Truncated: the result was cut from ${Math.max(bytes, bytesOf(raw))} to at most ${limit} bytes.]`;
+  const note = truncationNote(Math.max(bytes, bytesOf(raw)), limit);
   const root: Place = { key: "", role: json.startsWith("{") ? "nested" : undefined, depth: 0 };
   const addNote = noteWriter(json, note);
   const empty = json.startsWith("{") ? "{}" : json.startsWith("[") ? "[]" : '""';

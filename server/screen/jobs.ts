@@ -4,9 +4,9 @@ import { isJsonObject, type JsonObject } from "../json/value.js";
 import { cap, MIN_MAX_BYTES } from "./cap.js";
 import { maskResult } from "./mask-result.js";
 import { maskJson } from "./mask-text.js";
-import { maskings } from "./masking.js";
+import { maskings, redactionsOf } from "./masking.js";
 import { relaxOutputSchema } from "./output-schema.js";
-import type { Screened, ScreenedListing, ScreenRules, SecretRules } from "./rules.js";
+import type { Redaction, Screened, ScreenedListing, ScreenRules, SecretRules } from "./rules.js";
 import { readJson, splitBody } from "./split.js";
 
 function screen(json: string, rules: ScreenRules, digestKey: Uint8Array): Screened {
@@ -26,7 +26,16 @@ function screenListing(json: string, rules: SecretRules): ScreenedListing {
   return { items, hasCanary: secrets.counts.has("canary") };
 }
 
-const jobs = { split: splitBody, screen, screenListing };
+function maskArguments(
+  json: string,
+  rules: SecretRules,
+  level: "canaries" | "secrets",
+): { json: string; redactions: Redaction[] } {
+  const masking = { ...maskings(rules)[level], inNumbers: true };
+  return { json: maskJson(json, masking), redactions: redactionsOf(masking) };
+}
+
+const jobs = { split: splitBody, screen, screenListing, maskArguments };
 
 export type Jobs = typeof jobs;
 

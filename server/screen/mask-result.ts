@@ -3,7 +3,7 @@ import { isUtf8 } from "node:buffer";
 import { envelopeOf, type Role } from "./envelope.js";
 import { elements, member, members, readString } from "../json/text.js";
 import { maskJson, maskText } from "./mask-text.js";
-import { leastRoomFor, type Masking, maskings } from "./masking.js";
+import { leastRoomFor, type Masking, maskings, redactionsOf } from "./masking.js";
 import type { Redaction, ScreenRules } from "./rules.js";
 
 /** The protocol nests no deeper. Below this, everything is data. */
@@ -43,12 +43,12 @@ export function maskResult(json: string, rules: ScreenRules): { json: string; re
       used += leastRoomFor(masked.length + 1);
       if (used > everything.room) break;
     }
-    everything.passOver(list.slice(read));
+    everything.countCanaries(list.slice(read));
     return `[${blocks.join(",")}]`;
   }
 
   const masked = maskPart(json, "", "nested", 0);
-  return { json: masked, redactions: Array.from(secrets.counts, ([kind, count]) => ({ kind, count })) };
+  return { json: masked, redactions: redactionsOf(secrets) };
 }
 
 /** Bytes are searched as text. They are left alone unless they hold something to mask. */

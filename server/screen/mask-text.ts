@@ -2,9 +2,11 @@
 import { FIELD_KIND } from "./fields.js";
 import { readString, Rewrite, skipRest, skipSpace, skipValue, valueEnd } from "../json/text.js";
 import { leastRoomFor, type Masking, maskSpans } from "./masking.js";
+import { type CommandReader, commandReader } from "./secrets/commands.js";
+import { kindOf, memberOf, type SecretName, secretName } from "./secrets/names.js";
 import { isKeyLine } from "./secrets/private-keys.js";
 import type { Span } from "./secrets/span.js";
-import { classifyName, kindOf, type NameClass, secretStart } from "./secrets/values.js";
+import { secretIn } from "./secrets/values.js";
 
 /** JSON in a string in JSON is followed this far, and then read as text. */
 const MAX_LAYERS = 8;
@@ -30,20 +32,24 @@ function maskRest(text: string, span: Omit<Span, "end">, masking: Masking): stri
 }
 
 /** Members that hold a value on behalf of their object, as in `"password": {"default": …}`. */
-const VALUE_KEYS = /^(?:value|default|const|examples?)$/i;
+const VALUE_KEYS = /^(?:value|ParameterValue|default|const|examples?)$/i;
 /** Members that name the `value` beside them, as in `{"name": "DB_PASSWORD", "value": …}`. */
-const NAME_KEYS = /^(?:name|key)$/i;
+const NAME_KEYS = /^(?:name|key|ParameterKey)$/i;
 /** Members of a JSON Schema that map a property's name to other names. */
 const NAME_MAPS = /^(?:dependentRequired|dependencies)$/;
+
+function nameOfMember(key: string, parent?: SecretName): SecretName | undefined {
+  if (parent && VALUE_KEYS.test(key)) return parent;
+  return secretName(key) ?? (parent && memberOf(parent, key));
+}
 
 /** Masks valid JSON, the value of a member named `rootKey`. What is not masked keeps its spelling and layout. */
 export function maskJson(json: string, masking: Masking, rootKey = "", layer = 0): string {
   const rewrite = new Rewrite(json);
   let followsKeyLine = false;
 
-  function visitMember(start: number, key: string, nameClass?: NameClass): number {
-    if (masking.fields.size === 0 || !masking.fields.has(key.toLowerCase()))
-      return visit(start, key, nameClass);
+  function visitMember(start: number, key: string, name?: SecretName): number {
+    if (masking.fields.size === 0 || !masking.fields.has(key.toLowerCase())) return visit(start, key, name);
     const end = skipValue(json, start);
     rewrite.replace(
       start,
@@ -53,23 +59,25 @@ export function maskJson(json: string, masking: Masking, rootKey = "", layer = 0
     return end;
   }
 
-  function visit(start: number, key: string, nameClass?: NameClass): number {
-    if (json[start] === "{") return visitObject(start, key, nameClass);
-    return json[start] === "[" ? visitList(start, key, nameClass) : visitScalar(start, nameClass);
+  function visit(start: number, key: string, name?: SecretName): number {
+    if (json[start] === "{") return visitObject(start, key, name);
+    return json[start] === "[" ? visitList(start, key, name) : visitScalar(start, name);
   }
 
-  function visitList(start: number, key: string, nameClass?: NameClass): number {
+  function visitList(start: number, key: string, name?: SecretName): number {
     const full = start + rewrite.growth + masking.room;
+    // Any list of strings may be the words of a command.
+    const readWord = masking.byName ? commandReader() : undefined;
     let at = skipSpace(json, start + 1);
     while (json[at] !== "]") {
-      const end = visit(at, key, nameClass);
+      const end = json[at] === '"' ? visitScalar(at, name, readWord) : visit(at, key, name);
       if (end + rewrite.growth > full) return leaveOut(end, skipRest(json, end) - 1) + 1;
       at = nextItem(end);
     }
     return at + 1;
   }
 
-  function visitObject(start: number, ownKey: string, inherited?: NameClass): number {
+  function visitObject(start: number, ownKey: string, inherited?: SecretName): number {
     const byName = masking.byName && !NAME_MAPS.test(ownKey);
     let at = skipSpace(json, start + 1);
     for (let used = 0; json[at] !== "}";) {
@@ -78,14 +86,9 @@ export function maskJson(json: string, masking: Masking, rootKey = "", layer = 0
       const keyEnd = visitScalar(at);
       const key = readString(json.slice(at, keyEnd));
       const valueStart = skipSpace(json, skipSpace(json, keyEnd) + 1);
-      const nameClass = !byName
-        ? undefined
-        : inherited && VALUE_KEYS.test(key)
-          ? inherited
-          : classifyName(key);
-      const end = visitMember(valueStart, key, nameClass);
+      const end = visitMember(valueStart, key, byName ? nameOfMember(key, inherited) : undefined);
       if (json[valueStart] === '"' && NAME_KEYS.test(key))
-        inherited ??= classifyName(json.slice(valueStart + 1, end - 1));
+        inherited ??= secretName(json.slice(valueStart + 1, end - 1));
       used += leastRoomFor(end + rewrite.growth - from);
       if (used > masking.room) return leaveOut(end, skipRest(json, end) - 1) + 1;
       at = nextItem(end);
@@ -93,29 +96,34 @@ export function maskJson(json: string, masking: Masking, rootKey = "", layer = 0
     return at + 1;
   }
 
-  function visitScalar(start: number, nameClass?: NameClass): number {
+  function visitScalar(start: number, name?: SecretName, readWord?: CommandReader): number {
     const isString = json[start] === '"';
     const end = skipValue(json, start);
     if (!isString && !masking.inNumbers) return end;
     const text = isString ? readString(json.slice(start, end)) : json.slice(start, end);
     // A short number under a name like `secret` is a flag or a count.
-    const masked = maskScalar(text, isString || text.length > 3 ? nameClass : undefined);
+    const masked = maskScalar(text, isString || text.length > 3 ? name : undefined, readWord);
     if (masked !== text) rewrite.replace(start, end, JSON.stringify(masked));
     return end;
   }
 
-  function maskScalar(text: string, nameClass?: NameClass): string {
+  function maskScalar(text: string, name?: SecretName, readWord?: CommandReader): string {
     // Notebooks and editors hold a file as a list of its lines.
     const continuesKey = followsKeyLine;
     followsKeyLine = masking.byName && isKeyLine(text, followsKeyLine);
     if (continuesKey && followsKeyLine) return maskRest(text, { start: 0, kind: "private_key" }, masking);
-    const start = nameClass && secretStart(nameClass, text);
-    if (nameClass && start !== undefined) return maskRest(text, { start, kind: kindOf(nameClass) }, masking);
-    return maskText(text, masking, layer);
+    const argument = readWord?.(text);
+    const found = argument ?? (name && secretIn(name, text));
+    if (!found) return maskText(text, masking, layer);
+    return maskSpans(text, masking, {
+      start: found[0],
+      end: found[1],
+      kind: argument ? "password" : kindOf(name!),
+    });
   }
 
   function leaveOut(start: number, end: number): number {
-    masking.passOver(json.slice(start, end));
+    masking.countCanaries(json.slice(start, end));
     rewrite.replace(start, end, "");
     return end;
   }
@@ -125,9 +133,9 @@ export function maskJson(json: string, masking: Masking, rootKey = "", layer = 0
     return json[at] === "," ? skipSpace(json, at + 1) : at;
   }
 
-  const rootClass = masking.byName ? classifyName(rootKey) : undefined;
+  const rootName = masking.byName ? secretName(rootKey) : undefined;
   for (let at = skipSpace(json, 0); at < json.length;) {
-    const end = visitMember(at, rootKey, rootClass);
+    const end = visitMember(at, rootKey, rootName);
     at = end + rewrite.growth > masking.room ? leaveOut(end, json.length) : skipSpace(json, end);
   }
   return rewrite.toString();

@@ -3,12 +3,17 @@ import { OctroiError } from "../errors.js";
 import { findThroughEscapes } from "./escapes.js";
 import { fieldFinder } from "./fields.js";
 import { Rewrite } from "../json/text.js";
-import type { SecretRules } from "./rules.js";
-import { findAssignments } from "./secrets/assignments.js";
+import { maskOf } from "./marks.js";
+import type { Redaction, SecretRules } from "./rules.js";
+import { findAssignments, findDefaults } from "./secrets/assignments.js";
+import { base64Finder } from "./secrets/base64.js";
+import { findCollections } from "./secrets/collections.js";
+import { findCommandSecrets } from "./secrets/commands.js";
 import { canaryFinder, patternFinder } from "./secrets/custom.js";
+import { findPasswords } from "./secrets/passwords.js";
 import { findPrivateKeys } from "./secrets/private-keys.js";
 import type { Finder, Span } from "./secrets/span.js";
-import { findBearerTokens, findJwts, findProviderTokens, findUrlPasswords } from "./secrets/tokens.js";
+import { findBearerTokens, findJwts, findProviderTokens } from "./secrets/tokens.js";
 
 export interface Masking {
   find: Finder;
@@ -23,7 +28,7 @@ export interface Masking {
   /** The cap. Items that come after this much of their list or object can't be shown, and are left out. */
   room: number;
   /** Counts the canaries in a text that is left out. */
-  passOver(text: string): void;
+  countCanaries(text: string): void;
 }
 
 /** The cap may skip a member or a content block to fit a later one, so each is sure to use only this much room. */
@@ -35,9 +40,12 @@ const BUILT_IN = [
   findPrivateKeys,
   findProviderTokens,
   findJwts,
-  findUrlPasswords,
+  findPasswords,
   findBearerTokens,
   findAssignments,
+  findDefaults,
+  findCollections,
+  findCommandSecrets,
 ];
 const MAX_MASKS = 1_000_000;
 const SHORTEST_SECRET = "secret=x".length;
@@ -46,22 +54,26 @@ const findBuiltIn: Finder = (text, report) => {
   if (text.length >= SHORTEST_SECRET) for (const find of BUILT_IN) find(text, report);
 };
 
-/** Three strengths of masking that share their counts. */
+/** Three levels of masking that share their counts. */
 export function maskings(
   rules: SecretRules,
   fields: readonly string[] = [],
   room = Infinity,
 ): Record<"canaries" | "secrets" | "everything", Masking> {
   const findCanaries = canaryFinder(rules.canaries);
-  const finders = [findCanaries, ...rules.patterns.map(patternFinder), findBuiltIn];
+  // Cursors and source maps are base64 too, so a name alone does not make decoded text a secret.
+  const findEncoded = base64Finder([findCanaries, findPrivateKeys, findProviderTokens, findPasswords]);
+  const finders = [findCanaries, ...rules.patterns.map(patternFinder), findBuiltIn, findEncoded];
+  const findEncodedCanaries: Finder = (text, report) =>
+    findEncoded(text, (span) => span.kind === "canary" && report(span));
   const canaries: Masking = {
-    find: findThroughEscapes([findCanaries]),
+    find: findThroughEscapes([findCanaries, findEncodedCanaries]),
     fields: new Set(),
     byName: false,
     inNumbers: false,
     counts: new Map(),
     room,
-    passOver: (text) => void (rules.canaries.length > 0 && maskSpans(text, canaries)),
+    countCanaries: (text) => void (rules.canaries.length > 0 && maskSpans(text, canaries)),
   };
   const secrets = { ...canaries, find: findThroughEscapes(finders), byName: true };
   const everything = {
@@ -71,6 +83,10 @@ export function maskings(
     fields: new Set(fields.map((field) => field.toLowerCase())),
   };
   return { canaries, secrets, everything };
+}
+
+export function redactionsOf({ counts }: Masking): Redaction[] {
+  return Array.from(counts, ([kind, count]) => ({ kind, count }));
 }
 
 /** Masks the given spans and those that can be found. */
@@ -102,7 +118,7 @@ function applySpans(text: string, spans: Span[], counts: Masking["counts"]): str
     count(kind);
     if (hidesCanary && kind !== "canary") count("canary");
     // The model is not told that it has found a canary.
-    rewrite.replace(start, end, `${quote}[REDACTED:${kind === "canary" ? "credential" : kind}]${quote}`);
+    rewrite.replace(start, end, quote + maskOf(kind === "canary" ? "credential" : kind) + quote);
   }
   return rewrite.toString();
 }

@@ -23,6 +23,10 @@ export interface Redaction {
   count: number;
 }
 
+export function sawCanary(redactions: readonly Redaction[]): boolean {
+  return redactions.some(({ kind }) => kind === "canary");
+}
+
 export interface Screened {
   /** What the model may read, as JSON text. */
   json: string;
@@ -31,6 +35,11 @@ export interface Screened {
   truncated: boolean;
   /** A keyed digest of the raw result. */
   digest: string;
+}
+
+export interface MaskedArguments {
+  arguments: JsonObject;
+  redactions: Redaction[];
 }
 
 export interface ScreenedListing {

@@ -15,6 +15,7 @@ import type { PolicyInput } from "../decision/input.js";
 import { readsLabels } from "../decision/labels.js";
 import { replayQuery } from "../decision/query.js";
 import type { PolicyResult } from "../decision/result.js";
+import type { ArgumentScreener } from "../screen/screener.js";
 import type { Database } from "../store/database.js";
 import { allSettledYielding } from "../concurrency/yielding.js";
 import { type Replayed, type ReplayReport, replayReporter } from "./replay-report.js";
@@ -39,6 +40,7 @@ export async function* replay(
   scope: Scope,
   candidate: Revision,
   span: Span,
+  screener: ArgumentScreener,
 ): AsyncGenerator<ReplayEvent> {
   const reader = pageReader(db, scope);
   const read = <Row>(sql: string, after: string): Promise<Row[]> =>
@@ -59,7 +61,10 @@ export async function* replay(
   const reporter = replayReporter(candidate.name);
   let done = 0;
   for (let page = await readPage(start); page.length > 0;) {
-    const [next, results] = await Promise.all([readPage(page.at(-1)!.id), replayPage(candidate, page)]);
+    const [next, results] = await Promise.all([
+      readPage(page.at(-1)!.id),
+      replayPage(candidate, page, screener),
+    ]);
     page.forEach((row, index) => reporter.add(row, results[index]!));
     done += page.length;
     yield { progress: { done, total: Math.max(counted!.total, done) } };
@@ -68,15 +73,19 @@ export async function* replay(
   yield { report: reporter.report() };
 }
 
-async function replayPage(candidate: Revision, page: StoredRow[]): Promise<Replayed[]> {
-  const results = await allSettledYielding(page, (row) => replayRow(candidate, row), TURN_MS);
+async function replayPage(
+  candidate: Revision,
+  page: StoredRow[],
+  screener: ArgumentScreener,
+): Promise<Replayed[]> {
+  const results = await allSettledYielding(page, (row) => replayRow(candidate, row, screener), TURN_MS);
   return results.map((result) => {
     if (result.status === "rejected") throw result.reason;
     return result.value;
   });
 }
 
-async function replayRow(candidate: Revision, row: StoredRow): Promise<Replayed> {
+async function replayRow(candidate: Revision, row: StoredRow, screener: ArgumentScreener): Promise<Replayed> {
   const body = JSON.parse(row.body) as DecisionBody;
   if (body.policySaid === "nothing") return "never_judged";
   if (row.payload === null) return "payload_removed";
@@ -90,11 +99,16 @@ async function replayRow(candidate: Revision, row: StoredRow): Promise<Replayed>
   const call = proposedCall(payload)!;
   if (body.labelsUnread && readsLabels(candidate, findEntry(candidate, call))) return "labels_not_read";
   const labels = (payload.input as PolicyInput | undefined)?.environment.labels;
-  const result = await evaluateCall(candidate, call, {
-    now: Date.parse(body.time),
-    verified: payload.identity?.verified ?? false,
-    labels,
-  });
+  const result = await evaluateCall(
+    candidate,
+    call,
+    {
+      now: Date.parse(body.time),
+      verified: payload.identity?.verified ?? false,
+      labels,
+    },
+    screener,
+  );
   return compare(before, result, call.action.arguments);
 }
 

@@ -132,9 +132,9 @@ describe.each(Object.keys(CLIENTS))("client %s", (kind) => {
     const env = { MEMORY_FILE_PATH: join(tempFolder(), "memory.jsonl") };
     expect(await connect("memory", officialServer("memory"), env)).toEqual(["create_entities", "read_graph"]);
     await call("create_entities", {
-      entities: [{ name: "billing", entityType: "service", observations: [canary] }],
+      entities: [{ name: "billing", entityType: "service", observations: ["PASSWORD=swordfish"] }],
     });
-    expect(await call("read_graph", {})).toContain("billing");
+    expect(await call("read_graph", {})).toMatch(/billing[^]*PASSWORD=\[REDACTED:credential\]/);
     expect((await client.listResources()).resources).toEqual([]);
     await expect(client.readResource({ uri: "memory://knowledge-graph" })).rejects.toThrow("unknown_tool");
   });

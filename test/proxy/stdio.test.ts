@@ -1,5 +1,5 @@
 import { listUpstreamTools } from "../../server/proxy/list-tools.js";
-import { canary, deskSettings, textOf } from "../guard/policy.js";
+import { deskSettings, textOf } from "../guard/policy.js";
 import { packBundle } from "../support/bundles.js";
 import { eventually } from "../support/eventually.js";
 import { octroi, startService } from "../support/service.js";
@@ -71,10 +71,8 @@ test.each([
 });
 
 test("the server's log is screened", async () => {
-  await proxy.call("echo", { log: `connecting with ${canary}` });
-  await eventually(() =>
-    expect(proxy.log).toContainEqual(expect.stringMatching(/^connecting with (?!canary-)/)),
-  );
+  await proxy.call("echo", { log: "connecting with PASSWORD=swordfish" });
+  await eventually(() => expect(proxy.log).toContainEqual("connecting with PASSWORD=[REDACTED:credential]"));
 });
 
 test("a server that dies gives every waiting call an error, and ends the proxy", async () => {

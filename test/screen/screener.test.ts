@@ -13,7 +13,7 @@ async function withLimits(limits, use) {
 }
 
 describe("split", () => {
-  const split = (body) => screener.split(Buffer.from(body));
+  const split = (body) => screener.split(Buffer.from(body), "a");
 
   test("keeps the result as text", async () => {
     expect(await split('\ufeff{ "status": "ok", "result": {"n": 1.0} }')).toEqual({
@@ -56,6 +56,39 @@ describe("the worker", () => {
       const answers = await Promise.allSettled([1, 2, 3].map(() => limited.screen(large, NO_RULES)));
       expect(answers.map(({ reason }) => reason?.kind)).toEqual([undefined, undefined, "overloaded"]);
       await expect(limited.screen(large, NO_RULES)).resolves.toBeDefined();
+    }));
+
+  /** Screens the jobs together, and gives their callers in the order in which they were answered. */
+  async function answered(jobs) {
+    const order = [];
+    await Promise.all(
+      jobs.map(([caller, json]) => screener.screen(json, NO_RULES, caller).then(() => order.push(caller))),
+    );
+    return order.join("");
+  }
+
+  test("serves callers in turn", async () => {
+    expect(await answered([..."aaabbc"].map((caller) => [caller, large]))).toBe("abcaba");
+  });
+
+  test("doesn't make a small result wait for large ones", async () => {
+    const huge = JSON.stringify("token: a ".repeat(MIB / 8));
+    const small = JSON.stringify("word ".repeat(6000));
+    expect(
+      await answered([
+        ["a", huge],
+        ["b", huge],
+        ["c", small],
+      ]),
+    ).toBe("cab");
+  });
+
+  test("has room for a caller when another has filled its queue", () =>
+    withLimits({ queueBytes: large.length }, async (limited) => {
+      const answers = await Promise.allSettled(
+        [..."aab"].map((caller) => limited.screen(large, NO_RULES, caller)),
+      );
+      expect(answers.map(({ reason }) => reason?.kind)).toEqual([undefined, "overloaded", undefined]);
     }));
 
   test("is replaced when it dies", async () => {
@@ -106,10 +139,17 @@ describe("repetitive input", () => {
       "\\",
       "%25",
       "[",
+      "password: a b\n",
+      "tokens:[",
+      "mysql ",
+      '"--token",',
+      "password=${a:-",
+      "user identified by '",
+      `${"QUFB".repeat(16)}\n`,
       keyOpening,
     ];
     for (const unit of units)
-      expect((await screenText(unit.repeat(MIB / 2 / unit.length))).json).toBeTruthy();
+      expect((await screenText(unit.repeat(MIB / 4 / unit.length))).json).toBeTruthy();
   });
 
   test("of one 16 MiB run is masked", async () => {

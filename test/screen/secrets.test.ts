@@ -69,6 +69,8 @@ test.each(CONTEXTS)("masks generated values in %j", (context) => {
 
 test.each([
   ["PASSWORD=swordfish", "PASSWORD=§"],
+  ['secret: "this is a secret"', 'secret: "§"'],
+  ['client_secret = "my-client-secret"', 'client_secret = "§"'],
   ["password: swordfish", "password: §"],
   ["password: Tr0ub4dor&3", "password: §"],
   ["DB_PASSWORD=пароль", "DB_PASSWORD=§"],

@@ -18,7 +18,7 @@ export async function answerNative(
         bytes: body.length,
         exact: () => parseExactJson(body),
         plain: () => parseJson(body),
-        split: () => service.screener.split(body),
+        split: () => service.screener.split(body, caller.id),
       }),
     );
     sendJson(response, 200, answer);

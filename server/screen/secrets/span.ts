@@ -1,4 +1,6 @@
-/** A stretch of text to mask. */
+export type Range = [start: number, end: number];
+
+/** A part of a text to mask. */
 export interface Span {
   start: number;
   end: number;

@@ -56,24 +56,6 @@ export const findJwts: Finder = (text, report) =>
     if (match[1]!.length >= 10) report({ start: match.index, end: endOf(match), kind: "jwt" });
   });
 
-// The password runs to the last `@` of the authority, since people leave `@` and `#` in it unescaped.
-const URL_PASSWORD = /(:\/\/[^\s:/?#"<>\\]{0,256}:)([^\s/"<>\\]{1,2048})@(?=[\w[/$%{-])/g;
-const URL_PASSWORD_WITH_SLASH = /(:\/\/[\w.%-]{0,64}:)(?!\d{1,5}\/[a-z/_-]*@)([\w+/=-]{8,128})@(?=\w)/g;
-
-const URL_TOKEN_AS_USER = /((?<=https?):\/\/)(?=[A-Za-z_-]{0,40}\d)([\w-]{20,512})@(?=\w)/g;
-
-const USER_FLAG = /(\s(?:-u|--user) ["']?[\w.@-]{1,64}:)(?![\d:]+\s|\/\/)([^\s"']{4,2048})(?:[\s"']|$)/g;
-
-export const findUrlPasswords: Finder = (text, report) => {
-  if (!text.includes("://")) return;
-  for (const pattern of [URL_PASSWORD, URL_PASSWORD_WITH_SLASH, URL_TOKEN_AS_USER, USER_FLAG]) {
-    eachMatch(pattern, text, (match) => {
-      const start = match.index + match[1]!.length;
-      if (!isPlaceholder(match[2]!)) report({ start, end: start + match[2]!.length, kind: "password" });
-    });
-  }
-};
-
 const BEARER = /\b(Bearer +)([\w.~+/-]{16}[\w.~+/=-]*)/g;
 
 export const findBearerTokens: Finder = (text, report) =>

@@ -31,7 +31,7 @@ export const simulationRoutes = [
       let candidate;
       try {
         candidate = await service.revisions.load(body);
-        for await (const event of replay(service.store.reports, caller, candidate, span)) {
+        for await (const event of replay(service.store.reports, caller, candidate, span, service.screener)) {
           if (response.destroyed) break;
           if (!response.headersSent) response.type("application/x-ndjson");
           response.write(`${JSON.stringify(event)}\n`);

@@ -34,7 +34,7 @@ function describe(viewer: Viewer, decision: Decision, refresh: () => void): Cont
       callout(
         "error",
         "A canary was seen.",
-        "This call's result held a value that was planted to detect leaks.",
+        "This call's arguments or result held a value that was planted to detect leaks.",
       ),
     hiddenWarning(request),
     card(title, reasonList(reasons), actions(viewer, decision, call, refresh)),
@@ -112,7 +112,7 @@ function argumentsCard({ arguments: decided, payloadRemoved, concealed }: Decisi
       "Arguments",
       empty("No longer kept", "They expired or were erased. The rest of the record stands."),
     );
-  const note = concealed && h("footer.faint", {}, "Secret arguments are kept only as keyed digests.");
+  const note = concealed && h("footer.faint", {}, "Secrets are kept only as masks or keyed digests.");
   return card("Arguments", [jsonView(decided ?? {}), note]);
 }
 

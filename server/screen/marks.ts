@@ -1,0 +1,33 @@
+// What screening puts in place of the text that it removes.
+
+export const CUT_MARK = "…[cut]";
+const MASK_OPENING = "[REDACTED:";
+
+export function maskOf(kind: string): string {
+  return `${MASK_OPENING}${kind}]`;
+}
+
+export function truncationNote(bytes: number, limit: number): string {
+  return `[Truncated: the result was cut from ${bytes} to at most ${limit} bytes.]`;
+}
+
+/** A blob is masked inside its base64, where the text has one spelling for each of three offsets. */
+const ENCODED_OPENINGS = [0, 1, 2].map((offset) =>
+  Buffer.from(" ".repeat(offset) + MASK_OPENING)
+    .toString("base64")
+    .slice(Math.ceil((offset * 4) / 3), Math.floor(((offset + MASK_OPENING.length) * 4) / 3)),
+);
+
+/** Backslashes may escape a mark's brackets, as in a shell command. */
+const MARK = new RegExp(
+  [
+    String.raw`\[REDACTED:[\w.-]{1,128}\\{0,4}\]`,
+    String.raw`(?:…|\\u2026)\\{0,4}\[cut\\{0,4}\]`,
+    String.raw`\[Truncated: the result was cut from \d`,
+    ...ENCODED_OPENINGS,
+  ].join("|"),
+);
+
+export function hasMark(text: string): boolean {
+  return MARK.test(text);
+}
