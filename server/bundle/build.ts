@@ -1,9 +1,12 @@
 import type { KeyObject } from "node:crypto";
+import type { Json } from "../json/value.js";
 import { checkSettings, parseSettingsFile } from "../manifest/file.js";
 import type { WrittenSettings } from "../manifest/file.js";
+import { modulesOf } from "./archive.js";
 import { compileBundle, testBundle, withSources, type CompileOptions } from "./compile.js";
 import { withCopy, type PolicyFolder } from "./folder.js";
 import { checkForMisplacedFiles } from "./misplaced.js";
+import { checkPackVersion } from "./pack-version.js";
 import { settingsOf, settingsTexts } from "./settings.js";
 import { signBundle } from "./sign.js";
 
@@ -31,6 +34,8 @@ export async function buildBundle(
   const files = await withCopy(withoutEmptyMainFile(folder), async (copy) => {
     // Compiling comes before testing, so that a refused built-in such as http.send is never run.
     const compiled = await withSources(await compileBundle(copy, options), copy);
+    const document = JSON.parse(compiled.get("data.json")?.toString() ?? "{}") as Json;
+    checkPackVersion(document, modulesOf(compiled), settings.locate);
     if (options.regoTests !== false) await testBundle(copy);
     return compiled;
   });

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Logger } from "pino";
 import { messageOf } from "../errors.js";
+import { SETTINGS_VERSION } from "../manifest/version.js";
 import type { Queryable, Store } from "../store/database.js";
 import { coalesced } from "../concurrency/coalesced.js";
 
@@ -124,6 +125,15 @@ export function listReplicas(db: Queryable): Promise<ReplicaStatus[]> {
   );
 }
 
+/** The names of the live replicas that can't read this release's settings. */
+export async function olderReplicas(db: Queryable): Promise<string[]> {
+  const replicas = await db.query<{ name: string }>(
+    `SELECT DISTINCT name FROM octroi.replicas WHERE settings_version < $1 AND ${LIVE} ORDER BY name`,
+    [SETTINGS_VERSION],
+  );
+  return replicas.map(({ name }) => name);
+}
+
 async function readEpoch(db: Queryable): Promise<number> {
   const [control] = await db.query<{ epoch: number }>("SELECT epoch FROM octroi.control");
   return control!.epoch;
@@ -137,9 +147,9 @@ async function sendHeartbeat(
 ): Promise<void> {
   const { revision, shadow } = options.running();
   await db.query(
-    `INSERT INTO octroi.replicas VALUES ($1, $2, $3, $4, $5, now())
+    `INSERT INTO octroi.replicas VALUES ($1, $2, $3, $4, $5, now(), $6)
      ON CONFLICT (id) DO UPDATE SET epoch = $3, revision = $4, shadow = $5, seen_at = now()`,
-    [id, options.name, epoch, revision, shadow],
+    [id, options.name, epoch, revision, shadow, SETTINGS_VERSION],
   );
 }
 

@@ -39,7 +39,8 @@ export function followRevisions(options: LoadOptions, log: Logger): Revisions {
   async function open(db: Queryable, name: string): Promise<Revision> {
     const digest = await readStored(db, name, "digest");
     const loaded = [revisions.active, revisions.shadow, ...offered].find((each) => each?.digest === digest);
-    const revision = loaded?.hold() ?? (await loadRevision(await readStored(db, name, "archive"), options));
+    const revision =
+      loaded?.hold() ?? (await loadRevision(await readStored(db, name, "archive"), options, "store"));
     if (revision.name === name && revision.digest === digest) return revision;
     revision.release();
     throw new OctroiError(

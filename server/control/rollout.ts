@@ -2,9 +2,10 @@
 import { type AdminEvent, type Actor, actorName, adminEventRow } from "../audit/admin-events.js";
 import { columnText } from "../audit/row.js";
 import { OctroiError } from "../errors.js";
+import { describeProblem } from "../manifest/problem.js";
 import type { Queryable } from "../store/database.js";
 import { change, type Control } from "./change.js";
-import { listReplicas, type ReplicaStatus } from "./replica.js";
+import { listReplicas, olderReplicas, type ReplicaStatus } from "./replica.js";
 import { type Revision, type Summary, summaryOf } from "./revision.js";
 import { readStored, type Revisions, wantedRevisions } from "./revisions.js";
 
@@ -152,11 +153,20 @@ async function roll(
   const changing = (): Promise<AdminEvent | undefined> =>
     change(rollout, async (tx) => {
       const done = await work(tx, [actorName(by), new Date(rollout.clock())]);
+      if (done) await checkReplicasCanRead(tx, revision);
       return done && { ...done, by, revision: revision.name };
     });
   const event = await rollout.revisions.offering(revision, changing).finally(() => revision.release());
   const newSignature = event?.name === NEW_SIGNATURE || undefined;
   return { ...summaryOf(revision), changed: event !== undefined && !newSignature, newSignature };
+}
+
+/** An older replica would refuse the bundle, and then deny every call. */
+async function checkReplicasCanRead(tx: Queryable, { newSettings: [place] }: Revision): Promise<void> {
+  const older = place ? await olderReplicas(tx) : [];
+  if (older.length === 0) return;
+  const message = `is unknown to the older Octroi on ${older.join(", ")}: upgrade or stop every such replica first`;
+  throw new OctroiError("conflict", "older_replica", describeProblem({ place: place!, message }));
 }
 
 /**

@@ -1,7 +1,8 @@
 // Secret arguments reach the policy and the tool. Everything that is stored gets a keyed digest in their place.
 import type { AuditKey } from "../audit/key.js";
 import type { Reason } from "../call.js";
-import { formatPointer, valueAt, withValueAt } from "../json/pointer.js";
+import { EVERY, placesIn, pointersMeet } from "../json/places.js";
+import { parsePointer, valueAt } from "../json/pointer.js";
 import { isJsonObject, type Json, type JsonObject } from "../json/value.js";
 import type { Entry } from "../manifest/manifest.js";
 import { sortedJson } from "../json/sorted.js";
@@ -9,20 +10,37 @@ import type { PolicyInput } from "./input.js";
 
 export type Secret = [path: readonly string[], value: Json];
 
+/** Past this, a list is one secret, since a digest is far longer than a short element. */
+const MAX_SECRETS_IN_LIST = 1000;
+
 export function secretsIn(args: JsonObject | undefined, entry: Entry | undefined): Secret[] {
-  return (entry?.secretArguments ?? []).flatMap((path): Secret[] => {
-    const value = valueAt(args, path);
-    return value === undefined ? [] : [[path, value]];
+  return (entry?.secretArguments ?? []).flatMap((pointer) => {
+    const places = placesIn(args, pointer);
+    const secret = places.length > MAX_SECRETS_IN_LIST ? placesIn(args, outermostList(pointer)) : places;
+    return secret.flatMap(({ path, value }): Secret[] => (value === undefined ? [] : [[path, value]]));
   });
 }
 
-/** A copy of `args` with each value put at its path, where that path exists. */
+/** The pointer up to its first list, or all of it. The arguments themselves are never a list. */
+function outermostList(pointer: readonly string[]): readonly string[] {
+  return pointer.includes(EVERY, 1) ? pointer.slice(0, pointer.indexOf(EVERY, 1)) : pointer;
+}
+
+/** A copy of `args` with each value put at its path, where that path exists. No part is copied twice. */
 export function withValues(args: JsonObject, values: readonly Secret[]): JsonObject {
-  return values.reduce(
-    (result, [path, value]) =>
-      valueAt(result, path) === undefined ? result : (withValueAt(result, path, value) as JsonObject),
-    args,
-  );
+  const top = { args };
+  const copies = new Set<Json>();
+  for (const [path, value] of values) {
+    if (valueAt(top.args, path) === undefined) continue;
+    let [parent, key]: [JsonObject, string] = [top, "args"];
+    for (const next of path) {
+      const child = parent[key] as JsonObject | Json[];
+      if (!copies.has(child)) copies.add((parent[key] = Array.isArray(child) ? [...child] : { ...child }));
+      [parent, key] = [parent[key] as JsonObject, next];
+    }
+    parent[key] = value;
+  }
+  return top.args;
 }
 
 function digestOf(key: AuditKey, value: Json): string {
@@ -43,6 +61,7 @@ export function concealAction<A extends { arguments?: JsonObject }>(
 /**
  * For a call that the manifest did not admit, whose secrets may be out of place. Beside what lies at `paths`, it
  * conceals a member of a secret's name at any depth and in any case, and text that stands for the object around one.
+ * A list with secrets in it is concealed whole.
  */
 export function concealUnchecked<A extends { arguments?: JsonObject }>(
   key: AuditKey,
@@ -50,7 +69,7 @@ export function concealUnchecked<A extends { arguments?: JsonObject }>(
   paths: Entry["secretArguments"],
 ): A {
   if (paths.length === 0 || !action.arguments) return action;
-  const names = new Set(paths.map((path) => path.at(-1)?.toLowerCase()));
+  const names = new Set(paths.map((path) => path.findLast((key) => key !== EVERY)?.toLowerCase()));
   let found = false;
   function conceal(value: Json, ahead: typeof paths, named = false): Json {
     if (named || ahead.some((path) => path.length === 0 || typeof value === "string")) {
@@ -68,7 +87,7 @@ export function concealUnchecked<A extends { arguments?: JsonObject }>(
       ]),
     );
   }
-  const concealed = conceal(action.arguments, paths);
+  const concealed = conceal(action.arguments, paths.map(outermostList));
   return found ? { ...action, arguments: concealed } : action;
 }
 
@@ -85,11 +104,10 @@ export function uncheckedSecrets(
 
 /** Targets that were derived from a secret go with it. */
 export function concealInput(key: AuditKey, input: PolicyInput, entry: Entry): PolicyInput {
-  const pointers = entry.secretArguments.map((path) => `${formatPointer(path)}/`);
-  const isSecret = (from: string): boolean =>
-    pointers.some((pointer) => from.startsWith(pointer) || pointer.startsWith(from));
+  const isSecret = (from: string) =>
+    from.startsWith("/") && entry.secretArguments.some((secret) => pointersMeet(secret, parsePointer(from)));
   const targets = input.targets?.map((target) =>
-    isSecret(`${target.from as string}/`) ? { type: target.type!, from: target.from! } : target,
+    isSecret(target.from as string) ? { type: target.type!, from: target.from! } : target,
   );
   return { ...input, action: concealAction(key, input.action, entry), targets };
 }

@@ -1,5 +1,5 @@
 // JSON Pointers, RFC 6901.
-import type { Json, JsonObject } from "./value.js";
+import type { Json } from "./value.js";
 
 export function parsePointer(pointer: string): string[] {
   return pointer
@@ -21,11 +21,4 @@ export function valueAt(root: Json | undefined, path: readonly string[]): Json |
     value = (value as Record<string, Json>)[key];
   }
   return value;
-}
-
-/** A copy of `root` with `value` at `path`, which must exist. What is not on the path is shared. */
-export function withValueAt(root: Json, [key, ...rest]: readonly string[], value: Json): Json {
-  if (key === undefined) return value;
-  const inner = withValueAt(valueAt(root, [key])!, rest, value);
-  return Array.isArray(root) ? root.with(Number(key), inner) : { ...(root as JsonObject), [key]: inner };
 }

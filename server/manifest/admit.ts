@@ -1,5 +1,5 @@
 import type { Call, Sensitivity } from "../call.js";
-import { valueAt } from "../json/pointer.js";
+import { placesIn } from "../json/places.js";
 import type { JsonObject } from "../json/value.js";
 import { highest, UNCLASSIFIED } from "../targets/classification.js";
 import { deriveTargets, type TargetRule } from "../targets/derive.js";
@@ -75,7 +75,8 @@ function mayKnowSchema({ grantees }: Gate, roles: readonly string[] = []): boole
 function foreignTenant({ targetRules }: Gate, args: JsonObject, tenant?: string): TargetRule | undefined {
   return targetRules.find(
     ({ type, path }) =>
-      type === "tenant" && [valueAt(args, path) ?? []].flat().some((named) => named !== tenant),
+      type === "tenant" &&
+      placesIn(args, path).some(({ value }) => [value ?? []].flat().some((named) => named !== tenant)),
   );
 }
 

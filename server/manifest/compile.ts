@@ -3,6 +3,7 @@ import type { JsonObject } from "../json/value.js";
 import { DEFAULT_MAX_BYTES } from "../screen/rules.js";
 import { buildClassification } from "../targets/classification.js";
 import { prepareRule } from "../targets/derive.js";
+import { buildProtectedPaths } from "../targets/protected-paths.js";
 import { InvalidTarget } from "../targets/target.js";
 import { hasUriPrefix, normalizeUri } from "../targets/uri.js";
 import { admit, type Gate, type Route } from "./admit.js";
@@ -49,6 +50,7 @@ async function buildGates(
   grantsFor: Map<string, JsonObject[]>,
 ): Promise<Gate[]> {
   const classification = buildClassification(settings.classification ?? []);
+  const protectedPaths = buildProtectedPaths(settings.grants ?? []);
   const granteesOf = new Map(
     [...grantsFor].map(([capability, grants]) => [
       capability,
@@ -57,8 +59,8 @@ async function buildGates(
   );
   return Promise.all(
     listings.map(async (listing) => {
-      const { capability, targets } = listing.entry;
-      const scope = { settings, server: listing.server, classification };
+      const { capability, kind, targets } = listing.entry;
+      const scope = { settings, server: listing.server, kind, classification, protectedPaths };
       return {
         entry: entryOf(listing, grantsFor.get(capability) ?? []),
         checkArguments: listing.checkArguments,

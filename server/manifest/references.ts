@@ -1,9 +1,11 @@
 // Checks that one part of the settings agrees with another.
+import { EVERY } from "../json/places.js";
 import { formatPointer, parsePointer } from "../json/pointer.js";
 import type { JsonObject } from "../json/value.js";
 import { addedKeys } from "../targets/registry.js";
-import { alternatives, hasPlace } from "./arguments/subschemas.js";
+import { alternatives, hasPlace, mayBeList } from "./arguments/subschemas.js";
 import { groupBy, secretPointer, type Listing } from "./listing.js";
+import { warnOfDeepPatterns, warnOfUnknownPlaceholders } from "./pattern-warnings.js";
 import type { Findings, Place } from "./problem.js";
 import type { Settings } from "./schema.js";
 
@@ -33,6 +35,7 @@ export function checkReferences(settings: Settings, listings: Listing[], finding
   for (const listing of listings) checkListing(listing, scope);
   grants?.forEach((grant, index) => checkGrant(grant, ["grants", index], scope));
   denies?.forEach((deny, index) => checkDeny(deny, ["denies", index], scope));
+  warnOfDeepPatterns(settings, listings, findings);
   checkIds("grants", grants ?? [], scope);
   checkIds("denies", denies ?? [], scope);
 }
@@ -85,12 +88,24 @@ function checkGrant(grant: Grant, place: Place, scope: Scope): void {
   if (covered.length === 0) return;
   for (const pointer of Object.keys(grant.when ?? {}))
     checkPointer(pointer, covered, [...place, "when", pointer], scope);
-  if (grant.budget?.sum) checkPointer(grant.budget.sum, covered, [...place, "budget", "sum"], scope);
+  warnOfUnknownPlaceholders(grant.when, place, scope);
+  if (grant.budget?.sum) checkSum(grant.budget.sum, covered, [...place, "budget", "sum"], scope);
   grant.unless_labels?.forEach((label, index) => {
     if (scope.labels.has(label)) return;
     const message = `no tool leaves the label ${JSON.stringify(label)}, so this grant never closes`;
     scope.warnings.push({ place: [...place, "unless_labels", index], message });
   });
+}
+
+function checkSum(pointer: string, listings: Listing[], place: Place, scope: Scope): void {
+  const path = parsePointer(pointer);
+  if (listings.some(({ schema }) => starParents(path).some((parent) => mayBeList(schema, parent))))
+    scope.errors.push({ place, message: "must name one number, so it takes no *" });
+  else checkPointer(pointer, listings, place, scope);
+}
+
+function starParents(path: string[]): string[][] {
+  return path.flatMap((key, depth) => (key === EVERY ? [path.slice(0, depth)] : []));
 }
 
 function checkDeny(deny: Deny, place: Place, scope: Scope): void {
@@ -101,15 +116,16 @@ function checkDeny(deny: Deny, place: Place, scope: Scope): void {
       message: `no server is named ${JSON.stringify(server)}`,
     });
   });
+  warnOfUnknownPlaceholders(deny.when, place, scope);
   const listed = deny.capabilities ? listingsFor(deny.capabilities, place, scope) : scope.listings;
-  for (const pointer of Object.keys(deny.when ?? {})) {
+  for (const [pointer, { optional }] of Object.entries(deny.when ?? {})) {
     const covered = listed.filter(
       ({ serverName, entry }) =>
         (deny.servers?.includes(serverName) ?? true) && (deny.kinds?.includes(entry.kind) ?? true),
     );
     const pointerPlace = [...place, "when", pointer];
     const lacking = covered.find((listing) => !has(listing, pointer));
-    if (checkPointer(pointer, covered, pointerPlace, scope) && lacking) {
+    if (checkPointer(pointer, covered, pointerPlace, scope) && lacking && !optional) {
       const message = `${JSON.stringify(lacking.name)} has no such argument, and a missing value fires the rule`;
       scope.warnings.push({ place: pointerPlace, message });
     }
@@ -130,7 +146,13 @@ function has({ schema }: Listing, pointer: string): boolean {
 }
 
 function checkPointer(pointer: string, listings: Listing[], place: Place, scope: Scope): boolean {
-  if (listings.some((listing) => has(listing, pointer))) return true;
+  const having = listings.find((listing) => has(listing, pointer));
+  if (having) {
+    const object = starParents(parsePointer(pointer)).find((parent) => !mayBeList(having.schema, parent));
+    const message = `* stands for the elements of a list, so here it is only the member named "*"`;
+    if (object) scope.warnings.push({ place, message });
+    return true;
+  }
   const where =
     listings.length === 1 ? `the schema of ${JSON.stringify(listings[0]!.name)} has no` : "no schema has the";
   scope.errors.push({ place, message: `${where} argument ${JSON.stringify(pointer)}` });

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { KINDS, SENSITIVITIES } from "../call.js";
 import type { JsonObject } from "../json/value.js";
 import type { TargetSettings } from "../targets/derive.js";
-import { folder } from "../targets/file.js";
+import { folder, pathPattern } from "../targets/file.js";
 import { addedKeys, TARGET_TYPES } from "../targets/registry.js";
 import { table } from "../targets/sql.js";
 import { checkedText } from "../targets/target.js";
@@ -22,14 +22,26 @@ const names = some(
 );
 const description = z.string().optional().describe("A note for reviewers.");
 const sensitivity = z.enum(SENSITIVITIES);
-const pointer = z.string().regex(/^\/(?:[^~]|~[01])*$/, "expected a JSON Pointer such as /path");
+const pointer = z
+  .string()
+  .regex(/^\/(?:[^~]|~[01])*$/, "expected a JSON Pointer such as /path")
+  .refine(
+    (text) => text.split("/").filter((key) => key === "*").length <= 3,
+    "has more than three * segments",
+  );
 const pin = z
   .string()
   .regex(/^sha256:[\da-f]{64}$/, "expected sha256: and 64 hex digits, from `manifest draft`");
 
 const targetKeys = {
-  from: pointer.describe("The argument: a string or a list of strings."),
+  from: pointer.describe(
+    "The argument: a string or a list of strings. The segment * is every element of a list.",
+  ),
   optional: z.boolean().default(false).describe("Whether a call may leave it out."),
+  default: z
+    .union([z.string(), some(z.string())], "expected text or a list of texts")
+    .optional()
+    .describe("The value to judge, and to give the tool, when a call leaves it out."),
   recursive: z.boolean().default(true).describe("Whether a folder answers for what is classified inside it."),
 };
 const [firstTarget, ...otherTargets] = Object.entries(TARGET_TYPES).map(([type, { options }]) =>
@@ -66,10 +78,7 @@ const entry = z.strictObject({
 const server = z.strictObject({
   description,
   owner: name.optional().describe("The team that answers for its tools."),
-  root: folder
-    .refine((root) => !root.includes("{"), "takes no placeholder")
-    .optional()
-    .describe("What relative paths resolve against."),
+  root: folder.optional().describe("What relative paths resolve against."),
   default_schema: name.default("public").describe("What bare table names resolve against."),
   mode: z.enum(["enforce", "observe"]).default("enforce"),
   enforce_for: z
@@ -88,22 +97,29 @@ const server = z.strictObject({
 });
 
 const scalars = some(z.union([z.string(), z.number(), z.boolean()], "expected text, a number or a boolean"));
-const glob = z
-  .string()
-  .regex(/^[^\\[\]{}]*$/, "only * and ? are special; for alternatives, list several globs");
+const glob = checkedText(spellings.globFault);
+const globs = z.union([glob, some(glob)], "expected a glob or a list of globs");
 
 const condition = z
   .strictObject({
     in: scalars.optional(),
     not_in: scalars.optional(),
-    glob: z.union([glob, some(glob)], "expected a glob or a list of globs").optional(),
+    glob: globs.optional(),
+    not_glob: globs.optional(),
+    regex: checkedText(spellings.regexFault)
+      .optional()
+      .describe("RE2 syntax. It must match the whole value."),
     min: z.number().optional(),
     max: z.number().optional(),
     ignore_case: z.boolean().optional(),
+    optional: z
+      .boolean()
+      .optional()
+      .describe("A missing value passes a grant, and does not fire a deny rule."),
   })
   .refine(
-    (tests) => Object.keys(tests).some((key) => key !== "ignore_case"),
-    "needs in, not_in, glob, min or max",
+    (tests) => Object.keys(tests).some((key) => key !== "ignore_case" && key !== "optional"),
+    "needs in, not_in, glob, not_glob, regex, min or max",
   )
   .refine(({ min = -Infinity, max = Infinity }) => min <= max, "min is above max");
 
@@ -145,6 +161,8 @@ const budget = z
     "expected {calls, per} or {sum, max, per}",
   );
 
+const approval = z.strictObject({ roles: names, expires: durationSchema.optional() }).optional();
+
 const grant = z.strictObject({
   id: name,
   description,
@@ -154,10 +172,7 @@ const grant = z.strictObject({
   ...addedKeys("grant"),
   max_sensitivity: sensitivity.optional().describe("The default is internal."),
   hours: hours.optional().describe("From inclusive, to exclusive; may cross midnight."),
-  approval: z
-    .strictObject({ roles: names, expires: durationSchema.optional() })
-    .optional()
-    .describe("A person with one of these roles must agree."),
+  approval: approval.describe("A person with one of these roles must agree."),
   budget: budget.optional().describe("A limit for each subject."),
   unless_labels: names.optional().describe("Closed to a subject who carries all of these."),
 });
@@ -173,19 +188,13 @@ const deny = z.strictObject({
   when,
   ...addedKeys("deny"),
   except_roles: z.array(name).optional(),
+  approval: approval.describe("Holds the call for a person with one of these roles, instead of denying it."),
 });
 
 const classification = z
   .strictObject({
     description,
-    paths: z
-      .array(
-        folder.refine(
-          (path) => !/[^/]\{tenant\}|\{tenant\}[^/]/.test(path),
-          "{tenant} must be a whole segment",
-        ),
-      )
-      .optional(),
+    paths: z.array(pathPattern).optional(),
     tables: z.array(table).optional(),
     sensitivity,
   })

@@ -1,5 +1,6 @@
 // Checks of single values in the settings. Each returns or throws what is wrong with its value.
 import { RE2JS } from "re2js";
+import { PLACEHOLDER } from "../targets/placeholders.js";
 
 type Fault = string | undefined;
 
@@ -20,6 +21,21 @@ export function zoneFault(zone: string): Fault {
   }
   knownZones.add(zone);
   return undefined;
+}
+
+export function globFault(glob: string): Fault {
+  if (!/[\\[\]{}]/.test(glob.replace(PLACEHOLDER, ""))) return undefined;
+  return "only * and ? are special, besides {tenant}, {subject} and {subject.NAME}; for alternatives, list several globs";
+}
+
+export function regexFault(pattern: string): Fault {
+  RE2JS.compile(pattern);
+  // The pack puts it in a group, which an open \Q would take for text.
+  RE2JS.compile(`(?:${pattern})`);
+  if (pattern.search(PLACEHOLDER) >= 0) return "takes no placeholder; use glob or in";
+  // The RE2 in a Wasm policy knows only the older spelling of a named group, and ends a pattern at a NUL.
+  if (/(?<!\\)\(\?<\w/.test(pattern)) return "write a named group as (?P<name>…)";
+  return pattern.includes("\0") ? String.raw`write a NUL as \x00` : undefined;
 }
 
 export function secretPatternFault(pattern: string): Fault {

@@ -1,5 +1,6 @@
 import type { Call } from "../call.js";
-import { parsePointer, valueAt, withValueAt } from "../json/pointer.js";
+import { EVERY, mapPlaces, placesIn, type Place } from "../json/places.js";
+import { formatPointer, parsePointer } from "../json/pointer.js";
 import type { Json, JsonObject } from "../json/value.js";
 import { TARGET_TYPES, type TargetTypeName } from "./registry.js";
 import { InvalidTarget, type Derived, type Reader, type Scope, type Target } from "./target.js";
@@ -11,6 +12,7 @@ export interface TargetSettings {
   type: TargetTypeName;
   from: string;
   optional: boolean;
+  default?: string | string[];
   recursive: boolean;
 }
 
@@ -30,43 +32,73 @@ export function deriveTargets(
   const targets: Target[] = [];
   let args = call.action.arguments ?? {};
   for (const rule of rules) {
-    const value = valueAt(call.action.arguments, rule.path);
-    const derived = readArgument(value, rule, call);
-    for (const facts of derived.flatMap((each) => each.targets)) targets.push({ ...facts, from: rule.from });
-    if (derived[0]?.normalized === undefined) continue;
-    const normalized = Array.isArray(value) ? derived.map((each) => each.normalized!) : derived[0].normalized;
-    if (normalized !== value) args = withValueAt(args, rule.path, normalized) as JsonObject;
+    if (rule.default !== undefined) args = withDefault(args, rule);
+    checkSize(args, rule);
+    args = mapPlaces(args, rule.path, (place) => {
+      const derived = readArgument(place, rule, call);
+      for (const facts of derived.flatMap((each) => each.targets))
+        targets.push({ ...facts, from: rule.from });
+      if (derived[0]?.normalized === undefined) return place.value;
+      return Array.isArray(place.value) ? derived.map((each) => each.normalized!) : derived[0].normalized;
+    }) as JsonObject;
   }
   return { targets, arguments: args };
 }
 
-function readArgument(value: Json | undefined, rule: TargetRule, call: Call): Derived[] {
-  const { from, reader } = rule;
-  const { maxLength = Infinity, language } = TARGET_TYPES[rule.type];
-  const items = Array.isArray(value) ? value : value === undefined || value === null ? [] : [value];
-  const pointerOf = (index: number) => (Array.isArray(value) ? `${from}/${index}` : from);
-  if (items.length === 0) return rule.optional ? [] : refuse(from, "is required");
-  if (items.length > MAX_LIST_LENGTH) refuse(from, `has more than ${MAX_LIST_LENGTH} items`);
-  const texts = items.map((item, index) =>
-    typeof item === "string" ? item : refuse(pointerOf(index), "must be a string"),
-  );
-  if (texts.reduce((sum, text) => sum + text.length, 0) > maxLength) {
-    refuse(from, `has more than ${maxLength} characters${language ? ` of ${language}` : ""}`);
+function withDefault(args: JsonObject, { path, default: fallback }: TargetRule): JsonObject {
+  // A list that is itself missing has no element to fill in.
+  const fill = (place: Place) =>
+    itemsOf(place.value).length > 0 || place.path.includes(EVERY)
+      ? place.value
+      : Array.isArray(place.value)
+        ? [fallback!].flat()
+        : fallback;
+  try {
+    return mapPlaces(args, path, fill) as JsonObject;
+  } catch {
+    return refuse(path, "is required");
   }
-  if (Array.isArray(value) && reader.deriveList) return [naming(from, () => reader.deriveList!(texts, call))];
-  return texts.map((text, index) => naming(pointerOf(index), () => reader.derive(text, call)));
+}
+
+/** The limits hold for all places of a pointer together. */
+function checkSize(args: JsonObject, { type, path }: TargetRule): void {
+  const { maxLength = Infinity, language } = TARGET_TYPES[type];
+  const items = placesIn(args, path).flatMap(({ value }) => itemsOf(value));
+  if (items.length > MAX_LIST_LENGTH) refuse(path, `has more than ${MAX_LIST_LENGTH} items`);
+  if (items.reduce<number>((sum, item) => sum + (typeof item === "string" ? item.length : 0), 0) > maxLength)
+    refuse(path, `has more than ${maxLength} characters${language ? ` of ${language}` : ""}`);
+}
+
+function readArgument(
+  { path, value, notList }: Place,
+  { optional, reader }: TargetRule,
+  call: Call,
+): Derived[] {
+  const pathOf = (index: number) => (Array.isArray(value) ? [...path, index] : path);
+  const items = itemsOf(value);
+  if (notList) refuse(path, "must be a list");
+  if (items.length === 0) return optional ? [] : refuse(path, "is required");
+  const texts = items.map((item, index) =>
+    typeof item === "string" ? item : refuse(pathOf(index), "must be a string"),
+  );
+  if (Array.isArray(value) && reader.deriveList) return [naming(path, () => reader.deriveList!(texts, call))];
+  return texts.map((text, index) => naming(pathOf(index), () => reader.derive(text, call)));
+}
+
+function itemsOf(value: Json | undefined): Json[] {
+  return Array.isArray(value) ? value : value === undefined || value === null ? [] : [value];
 }
 
 /** Puts the argument's pointer in front of what a reader refuses. */
-function naming(pointer: string, derive: () => Derived): Derived {
+function naming(path: readonly PropertyKey[], derive: () => Derived): Derived {
   try {
     return derive();
   } catch (error) {
     // Besides its own refusals, a parser fails only on a value that is too deep or too large for it.
-    return refuse(pointer, error instanceof InvalidTarget ? error.message : "is too complex to read");
+    return refuse(path, error instanceof InvalidTarget ? error.message : "is too complex to read");
   }
 }
 
-function refuse(pointer: string, fault: string): never {
-  throw new InvalidTarget(`The argument ${pointer} ${fault}.`);
+function refuse(path: readonly PropertyKey[], fault: string): never {
+  throw new InvalidTarget(`The argument ${formatPointer(path)} ${fault}.`);
 }

@@ -1,21 +1,41 @@
 import { z } from "zod";
 import type { Call } from "../call.js";
 import { valueAt } from "../json/pointer.js";
-import { normalizePath, resolvePath } from "./path.js";
+import { homeOf, normalizePath, resolvePath } from "./path.js";
+import { HOME, PLACEHOLDER } from "./placeholders.js";
 import { checkedText, InvalidTarget, targetType, type Facts, type Scope } from "./target.js";
 
-/** The pack compares it with a target as plain text, so it must be written as a target would be. */
-export const folder = checkedText((text) => {
-  if (/[*{}]/.test(text.replaceAll("{tenant}", ""))) {
-    return "takes no wildcard, and no placeholder but {tenant}; a folder covers all that is inside it";
-  }
+export const folder = checkedText((text) =>
+  /[*{}]/.test(text) ? "takes no placeholder and no wildcard" : spellingFault(text),
+);
+
+export const pathPattern = checkedText((text) => {
+  const inHome = text === HOME || text.startsWith(`${HOME}/`);
+  if (/[{}]/.test(text.slice(inHome ? HOME.length : 0).replace(PLACEHOLDER, "")))
+    return "the placeholders are {tenant}, {subject}, {subject.NAME} and a leading {home}; for alternatives, list several paths";
+  if (/[^/]\*\*|\*\*[^/]/.test(text)) return "** must be a whole segment";
+  if (text.startsWith("*")) return `must start with /, as in /**/${text.replace(/^\*\*\//, "")}`;
+  if (/^~(?:\/|$)/.test(text)) return `starts with ~; write it as "${HOME}${text.slice(1)}"`;
+  return inHome ? spellingFault(`/${text}`)?.replace(`/${HOME}`, HOME) : spellingFault(text);
+});
+
+/** The pack compares a path in the settings with a target as text, so it must be written as a target would be. */
+function spellingFault(text: string): string | undefined {
   const normal = normalizePath(text);
   return text === normal || (text === `${normal}/` && normal !== "/") ? undefined : `write it as ${normal}`;
-});
+}
+
+const patterns = z.array(pathPattern).optional();
 
 export const file = targetType({
   options: {},
-  keys: { grant: { paths: z.array(folder).optional().describe("Folders. {tenant} is the subject's.") } },
+  keys: {
+    grant: {
+      paths: patterns.describe("Folders or files. They take *, ** and placeholders such as {subject}."),
+      write_paths: patterns.describe("Where a command may write. If given, tools write only here too."),
+      except_write_paths: patterns.describe("What the grant never writes, moves or removes."),
+    },
+  },
   likelyName: /^(?:\w*(?:path|file|filename|folder|directory|dir)s?|source|destination)$/i,
   prepare: ({ recursive }, scope) => ({
     derive(text, call) {
@@ -40,26 +60,32 @@ export interface FileUse {
 }
 
 /** The file's target, and one for each other real path that the enforcer found for it. */
-export function describeFile(
-  use: FileUse,
-  scope: Scope,
-  { environment }: Pick<Call, "environment">,
-): Facts[] {
+export function describeFile(use: FileUse, scope: Scope, call: Call): Facts[] {
   const { path, access, recursive, glob, unresolved } = use;
   const listed = glob ?? unresolved ?? path;
-  const others = valueAt(environment?.resolved, [listed]) as string[] | undefined;
-  if (environment?.resolved && !others)
+  const others = valueAt(call.environment?.resolved, [listed]) as string[] | undefined;
+  if (call.environment?.resolved && !others)
     throw new InvalidTarget("names a path that could not be resolved on disk");
+  if (!others) return [factsOf(use, scope, call)];
+  const uses = [{ path, glob }, ...others.map((other) => ({ path: normalizePath(other) }))];
+  return uses.map((each) => factsOf({ ...each, access, recursive }, scope, call));
+}
+
+function factsOf(use: FileUse, { classification, protectedPaths, kind }: Scope, call: Call): Facts {
+  const { path, access, recursive, glob, unresolved } = use;
+  const home = homeOf(call.environment);
   const facts: Facts = {
     type: "file",
     path,
-    sensitivity: scope.classification.ofPath(path, recursive || glob !== undefined),
-    ...(access && { access }),
-    ...(recursive && { recursive }),
-    ...(glob !== undefined && { glob }),
-    ...(unresolved !== undefined && !others && { unresolved }),
+    sensitivity: classification.ofPath(path, recursive, { glob, home }),
   };
-  const describeOther = (other: string) =>
-    describeFile({ path: normalizePath(other), access, recursive }, scope, {});
-  return [facts, ...(others ?? []).flatMap(describeOther)];
+  if (access) facts.access = access;
+  if (recursive) facts.recursive = true;
+  if (glob !== undefined) facts.glob = glob;
+  if (unresolved !== undefined) facts.unresolved = unresolved;
+  if (protectedPaths && (access ?? kind) !== "read") {
+    const write = { path, glob, recursive: recursive || access === "remove" };
+    facts.protected_by = protectedPaths(write, call.subject, home);
+  }
+  return facts;
 }

@@ -38,6 +38,15 @@ export function resolvePath(text: string, root: string | undefined, { cwd, home 
   return normalizePath(text, cwd === undefined || text.startsWith("/") ? root : folder(cwd, "working"));
 }
 
+/** The request's home folder, normalized. One that is no POSIX path counts as missing. */
+export function homeOf({ home }: Environment = {}): string | undefined {
+  try {
+    return home === undefined ? undefined : normalizePath(home);
+  } catch {
+    return undefined;
+  }
+}
+
 function folder(path: string, which: string): string {
   try {
     return normalizePath(path);

@@ -1,9 +1,10 @@
 // A target is something that a call acts on, such as a file or a host, given to the policy as plain facts.
 import { z } from "zod";
-import type { Call, Sensitivity } from "../call.js";
+import type { Call, Kind, Sensitivity } from "../call.js";
 import { messageOf } from "../errors.js";
 import type { JsonObject } from "../json/value.js";
 import type { Classification } from "./classification.js";
+import type { ProtectedPaths } from "./protected-paths.js";
 
 export type Facts = JsonObject & { type: string; sensitivity?: Sensitivity };
 
@@ -32,7 +33,9 @@ export interface Reader {
 export interface Scope<Settings = object> {
   settings: Settings;
   server: { root?: string; default_schema: string };
+  kind: Kind;
   classification: Classification;
+  protectedPaths?: ProtectedPaths;
 }
 
 type Parsed<Keys extends z.ZodRawShape> = z.output<z.ZodObject<Keys>>;
@@ -69,9 +72,9 @@ export function checkedText(faultOf: (text: string) => string | undefined): z.Zo
   return z.string().superRefine((text, context) => {
     try {
       const fault = faultOf(text);
-      if (fault !== undefined) context.addIssue(fault);
+      if (fault !== undefined) context.addIssue({ code: "custom", message: fault });
     } catch (error) {
-      context.addIssue(messageOf(error));
+      context.addIssue({ code: "custom", message: messageOf(error) });
     }
   });
 }

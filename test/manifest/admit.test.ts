@@ -30,6 +30,32 @@ describe("targets", () => {
     expect((await admitting(anyValue, { targets: [file] }))(args)).toBe(message);
   });
 
+  test.each([
+    [{ from: "/v/*/p" }, [{ p: "/a/." }, { p: ["/b/", "/c"] }], [{ p: "/a" }, { p: ["/b", "/c"] }]],
+    [{ from: "/v/*/p" }, [{ p: "/a" }, {}], "The argument /v/1/p is required."],
+    [{ from: "/v/*/p", optional: true }, [{}], [{}]],
+    [{ from: "/v/*/p", optional: true }, { p: "/a" }, "The argument /v must be a list."],
+    [{ from: "/v/*" }, { "*": "/a/." }, { "*": "/a" }],
+    [
+      { from: "/v/*/*" },
+      Array(2).fill(Array(501).fill("/a")),
+      "The argument /v/*/* has more than 1000 items.",
+    ],
+    [
+      { from: "/v/*/p", default: "/d/." },
+      [{ p: "/a" }, { p: null }, {}],
+      [{ p: "/a" }, { p: "/d" }, { p: "/d" }],
+    ],
+    [{ from: "/v/*/p", default: "/d" }, [], "The argument /v/*/p is required."],
+    [{ from: "/v/p", default: "/d" }, undefined, { p: "/d" }],
+    [{ from: "/v/p", default: "/d" }, "text", "The argument /v/p is required."],
+    [{ default: "/d" }, [], ["/d"]],
+  ])("%j reads its argument (%#)", async (target, v, expected) => {
+    const admit = await admitting(anyValue, { targets: [{ ...file, ...target }] });
+    const outcome = admit(v === undefined ? {} : { v });
+    expect(outcome.v ?? outcome).toEqual(expected);
+  });
+
   test("a list of statements may be no longer than one", async () => {
     const admit = await admitting(anyValue, { targets: [{ type: "sql", from: "/v" }] });
     const half = "SELECT 1".padEnd(50_000);

@@ -122,9 +122,26 @@ test.each([
   [{ enum: ["a"], nullable: true }, ["a"], [null]],
   [{ type: "array", items: [text], additionalItems: false }, [["a"]], [[1], ["a", "b"]]],
 ])("%j means what its server means", async (v, valid, invalid) => {
-  const admit = await admitting(object({ v }));
+  const admit = await admitting(object({ v }, { required: ["v"] }));
   for (const value of valid) expect(admit({ v: value })).toEqual({ v: value });
   for (const value of invalid) expect(admit({ v: value })).toMatch(/^The argument \/v/);
+});
+
+test("null means left out, for an optional argument whose schema refuses it", async () => {
+  const inner = object({ a: text });
+  const properties = {
+    a: text,
+    b: { ...text, default: "b" },
+    c: { type: ["string", "null"] },
+    d: inner,
+    e: text,
+  };
+  const admit = await admitting(object(properties, { required: ["e"] }));
+  const sent = { a: null, b: null, c: null, d: { a: null }, e: "e" };
+  expect(admit(sent)).toEqual({ b: "b", c: null, d: {}, e: "e" });
+  expect(sent.a).toBeNull();
+  expect(admit({ e: null })).toBe("The argument /e must be string.");
+  expect(admit({ e: "e", f: null })).toBe(unknown("/f"));
 });
 
 test("a flat schema, checked property by property, admits what it admits when compiled whole", () => {

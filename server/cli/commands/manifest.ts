@@ -22,12 +22,9 @@ interface DiffOptions extends ServerOptions, Output {
 }
 
 export function addManifestCommands(program: Command): void {
-  subcommand(
-    program,
-    "init <dir>",
-    "Copy the policy pack into a folder, ready to edit",
-    "octroi init policy",
-  ).action(init);
+  subcommand(program, "init <dir>", "Copy the policy pack into a folder, ready to edit", "octroi init policy")
+    .option("--upgrade", "replace the pack's files in an existing folder, and leave yours alone")
+    .action((folder: string, options: { upgrade?: boolean }) => (options.upgrade ? upgrade : init)(folder));
 
   const manifest = subcommand(
     program,
@@ -73,11 +70,23 @@ async function init(folder: string): Promise<void> {
     throw new OctroiError(
       "conflict",
       "file_exists",
-      `${taken} exists, so nothing was written: name a new folder`,
+      `${taken} exists, so nothing was written: name a new folder, or add --upgrade`,
     );
   await cp(pack, folder, { recursive: true });
   console.log(
     `Copied the policy pack. Edit ${join(folder, SETTINGS_FILE)}, then run \`octroi bundle build\`.`,
+  );
+}
+
+async function upgrade(folder: string): Promise<void> {
+  const { upgradePack } = await import("../../bundle/upgrade.js");
+  const { written, kept } = await upgradePack(folder);
+  for (const path of kept)
+    console.error(`warning: ${path} is your edited copy of a file of the pack, and is no longer used`);
+  console.log(
+    written.length === 0
+      ? "The policy pack is up to date."
+      : `Upgraded the policy pack: wrote ${written.length} of its files. Now run \`octroi bundle build\`.`,
   );
 }
 

@@ -1,5 +1,5 @@
-// Fills in defaults and finds unknown fields, in one walk beside the schema. Adding `additionalProperties: false`
-// to the schema would do neither job: it breaks `allOf`, and turns `not` and `oneOf` inside out.
+// Drops nulls, fills in defaults and finds unknown fields, in one walk beside the schema. Adding
+// `additionalProperties: false` would not find them: it breaks `allOf`, and turns `not` and `oneOf` inside out.
 import { formatPointer, valueAt } from "../../json/pointer.js";
 import { isJsonObject, type Json, type JsonObject } from "../../json/value.js";
 import { itemSchema, listOf, resolveRef, type Path } from "./subschemas.js";
@@ -37,12 +37,30 @@ function complete(sent: JsonObject | Json[], schemas: Json[], walk: Walk): Json 
   let value = sent;
   // The set grows as it is read. Defaults come first, since they can decide which branch applies.
   for (const schema of applicable) {
-    if (!Array.isArray(value)) value = withDefaults(value, schema, walk.document);
+    if (!Array.isArray(value))
+      value = withDefaults(withoutNulls(value, schema, walk.document), schema, walk.document);
     for (const next of branchesTaken(schema, value, walk.document))
       if (isJsonObject(next)) applicable.add(next);
   }
   const all = [...applicable];
   return Array.isArray(value) ? completeItems(value, all, walk) : completeMembers(value, all, walk);
+}
+
+/** Some models must send every argument, and send null for one that they mean to leave out. */
+function withoutNulls(
+  object: JsonObject,
+  { properties, required }: JsonObject,
+  document: SchemaDocument,
+): JsonObject {
+  if (!isJsonObject(properties)) return object;
+  let kept = object;
+  for (const name in properties) {
+    if (object[name] !== null || listOf(required).includes(name) || document.accepts(properties[name]!, null))
+      continue;
+    if (kept === object) kept = { ...object };
+    delete kept[name];
+  }
+  return kept;
 }
 
 function withDefaults(object: JsonObject, { properties }: JsonObject, document: SchemaDocument): JsonObject {

@@ -1,4 +1,5 @@
 // Moving about in a JSON Schema.
+import { EVERY } from "../../json/places.js";
 import { parsePointer, valueAt } from "../../json/pointer.js";
 import { isJsonObject, type Json, type JsonObject } from "../../json/value.js";
 
@@ -62,17 +63,36 @@ export function alternatives(root: JsonObject, schemas: (Json | undefined)[]): J
 
 /** Whether valid arguments could have a value at `path`. */
 export function hasPlace(root: JsonObject, path: readonly string[]): boolean {
+  return schemasAt(root, path) !== undefined;
+}
+
+/** Whether a value at `path` could be a list. */
+export function mayBeList(root: JsonObject, path: readonly string[]): boolean {
+  const schemas = schemasAt(root, path) ?? [];
+  return takesAnything(schemas) || schemas.some(isList);
+}
+
+function isList({ type, items, prefixItems }: JsonObject): boolean {
+  return [type].flat().includes("array") || Boolean(items ?? prefixItems);
+}
+
+function takesAnything(schemas: JsonObject[]): boolean {
+  return schemas.every((schema) => SHAPES.every((keyword) => schema[keyword] === undefined));
+}
+
+function schemasAt(root: JsonObject, path: readonly string[]): JsonObject[] | undefined {
   let schemas = alternatives(root, [root]);
   for (const key of path) {
     const inner = schemas
       .flatMap((schema) => [
         valueAt(schema.properties, [key]) ?? (schema.patternProperties ? true : schema.additionalProperties),
         /^\d+$/.test(key) ? itemSchema(schema, Number(key)) : undefined,
+        key === EVERY ? (itemSchema(schema, Infinity) ?? itemSchema(schema, 0) ?? isList(schema)) : undefined,
       ])
       .filter(Boolean);
-    if (inner.length === 0) return false;
+    if (inner.length === 0) return undefined;
     schemas = alternatives(root, inner);
-    if (schemas.every((schema) => SHAPES.every((keyword) => schema[keyword] === undefined))) return true;
+    if (takesAnything(schemas)) break;
   }
-  return true;
+  return schemas;
 }

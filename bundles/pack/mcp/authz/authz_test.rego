@@ -40,6 +40,7 @@ test_visible[name] if {
 		"granted": [{}, true],
 		"not granted": [{"grants": []}, false],
 		"denied outright": [{"denies": [{"id": "d"}]}, false],
+		"held for approval": [{"denies": [{"id": "d", "approval": {"roles": ["lead"]}}]}, true],
 		"denied for some arguments": [{"denies": [{"id": "d", "when": {"/n": {"min": 1}}}]}, true],
 	}
 	settings := object.union(_settings, more)

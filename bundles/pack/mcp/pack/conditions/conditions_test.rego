@@ -31,8 +31,42 @@ test_condition[name] if {
 		"question mark": ["v1.2", {"glob": "v?.?"}, "met"],
 		"a dot is a dot": ["v1x2", {"glob": "v?.?"}, "unmet"],
 		"glob on a number": [1, {"glob": "*"}, "doubtful"],
+		"excluded glob": ["A..b", {"not_glob": ["x", "a*..*"], "ignore_case": true}, "unmet"],
+		"regex": ["AB", {"regex": "x|[a-c]+", "ignore_case": true}, "met"],
+		"regex, in part": ["xab", {"regex": "x|[a-c]+"}, "unmet"],
+		"regex, over two lines": ["a\nb", {"regex": "a.*"}, "doubtful"],
+		"regex on a number": [1, {"regex": ".*"}, "doubtful"],
+		"broken regex": ["a", {"regex": "("}, "doubtful"],
+		"optional, mistyped": ["4", {"max": 5, "optional": true}, "doubtful"],
+		"own id": ["idp/u-1", {"in": ["{subject}"]}, "met"],
+		"an id that leaves its segment": ["users/idp/u-1", {"in": ["users/{subject}"]}, "doubtful"],
+		"own prefix": ["dev1/x", {"glob": "{subject.login}/?"}, "met"],
+		"a star in a value": ["a/x", {"glob": "{tenant}/*"}, "unmet"],
+		"missing placeholder": ["a", {"not_in": ["{subject.team}"]}, "doubtful"],
+		"other braces": ["{a}", {"in": ["{a}"]}, "met"],
 	}
-	_judge("/v", condition) == expected with input as {"action": {"arguments": {"v": value}}}
+	subject := {"id": "idp/u-1", "tenant": "*", "properties": {"login": "dev1"}}
+	_judge("/v", condition) == expected with input as {"subject": subject, "action": {"arguments": {"v": value}}}
+}
+
+test_an_optional_value_passes_a_grant_and_spares_from_a_deny_rule if {
+	conditions.met("/v", {"max": 5, "optional": true}) with input as {}
+	conditions.surely_unmet("/v", {"max": 5, "optional": true}) with input as {}
+}
+
+test_every_element[name] if {
+	some name, [rows, optional, expected] in {
+		"all pass": [[{"n": [[1]]}, {"n": [[1], [1]]}], false, "met"],
+		"all fail": [[{"n": [[2]]}, {"n": [[2]]}], false, "unmet"],
+		"one fails": [[{"n": [[1]]}, {"n": [[1], [2]]}], false, "doubtful"],
+		"one is missing": [[{"n": [[1]]}, {}], false, "doubtful"],
+		"one is missing, optional": [[{"n": [[1]]}, {}], true, "met"],
+		"none": [[], false, "doubtful"],
+		"no list": [{"n": [[2]]}, true, "doubtful"],
+		"a member named star": [{"*": {"n": [[1]]}}, false, "met"],
+	}
+	call := {"action": {"arguments": {"rows": rows}}}
+	_judge("/rows/*/n/*/*", {"in": [1], "optional": optional}) == expected with input as call
 }
 
 test_pointer[pointer] if {

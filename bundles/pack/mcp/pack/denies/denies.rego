@@ -6,7 +6,7 @@ import data.mcp.pack.conditions
 import data.mcp.pack.rules
 
 # METADATA
-# description: The rules that forbid this call.
+# description: The rules that match this call. One with `approval` holds it, and any other forbids it.
 fired contains rule if {
 	some rule in _applicable
 	not _cleared_by_arguments(rule)
@@ -17,6 +17,7 @@ fired contains rule if {
 outright if {
 	some rule in _applicable
 	not rule.when
+	not rule.approval
 }
 
 _applicable := [rule |

@@ -16,4 +16,7 @@ _known_type(target) if target.type in _types
 # No grant is needed for a tenant: the package `tenants` checks it.
 _types contains "tenant"
 
-_no(code, text, target) := {"code": code, "text": concat(" in ", [text, object.get(target, "from", "the call")])}
+# A target that a command names is known to the model by its word.
+_no(code, text, target) := {"code": "command_denied", "text": concat(": ", [text, target.word])} if {
+	target.via == "command"
+} else := {"code": code, "text": concat(" in ", [text, object.get(target, "from", "the call")])}

@@ -21,6 +21,22 @@ test_file[name] if {
 	_outcome(grant, {"type": "file", "path": path}) == expected with input as {"subject": {"tenant": tenant}}
 }
 
+test_write[name] if {
+	some name, [grant, facts, expected] in {
+		"by a tool": [{}, {}, "covered"],
+		"by a tool, outside write_paths": [{"write_paths": ["/srv/b"]}, {}, "no_grant"],
+		"by a command": [{}, {"access": "write", "via": "command", "word": "a"}, "command_denied"],
+		"by a command, in write_paths": [{"write_paths": ["/srv/a"]}, {"access": "remove"}, "covered"],
+		"excepted": [{"except_write_paths": ["/srv/a"]}, {"protected_by": ["/srv/a"]}, "no_grant"],
+		"excepted by another grant": [{"except_write_paths": ["/srv/b"]}, {"protected_by": ["/srv/a"]}, "covered"],
+		"not known to be clear": [{"except_write_paths": ["/srv/b"]}, {}, "no_grant"],
+		"only read": [{"except_write_paths": ["/srv/a"], "write_paths": []}, {"access": "read"}, "covered"],
+		"not resolved": [{}, {"unresolved": "/srv/b/../a"}, "no_grant"],
+	}
+	target := object.union({"type": "file", "path": "/srv/a"}, facts)
+	_outcome(object.union({"paths": ["/srv"]}, grant), target) == expected with input as {"action": {"kind": "write"}}
+}
+
 test_url[name] if {
 	some name, [entry, facts, expected] in {
 		"host": ["API.example.com", {}, "covered"],

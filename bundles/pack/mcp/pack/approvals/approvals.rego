@@ -1,0 +1,32 @@
+# METADATA
+# description: Deny rules with `approval`, which hold a granted call for a person.
+package mcp.pack.approvals
+
+import data.mcp.pack.denies
+import data.mcp.pack.grants
+
+# METADATA
+# description: The grants' decision, with the approval that every rule and the grant itself ask for.
+verdict := object.union(grants.verdict, {"approval": _combined}) if {
+	count(_of_rules) > 0
+	grants.verdict.allow
+} else := grants.verdict
+
+_of_rules := [rule.approval | some rule in denies.fired]
+
+_asked := array.concat(_of_rules, [approval | approval := grants.verdict.approval])
+
+# One person answers for all of them, so they need a role from each list, within the shortest time.
+_combined := _asked[0] if {
+	count(_asked) == 1
+} else := {
+	"roles": _asked[0].roles,
+	"and_roles": sort({approval.roles | some approval in _asked} - {_asked[0].roles}),
+	"expires": min({[_milliseconds(span), span] | some span in _spans})[1],
+}
+
+_spans := {object.get(approval, "expires", "1h") | some approval in _asked}
+
+_milliseconds(span) := to_number(digits) * _unit[trim_prefix(span, digits)] if digits := trim_right(span, "msdhw")
+
+_unit := {"ms": 1, "s": 1000, "m": 60000, "h": 3600000, "d": 86400000, "w": 604800000}

@@ -1,0 +1,48 @@
+// Warnings about patterns that stop less than they seem to.
+import { isDeepPattern } from "../targets/classification.js";
+import { PLACEHOLDER } from "../targets/placeholders.js";
+import type { Listing } from "./listing.js";
+import type { Findings, Place } from "./problem.js";
+import type { Settings } from "./schema.js";
+
+/** The coding agents' hook looks on the disk for what is classified below a folder. */
+const HOOKED_SERVER = "agent";
+
+export function warnOfDeepPatterns(settings: Settings, listings: Listing[], { warnings }: Findings): void {
+  const warn = (patterns: string[] | undefined, place: Place, message: string) =>
+    patterns?.forEach((pattern, index) => {
+      if (isDeepPattern(pattern)) warnings.push({ place: [...place, index], message });
+    });
+  const reader = listings.find(
+    ({ serverName, entry }) =>
+      serverName !== HOOKED_SERVER &&
+      entry.targets.some(({ type, recursive }) => recursive && ["file", "command"].includes(type)),
+  );
+  if (reader) {
+    const message = `a ** pattern does not stop a call of ${JSON.stringify(reader.name)} that reads, copies or moves a whole folder above a match; also classify such folders by name, or give a tool that takes only files \`recursive: false\``;
+    settings.classification?.forEach(({ paths }, index) =>
+      warn(paths, ["classification", index, "paths"], message),
+    );
+  }
+  settings.grants?.forEach(({ except_write_paths: patterns }, index) => {
+    const message =
+      "a ** pattern does not stop a call that copies, moves or removes a whole folder above a match; also list such folders by name";
+    warn(patterns, ["grants", index, "except_write_paths"], message);
+  });
+}
+
+export function warnOfUnknownPlaceholders(
+  when: Record<string, { in?: unknown[]; not_in?: unknown[] }> = {},
+  place: Place,
+  { warnings }: Findings,
+): void {
+  for (const [pointer, condition] of Object.entries(when)) {
+    for (const test of ["in", "not_in"] as const) {
+      condition[test]?.forEach((item, index) => {
+        const [unknown] = /\{[a-z][\w.]*\}/i.exec(String(item).replace(PLACEHOLDER, "")) ?? [];
+        const message = `${unknown} is compared as text; the placeholders are {tenant}, {subject} and {subject.NAME}`;
+        if (unknown) warnings.push({ place: [...place, "when", pointer, test, index], message });
+      });
+    }
+  }
+}
