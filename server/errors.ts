@@ -65,6 +65,7 @@ interface CodesByKind {
     | "key_exists"
     | "newer_schema"
     | "not_allowed"
+    | "older_replica"
     | "not_pending"
     | "nothing_behind"
     | "nothing_held"

@@ -7,7 +7,13 @@ import type { Recorder } from "../audit/recorder.js";
 import { columnText } from "../audit/row.js";
 import { OctroiError } from "../errors.js";
 import type { Queryable } from "../store/database.js";
-import { type Approval, APPROVAL_COLUMNS, approvalView, type ApprovalView } from "../state/approvals.js";
+import {
+  type Approval,
+  APPROVAL_COLUMNS,
+  approvalView,
+  type ShownCall,
+  type ApprovalView,
+} from "../state/approvals.js";
 
 export const approvalQuerySchema = z.strictObject({
   status: z.enum(["pending", "all"]).default("pending"),
@@ -77,13 +83,12 @@ async function lockApproval(tx: Queryable, id: string, tenant: string | undefine
 
 function checkApprover({ subject }: Caller, approval: Approval, status: Answer["status"]): void {
   if (!subject) return;
-  if (!approval.roles.some((role) => subject.roles.includes(role))) {
-    throw new OctroiError(
-      "forbidden",
-      "wrong_role",
-      `this call needs the role ${approval.roles.join(" or ")}`,
-    );
-  }
+  const { andRoles = [] } = status === "approved" ? (JSON.parse(approval.call) as ShownCall) : {};
+  const lacking = [approval.roles, ...andRoles].find(
+    (roles) => !roles.some((role) => subject.roles.includes(role)),
+  );
+  if (lacking)
+    throw new OctroiError("forbidden", "wrong_role", `this call needs the role ${lacking.join(" or ")}`);
   if (status === "approved" && [approval.subject, approval.agent].includes(columnText(subject.id))) {
     throw new OctroiError("forbidden", "own_call", "nobody approves their own call");
   }

@@ -9,13 +9,15 @@ import type { PolicyInput } from "./input.js";
 
 const reasonSchema = z.strictObject({ code: plainText(128), message: z.string().default("") });
 
+const roles = z.array(plainText(256)).min(1);
+
 const decisionSchema = z.strictObject({
   allow: z.boolean(),
   reasons: z.array(z.union([reasonSchema, z.string()])).default([]),
   grant: z.string().optional(),
   max_sensitivity: z.enum(SENSITIVITIES).optional(),
   approval: z
-    .strictObject({ roles: z.array(plainText(256)).min(1), expires: durationSchema.prefault("1h") })
+    .strictObject({ roles, and_roles: z.array(roles).optional(), expires: durationSchema.prefault("1h") })
     .optional(),
   budget: z
     .union([

@@ -22,6 +22,8 @@ export interface ShownCall extends Call {
   action: Call["action"] & { capability?: string; kind?: Kind };
   environment: Call["environment"] & { time: string; labels?: string[] };
   grant?: string;
+  /** Where several rules ask for approval, the approver also needs a role from each of these lists. */
+  andRoles?: string[][];
   labels?: string[];
 }
 

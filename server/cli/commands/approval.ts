@@ -49,9 +49,10 @@ export function addApprovalCommands(program: Command): void {
 }
 
 function describe(approval: Serialized<ApprovalView>): string[] {
-  const { id, status, roles, expiresAt, subject, action, environment, resource, grant, labels } = approval;
+  const needed = [approval.roles, ...(approval.andRoles ?? [])].map((roles) => roles.join(" or "));
+  const { id, status, expiresAt, subject, action, environment, resource, grant, labels } = approval;
   return [
-    `${id}  ${status}  (needs ${roles.join(" or ")}; expires ${expiresAt})`,
+    `${id}  ${status}  (needs ${needed.join(", and ")}; expires ${expiresAt})`,
     `  subject:   ${subject.id}${subject.tenant ? ` of ${subject.tenant}` : ""}${subject.agent ? `, through ${subject.agent}` : ""}`,
     `  tool:      ${action.name}${environment?.server ? ` on ${environment.server}` : ""}`,
     `  arguments: ${JSON.stringify(action.arguments ?? {})}`,

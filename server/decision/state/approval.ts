@@ -33,7 +33,8 @@ async function shownCall({ pipeline, context, result, tx }: TransactionContext):
   const hasLabels = context.revision!.manifest?.labels.length;
   const labels = context.labels ?? (hasLabels ? await readLabels(tx, subject, context.now) : []);
   const concealed = concealAction(pipeline.key, action, context.entry);
-  const call = { subject, action: concealed, resource, environment, grant: result.grant, labels };
+  const andRoles = result.approval!.and_roles;
+  const call = { subject, action: concealed, resource, environment, grant: result.grant, labels, andRoles };
   // It is compared with stored calls, which have no undefined members.
   return JSON.parse(JSON.stringify(call)) as ShownCall;
 }
@@ -42,10 +43,10 @@ async function shownCall({ pipeline, context, result, tx }: TransactionContext):
 function covers(shown: ShownCall, call: ShownCall): boolean {
   const labelsOf = ({ labels, environment }: ShownCall): string[] =>
     (shown.labels ? labels : environment.labels) ?? [];
-  const termsOf = ({ subject, action, resource, environment, grant }: ShownCall): unknown[] => [
+  const termsOf = ({ subject, action, resource, environment, grant, andRoles }: ShownCall): unknown[] => [
     { ...subject, roles: subject.roles?.toSorted() },
     shown.labels ? { ...environment, time: null, session: null, labels: null } : environment.properties,
-    ...[action, resource, grant],
+    ...[action, resource, grant, andRoles],
   ];
   return (
     labelsOf(call).every((label) => labelsOf(shown).includes(label)) &&

@@ -83,8 +83,9 @@ function whyNotApprove({ rights, subject: person }: Viewer, { subject }: Approva
   return [subject?.id, subject?.agent].includes(person!.id) ? "Nobody approves their own call." : undefined;
 }
 
-function story({ roles, createdAt, expiresAt, decidedBy, decidedAt }: Approval): Content {
-  const asked = ["Asked of ", separated(roles.map(literal), " or "), " at ", time(createdAt)];
+function story({ roles, andRoles = [], createdAt, expiresAt, decidedBy, decidedAt }: Approval): Content {
+  const needed = [roles, ...andRoles].map((anyOf) => separated(anyOf.map(literal), " or "));
+  const asked = ["Asked of ", separated(needed, ", who is also "), " at ", time(createdAt)];
   return decidedAt
     ? [asked, ". Answered by ", literal(decidedBy), " at ", time(decidedAt), "."]
     : [asked, ". Expires at ", time(expiresAt), "."];

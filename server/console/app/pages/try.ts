@@ -130,7 +130,10 @@ function describe({
     Revision: literal(revision),
     [would === "deny" ? "Nearest grant" : "Grant"]: grant && literal(grant),
     Approval: approval && [
-      separated(approval.roles.map(literal), " or "),
+      separated(
+        [approval.roles, ...(approval.and_roles ?? [])].map((anyOf) => separated(anyOf.map(literal), " or ")),
+        ", who is also ",
+      ),
       `, within ${span(approval.expires)}`,
     ],
     Budget: budget && [
