@@ -13,8 +13,6 @@ export interface Classification {
   /** With `recursive`, a folder also answers for what is classified inside it. A glob answers for all it could match. */
   ofPath(path: string, recursive: boolean, more?: { glob?: string; home?: string }): Sensitivity;
   ofTable(table: string): Sensitivity;
-  /** The `**` patterns, as written. Only the disk can say whether a folder holds a match. */
-  deepPatterns: string[];
 }
 
 export const UNCLASSIFIED: Sensitivity = "internal";
@@ -64,7 +62,6 @@ export function buildClassification(rules: readonly ClassificationRule[]): Class
       const ofSchema = tables.get(`${name.slice(0, name.indexOf("."))}.*`);
       return highest(ofSchema, tables.get(name) ?? ofSchema ?? UNCLASSIFIED);
     },
-    deepPatterns: [...new Set(paths.map(([path]) => path).filter(isDeepPattern))],
   };
 }
 

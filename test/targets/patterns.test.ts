@@ -28,7 +28,6 @@ test("a glob that could match something public is not public", () => {
 
 test("a trailing ** names its folder, which raises the folders above it", () => {
   expect(critical("/app/keys/**").ofPath("/app", true)).toBe("critical");
-  expect(critical("/app/keys/**", "/**/.env").deepPatterns).toEqual(["/**/.env"]);
 });
 
 const pathOf = (segments) =>

@@ -81,6 +81,8 @@ function callFields(viewer: Viewer, earlier: Call | undefined): Content {
       field("Name", input("name", action?.name, { required: true, placeholder: "read_text_file" })),
       field("Type", select("method", METHODS, action?.method)),
       field("Sensitivity", select("sensitivity", SENSITIVITIES, resource?.sensitivity)),
+      field("Working folder", input("cwd", environment?.cwd)),
+      field("Home folder", input("home", environment?.home)),
     ),
     field("Arguments, as JSON", args),
     h("div.actions", {}, h("button.primary", {}, "Try")),
@@ -89,7 +91,7 @@ function callFields(viewer: Viewer, earlier: Call | undefined): Content {
 
 /** Fields that the form lacks are copied from the `earlier` call. The service reads "" as left out. */
 function requestOf(values: Record<string, string>, earlier: Call | undefined): string {
-  const { subject: id, roles = "", tenant, agent, server, name, method, sensitivity } = values;
+  const { subject: id, roles = "", tenant, agent, server, name, method, sensitivity, cwd, home } = values;
   const context = JSON.stringify({
     subject: {
       ...earlier?.subject,
@@ -102,7 +104,7 @@ function requestOf(values: Record<string, string>, earlier: Call | undefined): s
       agent,
     },
     resource: sensitivity || earlier?.resource ? { ...earlier?.resource, sensitivity } : undefined,
-    environment: { ...earlier?.environment, server },
+    environment: { ...earlier?.environment, server, cwd, home },
   });
   // The arguments go as typed, so that the browser rounds no number on the way.
   const args = values.arguments!.trim() || "{}";
