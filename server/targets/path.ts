@@ -15,12 +15,16 @@ const AMBIGUOUS: readonly (readonly [RegExp, string])[] = [
   [/%2f|%5c|%00|(?:^|\/)(?:%2e|\.%2e|%2e\.|%2e%2e)(?:\/|$)/i, "holds a percent-encoded dot or separator"],
 ];
 
+/** Comparing names sorts each run of combining marks, in time that is the square of its length. */
+const LONG_RUN_OF_MARKS = /[\p{M}\p{Default_Ignorable_Code_Point}\uff9e\uff9f]{31}/u;
+
 const UNTIDY = /\/\.{0,2}(?:\/|$)/;
 
 /** The absolute path with no `.`, `..`, doubled or trailing slash. The disk is never consulted. */
 export function normalizePath(text: string, root?: string): string {
   if (text === "") throw new InvalidTarget("is empty");
   if (text.length > MAX_PATH_LENGTH) throw new InvalidTarget(`is longer than ${MAX_PATH_LENGTH} characters`);
+  if (LONG_RUN_OF_MARKS.test(text)) throw new InvalidTarget("has more than 30 combining marks in a row");
   refuseAmbiguous(text);
   if (text.startsWith("/")) {
     if (!UNTIDY.test(text)) return text;

@@ -1,12 +1,13 @@
 // Every type of target. To add one, list its module here and give the pack a Rego file for it.
 import type { z } from "zod";
+import { email } from "./email.js";
 import { file } from "./file.js";
 import { sql } from "./sql.js";
 import type { AddedKeys } from "./target.js";
 import { tenant } from "./tenant.js";
 import { url } from "./url.js";
 
-export const TARGET_TYPES = { file, url, sql, tenant };
+export const TARGET_TYPES = { file, url, sql, email, tenant };
 
 type Types = typeof TARGET_TYPES;
 export type TargetTypeName = keyof Types;

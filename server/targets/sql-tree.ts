@@ -1,6 +1,7 @@
 // Reads PostgreSQL's parse tree. Every member of every node is visited, so new syntax can't hide a table.
 import type { CommonTableExpr, Node, RangeFunction, RangeVar, WithClause } from "libpg-query";
 import { EVERYDAY_FUNCTIONS } from "./sql-functions.js";
+import { quoted } from "./sql-names.js";
 import type { SqlFacts } from "./sql.js";
 import { InvalidTarget } from "./target.js";
 
@@ -172,9 +173,4 @@ function tableName({ catalogname, schemaname, relname }: RangeVar, { defaultSche
   // PostgreSQL searches its own catalog ahead of every schema.
   const schema = schemaname ?? (relname!.startsWith("pg_") ? "pg_catalog" : defaultSchema);
   return `${quoted(schema)}.${quoted(relname!)}`;
-}
-
-/** Keeps the one name `"a.b"` apart from the two names `a.b`. */
-function quoted(name: string): string {
-  return /[."]/.test(name) ? `"${name.replaceAll('"', '""')}"` : name;
 }

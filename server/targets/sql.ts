@@ -21,7 +21,9 @@ export const table = z
   );
 
 export const sql = targetType({
-  options: {},
+  options: {
+    dialect: z.enum(["postgres", "mysql"]).default("postgres").describe("`mysql` is also for MariaDB."),
+  },
   keys: {
     grant: {
       tables: z.array(table).optional(),
@@ -35,9 +37,11 @@ export const sql = targetType({
   // The parser runs on the main thread.
   maxLength: 100_000,
   language: "SQL",
-  async prepare(_, { server, classification }) {
-    // The parser is several megabytes of Wasm, so only settings that have SQL load it.
-    const { describeSql } = await import("./sql-postgres.js");
+  async prepare({ dialect }, { server, classification }) {
+    // PostgreSQL's parser is several megabytes of Wasm, so only settings that need it load it.
+    const { describeSql } = await (dialect === "mysql"
+      ? import("./mysql/statement.js")
+      : import("./sql-postgres.js"));
     return {
       derive(text) {
         const facts = describeSql(text, server.default_schema);

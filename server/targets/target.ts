@@ -53,7 +53,7 @@ export interface TargetType<Options extends z.ZodRawShape, Keys extends AddedKey
   language?: string;
   /** Runs once for each of a tool's `targets`, when a bundle is loaded. */
   prepare(
-    options: Parsed<Options> & { recursive: boolean },
+    options: Parsed<Options> & { optional: boolean; recursive: boolean },
     scope: Scope<Parsed<Keys["settings"] & {}>>,
   ): Reader | Promise<Reader>;
 }

@@ -16,6 +16,10 @@ export type UrlFacts = {
 };
 
 const MAX_URL_LENGTH = 16_384;
+/** DNS allows 253 characters, and a port may follow. */
+const MAX_HOST_LENGTH = 260;
+/** The host and port, where the URL standard finds them, for the schemes whose hosts are converted to Punycode. */
+const HOST = /^[\0- ]*(?:(?:https?|wss?|ftp):[/\\]*(?:[^/\\?#]*@)?|file:[/\\]{2})([^/\\?#]*)/i;
 
 const DEFAULT_PORTS: ReadonlyMap<string, number> = new Map([
   ["http", 80],
@@ -74,8 +78,15 @@ function hostFault(entry: string): string | undefined {
     : undefined;
 }
 
+/** Check this before parsing a URL: converting a host takes time in the square of its length. */
+export function hasOverlongHost(text: string): boolean {
+  const host = HOST.exec(text.replace(/[\t\n\r]/g, ""))?.[1] ?? "";
+  return host.length > MAX_HOST_LENGTH;
+}
+
 export function parseAbsoluteUrl(text: string): URL {
   if (text.length > MAX_URL_LENGTH) throw new InvalidTarget(`is longer than ${MAX_URL_LENGTH} characters`);
+  if (hasOverlongHost(text)) throw new InvalidTarget("has a host name that is too long");
   const url = URL.parse(text);
   if (!url) throw new InvalidTarget("must be an absolute URL");
   return url;

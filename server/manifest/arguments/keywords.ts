@@ -2,9 +2,9 @@
 import { Ajv, type Options } from "ajv";
 import { Ajv2019 } from "ajv/dist/2019.js";
 import { Ajv2020 } from "ajv/dist/2020.js";
-import { fullFormats } from "ajv-formats/dist/formats.js";
 import type { Json, JsonObject } from "../../json/value.js";
 import { sortedJson } from "../../json/sorted.js";
+import { FORMATS } from "./formats.js";
 import { linearPattern } from "./pattern.js";
 import { subschemas } from "./subschemas.js";
 
@@ -26,11 +26,6 @@ export function dialectOf(schema: JsonObject): Dialect | undefined {
   return (Object.keys(DIALECTS) as Dialect[]).find((dialect) => $schema.includes(dialect));
 }
 
-/** Servers publish `uri` for what their URL parser takes, such as `/Été` and `?a[]=1`. */
-function isUri(text: string): boolean {
-  return !/[\s\p{Cc}\\]/u.test(text) && URL.canParse(text);
-}
-
 const OPTIONS: Options = {
   strict: false,
   logger: false,
@@ -40,7 +35,7 @@ const OPTIONS: Options = {
     optimize: false,
     regExp: Object.assign((source: string) => linearPattern(source), { code: "regExp" }),
   },
-  formats: { ...fullFormats, uri: isUri, url: isUri },
+  formats: FORMATS,
 };
 
 export function createAjv(dialect: Dialect, step: () => void): Ajv {

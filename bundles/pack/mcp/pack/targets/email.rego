@@ -1,0 +1,14 @@
+# Email addresses, by a grant's `recipients`.
+package mcp.pack.targets
+
+_types contains "email"
+
+gap(grant, target) := _no("destination_denied", "does not cover every recipient", target) if {
+	target.type == "email"
+	not _recipient_granted(grant, target)
+}
+
+_recipient_granted(grant, target) if {
+	some entry in grant.recipients
+	lower(entry) in {target.address, concat("@", ["*", target.domain]), "*"}
+}

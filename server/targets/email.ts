@@ -1,0 +1,88 @@
+import addresses from "email-addresses";
+import { z } from "zod";
+import { checkedText, InvalidTarget, targetType } from "./target.js";
+
+export type EmailFacts = {
+  /** In lower case, as is `domain`. */
+  address: string;
+  domain: string;
+};
+
+const MAX_ADDRESS_LENGTH = 254;
+
+/** Leaves out what mail servers read as a route (`%`, `!`, `#`, `=`, quotes), a file, a program or an option. */
+const LOCAL_PART = /^(?!-)[\w+&'-]+(?:\.[\w+&'-]+)*$/;
+const DOMAIN = /^(?:[a-z\d][a-z\d-]*\.)*[a-z][a-z\d-]*$/i;
+
+/** Refused before parsing. Mail libraries disagree on these, and nested comments make the parser slow. */
+const AMBIGUOUS: readonly (readonly [RegExp, string])[] = [
+  [/[\p{Cc}\p{Cs}\p{Zl}\p{Zp}]/u, "holds a line break, a control character or broken Unicode"],
+  [/\\/, "holds a backslash"],
+  [/=\?/, "holds an encoded word; write the name as plain text"],
+  [/\([^)]*[(,]/, "holds a comma or a parenthesis within parentheses"],
+  [/[:;]/, "holds a group or a route; separate addresses with commas"],
+];
+
+/** With their full-width and small forms, which some libraries convert. */
+const ADDRESS_MARKS = /[@<>\uff20\uff1c\uff1e\ufe6b\ufe64\ufe65\uff02]/;
+
+export const email = targetType({
+  options: {},
+  keys: {
+    grant: {
+      recipients: z
+        .array(checkedText(recipientFault))
+        .optional()
+        .describe("An address, *@domain for that domain alone, or * for anyone."),
+    },
+  },
+  likelyName: /^(?:to|cc|bcc|reply_?to|\w*recipients?|attendees)$/i,
+  // The parser runs on the main thread, and is slow.
+  maxLength: 16_384,
+  prepare: ({ optional }) => ({
+    derive(text) {
+      // Models often fill an unused `cc` with an empty string.
+      const recipients = optional && text === "" ? [] : describeRecipients(text);
+      return { targets: recipients.map((facts) => ({ type: "email", ...facts })) };
+    },
+  }),
+});
+
+function recipientFault(entry: string): string | undefined {
+  if (entry === "*") return undefined;
+  const [local, domain = "", ...more] = entry.split("@");
+  const isValid = (local === "*" || LOCAL_PART.test(local!)) && DOMAIN.test(domain) && more.length === 0;
+  return isValid
+    ? undefined
+    : "expected name@example.com, *@example.com or *, in ASCII and with no other wildcard";
+}
+
+/** The mailboxes of an address list. The tool gets the text unchanged, so it must have only one reading. */
+export function describeRecipients(text: string): EmailFacts[] {
+  for (const [spelling, fault] of AMBIGUOUS) if (spelling.test(text)) throw new InvalidTarget(fault);
+  const parsed = addresses({ input: text, rfc6532: true, startAt: "mailbox-list" })?.addresses;
+  if (!parsed) throw new InvalidTarget("must be an email address, or several with commas between them");
+  return (parsed as addresses.ParsedMailbox[]).map(describeMailbox);
+}
+
+function describeMailbox({ node, parts, name, address, local, domain }: addresses.ParsedMailbox): EmailFacts {
+  if (address.length > MAX_ADDRESS_LENGTH) {
+    throw new InvalidTarget(`has an address of more than ${MAX_ADDRESS_LENGTH} characters`);
+  }
+  if (!LOCAL_PART.test(local)) {
+    throw new InvalidTarget(
+      "has an address with more than ASCII letters, digits and . _ + - & ' before its @",
+    );
+  }
+  if (!DOMAIN.test(domain)) throw new InvalidTarget("has an address whose domain is not a name in ASCII");
+  // The parser drops the quotes, comments and spaces within an address, where another may stop at them.
+  if (parts.address.tokens.trim().split(" (")[0] !== address) {
+    throw new InvalidTarget("has quotes, a comment or a space within an address");
+  }
+  // Some mail programs repeat the address as its name.
+  const written = name === address ? node!.tokens.replace(`"${address}"`, "") : node!.tokens;
+  if (ADDRESS_MARKS.test(written.replace(written.includes("<") ? `<${address}>` : address, ""))) {
+    throw new InvalidTarget("has a name or a comment that could be read as an address");
+  }
+  return { address: address.toLowerCase(), domain: domain.toLowerCase() };
+}
