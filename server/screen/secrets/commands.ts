@@ -54,7 +54,7 @@ export function commandReader(): CommandReader {
     // A flag, or a setting's name, as in `aws configure set NAME VALUE`.
     const isNamed = /^--?[a-z][\w.-]+$/i.test(previous) || earlier === "set" || earlier === "config";
     const name = program?.before?.includes(previous) ? PASSWORD : isNamed ? secretName(previous) : undefined;
-    return name && isArgument(word, earlier) ? secretIn(name, word) : undefined;
+    return name && isArgument(word, program ? "" : earlier) ? secretIn(name, word) : undefined;
   }
 
   return (word) => {

@@ -62,7 +62,7 @@ const CURSOR = anyOf(`
   page paging pagination next forward backward starting continuation cursor sequence progress sync resume cancel
   cancellation change lock request`);
 const HARMLESS = new RegExp(
-  `(?<![a-z])(?:(?:next)?${CURSOR}_?token|(?:public|pub|publishable|idempotency)_(?:key|token))$`,
+  `(?<![a-z])(?:(?:next)?${CURSOR}_?token|(?:public|pub|publishable|idempotency)_(?:key|token|key_token))$`,
 );
 
 /** Words before the secret's that make the name an action, a flag or a message, as in `resetPassword`. */
