@@ -4,11 +4,14 @@ import type { Checkpointer } from "../audit/evidence/checkpointer.js";
 import type { Pipeline } from "../decision/pipeline.js";
 import { messageOf, OctroiError } from "../errors.js";
 import type { Metrics } from "../metrics/metrics.js";
+import type { Clock } from "../time/clock.js";
 
 /** The parts of the service that the APIs use. */
 export interface Service extends Pipeline {
   tokens: Tokens;
   checkpointer: Checkpointer;
+  /** The earliest that it may really be, if a clock is wrong or has jumped. */
+  earliestTime: Clock;
   /** Why this replica should get no traffic; undefined when it should. */
   notReady(): string | undefined;
 }

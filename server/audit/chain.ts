@@ -1,9 +1,8 @@
 // The hash chain. Its format is kept for good: see docs/record.md.
 import { hash } from "node:crypto";
 import type { Queryable } from "../store/database.js";
-import { isoTime } from "../time/clock.js";
-import { DAY_MS } from "../time/duration.js";
-import { firstIdAt, timeOfId } from "./id.js";
+import { dayName, dayOf, idsOfDay } from "./days.js";
+import { notBefore, timeOfId } from "./id.js";
 import type { AuditKey } from "./key.js";
 import type { Row } from "./row.js";
 
@@ -44,34 +43,43 @@ function sealOf(key: AuditKey, lastHash: string): string {
   return `${key.id}.${key.mac("seal", lastHash)}`;
 }
 
-function endOfDay(id: string): string {
-  return firstIdAt((Math.floor(timeOfId(id) / DAY_MS) + 1) * DAY_MS);
+/** Returns a test for the ids of the same day as `id`. */
+function sameDayAs(id: string): (other: string | undefined) => boolean {
+  const [first, last] = idsOfDay(dayOf(timeOfId(id)));
+  return (other) => other !== undefined && other >= first && other <= last;
+}
+
+/** A decision's follow-up rows are searched for from its date on, so no clock may date one before that. */
+function datedFromDecision(row: Row): Row {
+  const id = row.decision ? notBefore(row.id, row.decision) : row.id;
+  return id === row.id ? row : { ...row, id };
 }
 
 /** Rows as `octroi.append` takes them. */
 export interface Chained {
   lines: string;
   newDays: string[];
-  /** The end of each chain that they are on: two when the rows span midnight. */
+  /** The end of each chain that they are on: several when the rows are of several days. */
   heads: Head[];
 }
 
-/** Links rows, in the order of their ids, after `tail` or on a new chain. */
-export function chainRows(key: AuditKey, tail: Head | undefined, rows: Row[]): Chained {
+/** Links rows after `tail`. A row of another day, later or earlier, starts a new chain. */
+export function chainRows(key: AuditKey, tail: Head | undefined, given: Row[]): Chained {
+  const rows = given.map(datedFromDecision);
   const lines: string[] = [];
   const heads: Head[] = [];
   const newDays: string[] = [];
   let head = tail && { ...tail };
-  let end = head ? endOfDay(head.chain) : "";
+  let fitsChain = head ? sameDayAs(head.chain) : () => false;
   for (const [index, row] of rows.entries()) {
-    if (!head || row.id >= end) {
+    if (!head || !fitsChain(row.id)) {
       head = { chain: row.id, seq: 0, hash: "" };
-      end = endOfDay(row.id);
-      newDays.push(isoTime(timeOfId(row.id)).slice(0, 10));
+      fitsChain = sameDayAs(row.id);
+      newDays.push(dayName(timeOfId(row.id)));
     }
     const fields = hashedFields(row, head.chain, ++head.seq, row.payload && hash("sha256", row.payload));
     head.hash = rowHash(head.hash, fields);
-    const isLast = (rows[index + 1]?.id ?? end) >= end;
+    const isLast = !fitsChain(rows[index + 1]?.id);
     if (isLast) heads.push(head);
     const seal = isLast ? sealOf(key, head.hash) : "";
     lines.push(fields + FIELD + head.hash + FIELD + seal + FIELD + (row.payload ?? ""));

@@ -101,7 +101,10 @@ export function decidedFinder(db: Queryable): FindDecided {
 
 const FOLLOWS = "r.decision = ANY ($1::uuid[]) AND r.id >= $2 AND r.type <> 'shadow'";
 
-/** The values for `FOLLOWS`. The lower bound skips old partitions, with a day's margin for clock differences. */
+/**
+ * The bound spares older partitions. `chainRows` dates no follow-up row much before its decision, and the day's margin
+ * is for rows that an earlier release wrote.
+ */
 export function followValues(ids: string[]): unknown[] {
   return [ids, firstIdAt(Math.min(...ids.map(timeOfId)) - DAY_MS)];
 }

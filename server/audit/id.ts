@@ -1,6 +1,7 @@
 // UUIDv7 (RFC 9562): 48 bits of time, a 12-bit counter and 62 random bits.
 import { randomUUID } from "node:crypto";
 import type { Clock } from "../time/clock.js";
+import { MAX_SKEW_MS } from "../time/synced-clock.js";
 
 const COUNTER_LIMIT = 0x1000;
 const LAST_MS = 2 ** 48 - 1;
@@ -10,13 +11,14 @@ function timePrefix(ms: number): string {
   return `${hex.slice(0, 8)}-${hex.slice(8)}`;
 }
 
-/** Makes ids that only rise, even when the clock steps back. */
+/** Makes ids that rise through a small step back of the clock. They follow a jump back, so that they tell the time. */
 export function idSource(clock: Clock): () => string {
   let ms = 0;
   let prefix = "";
   let counter = 0;
   return () => {
     const now = clock();
+    if (ms - now > MAX_SKEW_MS) ms = 0;
     if (now > ms || ++counter === COUNTER_LIMIT) {
       ms = Math.max(now, ms + 1);
       prefix = timePrefix(ms);
@@ -28,6 +30,12 @@ export function idSource(clock: Clock): () => string {
 
 export function timeOfId(id: string): number {
   return parseInt(id.slice(0, 8) + id.slice(9, 13), 16);
+}
+
+/** The same id, moved to the time of `other` if it is much earlier. */
+export function notBefore(id: string, other: string): string {
+  const isEarly = id < other && timeOfId(other) - timeOfId(id) > MAX_SKEW_MS;
+  return isEarly ? timePrefix(timeOfId(other)) + id.slice(13) : id;
 }
 
 /** A bound below every id made at or after `ms`. */

@@ -7,7 +7,6 @@ import { OctroiError } from "../errors.js";
 import { plainText } from "../json/check.js";
 import { voidApprovals } from "../state/approvals.js";
 import type { Queryable } from "../store/database.js";
-import type { Clock } from "../time/clock.js";
 import { durationSchema } from "../time/duration.js";
 import { change, type Control } from "./change.js";
 import type { Follower } from "./replica.js";
@@ -108,11 +107,12 @@ export interface Blocks extends Follower {
   find(facets: Facets, now: number): Block | undefined;
 }
 
-export function followBlocks(clock: Clock): Blocks {
+export function followBlocks(): Blocks {
   const byValue = new Map<string | undefined, Block[]>();
   return {
     async refresh(db) {
-      const blocks = await listBlocks(db, clock());
+      // Those that have ended are kept too, in case the clock that ended them is set back.
+      const blocks = await listBlocks(db, 0);
       byValue.clear();
       for (const block of blocks) byValue.set(block.value, [...(byValue.get(block.value) ?? []), block]);
     },

@@ -1,10 +1,11 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Logger } from "pino";
-import { messageOf } from "../errors.js";
+import { coalesced } from "../concurrency/coalesced.js";
+import { messageOf, OctroiError } from "../errors.js";
 import { SETTINGS_VERSION } from "../manifest/version.js";
 import type { Queryable, Store } from "../store/database.js";
-import { coalesced } from "../concurrency/coalesced.js";
+import type { SyncedClock } from "../time/synced-clock.js";
 
 export const CHANNEL = "octroi";
 
@@ -14,9 +15,9 @@ export interface Follower {
 }
 
 export interface Replica {
-  /** Whether its copies were confirmed against the database recently enough to decide by. */
-  isCurrent(): boolean;
-  /** Whether it is current and its last database check succeeded. */
+  /** Why it can't allow anything now, if it can't: its copies may be stale, or its clock may be wrong. */
+  doubt(): string | undefined;
+  /** Whether its copies were confirmed recently and its last database check succeeded. */
   isConnected(): boolean;
   /** Waits for this replica to reach `epoch`, then up to a second for the other live replicas. */
   spread(epoch: number): Promise<void>;
@@ -28,6 +29,8 @@ export interface ReplicaOptions {
   name: string;
   followers: Follower[];
   running(): { revision?: string; shadow?: string };
+  time: SyncedClock;
+  heartbeatMs: number;
   staleMs: number;
   log: Logger;
 }
@@ -47,7 +50,6 @@ interface Copy {
   busy: boolean;
 }
 
-const POLL_MS = 500;
 const SPREAD_MS = 1000;
 const SPREAD_POLL_MS = 10;
 const LIVE = "seen_at > now() - interval '3 seconds'";
@@ -57,7 +59,8 @@ const LIVE = "seen_at > now() - interval '3 seconds'";
  * independently, so a slow bundle never delays a block.
  */
 export async function startReplica(options: ReplicaOptions): Promise<Replica> {
-  const { store, staleMs, log } = options;
+  const { store, time, staleMs, log } = options;
+  const syncClock = loggingSync(time, log);
   const id = randomUUID();
   const copies = options.followers.map((follower): Copy => ({
     follower,
@@ -89,7 +92,7 @@ export async function startReplica(options: ReplicaOptions): Promise<Replica> {
 
   const poll = coalesced(async () => {
     const askedAt = performance.now();
-    const epoch = await readEpoch(store.record);
+    const [epoch] = await Promise.all([readEpoch(store.record), syncClock()]);
     if (stopped) return;
     for (const copy of copies) confirm(copy, epoch, askedAt).catch(lost);
     await sendHeartbeat(store.record, id, options, reached());
@@ -97,14 +100,15 @@ export async function startReplica(options: ReplicaOptions): Promise<Replica> {
     connected = true;
   }, lost);
 
+  await syncClock();
   const firstEpoch = await readEpoch(store.record);
   await Promise.all(copies.map((copy) => confirm(copy, firstEpoch, performance.now())));
   await sendHeartbeat(store.record, id, options, firstEpoch);
   store.listen(CHANNEL, poll);
-  const timer = setInterval(poll, POLL_MS);
+  const timer = setInterval(poll, options.heartbeatMs);
 
   return {
-    isCurrent,
+    doubt: () => (isCurrent() ? time.fault() : "this replica can't confirm the active policy"),
     isConnected: () => connected && isCurrent(),
     async spread(epoch) {
       poll();
@@ -117,6 +121,12 @@ export async function startReplica(options: ReplicaOptions): Promise<Replica> {
       await store.record.query("DELETE FROM octroi.replicas WHERE id = $1", [id]).catch(lost);
     },
   };
+}
+
+/** For the requests that have no deny to give. */
+export function assertNoDoubt(replica: Replica): void {
+  const doubt = replica.doubt();
+  if (doubt) throw new OctroiError("unavailable", "unavailable", doubt);
 }
 
 export function listReplicas(db: Queryable): Promise<ReplicaStatus[]> {
@@ -132,6 +142,20 @@ export async function olderReplicas(db: Queryable): Promise<string[]> {
     [SETTINGS_VERSION],
   );
   return replicas.map(({ name }) => name);
+}
+
+/** Returns a function that syncs the clock, and logs each jump and each start or end of a disagreement. */
+function loggingSync(time: SyncedClock, log: Logger): () => Promise<void> {
+  let agreed = true;
+  return async () => {
+    const seconds = Math.round((await time.sync()) / 1000);
+    if (seconds)
+      log.warn({ seconds }, "this replica's clock and the database's both jumped, and expiries follow them");
+    const fault = time.fault();
+    if (fault && agreed) log.error(`${fault}. Every call is denied until then`);
+    if (!fault && !agreed) log.info("this replica's clock and the database's agree again");
+    agreed = !fault;
+  };
 }
 
 async function readEpoch(db: Queryable): Promise<number> {

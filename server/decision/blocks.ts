@@ -3,9 +3,9 @@ import { columnText, type Facets } from "../audit/row.js";
 import type { CallContext, Context } from "./context.js";
 import type { Admission } from "./evaluate.js";
 import type { Pipeline } from "./pipeline.js";
-import { denial, type PolicyResult, UNCONFIRMED } from "./result.js";
+import { denial, type PolicyResult } from "./result.js";
 
-/** Denies if a block matches, or if this replica may have missed one. */
+/** Denies if a block matches, or if this replica may have missed one or may have the wrong time. */
 export function checkBlocks(
   { blocks, replica }: Pipeline,
   context: Pick<Context, "facets" | "now" | "block">,
@@ -14,7 +14,8 @@ export function checkBlocks(
   context.block = blocks.find(facets, context.now);
   // The reason that the responder gave is for the record, not for the model.
   if (context.block) return denial("blocked", `this ${context.block.field} is blocked`);
-  return replica.isCurrent() ? undefined : UNCONFIRMED;
+  const doubt = replica.doubt();
+  return doubt === undefined ? undefined : denial("unavailable", doubt);
 }
 
 /** A resource's URI has many spellings, and a block names the normalized one. */

@@ -3,6 +3,7 @@ import { identify } from "../access/identify.js";
 import { facetsOf } from "../audit/row.js";
 import type { Call, Subject } from "../call.js";
 import type { Revision } from "../control/revision.js";
+import { assertNoDoubt } from "../control/replica.js";
 import { OctroiError } from "../errors.js";
 import type { JsonObject } from "../json/value.js";
 import { pinOf } from "../manifest/pin.js";
@@ -12,7 +13,7 @@ import { findEntry, isObserved, ruleValues } from "./evaluate.js";
 import { type Facts, policyInput } from "./input.js";
 import type { Origin, Pipeline } from "./pipeline.js";
 import type { FilterRequest } from "./requests.js";
-import { asError, NO_POLICY, UNCONFIRMED } from "./result.js";
+import { asError, NO_POLICY } from "./result.js";
 import { screen } from "./screen.js";
 
 export interface Filtered {
@@ -36,7 +37,7 @@ export async function filterTools(
   );
   if (refusal?.code === "cross_tenant") throw new OctroiError("forbidden", refusal.code, refusal.message);
   if (refusal) throw new OctroiError("unauthenticated", "invalid_subject_token", refusal.message);
-  if (!pipeline.replica.isCurrent()) throw asError(UNCONFIRMED);
+  assertNoDoubt(pipeline.replica);
   return withRevision(pipeline, async (revision) => {
     if (!revision) throw asError(NO_POLICY);
     const listed = request.tools.flatMap((item) => {

@@ -3,9 +3,11 @@ import { storedFacets } from "../audit/stored.js";
 import { decidedCall, payloadOf } from "../audit/view.js";
 import type { Call } from "../call.js";
 import { listBlocks, stops } from "../control/blocks.js";
+import { assertNoDoubt } from "../control/replica.js";
 import { OctroiError } from "../errors.js";
 import { closeAttempt } from "../state/claims.js";
 import type { Queryable } from "../store/database.js";
+import { MAX_SKEW_MS } from "../time/synced-clock.js";
 import { isWithin, withDecision } from "./allowed.js";
 import type { Origin, Pipeline } from "./pipeline.js";
 import { callerStamp } from "./record.js";
@@ -19,7 +21,7 @@ export interface Redeemed extends Call {
 
 /** Spends a ticket and returns the exact call that it covers. */
 export function redeem(
-  { recorder, key, clock }: Pipeline,
+  { recorder, key, clock, replica }: Pipeline,
   origin: Origin,
   ticket: string,
 ): Promise<Redeemed> {
@@ -30,6 +32,7 @@ export function redeem(
     if (!payload || history.body.ticketDigest !== ticketDigest(ticket) || !isWithin(origin.caller, history)) {
       throw new OctroiError("not_found", "unknown_ticket", "no allowed call has that ticket");
     }
+    assertNoDoubt(replica);
     await checkUnspent(tx, history, clock());
     if (history.body.claimed) await closeAttempt(tx, decisionId);
     const body = JSON.stringify({ caller: callerStamp(origin) });
@@ -59,7 +62,8 @@ async function checkUnspent(
 ): Promise<void> {
   if (redemption ?? outcome ?? release)
     throw new OctroiError("conflict", "ticket_spent", "that ticket was already spent");
-  if (now >= Date.parse(body.expiresAt!))
+  // If the clock was set back past the decision, the ticket's age is unknown.
+  if (now >= Date.parse(body.expiresAt!) || now < Date.parse(body.time) - MAX_SKEW_MS)
     throw new OctroiError("conflict", "ticket_expired", "that ticket has expired: ask again");
   // A block voids the ticket for good, even if it has been lifted since.
   const facets = storedFacets(decision);

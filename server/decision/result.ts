@@ -51,7 +51,6 @@ export function denial(code: string, message: string): Pick<PolicyResult, "allow
 }
 
 export const NO_POLICY = denial("no_policy", "no bundle is active: push one with `octroi bundle push`");
-export const UNCONFIRMED = denial("unavailable", "this replica can't confirm the active policy");
 
 /** For requests whose response has no way to say deny. */
 export function asError({ reasons: [reason] }: PolicyResult): OctroiError {

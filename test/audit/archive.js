@@ -71,12 +71,9 @@ export async function run(service, request, result = "done") {
   return decisionId;
 }
 
+/** A service for which both its own clock and the database's are `ms` ahead. */
 export function startShifted(ms, options) {
-  const env = {
-    NODE_OPTIONS: `--import ${new URL(`shift-clock.js?ms=${ms}`, import.meta.url)}`,
-    ...options.env,
-  };
-  return startService({ ...options, env });
+  return startService({ ...options, timing: { shifts: { host: ms, database: ms } } });
 }
 
 export function verify(service, body = {}, token = undefined) {

@@ -30,8 +30,7 @@ beforeAll(async () => {
   await old.stop();
   const { databaseUrl } = old;
 
-  const NODE_OPTIONS = `--import ${new URL("no-timed-checkpoints.js", import.meta.url)}`;
-  const earlier = await startService({ databaseUrl, env: { NODE_OPTIONS } });
+  const earlier = await startService({ databaseUrl, timing: { intervals: { checkpoint: DAY } } });
   const calls = Array.from({ length: 6 }, (_, n) =>
     call("note", { n }, { session: "s", agent: n === 2 ? "bot" : undefined }),
   );

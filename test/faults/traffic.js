@@ -74,7 +74,7 @@ export function agentOf(client, ledger, signal) {
         if (reasons[0].code === code) return;
         if (allow) {
           agent.act(call, most);
-          const recording = recordOutcome(client, { decisionId, status: "ok", result: "done" });
+          const recording = recordOutcome({ client }, { decisionId, status: "ok", result: "done" });
           if ("result" in (await timed(ledger, "complete()", CLIENT_MS, recording)))
             ledger.outcomes.push(decisionId);
         } else await sleep(PAUSE_MS);

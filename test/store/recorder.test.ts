@@ -6,6 +6,7 @@ import { createRecorder } from "../../server/audit/recorder.js";
 import { decisionLock } from "../../server/audit/writers/groups.js";
 import { migrate } from "../../server/store/migrate.js";
 import { openPostgres } from "../../server/store/postgres.js";
+import { DAY_MS } from "../../server/time/duration.js";
 import { createOddDatabase } from "./odd-database.js";
 import { startPgBouncer } from "./pgbouncer.js";
 
@@ -43,11 +44,13 @@ beforeEach(() => {
 });
 afterAll(() => store.close().then(bouncer.stop));
 
-test("ids rise through a crowded millisecond and a clock that steps back", () => {
+test("ids rise through a crowded millisecond and a small step back of the clock, and follow a jump back", () => {
   const next = idSource(() => now);
-  const ids = Array.from({ length: 10_000 }, (_, index) => ((now -= index === 5000 ? 60_000 : 0), next()));
+  const ids = Array.from({ length: 10_000 }, (_, index) => ((now -= index === 5000 ? 5000 : 0), next()));
   expect(ids).toEqual([...new Set(ids)].sort());
   expect(timeOfId(ids[0])).toBe(MIDNIGHT - 1);
+  now -= 60_000;
+  expect(timeOfId(next())).toBe(now);
 });
 
 test("rows of one turn share a commit, and midnight starts a new chain in a new partition", async () => {
@@ -59,6 +62,17 @@ test("rows of one turn share a commit, and midnight starts a new chain in a new 
     { chain: rows[0].id, seq: 1, sealed: false, part: "octroi.records_20310505" },
     { chain: rows[0].id, seq: 2, sealed: true, part: "octroi.records_20310505" },
     { chain: rows[2].id, seq: 1, sealed: true, part: "octroi.records_20310506" },
+  ]);
+});
+
+test("a row from a clock that jumped back starts a chain in its own day", async () => {
+  const rows = [row()];
+  now -= 3 * DAY_MS;
+  rows.push(row());
+  await Promise.all(rows.map(recorder.append));
+  expect(await Promise.all(rows.map(chainOf))).toEqual([
+    { chain: rows[0].id, seq: 1, sealed: true, part: "octroi.records_20310505" },
+    { chain: rows[1].id, seq: 1, sealed: true, part: "octroi.records_20310502" },
   ]);
 });
 
@@ -135,6 +149,13 @@ describe("outcomes that share a commit", () => {
     expect(await recorder.appendOutcome(first)).toBe(true);
     now = MIDNIGHT + 60_000;
     expect(await recorder.appendOutcome(outcome(first.decision))).toBe(false);
+  });
+
+  test("so does one from a clock that is days behind its decision's", async () => {
+    const decision = recorder.nextId();
+    now -= 3 * DAY_MS;
+    expect(await recorder.appendOutcome(outcome(decision))).toBe(true);
+    expect(await recorder.appendOutcome(outcome(decision))).toBe(false);
   });
 
   test("of replicas that race, at most one records each", async () => {

@@ -10,6 +10,7 @@ import { repository, tempFolder } from "./files.js";
 import { sharedCluster } from "./postgres.js";
 
 export const cliPath = join(repository, "dist/server/cli/main.js");
+const timedServePath = join(repository, "test/support/timed-serve.js");
 export const adminToken = randomBytes(24).toString("base64url");
 export const auditKey = randomBytes(32).toString("base64url");
 
@@ -56,18 +57,20 @@ export async function createDatabase(clusterUrl) {
  * - bundle: an archive to push
  * - store: "postgres" (a new database) or "pglite"; databaseUrl: an existing database, as for a second replica
  * - config: the settings file's content; args and env: more flags and variables; dataDir; http: HOST:PORT
+ * - timing: `{ shifts: { host, database }, intervals }`, to move the clocks or change how often jobs run
  * - program: the command line's entry point, if it is not this checkout's
  */
 export async function startService(options = {}) {
   const { store = "postgres", dataDir = tempFolder(), http = "127.0.0.1:0", args = [], config } = options;
-  const { program = cliPath } = options;
+  const { program = options.timing ? timedServePath : cliPath } = options;
   const databaseUrl = options.databaseUrl ?? (store === "postgres" ? await createDatabase() : undefined);
   const flags = ["--http", http, "--grpc", "127.0.0.1:0", "--data-dir", dataDir];
   flags.push("--trust", testKey().publicFile, ...args);
   if (config) flags.push("--config", join(tempFolder({ "c.yaml": JSON.stringify(config) }), "c.yaml"));
   const env = { OCTROI_ADMIN_TOKEN: adminToken, OCTROI_AUDIT_KEY: auditKey, DATABASE_URL: databaseUrl };
   const child = spawn(process.execPath, [program, "serve", ...flags], {
-    env: { ...cleanEnvironment(), ...env, ...options.env },
+    env: { ...cleanEnvironment(), ...env, ...options.env, TEST_TIMING: JSON.stringify(options.timing) },
+    stdio: options.timing && ["pipe", "pipe", "pipe", "ipc"],
   });
   const exited = once(child, "close").then(([code]) => code);
   const output = [];
@@ -126,6 +129,8 @@ export async function startService(options = {}) {
         env: { OCTROI_URL: listening.http, OCTROI_TOKEN: adminToken, ...more.env },
       }),
     sql: (text, values) => sql(databaseUrl, text, values),
+    /** Needs the option `timing`. */
+    shiftClocks: (shifts) => (child.send(shifts), once(child, "message")),
     /** Both resolve to the exit code. */
     stop: () => end("SIGTERM"),
     kill: () => end("SIGKILL"),

@@ -1,5 +1,6 @@
 import type { Queryable } from "../../store/database.js";
 import { DAY_MS } from "../../time/duration.js";
+import { MAX_SKEW_MS } from "../../time/synced-clock.js";
 import type { Head } from "../chain.js";
 import { firstIdAt, timeOfId } from "../id.js";
 import type { AuditKey } from "../key.js";
@@ -33,7 +34,7 @@ export function createCheckpointer({ db, recorder, key, writer }: CheckpointerOp
 
   async function signCheckpoint(): Promise<void> {
     if (unsignedRows <= 0) return;
-    const latest = await latestCheckpoints(db, since);
+    const latest = await latestCheckpoints(db, since, timeOfId(recorder.nextId()) + MAX_SKEW_MS);
     const own = [...unsigned.values()];
     const rows = unsignedRows;
     const known = [...own, ...witnessed];
@@ -67,12 +68,14 @@ export function createCheckpointer({ db, recorder, key, writer }: CheckpointerOp
 }
 
 /** Each checkpoint names other writers' latest ones, so that deleting all of one writer's rows is detected. */
-function latestCheckpoints(db: Queryable, since: number): Promise<Head[]> {
+function latestCheckpoints(db: Queryable, since: number, future: number): Promise<Head[]> {
+  // Those that a wrong clock dated in the future are counted apart, or they would hide the rest.
+  const latest = (condition: string): string =>
+    `(SELECT * FROM octroi.records WHERE type = 'checkpoint' AND ${condition} AND seq BETWEEN 1 AND $3
+      ORDER BY id DESC LIMIT ${CHECKPOINTS_WITNESSED})`;
   return db.query(
-    `SELECT DISTINCT ON (chain) chain, seq, encode(hash, 'hex') AS hash FROM (
-       SELECT * FROM octroi.records WHERE type = 'checkpoint' AND id >= $1 AND seq BETWEEN 1 AND $2
-       ORDER BY id DESC LIMIT ${CHECKPOINTS_WITNESSED}
-     ) latest ORDER BY chain, seq DESC`,
-    [firstIdAt(since), Number.MAX_SAFE_INTEGER],
+    `SELECT DISTINCT ON (chain) chain, seq, encode(hash, 'hex') AS hash
+     FROM (${latest("id >= $1 AND id < $2")} UNION ALL ${latest("id >= $2")}) latest ORDER BY chain, seq DESC`,
+    [firstIdAt(Math.min(since, future - DAY_MS)), firstIdAt(future), Number.MAX_SAFE_INTEGER],
   );
 }

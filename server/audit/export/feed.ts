@@ -39,12 +39,13 @@ export async function readFeed(
   scope: Scope,
   { cursor, since }: z.infer<typeof feedSchema>,
   now: number,
+  earliestTime: number,
 ): Promise<FeedPage> {
   const position = cursor ? await openCursor(key, cursor) : { since: since?.(now) ?? 0, days: {} };
   const deadline = performance.now() + PAGE_MS;
   const rows: object[] = [];
   let more = false;
-  for await (const page of advance(db, scope, position, now)) {
+  for await (const page of advance(db, scope, position, earliestTime)) {
     rows.push(...page.rows.map((row) => lineOf(row, scope)));
     if ((more = performance.now() > deadline)) break;
   }
@@ -56,13 +57,11 @@ async function* advance(
   db: Database,
   scope: Scope,
   position: Position,
-  now: number,
+  earliestTime: number,
 ): AsyncGenerator<ChainPage> {
   const whole = pageReader(db);
   const read = chainReader(db, scope, [...columnConditions(scope, {}), ["id >=", firstIdAt(position.since)]]);
-  // This replica's clock may be the one that is wrong.
-  const [database] = await db.query<{ now: Date }>("SELECT now()");
-  const firstOpenDay = dayOf(Math.min(now, database!.now.getTime()) - OPEN_MS);
+  const firstOpenDay = dayOf(earliestTime - OPEN_MS);
 
   for await (const day of daysOf(whole, { since: position.since, until: Infinity })) {
     const places = (position.days[day] ??= {});

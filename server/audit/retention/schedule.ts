@@ -12,14 +12,14 @@ export interface Retention {
 const BY = { id: "retention" };
 
 /** Works in whole days, and records nothing when nothing is due. */
-export async function applyRetention(keeper: Keeper, retention: Retention): Promise<void> {
+export async function applyRetention(keeper: Keeper, retention: Retention, now: number): Promise<void> {
   for (const [table, remove] of [
     ["records", pruneRecords],
     ["payloads", expirePayloads],
   ] as const) {
     const keptMs = retention[table];
     if (keptMs === undefined) continue;
-    const day = dayOf(Math.max(keeper.clock() - keptMs, 0));
+    const day = dayOf(Math.max(now - keptMs, 0));
     if ((await partitionsBefore(keeper.store.reports, table, day)).length > 0) await remove(keeper, BY, day);
   }
 }

@@ -2,6 +2,7 @@ import { type Command, Option } from "commander";
 import { subcommand } from "../help.js";
 import { reportFailure } from "../output.js";
 import type { ServeFlags } from "../serve/settings.js";
+import { REAL_TIMING } from "../serve/timing.js";
 
 const FLAGS = [
   ["--http <host:port>", "where HTTP listens (default: 127.0.0.1:8750)"],
@@ -23,7 +24,7 @@ Environment:
   OCTROI_ADMIN_TOKEN  a first token with the role admin
   OCTROI_AUDIT_KEY    the secret behind seals and keyed digests, shared by replicas`;
 
-export function addServeCommand(program: Command): void {
+export function addServeCommand(program: Command, timing = REAL_TIMING): void {
   const command = subcommand(
     program,
     "serve",
@@ -44,7 +45,7 @@ export function addServeCommand(program: Command): void {
           .split(/\s*,\s*/)
           .filter(Boolean);
       const { serve } = await import("../serve/serve.js");
-      await serve(flags).catch(reportFailure);
+      await serve(flags, timing).catch(reportFailure);
       // Sockets and workers that were opened before a failure, or that outlast the drain, end with the process.
       process.exit();
     });

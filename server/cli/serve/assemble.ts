@@ -19,8 +19,9 @@ import { createShadowing } from "../../simulation/shadow.js";
 import { createScreener } from "../../screen/screener.js";
 import { countPending } from "../../state/approvals.js";
 import type { Store } from "../../store/database.js";
-import type { Clock } from "../../time/clock.js";
+import { syncedClock } from "../../time/synced-clock.js";
 import { loadOptions, type Settings } from "./settings.js";
+import type { Timing } from "./timing.js";
 
 export interface Materials {
   settings: Settings;
@@ -28,13 +29,19 @@ export interface Materials {
   key: AuditKey;
   trusted: TrustedKey[];
   adminToken?: string;
-  clock: Clock;
+  timing: Timing;
   log: Logger;
   isDraining(): boolean;
 }
 
 export async function assemble(materials: Materials): Promise<Service> {
-  const { settings, store, key, clock, log } = materials;
+  const { settings, store, key, timing, log } = materials;
+  const time = syncedClock({
+    host: timing.hostClock,
+    monotonic: () => performance.now(),
+    readDatabase: () => timing.databaseClock(store.record),
+  });
+  const clock = time.now;
   const limits = limitsOf(settings);
   const identity = {
     verifySubject: await subjectVerifier(settings.identity.issuers),
@@ -42,7 +49,7 @@ export async function assemble(materials: Materials): Promise<Service> {
   };
 
   const tokens = followTokens(clock, materials.adminToken);
-  const blocks = followBlocks(clock);
+  const blocks = followBlocks();
   const revisions = followRevisions(loadOptions(materials.trusted, settings.limits), log);
   const running = (): { revision?: string; shadow?: string } => ({
     revision: revisions.active?.name,
@@ -54,6 +61,8 @@ export async function assemble(materials: Materials): Promise<Service> {
     name,
     followers: [tokens, blocks, revisions],
     running,
+    time,
+    heartbeatMs: timing.intervals.heartbeat,
     staleMs: settings.limits.stale,
     log,
   });
@@ -61,7 +70,7 @@ export async function assemble(materials: Materials): Promise<Service> {
   function notReady(): string | undefined {
     if (materials.isDraining()) return "the service is shutting down";
     if (!replica.isConnected()) return "the database does not answer";
-    return revisions.active ? undefined : "no bundle is active";
+    return time.fault() ?? (revisions.active ? undefined : "no bundle is active");
   }
 
   // One caller may use half of each capacity, which fits three results or one bundle of the largest size.
@@ -101,6 +110,7 @@ export async function assemble(materials: Materials): Promise<Service> {
     store,
     key,
     clock,
+    earliestTime: time.earliest,
     limits,
     identity,
     tokens,

@@ -16,12 +16,13 @@ import { keptSecret } from "./data-dir.js";
 import { openStore } from "./database.js";
 import { devAdminToken, devKey, furnish, welcome } from "./dev.js";
 import { readServeSettings, type ServeFlags, type Settings } from "./settings.js";
+import type { Timing } from "./timing.js";
 import { startUpkeep } from "./upkeep.js";
 
 const MIN_SECRET_LENGTH = 24;
 
 /** Runs the service until a signal, then drains it. Its caller ends the process, whether it resolves or rejects. */
-export async function serve(flags: ServeFlags): Promise<void> {
+export async function serve(flags: ServeFlags, timing: Timing): Promise<void> {
   let draining = false;
   const signalled = new Promise((resolve) => process.on("SIGTERM", resolve).on("SIGINT", resolve));
   const settings = await readServeSettings(flags, process.env);
@@ -47,7 +48,7 @@ export async function serve(flags: ServeFlags): Promise<void> {
     key,
     trusted,
     adminToken,
-    clock: Date.now,
+    timing,
     log,
     isDraining: () => draining,
   });
@@ -56,7 +57,7 @@ export async function serve(flags: ServeFlags): Promise<void> {
 
   const http = await listening(listenHttp(service, settings.http, tls), "--http", settings.http);
   const grpc = await listening(listenGrpc(service, settings.grpc, tls), "--grpc", settings.grpc);
-  const stopUpkeep = startUpkeep(service, settings, log);
+  const stopUpkeep = startUpkeep(service, settings, timing.intervals, log);
   log.info({ http: http.url, grpc: grpc.url, revision: service.revisions.active?.name }, "listening");
   if (flags.dev) console.log(welcome(http.url, dataDir, settings.admin_token !== undefined));
 

@@ -10,6 +10,7 @@ import { eraseSubject } from "../../../audit/retention/erase.js";
 import { expirePayloads, pruneRecords } from "../../../audit/retention/prune.js";
 import { spanShape } from "../../../audit/search/filters.js";
 import { isBound, pageReader } from "../../../audit/stored.js";
+import { assertNoDoubt } from "../../../control/replica.js";
 import { OctroiError } from "../../../errors.js";
 import { momentSchema } from "../../../time/moment.js";
 import { type Route, route } from "../route.js";
@@ -40,7 +41,7 @@ export const auditRoutes: Route[] = [
     rights: ["audit"],
     body: feedSchema,
     handle: ({ service, caller, body }) =>
-      readFeed(service.store.reports, service.key, caller, body, service.clock()),
+      readFeed(service.store.reports, service.key, caller, body, service.clock(), service.earliestTime()),
   }),
   route({
     method: "post",
@@ -88,6 +89,7 @@ export const auditRoutes: Route[] = [
         "give either `before` or `payloadsBefore`",
       ),
     handle({ service, caller, body: { before, payloadsBefore }, response }) {
+      assertNoDoubt(service.replica);
       const remove = before ? pruneRecords : expirePayloads;
       return sendWithKeepAlive(
         response,
