@@ -18,7 +18,7 @@ export class Session {
   readonly #bridge: Bridge;
   readonly #pending = new Map<unknown, PendingRequest>();
   #standalone?: ResponseStream;
-  lastUsed = Date.now();
+  lastUsed = performance.now();
 
   constructor(
     route: Route,
@@ -95,7 +95,7 @@ export class Session {
     if (!pending) return;
     const { stream, unanswered, original } = pending;
     this.#pending.delete(id);
-    this.lastUsed = Date.now();
+    this.lastUsed = performance.now();
     unanswered.delete(id as rpc.Id);
     const reply =
       message && original ? { ...restore(message, "result", original), id: original.id } : message;

@@ -25,7 +25,7 @@ export class Sessions {
   find(id: string, owner: string): Session | undefined {
     const session = this.#open.get(id);
     if (session?.owner !== owner) return undefined;
-    session.lastUsed = Date.now();
+    session.lastUsed = performance.now();
     return session;
   }
 
@@ -69,6 +69,6 @@ export class Sessions {
 
   #sweep(): void {
     for (const [id, { isIdle, lastUsed }] of this.#open)
-      if (isIdle && Date.now() - lastUsed > IDLE_MS) this.end(id);
+      if (isIdle && performance.now() - lastUsed > IDLE_MS) this.end(id);
   }
 }

@@ -2,6 +2,7 @@
 import { type Facet, type Facets, FACETS } from "../audit/row.js";
 import type { Call, Kind } from "../call.js";
 import type { Queryable } from "../store/database.js";
+import { MAX_SKEW_MS } from "../time/synced-clock.js";
 
 export interface Approval extends Record<Facet, string | null> {
   id: string;
@@ -42,11 +43,13 @@ export interface ApprovalKey {
 
 /** The open requests for this call, locked against approvers and blocks. A refusal stays open until it expires. */
 export function findApprovals(tx: Queryable, key: ApprovalKey, now: number): Promise<Approval[]> {
+  // If the clock was set back past a request, its age is unknown, so it can only refuse.
   return tx.query<Approval>(
     `SELECT ${APPROVAL_COLUMNS} FROM octroi.approvals
      WHERE holder = $1 AND fingerprint = $2 AND status IN ('pending', 'approved', 'refused') AND expires_at > $3
+       AND (status = 'refused' OR created_at < $4)
      FOR UPDATE`,
-    [key.subjectKey, key.fingerprint, new Date(now)],
+    [key.subjectKey, key.fingerprint, new Date(now), new Date(now + MAX_SKEW_MS)],
   );
 }
 

@@ -1,8 +1,11 @@
 // A running service whose clock, or whose database's, jumps and comes back.
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
+import { authorize } from "../../clients/typescript/src/enforce/authorize.js";
+import { Octroi } from "../../clients/typescript/src/index.js";
 import { timeOfId } from "../../server/audit/id.js";
 import { call, DAY, dayName, officeBundle, verify } from "../audit/archive.js";
+import { relayTo } from "../client/loopback.js";
 import { eventually } from "../support/eventually.js";
 import { startService } from "../support/service.js";
 
@@ -70,6 +73,33 @@ test("after both clocks were ahead, a ticket is spent once, and one from the fut
   const decision = await ticketed();
   expect([await redeem(decision), await redeem(decision)]).toEqual(["redeemed", "ticket_spent"]);
   expect(await redeem(future)).toBe("ticket_expired");
+});
+
+test("an approval from the future allows nothing", async () => {
+  const token = await service.token("approver", { subject: { id: "f-1", roles: ["finance"] } });
+  await shiftBoth(JUMP);
+  const { approval } = await service.decide(call("pay"));
+  await service.ok("POST", `/v1/approvals/${approval.id}/approve`, { token });
+  await shiftBoth(0);
+  expect((await service.decide(call("pay"))).reasons[0].code).toBe("approval_required");
+});
+
+test("a guard whose clock is behind does not use an allow that expired on its way", async () => {
+  await shiftBoth(JUMP);
+  const relay = await relayTo(service.url);
+  const client = new Octroi({ url: relay.url, token: service.adminToken, timeoutMs: 60_000 });
+  try {
+    expect((await authorize({ client }, call())).allow).toBe(true);
+    relay.intercept = async (_, forward) => {
+      relay.intercept = undefined;
+      const allow = await forward();
+      await sleep(60);
+      return { ...allow, expiresAt: new Date(timeOfId(allow.decisionId) + 50).toISOString() };
+    };
+    expect((await authorize({ client }, call())).reasons[0].code).toBe("expired");
+  } finally {
+    relay.close();
+  }
 });
 
 test("a call that was completed while both clocks were behind stays completed", async () => {

@@ -1,6 +1,8 @@
 """Checks the shape of the service's answers. A malformed answer never counts as an allow."""
 
-from dataclasses import dataclass
+import re
+import time
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any, Self, TypeVar
 
@@ -10,6 +12,7 @@ from .messages import Action, Environment, JsonObject, Resource, Subject
 T = TypeVar("T")
 
 MALFORMED = "the service's answer is malformed"
+UUID7_TIME = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}(?=-7)")
 
 
 def required(parent: object, key: str, kind: type[T]) -> T:
@@ -54,13 +57,22 @@ class Decision:
     approval: JsonObject | None = None
     previous: JsonObject | None = None
     retry_at: str | None = None
+    _asked_at: float | None = field(default=None, compare=False, repr=False)
 
     def __bool__(self) -> bool:
         return self.allow
 
     @property
     def expired(self) -> bool:
-        return self.expires_at is None or self.expires_at <= datetime.now(UTC)
+        if self.expires_at is None or self.expires_at <= datetime.now(UTC):
+            return True
+        # This host's clock may be behind, so time since the request counts too.
+        # A decision's id begins with the service's time.
+        decided = UUID7_TIME.match(self.decision_id)
+        if not decided or self._asked_at is None:
+            return False
+        lifetime = self.expires_at.timestamp() - int(decided[0].replace("-", ""), 16) / 1000
+        return time.monotonic() - self._asked_at >= lifetime
 
     @classmethod
     def denial(cls, code: str, message: str, decision_id: str = "") -> Self:
@@ -72,7 +84,7 @@ class Decision:
         return cls.denial("invalid_request" if is_invalid else "unavailable", str(error))
 
     @classmethod
-    def read(cls, answer: JsonObject) -> Self:
+    def read(cls, answer: JsonObject, asked_at: float | None = None) -> Self:
         allow, decision_id = required(answer, "allow", bool), required(answer, "decisionId", str)
         reasons = [
             Reason(required(reason, "code", str), required(reason, "message", str))
@@ -93,6 +105,7 @@ class Decision:
             approval=optional(answer, "approval", dict),
             previous=optional(answer, "previous", dict),
             retry_at=optional(answer, "retryAt", str),
+            _asked_at=asked_at,
         )
 
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import ssl
+import time
 from collections.abc import Mapping, Sequence
 from typing import Self
 from uuid import uuid4
@@ -44,8 +45,9 @@ class Octroi:
 
     def decide(self, request: DecideRequest) -> Decision:
         """Asks whether a call may run. Any failure is a deny: `invalid_request`, or else `unavailable`."""
+        asked_at = time.monotonic()
         try:
-            return Decision.read(self._post("/v1/decide", with_request_id(request)))
+            return Decision.read(self._post("/v1/decide", with_request_id(request)), asked_at)
         except Exception as error:
             return Decision.denial_for(error)
 
@@ -108,8 +110,9 @@ class AsyncOctroi:
         self._http = httpx.AsyncClient(**http_settings(token, tls), timeout=None)
 
     async def decide(self, request: DecideRequest) -> Decision:
+        asked_at = time.monotonic()
         try:
-            return Decision.read(await self._post("/v1/decide", with_request_id(request)))
+            return Decision.read(await self._post("/v1/decide", with_request_id(request)), asked_at)
         except Exception as error:
             return Decision.denial_for(error)
 

@@ -4,11 +4,12 @@ import asyncio
 import socket
 import threading
 import time
+from datetime import UTC, datetime
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from octroi import AsyncOctroi, Octroi
+from octroi import AsyncOctroi, Decision, Octroi
 
 REQUEST = {"subject": {"id": "u"}, "action": {"name": "read"}}
 
@@ -56,6 +57,19 @@ def test_a_deny_is_false(decide, dead_url):
     assert not decision
     assert decision.expired
     assert decision.reasons[0].code == "unavailable"
+
+
+@pytest.mark.parametrize(("seconds_ago", "expired"), [(0, False), (31, True)])
+def test_an_allow_expires_though_this_clock_is_behind(seconds_ago, expired):
+    decided = int(time.time()) + 3600
+    stamp = f"{decided * 1000:012x}"
+    answer = {
+        "allow": True,
+        "reasons": [],
+        "decisionId": f"{stamp[:8]}-{stamp[8:]}-7000-8000-000000000000",
+        "expiresAt": datetime.fromtimestamp(decided + 30, UTC).isoformat(),
+    }
+    assert Decision.read(answer, time.monotonic() - seconds_ago).expired is expired
 
 
 @both

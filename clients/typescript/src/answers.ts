@@ -11,10 +11,6 @@ export function denialFor(error: unknown): Decision {
   return denial(isInvalidRequest(error) ? "invalid_request" : "unavailable", messageOf(error));
 }
 
-export function hasExpired({ expiresAt }: { expiresAt?: string }): boolean {
-  return !(Date.parse(expiresAt ?? "") > Date.now());
-}
-
 const MALFORMED = "the service's answer is malformed";
 
 export function readDecision(answer: unknown): Decision {

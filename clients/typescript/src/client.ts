@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { denialFor, readFiltered, readListed, readRedeemed, readScreened } from "./answers.js";
 import { batchDecisions } from "./batch.js";
 import { invalidRequest, messageOf } from "./errors.js";
+import { timed } from "./expiry.js";
 import { assertPlainJson, type JsonCodec } from "./json.js";
 import type {
   CompleteRequest,
@@ -62,7 +63,7 @@ export class Octroi {
     try {
       assertPlainJson(request);
       if (request.idempotencyKey && request.requestId === undefined) return this.#decideKeyed(request);
-      return this.#decide(JSON.stringify(withRequestId(request)));
+      return timed(this.#decide(JSON.stringify(withRequestId(request))));
     } catch (error) {
       return Promise.resolve(denialFor(error));
     }
@@ -90,7 +91,7 @@ export class Octroi {
 
   /** Spends a ticket, once, and takes over the right to complete its call. */
   async redeem(ticket: string): Promise<RedeemedCall> {
-    return readRedeemed(await this.#call("redeem", { ticket }));
+    return timed(this.#call("redeem", { ticket }).then(readRedeemed));
   }
 
   /** Closes the connections. An idle client doesn't keep the process alive, so this is optional. */

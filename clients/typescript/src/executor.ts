@@ -1,7 +1,7 @@
-import { hasExpired } from "./answers.js";
 import type { Octroi } from "./client.js";
 import { recordOutcome } from "./enforce/outcome.js";
 import { messageOf, ServiceError } from "./errors.js";
+import { hasExpired } from "./expiry.js";
 import type { RedeemedCall } from "./messages.js";
 
 export interface Execution {

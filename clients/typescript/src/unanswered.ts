@@ -1,6 +1,7 @@
 // If the answer to a keyed call is lost, its allow still holds the key. Only the same `requestId` can fetch that allow.
 import { randomUUID } from "node:crypto";
-import { denialFor, hasExpired } from "./answers.js";
+import { denialFor } from "./answers.js";
+import { hasExpired } from "./expiry.js";
 import { createMemory } from "./memory.js";
 import type { DecideRequest, Decision } from "./messages.js";
 

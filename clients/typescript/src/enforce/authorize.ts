@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { denial, denialFor, hasExpired } from "../answers.js";
+import { denial, denialFor } from "../answers.js";
+import { hasExpired } from "../expiry.js";
 import type { DecideRequest, Decision } from "../messages.js";
 import { UnresolvedPath } from "./links.js";
 import type { EnforcerOptions } from "./options.js";
