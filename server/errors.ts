@@ -20,6 +20,7 @@ interface CodesByKind {
     | "invalid_request"
     | "invalid_revision"
     | "invalid_settings"
+    | "invalid_sign_in"
     | "malformed_bundle"
     | "misplaced_settings"
     | "no_case"
@@ -43,6 +44,7 @@ interface CodesByKind {
     | "manifest_active"
     | "not_yours"
     | "own_call"
+    | "sign_in_refused"
     | "subject_token_required"
     | "wrong_role";
   not_found:
@@ -54,6 +56,7 @@ interface CodesByKind {
     | "unknown_revision"
     | "unknown_route"
     | "unknown_server"
+    | "unknown_session"
     | "unknown_ticket"
     | "unknown_token";
   conflict:
@@ -80,6 +83,7 @@ interface CodesByKind {
     | "no_policy"
     | "not_ready"
     | "opa_missing"
+    | "provider_unavailable"
     | "screening_failed"
     | "unavailable"
     | "upstream_failed";

@@ -1,5 +1,5 @@
 import type { Environment, Reason, Resource, Subject } from "../call.js";
-import { messageOf } from "../errors.js";
+import { messageOf, OctroiError } from "../errors.js";
 import type { VerifySubject } from "./issuers.js";
 import type { Caller } from "./rights.js";
 
@@ -43,9 +43,13 @@ export async function identify(
       if (differs(subject.id, claimed.subject?.id))
         refusal = unauthenticated("subject and subjectToken disagree");
     } catch (error) {
-      refusal = unauthenticated(`the subjectToken was refused: ${messageOf(error)}`);
+      refusal =
+        error instanceof OctroiError && error.kind === "unavailable"
+          ? { code: "unavailable", message: error.message }
+          : unauthenticated(`the subjectToken was refused: ${messageOf(error)}`);
     }
-  } else if (rules.requireToken) refusal = unauthenticated("this service requires a subjectToken");
+  } else if (caller.signedIn && caller.subject) verified = true;
+  else if (rules.requireToken) refusal = unauthenticated("this service requires a subjectToken");
 
   const environment =
     caller.server === undefined ? claimed.environment : { ...claimed.environment, server: caller.server };
@@ -55,7 +59,10 @@ export async function identify(
   return { subject: withBinding(subject, caller, verified), environment, verified, refusal };
 }
 
-function withBinding(subject: Subject, { tenant, subject: bound }: Caller, verified: boolean): Subject {
+function withBinding(subject: Subject, caller: Caller, verified: boolean): Subject {
+  const { tenant, subject: bound } = caller;
+  // The person's agent may hold this credential. Leaving a role out would escape a deny rule, so it names only itself.
+  if (caller.signedIn && bound) return { ...bound, tenant, agent: subject.agent };
   if (tenant === undefined && bound === undefined) return subject;
   const fillsRoles = !verified && bound?.id === subject.id && bound.roles.length > 0;
   return {
@@ -73,6 +80,8 @@ function contradiction(
   if (differs(caller.tenant, subject.tenant) || differs(caller.tenant, resource?.tenant)) {
     return { code: "cross_tenant", message: "the caller's token is bound to another tenant" };
   }
+  if (caller.signedIn && caller.subject && caller.tenant === undefined && subject.tenant !== undefined)
+    return { code: "cross_tenant", message: "the person who signed in is in no tenant" };
   if (differs(caller.server, environment?.server))
     return unauthenticated("the caller's token is bound to another server");
   if (differs(caller.subject?.id, subject.id))

@@ -1,118 +1,100 @@
 // Subjects from JWTs.
-import { readFile } from "node:fs/promises";
-import {
-  createLocalJWKSet,
-  createRemoteJWKSet,
-  decodeJwt,
-  type JSONWebKeySet,
-  jwtVerify,
-  type JWTVerifyGetKey,
-} from "jose";
+import { decodeJwt, jwtVerify, type JWTVerifyGetKey, type JWTVerifyResult } from "jose";
 import { z } from "zod";
 import type { Subject } from "../call.js";
-import { messageOf } from "../errors.js";
-import { parseJson } from "../json/parse.js";
-import { valueAt } from "../json/pointer.js";
-import type { Json, JsonObject } from "../json/value.js";
+import type { JsonObject } from "../json/value.js";
+import { listClaim, textClaim } from "./claims.js";
+import { issuerKeys } from "./issuer-keys.js";
+import { isSecureUrl } from "./provider.js";
 
-const claimName = z.string().min(1);
+const name = z.string().min(1);
+const names = z.union([name, z.array(name).min(1)]);
 
 export const issuerSchema = z
   .strictObject({
-    issuer: z.string().min(1),
-    audience: z.union([z.string().min(1), z.array(z.string().min(1)).min(1)]),
+    issuer: name,
+    audience: names.optional(),
+    client_id: names.optional(),
     jwks_url: z.url({ protocol: /^https?$/ }).optional(),
     jwks_file: z.string().optional(),
     claims: z
       .strictObject({
-        id: claimName.default("sub"),
-        roles: claimName.default("roles"),
-        tenant: claimName.default("tenant"),
-        agent: claimName.default("act.sub"),
+        id: name.default("sub"),
+        roles: name.default("roles"),
+        tenant: name.default("tenant"),
+        agent: name.default("act.sub"),
       })
       .prefault({}),
+    split_roles: z.boolean().default(true),
+    accept_bound_tokens: z.boolean().default(false),
+    token_type: name.optional(),
   })
-  .refine((issuer) => !issuer.jwks_url !== !issuer.jwks_file, "give one of jwks_url and jwks_file");
+  .refine((it) => it.audience ?? it.client_id, "give audience, or client_id for tokens that have no aud")
+  .refine((it) => !(it.jwks_url && it.jwks_file), "give only one of jwks_url and jwks_file")
+  .refine(
+    (it) => it.jwks_url || it.jwks_file || isSecureUrl(it.issuer),
+    "give jwks_url or jwks_file, or an https issuer whose keys can be discovered",
+  );
 
 export type Issuer = z.infer<typeof issuerSchema>;
 
-/** Rejects with the reason when the token does not prove a subject. */
+/** Rejects with the reason when the token does not prove a subject, and with an OctroiError when it can't be checked. */
 export type VerifySubject = (token: string, now: number) => Promise<Subject>;
 
 const CLOCK_TOLERANCE_S = 5;
-const FETCH_TIMEOUT_MS = 2000;
-/** How often a key file is reread, and the shortest time between fetches for an unknown key id. */
-const REREAD_MS = 1000;
-const URL_MAX_AGE_MS = 300_000;
 
-export async function subjectVerifier(issuers: readonly Issuer[]): Promise<VerifySubject> {
+export async function subjectVerifier(
+  issuers: readonly Issuer[],
+  monotonic = (): number => performance.now(),
+): Promise<VerifySubject> {
   const known = new Map<unknown, { issuer: Issuer; keys: JWTVerifyGetKey }>();
-  for (const issuer of issuers) known.set(issuer.issuer, { issuer, keys: await keysOf(issuer) });
+  for (const issuer of issuers)
+    known.set(issuer.issuer, { issuer, keys: await issuerKeys(issuer, monotonic) });
 
   return async (token, now) => {
     // The claim is unverified here: it only picks the keys to verify with.
     const { issuer, keys } = known.get(decodeJwt(token).iss) ?? {};
     if (!issuer || !keys) throw new Error("its issuer is not one that the service trusts");
-    const { payload } = await jwtVerify(token, keys, {
+    const verified = await jwtVerify(token, keys, {
       issuer: issuer.issuer,
-      audience: issuer.audience,
+      typ: issuer.token_type,
       requiredClaims: ["exp"],
       currentDate: new Date(now),
       clockTolerance: CLOCK_TOLERANCE_S,
     });
-    return subjectOf(payload as JsonObject, issuer.claims);
+    checkAudience(issuer, verified);
+    checkBearer(issuer, verified);
+    return subjectOf(verified.payload as JsonObject, issuer);
   };
 }
 
-async function keysOf({ jwks_url, jwks_file }: Issuer): Promise<JWTVerifyGetKey> {
-  if (jwks_url) {
-    const timing = {
-      timeoutDuration: FETCH_TIMEOUT_MS,
-      cooldownDuration: REREAD_MS,
-      cacheMaxAge: URL_MAX_AGE_MS,
-    };
-    return createRemoteJWKSet(new URL(jwks_url), timing);
-  }
-  let readAt = performance.now();
-  let keys = readKeyFile(jwks_file!);
-  await keys.catch((error: unknown) => {
-    throw new Error(`cannot read the key set ${jwks_file}: ${messageOf(error)}`);
-  });
-  return async (header, token) => {
-    if (performance.now() - readAt > REREAD_MS) [readAt, keys] = [performance.now(), readKeyFile(jwks_file!)];
-    const current = await keys.catch(() => Promise.reject(new Error("its issuer's keys can't be read")));
-    return current(header, token);
-  };
+function checkAudience({ audience = [], client_id = [] }: Issuer, { payload }: JWTVerifyResult): void {
+  const [claim, accepted] = payload.aud === undefined ? ["client_id", client_id] : ["aud", audience];
+  const given: unknown[] = [payload[claim]].flat();
+  if (![accepted].flat().some((each) => given.includes(each)))
+    throw new Error(
+      claim === "aud" ? "its aud is not this service's" : "it has no aud, and no accepted client_id",
+    );
 }
 
-async function readKeyFile(path: string): Promise<JWTVerifyGetKey> {
-  return createLocalJWKSet(parseJson(await readFile(path)) as JSONWebKeySet);
+/** A provider signs other tokens with the same keys and the same audience. */
+function checkBearer(issuer: Issuer, { payload, protectedHeader }: JWTVerifyResult): void {
+  if (payload.events !== undefined || /(^|\/)(logout|secevent)\+jwt$/i.test(protectedHeader.typ ?? ""))
+    throw new Error("it is a logout token or another event, not an access token");
+  if (payload.cnf !== undefined && !issuer.accept_bound_tokens)
+    throw new Error(
+      "it is bound to a key (cnf): set accept_bound_tokens only if a front end checks the proof",
+    );
 }
 
-function subjectOf(payload: JsonObject, claims: Issuer["claims"]): Subject {
-  // Namespaced claims are URLs with dots, so try the whole name before a dotted path.
-  const read = (name: string): Json | undefined =>
-    valueAt(payload, [name]) ?? valueAt(payload, name.split(".")) ?? undefined;
-  const text = (name: string): string | undefined => {
-    const value = read(name);
-    if (value === undefined || typeof value === "string") return value || undefined;
-    throw new Error(`its claim ${name} is not a string`);
-  };
-  const id = text(claims.id);
+function subjectOf(payload: JsonObject, { claims, split_roles }: Issuer): Subject {
+  const id = textClaim(payload, claims.id);
   if (id === undefined) throw new Error(`it has no claim ${claims.id}`);
+  const roles = listClaim(payload, claims.roles, split_roles);
   return {
     id,
-    roles: rolesOf(read(claims.roles), claims.roles),
-    tenant: text(claims.tenant),
-    agent: text(claims.agent),
+    roles: roles.length > 0 ? roles : undefined,
+    tenant: textClaim(payload, claims.tenant),
+    agent: textClaim(payload, claims.agent),
   };
-}
-
-/** Accepts a list, or space-separated names as in `scope`. */
-function rolesOf(value: Json | undefined, name: string): string[] | undefined {
-  const roles = typeof value === "string" ? (value.match(/\S+/g) ?? []) : (value ?? []);
-  if (!Array.isArray(roles) || !roles.every((role) => typeof role === "string")) {
-    throw new Error(`its claim ${name} is not a list of strings`);
-  }
-  return roles.length > 0 ? roles : undefined;
 }

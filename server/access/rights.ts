@@ -24,21 +24,40 @@ export type Role = keyof typeof ROLES;
 
 export const ROLE_NAMES = Object.keys(ROLES) as Role[];
 
-/** An authenticated token, with its role and bindings. */
+export const ALL_RIGHTS = [...new Set(ROLE_NAMES.flatMap(rightsOf))];
+
+/** An authenticated token or person, with its role and bindings. */
 export interface Caller extends Actor {
   role: Role;
   server?: string;
   subject?: { id: string; roles: string[] };
+  /** Present for a person whom the identity provider vouched for. `id` is then their session's. */
+  signedIn?: true;
 }
 
 export function rightsOf(role: Role): readonly Right[] {
   return ROLES[role].rights;
 }
 
-/** Passes if the caller has any one of `rights`. */
-export function requireRight(caller: Caller, rights: readonly Right[]): void {
+/** The first of `callers` that has any one of `rights`. */
+export function callerWithRight(callers: readonly Caller[], rights: readonly Right[]): Caller {
   const qualifies = (role: Role): boolean => rights.some((right) => rightsOf(role).includes(right));
-  if (qualifies(caller.role)) return;
-  const message = `this needs a token with the role ${ROLE_NAMES.filter(qualifies).join(" or ")}, not ${caller.role}`;
+  const caller = callers.find(({ role }) => qualifies(role));
+  if (caller) return caller;
+  const [needed, held] = [ROLE_NAMES.filter(qualifies), callers.map(({ role }) => role)];
+  const what = callers[0]!.signedIn ? "a sign-in" : "a token";
+  const message = `this needs ${what} with the role ${needed.join(" or ")}, not ${held.join(" or ")}`;
   throw new OctroiError("forbidden", "forbidden", message);
+}
+
+export interface Viewer extends Caller {
+  /** A person who signed in to the console may have several. */
+  roles: Role[];
+  rights: Right[];
+}
+
+export function viewerOf(callers: readonly Caller[]): Viewer {
+  const roles = callers.map(({ role }) => role);
+  const subject = callers.find((caller) => caller.subject)?.subject;
+  return { ...callers[0]!, subject, roles, rights: [...new Set(roles.flatMap(rightsOf))] };
 }

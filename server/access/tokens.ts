@@ -60,7 +60,7 @@ export function newSecret(): string {
 }
 
 /** A token has 256 random bits, so a fast hash protects it as well as a slow one would. */
-function digestOf(token: string): string {
+export function digestOf(token: string): string {
   return hash("sha256", token);
 }
 
@@ -107,8 +107,7 @@ export async function listTokens(db: Queryable): Promise<Token[]> {
 }
 
 export interface Tokens extends Follower {
-  /** Finds the caller that an `Authorization` header names. */
-  authenticate(authorization: string | undefined): Caller;
+  authenticate(secret: string): Caller;
 }
 
 /** `adminToken` is not stored, so it stops working once it is no longer set. */
@@ -129,14 +128,19 @@ export function followTokens(clock: Clock, adminToken: string | undefined): Toke
         expiresAt: Infinity,
       });
     },
-    authenticate(authorization = "") {
-      if (!/^bearer /i.test(authorization)) throw refused("send a token as `Authorization: Bearer TOKEN`");
-      const known = byDigest.get(digestOf(authorization.slice("bearer ".length).trim()));
+    authenticate(secret) {
+      const known = byDigest.get(digestOf(secret));
       if (!known) throw refused("the token is unknown or was revoked");
       if (known.expiresAt <= clock()) throw refused("the token has expired");
       return known.caller;
     },
   };
+}
+
+/** The secret in an `Authorization` header. */
+export function bearerOf(authorization = ""): string {
+  if (!/^bearer /i.test(authorization)) throw refused("send a token as `Authorization: Bearer TOKEN`");
+  return authorization.slice("bearer ".length).trim();
 }
 
 function refused(message: string): OctroiError {

@@ -37,6 +37,18 @@ export async function listApprovals(
   return approvals.map((approval) => approvalView(approval, now));
 }
 
+/** One request, for an approver who could answer it. */
+export async function showApproval(
+  db: Queryable,
+  caller: Caller,
+  id: string,
+  now: number,
+): Promise<ApprovalView> {
+  const approval = await findApproval(db, id, caller.tenant);
+  checkApprover(caller, approval);
+  return approvalView(approval, now);
+}
+
 export interface Answer {
   id: string;
   status: "approved" | "refused";
@@ -50,7 +62,7 @@ export function answerApproval(
   now: number,
 ): Promise<ApprovalView> {
   return recorder.transact(`approval ${id}`, async (tx) => {
-    const approval = await lockApproval(tx, id, by.tenant);
+    const approval = await findApproval(tx, id, by.tenant, "FOR UPDATE");
     checkApprover(by, approval, status);
     checkWaiting(approval, now);
     const decidedBy = by.subject?.id ?? actorName(by);
@@ -68,9 +80,14 @@ export function answerApproval(
   });
 }
 
-async function lockApproval(tx: Queryable, id: string, tenant: string | undefined): Promise<Approval> {
+async function findApproval(
+  tx: Queryable,
+  id: string,
+  tenant: string | undefined,
+  lock = "",
+): Promise<Approval> {
   const [approval] = await tx.query<Approval>(
-    `SELECT ${APPROVAL_COLUMNS} FROM octroi.approvals WHERE id = $1 AND ($2::text IS NULL OR tenant = $2) FOR UPDATE`,
+    `SELECT ${APPROVAL_COLUMNS} FROM octroi.approvals WHERE id = $1 AND ($2::text IS NULL OR tenant = $2) ${lock}`,
     [isId(id) ? id : null, columnText(tenant)],
   );
   if (approval) return approval;
@@ -81,7 +98,7 @@ async function lockApproval(tx: Queryable, id: string, tenant: string | undefine
   );
 }
 
-function checkApprover({ subject }: Caller, approval: Approval, status: Answer["status"]): void {
+function checkApprover({ subject }: Caller, approval: Approval, status?: Answer["status"]): void {
   if (!subject) return;
   const { andRoles = [] } = status === "approved" ? (JSON.parse(approval.call) as ShownCall) : {};
   const lacking = [approval.roles, ...andRoles].find(

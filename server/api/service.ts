@@ -1,4 +1,6 @@
 import type { Logger } from "pino";
+import type { SignInParts } from "../access/sign-in/parts.js";
+import type { AuthenticateSession } from "../access/sign-in/sessions.js";
 import type { Tokens } from "../access/tokens.js";
 import type { Checkpointer } from "../audit/evidence/checkpointer.js";
 import type { Pipeline } from "../decision/pipeline.js";
@@ -9,11 +11,18 @@ import type { Clock } from "../time/clock.js";
 /** The parts of the service that the APIs use. */
 export interface Service extends Pipeline {
   tokens: Tokens;
+  /** Present when people can sign in through an identity provider. */
+  signIn?: SignIn;
   checkpointer: Checkpointer;
   /** The earliest that it may really be, if a clock is wrong or has jumped. */
   earliestTime: Clock;
   /** Why this replica should get no traffic; undefined when it should. */
   notReady(): string | undefined;
+}
+
+export interface SignIn extends SignInParts {
+  publicUrl: string;
+  authenticate: AuthenticateSession;
 }
 
 export interface Tls {

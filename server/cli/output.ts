@@ -1,19 +1,9 @@
 // What commands print. Text from a model or a caller can't move the cursor or hide its own characters.
 import { messageOf } from "../errors.js";
+import { visible } from "../json/visible.js";
 
 export interface Output {
   json?: boolean;
-}
-
-const UNSEEN = /(?! )[\p{Cc}\p{Cf}\p{Cs}\p{Z}\p{Default_Ignorable_Code_Point}]/gu;
-
-function escaped(character: string): string {
-  return character.replace(/[^]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
-}
-
-/** One line in which every character can be seen. */
-export function visible(text: string): string {
-  return text.replace(UNSEEN, escaped);
 }
 
 /** Prints `value` as JSON when that was asked for, and else the lines that describe it. */

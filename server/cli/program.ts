@@ -5,12 +5,14 @@ import { addAuditCommands } from "./commands/audit.js";
 import { addBundleFileCommands } from "./commands/bundle-files.js";
 import { addDecideCommand } from "./commands/decide.js";
 import { addIncidentCommands } from "./commands/incident.js";
+import { addLoginCommands } from "./commands/login.js";
 import { addManifestCommands } from "./commands/manifest.js";
 import { addPolicyCommands } from "./commands/policy.js";
 import { addProxyCommand } from "./commands/proxy.js";
 import { addSimulationCommands } from "./commands/simulation.js";
 import { addRolloutCommands } from "./commands/rollout.js";
 import { addServeCommand } from "./commands/serve.js";
+import { addSessionCommands } from "./commands/session.js";
 import { addTokenCommands } from "./commands/token.js";
 import { subcommand } from "./help.js";
 
@@ -36,6 +38,8 @@ const bundle = subcommand(
 addBundleFileCommands(program, bundle);
 addRolloutCommands(bundle);
 addSimulationCommands(bundle);
+addLoginCommands(program);
+addSessionCommands(program);
 addTokenCommands(program);
 addDecideCommand(program);
 addAuditCommands(program);

@@ -4,16 +4,18 @@ import http, { type IncomingMessage } from "node:http";
 import https from "node:https";
 import { json, text } from "node:stream/consumers";
 import type { Command } from "commander";
+import { commandTokens, DEFAULT_URL, serviceUrls, trimUrl } from "../credentials.js";
 import { messageOf } from "../errors.js";
 import type { Serialized } from "../json/raw.js";
 import { subcommand } from "./help.js";
-
-const DEFAULT_URL = "http://127.0.0.1:8750";
 
 export interface ServiceRequest {
   query?: Record<string, string | number | boolean | undefined>;
   /** Bytes are sent unchanged, and anything else as JSON. */
   body?: unknown;
+  /** In place of the usual service, and of the usual tokens to try in turn. */
+  base?: string;
+  tokens?: string[];
 }
 
 /** Adds a subcommand that calls the service at OCTROI_URL. */
@@ -27,43 +29,49 @@ export function serviceCommand(
     .option("--json", "print JSON")
     .addHelpText(
       "after",
-      `\nIt calls the service at OCTROI_URL (default: ${DEFAULT_URL}) with OCTROI_TOKEN.`,
+      `\nIt calls the service at OCTROI_URL (default: ${DEFAULT_URL}) with OCTROI_TOKEN, or as \`octroi login\` signed in.`,
     );
+}
+
+export function serviceUrl(): string {
+  // OCTROI_URL may list several replicas, as it does for the clients.
+  const url = trimUrl(serviceUrls().split(",")[0]!);
+  if (/^https?:\/\//.test(url)) return url;
+  throw new Error(`OCTROI_URL must be the service's HTTP address, such as ${DEFAULT_URL}`);
 }
 
 /** Resolves to a successful response, whose body is still to be read. */
 export async function requestService(
   method: string,
   path: string,
-  { query = {}, body }: ServiceRequest = {},
+  { query = {}, body, base = serviceUrl(), tokens = commandTokens() }: ServiceRequest = {},
 ): Promise<IncomingMessage> {
-  // OCTROI_URL may list several replicas, as it does for the clients.
-  const base = (process.env.OCTROI_URL || DEFAULT_URL).split(",")[0]!.trim().replace(/\/+$/, "");
-  const token = process.env.OCTROI_TOKEN?.trim();
-  if (!/^https?:\/\//.test(base))
-    throw new Error(`OCTROI_URL must be the service's HTTP address, such as ${DEFAULT_URL}`);
-  if (!token) throw new Error("set OCTROI_TOKEN to a token of the service");
   const given = Object.entries(query).flatMap(([name, value]) =>
     value === undefined ? [] : [[name, String(value)]],
   );
   const search = given.length > 0 ? `?${new URLSearchParams(given as [string, string][]).toString()}` : "";
-
+  const [token, ...others] = tokens;
   const response = await send(method, base + path + search, token, body).catch((error: unknown) => {
     throw new Error(`cannot reach ${base} (${messageOf(error)}): start the service, or set OCTROI_URL`);
   });
   if (response.statusCode! < 300) return response;
-  const problem = (await json(response).catch(() => ({}))) as { code?: string; detail?: string };
-  throw new Error(
-    problem.detail
-      ? `${problem.detail} (${problem.code})`
-      : `${base} answered ${response.statusCode}: is it Octroi?`,
-  );
+  const { code, detail } = (await json(response).catch(() => ({}))) as { code?: string; detail?: string };
+  // A person may be signed in once for each role.
+  if (others.length > 0 && (code === "forbidden" || code === "invalid_token"))
+    return requestService(method, path, { query, body, base, tokens: others });
+  const message = detail ? `${detail} (${code})` : `${base} answered ${response.statusCode}: is it Octroi?`;
+  throw Object.assign(new Error(message), { code });
 }
 
 /** Not `fetch`, which takes longer to load than the rest of a command takes to run. */
-async function send(method: string, url: string, token: string, body: unknown): Promise<IncomingMessage> {
+async function send(
+  method: string,
+  url: string,
+  token: string | undefined,
+  body: unknown,
+): Promise<IncomingMessage> {
   const request = (url.startsWith("https:") ? https : http)
-    .request(url, { method, headers: { authorization: `Bearer ${token}` } })
+    .request(url, { method, headers: token ? { authorization: `Bearer ${token}` } : {} })
     .end(body instanceof Uint8Array ? body : JSON.stringify(body));
   // The service may answer with an error before the body is sent. Ignore the write that then fails.
   request.on("error", () => {});

@@ -1,5 +1,6 @@
 // A decision as the caller is told it.
 import { type Decision, exceeds } from "../call.js";
+import { approvalUrl } from "../state/approvals.js";
 import { isoTime } from "../time/clock.js";
 import type { CallContext } from "./context.js";
 import type { Pipeline } from "./pipeline.js";
@@ -8,7 +9,7 @@ import { secretsIn, uncheckedSecrets } from "./secrets.js";
 import { issueTicket } from "./ticket.js";
 
 export function answerOf(
-  { key, limits }: Pipeline,
+  { key, limits, publicUrl }: Pipeline,
   context: CallContext,
   { allow, reasons, action, evaluated }: PolicyResult,
   decisionId: string,
@@ -22,6 +23,7 @@ export function answerOf(
         id: approval.id,
         status: approval.status as "pending" | "refused",
         expiresAt: approval.expiresAt,
+        url: approvalUrl(publicUrl, approval.id),
       };
     if (context.previous) decision.previous = context.previous;
     if (context.retryAt) decision.retryAt = context.retryAt;

@@ -36,6 +36,8 @@ export async function filterTools(
     now,
   );
   if (refusal?.code === "cross_tenant") throw new OctroiError("forbidden", refusal.code, refusal.message);
+  if (refusal?.code === "unavailable")
+    throw new OctroiError("unavailable", "provider_unavailable", refusal.message);
   if (refusal) throw new OctroiError("unauthenticated", "invalid_subject_token", refusal.message);
   assertNoDoubt(pipeline.replica);
   return withRevision(pipeline, async (revision) => {

@@ -54,8 +54,10 @@ export interface Pipeline extends Rollout {
   metrics: Metrics;
   limits: Limits;
   /** How much work may be in progress at once. */
-  capacity: Record<"decisions" | "bytes" | "replays", Capacity>;
+  capacity: Record<"decisions" | "bytes" | "replays" | "signIns", Capacity>;
   shadowing: Shadowing;
+  /** Where people reach the console, for links to it. */
+  publicUrl?: string;
   /** Counts and logs a failure, and returns what its caller may be told. */
   report: (error: unknown) => OctroiError;
 }

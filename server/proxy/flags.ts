@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { validateHeaderName, validateHeaderValue } from "node:http";
 import ipaddr from "ipaddr.js";
 import { codeOf, type GuardOptions, Octroi, remedyFor } from "../../clients/typescript/src/guard/index.js";
+import { enforcerAccess } from "../credentials.js";
 import { messageOf, OctroiError } from "../errors.js";
 import { parseDuration } from "../time/duration.js";
 import { exactJson } from "./exact-json.js";
@@ -57,12 +58,9 @@ export function guardOptions(flags: ProxyFlags): GuardOptions {
 }
 
 function connectService({ timeout, tlsCa, tlsCert, tlsKey }: ProxyFlags): Octroi {
-  const { OCTROI_URL: url, OCTROI_TOKEN: token } = process.env;
-  check(token, "set OCTROI_TOKEN to an enforcer's token");
   const [ca, cert, key] = [tlsCa, tlsCert, tlsKey].map((path) => (path ? readFileSync(path) : undefined));
   return new Octroi({
-    url: url || "http://127.0.0.1:8750",
-    token,
+    ...enforcerAccess(),
     timeoutMs: duration("--timeout", timeout),
     tls: { ca, cert, key },
     json: exactJson,

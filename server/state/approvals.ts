@@ -100,6 +100,10 @@ export async function voidApprovals(
   return voided.map(({ id }) => id);
 }
 
+export function approvalUrl(publicUrl: string | undefined, id: string): string | undefined {
+  return publicUrl && `${publicUrl}/console/#/approvals/${id}`;
+}
+
 export function approvalView(approval: Approval, now: number): ApprovalView {
   const { id, roles, decisionId, decidedBy, decidedAt, createdAt, expiresAt } = approval;
   const lapsed = expiresAt.getTime() <= now && ["pending", "approved"].includes(approval.status);

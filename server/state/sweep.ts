@@ -8,6 +8,7 @@ const LIFETIMES = [
   ["claims", "expires_at", 0],
   ["budgets", "expires_at", 0],
   ["labels", "expires_at", 0],
+  ["sessions", "expires_at", 0],
   // An approver can still look back at these.
   ["approvals", "expires_at", DAY_MS],
   // An ended block still voids the tickets that were issued before it ended.

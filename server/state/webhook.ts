@@ -3,11 +3,16 @@ import { createHmac } from "node:crypto";
 import type { Logger } from "pino";
 import { messageOf } from "../errors.js";
 import type { Queryable } from "../store/database.js";
-import { type Approval, APPROVAL_COLUMNS, approvalView } from "./approvals.js";
+import { type Approval, APPROVAL_COLUMNS, approvalUrl, approvalView } from "./approvals.js";
+import { slackMessage } from "./slack.js";
 
 export interface Webhook {
   url: string;
-  secret: string;
+  secret?: string;
+  format: "json" | "slack";
+  signature: "text" | "standard";
+  /** For the link to each request. */
+  publicUrl?: string;
 }
 
 const TIMEOUT_MS = 5000;
@@ -45,20 +50,27 @@ export async function announceApprovals(
   );
 }
 
-async function deliver({ url, secret }: Webhook, approval: Approval, now: number): Promise<void> {
-  const body = JSON.stringify({ type: "approval.requested", approval: approvalView(approval, now) });
+function signatureOf({ secret, signature }: Webhook, text: string): string {
+  // Standard Webhooks takes the secret as base64, where Octroi's first format takes it as it is written.
+  const key = signature === "standard" ? Buffer.from(secret!.replace(/^whsec_/, ""), "base64") : secret!;
+  return `v1,${createHmac("sha256", key).update(text).digest("base64")}`;
+}
+
+async function deliver(webhook: Webhook, stored: Approval, now: number): Promise<void> {
+  const { id } = stored;
+  const approval = { ...approvalView(stored, now), url: approvalUrl(webhook.publicUrl, id) };
+  const body = JSON.stringify(
+    webhook.format === "slack" ? slackMessage(approval) : { type: "approval.requested", approval },
+  );
   const timestamp = String(Math.floor(now / 1000));
-  const signature = createHmac("sha256", secret)
-    .update(`${approval.id}.${timestamp}.${body}`)
-    .digest("base64");
-  const response = await fetch(url, {
+  const response = await fetch(webhook.url, {
     method: "POST",
     body,
     headers: {
       "content-type": "application/json",
-      "webhook-id": approval.id,
+      "webhook-id": id,
       "webhook-timestamp": timestamp,
-      "webhook-signature": `v1,${signature}`,
+      ...(webhook.secret && { "webhook-signature": signatureOf(webhook, `${id}.${timestamp}.${body}`) }),
     },
     redirect: "error",
     signal: AbortSignal.timeout(TIMEOUT_MS),

@@ -50,5 +50,5 @@ async function grantToService(tx: Transaction, name: string): Promise<void> {
     GRANT SELECT, INSERT ON octroi.records, octroi.payloads, octroi.bundles, octroi.activations TO ${role};
     GRANT UPDATE (archive, key_id) ON octroi.bundles TO ${role};
     GRANT SELECT, INSERT, UPDATE, DELETE ON octroi.tokens, octroi.blocks, octroi.control, octroi.replicas, octroi.claims,
-      octroi.budgets, octroi.labels, octroi.approvals TO ${role}`);
+      octroi.budgets, octroi.labels, octroi.approvals, octroi.sessions TO ${role}`);
 }

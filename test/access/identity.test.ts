@@ -77,7 +77,6 @@ describe("a subjectToken", () => {
     ["is not valid yet", () => key.sign({ nbf: key.claims.exp })],
     ["is for another audience", () => key.sign({ aud: "mail" })],
     ["is from an unknown issuer", () => key.sign({ iss: "other" })],
-    ["has keys that can't be reached", () => key.sign({ iss: "gone" })],
     ["is signed by another key", () => impostor.sign()],
     ["is unsigned", () => new UnsecuredJWT(key.claims).encode()],
     [
@@ -94,6 +93,12 @@ describe("a subjectToken", () => {
     expect((await decided({ subjectToken: await make(), subject: { id: "u-1" } })).code).toBe(
       "unauthenticated",
     );
+  });
+
+  test("whose keys can't be fetched is denied as unavailable, and a listing is told to try again", async () => {
+    const subjectToken = await key.sign({ iss: "gone" });
+    expect(await decided({ subjectToken })).toMatchObject({ allow: false, code: "unavailable" });
+    expect((await service.api("POST", "/v1/tools/filter", { body: { subjectToken } })).status).toBe(503);
   });
 
   test("can be required", async () => {

@@ -10,7 +10,7 @@ const ROLES = ["enforcer", "publisher", "auditor", "approver", "responder", "met
 /** Who may use each route, written out apart from the source. A route that is missing here fails the test. */
 const MAY = {
   enforcer: [
-    ...["decide", "decide/batch", "complete", "screen", "tools/filter", "redeem"].map(
+    ...["decide", "decide/batch", "complete", "screen", "tools/filter", "paths", "redeem"].map(
       (path) => `POST /v1/${path}`,
     ),
     "POST /access/v1/evaluation",
@@ -37,7 +37,12 @@ const MAY = {
   ],
   "auditor responder": ["GET /v1/decisions", "GET /v1/acts", "GET /v1/overview", "GET /v1/decisions/{id}"],
   "publisher auditor responder": ["GET /v1/tools", "POST /v1/try"],
-  approver: ["GET /v1/approvals", "POST /v1/approvals/{id}/refuse", "POST /v1/approvals/{id}/approve"],
+  approver: [
+    "GET /v1/approvals",
+    "GET /v1/approvals/{id}",
+    "POST /v1/approvals/{id}/refuse",
+    "POST /v1/approvals/{id}/approve",
+  ],
   responder: [
     "POST /v1/blocks",
     "GET /v1/blocks",
@@ -49,10 +54,13 @@ const MAY = {
     "POST /v1/tokens",
     "GET /v1/tokens",
     "DELETE /v1/tokens/{id}",
+    "GET /v1/sessions",
+    "DELETE /v1/sessions",
+    "DELETE /v1/sessions/{id}",
     "POST /v1/audit/prune",
     "POST /v1/audit/erase",
   ],
-  [ROLES.join(" ")]: ["GET /v1/whoami"],
+  [ROLES.join(" ")]: ["GET /v1/whoami", "POST /v1/sign-out"],
 };
 const NOT_EVEN_AN_ADMIN = "POST /v1/approvals/{id}/approve";
 

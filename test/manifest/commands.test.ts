@@ -6,7 +6,7 @@ import { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
 import { ListToolsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import { parse } from "yaml";
-import { visible } from "../../server/cli/output.js";
+import { visible } from "../../server/json/visible.js";
 import { draftManifest } from "../../server/manifest/draft.js";
 import { describeDrift, findDrift } from "../../server/manifest/drift.js";
 import { parseSettingsFile, readSettingsFile } from "../../server/manifest/file.js";

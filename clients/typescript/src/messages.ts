@@ -79,7 +79,8 @@ export interface Decision {
   subject?: Subject;
   expiresAt?: string;
   ticket?: string;
-  approval?: { id: string; status: "pending" | "refused"; expiresAt?: string };
+  /** `url` is the request's page in the console, if the service has a `public_url`. */
+  approval?: { id: string; status: "pending" | "refused"; expiresAt?: string; url?: string };
   previous?: { decisionId: string; result?: unknown };
   retryAt?: string;
 }

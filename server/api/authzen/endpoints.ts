@@ -68,7 +68,7 @@ function serving(answer: typeof evaluation): Endpoint["serve"] {
     try {
       const requestId = request.headers["x-request-id"];
       if (requestId !== undefined) response.setHeader("x-request-id", requestId);
-      const caller = authorize(service, request, DECIDE);
+      const caller = await authorize(service, request, DECIDE);
       if (!/^application\/json\s*(;|$)/i.test(request.headers["content-type"] ?? ""))
         throw new OctroiError("invalid", "invalid_request", "the Content-Type must be application/json");
       const answered = await withBody(service, caller, request, service.limits.requestBytes, (body) =>

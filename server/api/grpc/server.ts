@@ -1,9 +1,12 @@
 import type { ServerHttp2Stream } from "node:http2";
 import { promisify } from "node:util";
 import * as grpc from "@grpc/grpc-js";
-import { type Caller, requireRight } from "../../access/rights.js";
+import { type Caller, callerWithRight } from "../../access/rights.js";
+import { sessionIdOf } from "../../access/sign-in/secret.js";
+import { bearerOf } from "../../access/tokens.js";
 import { tooLarge } from "../../decision/requests.js";
 import { type ErrorKind, OctroiError } from "../../errors.js";
+import { authenticate } from "../authenticate.js";
 import { NATIVE_CALLS } from "../native.js";
 import { type Address, hostAndPort, type Listener, type Service, type Tls } from "../service.js";
 import { DecisionServiceService } from "./gen/octroi/v1/decision.js";
@@ -72,7 +75,7 @@ async function answer(
   { metadata, request }: grpc.ServerUnaryCall<Buffer, Buffer>,
 ): Promise<Buffer> {
   const call = NATIVE_CALLS[method];
-  const caller = authorize(service, metadata);
+  const caller = callerWithRight(await authenticate(service, header(metadata, "authorization")), ["decide"]);
   if (request.length > service.limits[call.limit]) throw tooLarge("the request", service.limits[call.limit]);
   service.capacity.bytes.take(caller.id, request.length);
   try {
@@ -92,7 +95,7 @@ function admissionInterceptor(service: Service): grpc.ServerInterceptor {
     if (!path.startsWith("/octroi.")) return new grpc.ServerInterceptingCall(call);
     // grpc-js buffers whole messages, with no public way to count or stop the bytes, so use its stream.
     const { stream } = call as unknown as { stream: ServerHttp2Stream };
-    let caller: Caller | undefined;
+    let caller: Pick<Caller, "id"> | undefined;
     let held = 0;
     const timer = setTimeout(
       () => refuse(new OctroiError("invalid", "too_slow", "the request took too long to arrive")),
@@ -124,7 +127,7 @@ function admissionInterceptor(service: Service): grpc.ServerInterceptor {
     const listener: grpc.ServerListener = {
       onReceiveMetadata(metadata, next) {
         try {
-          caller = authorize(service, metadata);
+          caller = senderOf(service, metadata);
         } catch (error) {
           return refuse(error);
         }
@@ -141,10 +144,11 @@ function admissionInterceptor(service: Service): grpc.ServerInterceptor {
   };
 }
 
-function authorize(service: Service, metadata: grpc.Metadata): Caller {
-  const caller = service.tokens.authenticate(header(metadata, "authorization"));
-  requireRight(caller, ["decide"]);
-  return caller;
+/** Whose capacity a message counts against as it arrives. A session is looked up only once it has arrived. */
+function senderOf({ key, tokens }: Service, metadata: grpc.Metadata): Pick<Caller, "id"> {
+  const secret = bearerOf(header(metadata, "authorization"));
+  const id = sessionIdOf(key, secret);
+  return id ? { id } : callerWithRight([tokens.authenticate(secret)], ["decide"]);
 }
 
 function header(metadata: grpc.Metadata, name: string): string | undefined {

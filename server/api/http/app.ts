@@ -7,6 +7,7 @@ import { ENDPOINTS } from "./endpoints.js";
 import { sendProblem } from "./exchange.js";
 import { handlerOf } from "./route.js";
 import { ROUTES } from "./routes/index.js";
+import { signInRoutes } from "./sign-in.js";
 
 export function createApp(service: Service): Express {
   const app = express().disable("x-powered-by");
@@ -16,6 +17,7 @@ export function createApp(service: Service): Express {
   });
 
   app.use("/console", consolePages());
+  app.use("/auth", signInRoutes(service));
   for (const endpoint of ENDPOINTS) {
     app[endpoint.method](endpoint.path.replace(REST_OF_PATH, "{/*path}"), (request, response) =>
       endpoint.serve(service, request, response),

@@ -1,11 +1,13 @@
 // Reading a request and writing its answer, on node:http alone.
 import { type IncomingMessage, type ServerResponse, STATUS_CODES } from "node:http";
-import { type Caller, requireRight, type Right } from "../../access/rights.js";
+import { type Caller, callerWithRight, type Right } from "../../access/rights.js";
 import type { Origin } from "../../decision/pipeline.js";
 import { tooLarge } from "../../decision/requests.js";
 import { type ErrorKind, OctroiError } from "../../errors.js";
 import { stringify } from "../../json/raw.js";
+import { authenticate } from "../authenticate.js";
 import type { Service } from "../service.js";
+import { sessionInCookie } from "./cookies.js";
 
 export const HTTP_STATUS: Record<ErrorKind, number> = {
   invalid: 400,
@@ -21,10 +23,16 @@ export const HTTP_STATUS: Record<ErrorKind, number> = {
 const LARGE_ANSWER = 64 * 1024;
 const UNREAD_MS = 15_000;
 
-export function authorize(service: Service, request: IncomingMessage, rights: readonly Right[]): Caller {
-  const caller = service.tokens.authenticate(request.headers.authorization);
-  requireRight(caller, rights);
-  return caller;
+export function callersOf(service: Service, request: IncomingMessage): Caller[] | Promise<Caller[]> {
+  return authenticate(service, request.headers.authorization, sessionInCookie(service.signIn, request));
+}
+
+export async function authorize(
+  service: Service,
+  request: IncomingMessage,
+  rights: readonly Right[],
+): Promise<Caller> {
+  return callerWithRight(await callersOf(service, request), rights);
 }
 
 export function originOf(request: IncomingMessage, caller: Caller, api: Origin["api"]): Origin {
@@ -34,7 +42,7 @@ export function originOf(request: IncomingMessage, caller: Caller, api: Origin["
 /** Runs `work` on the whole body, whose bytes count against the caller's share until `work` is done. */
 export async function withBody<T>(
   { capacity }: Service,
-  caller: Caller,
+  caller: Pick<Caller, "id">,
   request: IncomingMessage,
   maxBytes: number,
   work: (body: Buffer) => Promise<T> | T,

@@ -12,7 +12,7 @@ export async function answerNative(
   response: ServerResponse,
 ): Promise<void> {
   try {
-    const caller = authorize(service, request, DECIDE);
+    const caller = await authorize(service, request, DECIDE);
     const answer = await withBody(service, caller, request, service.limits[call.limit], (body) =>
       call.run(service, originOf(request, caller, "http"), {
         bytes: body.length,

@@ -46,7 +46,7 @@ export function route<Query, Body>(definition: Route<Query, Body>): Route {
 
 export function handlerOf(service: Service, route: Route): RequestHandler {
   return async (request, response) => {
-    const caller = authorize(service, request, route.rights);
+    const caller = await authorize(service, request, route.rights);
     // HTML forms send blank fields, which mean "not set".
     const given = Object.entries(request.query).filter(([, value]) => value !== "");
     const query = checked(route.query ?? NO_QUERY, Object.fromEntries(given));

@@ -66,7 +66,7 @@ function serving(limit: "requestBytes" | "batchBytes", answer: (asked: Asked) =>
   const serve: Endpoint["serve"] = async (service, request, response) => {
     let reply: Reply;
     try {
-      const caller = authorize(service, request, DECIDE);
+      const caller = await authorize(service, request, DECIDE);
       const origin = originOf(request, caller, "opa");
       const maxBytes = service.limits[limit];
       reply = await withBody(service, caller, request, maxBytes, (bytes) =>

@@ -34,7 +34,9 @@ export const decisionSchema = z
     name: text.describe("The normalized URI of a resource, when it differs from the request's."),
     expiresAt: time.optional(),
     ticket: text.describe("A single-use nonce, on an allowed write or destructive call."),
-    approval: z.object({ id: z.string(), status: z.string(), expiresAt: time }).optional(),
+    approval: z
+      .object({ id: z.string(), status: z.string(), expiresAt: time, url: z.string().optional() })
+      .optional(),
     previous: z.object({ decisionId: z.string(), result }).optional(),
     retryAt: time.optional().describe("When an exhausted budget opens again."),
     subject: subject.optional().describe("Present when a token or a binding supplied part of it."),

@@ -3,7 +3,8 @@ import { readFile } from "node:fs/promises";
 import type { Command } from "commander";
 import type { Rolled } from "../../control/rollout.js";
 import type { BundleList } from "../../control/rollout.js";
-import { type Output, print, table, visible } from "../output.js";
+import { visible } from "../../json/visible.js";
+import { type Output, print, table } from "../output.js";
 import { callService, serviceCommand, servicePath } from "../service.js";
 
 export function addRolloutCommands(bundle: Command): void {

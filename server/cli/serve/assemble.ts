@@ -3,8 +3,10 @@ import { hostname } from "node:os";
 import type { Logger } from "pino";
 import { sharedCapacity } from "../../access/capacity.js";
 import { subjectVerifier } from "../../access/issuers.js";
+import type { SignInParts } from "../../access/sign-in/parts.js";
+import { sessionAuthenticator, type SessionCache } from "../../access/sign-in/sessions.js";
 import { followTokens } from "../../access/tokens.js";
-import { errorReporter, type Service } from "../../api/service.js";
+import { errorReporter, type Service, type SignIn } from "../../api/service.js";
 import { createCheckpointer } from "../../audit/evidence/checkpointer.js";
 import { decidedFinder } from "../../audit/history.js";
 import type { AuditKey } from "../../audit/key.js";
@@ -49,6 +51,7 @@ export async function assemble(materials: Materials): Promise<Service> {
   };
 
   const tokens = followTokens(clock, materials.adminToken);
+  const sessions: SessionCache = new Map();
   const blocks = followBlocks();
   const revisions = followRevisions(loadOptions(materials.trusted, settings.limits), log);
   const running = (): { revision?: string; shadow?: string } => ({
@@ -59,7 +62,7 @@ export async function assemble(materials: Materials): Promise<Service> {
   const replica = await startReplica({
     store,
     name,
-    followers: [tokens, blocks, revisions],
+    followers: [tokens, blocks, revisions, { refresh: () => Promise.resolve(sessions.clear()) }],
     running,
     time,
     heartbeatMs: timing.intervals.heartbeat,
@@ -76,6 +79,7 @@ export async function assemble(materials: Materials): Promise<Service> {
   // One caller may use half of each capacity, which fits three results or one bundle of the largest size.
   const capacity = {
     decisions: sharedCapacity(settings.limits.decisions_in_flight, "decisions"),
+    signIns: sharedCapacity(256, "sign-ins"),
     replays: sharedCapacity(4, "replays"),
     bytes: sharedCapacity(
       2 * Math.max(3 * limits.resultBytes, limits.batchBytes, limits.requestBytes, limits.bundleBytes),
@@ -114,6 +118,8 @@ export async function assemble(materials: Materials): Promise<Service> {
     limits,
     identity,
     tokens,
+    signIn: await signInOf(settings, { store, recorder, replica, clock, key, log }, sessions),
+    publicUrl: settings.public_url,
     blocks,
     revisions,
     replica,
@@ -127,6 +133,17 @@ export async function assemble(materials: Materials): Promise<Service> {
     report,
     notReady,
   };
+}
+
+async function signInOf(
+  { sign_in: settings, public_url: publicUrl }: Settings,
+  others: Omit<SignInParts, "settings" | "provider">,
+  sessions: SessionCache,
+): Promise<SignIn | undefined> {
+  if (!settings || !publicUrl) return undefined;
+  const { connectProvider } = await import("../../access/sign-in/oidc.js");
+  const parts = { ...others, settings, provider: connectProvider(settings, `${publicUrl}/auth/callback`) };
+  return { ...parts, publicUrl, authenticate: sessionAuthenticator(parts, sessions) };
 }
 
 function limitsOf({ limits }: Settings): Limits {

@@ -35,7 +35,7 @@ export async function furnish(service: Service, dataDir: string, key: KeyObject)
   if (!service.revisions.active) await pushBundle(service, DEV, await signShippedPack(key), "active");
   const file = join(dataDir, "enforcer.token");
   try {
-    service.tokens.authenticate(`Bearer ${await readFile(file, "utf8")}`);
+    service.tokens.authenticate((await readFile(file, "utf8")).trim());
   } catch {
     const { token } = await createToken(service, DEV, { role: "enforcer", name: "dev" });
     await writeFile(file, token, { mode: 0o600 });

@@ -4,6 +4,8 @@ import { dirname, resolve } from "node:path";
 import { parse } from "yaml";
 import { z } from "zod";
 import { issuerSchema } from "../../access/issuers.js";
+import { isSecureUrl } from "../../access/provider.js";
+import { signInSchema } from "../../access/sign-in/settings.js";
 import { secretsInList } from "../../audit/key.js";
 import type { TrustedKey } from "../../bundle/bundle.js";
 import type { LoadOptions } from "../../control/revision.js";
@@ -71,49 +73,77 @@ function settingsSchema(folder: string) {
     .string()
     .min(1)
     .transform((text) => resolve(folder, text));
-  return z.strictObject({
-    http: address.prefault("127.0.0.1:8750"),
-    grpc: address.prefault("127.0.0.1:8751"),
-    trust: z.preprocess((value) => (typeof value === "string" ? [value] : value), z.array(path)).default([]),
-    data_dir: path.default(resolve(".octroi")),
-    bundle: path.optional(),
-    log_level: z.enum(["debug", "info", "warn", "error"]).default("info"),
-    database_url: databaseUrl,
-    database_owner_url: databaseUrl,
-    admin_token: secret.optional(),
-    audit_key: secret.optional(),
-    former_audit_keys: z.array(secret).default([]),
-    retention: section({ records: durationSchema.optional(), payloads: durationSchema.optional() }),
-    tls: section({ cert: path.optional(), key: path.optional(), client_ca: path.optional() }).refine(
-      ({ cert, key, client_ca }) => (cert && key) || !(cert ?? key ?? client_ca),
-      "TLS needs both a certificate and its key",
-    ),
-    limits: limitsSchema,
-    identity: section({
-      require_token: z.boolean().default(false),
-      issuers: z
-        .array(
-          issuerSchema.transform((it) => ({
-            ...it,
-            jwks_file: it.jwks_file && resolve(folder, it.jwks_file),
-          })),
-        )
+  return z
+    .strictObject({
+      http: address.prefault("127.0.0.1:8750"),
+      grpc: address.prefault("127.0.0.1:8751"),
+      trust: z
+        .preprocess((value) => (typeof value === "string" ? [value] : value), z.array(path))
         .default([]),
-    }).refine(
-      ({ require_token, issuers }) => !require_token || issuers.length > 0,
-      "require_token needs an issuer",
-    ),
-    webhook: section({
-      url: z
+      data_dir: path.default(resolve(".octroi")),
+      bundle: path.optional(),
+      public_url: z
         .url({ protocol: /^https?$/ })
-        .refine((url) => !/^[^/]*\/\/[^/?#]*@/.test(url), "can't hold a user or a password")
+        .refine(
+          (url) => URL.parse(url)?.href === `${URL.parse(url)?.origin}/`,
+          "expected an address with no path",
+        )
+        .transform((url) => new URL(url).origin)
         .optional(),
-      secret: secret.optional(),
-    }).refine(
-      ({ url, secret }) => !url || secret,
-      "a webhook needs a secret to sign with: set OCTROI_WEBHOOK_SECRET",
-    ),
-  });
+      sign_in: signInSchema.nullish(),
+      log_level: z.enum(["debug", "info", "warn", "error"]).default("info"),
+      database_url: databaseUrl,
+      database_owner_url: databaseUrl,
+      admin_token: secret.optional(),
+      audit_key: secret.optional(),
+      former_audit_keys: z.array(secret).default([]),
+      retention: section({ records: durationSchema.optional(), payloads: durationSchema.optional() }),
+      tls: section({ cert: path.optional(), key: path.optional(), client_ca: path.optional() }).refine(
+        ({ cert, key, client_ca }) => (cert && key) || !(cert ?? key ?? client_ca),
+        "TLS needs both a certificate and its key",
+      ),
+      limits: limitsSchema,
+      identity: section({
+        require_token: z.boolean().default(false),
+        issuers: z
+          .array(
+            issuerSchema.transform((it) => ({
+              ...it,
+              jwks_file: it.jwks_file && resolve(folder, it.jwks_file),
+            })),
+          )
+          .default([]),
+      }).refine(
+        ({ require_token, issuers }) => !require_token || issuers.length > 0,
+        "require_token needs an issuer",
+      ),
+      webhook: section({
+        url: z
+          .url({ protocol: /^https?$/ })
+          .refine((url) => !/^[^/]*\/\/[^/?#]*@/.test(url), "can't hold a user or a password")
+          .optional(),
+        secret: secret.optional(),
+        format: z.enum(["json", "slack"]).default("json"),
+        signature: z.enum(["text", "standard"]).default("text"),
+      })
+        .refine(
+          ({ url, secret, format }) => !url || secret || format === "slack",
+          "a webhook needs a secret to sign with: set OCTROI_WEBHOOK_SECRET",
+        )
+        .refine(
+          ({ secret, signature }) =>
+            signature !== "standard" ||
+            z
+              .base64()
+              .min(32)
+              .safeParse(secret?.replace(/^whsec_/, "")).success,
+          "a standard signature needs a secret in base64: make one with `echo whsec_$(openssl rand -base64 32)`",
+        ),
+    })
+    .refine(
+      ({ sign_in, public_url = "" }) => !sign_in || isSecureUrl(public_url),
+      "sign_in needs public_url: the https address at which people reach the service",
+    );
 }
 
 export type Settings = z.infer<ReturnType<typeof settingsSchema>>;
@@ -142,6 +172,8 @@ export async function readServeSettings(flags: ServeFlags, env: NodeJS.ProcessEn
     data_dir: here(flags.dataDir),
     bundle: here(flags.bundle),
     log_level: flags.logLevel,
+    public_url: env.OCTROI_PUBLIC_URL,
+    sign_in: env.OCTROI_CLIENT_SECRET && { client_secret: env.OCTROI_CLIENT_SECRET },
     database_url: env.DATABASE_URL,
     database_owner_url: env.DATABASE_OWNER_URL,
     // A secret that comes from a file often ends in a newline.

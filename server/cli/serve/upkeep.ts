@@ -12,7 +12,7 @@ import type { Timing } from "./timing.js";
 /** Starts the periodic maintenance jobs, and returns a function that stops them. */
 export function startUpkeep(
   service: Service,
-  { webhook: { url, secret }, retention }: Settings,
+  { webhook, retention }: Settings,
   intervals: Timing["intervals"],
   log: Logger,
 ): () => void {
@@ -32,9 +32,10 @@ export function startUpkeep(
   every(intervals.checkpoint, "sign a checkpoint", () => checkpointer.flush());
   every(intervals.sweep, "sweep expired state", () => sweepState(store.reports, earliestTime()));
   every(intervals.shadow, "record the shadow's counts", () => shadowing.flush());
-  if (url && secret)
+  const { url } = webhook;
+  if (url)
     every(intervals.webhook, "announce approvals", () =>
-      announceApprovals(store.state, { url, secret }, clock(), log),
+      announceApprovals(store.state, { ...webhook, url, publicUrl: service.publicUrl }, clock(), log),
     );
   return () => timers.forEach(clearInterval);
 }

@@ -1,4 +1,5 @@
-// The service's HTTP API. The token is kept for the life of the tab, and is sent only in a header.
+// The service's HTTP API. A token is kept for the life of the tab, and is sent only in a header. Without one, the
+// browser sends the cookie of a person who signed in.
 
 const TOKEN = "octroi.token";
 
@@ -27,7 +28,10 @@ export async function send<Answer>(method: string, path: string, body?: object |
   const secret = token.get();
   const response = await fetch(path, {
     method,
-    headers: { authorization: `Bearer ${secret}`, "content-type": "application/json" },
+    headers: {
+      ...(secret ? { authorization: `Bearer ${secret}` } : { "octroi-console": "1" }),
+      "content-type": "application/json",
+    },
     body: typeof body === "object" ? JSON.stringify(body) : body,
     signal: AbortSignal.timeout(60_000),
   }).catch(() => {

@@ -1,5 +1,4 @@
 // The API's responses as the browser gets them, derived from the service's own types.
-import type { Caller, Right } from "../../access/rights.js";
 import type * as Counts from "../../audit/overview.js";
 import type { Page } from "../../audit/search/search.js";
 import type { DecisionView } from "../../audit/view.js";
@@ -13,12 +12,11 @@ import type { Settings } from "../../manifest/schema.js";
 import type { ShadowReport } from "../../simulation/shadow-report.js";
 import type { ApprovalView } from "../../state/approvals.js";
 
+export type { Right, Viewer } from "../../access/rights.js";
 export type { Facet } from "../../audit/row.js";
 export type { Reason } from "../../call.js";
 export type { Trial } from "../../decision/try.js";
-export type { Right, ShadowReport };
-
-export type Viewer = Caller & { rights: Right[] };
+export type { ShadowReport };
 
 /** As much of a call as is known. A refused request may have no subject. */
 export interface Call extends Omit<Partial<Calls.Call>, "action"> {

@@ -78,14 +78,17 @@ export function openShell(app: HTMLElement, viewer: Viewer, session: AbortSignal
   navigate();
 }
 
-function account({ id, name, role, tenant, server, subject }: Viewer, signOut: () => void): HTMLElement {
+function account(
+  { id, name, roles, tenant, server, subject, signedIn }: Viewer,
+  signOut: () => void,
+): HTMLElement {
   return h(
     "div.account",
     {},
     facts({
-      Token: literal(name ?? id),
-      Role: role,
-      Person: subject && literal(subject.id),
+      Token: !signedIn && literal(name ?? id),
+      Role: roles.join(", "),
+      Person: (signedIn ?? subject) && literal(subject?.id ?? name),
       Tenant: tenant && literal(tenant),
       Server: server && literal(server),
     }),

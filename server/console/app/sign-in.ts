@@ -1,3 +1,4 @@
+import { withQuery } from "./api.js";
 import { h, literal } from "./dom.js";
 import { field, form, input } from "./parts/controls.js";
 import { callout } from "./parts/layout.js";
@@ -6,12 +7,18 @@ export function brand(): HTMLElement {
   return h("div.brand", {}, h("img", { src: "/console/mark.svg", alt: "" }), "Octroi");
 }
 
-export function signInPage(cause: string | undefined, signIn: (secret: string) => void): HTMLElement {
+export function signInPage(
+  cause: string | undefined,
+  companyUrl: string | undefined,
+  signIn: (secret: string) => void,
+): HTMLElement {
   const secret = input("token", "", {
     type: "password",
     required: true,
     pattern: String.raw`\s*[!-~][ -~]*\s*`,
   });
+  const page = location.hash.startsWith("#/") ? location.hash : undefined;
+  const company = companyUrl && withQuery(companyUrl, { page });
   return h(
     "main.sign-in",
     {},
@@ -21,8 +28,9 @@ export function signInPage(cause: string | undefined, signIn: (secret: string) =
       () => signIn(secret.value.trim()),
       h("h1", {}, "Sign in"),
       cause && callout("error", "You are not signed in.", cause),
+      company && h("a.button.primary", { href: company }, "Sign in with your company account"),
       field("Token", secret, "Its role decides what you can see. It is kept in this tab only."),
-      h("button.primary", {}, "Sign in"),
+      company ? h("button", {}, "Sign in with the token") : h("button.primary", {}, "Sign in"),
     ),
     h("p.faint", {}, "An admin makes one with ", literal("octroi token create"), "."),
   );

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { Decision } from "../../call.js";
 import {
   type Approval,
+  approvalUrl,
   askApproval,
   countPending,
   findApprovals,
@@ -66,7 +67,8 @@ function answerWith(
   };
   if (status === "approved") return undefined;
   if (status === "refused") return deny(state, "denied", "an approver refused this call");
-  const message = `a person must approve this call (approval ${id}); send it again once they have`;
+  const url = approvalUrl(state.pipeline.publicUrl, id);
+  const message = `a person must approve this call (approval ${id}${url ? `, at ${url} ` : ""}); send it again once they have`;
   return deny(state, "approval_required", message);
 }
 

@@ -1,7 +1,13 @@
 import { z } from "zod";
 import type { Right } from "../../../access/rights.js";
 import { plainText } from "../../../json/check.js";
-import { type Answer, answerApproval, approvalQuerySchema, listApprovals } from "../../../admin/approvals.js";
+import {
+  type Answer,
+  answerApproval,
+  approvalQuerySchema,
+  listApprovals,
+  showApproval,
+} from "../../../admin/approvals.js";
 import { type Route, route } from "../route.js";
 
 function answerRoute(verb: string, status: Answer["status"], right: Right, summary: string): Route {
@@ -26,6 +32,14 @@ export const approvalRoutes = [
     handle: async ({ service, caller, query }) => ({
       approvals: await listApprovals(service.store.reports, caller, query, service.clock()),
     }),
+  }),
+  route({
+    method: "get",
+    path: "/v1/approvals/{id}",
+    summary: "Show one call that waits, or waited, for a person.",
+    rights: ["review"],
+    handle: ({ service, caller, params }) =>
+      showApproval(service.store.reports, caller, params.id!, service.clock()),
   }),
   answerRoute("approve", "approved", "approve", "Approve one call, once."),
   answerRoute("refuse", "refused", "review", "Refuse a call."),

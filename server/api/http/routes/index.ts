@@ -6,6 +6,7 @@ import { consoleRoutes } from "./console.js";
 import { decisionRoutes } from "./decisions.js";
 import { incidentRoutes } from "./incidents.js";
 import { metricsRoutes } from "./metrics.js";
+import { sessionRoutes } from "./sessions.js";
 import { simulationRoutes } from "./simulation.js";
 import { tokenRoutes } from "./tokens.js";
 
@@ -18,6 +19,7 @@ export const ROUTES: readonly Route[] = [
   ...decisionRoutes,
   ...incidentRoutes,
   ...metricsRoutes,
+  ...sessionRoutes,
   ...simulationRoutes,
   ...tokenRoutes,
 ];

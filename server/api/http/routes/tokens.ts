@@ -1,5 +1,6 @@
-import { rightsOf, ROLES } from "../../../access/rights.js";
+import { ALL_RIGHTS, viewerOf } from "../../../access/rights.js";
 import { createToken, listTokens, newTokenSchema, revokeToken } from "../../../access/tokens.js";
+import { callersOf } from "../exchange.js";
 import { route } from "../route.js";
 
 export const tokenRoutes = [
@@ -28,8 +29,8 @@ export const tokenRoutes = [
   route({
     method: "get",
     path: "/v1/whoami",
-    summary: "The calling token's role, bindings and rights.",
-    rights: [...new Set(Object.values(ROLES).flatMap(({ rights }) => rights))],
-    handle: ({ caller }) => ({ ...caller, rights: rightsOf(caller.role) }),
+    summary: "The caller's roles, bindings and rights.",
+    rights: ALL_RIGHTS,
+    handle: async ({ service, request }) => viewerOf(await callersOf(service, request)),
   }),
 ];

@@ -4,7 +4,7 @@ import type { Summary } from "../../../control/revision.js";
 import { OctroiError } from "../../../errors.js";
 import { describeFailure } from "../../../simulation/cases/describe.js";
 import { EXAMPLE_CASES } from "../../../simulation/cases/folder.js";
-import { visible } from "../../output.js";
+import { visible } from "../../../json/visible.js";
 import { checkFolder } from "./check.js";
 
 export interface BuildFlags {

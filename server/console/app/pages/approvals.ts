@@ -22,7 +22,7 @@ const STATUSES = {
 
 const SHOWN = 25;
 
-export function approvalsPage({ viewer, query: { status = "pending" }, signal }: Visit): Content {
+export function approvalsPage({ viewer, id, query: { status = "pending" }, signal }: Visit): Content {
   const cards = keyed<Approval>(
     h("div.stack"),
     ({ id }) => id,
@@ -39,15 +39,18 @@ export function approvalsPage({ viewer, query: { status = "pending" }, signal }:
     none.hidden = cards.element.hasChildNodes();
     rest.hidden = approvals.length <= SHOWN;
   }
-  const load = (): Promise<{ approvals: Approval[] }> => get("/v1/approvals", { status });
+  const load = async (): Promise<{ approvals: Approval[] }> =>
+    id
+      ? { approvals: [await get(`/v1/approvals/${encodeURIComponent(id)}`)] }
+      : get("/v1/approvals", { status });
   const { element, refresh } = live(signal, { load, show, everyMs: 4000 }, cards.element, none, rest);
-  const views = switcher("approvals", "status", { pending: "Waiting", all: "Latest" }, status);
+  const views = switcher("approvals", "status", { pending: "Waiting", all: "Latest" }, id ? "" : status);
   return [heading("Approvals", "An approval covers this exact call, once. Times are UTC.", views), element];
 }
 
 function approvalCard(viewer: Viewer, approval: Approval, refresh: () => void): HTMLElement {
-  const { id, status, decisionId, subject, action, resource, environment } = approval;
-  const call = { subject, action, resource, environment };
+  const { id, status, decisionId, subject, action, resource, environment, grant, labels } = approval;
+  const call = { subject, action, resource, environment, grant, labels };
   const reads = viewer.rights.includes("read");
   const args = jsonView(action.arguments ?? {});
   const [state, label] = STATUSES[status];

@@ -81,6 +81,7 @@ export interface Approval {
   id: string;
   status: string;
   expiresAt: string | undefined;
+  url?: string | undefined;
   _unknownFields?: { [key: number]: Uint8Array[] } | undefined;
 }
 
@@ -891,6 +892,9 @@ export const Approval: MessageFns<Approval> = {
     if (message.expiresAt !== undefined) {
       Timestamp.encode(toTimestamp(message.expiresAt), writer.uint32(26).fork()).join();
     }
+    if (message.url !== undefined) {
+      writer.uint32(34).string(message.url);
+    }
     if (message._unknownFields !== undefined) {
       for (const [key, values] of globalThis.Object.entries(message._unknownFields)) {
         const tag = parseInt(key, 10);
@@ -937,6 +941,14 @@ export const Approval: MessageFns<Approval> = {
             }
 
             message.expiresAt = fromTimestamp(Timestamp.decode(reader, reader.uint32()));
+            continue;
+          }
+          case 4: {
+            if (tag !== 34) {
+              break;
+            }
+
+            message.url = reader.string();
             continue;
           }
         }

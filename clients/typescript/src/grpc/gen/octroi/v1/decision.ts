@@ -63,6 +63,7 @@ export interface Approval {
   id: string;
   status: string;
   expiresAt: string | undefined;
+  url?: string | undefined;
 }
 
 export interface Previous {
@@ -825,7 +826,7 @@ export const Reason: MessageFns<Reason> = {
 };
 
 function createBaseApproval(): Approval {
-  return { id: "", status: "", expiresAt: undefined };
+  return { id: "", status: "", expiresAt: undefined, url: undefined };
 }
 
 export const Approval: MessageFns<Approval> = {
@@ -838,6 +839,9 @@ export const Approval: MessageFns<Approval> = {
     }
     if (message.expiresAt !== undefined) {
       Timestamp.encode(toTimestamp(message.expiresAt), writer.uint32(26).fork()).join();
+    }
+    if (message.url !== undefined) {
+      writer.uint32(34).string(message.url);
     }
     return writer;
   },
@@ -879,6 +883,14 @@ export const Approval: MessageFns<Approval> = {
             message.expiresAt = fromTimestamp(Timestamp.decode(reader, reader.uint32()));
             continue;
           }
+          case 4: {
+            if (tag !== 34) {
+              break;
+            }
+
+            message.url = reader.string();
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -899,6 +911,7 @@ export const Approval: MessageFns<Approval> = {
     message.id = object.id ?? "";
     message.status = object.status ?? "";
     message.expiresAt = object.expiresAt ?? undefined;
+    message.url = object.url ?? undefined;
     return message;
   },
 };

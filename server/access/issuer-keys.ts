@@ -1,0 +1,80 @@
+// The public keys that an issuer's tokens are verified with.
+import { readFile } from "node:fs/promises";
+import { createLocalJWKSet, errors, type JSONWebKeySet, type JWTVerifyGetKey } from "jose";
+import { messageOf } from "../errors.js";
+import { parseJson } from "../json/parse.js";
+import { discover, isSecureUrl, providerDown, withBackoff } from "./provider.js";
+
+interface KeySource {
+  issuer: string;
+  jwks_url?: string;
+  jwks_file?: string;
+}
+
+const FETCH_TIMEOUT_MS = 2000;
+/** How often a key file is reread, and the shortest time between fetches for an unknown key id. */
+const REREAD_MS = 1000;
+const REFETCH_MS = 300_000;
+/** How long the last keys stay in use while new ones can't be fetched. */
+const KEEP_MS = 3_600_000;
+
+export async function issuerKeys(source: KeySource, monotonic: () => number): Promise<JWTVerifyGetKey> {
+  const file = source.jwks_file;
+  if (file === undefined) return cachedKeys(() => fetchKeys(source), REFETCH_MS, KEEP_MS, monotonic);
+  const read = async (): Promise<JWTVerifyGetKey> => keySet(await readFile(file));
+  await read().catch((error: unknown) => {
+    throw new Error(`cannot read the key set ${file}: ${messageOf(error)}`);
+  });
+  // Removing the file is a way to stop trusting its keys, so they are not kept.
+  const reread = (): Promise<JWTVerifyGetKey> =>
+    read().catch(() => Promise.reject(new Error("bad key file")));
+  return cachedKeys(reread, REREAD_MS, 0, monotonic);
+}
+
+function keySet(bytes: Uint8Array): JWTVerifyGetKey {
+  return createLocalJWKSet(parseJson(bytes) as JSONWebKeySet);
+}
+
+async function fetchKeys({ issuer, jwks_url }: KeySource): Promise<JWTVerifyGetKey> {
+  const url = jwks_url ?? (await discover(issuer, FETCH_TIMEOUT_MS)).serverMetadata().jwks_uri ?? "";
+  if (!jwks_url && !isSecureUrl(url)) throw new Error("its configuration has no https jwks_uri");
+  const response = await fetch(url, { redirect: "manual", signal: AbortSignal.timeout(FETCH_TIMEOUT_MS) });
+  const body = new Uint8Array(await response.arrayBuffer());
+  if (response.status !== 200) throw new Error(`it answered ${response.status}`);
+  return keySet(body);
+}
+
+function cachedKeys(
+  load: () => Promise<JWTVerifyGetKey>,
+  freshMs: number,
+  keepMs: number,
+  monotonic: () => number,
+): JWTVerifyGetKey {
+  let keys: JWTVerifyGetKey;
+  let loadedAt = -Infinity;
+  let failing = false;
+  const age = (): number => monotonic() - loadedAt;
+  const reload = withBackoff(async () => {
+    keys = await load().catch((error: unknown) => {
+      failing = true;
+      throw providerDown("the issuer's keys can't be read", error);
+    });
+    [loadedAt, failing] = [monotonic(), false];
+  }, monotonic);
+
+  return async (header, token) => {
+    if (age() > Math.max(freshMs, keepMs)) await reload();
+    else if (age() > freshMs) {
+      const reloading = reload().catch(() => {});
+      // During an outage, requests don't wait for each new attempt to time out.
+      if (!failing) await reloading;
+    }
+    try {
+      return await keys(header, token);
+    } catch (error) {
+      if (!(error instanceof errors.JWKSNoMatchingKey) || age() <= REREAD_MS) throw error;
+      await reload();
+      return keys(header, token);
+    }
+  };
+}

@@ -1,0 +1,132 @@
+// The service as a client of the company's OpenID provider.
+import * as openid from "openid-client";
+import { OctroiError } from "../../errors.js";
+import type { JsonObject } from "../../json/value.js";
+import { readClaim } from "../claims.js";
+import { discover, providerDown, withBackoff } from "../provider.js";
+import { signInRefused } from "./person.js";
+import type { SignInSettings } from "./settings.js";
+
+/** What the browser carries from the start of a sign-in to its callback. */
+export interface Checks {
+  expectedState: string;
+  expectedNonce: string;
+  pkceCodeVerifier: string;
+}
+
+export interface Grant {
+  refreshToken?: string;
+  /** The person's current claims, or nothing if the provider sent none. It may ask the provider. */
+  claims(): Promise<JsonObject | undefined>;
+}
+
+export interface Provider {
+  /** With `afresh`, the person must sign in again even if the provider remembers them. */
+  start(afresh: boolean): Promise<{ url: string; checks: Checks }>;
+  finish(query: string, checks: Checks): Promise<Grant>;
+  startDevice(): Promise<openid.DeviceAuthorizationResponse>;
+  /** Resolves to `pending` or `slow_down` until the person has answered. */
+  pollDevice(deviceCode: string): Promise<Grant | "pending" | "slow_down">;
+  refresh(refreshToken: string): Promise<Grant>;
+}
+
+export const PROVIDER_TIMEOUT_MS = 10_000;
+const DEVICE_GRANT = "urn:ietf:params:oauth:grant-type:device_code";
+
+/** These errors say no to the person. Any other says nothing about them, so it ends no session. */
+const REFUSALS = /^(invalid_grant|access_denied|expired_token|(interaction|login|consent)_required)$/;
+
+export function connectProvider(settings: SignInSettings, redirectUri: string): Provider {
+  const scope = [...new Set(["openid", ...settings.scopes])].join(" ");
+  const load = withBackoff(
+    () => discover(settings.issuer, PROVIDER_TIMEOUT_MS, settings),
+    () => performance.now(),
+  );
+  let known: openid.Configuration | undefined;
+
+  async function ask<T>(work: (config: openid.Configuration) => Promise<T>): Promise<T> {
+    try {
+      return await work((known ??= await load()));
+    } catch (error) {
+      throw failureOf(error);
+    }
+  }
+
+  function grantOf(tokens: openid.TokenEndpointResponse & openid.TokenEndpointResponseHelpers): Grant {
+    const inToken = tokens.claims() as JsonObject | undefined;
+    async function claims(config: openid.Configuration): Promise<JsonObject | undefined> {
+      if (!config.serverMetadata().userinfo_endpoint || (inToken && hasAll(settings, inToken)))
+        return inToken;
+      const subject = (inToken?.sub as string | undefined) ?? openid.skipSubjectCheck;
+      return {
+        ...((await openid.fetchUserInfo(config, tokens.access_token, subject)) as JsonObject),
+        ...inToken,
+      };
+    }
+    return { refreshToken: tokens.refresh_token, claims: () => ask(claims) };
+  }
+
+  return {
+    start: (afresh) =>
+      ask(async () => {
+        // Asking again shows that the provider is up, before the browser is sent there.
+        const config = (known = await load());
+        const checks = {
+          expectedState: openid.randomState(),
+          expectedNonce: openid.randomNonce(),
+          pkceCodeVerifier: openid.randomPKCECodeVerifier(),
+        };
+        const url = openid.buildAuthorizationUrl(config, {
+          ...settings.parameters,
+          ...(afresh && { prompt: `login ${settings.parameters.prompt ?? ""}`.trim() }),
+          redirect_uri: redirectUri,
+          scope,
+          state: checks.expectedState,
+          nonce: checks.expectedNonce,
+          code_challenge: await openid.calculatePKCECodeChallenge(checks.pkceCodeVerifier),
+          code_challenge_method: "S256",
+        });
+        return { url: url.href, checks };
+      }),
+    finish: (query, checks) =>
+      ask((config) => openid.authorizationCodeGrant(config, new URL(query, redirectUri), checks)).then(
+        grantOf,
+      ),
+    startDevice: () =>
+      ask((config) => {
+        if (!config.serverMetadata().device_authorization_endpoint)
+          throw signInRefused("the provider has no device flow: sign in on a machine with a browser");
+        return openid.initiateDeviceAuthorization(config, { ...settings.parameters, scope });
+      }),
+    pollDevice: (device_code) =>
+      ask((config) =>
+        openid.genericGrantRequest(config, DEVICE_GRANT, { device_code }).then(grantOf, (error: unknown) => {
+          const code = error instanceof openid.ResponseBodyError && error.error;
+          if (code === "authorization_pending") return "pending";
+          if (code === "slow_down") return code;
+          throw error;
+        }),
+      ),
+    refresh: (refreshToken) => ask((config) => openid.refreshTokenGrant(config, refreshToken)).then(grantOf),
+  };
+}
+
+/** Many providers keep the ID token short, and give the other claims at their UserInfo endpoint. */
+function hasAll({ claims: names }: SignInSettings, claims: JsonObject): boolean {
+  try {
+    return Object.values(names).every((name) => readClaim(claims, name) !== undefined);
+  } catch {
+    // The token says that a claim did not fit, and reading the person will refuse it for that.
+    return true;
+  }
+}
+
+function failureOf(error: unknown): OctroiError {
+  if (error instanceof OctroiError) return error;
+  if (error instanceof openid.ResponseBodyError || error instanceof openid.AuthorizationResponseError) {
+    const said = [error.error, error.error_description].filter(Boolean).join(": ");
+    if (REFUSALS.test(error.error)) return signInRefused(`the provider refused (${said})`);
+    return providerDown("the identity provider failed", new Error(said));
+  }
+  return providerDown("the identity provider does not answer as it should", error);
+}

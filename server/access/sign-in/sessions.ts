@@ -1,0 +1,66 @@
+// Who a session's secret stands for. A session is usable only for `recheck` after the provider last vouched for it.
+import { OctroiError } from "../../errors.js";
+import { withBackoff } from "../provider.js";
+import type { Caller } from "../rights.js";
+import { digestOf } from "../tokens.js";
+import type { SignInParts } from "./parts.js";
+import { callerOf, rolesOf } from "./person.js";
+import { renew } from "./renewal.js";
+import { sessionIdOf } from "./secret.js";
+import { findSession, type Session } from "./store.js";
+
+interface Cached {
+  session?: Session;
+  renew(): Promise<void>;
+}
+
+/** This replica's copies of the sessions in use. It is emptied whenever an admin changes anything. */
+export type SessionCache = Map<string, Promise<Cached>>;
+
+/** Resolves to one caller for each of the person's roles. */
+export type AuthenticateSession = (secret: string) => Promise<Caller[]>;
+
+export function sessionEnded(): OctroiError {
+  return new OctroiError("unauthenticated", "invalid_token", "the session has ended: sign in again");
+}
+
+export function sessionAuthenticator(parts: SignInParts, cache: SessionCache): AuthenticateSession {
+  const { settings, store, clock } = parts;
+
+  async function load(id: string): Promise<Cached> {
+    const cached: Cached = {
+      session: await findSession(store.state, id),
+      renew: withBackoff(
+        async () => void (cached.session &&= await renew(parts, cached.session)),
+        () => performance.now(),
+      ),
+    };
+    return cached;
+  }
+
+  function find(id: string): Promise<Cached> {
+    if (!cache.has(id)) cache.set(id, load(id));
+    return cache.get(id)!.catch((error: unknown) => {
+      cache.delete(id);
+      throw error;
+    });
+  }
+
+  return async (secret) => {
+    const id = sessionIdOf(parts.key, secret);
+    const cached = id === undefined ? undefined : await find(id);
+    if (cached?.session?.digest !== digestOf(secret) || cached.session.expiresAt.getTime() <= clock())
+      throw sessionEnded();
+    const age = (): number => clock() - (cached.session?.confirmedAt.getTime() ?? Infinity);
+    // The first renewal may only find that another replica made one, which is too old by now as well.
+    if (age() >= settings.recheck) await cached.renew();
+    if (age() >= settings.recheck) await cached.renew();
+    // A session in steady use is renewed early, so that its calls never wait for the provider.
+    if (age() >= settings.recheck / 2 && cached.session?.refresh) cached.renew().catch(() => {});
+    const { session } = cached;
+    if (!session) throw sessionEnded();
+    return rolesOf(settings, session.person, session.role).map((role) =>
+      callerOf(session.id, session.person, role),
+    );
+  };
+}

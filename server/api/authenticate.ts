@@ -1,0 +1,16 @@
+import type { Caller } from "../access/rights.js";
+import { SESSION_PREFIX } from "../access/sign-in/secret.js";
+import { bearerOf } from "../access/tokens.js";
+import type { Service } from "./service.js";
+
+/** The callers that a request may act as: a token's one, or one for each role of a person who signed in. */
+export function authenticate(
+  { tokens, signIn }: Service,
+  authorization: string | undefined,
+  cookie?: string,
+): Caller[] | Promise<Caller[]> {
+  const secret = authorization === undefined && cookie ? cookie : bearerOf(authorization);
+  return signIn && (secret === cookie || secret.startsWith(SESSION_PREFIX))
+    ? signIn.authenticate(secret)
+    : [tokens.authenticate(secret)];
+}

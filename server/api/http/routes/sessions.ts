@@ -1,0 +1,53 @@
+import { z } from "zod";
+import { ALL_RIGHTS } from "../../../access/rights.js";
+import { endSessions, listSessions } from "../../../access/sign-in/store.js";
+import { OctroiError } from "../../../errors.js";
+import { plainText } from "../../../json/check.js";
+import { sessionCookie } from "../cookies.js";
+import { route } from "../route.js";
+
+function endedSome(ids: string[]): { ended: string[] } {
+  if (ids.length > 0) return { ended: ids };
+  throw new OctroiError(
+    "not_found",
+    "unknown_session",
+    "no session matches: `octroi session list` shows them",
+  );
+}
+
+export const sessionRoutes = [
+  route({
+    method: "get",
+    path: "/v1/sessions",
+    summary: "List the sessions of people who signed in.",
+    rights: ["administer"],
+    handle: async ({ service }) => ({ sessions: await listSessions(service.store.state, service.clock()) }),
+  }),
+  route({
+    method: "delete",
+    path: "/v1/sessions",
+    summary: "End all of one person's sessions, on every replica.",
+    rights: ["administer"],
+    query: z.strictObject({ subject: plainText(1024) }),
+    handle: async ({ service, caller, query }) => endedSome(await endSessions(service, caller, query)),
+  }),
+  route({
+    method: "delete",
+    path: "/v1/sessions/{id}",
+    summary: "End one session, on every replica.",
+    rights: ["administer"],
+    handle: async ({ service, caller, params }) =>
+      endedSome(await endSessions(service, caller, { id: params.id })),
+  }),
+  route({
+    method: "post",
+    path: "/v1/sign-out",
+    summary: "End the calling session. It does nothing to a token.",
+    rights: ALL_RIGHTS,
+    async handle({ service, caller, response }) {
+      if (!caller.signedIn) return;
+      await endSessions(service, caller, { id: caller.id }, "signed out");
+      response.clearCookie(...sessionCookie(service.signIn!));
+    },
+  }),
+];

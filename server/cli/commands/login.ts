@@ -1,0 +1,52 @@
+import { type Command, Option } from "commander";
+import { ROLE_NAMES, type Viewer } from "../../access/rights.js";
+import { commandTokens } from "../../credentials.js";
+import { messageOf } from "../../errors.js";
+import { subcommand } from "../help.js";
+import { type Output, print } from "../output.js";
+import { callService, serviceCommand } from "../service.js";
+import type { LoginOptions } from "./login/login.js";
+
+export function addLoginCommands(program: Command): void {
+  subcommand(
+    program,
+    "login [url]",
+    "Sign in with your company account",
+    "octroi login https://octroi.example.com",
+  )
+    .addOption(
+      new Option("--role <role>", "what to sign in for; each role has a sign-in of its own")
+        .choices(ROLE_NAMES)
+        .default("enforcer"),
+    )
+    .option("--device", "sign in on another device (default: when this one has no display)")
+    .option("--no-browser", "print the address to open, and start no browser")
+    .action(async (url: string | undefined, options: LoginOptions) =>
+      (await import("./login/login.js")).login(url, options),
+    );
+
+  subcommand(program, "logout", "End your sessions, and delete their credentials", "octroi logout").action(
+    async () => (await import("./login/login.js")).logout(),
+  );
+
+  serviceCommand(program, "whoami", "Show who the service takes you for", "octroi whoami").action(whoami);
+}
+
+async function whoami(options: Output): Promise<void> {
+  const asked = commandTokens().map((token) => callService<Viewer>("GET", "/v1/whoami", { tokens: [token] }));
+  const results = await Promise.allSettled(asked);
+  const callers = results.flatMap((result) => (result.status === "fulfilled" ? [result.value] : []));
+  if (callers.length === 0) await asked[0];
+  for (const result of results) if (result.status === "rejected") console.error(messageOf(result.reason));
+  print(options, { callers }, () => callers.map(describe));
+}
+
+function describe({ id, name = id, role, signedIn, tenant, server, subject }: Viewer): string {
+  const facts = [
+    tenant && `tenant ${tenant}`,
+    server && `server ${server}`,
+    subject && !signedIn && `subject ${subject.id}`,
+    subject?.roles.length && `subject roles: ${subject.roles.join(", ")}`,
+  ];
+  return [`${signedIn ? name : `The token ${name}`}, as ${role}`, ...facts.filter(Boolean)].join("; ");
+}

@@ -1,0 +1,61 @@
+// Which service the commands, the proxy and the hook call, and with what. The hook loads this on every call.
+import { readFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { join } from "node:path";
+
+export const DEFAULT_URL = "http://127.0.0.1:8750";
+
+/** What `octroi login` saves, in one file for each role. */
+export interface SavedCredential {
+  url: string;
+  token: string;
+}
+
+/** The order in which commands try them. */
+export const SAVED_ROLES = ["admin", "publisher", "auditor", "responder", "approver", "metrics", "enforcer"];
+
+export function credentialFile(role: string): string {
+  return join(process.env.XDG_CONFIG_HOME || join(homedir(), ".config"), "octroi", `${role}.json`);
+}
+
+export function readCredential(role: string): SavedCredential | undefined {
+  const file = credentialFile(role);
+  try {
+    return JSON.parse(readFileSync(file, "utf8")) as SavedCredential;
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === "ENOENT") return undefined;
+    // A parser's message would quote the secret.
+    throw new Error(`cannot read ${file}: delete it, and run \`octroi login\``, { cause: error });
+  }
+}
+
+function givenToken(): string | undefined {
+  return process.env.OCTROI_TOKEN?.trim() || undefined;
+}
+
+/** OCTROI_URL, or else where the person signed in. It may list several replicas, with commas between them. */
+export function serviceUrls(roles = SAVED_ROLES): string {
+  const saved = (): string | undefined => roles.map(readCredential).find(Boolean)?.url;
+  return process.env.OCTROI_URL || (!givenToken() && saved()) || DEFAULT_URL;
+}
+
+/** OCTROI_TOKEN, or else the saved credentials. One is sent only to the service that issued it. */
+export function commandTokens(roles = SAVED_ROLES): string[] {
+  const given = givenToken();
+  if (given) return [given];
+  const url = serviceUrls(roles);
+  const tokens = roles
+    .map(readCredential)
+    .flatMap((saved) => (saved?.url === trimUrl(url) ? [saved.token] : []));
+  if (tokens.length > 0) return tokens;
+  throw new Error(`set OCTROI_TOKEN to a token of the service at ${url}, or run \`octroi login\``);
+}
+
+/** A proxy or a hook runs beside the agent, so it never loads a credential that has other rights. */
+export function enforcerAccess(): SavedCredential {
+  return { url: serviceUrls(["enforcer"]), token: commandTokens(["enforcer"])[0]! };
+}
+
+export function trimUrl(url: string): string {
+  return url.trim().replace(/\/+$/, "");
+}

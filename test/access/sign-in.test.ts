@@ -1,0 +1,320 @@
+// Company sign-in, against a real provider, two replicas and a browser.
+import { execFile } from "node:child_process";
+import { readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+import { request } from "playwright-core";
+import { launch } from "../console/browser.js";
+import { packBundle } from "../support/bundles.js";
+import { eventually } from "../support/eventually.js";
+import { repository, tempFolder } from "../support/files.js";
+import { freePort } from "../support/ports.js";
+import { cleanEnvironment, cliPath, octroi, startService } from "../support/service.js";
+import { startProvider } from "./provider.js";
+
+const RECHECK_MS = 2000;
+const files = tempFolder({ "a.txt": "hello" });
+const schema = { type: "object", properties: { path: { type: "string" } } };
+const policy = {
+  servers: {
+    files: {
+      owner: "ops",
+      tools: {
+        read_text_file: { capability: "read", kind: "read", schema },
+        purge: { capability: "purge", kind: "destructive", schema },
+      },
+    },
+  },
+  grants: [
+    { id: "read", roles: ["engineering"], capabilities: ["read"] },
+    { id: "purge", roles: ["engineering"], capabilities: ["purge"], approval: { roles: ["Finance Team"] } },
+  ],
+};
+const people = {};
+let provider, one, other, browser;
+
+beforeAll(async () => {
+  const http = `127.0.0.1:${await freePort()}`;
+  provider = await startProvider(`http://${http}/auth/callback`, people);
+  const groups = {
+    engineering: "enforcer",
+    "Finance Team": ["approver"],
+    security: ["auditor", "publisher"],
+  };
+  const signIn = { ...provider.settings, claims: { tenant: "org" }, groups, recheck: `${RECHECK_MS}ms` };
+  const config = { public_url: `http://${http}`, sign_in: signIn };
+  one = await startService({ http, config, bundle: packBundle(policy) });
+  [other, browser] = await Promise.all([startService({ databaseUrl: one.databaseUrl, config }), launch()]);
+});
+afterAll(() => Promise.all([one.stop(), other.stop(), browser.close(), provider.stop()]));
+
+function hire(...groups) {
+  const id = `u-${Math.random().toString(36).slice(2)}`;
+  people[id] = { groups, org: "acme" };
+  return id;
+}
+
+async function signInAtProvider(page, id) {
+  await page.getByLabel("Account").fill(id);
+  await page.keyboard.press("Enter");
+}
+
+/** Goes through the provider without a browser, and stops before the callback. */
+async function reachCallback(id, url = `${one.url}/auth/sign-in`) {
+  const agent = await request.newContext();
+  url = `${(await agent.get(url)).url()}?account=${id}`;
+  while (!url.includes("/auth/callback"))
+    url = (await agent.get(url, { maxRedirects: 0 })).headers().location;
+  return { agent, url };
+}
+
+async function consoleSession(id) {
+  const { agent, url } = await reachCallback(id);
+  await agent.get(url);
+  return (await agent.storageState()).cookies.find(({ name }) => name === "octroi");
+}
+
+const inConsole = ({ name, value }, method, path, replica = other) =>
+  replica.api(method, path, { token: null, headers: { cookie: `${name}=${value}`, "octroi-console": "1" } });
+
+/** Runs `octroi login`, and `act` on the first line that it prints. */
+async function login(home, flags, act) {
+  const env = { ...cleanEnvironment(), XDG_CONFIG_HOME: home };
+  let child;
+  const ended = new Promise((resolve) => {
+    child = execFile(
+      process.execPath,
+      [cliPath, "login", one.url, ...flags],
+      { env },
+      (error, stdout, stderr) => resolve({ code: error?.code ?? 0, stdout, stderr }),
+    );
+  });
+  await act(await new Promise((resolve) => child.stderr.once("data", resolve)));
+  return ended;
+}
+
+const loginAs = (id, home, ...flags) =>
+  login(home, ["--no-browser", ...flags], async (line) => {
+    const { agent, url } = await reachCallback(id, /http\S+/.exec(line)[0]);
+    await agent.get(url);
+  });
+const savedToken = (home) => JSON.parse(readFileSync(join(home, "octroi/enforcer.json"), "utf8")).token;
+const call = (name, more) => ({
+  action: { name, arguments: { path: "a" } },
+  environment: { server: "files" },
+  ...more,
+});
+
+test("an approver follows a request's link, signs in, approves, and loses access once disabled", async () => {
+  const id = hire("Finance Team");
+  const purge = call("purge", { subject: { id: "u-1", roles: ["engineering"], tenant: "acme" } });
+  const { approval, reasons } = await one.decide(purge);
+  expect(reasons[0].message).toContain(approval.url);
+  const page = await browser.newPage();
+  await page.goto(approval.url);
+  await page.getByRole("link", { name: "Sign in with your company account" }).click();
+  await signInAtProvider(page, id);
+  await page.getByRole("button", { name: "Approve…" }).click();
+  expect(page.url()).toBe(approval.url);
+  expect(await page.evaluate("document.cookie")).toBe("");
+  expect((await one.decide(purge)).approval.status).toBe("pending");
+  await page.getByRole("button", { name: "Approve", exact: true }).click();
+  await page.getByText("Answered by").waitFor();
+
+  const allowed = await other.decide(purge);
+  expect((await one.record(allowed.decisionId)).approval.decidedBy).toBe(id);
+  const { acts } = await one.ok("GET", "/v1/acts");
+  expect(JSON.stringify(acts.find((act) => JSON.stringify(act).includes("approval.approve")))).toContain(
+    `"name":"${id}"`,
+  );
+
+  delete people[id];
+  await page.getByText("The session has ended").waitFor();
+});
+
+test("a person logs in and makes a guarded call as themselves, until they are disabled", async () => {
+  const [id, home] = [hire("engineering", "Finance Team"), tempFolder()];
+  const page = await browser.newPage();
+  const { stdout } = await login(home, ["--no-browser"], async (line) => {
+    await page.goto(/http\S+/.exec(line)[0]);
+    await signInAtProvider(page, id);
+    await page.getByText("You are signed in").waitFor();
+  });
+  expect(stdout).toContain(`Signed in as ${id} (enforcer)`);
+  expect(statSync(join(home, "octroi/enforcer.json")).mode & 0o077).toBe(0);
+
+  const server = join(repository, "node_modules/@modelcontextprotocol/server-filesystem/dist/index.js");
+  const args = [cliPath, "proxy", "--server", "files", "--", process.execPath, server, files];
+  const client = new Client({ name: "test", version: "1" });
+  const env = { XDG_CONFIG_HOME: home };
+  await client.connect(new StdioClientTransport({ command: process.execPath, args, env, stderr: "ignore" }));
+  const read = () => client.callTool({ name: "read_text_file", arguments: { path: join(files, "a.txt") } });
+  try {
+    expect((await read()).content[0].text).toBe("hello");
+    const [{ decisionId }] = (await one.ok("GET", `/v1/decisions?subject=${id}`)).decisions;
+    expect(await one.record(decisionId)).toMatchObject({
+      caller: { name: id },
+      input: { subject: { id, roles: ["engineering", "Finance Team"], tenant: "acme", verified: true } },
+    });
+    delete people[id];
+    await sleep(RECHECK_MS);
+    expect((await read()).isError).toBe(true);
+  } finally {
+    await client.close();
+  }
+});
+
+describe("an enforcer's credential", () => {
+  const home = tempFolder();
+  const cli = (...args) => octroi(args, { env: { XDG_CONFIG_HOME: home } });
+  let id, token;
+  beforeAll(async () => {
+    id = hire("engineering", "Finance Team", "contractors");
+    await loginAs(id, home);
+    token = savedToken(home);
+  });
+
+  test("can't approve, or speak for another person, tenant or set of roles", async () => {
+    expect((await other.api("GET", "/v1/approvals", { token })).status).toBe(403);
+    const decide = (subject) => other.decide(call("read_text_file", { subject: { id, ...subject } }), token);
+    expect((await decide({ id: "u-2" })).reasons[0].code).toBe("unauthenticated");
+    expect((await decide({ tenant: "globex" })).reasons[0].code).toBe("cross_tenant");
+    expect((await decide({ roles: ["engineering"], properties: { team: "x" }, agent: "a" })).subject).toEqual(
+      {
+        id,
+        roles: people[id].groups,
+        tenant: "acme",
+        agent: "a",
+      },
+    );
+  });
+
+  test("is renewed once when many use it at once, on any replica, and follows the person's groups", async () => {
+    people[id].groups = ["engineering", "Finance Team"];
+    for (let round = 0; round < 2; round++) {
+      await sleep(RECHECK_MS);
+      const asked = Array.from({ length: 20 }, (_, n) =>
+        (n % 2 ? one : other).ok("GET", "/v1/whoami", { token }),
+      );
+      for (const { subject } of await Promise.all(asked)) expect(subject.roles).toEqual(people[id].groups);
+    }
+  });
+
+  test("is unusable while the provider is down, and not ended by that", async () => {
+    provider.down = true;
+    await sleep(RECHECK_MS);
+    const [used, started] = [
+      await one.api("GET", "/v1/whoami", { token }),
+      await one.api("GET", "/auth/sign-in"),
+    ];
+    provider.down = false;
+    expect(used.body).toMatchObject({ status: 503, code: "provider_unavailable" });
+    expect(started).toMatchObject({ status: 503, body: expect.stringContaining("the identity provider") });
+    await eventually(() => one.ok("GET", "/v1/whoami", { token }));
+    await eventually(async () =>
+      expect((await fetch(`${one.url}/auth/sign-in`, { redirect: "manual" })).status).toBe(302),
+    );
+  });
+
+  test("is joined by other rights only through another sign-in, and logout ends both", async () => {
+    const page = await browser.newPage();
+    await login(home, ["--device", "--role", "approver"], async (line) => {
+      const [, url, code] = /open (\S+) and enter the code (\S+)/.exec(line);
+      await page.goto(url);
+      await page.locator("[name=user_code]").fill(code);
+      await page.getByText("Continue").click();
+      await page.getByText("Confirm").click();
+      await signInAtProvider(page, id);
+    });
+    expect((await cli("whoami")).stdout).toMatch(new RegExp(`^${id}, as approver.*\\n${id}, as enforcer`));
+    expect(savedToken(home)).toBe(token);
+    const elsewhere = await octroi(["whoami"], { env: { XDG_CONFIG_HOME: home, OCTROI_URL: other.url } });
+    expect(elsewhere.stderr).toContain("run `octroi login`");
+
+    await cli("logout");
+    expect((await other.api("GET", "/v1/whoami", { token })).status).toBe(401);
+    expect((await one.ok("GET", "/v1/sessions")).sessions.map(({ person }) => person.id)).not.toContain(id);
+  });
+});
+
+test("a console session has each mapped role within its binding, needs the console's header, and an admin can end it", async () => {
+  const id = hire("security", "engineering");
+  const cookie = await consoleSession(id);
+  expect(cookie).toMatchObject({ httpOnly: true, sameSite: "Strict" });
+  expect((await inConsole(cookie, "GET", "/v1/whoami")).body.roles).toEqual(["publisher", "auditor"]);
+  const { decisionId } = await one.decide(call("purge", { subject: { id: "u-1", tenant: "globex" } }));
+  expect((await inConsole(cookie, "GET", `/v1/decisions/${decisionId}`)).status).toBe(404);
+  expect((await inConsole(cookie, "GET", "/v1/bundles")).status).toBe(200);
+  expect((await inConsole(cookie, "POST", "/v1/decide")).status).toBe(403);
+  const crossSite = { token: null, headers: { cookie: `octroi=${cookie.value}` } };
+  expect((await one.api("POST", "/v1/bundles/rollback", crossSite)).status).toBe(401);
+  expect(JSON.stringify(await one.sql("SELECT * FROM octroi.sessions"))).not.toContain(
+    cookie.value.split(".")[1],
+  );
+
+  expect((await one.cli(["session", "end", "--subject", id])).code).toBe(0);
+  expect((await inConsole(cookie, "GET", "/v1/whoami")).status).toBe(401);
+});
+
+describe("a sign-in is refused", () => {
+  const outcome = async (response) => `${(await response).status()} ${await (await response).text()}`;
+
+  test.each([
+    [{ groups: ["sales", "constructor"], org: "acme" }, "none of the groups"],
+    [{ groups: ["security"] }, "no claim org"],
+  ])("for a person with %j", async (claims, cause) => {
+    const id = hire();
+    people[id] = claims;
+    const { agent, url } = await reachCallback(id);
+    expect(await outcome(agent.get(url))).toMatch(new RegExp(`^403 .*${cause}`));
+  });
+
+  test("on the command line too, which asks for a fresh sign-in for other rights", async () => {
+    const { code, stderr } = await login(tempFolder(), ["--no-browser", "--role", "admin"], async (line) => {
+      const [start] = /http\S+/.exec(line);
+      expect((await fetch(start, { redirect: "manual" })).headers.get("location")).toContain("prompt=login");
+      const { agent, url } = await reachCallback(hire("security"), start);
+      await agent.get(url);
+    });
+    expect([code, stderr]).toEqual([1, expect.stringContaining("has the role admin")]);
+  });
+
+  test("with a wrong state, in another browser, or with a code that was used", async () => {
+    const { agent, url } = await reachCallback(hire("security"));
+    const copy = await request.newContext({ storageState: await agent.storageState() });
+    expect(await outcome(agent.get(url.replace("state=", "state=x")))).toMatch(
+      /^400 .*no sign-in with that state/,
+    );
+    expect(await outcome((await request.newContext()).get(url))).toMatch(/^400 /);
+    expect((await agent.get(url)).url()).toBe(`${one.url}/console/`);
+    expect(await outcome(agent.get(url))).toMatch(/^400 .*already used/);
+    expect(await outcome(copy.get(url))).toMatch(/^403 .*invalid_grant/);
+  });
+
+  test("when a command's code is redeemed by another program, or twice", async () => {
+    const [verifier, challenge] = ["a", "ypeBEsobvcr6wjGzmiPcTaeG7_gUfE5yuYB3ha_uSLs"];
+    const start = `${one.url}/auth/sign-in?port=1024&state=${challenge}&challenge=${challenge}`;
+    const { agent, url } = await reachCallback(hire("engineering"), start);
+    const code = new URL((await agent.get(url, { maxRedirects: 0 })).headers().location).searchParams.get(
+      "code",
+    );
+    const redeem = async (verifier) =>
+      (await other.api("POST", "/auth/code", { body: { code, verifier } })).status;
+    expect([await redeem("b"), await redeem(verifier), await redeem(verifier)]).toEqual([400, 200, 400]);
+  });
+
+  test.each(["https://out.example/", "//out.example", "/\\out.example", "#/a\r\nset-cookie: a=b"])(
+    "with the return address %j",
+    async (page) => {
+      const answer = await fetch(`${one.url}/auth/sign-in?${new URLSearchParams({ page })}`, {
+        redirect: "manual",
+      });
+      expect([answer.status, await answer.text()]).toEqual([
+        400,
+        expect.stringContaining("a page of this console"),
+      ]);
+    },
+  );
+});
