@@ -77,6 +77,7 @@ export const CATALOGUE = {
   "mariadb-install-db": mariadb,
   mariadb,
   pgbouncer: { folders: () => ["/usr/sbin"], debian: ["pgbouncer"], brew: "pgbouncer" },
+  rg: { conda: ["ripgrep"], debian: ["ripgrep"], brew: "ripgrep" },
   strace: { conda: ["strace"], debian: ["strace"] },
   wrk: { conda: ["wrk"], debian: ["wrk"], brew: "wrk", benchmark: true },
 };

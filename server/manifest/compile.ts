@@ -1,5 +1,5 @@
 import { parsePointer } from "../json/pointer.js";
-import type { JsonObject } from "../json/value.js";
+import type { Json, JsonObject } from "../json/value.js";
 import { DEFAULT_MAX_BYTES } from "../screen/rules.js";
 import { buildClassification } from "../targets/classification.js";
 import { prepareRule } from "../targets/derive.js";
@@ -21,9 +21,10 @@ export async function compileManifest(
   settings: Settings,
   listings: CheckedListing[],
   grants: JsonObject[],
+  packPrograms?: Json,
 ): Promise<Manifest> {
   const grantsFor = groupBy(grants, (grant) => grant.capabilities as string[]);
-  const gates = await buildGates(settings, listings, grantsFor);
+  const gates = await buildGates(settings, listings, grantsFor, packPrograms);
   const route = router(gates);
   const servers = new Map<string | undefined, Listing["server"]>(Object.entries(settings.servers ?? {}));
   return {
@@ -48,6 +49,7 @@ async function buildGates(
   settings: Settings,
   listings: CheckedListing[],
   grantsFor: Map<string, JsonObject[]>,
+  packPrograms?: Json,
 ): Promise<Gate[]> {
   const classification = buildClassification(settings.classification ?? []);
   const protectedPaths = buildProtectedPaths(settings.grants ?? []);
@@ -60,7 +62,7 @@ async function buildGates(
   return Promise.all(
     listings.map(async (listing) => {
       const { capability, kind, targets } = listing.entry;
-      const scope = { settings, server: listing.server, kind, classification, protectedPaths };
+      const scope = { settings, server: listing.server, kind, classification, protectedPaths, packPrograms };
       return {
         entry: entryOf(listing, grantsFor.get(capability) ?? []),
         checkArguments: listing.checkArguments,

@@ -1,5 +1,6 @@
 // Every type of target. To add one, list its module here and give the pack a Rego file for it.
 import type { z } from "zod";
+import { command } from "./command/command.js";
 import { email } from "./email.js";
 import { file } from "./file.js";
 import { sql } from "./sql.js";
@@ -7,7 +8,7 @@ import type { AddedKeys } from "./target.js";
 import { tenant } from "./tenant.js";
 import { url } from "./url.js";
 
-export const TARGET_TYPES = { file, url, sql, email, tenant };
+export const TARGET_TYPES = { file, url, sql, email, command, tenant };
 
 type Types = typeof TARGET_TYPES;
 export type TargetTypeName = keyof Types;

@@ -2,7 +2,7 @@
 import { z } from "zod";
 import type { Call, Kind, Sensitivity } from "../call.js";
 import { messageOf } from "../errors.js";
-import type { JsonObject } from "../json/value.js";
+import type { Json, JsonObject } from "../json/value.js";
 import type { Classification } from "./classification.js";
 import type { ProtectedPaths } from "./protected-paths.js";
 
@@ -35,6 +35,8 @@ export interface Scope<Settings = object> {
   server: { root?: string; default_schema: string };
   kind: Kind;
   classification: Classification;
+  /** The pack's table of described programs, as the bundle holds it. */
+  packPrograms?: Json;
   protectedPaths?: ProtectedPaths;
 }
 

@@ -2,14 +2,48 @@
 # description: The `denies` of the settings.
 package mcp.pack.denies
 
+import data.mcp.pack.commands
 import data.mcp.pack.conditions
+import data.mcp.pack.grants
 import data.mcp.pack.rules
 
 # METADATA
+# scope: document
 # description: The rules that match this call. One with `approval` holds it, and any other forbids it.
+fired contains rule if some rule in _matching
+
+# An unreadable command could be the one that a rule forbids, so a person must see it.
 fired contains rule if {
+	commands.unreadable
+	_runs_unattended
+	some rule in _applicable
+	rule.commands
+	not _cleared_by_arguments(rule)
+}
+
+_matching contains rule if {
 	some rule in _applicable
 	not _cleared_by_arguments(rule)
+	not _cleared_by_commands(rule)
+}
+
+_cleared_by_commands(rule) if {
+	entries := rule.commands
+	not commands.named(entries)
+	not _holds_unreadable(rule)
+}
+
+_holds_unreadable(rule) if {
+	rule.approval
+	commands.unreadable
+}
+
+_runs_unattended if {
+	grants.verdict.allow
+	not grants.verdict.approval
+	every rule in _matching {
+		not rule.approval
+	}
 }
 
 # METADATA
@@ -17,6 +51,7 @@ fired contains rule if {
 outright if {
 	some rule in _applicable
 	not rule.when
+	not rule.commands
 	not rule.approval
 }
 

@@ -40,7 +40,7 @@ _shortfall(grant) := object.union(gaps[0], {"passed": 0}) if {
 	grant.when
 	unmet := {pointer | some pointer, condition in grant.when; not conditions.met(pointer, condition)}
 	count(unmet) > 0
-} else := {"passed": 2, "code": "too_sensitive", "text": "does not reach data as sensitive as this"} if {
+} else := {"passed": 2, "code": "too_sensitive", "text": _too_sensitive(_ceiling(grant))} if {
 	not _cleared(_ceiling(grant), _sensitivity)
 } else := {"passed": 3, "code": "outside_hours", "text": "does not apply at this time"} if {
 	opening := grant.hours
@@ -53,6 +53,12 @@ _shortfall(grant) := object.union(gaps[0], {"passed": 0}) if {
 }
 
 _ceiling(grant) := object.get(grant, "max_sensitivity", "internal")
+
+# Of a command's words, it names the first that is too sensitive.
+_too_sensitive(ceiling) := concat(": ", ["does not reach data as sensitive as this", words[0]]) if {
+	words := [target.word | some target in input.targets; _rank[target.sensitivity] > _rank[ceiling]]
+	count(words) > 0
+} else := "does not reach data as sensitive as this"
 
 default _sensitivity := "internal"
 

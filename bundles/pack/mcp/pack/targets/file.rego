@@ -9,6 +9,7 @@ gap(grant, target) := _file_gap(grant, target) if target.type == "file"
 
 _file_gap(grant, target) := _no("no_grant", "cannot tell where .. leads", target) if {
 	target.unresolved
+	not _any_command(grant, target)
 } else := _no("no_grant", _path_fault(grant, target), target) if {
 	not _folder_granted(grant, target)
 } else := _no("no_grant", "does not allow writing to the path", target) if {
@@ -26,9 +27,13 @@ _folder_granted(grant, target) if {
 	patterns.covers(pattern, target.path)
 }
 
-_folders(grant, target) := object.get(grant, "write_paths", []) if {
+_folders(grant, target) := grant.write_paths if {
 	_needs_write_paths(grant, target)
-} else := grant.paths
+} else := object.get(grant, "paths", ["/"]) if {
+	_any_command(grant, target)
+} else := grant.paths if {
+	not _needs_write_paths(grant, target)
+}
 
 _needs_write_paths(_, target) if target.access != "read"
 

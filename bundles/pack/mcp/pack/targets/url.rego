@@ -19,6 +19,11 @@ _host_granted(grant, target) if {
 	_host_matches(_with_port(listed, scheme), authority, target.address)
 }
 
+_host_granted(grant, target) if {
+	_any_command(grant, target)
+	not grant.hosts
+}
+
 _scheme_and_host(entry) := split(entry, "://") if {
 	contains(entry, "://")
 } else := ["https", entry]

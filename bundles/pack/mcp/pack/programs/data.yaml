@@ -1,0 +1,343 @@
+# The described programs: which of their options are harmless, and which words name files or URLs.
+# An option that is not listed is not covered. Octroi's docs/programs.md explains the format.
+# `octroi init --upgrade` replaces this file, so put your own under `programs` in octroi/data.yaml.
+
+# The shell's built-ins, and programs that touch no file
+
+":": { style: none, operands: text... }
+"true": {}
+"false": {}
+echo: { style: none, operands: text... }
+printf: { style: posix, operands: printf-format text... }
+exit: { operands: number }
+set: { style: none, operands: text... } # All but -e, -u, -x and pipefail is unreadable.
+pwd: { flags: -L -P }
+sleep: { operands: number... }
+command: { style: posix, flags: -v -V, operands: text... }
+type: { style: posix, flags: -a -p -t -P, operands: text... }
+which: { flags: -a, operands: text... }
+whoami: {}
+hostname: {}
+nproc: { flags: --all }
+id: { flags: -g -G -n -r -u }
+uname: { flags: -a -m -n -o -p -r -s -v --all }
+date:
+  flags: -u -R -I[=] --utc --iso-8601[=]
+  options: { -d --date --rfc-3339: text }
+  operands: date-format
+seq: { style: posix, flags: -w, options: { -f -s: text }, operands: number... }
+basename: { flags: -a -z, options: { -s --suffix: text }, operands: text... }
+dirname: { flags: -z, operands: text... }
+tr: { style: posix, flags: -c -C -d -s -t --complement --delete --squeeze-repeats, operands: text... }
+test: &test
+  style: whole
+  flags: -a -o -n -z -eq -ne -lt -le -gt -ge
+  options: { -d -e -f -h -L -r -s -w -x: read }
+  operands: text...
+"[": *test
+
+# Listing names
+
+ls:
+  flags:
+    - -1 -a -A -b -B -c -C -d -f -F -g -G -h -i -k -l -m -n -N -o -p -q -Q -r -R -s -S -t -u -U -v -x -X
+    - --all --almost-all --classify[=] --color[=] --directory --full-time --group-directories-first
+    - --human-readable --inode --recursive --reverse --si --size
+  options: { --format --hide --ignore --sort --time --time-style: text }
+  operands: read...
+find:
+  style: whole
+  flags:
+    - -a -and -o -or -not -depth -empty -executable -false -ls -mount -print -print0 -prune -quit -readable -true
+    - -writable -xdev
+  options:
+    -name -iname -path -ipath -wholename -regex -iregex -regextype -type -perm -user -group -printf -newermt: text
+    -maxdepth -mindepth -size -mtime -mmin -atime -amin -ctime -cmin -links: number
+    -newer: read
+  operands: read...
+tree:
+  style: whole
+  flags: -a -C -d -D -f -F -h -i -J -n -p -r -s -t --dirsfirst --du --gitignore --noreport --prune
+  options: { -L --filelimit: number, -I -P --charset: text }
+  operands: read...
+du:
+  flags: -a -b -c -h -k -m -s -S -x --all --apparent-size --bytes --human-readable --summarize --total
+  options: { -d --max-depth: number, --exclude: text }
+  operands: read...
+df: { flags: -a -h -H -i -k -l -P -T --human-readable, operands: read... }
+stat: { flags: -L -t --terse, options: { -c --format --printf: text }, operands: read... }
+realpath: { flags: -e -m -q -s -z, options: { --relative-to: read }, operands: read... }
+readlink: { flags: -e -f -m -n -q -z, operands: read... }
+tar:
+  {
+    style: tar,
+    flags: -t -v -z -j -J --list --verbose --gzip,
+    options: { -f --file: archive },
+    operands: text...,
+  }
+
+# Reading files
+
+cat: { flags: -A -b -e -E -n -s -t -T -u -v --number --show-all --squeeze-blank, operands: read... }
+head:
+  flags: -NUM -q -v -z --quiet --verbose
+  options: { -c -n --bytes --lines: number }
+  operands: read...
+tail:
+  flags: -NUM -f -F -q -v -z --quiet --verbose
+  options: { -c -n --bytes --lines: number }
+  operands: read...
+wc: { flags: -c -l -L -m -w --bytes --chars --lines --max-line-length --words, operands: read... }
+nl: { flags: -p, options: { -b -n -s: text, -i -v -w: number }, operands: read... }
+tac: { flags: -b -r, options: { -s: text }, operands: read... }
+rev: { operands: read... }
+cut:
+  flags: -n -s -z --complement --only-delimited
+  options: { -b -c -d -f --bytes --characters --delimiter --fields --output-delimiter: text }
+  operands: read...
+paste: { flags: -s -z --serial, options: { -d --delimiters: text }, operands: read... }
+fold: { flags: -b -s, options: { -w --width: number }, operands: read... }
+column: { flags: -t -x, options: { -o -s: text, -c: number }, operands: read... }
+comm: { flags: -1 -2 -3 -z, operands: read... }
+sort:
+  flags:
+    - -b -c -C -d -f -g -h -i -m -M -n -r -R -s -u -V -z --human-numeric-sort --ignore-case --numeric-sort
+    - --reverse --stable --unique --version-sort
+  options: { -k -t --key --field-separator: text, -o --output: write }
+  operands: read...
+uniq:
+  flags: -c -d -D -i -u -z --count --ignore-case --repeated --unique
+  options: { -f -s -w: number }
+  operands: read output
+cmp: { flags: -b -l -s --quiet --silent, options: { -n: number }, operands: read... }
+diff: # -r follows links.
+  flags:
+    - -a -b -B -c -E -i -N -p -q -s -t -u -w -y -Z --brief --color[=] --ignore-all-space --ignore-case
+    - --side-by-side --strip-trailing-cr --suppress-common-lines --unified[=]
+  options: { -C -U -W --width: number, -I --label: text }
+  operands: read-tree...
+file: { flags: -b -h -i -k -L --brief --mime --mime-encoding --mime-type, operands: read... }
+od: { flags: -a -b -c -d -o -v -x, options: { -A -t: text, -j -N: number }, operands: read... }
+xxd: { style: posix, options: { -c -g -l -s: number }, operands: read }
+base64: { flags: -d --decode, options: { -w --wrap: number }, operands: read }
+md5sum: &checksum { flags: -b -t -z --tag, operands: read... }
+sha1sum: *checksum
+sha256sum: *checksum
+sha512sum: *checksum
+
+# Searching and filtering
+
+grep: &grep # -R follows links.
+  flags:
+    - -NUM -a -b -c -E -F -G -h -H -i -I -l -L -n -o -P -q -r -s -T -U -v -w -x -z -Z --color[=] --colour[=]
+    - --count --extended-regexp --files-with-matches --files-without-match --fixed-strings --ignore-case
+    - --invert-match --line-buffered --line-number --line-regexp --no-filename --no-messages --null
+    - --only-matching --perl-regexp --quiet --recursive --text --with-filename --word-regexp
+  options:
+    -A -B -C -m --after-context --before-context --context --max-count: number
+    -e --regexp --binary-files --exclude --exclude-dir --include --label: text
+    -f --file --exclude-from: read
+  operands: text read-tree...
+  with:
+    - { any: -e --regexp -f --file, operands: read-tree... }
+    - { any: -r --recursive, default: . }
+egrep: *grep
+fgrep: *grep
+rg: # -L follows links. --pre, -z and --hostname-bin run programs.
+  flags:
+    - -. -0 -a -b -c -F -H -i -I -l -n -N -o -p -P -q -s -S -u -U -v -w -x --case-sensitive --column --count
+    - --count-matches --files --files-with-matches --files-without-match --fixed-strings --heading --hidden
+    - --ignore-case --invert-match --json --line-number --line-regexp --multiline --multiline-dotall --no-config
+    - --no-filename --no-heading --no-ignore --no-ignore-vcs --no-line-number --no-messages --null
+    - --only-matching --pcre2 --pretty --quiet --smart-case --stats --text --trim --vimgrep --with-filename
+    - --word-regexp
+  options:
+    -A -B -C -d -j -m -M --after-context --before-context --context --max-columns --max-count --max-depth: number
+    -e -g -r -t -T --color --glob --iglob --max-filesize --regexp --replace --sort --sortr --type --type-not: text
+    -f --file: read
+  operands: text read-tree...
+  default: .
+  reads_pipe: true
+  with:
+    - { any: -e --regexp -f --file, operands: read-tree... }
+    - { any: --files, operands: read..., reads_pipe: false }
+sed:
+  flags: -E -n -r -s -u -z --quiet --regexp-extended --silent
+  options:
+    -e --expression: sed-script
+    -i[=] --in-place[=]: in-place
+  operands: sed-script read...
+  with: [{ any: -e --expression, operands: read... }]
+awk:
+  style: posix
+  options: { -F -v: text }
+  operands: awk-script read...
+jq:
+  flags:
+    - -a -c -C -e -j -M -n -r -R -s -S --compact-output --exit-status --join-output --null-input --raw-input
+    - --raw-output --slurp --sort-keys --tab
+  options: { --indent: number, --arg --argjson: text text, --rawfile --slurpfile: text read }
+  operands: jq-filter read...
+
+# Changing files
+
+mkdir: { flags: -p -v --parents --verbose, options: { -m --mode: text }, operands: write... }
+touch: { flags: -a -c -m --no-create, options: { -d -t --date: text, -r: read }, operands: write... }
+tee: { flags: -a -i --append, operands: write... }
+chmod: { flags: -c -f -R -v --recursive, operands: text write-tree... }
+rm: { flags: -d -f -i -r -R -v --force --recursive --verbose, operands: remove... }
+rmdir: { flags: -v --ignore-fail-on-non-empty, operands: remove... }
+cp:
+  flags: -a -f -i -n -p -r -R -u -v --archive --force --no-clobber --recursive --verbose
+  operands: read... destination
+  with: [{ any: -a -r -R --archive --recursive, operands: read-tree... destination }]
+mv: { flags: -f -i -n -u -v --force --no-clobber --verbose, operands: move... destination }
+
+# The network
+
+curl: # -L follows a redirect to any host.
+  flags: -f -G -i -I -N -s -S -v --compressed --fail --fail-with-body --get --head --include --show-error --silent
+  options:
+    -m --connect-timeout --max-time --retry: number
+    -A -X --data-raw --request --user-agent: text
+    -d -H -w --data --data-binary --header --json --write-out: curl-text
+    -D -o --dump-header --output: output
+    --url: url
+  operands: url...
+
+# Git. Its own .git is no target, and :/ is the whole repository.
+
+git: { flags: -P --no-optional-locks --no-pager --version, options: { -C: folder } }
+git status:
+  flags: -b -s -u[=] -z --branch --ignored[=] --long --porcelain[=] --short --show-stash --untracked-files[=]
+  paths: read
+git diff:
+  flags:
+    - &patch >-
+      -p -u -U[=] -W --check --color-words[=] --function-context --patch --patch-with-stat --unified[=]
+      --word-diff[=]
+    - &names --compact-summary --name-only --name-status --numstat --shortstat --stat[=] --summary
+    - &diff >-
+      -b -M[=] -w -z --color[=] --find-renames[=] --histogram --ignore-all-space
+      --ignore-blank-lines --ignore-space-change --minimal --no-color --no-ext-diff --no-prefix --no-renames
+      --no-textconv --patience
+    - -R --cached --exit-code --merge-base --quiet --staged
+  options: { --diff-filter: text }
+  operands: revision...
+  paths: read-tree
+  default: ":/"
+  with:
+    - {
+        any: --compact-summary --name-only --name-status --numstat --shortstat --stat --summary --quiet,
+        paths: read,
+        default: "",
+      }
+    - &contents
+      any: -p -u -U -W -G -S --check --color-words --function-context --patch --patch-with-stat --unified --word-diff
+      paths: read-tree
+      default: ":/"
+git log:
+  flags:
+    - *patch
+    - *names
+    - *diff
+    - &history >-
+      -NUM -E -i --abbrev-commit --abbrev[=] --all --branches[=] --date-order --decorate[=] --first-parent
+      --format[=] --graph --left-right --merges --no-decorate --no-merges --oneline --pretty[=] --relative-date
+      --remotes[=] --reverse --tags[=] --topo-order
+    - -s --follow --no-patch
+  options:
+    -n --max-count --skip: number
+    -G -S --after --author --before --committer --date --diff-filter --grep --since --until: text
+  operands: revision...
+  paths: read
+  with: [*contents]
+git show:
+  flags: [*patch, *names, *diff, *history, -s --no-patch]
+  options: { --date --diff-filter: text }
+  operands: object...
+  paths: read-tree
+  default: ":/"
+  with:
+    - {
+        any: --compact-summary --name-only --name-status --numstat --shortstat --stat -s --no-patch,
+        paths: read,
+        default: "",
+      }
+    - *contents
+git blame:
+  flags: -e -l -n -p -s -t -w --line-porcelain --porcelain --show-email
+  options: { -L --date: text }
+  operands: revision...
+  paths: read
+git grep:
+  flags:
+    - -NUM -c -E -F -h -H -i -I -l -L -n -o -p -P -q -v -w -W --break --cached --color[=] --count
+    - --files-with-matches --heading --ignore-case --line-number --name-only --untracked
+  options: { -A -B -C --max-depth: number, -e: text }
+  operands: text revision...
+  paths: read-tree
+  default: .
+  with: [{ any: -e, operands: revision... }]
+git ls-files:
+  flags: -c -d -i -m -o -z --cached --deleted --directory --error-unmatch --exclude-standard --ignored --modified --others
+  paths: read
+git rev-parse:
+  flags: -q --abbrev-ref[=] --git-dir --is-inside-work-tree --short[=] --show-prefix --show-toplevel --symbolic-full-name --verify
+  operands: revision...
+git rev-list:
+  { flags: [*history, --count], options: { -n --max-count: number }, operands: revision..., paths: read }
+git merge-base: { flags: -a --all --fork-point --is-ancestor, operands: revision... }
+git describe:
+  { flags: "--abbrev[=] --all --always --dirty[=] --exact-match --long --tags", operands: revision... }
+git shortlog: { flags: -e -n -s --all --no-merges --numbered --summary, operands: revision..., paths: read }
+git reflog: { flags: -NUM --oneline, options: { -n: number } }
+git remote: { flags: -v --verbose }
+git remote get-url: { operands: text }
+git branch: # It lists and creates. -d, -m and -f lose a branch.
+  flags: -a -l -r -v --all --contains --list --merged --no-color --no-merged --remotes --show-current --verbose
+  options: { --format --sort: text }
+  operands: text...
+git tag:
+  flags: -a -l -n[=] --annotate --contains --list
+  options: { -m --message --sort: text }
+  operands: text revision...
+git add: { flags: -A -n -N -u -v --all --dry-run --intent-to-add --update --verbose, paths: read }
+git commit: # -n skips the repository's hooks, and -v prints a patch.
+  flags: -a -q -s --all --allow-empty --amend --no-edit --quiet --signoff
+  options: { -m --author --date --fixup --message --trailer: text, -F --file: read }
+  paths: read
+git rm:
+  flags: -f -q -r --cached --force
+  paths: remove
+  with: [{ any: --cached, paths: read }]
+git mv: { flags: -f -v --force, operands: move... destination }
+git restore:
+  flags: -q -S -W --staged --worktree
+  options: { -s --source: revision }
+  paths: write-tree
+  with:
+    - { any: -S --staged, paths: read }
+    - { any: -W --worktree, paths: write-tree }
+git reset:
+  flags: -q --hard --mixed --soft
+  operands: revision...
+  paths: read
+  with: [{ any: --hard, paths: write-tree, default: ":/" }]
+git checkout:
+  flags: -q
+  options: { -b: text }
+  operands: revision...
+  paths: write-tree
+  default: ":/"
+  with: [{ any: -b, operands: checkout, default: "" }]
+git switch: { flags: -q --detach, options: { -c --create: text }, operands: checkout }
+git stash: &stash
+  flags: -k -q -u --include-untracked --keep-index
+  options: { -m --message: text }
+  paths: write-tree
+  default: ":/"
+git stash push: *stash
+git stash list: {}
+git stash pop: &unstash { flags: -q --index, operands: text, paths: write-tree, default: ":/" }
+git stash apply: *unstash

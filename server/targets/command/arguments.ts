@@ -1,0 +1,162 @@
+// Reads a described program's arguments as the program does, and gives each word its role.
+import { NotCovered } from "./faults.js";
+import type { Operands, Program, Role, Table } from "./table.js";
+import type { Word } from "./words.js";
+
+export interface Argument {
+  role: Role;
+  word: Word;
+  /** Set on what git takes as a path, which it matches as a pattern. */
+  pathspec?: boolean;
+}
+
+export interface Invocation {
+  /** The program and its subcommand, as the table has them. */
+  name: string;
+  /** Throws for a word that the description does not cover. */
+  read(piped: boolean): { values: Argument[]; paths?: Role };
+}
+
+interface Scanned {
+  given: Set<string>;
+  values: Argument[];
+  operands: Word[];
+  /** How many operands came before `--`. */
+  beforeDashes?: number;
+}
+
+const NO_OPTIONS: Program = { style: "gnu", options: new Map(), usual: {}, variants: [] };
+const NAMES_NO_PATH = /^(?:text|number|revision|folder|.*-(?:script|filter|format|text))$/;
+
+/** Undefined for a program or a subcommand that the table does not describe. */
+export function findInvocation(words: Word[], { programs, parents }: Table): Invocation | undefined {
+  let name = words[0]!.value;
+  if (name.includes(" ")) return undefined;
+  let args = words.slice(1);
+  let leading: Argument[] = [];
+  if (parents.has(name)) {
+    const { values, operands } = scan(args, programs.get(name) ?? NO_OPTIONS, "posix");
+    if (operands.length > 0) [leading, args] = [values, operands];
+  }
+  while (parents.has(name) && args[0] && !args[0].value.startsWith("-")) {
+    if (args[0].glob ?? args[0].value.includes(" ")) return undefined;
+    name = `${name} ${args.shift()!.value}`;
+  }
+  const program = programs.get(name);
+  return (
+    program && {
+      name,
+      read(piped) {
+        const scanned = scan(args, program, program.style);
+        const usage = usageOf(program, scanned.given);
+        const operands = assignRoles(scanned, usage, name);
+        const values = [...leading, ...scanned.values, ...operands, ...defaultPath(operands, usage, piped)];
+        return { values, paths: usage.paths };
+      },
+    }
+  );
+}
+
+function scan(args: Word[], { options, usual }: Program, style: Program["style"]): Scanned {
+  const scanned: Scanned = { given: new Set(), values: [], operands: [] };
+  // Git reads a revision's options in passes, so in `--grep -L…` the first pass takes the value as an option.
+  const mayMisreadValues =
+    style === "whole" || usual.operands?.roles.some((role) => role === "revision" || role === "object");
+  let at = 0;
+  let optionsEnded = style === "none";
+
+  /** `attached` is the text that follows the name in the same word. */
+  function take(name: string, attached: string | undefined, word: Word): void {
+    const option = options.get(name);
+    if (!option) throw new NotCovered(name, "is not a known harmless option");
+    scanned.given.add(name);
+    if (attached !== undefined && option.values.length !== 1)
+      throw new NotCovered(word.value, "has a value that is not known to be harmless");
+    // Whatever `--include=*.ts` matches is the same option again.
+    if (word.glob && !(name.startsWith("--") && option.values[0] === "text" && attached !== undefined))
+      throw new NotCovered(word.value, "is a glob in an option; put it in quotes");
+    for (const role of option.values) {
+      const isSeparate = attached === undefined && !option.optional;
+      scanned.values.push({ role, word: isSeparate ? nextValue(name) : { value: attached ?? "" } });
+    }
+  }
+
+  function nextValue(name: string): Word {
+    const word = args[at++];
+    if (!word) throw new NotCovered(name, "needs a value");
+    if (word.glob) throw new NotCovered(word.value, "is a glob in an option; put it in quotes");
+    if (mayMisreadValues && /^-[^\s\d]/.test(word.value))
+      throw new NotCovered(word.value, `looks like an option where ${name} needs a value`);
+    return word;
+  }
+
+  function takeLetters(letters: string, word: Word): void {
+    for (let index = 0; index < letters.length; index++) {
+      const name = `-${letters[index]}`;
+      const option = options.get(name);
+      if (!option?.values.length) {
+        take(name, undefined, word);
+        continue;
+      }
+      const attached = letters.slice(index + 1);
+      // Some programs drop the = of `-f=x`. Without a dash, tar takes each value from the next word.
+      if ((attached.startsWith("=") && option.values[0] !== "text") || (attached && letters === word.value))
+        throw new NotCovered(word.value, "needs its value as a word of its own");
+      return take(name, attached || undefined, word);
+    }
+  }
+
+  while (at < args.length) {
+    const word = args[at++]!;
+    const { value, glob } = word;
+    if (!optionsEnded && glob && /^[*?[]/.test(glob))
+      throw new NotCovered(value, "could match an option; start it with ./");
+    if (style === "tar" && at === 1 && !value.startsWith("-")) takeLetters(value, word);
+    else if (optionsEnded || value === "-" || !value.startsWith("-")) {
+      scanned.operands.push(word);
+      if (style === "posix") optionsEnded = true;
+    } else if (style === "whole") take(value, undefined, word);
+    else if (value === "--") [optionsEnded, scanned.beforeDashes] = [true, scanned.operands.length];
+    else if (/^-\d+$/.test(value) && options.has("-NUM")) continue;
+    else if (!value.startsWith("--")) takeLetters(value.slice(1), word);
+    else if (!value.includes("=")) take(value, undefined, word);
+    else take(value.slice(0, value.indexOf("=")), value.slice(value.indexOf("=") + 1), word);
+  }
+  return scanned;
+}
+
+function usageOf({ usual, variants }: Program, given: Set<string>): Operands {
+  return variants.reduce(
+    (usage, { any, changes }) => (any.some((name) => given.has(name)) ? { ...usage, ...changes } : usage),
+    usual,
+  );
+}
+
+function assignRoles({ operands, beforeDashes }: Scanned, usage: Operands, name: string): Argument[] {
+  const { roles = [], repeated = -1 } = usage.operands ?? {};
+  const last = roles.length - 1;
+  // An operand that git must have, such as a pattern, may itself follow `--`.
+  const firstPath = Math.max(beforeDashes ?? Infinity, repeated < 0 ? roles.length : repeated);
+  return operands.map((word, index) => {
+    const fromEnd = operands.length - 1 - index;
+    const position = repeated < 0 || index < repeated ? index : Math.max(repeated, last - fromEnd);
+    const role = roles[position];
+    if (usage.paths && (index >= firstPath || role === undefined))
+      return { role: usage.paths, word, pathspec: true };
+    if (role === undefined) throw new NotCovered(word.value, `is more than ${name} is known to take`);
+    // A glob is any number of words, which would shift the roles of the others.
+    if (word.glob && position !== repeated) throw new NotCovered(word.value, "is a glob; put it in quotes");
+    return { role, word };
+  });
+}
+
+function defaultPath(operands: Argument[], usage: Operands, piped: boolean): Argument[] {
+  const role = usage.paths ?? usage.operands?.roles.at(-1);
+  if (!usage.default || !role || (piped && usage.reads_pipe)) return [];
+  const isPath = ({ role, word }: Argument) =>
+    role === "object" ? word.value.includes(":") : !NAMES_NO_PATH.test(role);
+  const objects = operands.filter((operand) => operand.role === "object");
+  const hasPath = operands.some((operand) => operand.role !== "object" && isPath(operand));
+  if (hasPath || (objects.length > 0 && objects.every(isPath))) return [];
+  return [{ role, word: { value: usage.default }, pathspec: usage.paths !== undefined }];
+}

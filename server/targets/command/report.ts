@@ -1,0 +1,148 @@
+// Collects the targets of one call's command.
+import type { JsonObject } from "../../json/value.js";
+import type { FileUse } from "../file.js";
+import { InvalidTarget, type Facts } from "../target.js";
+import { describeUrl } from "../url.js";
+import { findInvocation } from "./arguments.js";
+import { NotCovered, shorten, Unreadable } from "./faults.js";
+import { locateFolder, locatePath, type Place } from "./paths.js";
+import { usesOf, type Use } from "./roles.js";
+import type { Table } from "./table.js";
+import type { Word } from "./words.js";
+import { runsItsArguments } from "./wrappers.js";
+
+const MAX_TARGETS = 1000;
+/** Braces and `cd` multiply a command, so the work is bounded too: characters, and a fixed cost for each target. */
+const MAX_WORK = 500_000;
+const TARGET_WORK = 50;
+
+/** Stands for the working folder when the call gives none. */
+export const UNKNOWN_FOLDER = "";
+
+export interface Surroundings extends Omit<Place, "folder"> {
+  table: Table;
+  /** What a grant's relative programs are resolved against. */
+  base?: string;
+  home?: string;
+  describeFile(use: FileUse): Facts[];
+}
+
+export interface Report {
+  targets: Facts[];
+  /** Returns the folder that the shell is in if the command succeeds. */
+  command(words: Word[], folder: string, piped: boolean): string;
+  wrapper(words: Word[]): void;
+  redirection(operator: string, word: Word, folder: string): void;
+  fault(fault: NotCovered, words?: string[]): void;
+  /** Reports what `read` does not cover as a fault of these words, and then returns false. */
+  attempt<T>(words: Word[], read: () => T): T | false;
+}
+
+export function createReport(around: Surroundings): Report {
+  const { table, start, tops, base, home } = around;
+  const targets: Facts[] = [];
+  const seen = new Set<string>();
+  let work = 0;
+
+  function add(facts: Facts): void {
+    if (targets.push(facts) > MAX_TARGETS) throw new InvalidTarget(`names more than ${MAX_TARGETS} targets`);
+  }
+
+  function isNew(key: string): boolean {
+    work += key.length + TARGET_WORK;
+    if (work > MAX_WORK) throw new InvalidTarget("is too large; split it into several calls");
+    return seen.size < seen.add(key).size;
+  }
+
+  function addCommand(words: string[], more: JsonObject): void {
+    if (!isNew(JSON.stringify([words, more]))) return;
+    const [program = "", ...args] = words;
+    const mayRunOthers = more.fault !== undefined || runsItsArguments(program);
+    const mentions = mayRunOthers && words.flatMap((word) => word.split(/[\s;&|()<>`"'=!]+/));
+    add({ type: "command", program, args, ...more, ...(mentions && { mentions }) });
+  }
+
+  function addUse({ word, ...use }: Use): void {
+    if (!isNew(Object.values(use).join("\n"))) return;
+    const found = "url" in use ? [{ type: "url", ...urlFacts(use.url) }] : around.describeFile(use);
+    for (const facts of found) add({ ...facts, via: "command", word: shorten(word) });
+  }
+
+  function placeAt(folder: string, word: string): Place {
+    if (folder === UNKNOWN_FOLDER) throw new NotCovered(word, "runs in an unknown folder");
+    addUse({ word: folder, path: folder, access: "read", recursive: false });
+    return { folder, start, tops };
+  }
+
+  function command(words: Word[], folder: string, piped: boolean): string {
+    const values = valuesOf(words);
+    const program = values[0]!;
+    const place = placeAt(folder, program);
+    if (program === "cd") {
+      const next = changeFolder(words, place, home);
+      addCommand(values, { described: program });
+      return placeAt(next, program).folder;
+    }
+    const invocation = findInvocation(words, table);
+    if (invocation) {
+      const { values: read, paths } = invocation.read(piped);
+      const uses = usesOf(read, place, paths);
+      addCommand(values, { described: invocation.name });
+      uses.forEach(addUse);
+      return folder;
+    }
+    const glob = words.find((word) => word.glob);
+    if (glob) throw new Unreadable(glob.value, "is a glob for a program that is not described");
+    if (!program.includes("/")) addCommand(values, {});
+    else addCommand([programPath(program, place), ...values.slice(1)], base ? { base } : {});
+    return folder;
+  }
+
+  const report: Report = {
+    targets,
+    command: (words, folder, piped) => report.attempt(words, () => command(words, folder, piped)) || folder,
+    wrapper: (words) => addCommand(valuesOf(words), { wrapper: true }),
+    redirection(operator, word, folder) {
+      if (/^\/dev\/(?:tcp|udp)\//.test(word.value)) throw new NotCovered(word.value, "opens a connection");
+      const role = operator === "<>" ? "edit" : operator.startsWith("<") ? "read" : "write";
+      usesOf([{ role, word }], placeAt(folder, word.value)).forEach(addUse);
+    },
+    fault: (fault, words = []) =>
+      addCommand(words, { fault: fault.message, ...(fault instanceof Unreadable && { unreadable: true }) }),
+    attempt(words, read) {
+      try {
+        return read();
+      } catch (error) {
+        if (!(error instanceof NotCovered)) throw error;
+        report.fault(error, valuesOf(words));
+        return false;
+      }
+    },
+  };
+  return report;
+}
+
+function valuesOf(words: Word[]): string[] {
+  return words.map(({ value }) => value);
+}
+
+function changeFolder([, ...args]: Word[], place: Place, home?: string): string {
+  const [word = home === undefined ? undefined : { value: home }, extra] = args;
+  if (!word || extra || word.value.startsWith("-"))
+    throw new Unreadable("cd", "needs one folder, and no option");
+  return locateFolder(word, place, true);
+}
+
+function programPath(program: string, place: Place): string {
+  const { path, unresolved } = locatePath(program, place);
+  if (unresolved) throw new NotCovered(program, "may lead to another program; spell it out");
+  return path;
+}
+
+function urlFacts(url: string): ReturnType<typeof describeUrl> {
+  try {
+    return describeUrl(url);
+  } catch (error) {
+    throw error instanceof InvalidTarget ? new NotCovered(url, error.message) : error;
+  }
+}
