@@ -128,7 +128,7 @@ test.each([
 });
 
 test("null means left out, for an optional argument whose schema refuses it", async () => {
-  const inner = object({ a: text });
+  const inner = { anyOf: [text, object({ a: text })] };
   const properties = {
     a: text,
     b: { ...text, default: "b" },

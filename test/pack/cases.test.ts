@@ -7,7 +7,7 @@ import { parseCasesFile } from "../../server/simulation/cases/file.js";
 import { runCases } from "../../server/simulation/cases/run.js";
 import { packBundle, testKey } from "../support/bundles.js";
 
-test.each(["patterns"])("every case in %s gets the expected answer", async (folder) => {
+test.each(["patterns", "tools"])("every case in %s gets the expected answer", async (folder) => {
   const read = (name) => readFileSync(new URL(`${folder}/${name}`, import.meta.url), "utf8");
   const name = `${folder}.cases.yaml`;
   const revision = await loadRevision(

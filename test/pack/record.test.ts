@@ -1,6 +1,9 @@
 // What the newer settings leave on record, and what an approver, a shadow and a replay make of it.
 import { randomUUID } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { parse } from "yaml";
 import { packBundle } from "../support/bundles.js";
+import { eventually } from "../support/eventually.js";
 import { startService } from "../support/service.js";
 
 const SETTINGS = `
@@ -64,4 +67,45 @@ test("where a rule and the grant both ask for approval, the approver needs a rol
   }
   expect(statuses).toEqual([403, 403, 200]);
   expect((await service.decide(request)).allow).toBe(true);
+});
+
+test("commands, addresses and MySQL statements are facts in a try, the record, a shadow and a replay", async () => {
+  const settings = parse(readFileSync(new URL("tools/data.yaml", import.meta.url), "utf8"));
+  await service.push(packBundle(settings));
+  const [commands, , , , mail, orders] = settings.grants;
+  commands.paths = ["/srv/app/test"];
+  mail.recipients = ["audit@partner.example"];
+  orders.tables = ["shop.products"];
+  const narrower = packBundle(settings);
+  await service.push(narrower, "?mode=shadow");
+
+  const resolved = { "/srv/app/src": [], "/srv/app/src/a.ts": ["/srv/app/lib/a.ts"] };
+  const calls = [
+    ["box", "run", { command: "cat a.ts" }, { type: "command", program: "cat" }, { cwd: "/srv/app/src" }],
+    ["box", "run", { command: "cat a.ts" }, { path: "/srv/app/lib/a.ts" }, { cwd: "/srv/app/src", resolved }],
+    ["mail", "send", { to: ["Desk <Desk@acme.example>"] }, { type: "email", address: "desk@acme.example" }],
+    ["shop", "query", { sql: "select `id` from orders" }, { type: "sql", tables: ["shop.orders"] }],
+    // Only its working folder keeps this one within the narrower grant.
+    ["box", "run", { command: "cat a.ts" }, { path: "/srv/app/test/a.ts" }, { cwd: "/srv/app/test" }],
+  ];
+  for (const [server, name, args, facts, environment] of calls) {
+    const request = {
+      subject: { id: "u-1", roles: ["developer"], tenant: "tools" },
+      action: { name, arguments: args },
+      environment: { server, ...environment },
+    };
+    const tried = await service.ok("POST", "/v1/try", { body: request });
+    const { allow, input } = await service.record((await service.decide(request)).decisionId);
+    expect([tried.would, allow]).toEqual(["allow", true]);
+    expect(input.targets).toContainEqual(expect.objectContaining(facts));
+    expect(tried.input.targets).toEqual(input.targets);
+  }
+
+  await eventually(async () => {
+    expect((await service.ok("GET", "/v1/shadow")).counts).toMatchObject({ agreed: 1, newlyDenied: 4 });
+  });
+  const token = await service.token("auditor", { tenant: "tools" });
+  const lines = await service.ok("POST", "/v1/replay", { body: narrower, token });
+  const { report } = JSON.parse(lines.trim().split("\n").at(-1));
+  expect(report).toMatchObject({ replayed: 5, unchanged: 1, newlyDenied: { count: 4 } });
 });

@@ -47,20 +47,28 @@ function complete(sent: JsonObject | Json[], schemas: Json[], walk: Walk): Json 
 }
 
 /** Some models must send every argument, and send null for one that they mean to leave out. */
-function withoutNulls(
-  object: JsonObject,
-  { properties, required }: JsonObject,
-  document: SchemaDocument,
-): JsonObject {
-  if (!isJsonObject(properties)) return object;
-  let kept = object;
-  for (const name in properties) {
-    if (object[name] !== null || listOf(required).includes(name) || document.accepts(properties[name]!, null))
-      continue;
-    if (kept === object) kept = { ...object };
-    delete kept[name];
+function withoutNulls(object: JsonObject, schema: JsonObject, document: SchemaDocument): JsonObject {
+  if (!Object.values(object).includes(null)) return object;
+  const kept = withoutRefusedNulls(object, schema, document);
+  // A null can be all that keeps a value from its branch.
+  const choices = listOf(schema.anyOf ?? schema.oneOf).filter(isJsonObject);
+  if (choices.some((choice) => document.accepts(choice, kept))) return kept;
+  for (const choice of choices) {
+    const branch = resolveRef(document.root, choice.$ref);
+    const candidate = withoutRefusedNulls(kept, isJsonObject(branch) ? branch : choice, document);
+    if (document.accepts(choice, candidate)) return candidate;
   }
   return kept;
+}
+
+function withoutRefusedNulls(object: JsonObject, schema: JsonObject, document: SchemaDocument): JsonObject {
+  const isLeftOut = (name: string) => {
+    const property = valueAt(schema.properties, [name]);
+    return property && !listOf(schema.required).includes(name) && !document.accepts(property, null);
+  };
+  return Object.fromEntries(
+    Object.entries(object).filter(([name, value]) => value !== null || !isLeftOut(name)),
+  );
 }
 
 function withDefaults(object: JsonObject, { properties }: JsonObject, document: SchemaDocument): JsonObject {

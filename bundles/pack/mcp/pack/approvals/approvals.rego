@@ -25,7 +25,7 @@ _combined := _asked[0] if {
 	"expires": min({[_milliseconds(span), span] | some span in _spans})[1],
 }
 
-_spans := {object.get(approval, "expires", "1h") | some approval in _asked}
+_spans contains object.get(approval, "expires", "1h") if some approval in _asked
 
 _milliseconds(span) := to_number(digits) * _unit[trim_prefix(span, digits)] if digits := trim_right(span, "msdhw")
 

@@ -14,7 +14,7 @@ met(pointer, condition) if {
 	every value in values {
 		not _in_doubt(value, condition)
 		not _fails(value, condition)
-		not _fails_regex(value, condition, "")
+		_passes_regex(value, condition)
 	}
 }
 
@@ -65,24 +65,26 @@ _like(value, samples) if {
 	type_name(sample) == type_name(value)
 }
 
-_usable(test, _) if test in {"min", "max"}
+_usable(test, _) if test in {"min", "max", "regex"}
 
-_usable(test, item) if {
+_usable(test, sample) if {
 	test in {"in", "not_in"}
-	patterns.filled_item(item) != null
+	patterns.filled_item(sample) != null
 }
 
-_usable(test, pattern) if {
+_usable(test, sample) if {
 	test in {"glob", "not_glob"}
-	patterns.filled(pattern)
+	patterns.filled(sample)
 }
 
-_usable("regex", pattern) if is_boolean(regex.match(_whole(pattern, ""), ""))
+_passes_regex(_, condition) if not condition.regex
+
+_passes_regex(value, condition) if _matches_regex(value, condition, "")
 
 _surely_fails(value, condition) if _fails(value, condition)
 
 # For a deny rule, `.` also matches a line break, so that a second line does not slip past it.
-_surely_fails(value, condition) if _fails_regex(value, condition, "(?s)")
+_surely_fails(value, condition) if _matches_regex(value, condition, "(?s)") == false
 
 _fails(value, condition) if {
 	allowed := condition["in"]
@@ -102,12 +104,11 @@ _fails(value, condition) if {
 
 _fails(value, condition) if _matches_any(value, condition.not_glob, _ignores_case(condition))
 
-_fails_regex(value, condition, flags) if {
-	pattern := _whole(condition.regex, concat("", [flags, {true: "(?i)", false: ""}[_ignores_case(condition)]]))
-	not regex.match(pattern, value)
+# Undefined if the expression does not compile.
+_matches_regex(value, condition, flags) := regex.match(pattern, value) if {
+	case_flag := {true: "(?i)", false: ""}[_ignores_case(condition)]
+	pattern := concat("", [flags, case_flag, `\A(?:`, condition.regex, `)\z`])
 }
-
-_whole(pattern, flags) := concat("", [flags, `\A(?:`, pattern, `)\z`])
 
 _ignores_case(condition) := object.get(condition, "ignore_case", false)
 

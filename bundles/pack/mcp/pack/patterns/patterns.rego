@@ -69,7 +69,7 @@ _between(text, prefix, suffix) := trim_suffix(rest, suffix) if {
 # METADATA
 # description: Text in lower case, if case is to be ignored. Any other value stays as it is.
 fold(value, ignore_case) := lower(value) if {
-	ignore_case
+	ignore_case == true
 	is_string(value)
 } else := value
 
