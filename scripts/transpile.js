@@ -1,8 +1,9 @@
 // Writes the JavaScript of a checkout's sources to its `dist`. It reads no types, which makes it much faster than tsc.
 // Usage: node scripts/transpile.js [CHECKOUT]
-import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
 import { transformFileSync } from "@swc/core";
+import { buildSync } from "esbuild";
 
 const SOURCE_FOLDERS = ["server", "clients/typescript/src"];
 const OPTIONS = { swcrc: false, jsc: { parser: { syntax: "typescript" }, target: "es2023" } };
@@ -15,4 +16,16 @@ for (const folder of SOURCE_FOLDERS) {
     mkdirSync(dirname(output), { recursive: true });
     writeFileSync(output, transformFileSync(join(checkout, folder, name), OPTIONS).code);
   }
+}
+
+// The hook starts for every call of an agent. As one CommonJS file it loads in a fraction of the time.
+const hook = join(checkout, "dist/server/hook/main.js");
+if (existsSync(hook)) {
+  buildSync({
+    entryPoints: [hook],
+    outfile: hook.replace(/js$/, "cjs"),
+    bundle: true,
+    platform: "node",
+    external: [resolve(checkout, "dist/clients/typescript/src/grpc/transport.js")],
+  });
 }

@@ -40,10 +40,9 @@ export function serviceUrls(roles = SAVED_ROLES): string {
 }
 
 /** OCTROI_TOKEN, or else the saved credentials. One is sent only to the service that issued it. */
-export function commandTokens(roles = SAVED_ROLES): string[] {
+export function commandTokens(roles = SAVED_ROLES, url = serviceUrls(roles)): string[] {
   const given = givenToken();
   if (given) return [given];
-  const url = serviceUrls(roles);
   const tokens = roles
     .map(readCredential)
     .flatMap((saved) => (saved?.url === trimUrl(url) ? [saved.token] : []));
@@ -52,8 +51,8 @@ export function commandTokens(roles = SAVED_ROLES): string[] {
 }
 
 /** A proxy or a hook runs beside the agent, so it never loads a credential that has other rights. */
-export function enforcerAccess(): SavedCredential {
-  return { url: serviceUrls(["enforcer"]), token: commandTokens(["enforcer"])[0]! };
+export function enforcerAccess(url = serviceUrls(["enforcer"])): SavedCredential {
+  return { url, token: commandTokens(["enforcer"], url)[0]! };
 }
 
 export function trimUrl(url: string): string {

@@ -1,5 +1,11 @@
 #!/usr/bin/env node
-import { reportFailure } from "./output.js";
-import { program } from "./program.js";
+const [command, ...args] = process.argv.slice(2);
+const wantsHelp = args.length === 0 || args.some((word) => word === "--help" || word === "-h");
 
-await program.parseAsync().catch(reportFailure);
+// A hook runs for every call of an agent, so it loads none of the other commands.
+if (command === "hook" && args[0] !== "setup" && args[0] !== "help" && !wantsHelp) {
+  process.getBuiltinModule("node:module").createRequire(import.meta.url)("../hook/main.cjs");
+} else {
+  const [{ program }, { reportFailure }] = await Promise.all([import("./program.js"), import("./output.js")]);
+  await program.parseAsync().catch(reportFailure);
+}

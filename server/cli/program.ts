@@ -4,6 +4,7 @@ import { addApprovalCommands } from "./commands/approval.js";
 import { addAuditCommands } from "./commands/audit.js";
 import { addBundleFileCommands } from "./commands/bundle-files.js";
 import { addDecideCommand } from "./commands/decide.js";
+import { addHookCommands } from "./commands/hook.js";
 import { addIncidentCommands } from "./commands/incident.js";
 import { addLoginCommands } from "./commands/login.js";
 import { addManifestCommands } from "./commands/manifest.js";
@@ -27,6 +28,7 @@ export const program = new Command("octroi")
 
 addServeCommand(program);
 addProxyCommand(program);
+addHookCommands(program);
 addManifestCommands(program);
 addPolicyCommands(program);
 const bundle = subcommand(

@@ -7,7 +7,7 @@ import { requirePrograms } from "../../scripts/toolchain/programs.js";
 import { prepareProject } from "../../scripts/toolchain/project.js";
 import { main } from "../../scripts/toolchain/run.js";
 
-const PARTS = ["first-policy", "pack", "commands", "record", "tool-call", "engine", "soak"];
+const PARTS = ["first-policy", "pack", "commands", "record", "tool-call", "hook", "engine", "soak"];
 
 await main(async () => {
   const { values, positionals } = parseArgs({
