@@ -38,3 +38,21 @@ test_spares[name] if {
 	}
 	_fired(rule) == set()
 }
+
+test_commands[name] if {
+	approval := {"approval": {"roles": ["lead"]}}
+	some name, [facts, grant_keys, rule_keys, expected] in {
+		"named": [{"program": "git", "args": ["push"]}, {}, {}, 1],
+		"another command": [{"program": "git", "args": ["log"]}, {}, {}, 0],
+		"unreadable": [{"unreadable": true}, {}, {}, 1],
+		"unreadable, and the grant asks a person": [{"unreadable": true}, approval, {}, 0],
+		"unreadable, and the rule asks a person": [{"unreadable": true}, approval, approval, 1],
+	}
+	grant := {"id": "g", "roles": ["oncall"], "capabilities": ["refund"], "commands": ["*"]}
+	settings := {
+		"grants": [object.union(grant, grant_keys)],
+		"denies": [object.union({"commands": ["git push"]}, rule_keys)],
+	}
+	call := object.union(_call, {"targets": [object.union({"type": "command"}, facts)]})
+	count(denies.fired) == expected with input as call with data.octroi as settings
+}
