@@ -73,11 +73,11 @@ export const CATALOGUE = {
   "docker-compose": { conda: ["docker-compose"], brew: "docker-compose" },
   prometheus,
   promtool: prometheus,
-  mariadbd: { ...mariadb, folders: () => ["/usr/sbin"] },
+  mariadbd: mariadb,
   "mariadb-install-db": mariadb,
   mariadb,
-  pgbouncer: { folders: () => ["/usr/sbin"], debian: ["pgbouncer"], brew: "pgbouncer" },
   rg: { conda: ["ripgrep"], debian: ["ripgrep"], brew: "ripgrep" },
+  pgbouncer: { debian: ["pgbouncer"], brew: "pgbouncer" },
   strace: { conda: ["strace"], debian: ["strace"] },
   wrk: { conda: ["wrk"], debian: ["wrk"], brew: "wrk", benchmark: true },
 };

@@ -27,7 +27,16 @@ async function installFromConda({ conda }, prefix, env) {
   await withLock(join(dirname(prefix), "conda.lock"), async () => {
     console.error(`Installing ${conda.join(" ")} from conda-forge into ${prefix}`);
     rmSync(prefix, { recursive: true, force: true });
-    const flags = ["--yes", "--quiet", "--prefix", prefix, "--override-channels", "--channel", "conda-forge"];
+    const flags = [
+      "--yes",
+      "--quiet",
+      "--no-pyc",
+      "--prefix",
+      prefix,
+      "--override-channels",
+      "--channel",
+      "conda-forge",
+    ];
     await capture("micromamba", ["create", ...flags, ...conda], { env });
   });
 }

@@ -41,7 +41,8 @@ async function obtain(program, prefix, env) {
 
 function find(program, prefix, env) {
   const named = env[program.variable] ? [env[program.variable]] : [];
-  const folders = [...pathFolders(env), ...(program.folders?.() ?? []), join(prefix, "bin")];
+  const system = program.debian ? ["/usr/bin", "/usr/sbin"] : [];
+  const folders = [...pathFolders(env), ...(program.folders?.() ?? []), join(prefix, "bin"), ...system];
   const candidates = [...named, ...folders.map((folder) => join(folder, program.command))];
   return candidates.find((path) => isUsable(path, program));
 }
@@ -55,6 +56,8 @@ function isUsable(path, { check = () => true }) {
 }
 
 function expose(path, { command, variable }, env) {
+  const first = firstOnPath(command, env);
   if (variable) env[variable] = path;
-  else if (firstOnPath(command, env) !== path) env.PATH = dirname(path) + delimiter + env.PATH;
+  else if (!first) env.PATH += delimiter + dirname(path);
+  else if (first !== path) env.PATH = dirname(path) + delimiter + env.PATH;
 }

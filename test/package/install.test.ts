@@ -1,11 +1,13 @@
 // The package and the image as users get them. All is built in copies, so the checkout's dist is left alone.
 import { execFile, spawn } from "node:child_process";
+import { hash } from "node:crypto";
 import { once } from "node:events";
 import { cpSync, existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { promisify } from "node:util";
 import { repository, tempFolder, writeFiles } from "../support/files.js";
+import { QUICK_WASM, withEmptyPglite } from "../support/pglite.js";
 import { freePort } from "../support/ports.js";
 import { programs } from "../support/programs.js";
 import { buildImage } from "./dockerfile.js";
@@ -23,6 +25,7 @@ const env = {
   npm_config_audit: "false",
 };
 const manifest = JSON.parse(readFileSync(join(repository, "package.json"), "utf8"));
+const BUILD_TOOLS = ["@swc/core", "@types/node", "typescript"];
 const run = async (cwd, program, args, more?) =>
   (await promisify(execFile)(program, args, { cwd, env: { ...env, ...more } })).stdout;
 
@@ -38,17 +41,16 @@ async function copyCheckout() {
   ]);
   for (const name of listing.split("\0").filter((name) => name && existsSync(join(repository, name))))
     cpSync(join(repository, name), join(copy, name));
+  // The copy is built twice, and installing the tools for tests and linting would be most of the work.
+  const devDependencies = Object.fromEntries(
+    BUILD_TOOLS.map((name) => [name, manifest.devDependencies[name]]),
+  );
+  writeFiles(copy, { "package.json": JSON.stringify({ ...manifest, devDependencies }) });
   writeFiles(copy, { "security.pem": "", "bundles/signing.pem": "", ".octroi/admin.token": "" });
   const author = ["-c", "user.name=test", "-c", "user.email=", "-c", "commit.gpgsign=false"];
   for (const args of [["init"], ["add", "."], [...author, "commit", "-m", "Test"]])
     await run(copy, "git", args);
   return copy;
-}
-
-async function install(source) {
-  const project = tempFolder({ "package.json": "{}" });
-  await run(project, "npm", ["install", source]);
-  return project;
 }
 
 /** Runs `serve --dev`, and passes `use` its URL. */
@@ -89,28 +91,37 @@ async function expectConsole(url) {
     expect([asset.pathname, (await fetch(asset)).status]).toEqual([asset.pathname, 200]);
 }
 
-let built, projects;
+const TARBALL = `octroi-${manifest.version}.tgz`;
+const project = tempFolder({ "package.json": "{}" });
+const octroi = join(project, "node_modules/.bin/octroi");
+let checkout, built;
+
 beforeAll(async () => {
-  const checkout = await copyCheckout();
-  const installTarball = async () => {
-    built = await buildImage(checkout, env);
-    return install(join(built.build.cwd, `octroi-${manifest.version}.tgz`));
-  };
-  const [tarball, git] = await Promise.all([installTarball(), install(`git+file://${checkout}`)]);
-  projects = { tarball, git };
+  checkout = await copyCheckout();
+  built = await buildImage(checkout, env);
+  await run(project, "npm", ["install", join(built.build.cwd, TARBALL)]);
 }, 600_000);
 
-describe.each(["tarball", "git"])("installed from %s", (source) => {
-  const octroi = () => join(projects[source], "node_modules/.bin/octroi");
+// npm installs from git by making this tarball, so what holds for the one install holds for the other.
+test("a git URL gives the same package as the tarball, byte for byte", async () => {
+  const folder = tempFolder();
+  await run(folder, "npm", ["pack", `git+file://${checkout}`]);
+  const [fromGit, fromTarball] = [folder, built.build.cwd].map((it) =>
+    hash("sha256", readFileSync(join(it, TARBALL))),
+  );
+  expect(fromGit).toBe(fromTarball);
+}, 600_000);
 
+describe("the installed package", () => {
   test("serve --dev serves the console, and decides for a client in ESM and in CommonJS", async () => {
     const use = `new Octroi({ url: process.argv[2], token: process.argv[3] })
       .decide(${JSON.stringify(CALL)}).then(({ reasons }) => console.log(reasons[0].code, typeof guard));`;
-    const project = writeFiles(projects[source], {
+    writeFiles(project, {
       "use.mjs": `import { Octroi, guard } from "octroi/client";\n${use}`,
       "use.cjs": `const { Octroi, guard } = require("octroi/client");\n${use}`,
     });
-    await serving(project, [octroi(), "serve"], {}, async (url) => {
+    await withEmptyPglite(join(project, ".octroi"));
+    await serving(project, ["node", QUICK_WASM, octroi, "serve"], {}, async (url) => {
       const token = readFileSync(join(project, ".octroi/enforcer.token"), "utf8");
       for (const file of ["use.mjs", "use.cjs"])
         expect(await run(project, "node", [file, url, token])).toBe("granted function\n");
@@ -120,19 +131,17 @@ describe.each(["tarball", "git"])("installed from %s", (source) => {
 
   test("init copies a pack that builds", async () => {
     for (const command of ["init policy", "keygen k", "bundle build policy --key k.pem -o policy.tar.gz"])
-      await run(projects[source], octroi(), command.split(" "));
-    expect(readdirSync(projects[source])).toContain("policy.tar.gz");
+      await run(project, octroi, command.split(" "));
+    expect(readdirSync(project)).toContain("policy.tar.gz");
   });
 });
 
-test("both sources give the same files, with no tests, sources or keys", () => {
-  const [fromTarball, fromGit] = Object.values(projects).map((project) =>
-    readdirSync(join(project, "node_modules/octroi"), { recursive: true })
-      .filter((name) => !name.startsWith("node_modules"))
-      .sort(),
+test("the package has no tests, sources or keys", () => {
+  const files = readdirSync(join(project, "node_modules/octroi"), { recursive: true }).filter(
+    (name) => !name.startsWith("node_modules"),
   );
-  expect(fromTarball).toEqual(fromGit);
-  expect(fromGit.filter((name) => /^test\/|(?<!\.d)\.ts$|\.pem$|\.tsbuildinfo$/.test(name))).toEqual([]);
+  expect(files).toContain("dist/server/cli/main.js");
+  expect(files.filter((name) => /^test\/|(?<!\.d)\.ts$|\.pem$|\.tsbuildinfo$/.test(name))).toEqual([]);
 });
 
 test("the client's types hold in ESM and in CommonJS", async () => {
@@ -142,7 +151,7 @@ test("the client's types hold in ESM and in CommonJS", async () => {
     void octroi.decide(request).then(({ allow }): boolean => allow);
     // @ts-expect-error An action has a name.
     void octroi.decide({ action: {} });`;
-  const project = writeFiles(projects.tarball, { "typed.mts": use, "typed.cts": use });
+  writeFiles(project, { "typed.mts": use, "typed.cts": use });
   const flags = ["--noEmit", "--strict", "--module", "nodenext", "--types", "node", "typed.mts", "typed.cts"];
   const tsc = join(repository, "node_modules/typescript/bin/tsc");
   expect(await run(project, "node", [tsc, ...flags]).catch(({ stdout }) => stdout)).toBe("");
@@ -169,6 +178,7 @@ describe("the image's files", () => {
       OCTROI_HTTP: `127.0.0.1:${await freePort()}`,
       OCTROI_GRPC: "127.0.0.1:0",
     };
+    await withEmptyPglite(variables.OCTROI_DATA_DIR);
     const [checker, ...args] = JSON.parse(HEALTHCHECK.split(" CMD ")[1]);
     const check = () => run(cwd, checker, args, variables);
     await serving(

@@ -18,7 +18,7 @@ export const ANALYST = { id: "u-17", roles: ["analyst"], tenant: "acme" };
 export const folder = tempFolder({ "open/a.txt": "", "closed/a.txt": "" });
 
 export function python(script, ...args) {
-  const env = { PYTHONPATH: join(repository, "clients/python"), PYTHONDONTWRITEBYTECODE: "1" };
+  const env = { PYTHONPATH: join(repository, "clients/python") };
   return { command, args: [join(repository, "test/scenarios", script), ...args], env };
 }
 

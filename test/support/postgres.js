@@ -66,7 +66,7 @@ export async function sharedCluster() {
 async function joinSharedCluster(file) {
   await programs("postgres");
   // Durability is tested on other clusters, in the fault tests.
-  const settings = { fsync: "off", full_page_writes: "off", max_connections: 300 };
+  const settings = { fsync: "off", full_page_writes: "off", autovacuum: "off", max_connections: 300 };
   await withLock(`${file}.lock`, async () => {
     if (!existsSync(file)) writeFileSync(file, JSON.stringify(await startPostgres({ settings })));
   });

@@ -7,6 +7,7 @@ import { createInterface } from "node:readline";
 import pg from "pg";
 import { testKey } from "./bundles.js";
 import { repository, tempFolder } from "./files.js";
+import { QUICK_WASM, withEmptyPglite } from "./pglite.js";
 import { sharedCluster } from "./postgres.js";
 
 export const cliPath = join(repository, "dist/server/cli/main.js");
@@ -61,14 +62,15 @@ export async function createDatabase(clusterUrl) {
  * - program: the command line's entry point, if it is not this checkout's
  */
 export async function startService(options = {}) {
-  const { store = "postgres", dataDir = tempFolder(), http = "127.0.0.1:0", args = [], config } = options;
+  const { store = "postgres", http = "127.0.0.1:0", args = [], config } = options;
   const { program = options.timing ? timedServePath : cliPath } = options;
   const databaseUrl = options.databaseUrl ?? (store === "postgres" ? await createDatabase() : undefined);
+  const dataDir = options.dataDir ?? (databaseUrl ? tempFolder() : await withEmptyPglite());
   const flags = ["--http", http, "--grpc", "127.0.0.1:0", "--data-dir", dataDir];
   flags.push("--trust", testKey().publicFile, ...args);
   if (config) flags.push("--config", join(tempFolder({ "c.yaml": JSON.stringify(config) }), "c.yaml"));
   const env = { OCTROI_ADMIN_TOKEN: adminToken, OCTROI_AUDIT_KEY: auditKey, DATABASE_URL: databaseUrl };
-  const child = spawn(process.execPath, [program, "serve", ...flags], {
+  const child = spawn(process.execPath, [...(databaseUrl ? [] : [QUICK_WASM]), program, "serve", ...flags], {
     env: { ...cleanEnvironment(), ...env, ...options.env, TEST_TIMING: JSON.stringify(options.timing) },
     stdio: options.timing && ["pipe", "pipe", "pipe", "ipc"],
   });

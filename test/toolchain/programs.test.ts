@@ -68,6 +68,13 @@ test("one that fails its check gives way to one that passes", async () => {
   expect(says(options.env)).toBe("new");
 });
 
+test("a Debian package's program is found though it is not on PATH, and hides none that is", async () => {
+  const env = { PATH: tempFolder() };
+  const options = { env: { ...env }, tools: tempFolder(), catalogue: { env: { debian: ["coreutils"] } } };
+  expect(await requirePrograms(["env"], options)).toEqual({ env: "/usr/bin/env" });
+  expect(options.env.PATH).toBe(`${env.PATH}:/usr/bin`);
+});
+
 test("one with a variable is named there, and PATH stays", async () => {
   const folder = folderWithTool("mine");
   const options = setting({ variable: "TOOL", folders: () => [folder] }, "");

@@ -10,6 +10,8 @@ import { makeHistory, readFeed } from "./history.js";
 const { Octroi } = await releasedClient();
 /** With no audit key in the environment, the service keeps one in its data folder. */
 const env = { OCTROI_AUDIT_KEY: undefined };
+/** Tickets must outlast the restart, however slow it is. */
+const config = { limits: { allow: "10m" } };
 
 describe.each(["postgres", "pglite"])("after an upgrade on %s", (store) => {
   let before, service;
@@ -17,7 +19,7 @@ describe.each(["postgres", "pglite"])("after an upgrade on %s", (store) => {
   const sameSubject = ({ subject }, ...call) => newClerk(subject)(...call);
 
   beforeAll(async () => {
-    const release = await startRelease({ store, env, args: ["--dev"] });
+    const release = await startRelease({ store, env, config, args: ["--dev"] });
     before = await makeHistory(release).finally(release.stop);
     const { dataDir, databaseUrl } = release;
     service = await startService({ store, env, args: ["--dev"], dataDir, databaseUrl });
