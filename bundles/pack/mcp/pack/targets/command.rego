@@ -1,10 +1,7 @@
 # Simple commands, by a grant's `commands`. The files and URLs that they name are targets of their own.
 package mcp.pack.targets
 
-_types contains "command"
-
-gap(grant, target) := {"code": "command_denied", "text": _command_gap(grant, target)} if {
-	target.type == "command"
+_command_gap(grant, target) := {"code": "command_denied", "text": _command_fault(grant, target)} if {
 	not _command_granted(grant, target)
 }
 
@@ -40,7 +37,7 @@ _entry_words(entry, target) := words if {
 }
 
 # It quotes the command as far as the first word that no entry has.
-_command_gap(grant, target) := fault if {
+_command_fault(grant, target) := fault if {
 	fault := target.fault
 } else := concat("", [`does not cover the command "`, substring(concat(" ", quoted), 0, 200), `"`]) if {
 	words := array.concat([target.program], target.args)

@@ -1,10 +1,7 @@
 # Email addresses, by a grant's `recipients`.
 package mcp.pack.targets
 
-_types contains "email"
-
-gap(grant, target) := _no("destination_denied", "does not cover every recipient", target) if {
-	target.type == "email"
+_email_gap(grant, target) := _no("destination_denied", "does not cover every recipient", target) if {
 	not _recipient_granted(grant, target)
 }
 

@@ -3,10 +3,6 @@ package mcp.pack.targets
 
 import data.mcp.pack.patterns
 
-_types contains "file"
-
-gap(grant, target) := _file_gap(grant, target) if target.type == "file"
-
 _file_gap(grant, target) := _no("no_grant", "cannot tell where .. leads", target) if {
 	target.unresolved
 	not _any_command(grant, target)

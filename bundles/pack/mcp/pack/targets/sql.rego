@@ -1,10 +1,6 @@
 # SQL statements, by a grant's `tables` and `functions`.
 package mcp.pack.targets
 
-_types contains "sql"
-
-gap(grant, target) := _sql_gap(grant, target) if target.type == "sql"
-
 _sql_gap(grant, target) := _no("statement_denied", "does not allow this kind of statement", target) if {
 	not _access_fits(target)
 } else := _no("statement_denied", concat(" ", ["does not allow the function", unlisted[0]]), target) if {

@@ -1,10 +1,6 @@
 # URLs, by a grant's `hosts`.
 package mcp.pack.targets
 
-_types contains "url"
-
-gap(grant, target) := _url_gap(grant, target) if target.type == "url"
-
 _url_gap(grant, target) := _no("destination_denied", "does not cover the destination", target) if {
 	not _host_granted(grant, target)
 } else := _no("destination_denied", "allows no user name or password", target) if {
