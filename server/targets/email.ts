@@ -8,7 +8,8 @@ export type EmailFacts = {
   domain: string;
 };
 
-const MAX_ADDRESS_LENGTH = 254;
+const MAX_MAILBOX_LENGTH = 254;
+const MAX_COMMENTS = 3;
 
 /** Leaves out what mail servers read as a route (`%`, `!`, `#`, `=`, quotes), a file, a program or an option. */
 const LOCAL_PART = /^(?!-)[\w+&'-]+(?:\.[\w+&'-]+)*$/;
@@ -38,7 +39,7 @@ export const email = targetType({
   },
   likelyName: /^(?:to|cc|bcc|reply_?to|\w*recipients?|attendees)$/i,
   // The parser runs on the main thread, and is slow.
-  maxLength: 16_384,
+  maxLength: 8192,
   prepare: ({ optional }) => ({
     derive(text) {
       // Models often fill an unused `cc` with an empty string.
@@ -60,15 +61,30 @@ function recipientFault(entry: string): string | undefined {
 /** The mailboxes of an address list. The tool gets the text unchanged, so it must have only one reading. */
 export function describeRecipients(text: string): EmailFacts[] {
   for (const [spelling, fault] of AMBIGUOUS) if (spelling.test(text)) throw new InvalidTarget(fault);
-  const parsed = addresses({ input: text, rfc6532: true, startAt: "mailbox-list" })?.addresses;
-  if (!parsed) throw new InvalidTarget("must be an email address, or several with commas between them");
-  return (parsed as addresses.ParsedMailbox[]).map(describeMailbox);
+  return splitList(text).map((mailbox) => describeMailbox(parseMailbox(mailbox)));
+}
+
+/** Splits at the commas outside quotes, because the parser's time grows faster than its input. */
+function splitList(text: string): string[] {
+  const items = [""];
+  for (const [piece] of text.matchAll(/"[^"]*"|[^]/g)) {
+    if (piece === ",") items.push("");
+    else items[items.length - 1] += piece;
+  }
+  return items;
+}
+
+function parseMailbox(text: string): addresses.ParsedMailbox {
+  if (text.length > MAX_MAILBOX_LENGTH) {
+    throw new InvalidTarget(`has more than ${MAX_MAILBOX_LENGTH} characters in one address and its name`);
+  }
+  if (text.split("(").length > MAX_COMMENTS + 1) throw new InvalidTarget("has too many parentheses");
+  const [mailbox] = addresses({ input: text, rfc6532: true, startAt: "mailbox" })?.addresses ?? [];
+  if (!mailbox) throw new InvalidTarget("must be an email address, or several with commas between them");
+  return mailbox as addresses.ParsedMailbox;
 }
 
 function describeMailbox({ node, parts, name, address, local, domain }: addresses.ParsedMailbox): EmailFacts {
-  if (address.length > MAX_ADDRESS_LENGTH) {
-    throw new InvalidTarget(`has an address of more than ${MAX_ADDRESS_LENGTH} characters`);
-  }
   if (!LOCAL_PART.test(local)) {
     throw new InvalidTarget(
       "has an address with more than ASCII letters, digits and . _ + - & ' before its @",

@@ -49,6 +49,8 @@ test.each([
   ["a@\u212acme.example", "domain"],
   [`a@acme.example ${"(".repeat(5000)}`, "within parentheses"],
   [`${"a".repeat(250)}@acme.example`, "more than 254"],
+  [`a${" (a)".repeat(50)} <a@acme.example>`, "too many parentheses"],
+  ['A (") <a@acme.example>, x@out.example, B (") <b@acme.example>', "must be an email address"],
   ["", "must be an email address"],
   [",", "must be an email address"],
 ])("%.60j is refused", (text, cause) => {
@@ -78,7 +80,7 @@ test("each mailbox is a target, the text is unchanged, and only an optional argu
     ],
   });
   expect(manifest.admit(callOf({ to: "" })).reason.code).toBe("invalid_target");
-  expect(manifest.admit(callOf({ to: "a".repeat(20_000) })).reason.message).toMatch("more than 16384");
+  expect(manifest.admit(callOf({ to: "a".repeat(20_000) })).reason.message).toMatch("more than 8192");
 });
 
 test.each(["acme.example", "@acme.example", "*@*.acme.example", "a*@acme.example", "A <a@acme.example>"])(
