@@ -35,6 +35,7 @@ interface CodesByKind {
     | "unsupported_builtin"
     | "untrusted_signature"
     | "usage"
+    | "warnings"
     | "wrong_encoding";
   unauthenticated: "invalid_subject_token" | "invalid_token";
   forbidden:

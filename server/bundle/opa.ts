@@ -17,6 +17,15 @@ export function runOpa(
   });
 }
 
+/** Runs an `opa` command whose findings are its output, whatever its exit code. */
+export function opaOutput(folder: string, args: string[]): Promise<string> {
+  return new Promise((resolve, reject) => {
+    execFile("opa", args, { cwd: folder, maxBuffer: Infinity }, (error, stdout, stderr) =>
+      error && typeof error.code !== "number" ? reject(error) : resolve(stdout + stderr),
+    );
+  });
+}
+
 function missingOpa(): OctroiError {
   const cure =
     "install it with `brew install opa` or `conda install -c conda-forge opa`, or from openpolicyagent.org";

@@ -7,7 +7,7 @@ import { compileBundle, withSources } from "./compile.js";
 import { signBundle } from "./sign.js";
 
 const MOST_BYTES = 16 << 20;
-const STRING_OR_COMMENT = /("[^"\\]*(?:\\.[^"\\]*)*"|`[^`]*`)|#.*/g;
+export const STRING_OR_COMMENT = /("[^"\\]*(?:\\.[^"\\]*)*"|`[^`]*`)|#.*/g;
 
 let shippedDigests: Set<string> | undefined;
 

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
-import { isJsonObject } from "../json/value.js";
+import { valueAt } from "../json/pointer.js";
+import { isJsonObject, type JsonObject } from "../json/value.js";
 import { modulesOf, readArchive, type BundleFiles } from "./archive.js";
 import type { TrustedKey, VerifiedBundle } from "./bundle.js";
 import { bytesWithHash, contentDigest, type FileHash } from "./hash.js";
@@ -20,13 +21,15 @@ export async function verifyBundle(
   const signature = await verifySignature(unverified.get(SIGNATURE_FILE), trusted);
   const files = await signedFiles(unverified, signature.files);
   const digest = contentDigest(signature.files);
+  const { revision, metadata } = manifestOf(files);
   return {
-    revision: revisionOf(files) ?? digest.slice(0, 12),
+    revision: revision ? checkRevision(revision) : digest.slice(0, 12),
     digest,
     keyId: signature.keyId,
     wasm: compiledPolicyOf(files),
     data: files.get("data.json")?.toString() ?? "{}",
     modules: modulesOf(files),
+    acceptedWarnings: [valueAt(metadata, ["octroi", "accepted_warnings"]) ?? []].flat(),
   };
 }
 
@@ -59,14 +62,14 @@ async function signedFiles(unverified: BundleFiles, hashes: FileHash[]): Promise
   return files;
 }
 
-function revisionOf(files: BundleFiles): string | undefined {
+function manifestOf(files: BundleFiles): JsonObject {
   let manifest: unknown;
   try {
     manifest = JSON.parse(files.get(".manifest")?.toString() ?? "{}");
   } catch {
     throw refusal("malformed_bundle", "the bundle's .manifest is not JSON");
   }
-  return isJsonObject(manifest) && manifest.revision ? checkRevision(manifest.revision) : undefined;
+  return isJsonObject(manifest) ? manifest : {};
 }
 
 function compiledPolicyOf(files: BundleFiles): Buffer {

@@ -71,6 +71,7 @@ export async function loadRevision(
   const modules = [...bundle.modules.values()];
   return referenceCounted({
     ...settings,
+    warnings: settings.warnings.filter((warning) => !bundle.acceptedWarnings.includes(warning)),
     name: bundle.revision,
     digest: bundle.digest,
     keyId: bundle.keyId,

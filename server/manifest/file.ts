@@ -8,23 +8,36 @@ import { isJsonObject, type Json, type JsonObject } from "../json/value.js";
 import { examineSettings } from "./examine.js";
 import { ambiguities } from "./opa-yaml.js";
 import { describeProblem, invalidSettings, type Place, type Problem } from "./problem.js";
-import { lineFinder, parseYaml, type YamlFile } from "./yaml.js";
+import { advice, type Comment, withoutAccepted } from "./warnings/accept.js";
+import { findWarnings } from "./warnings/find.js";
+import { argumentNames } from "./warnings/schemas.js";
+import { commentsIn, lineFinder, parseYaml, type YamlFile } from "./yaml.js";
 
 export const MAIN_SETTINGS_FILE = "octroi/data.yaml";
+
+interface Position {
+  file: string;
+  line: number;
+}
 
 /** Settings that have been parsed, and not yet checked. */
 export interface WrittenSettings {
   /** The value of `data.octroi`. */
   value: Json;
   /** The file, by its path in the policy folder, and the line that a place in `value` comes from. */
-  positionOf: (place: Place) => { file: string; line: number };
+  positionOf: (place: Place) => Position;
   /** Describes a problem with its position. The file is named unless all settings are in the main one. */
-  locate: (problem: Problem) => string;
+  locate: (problem: Problem, position?: Position) => string;
+  comments: () => Comment[];
 }
 
 export interface CheckedSettings {
   settings: JsonObject;
   warnings: string[];
+  /** The warnings that a push would repeat, although a comment has accepted them. */
+  accepted: string[];
+  /** The names of all tools' arguments, unless some tool takes any name. */
+  argumentNames?: string[];
 }
 
 interface SourceFile extends YamlFile {
@@ -63,23 +76,22 @@ export function parseSettingsFiles(texts: ReadonlyMap<string, string>): WrittenS
     if (!file) return { file: MAIN_SETTINGS_FILE, line: 1 };
     return { file: file.name, line: file.lineOf(["octroi", ...place].slice(file.path.length)) };
   };
-  const locate = (problem: Problem, among = files) => {
-    const { file, line } = positionOf(problem.place, among);
-    return inFile(file, `line ${line}: ${describeProblem(problem)}`);
-  };
+  const locate = (problem: Problem, { file, line } = positionOf(problem.place)) =>
+    inFile(file, `line ${line}: ${describeProblem(problem)}`);
 
   let value: Json | undefined;
   files.forEach((file, index) => {
     value = merge(value, file.settings, [], (place) => {
       const first = positionOf(place, files.slice(0, index));
       const message = `is also set in ${first.file}, line ${first.line}, and OPA merges only maps; keep it in one file`;
-      throw invalidSettings([locate({ place, message }, [file])]);
+      throw invalidSettings([locate({ place, message }, positionOf(place, [file]))]);
     });
   });
   return {
     value: value ?? {},
     positionOf: (place) => positionOf(place),
-    locate: (problem) => locate(problem),
+    locate,
+    comments: () => [...texts].flatMap(([file, text]) => commentsIn(text).map((it) => ({ file, ...it }))),
   };
 }
 
@@ -88,12 +100,23 @@ export function parseSettingsFile(text: string): WrittenSettings {
 }
 
 /** Rejects with `invalid_settings`, naming the position and the key of each error. */
-export async function checkSettings({ value, locate }: WrittenSettings): Promise<CheckedSettings> {
-  const { errors, warnings } = await examineSettings(value);
-  if (errors.length > 0) throw invalidSettings(errors.map(locate));
-  if (Object.keys(value as JsonObject).length === 0)
-    warnings.push({ place: [], message: "the file sets nothing" });
-  return { settings: value as JsonObject, warnings: warnings.map(locate) };
+export async function checkSettings(written: WrittenSettings): Promise<CheckedSettings> {
+  const { value, locate, positionOf } = written;
+  const { errors, warnings, sound } = await examineSettings(value);
+  if (!sound) throw invalidSettings(errors.map((error) => locate(error)));
+  const empty =
+    Object.keys(value as JsonObject).length === 0 ? [{ place: [], message: "the file sets nothing" }] : [];
+  const all = [...warnings, ...empty, ...findWarnings(sound.settings)].map((it) => ({
+    ...it,
+    ...positionOf(it.place),
+  }));
+  const remaining = new Set(withoutAccepted(all, written.comments()));
+  return {
+    settings: value as JsonObject,
+    warnings: [...remaining].map((warning) => locate(warning, warning) + advice(warning)),
+    argumentNames: argumentNames(sound.listings.map(({ schema }) => schema)),
+    accepted: warnings.filter((_, index) => !remaining.has(all[index]!)).map(describeProblem),
+  };
 }
 
 export async function readSettingsFile(text: string): Promise<CheckedSettings> {

@@ -11,7 +11,7 @@ const HOOKED_SERVER = "agent";
 export function warnOfDeepPatterns(settings: Settings, listings: Listing[], { warnings }: Findings): void {
   const warn = (patterns: string[] | undefined, place: Place, message: string) =>
     patterns?.forEach((pattern, index) => {
-      if (isDeepPattern(pattern)) warnings.push({ place: [...place, index], message });
+      if (isDeepPattern(pattern)) warnings.push({ code: "deep_pattern", place: [...place, index], message });
     });
   const reader = listings.find(
     ({ serverName, entry }) =>
@@ -41,7 +41,12 @@ export function warnOfUnknownPlaceholders(
       condition[test]?.forEach((item, index) => {
         const [unknown] = /\{[a-z][\w.]*\}/i.exec(String(item).replace(PLACEHOLDER, "")) ?? [];
         const message = `${unknown} is compared as text; the placeholders are {tenant}, {subject} and {subject.NAME}`;
-        if (unknown) warnings.push({ place: [...place, "when", pointer, test, index], message });
+        if (unknown)
+          warnings.push({
+            code: "unknown_placeholder",
+            place: [...place, "when", pointer, test, index],
+            message,
+          });
       });
     }
   }

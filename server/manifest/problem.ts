@@ -6,6 +6,9 @@ export type Place = readonly PropertyKey[];
 export interface Problem {
   place: Place;
   message: string;
+  /** For a warning: what to do about it, and the code that a comment accepts it by. */
+  cure?: string;
+  code?: string;
 }
 
 export interface Findings {

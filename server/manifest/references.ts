@@ -60,7 +60,8 @@ function warnIfUnbounded({ entry, schema, place }: Listing, scope: Scope): void 
   const grants = scope.grantsFor.get(entry.capability) ?? [];
   const seemsLimited = grants.some((grant) => TARGET_KEYS.some((key) => key in grant));
   if (entry.kind === "read" && !seemsLimited) return;
-  if (grants.length > 0 && grants.every((grant) => grant.when ?? grant.approval)) return;
+  // Where there are grants, a tool that has none can't be called at all.
+  if (scope.grantsFor.size > 0 && grants.every((grant) => grant.when ?? grant.approval)) return;
   const free = alternatives(schema, [schema])
     .flatMap(({ properties }) => Object.entries((properties ?? {}) as JsonObject))
     .filter(([, property]) => takesFreeText(schema, property as JsonObject))
@@ -68,7 +69,8 @@ function warnIfUnbounded({ entry, schema, place }: Listing, scope: Scope): void 
     .filter((pointer) => !entry.targets.some(({ from }) => from === pointer));
   if (free.length === 0) return;
   const message = `a ${entry.kind} tool takes free-form text (${free.join(", ")}) that no target or condition limits`;
-  scope.warnings.push({ place, message });
+  const cure = `Add a target, or put a condition or an approval on each grant of ${entry.capability}`;
+  scope.warnings.push({ code: "free_text", place, message, cure });
 }
 
 function takesFreeText(root: JsonObject, property: JsonObject): boolean {
@@ -93,7 +95,8 @@ function checkGrant(grant: Grant, place: Place, scope: Scope): void {
   grant.unless_labels?.forEach((label, index) => {
     if (scope.labels.has(label)) return;
     const message = `no tool leaves the label ${JSON.stringify(label)}, so this grant never closes`;
-    scope.warnings.push({ place: [...place, "unless_labels", index], message });
+    const cure = "Correct the label, or add it to a tool's labels";
+    scope.warnings.push({ code: "unknown_label", place: [...place, "unless_labels", index], message, cure });
   });
 }
 
@@ -127,7 +130,8 @@ function checkDeny(deny: Deny, place: Place, scope: Scope): void {
     const lacking = covered.find((listing) => !has(listing, pointer));
     if (checkPointer(pointer, covered, pointerPlace, scope) && lacking && !optional) {
       const message = `${JSON.stringify(lacking.name)} has no such argument, and a missing value fires the rule`;
-      scope.warnings.push({ place: pointerPlace, message });
+      const cure = "Narrow the rule's capabilities, or add `optional: true`";
+      scope.warnings.push({ code: "missing_argument", place: pointerPlace, message, cure });
     }
   }
 }
@@ -150,7 +154,7 @@ function checkPointer(pointer: string, listings: Listing[], place: Place, scope:
   if (having) {
     const object = starParents(parsePointer(pointer)).find((parent) => !mayBeList(having.schema, parent));
     const message = `* stands for the elements of a list, so here it is only the member named "*"`;
-    if (object) scope.warnings.push({ place, message });
+    if (object) scope.warnings.push({ code: "literal_wildcard", place, message, cure: "Name each member" });
     return true;
   }
   const where =

@@ -1,5 +1,5 @@
 // YAML as people save it, with the line of each value, so that a problem can say where it is.
-import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
+import { CST, Lexer, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
 import type { Document, Node, Scalar } from "yaml";
 import { messageOf } from "../errors.js";
 import type { Json } from "../json/value.js";
@@ -52,6 +52,22 @@ export function lineFinder(saved: string): YamlFile["lineOf"] {
     parsed ??= parseWithLines(saved);
     return parsed.lineAt(offsetOf(parsed.document, place));
   };
+}
+
+/** The comments in a YAML text. A `#` inside a value starts none. */
+export function commentsIn(saved: string): { line: number; text: string; alone: boolean }[] {
+  const comments = [];
+  let line = 1;
+  let alone = true;
+  let previous = "";
+  for (const token of new Lexer().lex(saved.replace(/\r\n?/g, "\n"))) {
+    const type = previous === CST.SCALAR ? "scalar" : CST.tokenType(token);
+    if (type === "comment") comments.push({ line, text: token, alone });
+    line += token.split("\n").length - 1;
+    alone = token.endsWith("\n") || (alone && /^[\s\p{Cc}]*$/u.test(token));
+    previous = token;
+  }
+  return comments;
 }
 
 export function valueOf(node: Node | null, document: Document): Json {

@@ -98,7 +98,7 @@ test("aliases that multiply are refused", async () => {
 });
 
 test("a file of comments is empty settings, with a warning", async () => {
-  expect(await readSettingsFile("# Nothing yet.\n")).toEqual({
+  expect(await readSettingsFile("# Nothing yet.\n")).toMatchObject({
     settings: {},
     warnings: ["line 1: the file sets nothing"],
   });

@@ -53,6 +53,8 @@ test.each([
   [`expect: allow, ${INTERN}`, false],
   [`expect: deny, ${INTERN}`, false],
   ["expect: invalid_arguments, arguments: { other: 1 }", true],
+  ["expect: budget_exhausted, arguments: { amount: 101 }", true],
+  ["expect: invalid_arguments, arguments: { amount: -1 }", true],
   ["expect: unknown_tool, arguments: { other: 1 }", false],
   ["expect: allow, prompt: advise, arguments: {}", true],
   ["expect: deny, prompt: advise, arguments: {}, time: 2030-01-16T12:00:00-08:00", true],

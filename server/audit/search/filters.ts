@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { KINDS } from "../../call.js";
+import { plainText } from "../../json/check.js";
 import { momentSchema } from "../../time/moment.js";
 import { firstIdAt, isId } from "../id.js";
 import { columnText, FACETS } from "../row.js";
@@ -25,6 +26,9 @@ export const filtersSchema = z.strictObject({
   session: text,
   allow: z.stringbool().optional(),
   reason: text,
+  wouldDeny: plainText(128)
+    .refine((code) => code !== "false", "expected true or a reason code")
+    .optional(),
   argument: argumentSchema.optional(),
   unfinished: z.stringbool().optional(),
   ...spanShape,
@@ -48,9 +52,20 @@ export function columnConditions(scope: Scope, filters: Filters): Condition[] {
     ]),
     ["allow =", filters.allow],
     ["allow =", filters.unfinished || undefined],
+    ...wouldDenyConditions(filters.wouldDeny),
     ["tenant =", columnText(scope.tenant)],
     ["server =", columnText(scope.server)],
   );
+}
+
+/** `code` is the reason that an observed call would have been denied for, or `true` for any. */
+function wouldDenyConditions(code: string | undefined): [string, string?][] {
+  if (code === undefined) return [];
+  const codes = `"codes":["observed",${JSON.stringify(code)}`.replace(/[\\%_]/g, "\\$&");
+  return [
+    ["reason =", "observed"],
+    ["body LIKE", code === "true" ? undefined : `%${codes}%`],
+  ];
 }
 
 export function spanConditions({ since, until }: Filters, now: number): Condition[] {

@@ -57,7 +57,9 @@ export async function scanPage(
 
 /** Picks the index that covers the longest time within the row limit, since common filters may be rare together. */
 async function planScan(db: Queryable, walk: Walk): Promise<ScanPlan> {
-  const indexed = walk.columns.filter((condition) => !UNINDEXED.has(condition.join(" ")));
+  const indexed = walk.columns.filter(
+    (condition) => condition[0] !== "body LIKE" && !UNINDEXED.has(condition.join(" ")),
+  );
   if (walk.columns.length <= Math.min(indexed.length, 1)) return { along: indexed[0] };
   let best: ScanPlan | undefined;
   for (const along of indexed.length > 0 ? indexed : [undefined]) {

@@ -32,6 +32,7 @@ export function addBundleFileCommands(program: Command, bundle: Command): void {
       "a further rule to compile, such as billing/allow (repeatable)",
       repeated,
     )
+    .option("--strict", "fail on any warning that no comment accepts")
     .option("--json", "print JSON")
     .action(build);
 

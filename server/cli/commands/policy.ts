@@ -2,6 +2,7 @@
 import type { Command } from "commander";
 import { subcommand } from "../help.js";
 import type { Output } from "../output.js";
+import type { SuggestFlags } from "./policy/suggest.js";
 
 export function addPolicyCommands(program: Command): void {
   const policy = subcommand(
@@ -17,9 +18,28 @@ export function addPolicyCommands(program: Command): void {
     "Run the folder's *.cases.yaml files, with no service and no key (needs opa)",
     "octroi policy test policy",
   )
+    .option("--strict", "fail on any warning that no comment accepts")
     .option("--json", "print JSON")
     .action(async (folder: string, options: Output) => {
       const { testPolicy } = await import("./policy/test.js");
       await testPolicy(folder, options);
+    });
+
+  subcommand(
+    policy,
+    "suggest <dir>",
+    "Print the least grants that cover the calls on record, for the tools that the folder lists (needs opa)",
+    "octroi policy suggest policy --since 7d >> policy/octroi/data.yaml",
+  )
+    .option("--since <when>", "an age such as 7d, a day, or RFC 3339", "7d")
+    .option("--until <when>", "the same (default: now)")
+    .option("--server <name>", "only the calls to this server")
+    .addHelpText(
+      "after",
+      "\nIt reads the record from the service at OCTROI_URL, with an auditor's OCTROI_TOKEN.",
+    )
+    .action(async (folder: string, flags: SuggestFlags) => {
+      const { suggestPolicy } = await import("./policy/suggest.js");
+      await suggestPolicy(folder, flags);
     });
 }

@@ -14,9 +14,9 @@ import { labelsLeftBy } from "../labels.js";
 import type { Pipeline } from "../pipeline.js";
 import type { PolicyResult } from "../result.js";
 import { checkApproval } from "./approval.js";
-import { chargeOf, denyAmount, denyCharge } from "./budget.js";
+import { chargeOf, denyCharge, neverFits } from "./budget.js";
 import { answerRepeat, claimOf } from "./repeat.js";
-import { label, record, type TransactionContext } from "./transaction.js";
+import { deny, label, record, type TransactionContext } from "./transaction.js";
 
 export function needsState(context: CallContext, result: PolicyResult): boolean {
   return result.allow && (needsClaim(context, result) || labelsLeftBy(context).length > 0);
@@ -58,8 +58,9 @@ async function checkState(state: TransactionContext): Promise<Decision | PolicyR
   const existing = needsClaim(context, result) && (await findClaim(tx, state.claim, context.now));
   if (existing) return answerRepeat(state, existing);
 
+  const misfit = neverFits(result);
+  if (misfit) return deny(state, misfit.code, misfit.message);
   const charge = chargeOf(state);
-  if (charge && !(charge.amount >= 0)) return denyAmount(state);
   const quote = charge && (await quoteCharge(tx, charge, context.now));
   if (quote?.fits === false) return denyCharge(state, quote);
 

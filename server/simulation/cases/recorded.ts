@@ -40,11 +40,13 @@ export function caseOfDecision(decision: Serialized<DecisionView>): string {
   return note + toYaml({ cases: [fields] }).replace("cases:\n", "");
 }
 
-/** A case has no budgets, approvals or earlier calls, so it expects the policy's part of the answer. */
-function expectationOf({ policySaid, allow, reasons }: Serialized<DecisionView>): CaseFields {
+/** A case has no earlier calls or approvals, so it expects the part of the answer that depends on neither. */
+function expectationOf({ policySaid, allow, reasons, retryAt }: Serialized<DecisionView>): CaseFields {
   const [decisive, wouldBe] = reasons.map(({ code }) => code);
   if (decisive === "observed")
     return { expect: wouldBe === "approval_required" ? "approval" : wouldBe, enforce: true };
+  if (decisive === "invalid_arguments" || (decisive === "budget_exhausted" && !retryAt))
+    return { expect: decisive };
   return { expect: policySaid ?? (allow ? "allow" : decisive) };
 }
 

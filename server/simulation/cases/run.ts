@@ -4,6 +4,7 @@ import type { Revision } from "../../control/revision.js";
 import type { Effect } from "../../audit/stored.js";
 import { evaluateCall } from "../../decision/evaluate.js";
 import { effectOf, type PolicyResult } from "../../decision/result.js";
+import { neverFits } from "../../decision/state/budget.js";
 import type { Case } from "./file.js";
 
 export interface CaseAnswer {
@@ -34,6 +35,8 @@ function enforcing(revision: Revision): Revision {
 
 function answerOf(result: PolicyResult): CaseAnswer {
   const { reasons, grant, approval } = result;
+  const misfit = result.allow && neverFits(result);
+  if (misfit) return { effect: "deny", reasons: [misfit], grant };
   const effect = effectOf(result);
   if (effect !== "approval") return { effect, reasons, grant };
   const message = `a person with the role ${approval!.roles.join(" or ")} must approve this call`;

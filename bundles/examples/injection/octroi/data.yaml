@@ -45,7 +45,7 @@ servers:
   mail:
     owner: it-team
     tools:
-      send: # The build warns that any text may go to any address. Here only the labels limit it.
+      send:
         capability: mail.send
         kind: write
         schema:
@@ -54,6 +54,7 @@ servers:
             to: { type: string, format: email }
             body: { type: string, maxLength: 100000 }
           required: [to, body]
+        targets: [{ type: email, from: /to }]
 
 grants:
   - id: read-documents
@@ -65,11 +66,13 @@ grants:
     roles: [assistant]
     capabilities: &outbound [web.get, mail.send, files.write]
     hosts: ["*"]
+    recipients: ["*"]
     paths: [/srv/documents]
     unless_labels: [untrusted, private]
   - id: act-with-approval
     roles: [assistant]
     capabilities: *outbound
     hosts: ["*"]
+    recipients: ["*"]
     paths: [/srv/documents]
     approval: { roles: [security], expires: 1h }

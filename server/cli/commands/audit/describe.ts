@@ -19,7 +19,7 @@ export function decisionTable(decisions: (Serialized<DecisionView> & { preview?:
       SUBJECT: (it) => it.subject,
       SERVER: (it) => it.server,
       TOOL: (it) => it.tool,
-      ANSWER: (it) => `${it.allow ? "allow" : "deny"}: ${it.reasons[0]?.code}`,
+      ANSWER: answerOf,
       OUTCOME: (it) => `${it.outcome?.status ?? (it.allow ? "none" : "-")}${it.canary ? ", canary" : ""}`,
       ARGUMENTS: ({ preview, payloadRemoved }) =>
         payloadRemoved
@@ -30,6 +30,11 @@ export function decisionTable(decisions: (Serialized<DecisionView> & { preview?:
     },
     "No decision matches.",
   );
+}
+
+function answerOf({ allow, reasons: [decisive, wouldBe] }: Serialized<DecisionView>): string {
+  const answer = `${allow ? "allow" : "deny"}: ${decisive?.code}`;
+  return decisive?.code === "observed" && wouldBe ? `${answer}, would deny: ${wouldBe.code}` : answer;
 }
 
 export function describeDecision(it: Serialized<DecisionView>): string[] {

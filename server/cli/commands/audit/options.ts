@@ -19,6 +19,7 @@ export function withFilters(command: Command): Command {
     .option("--session <id>", "within this session")
     .option("--allow [true|false]", "allowed, or with false, denied")
     .option("--reason <code>", "with this decisive reason")
+    .option("--would-deny [code]", "allowed only because the server observes; with a code, for that reason")
     .option("--argument <pointer=value>", "with this argument, as sent or normalized: /path=/srv/q3.txt")
     .option("--unfinished", "allowed, with no outcome");
 }

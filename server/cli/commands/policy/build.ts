@@ -5,13 +5,14 @@ import { OctroiError } from "../../../errors.js";
 import { describeFailure } from "../../../simulation/cases/describe.js";
 import { EXAMPLE_CASES } from "../../../simulation/cases/folder.js";
 import { visible } from "../../../json/visible.js";
-import { checkFolder } from "./check.js";
+import { checkFolder, refuseWarnings } from "./check.js";
 
 export interface BuildFlags {
   key: string;
   output: string;
   revision?: string;
   entrypoint?: string[];
+  strict?: boolean;
 }
 
 /** Writes the bundle only if every check passes. */
@@ -37,6 +38,7 @@ export async function buildPolicy(folder: string, flags: BuildFlags): Promise<Su
       `${EXAMPLE_CASES}, line ${failed[0]!.line}: the example cases no longer fit the settings; edit them, or delete the file`,
     );
   }
+  if (flags.strict) refuseWarnings(summary.warnings);
   await writeFile(flags.output, archive);
   return summary;
 }

@@ -1,17 +1,15 @@
-import { generateKeyPairSync } from "node:crypto";
 import { OctroiError } from "../../../errors.js";
 import { describeDoubt, describeFailure } from "../../../simulation/cases/describe.js";
 import { EXAMPLE_CASES } from "../../../simulation/cases/folder.js";
 import { type Output, print, printWarnings } from "../../output.js";
-import { checkFolder } from "./check.js";
+import { checkFolder, refuseWarnings, throwawayKey } from "./check.js";
 
 const EXAMPLE_LEFT_OUT = `${EXAMPLE_CASES} is left out, because the example grants are gone`;
 
-export async function testPolicy(folder: string, options: Output): Promise<void> {
-  // Only signed policy is ever loaded, so the bundle gets a key that is thrown away.
-  const { privateKey } = generateKeyPairSync("ed25519");
-  const { summary, results, example } = await checkFolder(folder, privateKey, { regoTests: false });
+export async function testPolicy(folder: string, options: Output & { strict?: boolean }): Promise<void> {
+  const { summary, results, example } = await checkFolder(folder, throwawayKey(), { regoTests: false });
   const { warnings } = summary;
+  if (options.strict) refuseWarnings(warnings);
   printWarnings(warnings);
   const notes = example === "left_out" ? [EXAMPLE_LEFT_OUT] : [];
   if (results.length === 0) {

@@ -1,0 +1,42 @@
+import { createInterface } from "node:readline";
+import type { StoredRow } from "../../../audit/stored.js";
+import { messageOf, OctroiError } from "../../../errors.js";
+import { suggestGrants } from "../../../simulation/suggest/grants.js";
+import { countUsage } from "../../../simulation/suggest/usage.js";
+import { suggestionsAsYaml } from "../../../simulation/suggest/yaml.js";
+import { print } from "../../output.js";
+import { requestService } from "../../service.js";
+import { loadFolder, throwawayKey } from "./check.js";
+
+export interface SuggestFlags {
+  since: string;
+  until?: string;
+  server?: string;
+}
+
+export async function suggestPolicy(folder: string, flags: SuggestFlags): Promise<void> {
+  const { revision } = await loadFolder(folder, throwawayKey(), { regoTests: false });
+  revision.release();
+  const { manifest } = revision;
+  const catalog = manifest?.catalog() ?? [];
+  if (!manifest || !catalog.some(({ server }) => server === (flags.server ?? server))) {
+    const missing = flags.server === undefined ? "no tools" : `no tools for the server ${flags.server}`;
+    throw new OctroiError(
+      "not_found",
+      "unknown_server",
+      `${folder} lists ${missing}: start with \`octroi manifest draft\``,
+    );
+  }
+  const usage = await countUsage(allowedRows(flags), manifest);
+  print({}, undefined, () => suggestionsAsYaml(suggestGrants(usage), usage, catalog));
+}
+
+async function* allowedRows(flags: SuggestFlags): AsyncGenerator<StoredRow> {
+  const response = await requestService("GET", "/v1/audit/export", { query: { ...flags, allow: true } });
+  try {
+    for await (const line of createInterface(response)) yield JSON.parse(line) as StoredRow;
+    if (!response.complete) throw new Error("the connection closed");
+  } catch (error) {
+    throw new Error(`the record could not be read to its end: ${messageOf(error)}`, { cause: error });
+  }
+}

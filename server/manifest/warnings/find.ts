@@ -1,0 +1,17 @@
+// The checks for restrictions that would do nothing. Only a build runs them, so their cost never delays a decision.
+import type { Problem } from "../problem.js";
+import type { Settings } from "../schema.js";
+import { checkConditions } from "./conditions.js";
+import { contextOf } from "./context.js";
+import { checkNames } from "./names.js";
+import { checkOverlaps } from "./overlaps.js";
+import { checkRules } from "./rules.js";
+import { checkServers } from "./servers.js";
+import { checkUntargeted } from "./untargeted.js";
+
+const CHECKS = [checkServers, checkUntargeted, checkNames, checkConditions, checkRules, checkOverlaps];
+
+export function findWarnings(settings: Settings): Problem[] {
+  const context = contextOf(settings);
+  return CHECKS.flatMap((check) => [...check(context)]);
+}

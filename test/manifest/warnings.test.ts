@@ -1,0 +1,231 @@
+import { stringify } from "yaml";
+import { buildBundle } from "../../server/bundle/build.js";
+import { readPolicyFolder } from "../../server/bundle/folder.js";
+import { loadFolder } from "../../server/cli/commands/policy/check.js";
+import { inputSchema } from "../../server/decision/input-schema.js";
+import { readSettingsFile } from "../../server/manifest/file.js";
+import { testKey } from "../support/bundles.js";
+import { tempFolder } from "../support/files.js";
+import { octroi } from "../support/service.js";
+
+const text = { type: "string" };
+const object = (properties) => ({ type: "object", properties, required: Object.keys(properties) });
+const file = (from) => ({ type: "file", from });
+const TOOLS = {
+  read_file: {
+    capability: "read",
+    kind: "read",
+    labels: ["private"],
+    schema: object({ path: text }),
+    targets: [file("/path")],
+  },
+  scale: {
+    capability: "ops",
+    kind: "write",
+    schema: object({ env: { enum: ["dev", "prod"] }, count: { type: "integer" } }),
+  },
+  status: {
+    capability: "status",
+    kind: "read",
+    schema: object({ team: text, tags: { type: "array", items: text } }),
+  },
+};
+const READ = { id: "read", roles: ["developer"], capabilities: ["read"], paths: ["/srv"] };
+const OPS = { id: "ops", roles: ["developer"], capabilities: ["ops"] };
+const STATUS = { id: "status", roles: ["developer"], capabilities: ["status"] };
+const approval = { roles: ["lead"] };
+const budget = { calls: 5, per: "1h" };
+
+const yamlOf = ({ tools, server, grants = [READ], ...rest }) =>
+  stringify(
+    { servers: { s: { owner: "o", ...server, tools: { ...TOOLS, ...tools } } }, grants, ...rest },
+    { aliasDuplicateObjects: false },
+  );
+const codesIn = (warnings) => warnings.map((warning) => /\[(\w+)\]$/.exec(warning)?.[1] ?? warning);
+const warningsOf = async (yaml) => (await readSettingsFile(yaml)).warnings;
+
+const denying = (rule) => ({ denies: [{ id: "d", ...rule }] });
+const when = (grant, conditions) => ({ grants: [{ ...grant, when: conditions }] });
+const both = (first, second) => ({ grants: [first, { ...second, id: "second" }] });
+const taking = (properties, name = "act", more = {}) => ({
+  tools: { [name]: { ...TOOLS.read_file, schema: object({ path: text, ...properties }), ...more } },
+});
+
+const WARNED = {
+  similar_role: [
+    ...["developers", "Developer", "develper", "devleoper"].map((role) =>
+      denying({ roles: [role], kinds: ["write"] }),
+    ),
+    denying({ kinds: ["write"], except_roles: ["develloper"] }),
+    { server: { enforce_for: ["developers"] } },
+  ],
+  literal_wildcard: [
+    denying({ subjects: ["ext-*"] }),
+    denying({ roles: ["*"] }),
+    when(STATUS, { "/team": { not_in: ["prod-*"] } }),
+    when(STATUS, { "/team": { in: ["*"] } }),
+  ],
+  pattern_syntax: [
+    when(STATUS, { "/team": { not_glob: "^prod" } }),
+    when(STATUS, { "/team": { regex: "prod-*" } }),
+  ],
+  impossible_value: [
+    when(OPS, { "/env": { not_in: ["production"] } }),
+    when(OPS, { "/env": { in: ["Prod"] } }),
+    when(OPS, { "/count": { in: ["1"] } }),
+    when(STATUS, { "/tags": { in: [1] } }),
+    denying({ capabilities: ["ops"], when: { "/env": { min: 1 } } }),
+  ],
+  missing_argument: [
+    when({ ...OPS, capabilities: ["ops", "status"] }, { "/env": { in: ["dev"] } }),
+    { grants: [{ ...OPS, capabilities: ["ops", "status"], budget: { sum: "/count", max: 1, per: "1h" } }] },
+  ],
+  never_fires: [
+    denying({ capabilities: ["read"], kinds: ["write"] }),
+    denying({ roles: ["x"], except_roles: ["x"] }),
+  ],
+  cancelled_restriction: [
+    both(READ, { ...READ, paths: ["/srv/prod", "/etc/app"], approval }),
+    both({ ...OPS, approval, when: { "/env": { in: ["prod"] } } }, OPS),
+    both({ ...OPS, when: { "/count": { max: 9 } } }, { ...OPS, approval, when: { "/count": { max: 5 } } }),
+    both(OPS, { ...OPS, budget }),
+    both({ ...OPS, unless_labels: ["private"] }, OPS),
+  ],
+  covers_nothing: [
+    { grants: [{ ...READ, paths: undefined }] },
+    { classification: [{ paths: ["/srv"], sensitivity: "confidential" }] },
+    denying({ roles: ["developer"], kinds: ["read"] }),
+  ],
+  unused_restriction: [
+    { grants: [{ ...READ, hosts: ["example.com"] }] },
+    { classification: [{ tables: ["hr.pay"], sensitivity: "critical" }] },
+  ],
+  untargeted_argument: [
+    ...["destination", "outputPath", "filename", "callback_url", "bcc", "cmd", "script", "sql", "host"].map(
+      (name) => taking({ [name]: text }),
+    ),
+    taking({ to: { type: "array", items: text } }, "send_message"),
+    taking({ where: { type: "string", format: "uri" } }),
+    taking({ edits: { type: "array", items: object({ path: text }) } }),
+    taking({ backup_dir: { anyOf: [text, { type: "null" }] } }),
+  ],
+  default_schema: [
+    taking({ sql: text }, "act", {
+      targets: [file("/path"), { type: "sql", from: "/sql", dialect: "mysql" }],
+    }),
+  ],
+  observe_only: [{ server: { mode: "observe" } }],
+};
+
+test.each(
+  Object.entries(WARNED).flatMap(([code, all]) => all.map((settings, index) => [code, index, settings])),
+)("%s %i", async (code, _, settings) => {
+  const warnings = await warningsOf(yamlOf(settings));
+  expect(codesIn(warnings)).toEqual([code]);
+  expect(warnings[0]).toMatch(/^line \d+: \S+: .*\. [A-Z].*\. \[/);
+});
+
+test.each([
+  {},
+  denying({ roles: ["contractor"] }),
+  {
+    grants: [{ ...READ, roles: ["team-a", "tier1", "editor"] }],
+    ...denying({ roles: ["team-b", "tier2", "auditor"] }),
+  },
+  when(OPS, { "/env": { in: ["Prod"], ignore_case: true }, "/count": { in: [1] } }),
+  when(STATUS, { "/team": { not_in: ["*", "all"], not_glob: "*..*" } }),
+  when({ ...OPS, capabilities: ["ops", "status"] }, { "/env": { in: ["dev"], optional: true } }),
+  both({ ...READ, paths: ["/srv/drafts"] }, { ...READ, approval }),
+  both(READ, { ...READ, approval, max_sensitivity: "critical" }),
+  both(READ, { ...READ, approval, roles: ["intern"] }),
+  both({ ...OPS, when: { "/count": { max: 5 } } }, { ...OPS, approval }),
+  both({ ...OPS, hours: { zone: "UTC", to: "17:00" } }, { ...OPS, approval }),
+  both({ ...OPS, budget }, OPS),
+  both({ ...OPS, unless_labels: ["private"] }, { ...OPS, approval }),
+  taking({ country_code: text, xpath: text, content: text, profile: text, command: { enum: ["start"] } }),
+  taking({ url: text }, "act", { capability: "granted.to.nobody" }),
+  {
+    ...taking({ url: text }),
+    grants: [{ ...READ, when: { "/url": { glob: "https://a.example/*", optional: true } } }],
+  },
+])("sound settings %# have no warning", async (settings) => {
+  expect(await warningsOf(yamlOf(settings))).toEqual([]);
+});
+
+describe("accepting a warning", () => {
+  const observing = (lines) => yamlOf({ server: { mode: "observe" } }).replace("    mode: observe", lines);
+  const ACCEPT = "# octroi-accept observe_only: until March";
+
+  test.each([
+    [`    mode: observe ${ACCEPT}`, []],
+    [`    ${ACCEPT}\r\n    # More.\r\n    mode: observe`, []],
+    [
+      "    mode: observe # octroi-accept observe_only:",
+      ["observe_only", expect.stringContaining("accepts nothing")],
+    ],
+    [`    mode: enforce ${ACCEPT}`, [expect.stringContaining("line 4 has no observe_only warning")]],
+    [`    description: |\n      ${ACCEPT}\n    mode: observe`, ["observe_only"]],
+  ])("%j", async (lines, codes) => {
+    expect(codesIn(await warningsOf(observing(lines)))).toEqual(codes);
+  });
+
+  const ALLOW = { "a.rego": "package mcp.authz\n\nallow := true\n" };
+
+  test("a push does not repeat it", async () => {
+    const settings = yamlOf({ grants: [{ ...READ, unless_labels: ["secret", "other"] }] });
+    const accepted = settings.replace(
+      "- secret",
+      "- secret # octroi-accept unknown_label: its tool comes later",
+    );
+    const { revision } = await loadFolder(
+      tempFolder({ ...ALLOW, "octroi/data.yaml": accepted }),
+      testKey().privateKey,
+      {},
+    );
+    revision.release();
+    expect(revision.warnings).toEqual([expect.stringContaining('"other"')]);
+  });
+
+  test("--strict writes no bundle while one remains", async () => {
+    const cwd = tempFolder({ ...ALLOW, "octroi/data.yaml": observing("    mode: observe") });
+    const run = await octroi(
+      ["bundle", "build", ".", "--strict", "--key", testKey().privateFile, "-o", "out"],
+      { cwd },
+    );
+    expect(run).toMatchObject({
+      code: 1,
+      stdout: "",
+      stderr: expect.stringMatching(/observe_only.*--strict/s),
+    });
+  });
+});
+
+test("Rego that can never deny gets a warning with its line", async () => {
+  const folder = tempFolder({
+    "octroi/data.yaml": yamlOf({}),
+    "authz.rego": [
+      "package mcp.authz",
+      "allow if count(deny | data.lib.deny) == 0",
+      'deny contains "a" if input.subject.role == "x"',
+      'deny contains "b" if { some target in input.targets; target.file == "x" }',
+      'deny contains "c" if input.action.arguments.pth',
+      'deny contains "d" if { input.subject.properties.team; input.action.arguments.path; input.user.role }',
+      'denies contains "e" if input.tool',
+      'deny contains "f" if input.ip # octroi-accept unknown_input: sent through the OPA API',
+    ].join("\n"),
+    "lib.rego": 'package lib\ndeny contains "g" if {\n  denied := input.usr\n  denied\n}\n',
+    "freeze.rego": 'package mcp.freeze\n\n# deny contains "no" if true\ndeny contains "h" if input.tool\n',
+    "billing.rego": "package billing\n\n# METADATA\n# entrypoint: true\ndeny if input.invoice\n",
+  });
+  const { warnings } = await buildBundle(await readPolicyFolder(folder), testKey().privateKey, {
+    inputSchema,
+  });
+  expect(warnings.map((warning) => warning.replace(/\. .*/, ""))).toEqual([
+    "authz.rego, line 3: input.subject.role is never in the input",
+    "authz.rego, line 4: target.file is never in the input",
+    "authz.rego, line 5: input.action.arguments.pth is never in the input",
+    "authz.rego, line 7: nothing reads mcp.authz.denies, so it denies nothing",
+    "freeze.rego, line 4: nothing reads mcp.freeze.deny, so it denies nothing",
+    "lib.rego, line 3: input.usr is never in the input",
+  ]);
+});
