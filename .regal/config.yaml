@@ -1,10 +1,6 @@
 project:
   roots: [bundles/pack]
 rules:
-  bugs:
-    argument-always-wildcard:
-      # Each type of target adds its own case of `gap` in its own file, and those use the argument.
-      except-function-name-pattern: ^gap$
   imports:
     unresolved-reference:
       # The settings, and the index that the service derives from them, are data and not rules.
