@@ -20,6 +20,7 @@ function bundleWith(mail, revision) {
     write: tool("write", file),
     write_docs: tool("write", { ...file, allow_masks: true }),
     search: tool("read", file),
+    run: tool("write", { targets: [{ type: "command", from: "/text" }] }),
     note: tool("write"),
     post: tool("write", { screen_arguments: true }),
     login: tool("write", { screen_arguments: true, secret_arguments: ["password"] }),
@@ -28,9 +29,9 @@ function bundleWith(mail, revision) {
   };
   const settings = {
     screen: { canaries: [canary], patterns: [{ name: "badge", pattern: "EMP-\\d{6}" }] },
-    servers: { app: { owner: "ops", tools }, trial: { owner: "ops", mode: "observe", tools } },
+    servers: { app: { owner: "ops", root: "/srv", tools }, trial: { owner: "ops", mode: "observe", tools } },
     grants: [
-      { id: "work", roles: ["clerk"], capabilities: ["work"], paths: ["/srv"] },
+      { id: "work", roles: ["clerk"], capabilities: ["work"], paths: ["/srv"], commands: ["*"] },
       { id: "refund", roles: ["clerk"], capabilities: ["refund"], approval: { roles: ["lead"] } },
     ],
   };
@@ -72,6 +73,8 @@ describe("a policy test", () => {
     ["another program's mask", write("[REDACTED] and [cut]"), "granted"],
     ["a mask with allow_masks", write(read, "write_docs"), "granted"],
     ["a search for a mask", write(read, "search"), "granted"],
+    ["a mask that a command writes", call("run", { text: `echo '${read}' > a` }), "masked_content"],
+    ["a mask that a command looks for", call("run", { text: `grep -F '${read}' a` }), "granted"],
     ["a mask that goes to no file", call("note", { text: read }), "granted"],
     ["a token", call("post", { text: `see ${TOKENS.github_token()}` }), "secret_in_arguments"],
     [

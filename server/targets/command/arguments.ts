@@ -126,10 +126,15 @@ function scan(args: Word[], { options, usual }: Program, style: Program["style"]
 }
 
 function usageOf({ usual, variants }: Program, given: Set<string>): Operands {
-  return variants.reduce(
-    (usage, { any, changes }) => (any.some((name) => given.has(name)) ? { ...usage, ...changes } : usage),
-    usual,
-  );
+  let usage = usual;
+  for (const { any, refuses, changes } of variants) {
+    const cause = any.find((name) => given.has(name));
+    if (cause === undefined) continue;
+    const clash = refuses.find((name) => given.has(name));
+    if (clash) throw new NotCovered(clash, `can't be combined with ${cause}`);
+    usage = { ...usage, ...changes };
+  }
+  return usage;
 }
 
 function assignRoles({ operands, beforeDashes }: Scanned, usage: Operands, name: string): Argument[] {

@@ -1,5 +1,7 @@
 const MAX_QUOTED_LENGTH = 80;
 
+export const TOO_LARGE = "is too large to read; split it into several calls";
+
 /** Why only `commands: ["*"]` covers a command. The message completes "The nearest grant …". */
 export class NotCovered extends Error {
   constructor(word: string, why: string) {

@@ -4,7 +4,7 @@ import type { FileUse } from "../file.js";
 import { InvalidTarget, type Facts } from "../target.js";
 import { describeUrl } from "../url.js";
 import { findInvocation } from "./arguments.js";
-import { NotCovered, shorten, Unreadable } from "./faults.js";
+import { NotCovered, shorten, TOO_LARGE, Unreadable } from "./faults.js";
 import { locateFolder, locatePath, type Place } from "./paths.js";
 import { usesOf, type Use } from "./roles.js";
 import type { Table } from "./table.js";
@@ -50,7 +50,7 @@ export function createReport(around: Surroundings): Report {
 
   function isNew(key: string): boolean {
     work += key.length + TARGET_WORK;
-    if (work > MAX_WORK) throw new InvalidTarget("is too large; split it into several calls");
+    if (work > MAX_WORK) throw new InvalidTarget(TOO_LARGE);
     return seen.size < seen.add(key).size;
   }
 

@@ -1,13 +1,16 @@
 // Walks a shell script and reports each simple command and redirection, once for each folder that it may run in.
 import { forEachChild, parse, type Command, type Pipeline, type Redirection, type SyntaxNode } from "unbash";
 import { InvalidTarget } from "../target.js";
-import { NotCovered, Unreadable } from "./faults.js";
+import { NotCovered, TOO_LARGE, Unreadable } from "./faults.js";
 import type { Report } from "./report.js";
 import { expandWord, type Word } from "./words.js";
 import { unwrap } from "./wrappers.js";
 
 const MAX_DEPTH = 64;
 const MAX_FOLDERS = 16;
+/** The parser may scan the whole text again for each of these, so their number times its length is bounded. */
+const RESCANS = /[$<>]\(|<</g;
+const MAX_RESCANNED = 4_000_000;
 /** Bash and the parser could disagree on where a word or a line ends. */
 const ODD_CHARACTER = /(?![\t\n])[\p{Cc}\p{Cs}]/u;
 
@@ -42,6 +45,8 @@ export function readArgv(argv: string[], folders: Folders, report: Report): void
 }
 
 function script(folders: Folders, context: Context): Outcome {
+  const rescans = context.source.match(RESCANS)?.length ?? 0;
+  if (rescans * context.source.length > MAX_RESCANNED) throw new InvalidTarget(TOO_LARGE);
   const odd = ODD_CHARACTER.exec(context.source);
   if (odd) context.report.fault(new Unreadable(odd[0].toWellFormed(), "is a control character"));
   return visit(parse(context.source), folders, context);

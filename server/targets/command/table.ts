@@ -50,7 +50,7 @@ const description = z.strictObject({
   options: z.record(optionNames, valueRoles).optional().describe("Options with a value, and its role."),
   ...operandKeys,
   with: z
-    .array(z.strictObject({ any: optionNames, ...operandKeys }))
+    .array(z.strictObject({ any: optionNames, refuses: optionNames.optional(), ...operandKeys }))
     .optional()
     .describe("What changes when any of these options is given. A later entry wins."),
 });
@@ -79,7 +79,7 @@ export interface Program {
   style: z.output<typeof description>["style"];
   options: ReadonlyMap<string, Option>;
   usual: Operands;
-  variants: { any: string[]; changes: Operands }[];
+  variants: { any: string[]; refuses: string[]; changes: Operands }[];
 }
 
 export interface Table {
@@ -99,8 +99,9 @@ export function compileTable(shipped: Descriptions, own: Descriptions = {}): Tab
       style,
       options: compileOptions(flags, options),
       usual: compileOperands(usual),
-      variants: variants.map(({ any, ...changes }) => ({
+      variants: variants.map(({ any, refuses, ...changes }) => ({
         any: words(any),
+        refuses: words(refuses),
         changes: compileOperands(changes),
       })),
     });

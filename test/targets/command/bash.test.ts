@@ -1,7 +1,7 @@
 // What Octroi allows is run by real bash under strace. For a longer run, set TEST_RUNS and TEST_SEED.
 import { execFileSync, spawnSync } from "node:child_process";
 import { cpSync, lstatSync, readdirSync, readFileSync, realpathSync, rmSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { basename, join } from "node:path";
 import fc from "fast-check";
 import { tempFolder, writeFiles } from "../../support/files.js";
 import { programs } from "../../support/programs.js";
@@ -134,7 +134,8 @@ function unnamed(command, targets, { started, read, shown, written, made, emptie
   const usesGit = started.includes("git");
   // `mkdir -p` and git make and drop the folders above what they write.
   const isAbove = (path) =>
-    [...made, ...emptied].includes(path) && writes.some((each) => dirname(each.path).startsWith(path));
+    [...made, ...emptied].includes(path) &&
+    writes.some((each) => (each.glob ?? each.path).startsWith(`${path}/`));
   return {
     programs: started.filter((program) => !named.has(program)),
     // Git opens any file to see whether it changed, so it answers for what it prints. touch opens what it writes.

@@ -196,6 +196,7 @@ grep -e a .env ⇒ .env
 grep src/* README.md ⇒ src/*
 rg key ⇒ : .
 ls | rg key < /dev/null ⇒ : .
+rg --files -c key . ⇒ -c
 rg --pre sh a src ⇒ --pre
 rg -nz a src ⇒ -z
 rg -f=/etc/passwd src ⇒ -f=/etc/passwd

@@ -175,6 +175,7 @@ test.each([
   ["many braces", `echo ${"{a,b}".repeat(100)}`, "command_denied"],
   ["nested subshells", `${"( ".repeat(1000)}ls${" )".repeat(1000)}`, "invalid_target"],
   ["nested substitutions", `${"echo $(".repeat(1000)}ls${")".repeat(1000)}`, "invalid_target"],
+  ["unclosed substitutions", `echo ${"$(".repeat(200)}${"a ".repeat(45_000)}`, "invalid_target"],
   ["nested wrappers", `${"command ".repeat(1000)}ls`, "invalid_target"],
 ])("%s is decided or refused", async (_, command, expected) => {
   expect(await outcome(command)).toBe(expected);

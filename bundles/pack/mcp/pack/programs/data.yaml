@@ -160,7 +160,11 @@ rg: # -L follows links. --pre, -z and --hostname-bin run programs.
   reads_pipe: true
   with:
     - { any: -e --regexp -f --file, operands: read-tree... }
-    - { any: --files, operands: read..., reads_pipe: false }
+    - any: --files
+      operands: read...
+      reads_pipe: false
+      # Whichever of these comes last decides whether rg lists or searches.
+      refuses: -c -l --count --count-matches --files-with-matches --files-without-match --json
 sed:
   flags: -E -n -r -s -u -z --quiet --regexp-extended --silent
   options:
