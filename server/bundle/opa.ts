@@ -21,7 +21,9 @@ export function runOpa(
 export function opaOutput(folder: string, args: string[]): Promise<string> {
   return new Promise((resolve, reject) => {
     execFile("opa", args, { cwd: folder, maxBuffer: Infinity }, (error, stdout, stderr) =>
-      error && typeof error.code !== "number" ? reject(error) : resolve(stdout + stderr),
+      error && typeof error.code !== "number"
+        ? reject(new Error(`opa did not finish: ${error.message}`))
+        : resolve(stdout + stderr),
     );
   });
 }

@@ -4,6 +4,7 @@ import { parse as parseLossless } from "lossless-json";
 import type { Document, Node } from "yaml";
 import { messageOf } from "../errors.js";
 import { valueAt } from "../json/pointer.js";
+import { sortedJson } from "../json/sorted.js";
 import { isJsonObject, type Json, type JsonObject } from "../json/value.js";
 import { examineSettings } from "./examine.js";
 import { ambiguities } from "./opa-yaml.js";
@@ -102,8 +103,10 @@ export function parseSettingsFile(text: string): WrittenSettings {
 /** Rejects with `invalid_settings`, naming the position and the key of each error. */
 export async function checkSettings(written: WrittenSettings): Promise<CheckedSettings> {
   const { value, locate, positionOf } = written;
-  const { errors, warnings, sound } = await examineSettings(value);
-  if (!sound) throw invalidSettings(errors.map((error) => locate(error)));
+  // With its keys sorted as in a bundle, so that a push words each warning as the build did.
+  const { errors, warnings, sound } = await examineSettings(JSON.parse(sortedJson(value)) as Json);
+  const byLine = (a: Problem, b: Problem) => positionOf(a.place).line - positionOf(b.place).line;
+  if (!sound) throw invalidSettings(errors.sort(byLine).map((error) => locate(error)));
   const empty =
     Object.keys(value as JsonObject).length === 0 ? [{ place: [], message: "the file sets nothing" }] : [];
   const all = [...warnings, ...empty, ...findWarnings(sound.settings)].map((it) => ({

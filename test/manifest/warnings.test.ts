@@ -33,6 +33,15 @@ const TOOLS = {
 const READ = { id: "read", roles: ["developer"], capabilities: ["read"], paths: ["/srv"] };
 const OPS = { id: "ops", roles: ["developer"], capabilities: ["ops"] };
 const STATUS = { id: "status", roles: ["developer"], capabilities: ["status"] };
+const SHELL = {
+  run: {
+    capability: "run",
+    kind: "write",
+    schema: object({ command: text }),
+    targets: [{ type: "command", from: "/command" }],
+  },
+};
+const RUN = { ...READ, id: "run", capabilities: ["run"] };
 const approval = { roles: ["lead"] };
 const budget = { calls: 5, per: "1h" };
 
@@ -81,10 +90,15 @@ const WARNED = {
     { grants: [{ ...OPS, capabilities: ["ops", "status"], budget: { sum: "/count", max: 1, per: "1h" } }] },
   ],
   never_fires: [
+    denying({ commands: ["rm"] }),
     denying({ capabilities: ["read"], kinds: ["write"] }),
     denying({ roles: ["x"], except_roles: ["x"] }),
   ],
   cancelled_restriction: [
+    {
+      tools: SHELL,
+      ...both({ ...RUN, commands: ["make ..."] }, { ...RUN, commands: ["make deploy"], approval }),
+    },
     both(READ, { ...READ, paths: ["/srv/prod", "/etc/app"], approval }),
     both({ ...OPS, approval, when: { "/env": { in: ["prod"] } } }, OPS),
     both({ ...OPS, when: { "/count": { max: 9 } } }, { ...OPS, approval, when: { "/count": { max: 5 } } }),
@@ -92,6 +106,7 @@ const WARNED = {
     both({ ...OPS, unless_labels: ["private"] }, OPS),
   ],
   covers_nothing: [
+    { tools: SHELL, grants: [RUN] },
     { grants: [{ ...READ, paths: undefined }] },
     { classification: [{ paths: ["/srv"], sensitivity: "confidential" }] },
     denying({ roles: ["developer"], kinds: ["read"] }),
@@ -114,6 +129,7 @@ const WARNED = {
       targets: [file("/path"), { type: "sql", from: "/sql", dialect: "mysql" }],
     }),
   ],
+  any_command: [{ tools: SHELL, grants: [{ ...RUN, commands: ["*"] }] }],
   observe_only: [{ server: { mode: "observe" } }],
 };
 
@@ -141,6 +157,7 @@ test.each([
   both({ ...OPS, when: { "/count": { max: 5 } } }, { ...OPS, approval }),
   both({ ...OPS, hours: { zone: "UTC", to: "17:00" } }, { ...OPS, approval }),
   both({ ...OPS, budget }, OPS),
+  { tools: SHELL, ...both({ ...RUN, commands: ["ls"] }, { ...RUN, commands: ["*"], approval }) },
   both({ ...OPS, unless_labels: ["private"] }, { ...OPS, approval }),
   taking({ country_code: text, xpath: text, content: text, profile: text, command: { enum: ["start"] } }),
   taking({ url: text }, "act", { capability: "granted.to.nobody" }),

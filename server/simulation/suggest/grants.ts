@@ -18,7 +18,7 @@ export interface Suggestions {
   unwritable: string[];
 }
 
-export const MIN_CALLS = 5;
+const MIN_CALLS = 5;
 const RARE = `they were seen under ${MIN_CALLS} times`;
 
 export function suggestGrants({ groups, members }: Usage): Suggestions {
@@ -78,7 +78,11 @@ function splitRare(grant: Suggestion): Suggestion[] {
   const isRare = grant.calls < MIN_CALLS || lacksCommands || (grant.needs.length > 0 && often.length === 0);
   if (grant.doubt ?? isRare)
     return [{ ...grant, doubt: grant.doubt ?? RARE, needs: outermost(grant.needs, grant.needs) }];
-  const needs = outermost(grant.needs, often);
+  // One call may name a folder and a file in it, and so count twice towards that folder.
+  const needs = outermost(grant.needs, often).map((it) => ({
+    ...it,
+    calls: Math.min(it.calls, grant.calls),
+  }));
   const rare = needs.filter(({ calls }) => calls < MIN_CALLS);
   const usual = { ...grant, needs: needs.filter(({ calls }) => calls >= MIN_CALLS) };
   return rare.length > 0
