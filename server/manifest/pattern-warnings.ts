@@ -9,13 +9,17 @@ import type { Settings } from "./schema.js";
 const HOOKED_SERVER = "agent";
 
 export function warnOfDeepPatterns(settings: Settings, listings: Listing[], { warnings }: Findings): void {
-  const warn = (patterns: string[] | undefined, place: Place, message: string) =>
-    patterns?.forEach((pattern, index) => {
-      if (isDeepPattern(pattern)) warnings.push({ code: "deep_pattern", place: [...place, index], message });
-    });
+  const warn = (patterns: string[] | undefined, place: Place, message: string) => {
+    if (patterns?.some(isDeepPattern)) warnings.push({ code: "deep_pattern", place, message });
+  };
+  const grants = settings.grants ?? [];
+  // Where there are grants, a tool that has none can't be called at all.
+  const needsNobody = (capability: string) =>
+    grants.length === 0 || grants.some((it) => !it.approval && it.capabilities.includes(capability));
   const reader = listings.find(
     ({ serverName, entry }) =>
       serverName !== HOOKED_SERVER &&
+      needsNobody(entry.capability) &&
       entry.targets.some(({ type, recursive }) => recursive && ["file", "command"].includes(type)),
   );
   if (reader) {

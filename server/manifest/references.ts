@@ -66,7 +66,9 @@ function warnIfUnbounded({ entry, schema, place }: Listing, scope: Scope): void 
     .flatMap(({ properties }) => Object.entries((properties ?? {}) as JsonObject))
     .filter(([, property]) => takesFreeText(schema, property as JsonObject))
     .map(([name]) => formatPointer([name]))
-    .filter((pointer) => !entry.targets.some(({ from }) => from === pointer));
+    .filter((pointer) => !entry.targets.some(({ from }) => from === pointer))
+    // A bundle does not keep the order of keys, and loading it must give the build's own message.
+    .sort();
   if (free.length === 0) return;
   const message = `a ${entry.kind} tool takes free-form text (${free.join(", ")}) that no target or condition limits`;
   const cure = `Add a target, or put a condition or an approval on each grant of ${entry.capability}`;

@@ -16,7 +16,8 @@ servers:
             head: { type: integer, minimum: 1 }
             tail: { type: integer, minimum: 1 }
           required: [path]
-        targets: [{ type: file, from: /path }]
+        # These tools take one file, or show the names in one folder, so what is classified further down does not count.
+        targets: [{ type: file, from: /path, recursive: false }]
       list_directory:
         capability: files.read
         kind: read
@@ -25,7 +26,6 @@ servers:
           properties:
             path: { type: string }
           required: [path]
-        # It shows only the names in one folder, so what is classified further down does not count.
         targets: [{ type: file, from: /path, recursive: false }]
       write_file:
         capability: files.write
@@ -36,7 +36,7 @@ servers:
             path: { type: string }
             content: { type: string }
           required: [path, content]
-        targets: [{ type: file, from: /path }]
+        targets: [{ type: file, from: /path, recursive: false }]
 
 # A call needs a grant for one of its subject's roles that covers all its targets.
 grants:

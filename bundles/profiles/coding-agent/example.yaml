@@ -6,6 +6,7 @@ grants:
     paths: ["{home}/projects"]
     write_paths: ["{home}/projects"]
     # These stay closed even if you widen write_paths. Add the folder that Octroi is installed in.
+    # octroi-accept deep_pattern: a whole project may be copied, moved or removed, with these files as they are
     except_write_paths:
       # Git runs what these name.
       - /**/.git

@@ -1,5 +1,7 @@
 // The commands that help to write a policy folder.
+import { readdirSync } from "node:fs";
 import type { Command } from "commander";
+import { shippedPath } from "../../paths.js";
 import { subcommand } from "../help.js";
 import type { Output } from "../output.js";
 import type { SuggestFlags } from "./policy/suggest.js";
@@ -11,6 +13,18 @@ export function addPolicyCommands(program: Command): void {
     "Write and test a folder of policy",
     "octroi policy test policy",
   );
+
+  subcommand(
+    policy,
+    "add <profile> <dir>",
+    "Add the reviewed manifest of a well-known server to the folder, with example grants and cases",
+    "octroi policy add github policy",
+  )
+    .addHelpText("after", () => `\nProfiles: ${readdirSync(shippedPath("bundles/profiles")).join(", ")}`)
+    .action(async (profile: string, folder: string) => {
+      const { addToPolicy } = await import("./policy/add.js");
+      await addToPolicy(profile, folder);
+    });
 
   subcommand(
     policy,

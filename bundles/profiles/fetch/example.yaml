@@ -1,0 +1,5 @@
+grants:
+  - id: fetch-documentation
+    roles: [developer]
+    capabilities: [fetch.get]
+    hosts: [developer.mozilla.org, docs.python.org]

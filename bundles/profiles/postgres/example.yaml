@@ -1,0 +1,10 @@
+grants:
+  - id: postgres-read
+    roles: [analyst]
+    capabilities: [postgres.read]
+    # The two views let an agent learn the names of all tables and columns.
+    tables: [public.*, information_schema.tables, information_schema.columns]
+
+classification:
+  - tables: [public.users]
+    sensitivity: confidential

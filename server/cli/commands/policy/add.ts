@@ -1,0 +1,18 @@
+import { join } from "node:path";
+import { addProfile } from "../../../bundle/profiles.js";
+import { print, printWarnings } from "../../output.js";
+
+export async function addToPolicy(profile: string, folder: string): Promise<void> {
+  const { server, serverFolder, edited, widened } = await addProfile(profile, folder);
+  printWarnings(
+    widened.map(
+      (id) =>
+        `the grant ${JSON.stringify(id)} names a capability of ${server}, so it now covers that server too`,
+    ),
+  );
+  print({}, undefined, () => [
+    `Added the server ${server}. Its manifest and cases are in ${join(folder, serverFolder)}.`,
+    `Its example rules are in ${edited.map((file) => join(folder, file)).join(" and ")}.`,
+    `Put your own roles and places in the rules and the cases, then run \`octroi policy test ${folder}\`.`,
+  ]);
+}
