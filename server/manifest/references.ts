@@ -55,13 +55,17 @@ function checkListing(listing: Listing, scope: Scope): void {
 }
 
 /** A tool that takes any text and has no target, such as a shell, is granted whole or not at all. */
-function warnIfUnbounded({ entry, schema, place }: Listing, scope: Scope): void {
+function warnIfUnbounded({ server, entry, schema, place }: Listing, scope: Scope): void {
   if (entry.targets.some(({ type }) => type !== "tenant")) return;
   const grants = scope.grantsFor.get(entry.capability) ?? [];
   const seemsLimited = grants.some((grant) => TARGET_KEYS.some((key) => key in grant));
   if (entry.kind === "read" && !seemsLimited) return;
-  // Where there are grants, a tool that has none can't be called at all.
-  if (scope.grantsFor.size > 0 && grants.every((grant) => grant.when ?? grant.approval)) return;
+  // Where there are grants, a tool that has none can't be called at all. A draft that observes has none yet.
+  if (
+    (scope.grantsFor.size > 0 || server.mode === "observe") &&
+    grants.every((grant) => grant.when ?? grant.approval)
+  )
+    return;
   const free = alternatives(schema, [schema])
     .flatMap(({ properties }) => Object.entries((properties ?? {}) as JsonObject))
     .filter(([, property]) => takesFreeText(schema, property as JsonObject))

@@ -37,7 +37,6 @@ export const email = targetType({
         .describe("An address, *@domain for that domain alone, or * for anyone."),
     },
   },
-  likelyName: /^(?:to|cc|bcc|reply_?to|\w*recipients?|attendees)$/i,
   // The parser runs on the main thread, and is slow.
   maxLength: 8192,
   prepare: ({ optional }) => ({

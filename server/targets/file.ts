@@ -36,7 +36,6 @@ export const file = targetType({
       except_write_paths: patterns.describe("What the grant never writes, moves or removes."),
     },
   },
-  likelyName: /^(?:\w*(?:path|file|filename|folder|directory|dir)s?|source|destination)$/i,
   prepare: ({ recursive }, scope) => ({
     derive(text, call) {
       const path = resolvePath(text, scope.server.root, call.environment);

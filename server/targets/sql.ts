@@ -33,7 +33,6 @@ export const sql = targetType({
         .describe("SQL functions beyond the everyday ones."),
     },
   },
-  likelyName: /^(?:\w*sql|statement)$/i,
   // The parser runs on the main thread.
   maxLength: 100_000,
   language: "SQL",

@@ -47,8 +47,6 @@ export interface TargetType<Options extends z.ZodRawShape, Keys extends AddedKey
   /** Its own keys in a tool's `targets`. */
   options: Options;
   keys: Keys;
-  /** The names of arguments that a draft takes for this type. */
-  likelyName: RegExp;
   /** The most characters in one argument, also when it is a list. */
   maxLength?: number;
   /** What the text is, for the message about its length. */

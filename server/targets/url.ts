@@ -55,7 +55,6 @@ export const url = targetType({
         .describe("https on 443, unless an entry says otherwise."),
     },
   },
-  likelyName: /^\w*(?:url|uri|endpoint)s?$/i,
   prepare: () => ({
     derive(text) {
       const facts = describeUrl(text);

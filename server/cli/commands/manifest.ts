@@ -42,10 +42,11 @@ export function addManifestCommands(program: Command): void {
       manifest,
       "draft [command...]",
       "Print a server's tools as settings to review",
-      "octroi manifest draft --server files -- mcp-server-filesystem /srv > files.yaml",
+      "octroi manifest draft --observe --server files -- mcp-server-filesystem /srv > policy/octroi/data.yaml",
     ),
   )
-    .usage("--server NAME (-- COMMAND... | --upstream URL)")
+    .usage("--server NAME [--observe] (-- COMMAND... | --upstream URL)")
+    .option("--observe", "fill in each guess and set `mode: observe`, so that the draft builds as it is")
     .action(draft);
 
   withServer(
@@ -90,9 +91,9 @@ async function upgrade(folder: string): Promise<void> {
   );
 }
 
-async function draft(command: string[], options: ServerOptions): Promise<void> {
+async function draft(command: string[], options: ServerOptions & { observe?: boolean }): Promise<void> {
   const { draftManifest } = await import("../../manifest/draft.js");
-  process.stdout.write(draftManifest(options.server, await listTools(command, options)));
+  process.stdout.write(draftManifest(options.server, await listTools(command, options), options));
 }
 
 async function diff(operands: string[], options: DiffOptions): Promise<void> {

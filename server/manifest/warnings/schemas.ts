@@ -1,7 +1,7 @@
 // What a tool's schema says about the values of its arguments.
 import { valueAt } from "../../json/pointer.js";
 import { isJsonObject, type Json, type JsonObject } from "../../json/value.js";
-import { alternatives, itemSchema } from "../arguments/subschemas.js";
+import { alternatives, itemSchema, listOf } from "../arguments/subschemas.js";
 import type { Place } from "../problem.js";
 
 export interface TextArgument {
@@ -55,6 +55,23 @@ export function* textArguments(
       yield* textArguments(root, alternatives(root, [member]), at, [...ancestors, schema]);
     }
   }
+}
+
+/** Whether every valid call has a value at `path`, other than null. */
+export function isRequired(root: JsonObject, path: string[]): boolean {
+  let schemas = alternatives(root, [root]);
+  for (const key of path) {
+    const holders = schemas.filter((it) => key === "*" || valueAt(it.properties, [key]) !== undefined);
+    const always = (it: JsonObject) => key === "*" || listOf(it.required).includes(key);
+    const shapes = schemas.filter((it) => it.properties);
+    if (!holders.every(always) || (key !== "*" && holders.length < shapes.length)) return false;
+    schemas = alternatives(
+      root,
+      holders.map((it) => (key === "*" ? itemSchema(it, 0) : valueAt(it.properties, [key]))),
+    );
+    if (schemas.some((it) => hasType(it, "null"))) return false;
+  }
+  return true;
 }
 
 export function listedValues(schema: JsonObject): Json[] | undefined {

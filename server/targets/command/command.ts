@@ -38,7 +38,6 @@ export const command = targetType({
       programs: programsSchema.optional().describe("Descriptions that add to the pack's, or replace them."),
     },
   },
-  likelyName: /^(?:\w*command|cmd)s?$/i,
   maxLength: 100_000,
   prepare({ argv, cwd }, scope) {
     const table = compileTable(programsSchema.parse(scope.packPrograms ?? {}), scope.settings.programs);
