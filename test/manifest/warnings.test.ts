@@ -1,11 +1,17 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { stringify } from "yaml";
 import { buildBundle } from "../../server/bundle/build.js";
 import { readPolicyFolder } from "../../server/bundle/folder.js";
+import { trust } from "../../server/bundle/keys.js";
 import { loadFolder } from "../../server/cli/commands/policy/check.js";
+import { loadOptions } from "../../server/cli/serve/settings.js";
+import { loadRevision } from "../../server/control/revision.js";
 import { inputSchema } from "../../server/decision/input-schema.js";
 import { readSettingsFile } from "../../server/manifest/file.js";
-import { testKey } from "../support/bundles.js";
-import { tempFolder } from "../support/files.js";
+import { parseCasesFile } from "../../server/simulation/cases/file.js";
+import { packBundle, testKey } from "../support/bundles.js";
+import { repository, tempFolder } from "../support/files.js";
 import { octroi } from "../support/service.js";
 
 const text = { type: "string" };
@@ -189,11 +195,9 @@ describe("accepting a warning", () => {
   const ALLOW = { "a.rego": "package mcp.authz\n\nallow := true\n" };
 
   test("a push does not repeat it", async () => {
-    const settings = yamlOf({ grants: [{ ...READ, unless_labels: ["secret", "other"] }] });
-    const accepted = settings.replace(
-      "- secret",
-      "- secret # octroi-accept unknown_label: its tool comes later",
-    );
+    const note = { capability: "status", kind: "write", schema: object({ title: text, body: text }) };
+    const settings = yamlOf({ tools: { note }, grants: [{ ...STATUS, unless_labels: ["other"] }] });
+    const accepted = settings.replace("note:", "note: # octroi-accept free_text: notes are private");
     const { revision } = await loadFolder(
       tempFolder({ ...ALLOW, "octroi/data.yaml": accepted }),
       testKey().privateKey,
@@ -245,4 +249,20 @@ test("Rego that can never deny gets a warning with its line", async () => {
     "freeze.rego, line 4: nothing reads mcp.freeze.deny, so it denies nothing",
     "lib.rego, line 3: input.usr is never in the input",
   ]);
+});
+
+test("the input's schema has every fact that the pack's cases derive", async () => {
+  const read = (name) => readFileSync(join(repository, "test/pack/tools", name), "utf8");
+  const revision = await loadRevision(
+    packBundle(read("data.yaml")),
+    loadOptions([trust(testKey().privateKey)]),
+  );
+  revision.release();
+  const cases = parseCasesFile("cases", read("tools.cases.yaml"));
+  const targets = cases.flatMap(({ call }) => revision.manifest.admit(call).targets ?? []);
+  expect(new Set(targets.map(({ type }) => type))).toEqual(
+    new Set(["command", "email", "file", "sql", "url"]),
+  );
+  const known = inputSchema().properties.targets.items.properties;
+  expect(targets.flatMap(Object.keys).filter((fact) => !(fact in known))).toEqual([]);
 });

@@ -24,10 +24,12 @@ const tools = {
   view: tool("notes", "read", "file"),
   edit: tool("notes", "write", "file"),
   fetch: tool("web", "read", "url"),
+  send: tool("mail", "write", "email"),
+  run: tool("shell", "write", "command"),
   execute: tool("db", "write", "sql"),
 };
 const SETTINGS = {
-  servers: { s: { owner: "o", mode: "observe", tools } },
+  servers: { s: { owner: "o", root: "/srv/app", mode: "observe", tools } },
   classification: [{ paths: ["/srv/app/hr"], sensitivity: "critical" }],
 };
 
@@ -41,14 +43,12 @@ const times = (count, ...what) => Array(count).fill(call(...what));
 /** Resolves to the YAML, once it is known to be sound beside the settings. */
 async function suggest(calls, codes = ["observed", "no_grant"]) {
   const { manifest } = await readSettings(JSON.stringify({ octroi: SETTINGS }));
-  const rows = calls
-    .flat()
-    .map((request) => ({
-      type: "decision",
-      allow: true,
-      body: JSON.stringify({ codes }),
-      payload: JSON.stringify({ request }),
-    }));
+  const rows = calls.flat().map((request) => ({
+    type: "decision",
+    allow: true,
+    body: JSON.stringify({ codes }),
+    payload: JSON.stringify({ request }),
+  }));
   const usage = await countUsage(rows, manifest);
   const yaml = suggestionsAsYaml(suggestGrants(usage), usage, manifest.catalog()).join("\n");
   await readSettingsFile(stringify(SETTINGS) + yaml);
@@ -97,6 +97,12 @@ test.each([
     [times(5, "fetch", "https://a.example/x"), times(5, "fetch", "http://b.example/")],
     ["dev web a.example http://b.example:80"],
   ],
+  ["recipients are exact", [times(5, "send", "A <a@b.example>")], ["dev mail a@b.example"]],
+  [
+    "commands are exact",
+    [times(5, "run", "make build > out"), times(1, "run", "make deploy")],
+    ["dev shell /srv/app /srv/app/out make build"],
+  ],
   ["written tables", [times(5, "execute", "delete from orders")], ["dev db public.orders"]],
 ])("%s", async (_, calls, expected) => {
   expect(granted(await suggest(calls))).toEqual(expected);
@@ -110,6 +116,7 @@ test.each(
     ["all that is below it", times(9, "list_directory", "/")],
     ['would also let "edit" write', times(9, "view", "/srv/app/a")],
     ['would also let "execute" write', times(9, "execute", "select * from orders")],
+    ["no narrow grant", times(9, "run", "make $TARGET")],
     ["link-local", times(9, "fetch", "http://[fe80::1]/")],
     ["can't name them", times(9, "read", "/srv/*")],
     ["can't name them", times(9, "read", "/srv/{tenant}")],
