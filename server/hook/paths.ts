@@ -23,7 +23,7 @@ export function absolutePath(text: string, cwd: string): string {
 export function realFolder(cwd: string, text = ""): string {
   if (!existsSync(cwd)) throw new UnclearCall(`the folder ${cwd} does not exist`);
   const real = realpathSync.native(cwd);
-  if (real !== join(cwd, ".") && /(?<![\w.])\.\.(?![\w.])/.test(text))
+  if (real !== join(cwd, ".") && /(?<![\w.])\.\.(?![\w.])/.test(text.replace(/["'\\$\n]/g, "")))
     throw new UnclearCall(`${cwd} is a link, so .. has two meanings there; use absolute paths`);
   return real;
 }

@@ -102,6 +102,7 @@ const CALLS = {
   codex: [
     ["allow", "Bash", { command: "ls" }],
     ["command_denied", "Bash", { command: "cat a" }, { cwd: join(project, "src/link") }],
+    ["invalid_arguments", "Bash", { command: "cd .''. && ls" }, { cwd: join(project, "src/link") }],
     ["allow", "apply_patch", patch("*** Add File: src/b.txt", "+*** Add File: .env")],
     ["no_grant", "apply_patch", patch("*** Add File: src/b.txt", "+b", " \u0085*** Delete File: .git/HEAD")],
     ["no_grant", "apply_patch", patch("*** Update File: src/a.txt\r", "*** Move to: .codex/config.toml\r")],

@@ -45,6 +45,9 @@ try {
   for (const [name, agent, hookSettings] of runs) {
     await withoutService(agent, hookSettings);
     console.log(`${name}: nothing ran while the service was down`);
+    if (agent.name !== "codex") continue;
+    await withoutService(agent, hookSettings.replace(/^command = .*/gm, 'command = "exit 1"'), /blocked/i);
+    console.log(`${name}: nothing ran when the hook crashed`);
   }
 } finally {
   await service.stop();
@@ -85,10 +88,10 @@ async function withService(agent, hookSettings) {
   );
 }
 
-async function withoutService(agent, hookSettings) {
+async function withoutService(agent, hookSettings, told = /Denied \(unavailable\)/) {
   const calls = [agent.shell("touch src/ran"), agent.read("src/a.txt"), agent.write("src/new.txt")];
   const { model, project } = await runAgent(agent, hookSettings, calls);
-  for (const result of model.results) assert.match(result, /Denied \(unavailable\)/);
+  for (const result of model.results) assert.match(result, told);
   for (const file of ["src/ran", "src/new.txt"]) assert.ok(!existsSync(join(project, file)));
 }
 
