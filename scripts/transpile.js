@@ -1,17 +1,18 @@
 // Writes the JavaScript of a checkout's sources to its `dist`. It reads no types, which makes it much faster than tsc.
 // Usage: node scripts/transpile.js [CHECKOUT]
-import { existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { transformFileSync } from "@swc/core";
 import { buildSync } from "esbuild";
 
 const SOURCE_FOLDERS = ["server", "clients/typescript/src"];
+const CONSOLE = join("server", "console", "app");
 const OPTIONS = { swcrc: false, jsc: { parser: { syntax: "typescript" }, target: "es2023" } };
 
 const [checkout = "."] = process.argv.slice(2);
 for (const folder of SOURCE_FOLDERS) {
   for (const name of readdirSync(join(checkout, folder), { recursive: true })) {
-    if (!/(?<!\.d)\.ts$/.test(name)) continue;
+    if (!/(?<!\.d)\.ts$/.test(name) || join(folder, name).startsWith(CONSOLE)) continue;
     const output = join(checkout, "dist", folder, name.replace(/ts$/, "js"));
     mkdirSync(dirname(output), { recursive: true });
     writeFileSync(output, transformFileSync(join(checkout, folder, name), OPTIONS).code);
@@ -29,3 +30,14 @@ if (existsSync(hook)) {
     external: [resolve(checkout, "dist/clients/typescript/src/grpc/transport.js")],
   });
 }
+
+// A browser can't find a package by its name, so the console is one file that holds Preact too.
+const licence = readFileSync(new URL("../node_modules/preact/LICENSE", import.meta.url), "utf8");
+buildSync({
+  entryPoints: [join(checkout, CONSOLE, "main.ts")],
+  outdir: join(checkout, "dist", CONSOLE),
+  bundle: true,
+  format: "esm",
+  target: "es2023",
+  footer: { js: `/*! Includes Preact.\n${licence}*/` },
+});

@@ -24,6 +24,7 @@ interface CodesByKind {
     | "malformed_bundle"
     | "misplaced_settings"
     | "no_case"
+    | "not_reproducible"
     | "no_cases"
     | "no_entrypoint"
     | "source_only_bundle"
@@ -63,6 +64,7 @@ interface CodesByKind {
     | "unknown_token";
   conflict:
     | "already_completed"
+    | "changed_since"
     | "approval_expired"
     | "data_dir_in_use"
     | "earlier_revision"

@@ -2,9 +2,13 @@
 import { z } from "zod";
 import type { Caller } from "../access/rights.js";
 import { actorName, adminEventRow } from "../audit/admin-events.js";
+import { historiesOf } from "../audit/history.js";
 import { isId } from "../audit/id.js";
 import type { Recorder } from "../audit/recorder.js";
 import { columnText } from "../audit/row.js";
+import { pagingShape } from "../audit/search/filters.js";
+import { answerView } from "../audit/view.js";
+import { listBlocks, stops } from "../control/blocks.js";
 import { OctroiError } from "../errors.js";
 import type { Queryable } from "../store/database.js";
 import {
@@ -18,23 +22,49 @@ import {
 export const approvalQuerySchema = z.strictObject({
   status: z.enum(["pending", "all"]).default("pending"),
   limit: z.coerce.number().int().min(1).max(500).default(100),
+  cursor: pagingShape.cursor,
+  /** Part of the name of a subject, an agent, a server or a tool. */
+  find: z.string().trim().optional(),
 });
+
+export interface ApprovalPage {
+  approvals: ApprovalView[];
+  /** How many match, on all pages. */
+  total: number;
+  next?: string;
+}
+
+const MATCHING = `FROM octroi.approvals
+  WHERE ($1::text IS NULL OR tenant = $1) AND ($2::text[] IS NULL OR roles && $2)
+    AND ($3::timestamptz IS NULL OR (status = 'pending' AND expires_at > $3))
+    AND ($4::text IS NULL OR strpos(lower(concat_ws(' ', subject, agent, server, tool)), lower($4)) > 0)`;
 
 /** Pending ones, oldest first, or the latest of any status. An approver sees those that name one of its roles. */
 export async function listApprovals(
   db: Queryable,
   caller: Caller,
-  { status, limit }: z.infer<typeof approvalQuerySchema>,
+  { status, limit, cursor, find }: z.infer<typeof approvalQuerySchema>,
   now: number,
-): Promise<ApprovalView[]> {
-  const approvals = await db.query<Approval>(
-    `SELECT ${APPROVAL_COLUMNS} FROM octroi.approvals
-     WHERE ($1::text IS NULL OR tenant = $1) AND ($2::text[] IS NULL OR roles && $2)
-       AND ($3::timestamptz IS NULL OR (status = 'pending' AND expires_at > $3))
-     ORDER BY id ${status === "all" ? "DESC" : "ASC"} LIMIT ${limit}`,
-    [columnText(caller.tenant), caller.subject?.roles, status === "all" ? null : new Date(now)],
+): Promise<ApprovalPage> {
+  const [order, after] = status === "all" ? ["DESC", "<"] : ["ASC", ">"];
+  const waitingAt = status === "all" ? null : new Date(now);
+  const values = [columnText(caller.tenant), caller.subject?.roles, waitingAt, columnText(find)];
+  const [counted] = await db.query<{ count: number }>(`SELECT count(*) ${MATCHING}`, values);
+  const rows = await db.query<Approval>(
+    `SELECT ${APPROVAL_COLUMNS} ${MATCHING} AND ($5::uuid IS NULL OR id ${after} $5) ORDER BY id ${order} LIMIT ${limit + 1}`,
+    [...values, cursor],
   );
-  return approvals.map((approval) => approvalView(approval, now));
+  const approvals = await withAnswers(db, rows.slice(0, limit), now);
+  return { approvals, total: counted!.count, next: rows.length > limit ? approvals.at(-1)!.id : undefined };
+}
+
+async function withAnswers(db: Queryable, approvals: Approval[], now: number): Promise<ApprovalView[]> {
+  const answered = approvals.flatMap(({ decidedAt, decisionId }) => (decidedAt ? [decisionId] : []));
+  const histories = answered.length > 0 ? await historiesOf(db, answered) : [];
+  return approvals.map((approval) => {
+    const event = histories.find(({ decision }) => decision.id === approval.decisionId)?.answer;
+    return { ...approvalView(approval, now), answer: event && answerView(event) };
+  });
 }
 
 /** One request, for an approver who could answer it. */
@@ -46,7 +76,7 @@ export async function showApproval(
 ): Promise<ApprovalView> {
   const approval = await findApproval(db, id, caller.tenant);
   checkApprover(caller, approval);
-  return approvalView(approval, now);
+  return (await withAnswers(db, [approval], now))[0]!;
 }
 
 export interface Answer {
@@ -64,7 +94,7 @@ export function answerApproval(
   return recorder.transact(`approval ${id}`, async (tx) => {
     const approval = await findApproval(tx, id, by.tenant, "FOR UPDATE");
     checkApprover(by, approval, status);
-    checkWaiting(approval, now);
+    await checkWaiting(tx, approval, now);
     const decidedBy = by.subject?.id ?? actorName(by);
     const decidedAt = new Date(now);
     const values = [id, status, decidedBy, decidedAt];
@@ -111,9 +141,18 @@ function checkApprover({ subject }: Caller, approval: Approval, status?: Answer[
   }
 }
 
-function checkWaiting({ status, expiresAt }: Approval, now: number): void {
-  if (status !== "pending")
-    throw new OctroiError("conflict", "not_pending", `this approval is already ${status}`);
+async function checkWaiting(tx: Queryable, approval: Approval, now: number): Promise<void> {
+  const { status, decidedBy, decidedAt, createdAt, expiresAt } = approval;
+  if (status === "voided") {
+    const block = (await listBlocks(tx, createdAt.getTime())).findLast((each) => stops(each, approval));
+    const whose = block ? `${block.createdBy} blocked its ${block.field}` : "a block was added";
+    throw new OctroiError("conflict", "not_pending", `this approval was voided when ${whose}`);
+  }
+  if (status !== "pending") {
+    const what = `${decidedBy} already ${status === "refused" ? "refused" : "approved"} this call`;
+    const used = status === "spent" ? ", and the approval has been used" : "";
+    throw new OctroiError("conflict", "not_pending", `${what}, at ${decidedAt!.toISOString()}${used}`);
+  }
   if (expiresAt.getTime() <= now)
     throw new OctroiError("conflict", "approval_expired", "this approval has expired");
 }

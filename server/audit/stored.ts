@@ -36,6 +36,8 @@ export type Effect = "allow" | "approval" | "deny";
 export interface DecisionBody {
   /** The clock that the policy saw. */
   time: string;
+  /** For a call in a session, its replica's monotonic clock on arrival, which orders calls of one millisecond. */
+  arrivalMicros?: number;
   api: string;
   /** The rule that was asked for through OPA's API. */
   path?: string;

@@ -53,7 +53,7 @@ export interface FollowUp {
   caller: CallerStamp;
 }
 
-interface ApprovalAnswer {
+export interface ApprovalAnswer {
   status: "approved" | "refused";
   by: string;
   time: string;
@@ -123,7 +123,7 @@ function outcomeView(row: StoredRow): DecisionView["outcome"] {
   return { status: row.reason!, ...shown, result: resultOf(row) };
 }
 
-function answerView(event: StoredRow): ApprovalAnswer {
+export function answerView(event: StoredRow): ApprovalAnswer {
   const { time, details } = followUpView(event) as FollowUp & {
     details: { decidedBy: string; note?: string };
   };

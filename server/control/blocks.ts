@@ -5,6 +5,7 @@ import { columnText, type Facets } from "../audit/row.js";
 import { KINDS } from "../call.js";
 import { OctroiError } from "../errors.js";
 import { plainText } from "../json/check.js";
+import { sortedJson } from "../json/sorted.js";
 import { voidApprovals } from "../state/approvals.js";
 import type { Queryable } from "../store/database.js";
 import { durationSchema } from "../time/duration.js";
@@ -47,10 +48,12 @@ export const newBlockSchema = z
     `a block names exactly one of ${BLOCK_FIELDS.join(", ")}`,
   );
 
+/** With `once`, a block that the same caller already has in force for the same reason is returned, not added again. */
 export async function addBlock(
   control: Control,
   by: Actor,
   wanted: z.infer<typeof newBlockSchema>,
+  once = false,
 ): Promise<Block> {
   if (by.tenant !== undefined && (wanted.tenant ?? by.tenant) !== by.tenant) {
     throw new OctroiError("forbidden", "cross_tenant", "this token may block within its own tenant only");
@@ -68,12 +71,21 @@ export async function addBlock(
     createdAt: new Date(now),
     expiresAt: wanted.for === undefined ? null : new Date(now + wanted.for),
   };
+  let earlier: Block | undefined;
   await change(control, async (tx) => {
+    earlier = once
+      ? (await listBlocks(tx, now)).find((other) => termsOf(other) === termsOf(block))
+      : undefined;
+    if (earlier) return undefined;
     await tx.query("INSERT INTO octroi.blocks VALUES ($1, $2, $3, $4, $5, $6, $7, $8)", Object.values(block));
-    const voidedApprovals = await voidApprovals(tx, block);
+    const voidedApprovals = await voidApprovals(tx, block, now);
     return { name: "block.add", by, tenant, details: { ...block, voidedApprovals } };
   });
-  return block;
+  return earlier ?? block;
+}
+
+function termsOf({ id, createdAt, expiresAt, ...terms }: Block): string {
+  return sortedJson({ ...terms, lasts: expiresAt && expiresAt.getTime() - createdAt.getTime() });
 }
 
 /** A tenant's responder lifts only its tenant's blocks. */
@@ -90,16 +102,31 @@ export async function liftBlock(control: Control, by: Actor, id: string): Promis
   });
 }
 
-/** The blocks that were in force at any moment from `since` on; with a `tenant`, only its own. */
-export function listBlocks(db: Queryable, since: number, tenant?: string): Promise<Block[]> {
+/** The blocks that were in force at any moment from `since` on. */
+export function listBlocks(db: Queryable, since: number): Promise<Block[]> {
   return db.query(
-    `SELECT ${COLUMNS} FROM octroi.blocks
-     WHERE (ends_at IS NULL OR ends_at > $1) AND ($2::text IS NULL OR tenant = $2) ORDER BY id DESC`,
-    [new Date(since), columnText(tenant)],
+    `SELECT ${COLUMNS} FROM octroi.blocks WHERE ends_at IS NULL OR ends_at > $1 ORDER BY id DESC`,
+    [new Date(since)],
   );
 }
 
-export function stops(block: Block, facets: Facets): boolean {
+export interface BlockList {
+  /** Those that the caller may lift. */
+  blocks: Block[];
+  /** For a tenant's responder, those on every tenant. Their reasons may be about another one, so they are left out. */
+  inherited?: Block[];
+}
+
+export async function blocksInForce(db: Queryable, by: Actor, now: number): Promise<BlockList> {
+  const all = await listBlocks(db, now);
+  if (by.tenant === undefined) return { blocks: all };
+  return {
+    blocks: all.filter(({ tenant }) => tenant === columnText(by.tenant)),
+    inherited: all.filter(({ tenant }) => tenant === null).map((block) => ({ ...block, reason: "" })),
+  };
+}
+
+export function stops(block: Block, facets: { [Name in keyof Facets]: string | null }): boolean {
   return facets[block.field] === block.value && (block.tenant === null || block.tenant === facets.tenant);
 }
 

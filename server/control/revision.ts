@@ -103,9 +103,7 @@ function findRule({ entrypoints }: Policy, name: string): Rule | undefined {
 }
 
 function secretArgumentsOf(manifest: Manifest): Entry["secretArguments"] {
-  const paths = manifest
-    .catalog()
-    .flatMap(({ server, method, name }) => manifest.find(server, method, name)?.secretArguments ?? []);
+  const paths = manifest.entries.flatMap(({ secretArguments }) => secretArguments);
   return [...new Map(paths.map((path) => [formatPointer(path), path])).values()];
 }
 

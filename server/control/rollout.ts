@@ -26,6 +26,7 @@ interface Activation {
   id: number;
   revision: string;
   behind: number | null;
+  by: string;
 }
 
 /** Who makes a change, and when. */
@@ -74,32 +75,44 @@ export async function pushBundle(
   }
 }
 
-export async function activateRevision(rollout: Rollout, by: Actor, name: string): Promise<Rolled> {
+export async function activateRevision(
+  rollout: Rollout,
+  by: Actor,
+  name: string,
+  expected?: number,
+): Promise<Rolled> {
   const revision = await rollout.revisions.open(rollout.store.state, columnText(name));
   return roll(rollout, by, revision, async (tx, stamp) => {
     const current = await currentActivation(tx);
+    checkExpected(current, expected);
     if (current?.revision === name) return undefined;
     await addActivation(tx, name, current?.id, "activate", stamp);
     return { name: "bundle.activate", details: { from: current?.revision } };
   });
 }
 
-export async function rollBack(rollout: Rollout, by: Actor): Promise<Rolled> {
+export async function rollBack(rollout: Rollout, by: Actor, expected?: number): Promise<Rolled> {
   // Loading can be slow, so it is done outside the lock, and again if another change came first.
-  const { current, target } = await rollbackStep(rollout.store.state);
+  const { current, target } = await rollbackStep(rollout.store.state, expected);
   const revision = await rollout.revisions.open(rollout.store.state, target.revision);
   const rolled = await roll(rollout, by, revision, async (tx, stamp) => {
     if ((await currentActivation(tx))?.id !== current.id) return undefined;
     await addActivation(tx, target.revision, target.behind, "rollback", stamp);
     return { name: "bundle.rollback", details: { from: current.revision } };
   });
-  return rolled.changed ? rolled : rollBack(rollout, by);
+  return rolled.changed ? rolled : rollBack(rollout, by, expected);
 }
 
-export async function stopShadow(rollout: Rollout, by: Actor): Promise<void> {
+export async function stopShadow(rollout: Rollout, by: Actor, expected?: string): Promise<void> {
   await change(rollout, async (tx) => {
     const { shadow } = await wantedRevisions(tx);
     if (shadow === null) throw new OctroiError("not_found", "no_shadow", "no shadow bundle is running");
+    if (expected !== undefined && shadow !== expected)
+      throw new OctroiError(
+        "conflict",
+        "changed_since",
+        `the shadow is now ${shadow}, so nothing was stopped`,
+      );
     await setShadow(tx, null);
     return { name: "bundle.unshadow", by, revision: shadow };
   });
@@ -114,6 +127,7 @@ interface StoredBundle extends Summary {
 }
 
 interface ListedActivation {
+  id: number;
   revision: string;
   act: "push" | "activate" | "rollback";
   by: string;
@@ -137,7 +151,7 @@ export async function listBundles(db: Queryable): Promise<BundleList> {
     [wanted.active, wanted.shadow],
   );
   const activations = await db.query<ListedActivation>(
-    `SELECT a.revision, a.act, a.made_by AS by, a.made_at AS at, b.revision AS behind
+    `SELECT a.id, a.revision, a.act, a.made_by AS by, a.made_at AS at, b.revision AS behind
      FROM octroi.activations a LEFT JOIN octroi.activations b ON b.id = a.behind ORDER BY a.id DESC LIMIT 100`,
   );
   return { ...wanted, bundles, activations, replicas: await listReplicas(db) };
@@ -211,14 +225,27 @@ async function setShadow(tx: Queryable, name: string | null): Promise<boolean> {
 
 async function currentActivation(db: Queryable): Promise<Activation | undefined> {
   return (
-    await db.query<Activation>("SELECT id, revision, behind FROM octroi.activations ORDER BY id DESC LIMIT 1")
+    await db.query<Activation>(
+      "SELECT id, revision, behind, made_by AS by FROM octroi.activations ORDER BY id DESC LIMIT 1",
+    )
   )[0];
 }
 
-async function rollbackStep(db: Queryable): Promise<{ current: Activation; target: Activation }> {
+/** `expected` is the id of the latest activation that the caller saw, or 0 if it saw none. */
+function checkExpected(current: Activation | undefined, expected: number | undefined): void {
+  if (expected === undefined || expected === (current?.id ?? 0)) return;
+  const since = current ? `${current.by} has since made ${current.revision} active` : "no bundle is active";
+  throw new OctroiError("conflict", "changed_since", `${since}, so nothing was changed`);
+}
+
+async function rollbackStep(
+  db: Queryable,
+  expected?: number,
+): Promise<{ current: Activation; target: Activation }> {
   const current = await currentActivation(db);
+  checkExpected(current, expected);
   const [target] = await db.query<Activation>(
-    "SELECT id, revision, behind FROM octroi.activations WHERE id = $1",
+    "SELECT id, revision, behind, made_by AS by FROM octroi.activations WHERE id = $1",
     [current?.behind],
   );
   if (current && target) return { current, target };

@@ -30,7 +30,6 @@ export interface Limits {
 export interface Answered {
   decisionId: string;
   facets: Facets;
-  revision: string;
   result: PolicyResult;
   /** The length of its input, as JSON. */
   length: number;
@@ -39,7 +38,7 @@ export interface Answered {
 
 export interface Shadowing {
   /** Returns at once. `describe` is called only if a shadow bundle is running. */
-  offer(describe: () => Answered): void;
+  offer(activeRevision: string, describe: () => Answered): void;
   /** Records the counts that have built up since the last time. */
   flush(): Promise<void>;
 }

@@ -17,5 +17,5 @@ export function publish(
   });
   const { decisionId } = decision;
   if (result && describe)
-    shadowing.offer(() => ({ decisionId, facets, revision: revision!.name, result, ...describe() }));
+    shadowing.offer(revision!.name, () => ({ decisionId, facets, result, ...describe() }));
 }

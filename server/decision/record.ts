@@ -34,6 +34,7 @@ export function decisionRow(
   const policySaid = policyResult ? effectOf(policyResult) : "nothing";
   const body: DecisionBody = {
     time: isoTime(context.now),
+    arrivalMicros: context.facets.session === undefined ? undefined : Math.round(context.startedAt * 1000),
     api: origin.api,
     caller: callerStamp(origin),
     codes: reasons.map(({ code }) => code),

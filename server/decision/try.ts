@@ -1,4 +1,5 @@
 // What a call would be told. Nothing is recorded, claimed or spent.
+import type { Transact } from "../audit/writers/transactions.js";
 import type { Reason } from "../call.js";
 import { maskedFields } from "./answer.js";
 import { openContext, withRevision } from "./context.js";
@@ -8,6 +9,7 @@ import type { PolicyInput } from "./input.js";
 import type { Origin, Pipeline } from "./pipeline.js";
 import type { DecideRequest } from "./requests.js";
 import type { PolicyResult } from "./result.js";
+import { applyState, needsState } from "./state/apply.js";
 
 /** It has no `allow`, id or ticket, so that no client can take it for a decision. */
 export interface Trial {
@@ -15,24 +17,55 @@ export interface Trial {
   reasons: Reason[];
   revision?: string;
   grant?: string;
-  /** What the call would have to meet, with spans in milliseconds. How much of a budget is left is not looked up. */
+  /** What the call would have to meet, with spans in milliseconds. */
   approval?: PolicyResult["approval"];
   budget?: PolicyResult["budget"];
   maskedFields?: string[];
   input?: PolicyInput;
 }
 
-export function tryCall(pipeline: Pipeline, origin: Origin, request: DecideRequest): Promise<Trial> {
+/** `verified` says whether the subject counts as verified. Nobody has another person's token to try with. */
+export function tryCall(
+  pipeline: Pipeline,
+  origin: Origin,
+  { requestId, ...request }: DecideRequest,
+  verified = pipeline.identity.requireToken,
+): Promise<Trial> {
   return withRevision(pipeline, async (revision) => {
-    // Nobody has another person's token to try with. Where one is required, the subject counts as verified.
     const lenient = { ...pipeline.identity, requireToken: false };
     const context = await identifyCall(lenient, openContext(pipeline, origin, revision), request);
-    context.identity.verified ||= pipeline.identity.requireToken;
+    context.identity.verified ||= verified;
     const result = await checkCall(pipeline, context);
-    const { allow, reasons, grant, approval, budget } = result;
-    const told = { reasons, revision: revision?.name, grant, input: result.evaluated?.input };
-    if (!allow) return { would: "deny", ...told };
-    const would = approval ? "need_approval" : "allow";
-    return { would, ...told, approval, budget, maskedFields: maskedFields(context, result) };
+    const { grant, approval, budget } = result;
+    const { allow, reasons } = needsState(context, result)
+      ? await applyState(undoing(pipeline), context)
+      : result;
+    const waits = !allow && context.approval?.status === "pending";
+    const told = { revision: revision?.name, grant, budget, input: result.evaluated?.input };
+    if (!allow && !waits) return { would: "deny", reasons, ...told };
+    const terms = { approval, maskedFields: maskedFields(context, result) };
+    // The request for approval was undone, so the reason that names it is left out.
+    return {
+      would: waits ? "need_approval" : "allow",
+      reasons: waits ? result.reasons : reasons,
+      ...told,
+      ...terms,
+    };
   });
+}
+
+/** A pipeline whose transactions record nothing and are rolled back, so that a trial meets the state that a call would. */
+function undoing(pipeline: Pipeline): Pipeline {
+  const transact: Transact = (lock, work, callerId) =>
+    pipeline.recorder.transact(
+      lock,
+      async (tx) => {
+        await tx.query("SAVEPOINT trial");
+        const result = await work({ ...tx, record() {} });
+        await tx.query("ROLLBACK TO trial");
+        return result;
+      },
+      callerId,
+    );
+  return { ...pipeline, recorder: { ...pipeline.recorder, transact } };
 }

@@ -8,6 +8,7 @@ import { InvalidTarget } from "../targets/target.js";
 import { hasUriPrefix, normalizeUri } from "../targets/uri.js";
 import { admit, type Gate, type Route } from "./admit.js";
 import type { ArgumentCheck } from "./arguments/validator.js";
+import { catalogOf } from "./catalog.js";
 import { groupBy, secretPointer, type Listing } from "./listing.js";
 import type { Entry, Manifest } from "./manifest.js";
 import type { Settings } from "./schema.js";
@@ -16,13 +17,14 @@ export type CheckedListing = Listing & { checkArguments: ArgumentCheck };
 
 const RESOURCES = "resources/read";
 
-/** `grants` are as written, for the catalog. */
+/** `written` is the settings before defaults are filled in, for the catalog. */
 export async function compileManifest(
   settings: Settings,
   listings: CheckedListing[],
-  grants: JsonObject[],
+  written: JsonObject,
   packPrograms?: Json,
 ): Promise<Manifest> {
+  const grants = (written.grants ?? []) as JsonObject[];
   const grantsFor = groupBy(grants, (grant) => grant.capabilities as string[]);
   const gates = await buildGates(settings, listings, grantsFor, packPrograms);
   const route = router(gates);
@@ -38,10 +40,8 @@ export async function compileManifest(
     searchPatterns: (settings.classification ?? [])
       .flatMap(({ paths = [] }) => paths.filter((path) => path.includes("**")))
       .map((path) => path.replace("{home}", "/**").replace(/\**(?:\{[^}]*\}\**)+/g, "*")),
-    catalog: () =>
-      gates.map(({ entry: { server, method, name, capability, kind, owner } }) => {
-        return { server, method, name, capability, kind, owner, grants: grantsFor.get(capability) ?? [] };
-      }),
+    entries: gates.map(({ entry }) => entry),
+    catalog: () => catalogOf(listings, written),
   };
 }
 

@@ -1,5 +1,6 @@
 import type { Call, Kind, Reason, Sensitivity } from "../call.js";
 import type { JsonObject } from "../json/value.js";
+import type { Catalog } from "./catalog.js";
 import type { SecretRules } from "../screen/rules.js";
 
 /** A listed tool, resource prefix or prompt. */
@@ -47,14 +48,6 @@ export interface Refused {
   reason: Reason;
 }
 
-export interface CatalogEntry extends Pick<
-  Entry,
-  "server" | "method" | "name" | "capability" | "kind" | "owner"
-> {
-  /** The grants for its capability, as written. */
-  grants: JsonObject[];
-}
-
 export interface Manifest {
   /** Checks a call against the allow-list, its pin, its schema and its targets. Never throws on any call. */
   admit(call: Call): Admitted | Refused;
@@ -65,7 +58,8 @@ export interface Manifest {
   readonly labels: readonly string[];
   /** The classified `**` patterns, which only a look at the disk can find below a folder. Placeholders are wildcards. */
   readonly searchPatterns: readonly string[];
-  catalog(): CatalogEntry[];
+  readonly entries: readonly Entry[];
+  catalog(): Catalog;
 }
 
 /** What the service takes from a bundle's `data.octroi`. */

@@ -21,10 +21,10 @@ export async function readSettings(
 
   await setImmediate();
   const { settings, listings } = sound;
-  const grants = (valueAt(written, ["grants"]) ?? []) as JsonObject[];
   const packPrograms = valueAt(document, ["mcp", "pack", "programs"]);
   return {
-    manifest: settings.servers && (await compileManifest(settings, listings, grants, packPrograms)),
+    manifest:
+      settings.servers && (await compileManifest(settings, listings, written as JsonObject, packPrograms)),
     secrets: settings.screen,
     labelWindowMs: settings.label_window,
     policyData: settings.servers ? withRuleIndex(data, settings) : data,

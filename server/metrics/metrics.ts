@@ -38,6 +38,7 @@ const SHADOW_RESULTS = {
   agreed: "agreed",
   newlyAllowed: "newly_allowed",
   newlyDenied: "newly_denied",
+  changedTerms: "changed_terms",
   shed: "shed",
 };
 
@@ -47,7 +48,7 @@ const REASONS = [
   "masked_content", "secret_in_arguments",
   "unauthenticated", "cross_tenant", "too_sensitive", "outside_hours", "destination_denied", "statement_denied",
   "approval_required", "budget_exhausted", "tainted", "duplicate", "in_progress", "blocked", "observed", "no_policy",
-  "policy_error", "unavailable", "expired", "answered", "no_entrypoint",
+  "policy_error", "unavailable", "expired", "answered", "no_entrypoint", "command_denied",
 ];
 const MAX_OWN_REASONS = 32;
 const MAX_UNLISTED_TOOLS = 100;

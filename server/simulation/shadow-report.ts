@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { isId, timeOfId } from "../audit/id.js";
+import { firstIdAt, isId, timeOfId } from "../audit/id.js";
 import { columnText } from "../audit/row.js";
 import {
   COLUMNS_WITHOUT_PAYLOAD,
@@ -9,6 +9,7 @@ import {
   storedFacets,
   type StoredRow,
 } from "../audit/stored.js";
+import { listReplicas } from "../control/replica.js";
 import { wantedRevisions } from "../control/revisions.js";
 import type { Database, Queryable } from "../store/database.js";
 import { isoTime } from "../time/clock.js";
@@ -22,6 +23,10 @@ export const shadowQuerySchema = z.strictObject({
 
 export interface ShadowReport {
   revision: string | null;
+  /** The revision that it is compared with. Absent in the report on an earlier shadow, which covers all comparisons. */
+  active?: string | null;
+  /** How many live replicas compare no calls, because they have not loaded it. */
+  missingOn?: number;
   /** Totals cover every tenant and server, so a bound reader gets none. */
   counts?: Tally;
   disagreements: (Disagreement & {
@@ -40,20 +45,26 @@ export async function shadowReport(
   scope: Scope,
   query: z.infer<typeof shadowQuerySchema>,
 ): Promise<ShadowReport> {
-  const revision = columnText(query.revision) ?? (await wantedRevisions(db)).shadow;
+  const wanted = await wantedRevisions(db);
+  const revision = columnText(query.revision) ?? wanted.shadow;
+  const isCurrent = query.revision === undefined && revision !== null;
+  const active = isCurrent ? wanted.active : undefined;
+  const replicas = isCurrent ? await listReplicas(db) : undefined;
   const rows = await readAs(db, scope, (reader) =>
     reader.query<StoredRow>(
       `SELECT ${COLUMNS_WITHOUT_PAYLOAD} FROM octroi.records r
        WHERE r.type = 'shadow' AND r.revision = $1 AND r.decision IS NOT NULL
-         AND ($2::uuid IS NULL OR r.id < $2)
+         AND ($2::uuid IS NULL OR r.id < $2) AND ($3::text IS NULL OR r.body::json #>> '{active,revision}' = $3)
        ORDER BY r.id DESC LIMIT ${query.limit + 1}`,
-      [revision, query.cursor],
+      [revision, query.cursor, active],
     ),
   );
   const page = rows.slice(0, query.limit);
   return {
     revision,
-    counts: isBound(scope) ? undefined : await totals(db, revision),
+    active,
+    missingOn: replicas?.filter(({ shadow }) => shadow !== revision).length,
+    counts: isBound(scope) ? undefined : await totals(db, revision, active),
     disagreements: page.map((row) => ({
       decisionId: row.decision!,
       time: isoTime(timeOfId(row.decision!)),
@@ -64,13 +75,16 @@ export async function shadowReport(
   };
 }
 
-async function totals(db: Queryable, revision: string | null): Promise<Tally> {
-  const sums = ["agreed", "newlyAllowed", "newlyDenied", "shed"].map(
+/** A count that an earlier release made does not name the active revision, so its time must tell. */
+async function totals(db: Queryable, revision: string | null, active?: string | null): Promise<Tally> {
+  const sums = ["agreed", "newlyAllowed", "newlyDenied", "changedTerms", "shed"].map(
     (name) => `coalesce(sum((body::json ->> '${name}')::bigint), 0)::bigint AS "${name}"`,
   );
+  const [latest] = await db.query<{ at: Date | null }>("SELECT max(made_at) AS at FROM octroi.activations");
   const [tally] = await db.query<Tally>(
-    `SELECT ${sums.join(", ")} FROM octroi.records WHERE type = 'shadow' AND revision = $1 AND decision IS NULL`,
-    [revision],
+    `SELECT ${sums.join(", ")} FROM octroi.records WHERE type = 'shadow' AND revision = $1 AND decision IS NULL
+       AND ($2::text IS NULL OR coalesce(body::json ->> 'active' = $2, id >= $3))`,
+    [revision, active, firstIdAt(latest!.at?.getTime() ?? 0)],
   );
   return tally!;
 }

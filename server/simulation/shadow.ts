@@ -1,18 +1,27 @@
 // A shadow bundle evaluates live calls after they are answered. It changes no answer and no state.
 import { setImmediate } from "node:timers/promises";
+import { isDeepStrictEqual } from "node:util";
 import type { Recorder } from "../audit/recorder.js";
+import { columnText } from "../audit/row.js";
 import type { Revision } from "../control/revision.js";
 import type { Revisions } from "../control/revisions.js";
 import type { Answered, Shadowing } from "../decision/pipeline.js";
+import type { PolicyResult } from "../decision/result.js";
 import type { Metrics } from "../metrics/metrics.js";
 import { type Change, changeBetween, type Summary, summaryOf } from "./effect.js";
 
-export type Tally = Record<Change | "agreed" | "shed", number>;
+/** With `changedTerms`, both allow the call, but with another budget, other approvers or other masked fields. */
+type Difference = Change | "changedTerms";
+
+export type Tally = Record<Difference | "agreed" | "shed", number>;
+
+type Terms = Pick<PolicyResult, "budget" | "approval" | "max_sensitivity">;
 
 export interface Disagreement {
-  change: Change;
-  active: Summary & { revision: string };
-  shadow: Summary;
+  change: Difference;
+  roles?: string[];
+  active: Summary & { revision: string; terms?: Terms };
+  shadow: Summary & { terms?: Terms };
 }
 
 interface Parts {
@@ -25,28 +34,36 @@ interface Parts {
 const MAX_WEIGHT = 8 << 20;
 const CALL_WEIGHT = 2048;
 
+const MAX_ROLES = 20;
+
+function termsOf({ allow, budget, approval, max_sensitivity = "internal" }: PolicyResult): Terms | undefined {
+  return allow ? { budget, approval, max_sensitivity } : undefined;
+}
+
 export function createShadowing({ recorder, revisions, metrics }: Parts): Shadowing {
+  /** By the names of the shadow and of the active revision, with a space between them. */
   const tallies = new Map<string, Tally>();
   let weight = 0;
 
-  function count(revision: string, result: keyof Tally, by = 1): void {
-    if (!tallies.has(revision))
-      tallies.set(revision, { agreed: 0, newlyAllowed: 0, newlyDenied: 0, shed: 0 });
-    tallies.get(revision)![result] += by;
+  function count(pair: string, result: keyof Tally, by = 1): void {
+    if (!tallies.has(pair))
+      tallies.set(pair, { agreed: 0, newlyAllowed: 0, newlyDenied: 0, changedTerms: 0, shed: 0 });
+    tallies.get(pair)![result] += by;
   }
 
-  async function compare(shadow: Revision, answered: Answered): Promise<keyof Tally> {
+  async function compare(shadow: Revision, revision: string, answered: Answered): Promise<keyof Tally> {
     await setImmediate();
-    const { decisionId: decision, facets, revision } = answered;
-    const active = summaryOf(answered.result);
-    const candidate = summaryOf(await answered.evaluateWith(shadow));
-    const change = changeBetween(active, candidate);
+    const { decisionId: decision, facets, result } = answered;
+    const other = await answered.evaluateWith(shadow);
+    const active = { ...summaryOf(result), revision, terms: termsOf(result) };
+    const candidate = { ...summaryOf(other), terms: termsOf(other) };
+    const change =
+      changeBetween(active, candidate) ??
+      (!isDeepStrictEqual(active.terms, candidate.terms) && "changedTerms");
     if (!change) return "agreed";
-    const body: Disagreement = {
-      change,
-      active: { ...active, revision },
-      shadow: candidate,
-    };
+    const roles = (result.evaluated ?? other.evaluated)?.input.subject.roles;
+    const kept = roles?.slice(0, MAX_ROLES).map((role) => columnText(role));
+    const body: Disagreement = { change, roles: kept, active, shadow: candidate };
     await recorder.append({
       id: recorder.nextId(),
       type: "shadow",
@@ -59,18 +76,19 @@ export function createShadowing({ recorder, revisions, metrics }: Parts): Shadow
   }
 
   return {
-    offer(describe) {
+    offer(active, describe) {
       const { shadow } = revisions;
       if (!shadow) return;
+      const pair = `${shadow.name} ${active}`;
       const note = (result: keyof Tally): void => {
-        count(shadow.name, result);
+        count(pair, result);
         metrics.shadowed(result);
       };
       if (weight > MAX_WEIGHT) return note("shed");
       const answered = describe();
       const held = CALL_WEIGHT + answered.length;
       weight += held;
-      void compare(shadow.hold(), answered)
+      void compare(shadow.hold(), active, answered)
         .then(note, () => note("shed"))
         .finally(() => {
           weight -= held;
@@ -82,20 +100,16 @@ export function createShadowing({ recorder, revisions, metrics }: Parts): Shadow
       const due = [...tallies];
       tallies.clear();
       await Promise.all(
-        due.map(([revision, tally]) =>
-          recorder
-            .append({
-              id: recorder.nextId(),
-              type: "shadow",
-              facets: {},
-              revision,
-              body: JSON.stringify(tally),
-            })
+        due.map(([pair, tally]) => {
+          const [revision, active] = pair.split(" ");
+          const body = JSON.stringify({ ...tally, active });
+          return recorder
+            .append({ id: recorder.nextId(), type: "shadow", facets: {}, revision, body })
             .catch((error: unknown) => {
-              for (const [result, by] of Object.entries(tally)) count(revision, result as keyof Tally, by);
+              for (const [result, by] of Object.entries(tally)) count(pair, result as keyof Tally, by);
               throw error;
-            }),
-        ),
+            });
+        }),
       );
     },
   };

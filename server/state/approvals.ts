@@ -1,5 +1,6 @@
 // Calls that wait for a person.
 import { type Facet, type Facets, FACETS } from "../audit/row.js";
+import type { ApprovalAnswer } from "../audit/view.js";
 import type { Call, Kind } from "../call.js";
 import type { Queryable } from "../store/database.js";
 import { MAX_SKEW_MS } from "../time/synced-clock.js";
@@ -30,6 +31,8 @@ export interface ShownCall extends Call {
 
 export interface ApprovalView extends ShownCall, Omit<Approval, Facet | "call" | "status"> {
   status: Approval["status"] | "expired";
+  /** The approver's answer, which stays after the request has expired or a block has ended it. */
+  answer?: ApprovalAnswer;
 }
 
 export const APPROVAL_COLUMNS = `id, status, roles, decision AS "decisionId", call, ${FACETS.join(", ")},
@@ -91,11 +94,12 @@ export async function spendApproval(tx: Queryable, id: string): Promise<void> {
 export async function voidApprovals(
   tx: Queryable,
   { field, value, tenant }: { field: Facet; value: string; tenant: string | null },
+  now: number,
 ): Promise<string[]> {
   const voided = await tx.query<{ id: string }>(
     `UPDATE octroi.approvals SET status = 'voided'
-     WHERE status IN ('pending', 'approved') AND ${field} = $1 AND ($2::text IS NULL OR tenant = $2) RETURNING id`,
-    [value, tenant],
+     WHERE status IN ('pending', 'approved') AND expires_at > $3 AND ${field} = $1 AND ($2::text IS NULL OR tenant = $2) RETURNING id`,
+    [value, tenant, new Date(now)],
   );
   return voided.map(({ id }) => id);
 }

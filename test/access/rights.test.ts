@@ -35,7 +35,13 @@ const MAY = {
     "POST /v1/audit/verify",
     "GET /v1/audit/checkpoints",
   ],
-  "auditor responder": ["GET /v1/decisions", "GET /v1/acts", "GET /v1/overview", "GET /v1/decisions/{id}"],
+  "auditor responder": [
+    "GET /v1/decisions",
+    "GET /v1/acts",
+    "GET /v1/overview",
+    "GET /v1/decisions/{id}",
+    "POST /v1/decisions/{id}/try",
+  ],
   "publisher auditor responder": ["GET /v1/tools", "POST /v1/try"],
   approver: [
     "GET /v1/approvals",

@@ -121,7 +121,7 @@ test("an approver follows a request's link, signs in, approves, and loses access
   expect(await page.evaluate("document.cookie")).toBe("");
   expect((await one.decide(purge)).approval.status).toBe("pending");
   await page.getByRole("button", { name: "Approve", exact: true }).click();
-  await page.getByText("Answered by").waitFor();
+  await page.getByText("Approved by").waitFor();
 
   const allowed = await other.decide(purge);
   expect((await one.record(allowed.decisionId)).approval.decidedBy).toBe(id);

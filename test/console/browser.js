@@ -21,6 +21,8 @@ export function launch() {
 export async function signIn(browser, service, token, address, faults) {
   const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
   page.setDefaultTimeout(15_000);
+  // A test can then skip the wait for the next refresh.
+  await page.clock.install();
   page.on("pageerror", (error) => faults.push(error.message));
   page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
   page.on("request", (request) => {

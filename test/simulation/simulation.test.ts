@@ -65,7 +65,7 @@ afterAll(() => service.stop());
 test("a shadow changes no answer and no state, and its disagreements are counted and listed", async () => {
   const report = await eventually(async () => {
     const shadow = await service.ok("GET", "/v1/shadow");
-    expect(shadow.counts).toEqual({ agreed: 10, newlyAllowed: 2, newlyDenied: 2, shed: 0 });
+    expect(shadow.counts).toEqual({ agreed: 10, newlyAllowed: 2, newlyDenied: 2, changedTerms: 0, shed: 0 });
     return shadow;
   });
   expect(removed).toMatchObject({ allow: true, revision: "current" });

@@ -50,7 +50,7 @@ async function suggest(calls, codes = ["observed", "no_grant"]) {
     payload: JSON.stringify({ request }),
   }));
   const usage = await countUsage(rows, manifest);
-  const yaml = suggestionsAsYaml(suggestGrants(usage), usage, manifest.catalog()).join("\n");
+  const yaml = suggestionsAsYaml(suggestGrants(usage), usage, manifest.entries).join("\n");
   await readSettingsFile(stringify(SETTINGS) + yaml);
   return yaml;
 }

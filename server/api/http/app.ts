@@ -16,6 +16,7 @@ export function createApp(service: Service): Express {
     next();
   });
 
+  app.get("/", (_request, response) => response.redirect("/console/"));
   app.use("/console", consolePages());
   app.use("/auth", signInRoutes(service));
   for (const endpoint of ENDPOINTS) {

@@ -76,3 +76,11 @@ export function spanConditions({ since, until }: Filters, now: number): Conditio
 export function allOf(all: readonly Condition[], values: unknown[]): string {
   return all.map(([comparison, value]) => `r.${comparison} $${values.push(value)}`).join(" AND ") || "true";
 }
+
+export function hintFor({ since, until, ...filters }: Filters, now: number): string | undefined {
+  if (since && until && since(now) > until(now)) return "since is later than until: swap them";
+  if (since && since(now) === until?.(now))
+    return "since and until are the same moment, because a day means its start: for that whole day, end at the next";
+  const padded = FACETS.find((name) => filters[name] !== filters[name]?.trim());
+  return padded && `the ${padded} begins or ends with a space, and names are matched whole`;
+}

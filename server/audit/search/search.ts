@@ -7,7 +7,7 @@ import { pageReader, type Scope } from "../stored.js";
 import { type DecisionView, decisionView } from "../view.js";
 import { hasArgument, type WantedArgument } from "./argument.js";
 import { briefViews } from "./brief.js";
-import { columnConditions, filtersSchema, pagingShape, spanConditions } from "./filters.js";
+import { columnConditions, filtersSchema, hintFor, pagingShape, spanConditions } from "./filters.js";
 import { scanPage, type ScanPage } from "./scan.js";
 
 export const searchSchema = filtersSchema.extend({
@@ -21,6 +21,8 @@ export type Search = z.infer<typeof searchSchema>;
 export interface Page {
   decisions: DecisionView[];
   next?: string;
+  /** Why nothing can match, where that is likely a slip. */
+  hint?: string;
 }
 
 /** A search stops scanning after this long, and returns a cursor. */
@@ -37,6 +39,7 @@ export async function searchDecisions(
 ): Promise<Page> {
   const reader = pageReader(db, scope);
   const { ids, next } = await findIds(db, scope, search, now);
+  if (ids.length === 0) return { decisions: [], next, hint: hintFor(search, now) };
   if (search.brief) return { decisions: await briefViews(reader, await historiesOf(reader, ids)), next };
   const { decisions, isCut } = await fullViews(reader, ids);
   return { decisions, next: isCut ? decisions.at(-1)!.decisionId : next };

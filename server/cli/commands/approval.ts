@@ -1,8 +1,9 @@
 import type { Command } from "commander";
+import type { ApprovalPage } from "../../admin/approvals.js";
 import type { Serialized } from "../../json/raw.js";
 import type { ApprovalView } from "../../state/approvals.js";
 import { subcommand } from "../help.js";
-import { type Output, print } from "../output.js";
+import { type Output, print, printWarnings } from "../output.js";
 import { callService, serviceCommand, servicePath } from "../service.js";
 
 const ANSWERS = { approve: "Let one waiting call run, once", refuse: "Refuse a waiting call" };
@@ -22,13 +23,18 @@ export function addApprovalCommands(program: Command): void {
     "octroi approval list",
   )
     .option("--all", "include those that were answered or have expired")
+    .option("--find <text>", "only those whose subject, agent, server or tool has this text")
     .option("--limit <count>", "how many to show, up to 500", "100")
-    .action(async (options: Output & { all?: boolean; limit: string }) => {
-      const query = { status: options.all ? "all" : undefined, limit: options.limit };
-      const listed = await callService<{ approvals: ApprovalView[] }>("GET", "/v1/approvals", { query });
+    .action(async (options: Output & { all?: boolean; find?: string; limit: string }) => {
+      const query = { status: options.all ? "all" : undefined, find: options.find, limit: options.limit };
+      const listed = await callService<ApprovalPage>("GET", "/v1/approvals", { query });
       print(options, listed, () =>
         listed.approvals.length > 0 ? listed.approvals.flatMap(describe) : "No call is waiting.",
       );
+      if (listed.next)
+        printWarnings([
+          `only ${listed.approvals.length} of ${listed.total} are shown: use --find or --limit`,
+        ]);
     });
 
   for (const [verb, description] of Object.entries(ANSWERS)) {

@@ -1,8 +1,9 @@
 // A responder's commands.
 import type { Command } from "commander";
-import type { Block } from "../../control/blocks.js";
+import type { Page } from "../../audit/search/search.js";
+import type { Block, BlockList } from "../../control/blocks.js";
 import { subcommand } from "../help.js";
-import { type Output, print, table } from "../output.js";
+import { type Output, print, printWarnings, table } from "../output.js";
 import { callService, serviceCommand, servicePath } from "../service.js";
 
 export function addIncidentCommands(program: Command): void {
@@ -31,6 +32,7 @@ export function addIncidentCommands(program: Command): void {
         () =>
           `Blocked ${added.field} ${added.value} until ${added.expiresAt ?? "lifted"} (block ${added.id}).`,
       );
+      await warnIfUnseen(added);
     });
 
   serviceCommand(block, "list", "List the blocks in force", "octroi block list").action(list);
@@ -53,11 +55,23 @@ export function addIncidentCommands(program: Command): void {
   });
 }
 
+/** A block matches a name whole, so one that is misspelled stops nothing. */
+async function warnIfUnseen({
+  field,
+  value,
+  tenant,
+}: Pick<Block, "field" | "value" | "tenant">): Promise<void> {
+  const query = { [field]: value, tenant: tenant ?? undefined, limit: 1, brief: true };
+  const page = await callService<Page>("GET", "/v1/decisions", { query }).catch(() => undefined);
+  if (page?.decisions.length === 0 && !page.next)
+    printWarnings([`no call on record has the ${field} ${JSON.stringify(value)}: check its spelling`]);
+}
+
 async function list(options: Output): Promise<void> {
-  const listed = await callService<{ blocks: Block[] }>("GET", "/v1/blocks");
+  const listed = await callService<BlockList>("GET", "/v1/blocks");
   print(options, listed, () =>
     table(
-      listed.blocks,
+      [...listed.blocks, ...(listed.inherited ?? [])],
       {
         ID: (it) => it.id,
         STOPS: (it) => `${it.field} ${it.value}`,

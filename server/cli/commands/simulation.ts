@@ -107,7 +107,7 @@ async function shadow(
       return "No bundle is the shadow: push one with `octroi bundle push --shadow`.";
     const totals =
       counts &&
-      `: ${counts.agreed} agreed, ${counts.newlyAllowed} newly allowed, ${counts.newlyDenied} newly denied, ${counts.shed} shed`;
+      `: ${counts.agreed} agreed, ${counts.newlyAllowed} newly allowed, ${counts.newlyDenied} newly denied, ${counts.shed} shed${counts.changedTerms ? `, ${counts.changedTerms} on other terms` : ""}`;
     const rows = table(
       disagreements,
       {

@@ -23,6 +23,9 @@ export function get<Answer>(path: string, query?: Query): Promise<Answer> {
   return send("GET", withQuery(path, query));
 }
 
+/** The request may or may not have taken effect. */
+export class NoAnswer extends Error {}
+
 /** A body that is a string is JSON already. */
 export async function send<Answer>(method: string, path: string, body?: object | string): Promise<Answer> {
   const secret = token.get();
@@ -35,16 +38,18 @@ export async function send<Answer>(method: string, path: string, body?: object |
     body: typeof body === "object" ? JSON.stringify(body) : body,
     signal: AbortSignal.timeout(60_000),
   }).catch(() => {
-    throw new Error("the service can't be reached");
+    throw new NoAnswer("the service can't be reached");
   });
-  const text = await response.text();
+  const text = await response.text().catch(() => {
+    throw new NoAnswer("the service's answer was cut off");
+  });
   if (response.ok) return (text === "" ? undefined : parseExactly(text)) as Answer;
   const detail = response.headers.get("content-type")?.includes("problem+json")
     ? (JSON.parse(text) as { detail: string }).detail
     : `the answer was HTTP ${response.status}`;
   if (response.status === 401 && secret === token.get())
     access.dispatchEvent(new CustomEvent("refused", { detail }));
-  throw new Error(detail);
+  throw response.status < 500 ? new Error(detail) : new NoAnswer(detail);
 }
 
 /** A number in a tool's result that a double would round. */

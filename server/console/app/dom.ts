@@ -1,58 +1,45 @@
 // Builds every element. A string is always text, limited in length, with its hidden characters marked.
+import { type Attributes, createElement, Fragment, type VNode } from "preact";
 import { count } from "./format.js";
 import { reveal, spelledOut } from "./reveal.js";
 
-export type Content = Node | string | false | null | undefined | Content[];
+export type Content = VNode | string | false | null | undefined | Content[];
 
-type Attributes = Record<string, string | boolean | undefined | ((event: Event) => void)>;
-
-/** `selector` is a tag and its classes, such as `p.note`. An attribute that is a function listens for that event. */
-export function h<Tag extends keyof HTMLElementTagNameMap>(
-  selector: Tag | `${Tag}.${string}`,
-  attributes: Attributes = {},
-  ...content: Content[]
-): HTMLElementTagNameMap[Tag] {
+/** Preact's `h` for an element. `selector` is a tag and its classes, such as `p.note`. */
+export function h(selector: string, props: Record<string, unknown> = {}, ...content: Content[]): VNode {
   const [tag, ...classes] = selector.split(".");
-  const element = document.createElement(tag as Tag);
-  if (classes.length > 0) element.classList.add(...classes);
-  for (const [name, value] of Object.entries(attributes)) {
-    if (typeof value === "function") element.addEventListener(name, value);
-    else if (typeof value !== "string") element.toggleAttribute(name, value === true);
-    else element.setAttribute(name, name === "aria-label" || name === "title" ? spelledOut(value) : value);
-  }
-  return fill(element, content);
+  const safe = { ...props, class: classes.join(" ") || undefined } as Record<string, unknown>;
+  for (const name of ["aria-label", "title"]) safe[name] &&= spelledOut(safe[name] as string);
+  return createElement(tag!, safe, ...content.map((each) => revealed(each)));
 }
 
-export function fill<Parent extends Element>(parent: Parent, ...content: Content[]): Parent {
-  parent.replaceChildren(...nodesOf(content));
-  return parent;
+/** Places a component. */
+export function use<Props>(component: (props: Props) => VNode, props: Props & Attributes): VNode {
+  return createElement(component, props) as VNode;
 }
 
-function nodesOf(content: Content, exact = false): (Node | string)[] {
-  if (Array.isArray(content)) return content.flatMap((each) => nodesOf(each));
-  if (typeof content !== "string") return content ? [content] : [];
+/** Several things as one, for a component to return. */
+export function group(...content: Content[]): VNode {
+  return createElement(Fragment, null, ...content.map((each) => revealed(each))) as VNode;
+}
+
+function revealed(content: Content, exact = false): Content {
+  if (Array.isArray(content)) return content.map((each) => revealed(each));
+  if (typeof content !== "string") return content;
   const { nodes, end } = reveal(content, { exact });
-  if (end === content.length) return nodes;
-  return [...nodes, h("span.omitted", {}, `… ${count(content.length - end)} more characters`)];
+  if (end === content.length) return nodes.length === 1 ? nodes[0] : nodes;
+  return [nodes, h("span.omitted", {}, `… ${count(content.length - end)} more characters`)];
 }
 
 /** A name or an id exactly as a caller sent it; a dash if there is none. */
-export function literal(text: string | null | undefined): HTMLElement {
-  if (text == null) return h("span.faint", {}, "–");
-  const element = h("code");
-  element.append(...nodesOf(text, true));
-  return element;
+export function literal(text: string | null | undefined): VNode {
+  return text == null
+    ? h("span.faint", {}, "–")
+    : (createElement("code", null, revealed(text, true)) as VNode);
 }
 
 export function separated(items: Content[], separator = ", "): Content {
   return items.flatMap((item, index) => (index === 0 ? [item] : [separator, item]));
-}
-
-/** Whether replacing it would take the focus or a selection away. */
-export function isInUse(element: Element): boolean {
-  const selection = getSelection();
-  const selected = selection?.type === "Range" && selection.containsNode(element, true);
-  return selected || element.contains(document.activeElement);
 }
 
 /** Call this before the focused control is removed. */

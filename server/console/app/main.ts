@@ -1,47 +1,79 @@
+import { render, type VNode } from "preact";
+import { useEffect, useState } from "preact/hooks";
 import { access, get, send, sentence, token } from "./api.js";
-import { fill } from "./dom.js";
+import { group, h, use } from "./dom.js";
+import { Notices } from "./parts/confirm.js";
+import { loaded, useLive } from "./parts/live.js";
 import type { Viewer } from "./shapes.js";
-import { openShell } from "./shell.js";
+import { Shell } from "./shell.js";
 import { signInPage } from "./sign-in.js";
 import { applyTheme } from "./theme.js";
 
-const app = document.getElementById("app")!;
-const company = await get<{ url?: string; hasSession?: boolean }>("/auth").catch(() => undefined);
-let session = new AbortController();
+interface Company {
+  /** Where a sign-in with a company account starts, if the service has one. */
+  url?: string;
+  hasSession: boolean;
+}
 
-async function enter(): Promise<void> {
-  try {
-    const viewer = await get<Viewer>("/v1/whoami");
-    session.abort();
-    session = new AbortController();
-    openShell(app, viewer, session.signal, () => void signOut(viewer));
-  } catch (error) {
-    leave(sentence(error));
+function App(): VNode {
+  const live = useLive(() => get<Company>("/auth"));
+  return live.data
+    ? use(Entrance, live.data)
+    : h(
+        "main.sign-in",
+        {},
+        loaded(live, () => undefined),
+      );
+}
+
+/** Signing out keeps the address, so that signing in leads to the page that was linked. */
+function Entrance({ url, hasSession }: Company): VNode {
+  const [out, setOut] = useState<{ cause?: string } | undefined>(token.get() || hasSession ? undefined : {});
+  function leave(cause?: string): void {
+    token.forget();
+    setOut({ cause });
   }
+  useEffect(() => {
+    const refused = (event: Event): void => leave(sentence((event as CustomEvent<string>).detail));
+    access.addEventListener("refused", refused);
+    return () => access.removeEventListener("refused", refused);
+  }, []);
+  useEffect(() => {
+    if (!out) return;
+    document.title = "Sign in · Octroi";
+    document.querySelector<HTMLElement>("main a, main input")?.focus();
+  }, [out]);
+
+  if (!out) return use(SignedIn, { leave });
+  return group(
+    signInPage(out.cause, url, (secret) => {
+      token.set(secret);
+      setOut(undefined);
+    }),
+  );
 }
 
-async function signOut({ signedIn }: Viewer): Promise<void> {
-  try {
-    if (signedIn) await send("POST", "/v1/sign-out");
-    leave();
-  } catch (error) {
-    leave(`Your session could not be ended, so it may still be open. ${sentence(error)}`);
-  }
+/** It keeps asking who the viewer is, so that an idle page closes when their access ends. */
+function SignedIn({ leave }: { leave: (cause?: string) => void }): VNode {
+  const live = useLive(() => get<Viewer>("/v1/whoami"), 5000);
+  const viewer = live.data;
+  if (!viewer)
+    return h(
+      "main.sign-in",
+      {},
+      loaded(live, () => undefined),
+    );
+  const signOut = (): void => {
+    if (!viewer.signedIn) return leave();
+    send("POST", "/v1/sign-out").then(
+      () => leave(),
+      (error: unknown) =>
+        leave(`Your session could not be ended, so it may still be open. ${sentence(error)}`),
+    );
+  };
+  return use(Shell, { viewer, signOut });
 }
 
-/** Keeps the URL, so that signing in leads to the page that was linked. */
-function leave(cause?: string): void {
-  session.abort();
-  token.forget();
-  document.title = "Sign in · Octroi";
-  const page = signInPage(cause, company?.url, (secret) => {
-    token.set(secret);
-    void enter();
-  });
-  fill(app, page).querySelector<HTMLElement>("a, input")!.focus();
-}
-
-access.addEventListener("refused", (event) => leave(sentence((event as CustomEvent<string>).detail)));
 applyTheme();
-if (token.get() === null && !company?.hasSession) leave();
-else void enter();
+render(use(App, {}), document.getElementById("app")!);
+render(use(Notices, {}), document.getElementById("notices")!);

@@ -1,4 +1,5 @@
 // Shows invisible characters, and those that would reorder the text, as their code points.
+import { createElement, type VNode } from "preact";
 
 const HIDDEN = String.raw`(?! )[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}\u2800]`;
 const RIGHT_TO_LEFT = String.raw`(?:(?!${HIDDEN})[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefe\u{10800}-\u{10fff}\u{1e800}-\u{1efff}])`;
@@ -21,7 +22,7 @@ export interface Portion {
 export const GLANCE: Portion = { characters: 1000, marks: 60 };
 
 export interface Revealed {
-  nodes: (Node | string)[];
+  nodes: (VNode | string)[];
   /** Where the part that was left out begins. */
   end: number;
 }
@@ -51,18 +52,16 @@ export function reveal(text: string, { from = 0, portion = GLANCE, exact, lines 
 }
 
 /** Right-to-left words read their own way, and the text around them keeps its order. */
-function isolated(words: string): HTMLElement {
-  return Object.assign(document.createElement("bdi"), { textContent: words });
+function isolated(words: string): VNode {
+  return createElement("bdi", null, words) as VNode;
 }
 
-function mark(run: string, lines = false): HTMLElement {
+function mark(run: string, lines = false): VNode {
   const [character, ...repeats] = run;
   const sign = SIGNS[character!];
-  const element = document.createElement("span");
-  element.className = sign ? "spacing" : "unseen";
-  element.textContent = `${sign ?? codePoint(character!)}${repeats.length > 0 ? `×${repeats.length + 1}` : ""}`;
-  element.classList.toggle("breaks", lines && character === "\n");
-  return element;
+  const classes = `${sign ? "spacing" : "unseen"}${lines && character === "\n" ? " breaks" : ""}`;
+  const text = `${sign ?? codePoint(character!)}${repeats.length > 0 ? `×${repeats.length + 1}` : ""}`;
+  return createElement("span", { class: classes }, text) as VNode;
 }
 
 function codePoint(character: string): string {

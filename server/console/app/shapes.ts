@@ -1,4 +1,5 @@
 // The API's responses as the browser gets them, derived from the service's own types.
+import type * as Approvals from "../../admin/approvals.js";
 import type * as Counts from "../../audit/overview.js";
 import type { Page } from "../../audit/search/search.js";
 import type { DecisionView } from "../../audit/view.js";
@@ -7,8 +8,7 @@ import type * as Blocks from "../../control/blocks.js";
 import type { BundleList } from "../../control/rollout.js";
 import type { PolicyInput } from "../../decision/input.js";
 import type { Serialized } from "../../json/raw.js";
-import type { CatalogEntry } from "../../manifest/manifest.js";
-import type { Settings } from "../../manifest/schema.js";
+import type * as Manifest from "../../manifest/catalog.js";
 import type { ShadowReport } from "../../simulation/shadow-report.js";
 import type { ApprovalView } from "../../state/approvals.js";
 
@@ -16,6 +16,7 @@ export type { Right, Viewer } from "../../access/rights.js";
 export type { Facet } from "../../audit/row.js";
 export type { Reason } from "../../call.js";
 export type { Trial } from "../../decision/try.js";
+export type { Retrial } from "../../simulation/try-again.js";
 export type { ShadowReport };
 
 /** As much of a call as is known. A refused request may have no subject. */
@@ -30,17 +31,13 @@ export interface Decision extends Omit<Serialized<DecisionView>, "input"> {
 }
 
 export type DecisionPage = Omit<Page, "decisions"> & { decisions: Decision[] };
-export type Outcome = NonNullable<Decision["outcome"]>;
 export type Approval = Serialized<ApprovalView>;
+export type ApprovalPage = Serialized<Approvals.ApprovalPage>;
 export type Block = Serialized<Blocks.Block>;
+export type BlockList = Serialized<Blocks.BlockList>;
 export type Overview = Counts.Overview & { revision?: string };
 export type Rollout = Serialized<BundleList>;
-export type Bundle = Rollout["bundles"][number];
 export type Activation = Rollout["activations"][number];
 export type Disagreement = ShadowReport["disagreements"][number];
-export type Grant = Pick<
-  NonNullable<Settings["grants"]>[number],
-  "id" | "roles" | "capabilities" | "description"
->;
-export type Tool = Omit<CatalogEntry, "grants"> & { grants: Grant[] };
-export type Catalog = { revision?: string; tools: Tool[] };
+export type Tool = Manifest.CatalogEntry;
+export type Catalog = Manifest.Catalog & { revision?: string; hasOwnRego?: boolean };

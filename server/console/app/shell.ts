@@ -1,14 +1,17 @@
 // The frame around the pages, and which of them a token is shown. The service checks every call again.
-import { type Content, fill, focusHeading, h, literal } from "./dom.js";
-import { approvalsPage } from "./pages/approvals.js";
-import { blocksPage } from "./pages/blocks.js";
-import { decisionPage } from "./pages/decision.js";
-import { decisionsPage } from "./pages/decisions.js";
-import { overviewPage } from "./pages/overview.js";
-import { policiesPage } from "./pages/policies.js";
-import { sessionPage } from "./pages/session.js";
-import { mayListTools, toolsPage } from "./pages/tools.js";
-import { tryPage } from "./pages/try.js";
+import type { VNode } from "preact";
+import { useEffect, useLayoutEffect, useState } from "preact/hooks";
+import { type Content, focusHeading, h, literal, use } from "./dom.js";
+import { ApprovalsPage } from "./pages/approvals.js";
+import { BlocksPage } from "./pages/blocks.js";
+import { DecisionPage } from "./pages/decision.js";
+import { DecisionsPage } from "./pages/decisions.js";
+import { OverviewPage } from "./pages/overview.js";
+import { PoliciesPage } from "./pages/policies.js";
+import { SessionPage } from "./pages/session.js";
+import { mayListTools, ToolsPage } from "./pages/tools.js";
+import { TryPage } from "./pages/try.js";
+import { Dialogs } from "./parts/confirm.js";
 import { button } from "./parts/controls.js";
 import { facts, heading } from "./parts/layout.js";
 import type { Right, Viewer } from "./shapes.js";
@@ -20,7 +23,7 @@ interface Page {
   name: string;
   title: string;
   opensTo: (viewer: Viewer) => boolean;
-  draw: (visit: Visit) => Content;
+  draw: (visit: Visit) => VNode;
   /** The menu item to highlight. */
   under?: string;
 }
@@ -30,58 +33,60 @@ function anyOf(...rights: Right[]): Page["opensTo"] {
 }
 
 const PAGES: Page[] = [
-  { name: "overview", title: "Overview", opensTo: anyOf("read"), draw: overviewPage },
+  { name: "overview", title: "Overview", opensTo: anyOf("read"), draw: OverviewPage },
   {
     name: "decisions",
     title: "Decisions",
     opensTo: anyOf("read"),
-    draw: (visit) => (visit.id ? decisionPage(visit) : decisionsPage(visit)),
+    draw: (visit) => use(visit.id ? DecisionPage : DecisionsPage, visit),
   },
-  { name: "session", title: "Session", opensTo: anyOf("read"), draw: sessionPage, under: "decisions" },
-  { name: "approvals", title: "Approvals", opensTo: anyOf("review"), draw: approvalsPage },
-  { name: "blocks", title: "Blocks", opensTo: anyOf("respond"), draw: blocksPage },
-  { name: "policies", title: "Policies", opensTo: anyOf("publish", "audit"), draw: policiesPage },
-  { name: "tools", title: "Tools", opensTo: mayListTools, draw: toolsPage },
-  { name: "try", title: "Try a call", opensTo: anyOf("publish", "read"), draw: tryPage },
+  { name: "session", title: "Session", opensTo: anyOf("read"), draw: SessionPage, under: "decisions" },
+  { name: "approvals", title: "Approvals", opensTo: anyOf("review"), draw: ApprovalsPage },
+  { name: "blocks", title: "Blocks", opensTo: anyOf("respond"), draw: BlocksPage },
+  { name: "policies", title: "Policies", opensTo: anyOf("publish", "audit"), draw: PoliciesPage },
+  { name: "tools", title: "Tools", opensTo: mayListTools, draw: ToolsPage },
+  { name: "try", title: "Try a call", opensTo: anyOf("publish", "read"), draw: TryPage },
 ];
 
-export function openShell(app: HTMLElement, viewer: Viewer, session: AbortSignal, signOut: () => void): void {
-  const menu = PAGES.filter((page) => !page.under && page.opensTo(viewer));
-  const links = new Map(menu.map(({ name, title }) => [name, h("a", { href: href(name) }, title)]));
-  const main = h("main");
-  let visit = new AbortController();
+export function Shell({ viewer, signOut }: { viewer: Viewer; signOut: () => void }): VNode {
+  const [{ hash, focused }, setPlace] = useState({ hash: location.hash, focused: "" });
+  const { page: name, ...address } = currentAddress(hash);
+  const menu = PAGES.filter((each) => !each.under && each.opensTo(viewer));
+  const page = name === "" ? menu[0] : PAGES.find((each) => each.name === name);
 
-  function navigate(): void {
-    visit.abort();
-    visit = new AbortController();
-    const { page: name, ...address } = currentAddress();
-    const page = name === "" ? menu[0] : PAGES.find((each) => each.name === name);
-    for (const [each, link] of links) link.ariaCurrent = each === (page?.under ?? page?.name) ? "page" : null;
+  useEffect(() => {
+    const navigate = (): void => setPlace({ hash: location.hash, focused: document.activeElement?.id ?? "" });
+    addEventListener("hashchange", navigate);
+    navigate();
+    return () => removeEventListener("hashchange", navigate);
+  }, []);
+  useLayoutEffect(() => {
     document.title = page ? `${page.title} · Octroi` : "Octroi";
-    const focused = document.activeElement?.id;
-    const signal = AbortSignal.any([session, visit.signal]);
-    fill(
-      main,
-      page?.opensTo(viewer) ? page.draw({ viewer, ...address, signal }) : closed(viewer, menu, page),
-    );
     // A control that changed the address, such as a filter, keeps the focus.
-    const control = focused ? document.getElementById(focused) : null;
+    const control = focused && document.getElementById(focused);
     if (control) return control.focus();
     scrollTo(0, 0);
     focusHeading();
-  }
+  }, [hash]);
 
-  const skip = h("button.skip", { click: focusHeading }, "Skip to content");
-  const nav = h("nav", { "aria-label": "Pages" }, [...links.values()]);
-  fill(app, h("div.shell", {}, h("header.rail", {}, skip, brand(), nav, account(viewer, signOut)), main));
-  addEventListener("hashchange", navigate, { signal: session });
-  navigate();
+  const links = menu.map((each) => {
+    const isCurrent = each.name === (page?.under ?? page?.name);
+    return h("a", { href: href(each.name), "aria-current": isCurrent ? "page" : undefined }, each.title);
+  });
+  const skip = h("button.skip", { onClick: focusHeading }, "Skip to content");
+  const content = page?.opensTo(viewer) ? use(page.draw, { viewer, ...address }) : closed(viewer, menu, page);
+  return h(
+    "div.shell",
+    {},
+    h("header.rail", {}, skip, brand(), h("nav", { "aria-label": "Pages" }, links), account(viewer, signOut)),
+    h("main", { key: hash }, content, use(Dialogs, {})),
+  );
 }
 
 function account(
   { id, name, roles, tenant, server, subject, signedIn }: Viewer,
   signOut: () => void,
-): HTMLElement {
+): Content {
   return h(
     "div.account",
     {},

@@ -1,9 +1,9 @@
 import { withQuery } from "./api.js";
-import { h, literal } from "./dom.js";
+import { type Content, h, literal } from "./dom.js";
 import { field, form, input } from "./parts/controls.js";
 import { callout } from "./parts/layout.js";
 
-export function brand(): HTMLElement {
+export function brand(): Content {
   return h("div.brand", {}, h("img", { src: "/console/mark.svg", alt: "" }), "Octroi");
 }
 
@@ -11,7 +11,7 @@ export function signInPage(
   cause: string | undefined,
   companyUrl: string | undefined,
   signIn: (secret: string) => void,
-): HTMLElement {
+): Content {
   const secret = input("token", "", {
     type: "password",
     required: true,
@@ -25,7 +25,7 @@ export function signInPage(
     brand(),
     form(
       "card.stack",
-      () => signIn(secret.value.trim()),
+      ({ token }) => signIn(token!.trim()),
       h("h1", {}, "Sign in"),
       cause && callout("error", "You are not signed in.", cause),
       company && h("a.button.primary", { href: company }, "Sign in with your company account"),

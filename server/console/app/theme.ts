@@ -1,3 +1,4 @@
+import type { Content } from "./dom.js";
 import { select } from "./parts/controls.js";
 
 const THEME = "octroi.theme";
@@ -6,13 +7,11 @@ export function applyTheme(): void {
   document.documentElement.dataset.theme = localStorage.getItem(THEME) ?? "";
 }
 
-export function themePicker(): HTMLElement {
+export function themePicker(): Content {
   const options = { "": "System", light: "Light", dark: "Dark" };
-  const picker = select("theme", options, localStorage.getItem(THEME) ?? "");
-  picker.ariaLabel = "Theme";
-  picker.addEventListener("change", () => {
-    localStorage.setItem(THEME, picker.value);
+  function onChange({ target }: Event): void {
+    localStorage.setItem(THEME, (target as HTMLSelectElement).value);
     applyTheme();
-  });
-  return picker;
+  }
+  return select("theme", options, localStorage.getItem(THEME) ?? "", { "aria-label": "Theme", onChange });
 }

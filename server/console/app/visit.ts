@@ -7,16 +7,14 @@ export interface Visit {
   /** What follows the page's name, as in `#/decisions/ID`. */
   id: string;
   query: Record<string, string>;
-  /** Aborts when the page is left. */
-  signal: AbortSignal;
 }
 
 export function href(page: string, query?: Query): string {
   return withQuery(`#/${page}`, query);
 }
 
-export function currentAddress(): Pick<Visit, "id" | "query"> & { page: string } {
-  const [, page = "", id = "", query] = /^#\/([^/?]*)\/?([^?]*)\??(.*)$/s.exec(location.hash) ?? [];
+export function currentAddress(hash: string): Pick<Visit, "id" | "query"> & { page: string } {
+  const [, page = "", id = "", query] = /^#\/([^/?]*)\/?([^?]*)\??(.*)$/s.exec(hash) ?? [];
   return { page, id, query: Object.fromEntries(new URLSearchParams(query)) };
 }
 

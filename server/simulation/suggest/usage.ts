@@ -41,7 +41,7 @@ export async function countUsage(
 ): Promise<Usage> {
   const usage: Usage = { calls: 0, groups: new Map(), members: new Map(), leftOut: new Map() };
   const writers = groupBy(
-    manifest.catalog().filter(({ kind }) => kind !== "read"),
+    manifest.entries.filter(({ kind }) => kind !== "read"),
     ({ capability }) => [capability],
   );
   let kept = 0;

@@ -1,6 +1,6 @@
 // Suggested grants as YAML. All text from the record is in double quotes on one line, also in a comment.
 import { groupBy } from "../../manifest/listing.js";
-import type { CatalogEntry } from "../../manifest/manifest.js";
+import type { Entry } from "../../manifest/manifest.js";
 import type { Suggestion, Suggestions } from "./grants.js";
 import type { Usage } from "./usage.js";
 
@@ -10,7 +10,7 @@ const MAX_COMMENTED = 20;
 export function suggestionsAsYaml(
   { grants, unwritable }: Suggestions,
   usage: Usage,
-  catalog: CatalogEntry[],
+  entries: readonly Entry[],
 ): string[] {
   const ids = new Set<string>();
   const idOf = ({ role, capability }: Suggestion) => {
@@ -24,7 +24,7 @@ export function suggestionsAsYaml(
     .filter(({ doubt }) => !doubt)
     .flatMap((grant) => [
       `  # ${summaryOf(grant)}`,
-      ...notesOn(grant, catalog).map((note) => `  # ${note}`),
+      ...notesOn(grant, entries).map((note) => `  # ${note}`),
       ...itemOf(grant, idOf(grant), Infinity).map((line) => `  ${line}`),
     ]);
   const doubtful = grants
@@ -32,7 +32,7 @@ export function suggestionsAsYaml(
     .flatMap((grant) => [
       "",
       `  # For you to judge, because ${grant.doubt}: ${summaryOf(grant)}`,
-      ...[...notesOn(grant, catalog), ...itemOf(grant, idOf(grant), MAX_COMMENTED)].map(
+      ...[...notesOn(grant, entries), ...itemOf(grant, idOf(grant), MAX_COMMENTED)].map(
         (line) => `  # ${line}`,
       ),
     ]);
@@ -55,8 +55,8 @@ function summaryOf({ calls, tools }: Suggestion): string {
   return `${callsOf(calls)} to ${listOf([...tools].sort())}.`;
 }
 
-function notesOn({ capability, tools, otherRoles }: Suggestion, catalog: CatalogEntry[]): string[] {
-  const unseen = catalog.filter(
+function notesOn({ capability, tools, otherRoles }: Suggestion, entries: readonly Entry[]): string[] {
+  const unseen = entries.filter(
     (it) => it.capability === capability && it.kind !== "read" && !tools.has(it.name),
   );
   return [

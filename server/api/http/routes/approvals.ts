@@ -29,9 +29,8 @@ export const approvalRoutes = [
     summary: "List the calls that wait for a person.",
     rights: ["review"],
     query: approvalQuerySchema,
-    handle: async ({ service, caller, query }) => ({
-      approvals: await listApprovals(service.store.reports, caller, query, service.clock()),
-    }),
+    handle: ({ service, caller, query }) =>
+      listApprovals(service.store.reports, caller, query, service.clock()),
   }),
   route({
     method: "get",

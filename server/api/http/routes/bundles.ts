@@ -3,6 +3,8 @@ import { summaryOf } from "../../../control/revision.js";
 import { activateRevision, listBundles, pushBundle, rollBack, stopShadow } from "../../../control/rollout.js";
 import { ARCHIVE, route } from "../route.js";
 
+const expectsActivation = z.strictObject({ expect: z.coerce.number().int().min(0).optional() });
+
 export const bundleRoutes = [
   route({
     method: "post",
@@ -30,20 +32,24 @@ export const bundleRoutes = [
     path: "/v1/bundles/rollback",
     summary: "Walk one activation back.",
     rights: ["publish"],
-    handle: ({ service, caller }) => rollBack(service, caller),
+    query: expectsActivation,
+    handle: ({ service, caller, query }) => rollBack(service, caller, query.expect),
   }),
   route({
     method: "post",
     path: "/v1/bundles/{revision}/activate",
     summary: "Activate a stored bundle, such as the shadow.",
     rights: ["publish"],
-    handle: ({ service, caller, params }) => activateRevision(service, caller, params.revision!),
+    query: expectsActivation,
+    handle: ({ service, caller, params, query }) =>
+      activateRevision(service, caller, params.revision!, query.expect),
   }),
   route({
     method: "delete",
     path: "/v1/shadow",
     summary: "Stop the shadow bundle.",
     rights: ["publish"],
-    handle: ({ service, caller }) => stopShadow(service, caller),
+    query: z.strictObject({ expect: z.string().optional() }),
+    handle: ({ service, caller, query }) => stopShadow(service, caller, query.expect),
   }),
 ];

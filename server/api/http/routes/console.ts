@@ -3,6 +3,7 @@ import { z } from "zod";
 import { overview, type Window, WINDOWS } from "../../../audit/overview.js";
 import { withinCapacity } from "../../../decision/batch.js";
 import { decideSchema } from "../../../decision/requests.js";
+import { tryAgain } from "../../../simulation/try-again.js";
 import { tryCall } from "../../../decision/try.js";
 import { OctroiError } from "../../../errors.js";
 import { checkValues } from "../../../json/parse.js";
@@ -31,7 +32,8 @@ export const consoleRoutes = [
         throw new OctroiError("forbidden", "forbidden", message);
       }
       const { active } = service.revisions;
-      return { revision: active?.name, tools: active?.manifest?.catalog() ?? [] };
+      const { tools = [], classification = [] } = active?.manifest?.catalog() ?? {};
+      return { revision: active?.name, tools, classification, hasOwnRego: active?.hasOwnRego };
     },
   }),
   route({
@@ -45,6 +47,16 @@ export const consoleRoutes = [
       checkValues(body, service.limits.requestDepth);
       const origin = { caller, api: "http" } as const;
       return withinCapacity(service, origin, 1, () => tryCall(service, origin, body));
+    },
+  }),
+  route({
+    method: "post",
+    path: "/v1/decisions/{id}/try",
+    summary: "See what a recorded call would be told now, and what about it can't be reproduced.",
+    rights: ["read"],
+    handle({ service, caller, params }) {
+      const origin = { caller, api: "http" } as const;
+      return withinCapacity(service, origin, 1, () => tryAgain(service, origin, params.id!));
     },
   }),
 ];

@@ -1,5 +1,6 @@
 // What a responder does in an incident.
-import { addBlock, liftBlock, listBlocks, newBlockSchema } from "../../../control/blocks.js";
+import { z } from "zod";
+import { addBlock, blocksInForce, liftBlock, newBlockSchema } from "../../../control/blocks.js";
 import { release } from "../../../admin/release.js";
 import { route } from "../route.js";
 
@@ -9,17 +10,16 @@ export const incidentRoutes = [
     path: "/v1/blocks",
     summary: "Stop a subject, agent, session, server, tool or kind on every replica.",
     rights: ["respond"],
+    query: z.strictObject({ once: z.stringbool().optional() }),
     body: newBlockSchema,
-    handle: ({ service, caller, body }) => addBlock(service, caller, body),
+    handle: ({ service, caller, query, body }) => addBlock(service, caller, body, query.once),
   }),
   route({
     method: "get",
     path: "/v1/blocks",
     summary: "List the blocks in force.",
     rights: ["respond"],
-    handle: async ({ service, caller }) => ({
-      blocks: await listBlocks(service.store.state, service.clock(), caller.tenant),
-    }),
+    handle: ({ service, caller }) => blocksInForce(service.store.state, caller, service.clock()),
   }),
   route({
     method: "delete",

@@ -1,8 +1,9 @@
 import { type Command, Option } from "commander";
 import type { AdminEventView } from "../../../audit/search/admin-events.js";
+import type { Page } from "../../../audit/search/search.js";
 import type { DecisionView } from "../../../audit/view.js";
 import type { Serialized } from "../../../json/raw.js";
-import { type Output, print, table } from "../../output.js";
+import { type Output, print, printWarnings, table } from "../../output.js";
 import { callService, serviceCommand, servicePath } from "../../service.js";
 import { decisionTable, describeDecision, nameOf } from "./describe.js";
 import { count, type Query, withFilters, withSpan } from "./options.js";
@@ -91,10 +92,15 @@ async function collect<Item>(
   const items: Item[] = [];
   do {
     const query = { ...filters, cursor, limit: Math.min(limit - items.length, MAX_PAGE) };
-    const page = await callService<Record<typeof name, unknown[]> & { next?: string }>("GET", `/v1/${name}`, {
-      query,
-    });
+    const page = await callService<Record<typeof name, unknown[]> & Pick<Page, "next" | "hint">>(
+      "GET",
+      `/v1/${name}`,
+      {
+        query,
+      },
+    );
     items.push(...(page[name] as Item[]));
+    if (page.hint && !page.next && items.length === 0) printWarnings([page.hint]);
     cursor = page.next;
   } while (cursor && items.length < limit);
   return { items, next: cursor };

@@ -18,8 +18,8 @@ export async function suggestPolicy(folder: string, flags: SuggestFlags): Promis
   const { revision } = await loadFolder(folder, throwawayKey(), { regoTests: false });
   revision.release();
   const { manifest } = revision;
-  const catalog = manifest?.catalog() ?? [];
-  if (!manifest || !catalog.some(({ server }) => server === (flags.server ?? server))) {
+  const entries = manifest?.entries ?? [];
+  if (!manifest || !entries.some(({ server }) => server === (flags.server ?? server))) {
     const missing = flags.server === undefined ? "no tools" : `no tools for the server ${flags.server}`;
     throw new OctroiError(
       "not_found",
@@ -28,7 +28,7 @@ export async function suggestPolicy(folder: string, flags: SuggestFlags): Promis
     );
   }
   const usage = await countUsage(allowedRows(flags), manifest);
-  print({}, undefined, () => suggestionsAsYaml(suggestGrants(usage), usage, catalog));
+  print({}, undefined, () => suggestionsAsYaml(suggestGrants(usage), usage, entries));
 }
 
 async function* allowedRows(flags: SuggestFlags): AsyncGenerator<StoredRow> {

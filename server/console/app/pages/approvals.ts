@@ -1,15 +1,17 @@
-import { get, send } from "../api.js";
-import { type Content, h, literal, separated } from "../dom.js";
+import type { VNode } from "preact";
+import { useRef } from "preact/hooks";
+import { get } from "../api.js";
+import { type Content, group, h, literal, separated } from "../dom.js";
+import { plural } from "../format.js";
 import { callFacts, hiddenWarning } from "../parts/call.js";
-import { confirmThen } from "../parts/confirm.js";
-import { button, field, input, switcher } from "../parts/controls.js";
+import { button, field, form, input, pageLinks, switcher } from "../parts/controls.js";
 import { downloadButton, foldedJson, jsonView } from "../parts/json.js";
-import { keyed } from "../parts/keyed.js";
-import { callout, card, empty, heading } from "../parts/layout.js";
-import { live } from "../parts/live.js";
+import { card, empty, heading } from "../parts/layout.js";
+import { loaded, useLive } from "../parts/live.js";
 import { mark, type State, time, toolName } from "../parts/marks.js";
-import type { Approval, Viewer } from "../shapes.js";
+import type { Approval, ApprovalPage, Viewer } from "../shapes.js";
 import { href, type Visit } from "../visit.js";
+import { askToAnswer, loadApproval } from "./approval-dialog.js";
 
 const STATUSES = {
   pending: ["waiting", "Waiting"],
@@ -20,60 +22,97 @@ const STATUSES = {
   expired: ["neutral", "Expired"],
 } satisfies Record<string, [State, string]>;
 
-const SHOWN = 25;
+export function ApprovalsPage({ viewer, id, query }: Visit): VNode {
+  const { status = "pending", find, cursor } = query;
+  /** The request that the person is reading. If it stops waiting, it stays where it is and says so. */
+  const reading = useRef<string | undefined>(undefined);
 
-export function approvalsPage({ viewer, id, query: { status = "pending" }, signal }: Visit): Content {
-  const cards = keyed<Approval>(
-    h("div.stack"),
-    ({ id }) => id,
-    (approval): HTMLElement => approvalCard(viewer, approval, refresh),
-  );
-  const none = h(
-    "div.card",
-    {},
-    empty("Nothing to review", "A call appears here when its grant asks for a person."),
-  );
-  const rest = h("p.faint", {}, `Only the ${status === "all" ? "latest" : "oldest"} ${SHOWN} are shown.`);
-  function show({ approvals }: { approvals: Approval[] }): void {
-    cards.show(approvals.slice(0, SHOWN));
-    none.hidden = cards.element.hasChildNodes();
-    rest.hidden = approvals.length <= SHOWN;
+  async function load(): Promise<ApprovalPage> {
+    if (id) return { approvals: [await loadApproval(id)], total: 1 };
+    const page = await get<ApprovalPage>("/v1/approvals", { status, find, cursor, limit: "25" });
+    const kept = reading.current;
+    if (kept && !page.approvals.some((approval) => approval.id === kept)) {
+      const order = status === "all" ? -1 : 1;
+      page.approvals = [...page.approvals, await loadApproval(kept)].sort((a, b) =>
+        a.id < b.id ? -order : order,
+      );
+    }
+    return page;
   }
-  const load = async (): Promise<{ approvals: Approval[] }> =>
-    id
-      ? { approvals: [await get(`/v1/approvals/${encodeURIComponent(id)}`)] }
-      : get("/v1/approvals", { status });
-  const { element, refresh } = live(signal, { load, show, everyMs: 4000 }, cards.element, none, rest);
+  const live = useLive(load, 3000);
+
+  function answered(done: boolean): void {
+    if (done) reading.current = undefined;
+    live.refresh();
+  }
+  function draw({ approvals, total, next }: ApprovalPage): Content {
+    const cards = approvals.map((approval) => {
+      const read = (): unknown => (reading.current = approval.id);
+      return h(
+        "div",
+        { key: approval.id, onFocusIn: read, onPointerDown: read },
+        approvalCard(viewer, approval, answered),
+      );
+    });
+    const labels: [string, string] = status === "all" ? ["Newest", "Older"] : ["Oldest", "Newer"];
+    const none = total > 0 ? empty("No more requests", "The others are on earlier pages.") : nothing(find);
+    return [
+      !id &&
+        total > 0 &&
+        h(
+          "p.faint",
+          { key: "total" },
+          `${plural(total, "request")} ${status === "all" ? "in all" : "waiting"}${find ? ", with this filter" : ""}.`,
+        ),
+      cards.length > 0 ? cards : h("div.card", {}, none),
+      pageLinks("approvals", { status, find }, cursor, next, labels),
+    ];
+  }
+
   const views = switcher("approvals", "status", { pending: "Waiting", all: "Latest" }, id ? "" : status);
-  return [heading("Approvals", "An approval covers this exact call, once. Times are UTC.", views), element];
+  return group(
+    heading("Approvals", "An approval covers this exact call, once. Times are UTC.", views),
+    !id && filterForm(status, find),
+    loaded(live, draw),
+  );
 }
 
-function approvalCard(viewer: Viewer, approval: Approval, refresh: () => void): HTMLElement {
+function nothing(find: string | undefined): Content {
+  return find
+    ? empty("No request matches", "The filter looks in the subject, agent, server and tool.")
+    : empty("Nothing to review", "A call appears here when its grant asks for a person.");
+}
+
+function filterForm(status: string, find: string | undefined): Content {
+  const text = input("find", find, { id: "filter-find", placeholder: "Subject, agent, server or tool" });
+  return form(
+    "filters",
+    (values) => (location.hash = href("approvals", { status, find: values.find!.trim() })),
+    h("div.fields", {}, field("Find", text), h("div", {}, h("button", { id: "filter-apply" }, "Filter"))),
+  );
+}
+
+function approvalCard(viewer: Viewer, approval: Approval, after: (done: boolean) => void): Content {
   const { id, status, decisionId, subject, action, resource, environment, grant, labels } = approval;
   const call = { subject, action, resource, environment, grant, labels };
   const reads = viewer.rights.includes("read");
-  const args = jsonView(action.arguments ?? {});
   const [state, label] = STATUSES[status];
-  const ask = (verb: Verb) => () => {
-    const unread = args.querySelector(".more") !== null;
-    askToAnswer(
-      verb,
-      approval,
-      [hiddenWarning(call), unread && verb === "approve" && unreadWarning()],
-      refresh,
-    );
-  };
   const objection = whyNotApprove(viewer, approval);
   const answers = status === "pending" && [
     objection && h("span.faint", {}, objection),
-    button("Refuse…", ask("refuse")),
-    !objection && button("Approve…", ask("approve"), "primary"),
+    button("Refuse…", () => askToAnswer(viewer, "refuse", approval, after)),
+    !objection && button("Approve…", () => askToAnswer(viewer, "approve", approval, after), "primary"),
   ];
+  const terms = {
+    Grant: grant && literal(grant),
+    Labels: Boolean(labels?.length) && separated(labels!.map(literal)),
+  };
+  const args = h("div", {}, h("h3", {}, "Arguments"), jsonView(action.arguments ?? {}));
   return card(
-    [mark(state, label), " ", toolName(environment?.server, action.name)],
+    [mark(state, label), " ", toolName(environment.server, action.name)],
     [
       hiddenWarning(call),
-      h("div.columns.aside", {}, h("div", {}, h("h3", {}, "Arguments"), args), callFacts(call, reads)),
+      h("div.columns.aside", {}, args, callFacts(call, reads, terms)),
       foldedJson("The whole call", call),
       h("footer.spread", {}, h("span.faint", {}, story(approval)), h("div.actions", {}, answers)),
     ],
@@ -81,65 +120,30 @@ function approvalCard(viewer: Viewer, approval: Approval, refresh: () => void): 
   );
 }
 
-function whyNotApprove({ rights, subject: person }: Viewer, { subject }: Approval): string | undefined {
-  if (!rights.includes("approve")) return "Only an approver's token can approve.";
-  return [subject?.id, subject?.agent].includes(person!.id) ? "Nobody approves their own call." : undefined;
+function whyNotApprove(
+  { rights, subject: person }: Viewer,
+  { subject, roles, andRoles = [] }: Approval,
+): string | undefined {
+  if (!rights.includes("approve")) return "Only an approver can approve.";
+  if ([subject.id, subject.agent].includes(person!.id)) return "Nobody approves their own call.";
+  const lacking = [roles, ...andRoles].find((anyOf) => !anyOf.some((role) => person!.roles.includes(role)));
+  return lacking && `Approving it needs the role ${lacking.join(" or ")}.`;
 }
 
-function story({ roles, andRoles = [], createdAt, expiresAt, decidedBy, decidedAt }: Approval): Content {
-  const needed = [roles, ...andRoles].map((anyOf) => separated(anyOf.map(literal), " or "));
-  const asked = ["Asked of ", separated(needed, ", who is also "), " at ", time(createdAt)];
-  return decidedAt
-    ? [asked, ". Answered by ", literal(decidedBy), " at ", time(decidedAt), "."]
-    : [asked, ". Expires at ", time(expiresAt), "."];
-}
-
-function unreadWarning(): HTMLElement {
-  return callout("warning", "Part of the arguments is not shown.", "Your approval covers that part too.");
-}
-
-const VERBS = {
-  approve: {
-    verb: "Approve",
-    tone: "primary",
-    done: "approved",
-    effect: "may run once, when it is sent again.",
-  },
-  refuse: {
-    verb: "Refuse",
-    tone: "danger",
-    done: "refused",
-    effect: "is denied until this request expires.",
-  },
-} as const;
-
-type Verb = keyof typeof VERBS;
-
-function askToAnswer(name: Verb, approval: Approval, warnings: Content, after: () => void): void {
-  const { verb, tone, done, effect } = VERBS[name];
-  const { id, subject, action, environment } = approval;
-  confirmThen({
-    title: `${verb} this call?`,
-    content: [
-      h(
-        "p",
-        {},
-        "The call to ",
-        toolName(environment?.server, action.name),
-        " for ",
-        literal(subject?.id),
-        ` ${effect}`,
-      ),
-      jsonView(action.arguments ?? {}),
-      warnings,
-      field("Note for the record (optional)", input("note", "", { maxlength: "1000" })),
+function story({ status, roles, createdAt, expiresAt, answer }: Approval): Content {
+  const expiry = { pending: " Expires at ", approved: " Expires at ", expired: " Expired at " }[
+    status as string
+  ];
+  return [
+    ["Asked of ", separated(roles.map(literal), " or "), " at ", time(createdAt), "."],
+    answer && [
+      answer.status === "approved" ? " Approved by " : " Refused by ",
+      literal(answer.by),
+      " at ",
+      time(answer.time),
+      ".",
     ],
-    verb,
-    tone,
-    async act({ note }) {
-      await send("POST", `/v1/approvals/${id}/${name}`, { note: note || undefined });
-      return `The call was ${done}.`;
-    },
-    after,
-  });
+    answer?.note && [" Note: ", literal(answer.note), "."],
+    expiry && [expiry, time(expiresAt), "."],
+  ];
 }

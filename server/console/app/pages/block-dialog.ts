@@ -1,9 +1,13 @@
-import { send } from "../api.js";
-import { type Content, fill, h, literal } from "../dom.js";
+import type { VNode } from "preact";
+import { useState } from "preact/hooks";
+import { get, send } from "../api.js";
+import { type Content, group, h, literal, use } from "../dom.js";
 import { confirmThen } from "../parts/confirm.js";
-import { field, input, select } from "../parts/controls.js";
+import { field, input, select, type Values, valuesOf } from "../parts/controls.js";
+import { callout } from "../parts/layout.js";
+import { useLive } from "../parts/live.js";
 import { KIND_CHOICES } from "../parts/marks.js";
-import type { Viewer } from "../shapes.js";
+import type { Block, BlockList, DecisionPage, Viewer } from "../shapes.js";
 
 const FIELDS = {
   subject: "Subject",
@@ -29,59 +33,93 @@ interface Context {
   after?: () => void;
 }
 
-export function askToBlock(viewer: Viewer, { known, tenant, after }: Context): void {
-  const what = select(
-    "field",
-    Object.fromEntries(Object.entries(FIELDS).filter(([name]) => !known || known[name])),
-  );
-  const typed = input("value", "", { required: true });
-  const kind = select("kind", KIND_CHOICES, "destructive");
-  const scope = known
-    ? select("scope", { ...(tenant && { own: "This call's tenant" }), all: "Every tenant" })
-    : input("tenant", "", { placeholder: "Every tenant" });
-  const valueField = h("div.slot");
-  const effect = h("div.callout.warning");
+interface Wanted {
+  field: string;
+  value: string;
+  tenant?: string;
+}
 
-  const valueControl = (): HTMLInputElement | HTMLSelectElement => (what.value === "kind" ? kind : typed);
-  const value = (): string => known?.[what.value] ?? valueControl().value;
-  const within = (): string | undefined =>
-    viewer.tenant ?? (known ? (scope.value === "own" ? tenant : undefined) : scope.value || undefined);
-  const describe = (): unknown => fill(effect, effectOf(what.value, value(), within()));
-  const placeValue = (): unknown => fill(valueField, !known && field("Value", valueControl()));
+export async function loadBlocks(): Promise<Block[]> {
+  const { blocks, inherited = [] } = await get<BlockList>("/v1/blocks");
+  return [...blocks, ...inherited];
+}
 
-  what.addEventListener("input", placeValue);
-  placeValue();
-  describe();
+export function askToBlock(viewer: Viewer, context: Context): void {
   confirmThen({
     title: "Add a block",
-    content: [
-      h(
-        "div.fields",
-        { input: describe },
-        field("What to block", what),
-        valueField,
-        viewer.tenant === undefined && field("Tenant", scope),
-        field("For", select("for", SPANS)),
-      ),
-      field("Reason, for the record", input("reason", "", { required: true, maxlength: "1000" })),
-      effect,
-    ],
+    content: use(BlockFields, { viewer, context }),
     verb: "Block",
     tone: "danger",
-    async act({ reason, for: span }) {
-      await send("POST", "/v1/blocks", {
-        [what.value]: value(),
-        tenant: within(),
-        reason,
-        for: span || undefined,
-      });
-      return "The block is in force.";
+    act(values) {
+      const { field: name, value, tenant } = wantedBy(viewer, context, values);
+      if (value === "") throw new Error("the value is blank");
+      if (name === "tool" && !context.known && value.includes(" / "))
+        throw new Error(
+          "a tool is blocked by its own name, on every server: leave out the server and the slash",
+        );
+      const body = { [name]: value, tenant, reason: values.reason, for: values.for || undefined };
+      return send("POST", "/v1/blocks?once=true", body);
     },
-    after,
+    async isDone(values) {
+      const { field: name, value, tenant = null } = wantedBy(viewer, context, values);
+      const wanted = JSON.stringify([name, value, tenant, values.reason]);
+      return (await loadBlocks()).some(
+        (it) => JSON.stringify([it.field, it.value, it.tenant, it.reason]) === wanted,
+      );
+    },
+    done: "The block is in force.",
+    after: context.after,
   });
 }
 
-function effectOf(name: string, value: string, tenant: string | undefined): Content {
+/** Typed names are trimmed. One that really has a space at an end can be blocked from its decision's page. */
+function wantedBy(viewer: Viewer, { known, tenant }: Context, values: Values): Wanted {
+  const name = values.field!;
+  const typed = (name === "kind" ? (values.kind ?? "destructive") : (values.value ?? "")).trim();
+  const chosen = known ? values.scope === "own" && tenant : values.tenant?.trim();
+  return { field: name, value: known?.[name] ?? typed, tenant: viewer.tenant ?? (chosen || undefined) };
+}
+
+function BlockFields({ viewer, context }: { viewer: Viewer; context: Context }): VNode {
+  const { known, tenant } = context;
+  const choices = Object.entries(FIELDS).filter(([name]) => !known || known[name]);
+  const [values, setValues] = useState<Values>({ field: choices[0]![0], scope: tenant ? "own" : "all" });
+  const wanted = wantedBy(viewer, context, values);
+  const scope = known
+    ? select("scope", { ...(tenant && { own: "This call's tenant" }), all: "Every tenant" })
+    : input("tenant", "", { placeholder: "Every tenant" });
+  const value =
+    wanted.field === "kind"
+      ? select("kind", KIND_CHOICES, "destructive")
+      : input("value", "", { required: true });
+  return group(
+    h(
+      "div.fields",
+      { onInput: (event: Event) => setValues(valuesOf(event)) },
+      field("What to block", select("field", Object.fromEntries(choices))),
+      !known && field("Value", value),
+      viewer.tenant === undefined && field("Tenant", scope),
+      field("For", select("for", SPANS)),
+    ),
+    field("Reason, for the record", input("reason", "", { required: true, maxLength: 1000 })),
+    h("div.callout.warning", {}, effectOf(wanted)),
+    !known && wanted.value !== "" && use(Unseen, { wanted, key: JSON.stringify(wanted) }),
+  );
+}
+
+/** A block matches a name whole, so one that is misspelled stops nothing. */
+function Unseen({ wanted: { field: name, value, tenant } }: { wanted: Wanted }): VNode {
+  const { data } = useLive(() =>
+    get<DecisionPage>("/v1/decisions", { [name]: value, tenant, limit: "1", brief: "true" }),
+  );
+  const title = `No ${data?.next ? "recent call" : "call on record"} has this ${name}.`;
+  return group(
+    data?.decisions.length === 0 &&
+      callout("warning", title, "Check its spelling: a name must match whole, in its own case."),
+  );
+}
+
+function effectOf({ field: name, value, tenant }: Wanted): Content {
   const which = value === "" ? `this ${name}` : [`the ${name} `, literal(value)];
   const where = tenant === undefined ? "every tenant" : ["the tenant ", literal(tenant)];
   return h("p", {}, "Every call with ", which, " in ", where, " is denied at once, and its approvals end.");

@@ -1,34 +1,37 @@
 // One decision in full.
+import type { VNode } from "preact";
 import { get, send } from "../api.js";
-import { type Content, h, literal, separated } from "../dom.js";
+import { type Content, group, h, literal, separated } from "../dom.js";
 import { count } from "../format.js";
 import { callFacts, hiddenWarning } from "../parts/call.js";
 import { confirmThen } from "../parts/confirm.js";
 import { button } from "../parts/controls.js";
 import { downloadButton, foldedJson, jsonView } from "../parts/json.js";
-import { slot } from "../parts/keyed.js";
 import { callout, card, empty, facts, heading } from "../parts/layout.js";
-import { live } from "../parts/live.js";
-import { outcomeMark, reasonList, time, toolName, verdict } from "../parts/marks.js";
+import { loaded, useLive } from "../parts/live.js";
+import { answerMark, outcomeMark, reasonList, time, toolName } from "../parts/marks.js";
+import { targetsCard } from "../parts/targets.js";
 import type { Call, Decision, Viewer } from "../shapes.js";
 import { href, isSearchable, type Visit } from "../visit.js";
 import { askToBlock } from "./block-dialog.js";
-import { tryAgain } from "./try.js";
 
-export function decisionPage({ viewer, id, signal }: Visit): Content {
-  const view = slot((decision: Decision): Content => describe(viewer, decision, refresh));
-  const source = { load: () => get<Decision>(`/v1/decisions/${encodeURIComponent(id)}`), show: view.show };
-  const { element, refresh } = live(signal, source, view.element);
-  return [
+export function DecisionPage({ viewer, id }: Visit): VNode {
+  const live = useLive(() => get<Decision>(`/v1/decisions/${encodeURIComponent(id)}`), 3000, isOpen);
+  return group(
     heading("Decision", literal(id), h("a.button", { href: href("decisions") }, "All decisions")),
-    element,
-  ];
+    loaded(live, (decision) => describe(viewer, decision, live.refresh)),
+  );
+}
+
+/** Whether more may yet be recorded about it. */
+function isOpen({ allow, outcome, approval }: Decision): boolean {
+  return allow ? !outcome : approval !== undefined && !approval.answer;
 }
 
 function describe(viewer: Viewer, decision: Decision, refresh: () => void): Content {
   const { allow, server, tool, reasons, request, input, canary } = decision;
   const call = callOf(decision);
-  const title = [verdict(allow), " ", toolName(server, tool)];
+  const title = [answerMark(decision), " ", toolName(server, tool)];
   return [
     canary &&
       callout(
@@ -45,6 +48,7 @@ function describe(viewer: Viewer, decision: Decision, refresh: () => void): Cont
         "div.stack",
         {},
         argumentsCard(decision),
+        targetsCard(input),
         allow && outcomeCard(decision),
         request && foldedJson("Request, as sent", request),
         input && foldedJson("Input, as the policy saw it", input),
@@ -76,10 +80,10 @@ function actions(viewer: Viewer, decision: Decision, call: Call, refresh: () => 
   const { server, session } = environment!;
   const known = { subject: subject?.id, agent: subject?.agent, session, server, tool: action.name };
   const responds = viewer.rights.includes("respond");
-  const timeline = { session, tenant: isSearchable(tenant) ? tenant : undefined };
+  const hasTimeline = isSearchable(session) && (tenant === undefined || isSearchable(tenant));
   return [
-    isSearchable(session) && h("a.button", { href: href("session", timeline) }, "Session timeline"),
-    request && button("Try again", () => tryAgain({ ...call, resource: request.resource })),
+    hasTimeline && h("a.button", { href: href("session", { session, tenant }) }, "Session timeline"),
+    request && h("a.button", { href: href(`try/${decisionId}`) }, "Try again"),
     downloadButton(decisionId, decision),
     responds &&
       allow &&
@@ -91,18 +95,24 @@ function actions(viewer: Viewer, decision: Decision, call: Call, refresh: () => 
   ];
 }
 
-function releaseButton(decisionId: string, after: () => void): HTMLElement {
+function releaseButton(decisionId: string, after: () => void): Content {
   const content = h(
     "p",
     {},
     "Its idempotency key is freed. If the call did run, a retry runs it a second time.",
   );
-  async function act(): Promise<string> {
-    await send("POST", `/v1/decisions/${decisionId}/release`);
-    return "The call was released.";
-  }
+  const path = `/v1/decisions/${decisionId}`;
   return button("Release…", () =>
-    confirmThen({ title: "Release this call?", content, verb: "Release", tone: "danger", act, after }),
+    confirmThen({
+      title: "Release this call?",
+      content,
+      verb: "Release",
+      tone: "danger",
+      act: () => send("POST", `${path}/release`),
+      isDone: async () => (await get<Decision>(path)).release !== undefined,
+      done: "The call was released.",
+      after,
+    }),
   );
 }
 
@@ -135,7 +145,7 @@ function outcomeCard(decision: Decision): Content {
   return card("Outcome", [summary, result]);
 }
 
-function recordFacts(decision: Decision): HTMLElement {
+function recordFacts(decision: Decision): Content {
   const { revision, grant, caller, api, micros, approval, previous, retryAt, redemption, release } = decision;
   const answer = approval?.answer;
   const byWhom = (followUp: Decision["release"]): Content =>

@@ -1,41 +1,42 @@
-import { type Content, h, literal } from "../dom.js";
+import type { VNode } from "preact";
+import { type Content, group, h, literal, use } from "../dom.js";
 import { field, form, input, pageLinks, select } from "../parts/controls.js";
 import { empty, heading } from "../parts/layout.js";
 import { KIND_CHOICES } from "../parts/marks.js";
 import { href, type Visit } from "../visit.js";
-import { decisionList, decisionTable } from "./decision-list.js";
+import { DecisionList } from "./decision-list.js";
 
 type Filters = Record<string, string>;
 
-const RARER = ["agent", "session", "tenant", "server", "until", "argument", "unfinished"];
+const RARER = ["agent", "session", "tenant", "server", "until", "argument", "unfinished", "wouldDeny"];
 
-export function decisionsPage({ query, signal }: Visit): Content {
+export function DecisionsPage({ query }: Visit): VNode {
   const { cursor, ...filters } = query;
   const isFiltered = Object.keys(filters).length > 0;
-  const rows = decisionTable(
-    "decisions",
-    isFiltered
-      ? empty(
-          "No decisions match",
-          "Names match whole, in their own case. Remove a filter, or look further back.",
-        )
-      : empty("No decisions yet", "They appear here as soon as a guarded server is called."),
-  );
-  const paging = (next: string | undefined): Content => pageLinks("decisions", filters, cursor, next);
-  // A search by argument reads payloads, which is too much work to repeat.
-  const follows = !cursor && !filters.until && !filters.argument;
-  return [
+  return group(
     heading("Decisions", "Every call that was proposed, newest first."),
     filterForm(filters),
     isFiltered && chips(filters),
-    decisionList(signal, { search: query, rows, paging, follows }),
-  ];
+    use(DecisionList, {
+      name: "decisions",
+      search: query,
+      whenEmpty: isFiltered
+        ? empty(
+            "No decisions match",
+            "Names match whole, in their own case. Remove a filter, or look further back.",
+          )
+        : empty("No decisions yet", "They appear here as soon as a guarded server is called."),
+      paging: (next) => pageLinks("decisions", filters, cursor, next),
+      // A search by argument reads payloads, which is too much work to repeat.
+      follows: !cursor && !filters.until && !filters.argument,
+    }),
+  );
 }
 
-function filterForm(filters: Filters): HTMLElement {
-  const text = (label: string, name: string, placeholder = ""): HTMLElement =>
+function filterForm(filters: Filters): Content {
+  const text = (label: string, name: string, placeholder = ""): Content =>
     field(label, input(name, filters[name], { id: `filter-${name}`, placeholder }));
-  const choice = (label: string, name: string, options: Filters): HTMLElement =>
+  const choice = (label: string, name: string, options: Filters): Content =>
     field(label, select(name, { "": "Any", ...options }, filters[name]));
   return form(
     "filters",
@@ -48,7 +49,7 @@ function filterForm(filters: Filters): HTMLElement {
       text("Subject", "subject"),
       text("Tool", "tool"),
       text("Reason", "reason"),
-      text("Since", "since", "24h, or a date"),
+      text("Since", "since", "24h, or a time"),
       h("button.primary", { id: "filter-apply" }, "Filter"),
     ),
     h(
@@ -64,6 +65,7 @@ function filterForm(filters: Filters): HTMLElement {
         text("Server", "server"),
         text("Argument", "argument", "/path=/srv/a.txt"),
         text("Until", "until"),
+        choice("Observed", "wouldDeny", { true: "Would be denied" }),
         choice("Outcome", "unfinished", { true: "Unknown" }),
       ),
     ),
@@ -71,8 +73,8 @@ function filterForm(filters: Filters): HTMLElement {
 }
 
 /** Shows the filters with hidden characters marked, which a text box can't do. */
-function chips(filters: Filters): HTMLElement {
-  const chip = ([name, value]: [string, string]): HTMLElement => {
+function chips(filters: Filters): Content {
+  const chip = ([name, value]: [string, string]): Content => {
     const without = href("decisions", { ...filters, [name]: undefined });
     return h(
       "a.chip",

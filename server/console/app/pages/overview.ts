@@ -1,11 +1,11 @@
+import type { VNode } from "preact";
 import { get, type Query } from "../api.js";
-import { type Content, h, literal } from "../dom.js";
+import { type Content, group, h, literal, use } from "../dom.js";
 import { count, percent, span } from "../format.js";
-import { type Counts, legend, ranking, timeChart } from "../parts/charts.js";
+import { type Counts, legend, ranking, TimeChart } from "../parts/charts.js";
 import { switcher } from "../parts/controls.js";
-import { slot } from "../parts/keyed.js";
 import { card, empty, figure, heading } from "../parts/layout.js";
-import { live } from "../parts/live.js";
+import { loaded, useLive } from "../parts/live.js";
 import { toolName } from "../parts/marks.js";
 import type { Overview } from "../shapes.js";
 import { href, isSearchable, type Visit } from "../visit.js";
@@ -13,22 +13,24 @@ import { href, isSearchable, type Visit } from "../visit.js";
 const WINDOWS = { "1h": "1 hour", "24h": "24 hours", "7d": "7 days", "30d": "30 days" };
 const KINDS: Record<string, string> = { read: "Reads", write: "Writes", destructive: "Destructive" };
 
-export function overviewPage({ query: { window = "24h" }, signal }: Visit): Content {
-  const panels = [totals, history, kinds, deniedTools, deniedReasons].map((draw) => slot(draw));
-  const [top, chart, ...rankings] = panels.map(({ element }) => element);
-  const source = {
-    load: () => get<Overview>("/v1/overview", { window }),
-    show: (overview: Overview) => panels.forEach(({ show }) => show(overview)),
-    everyMs: 15_000,
-  };
-  return [
+export function OverviewPage({ query: { window = "24h" } }: Visit): VNode {
+  const live = useLive(() => get<Overview>("/v1/overview", { window }), 15_000);
+  return group(
     heading(
       "Overview",
       "What agents asked for, and what they were told.",
       switcher("overview", "window", WINDOWS, window),
     ),
-    live(signal, source, top, chart, h("div.columns.three", {}, rankings)).element,
-  ];
+    loaded(live, (overview) => [
+      totals(overview),
+      history(overview),
+      h("div.columns.three", {}, kinds(overview), deniedTools(overview), deniedReasons(overview)),
+    ]),
+  );
+}
+
+function about(isEstimate: boolean): string {
+  return isEstimate ? "≈" : "";
 }
 
 function sum(rows: Counts[], name: keyof Counts): number {
@@ -38,7 +40,7 @@ function sum(rows: Counts[], name: keyof Counts): number {
 function totals({ buckets, estimated, revision }: Overview): Content {
   const [allowed, denied] = [sum(buckets, "allowed"), sum(buckets, "denied")];
   const all = allowed + denied;
-  const shown = (number: number, isEstimate: boolean): string => `${isEstimate ? "≈" : ""}${count(number)}`;
+  const shown = (number: number, isEstimate: boolean): string => about(isEstimate) + count(number);
   return h(
     "div.figures",
     {},
@@ -59,7 +61,7 @@ function history({ buckets, stepMs, estimated }: Overview): Content {
     (estimated.allowed || estimated.denied) &&
     ` Busy columns are estimated from a sample of their time${estimated.denied ? "" : "; denies are exact"}.`;
   const caption = h("footer.faint", {}, `Each column is ${span(stepMs)}, in UTC.`, caveat);
-  return card(title, [timeChart(buckets, stepMs), caption], legend());
+  return card(title, [use(TimeChart, { buckets, stepMs }), caption], legend());
 }
 
 function search({ buckets }: Overview, filters: Query): string | undefined {
@@ -68,11 +70,12 @@ function search({ buckets }: Overview, filters: Query): string | undefined {
 }
 
 function kinds(overview: Overview): Content {
+  const { allowed, denied } = overview.estimated;
   const rows = overview.kinds.map(({ kind, ...counts }) => ({
     ...counts,
     label: kind ? KINDS[kind] : "Not in a manifest",
     link: kind ? search(overview, { kind }) : undefined,
-    note: counts.denied > 0 ? `${count(counts.denied)} denied of ` : undefined,
+    note: `${counts.denied > 0 ? `${about(denied)}${count(counts.denied)} denied of ` : ""}${about(allowed || denied)}`,
   }));
   return card("Reads against writes", ranking(rows));
 }
@@ -101,6 +104,7 @@ function topDenied<Entry extends { count: number }>(
       allowed: 0,
       denied,
       label: labelOf(entry),
+      note: about(overview.estimated.denied),
       link: search(overview, { allow: "false", ...filters }),
     };
   });

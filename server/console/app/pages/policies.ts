@@ -1,46 +1,41 @@
-import { get, send } from "../api.js";
-import { type Content, h, literal } from "../dom.js";
+import type { VNode } from "preact";
+import { get, send, withQuery } from "../api.js";
+import { type Content, group, h, literal, use } from "../dom.js";
 import { plural } from "../format.js";
-import { confirmThen } from "../parts/confirm.js";
+import { confirmThen, type Question } from "../parts/confirm.js";
 import { button } from "../parts/controls.js";
-import { slot, type View } from "../parts/keyed.js";
 import { callout, card, empty, figure, heading } from "../parts/layout.js";
-import { live } from "../parts/live.js";
+import { loaded, useLive } from "../parts/live.js";
 import { mark, time } from "../parts/marks.js";
 import { table } from "../parts/table.js";
-import type { Activation, Bundle, Rollout } from "../shapes.js";
+import type { Activation, Rollout } from "../shapes.js";
 import type { Visit } from "../visit.js";
-import { shadowPanel } from "./shadow.js";
+import { ShadowPanel } from "./shadow.js";
 
 const CHANGE_LABELS = { push: "Pushed", activate: "Activated", rollback: "Rolled back to" };
 
-export function policiesPage(visit: Visit): Content {
-  const { viewer, signal } = visit;
-  const shadow = shadowPanel(visit, changed);
-  if (!viewer.rights.includes("publish"))
-    return [heading("Policies", "How the shadow bundle compares with the active one."), shadow.element];
+const loadRollout = (): Promise<Rollout> => get("/v1/bundles");
 
-  const summary = slot((rollout: Rollout) => summaryOf(rollout, changed));
-  const bundles = bundleTable(changed);
-  const history = historyTable();
-  function show(rollout: Rollout): void {
-    summary.show(rollout);
-    bundles.show(rollout.bundles);
-    history.show(rollout.activations);
-  }
-  function changed(): void {
-    shadow.refresh();
-    page.refresh();
-  }
-  const page = live(
-    signal,
-    { load: () => get<Rollout>("/v1/bundles"), show, everyMs: 5000 },
-    summary.element,
-    card("Bundles", bundles.element),
-    shadow.element,
-    card("History", history.element),
+export function PoliciesPage(visit: Visit): VNode {
+  return visit.viewer.rights.includes("publish")
+    ? use(RolloutPage, visit)
+    : group(
+        heading("Policies", "How the shadow bundle compares with the active one."),
+        use(ShadowPanel, visit),
+      );
+}
+
+function RolloutPage(visit: Visit): VNode {
+  const live = useLive(loadRollout, 5000);
+  return group(
+    heading("Policies", "Signed bundles, and which one decides. Times are UTC."),
+    loaded(live, (rollout) => [
+      summaryOf(rollout, live.refresh),
+      card("Bundles", bundleTable(rollout, live.refresh)),
+      use(ShadowPanel, { ...visit, key: `${rollout.active} ${rollout.shadow}`, changed: live.refresh }),
+      card("History", historyTable(rollout)),
+    ]),
   );
-  return [heading("Policies", "Signed bundles, and which one decides. Times are UTC."), page.element];
 }
 
 function summaryOf(
@@ -68,8 +63,8 @@ function summaryOf(
   ];
 }
 
-function bundleTable(after: () => void): View<readonly Bundle[]> {
-  return table<Bundle>({
+function bundleTable({ bundles, activations }: Rollout, after: () => void): Content {
+  return table(bundles, {
     name: "bundles",
     keyOf: ({ revision }) => revision,
     columns: {
@@ -84,16 +79,16 @@ function bundleTable(after: () => void): View<readonly Bundle[]> {
         h("span", { title: digest }, literal(digest.replace("sha256:", "").slice(0, 12))),
       Key: ({ keyId }) => h("span", { title: keyId }, literal(keyId.slice(0, 12))),
       Action: ({ revision, active, pruned }) =>
-        !active && !pruned && button("Activate…", () => askToActivate(revision, after)),
+        !active && !pruned && button("Activate…", () => askToActivate(revision, activations[0], after)),
     },
     whenEmpty: empty("No bundle has been pushed", ["Push one with ", literal("octroi bundle push"), "."]),
   });
 }
 
-function historyTable(): View<readonly Activation[]> {
-  return table<Activation>({
+function historyTable({ activations }: Rollout): Content {
+  return table(activations, {
     name: "history",
-    keyOf: ({ at, revision }) => `${at} ${revision}`,
+    keyOf: ({ id }) => String(id),
     columns: {
       Time: ({ at }) => time(at),
       Change: ({ act, revision }) => [`${CHANGE_LABELS[act]} `, literal(revision)],
@@ -103,35 +98,37 @@ function historyTable(): View<readonly Activation[]> {
   });
 }
 
-async function roll(path: string): Promise<string> {
-  const { revision } = await send<{ revision: string }>("POST", path);
-  return `${revision} is active.`;
+/** The service refuses the change if the latest activation is no longer the one that was on the screen. */
+function rollTo(
+  revision: string,
+  path: string,
+  seen: Activation | undefined,
+): Pick<Question, "act" | "isDone" | "done"> {
+  return {
+    act: () => send("POST", withQuery(path, { expect: String(seen?.id ?? 0) })),
+    isDone: async () => (await loadRollout()).active === revision,
+    done: `${revision} is active.`,
+  };
 }
 
-function askToActivate(revision: string, after: () => void): void {
+function askToActivate(revision: string, seen: Activation | undefined, after: () => void): void {
   confirmThen({
     title: "Activate this revision?",
     content: h("p", {}, literal(revision), " will decide every call, on every replica, from now on."),
     verb: "Activate",
     tone: "primary",
-    act: () => roll(`/v1/bundles/${encodeURIComponent(revision)}/activate`),
+    ...rollTo(revision, `/v1/bundles/${encodeURIComponent(revision)}/activate`, seen),
     after,
   });
 }
 
-function askToRollBack({ revision, behind, at }: Activation, after: () => void): void {
+function askToRollBack(seen: Activation, after: () => void): void {
   confirmThen({
     title: "Roll back?",
-    content: h("p", {}, literal(behind), " will replace ", literal(revision), " on every replica."),
+    content: h("p", {}, literal(seen.behind), " will replace ", literal(seen.revision), " on every replica."),
     verb: "Roll back",
     tone: "danger",
-    async act() {
-      // If two people roll back at once, the policy must go back only one revision.
-      const { activations } = await get<Rollout>("/v1/bundles");
-      if (activations[0]?.at !== at)
-        throw new Error("someone has changed the policy since: cancel, and look again");
-      return roll("/v1/bundles/rollback");
-    },
+    ...rollTo(seen.behind!, "/v1/bundles/rollback", seen),
     after,
   });
 }

@@ -1,27 +1,44 @@
-import { type Content, literal } from "../dom.js";
+import type { VNode } from "preact";
+import { group, literal, use } from "../dom.js";
 import { button, pageLinks } from "../parts/controls.js";
 import { empty, heading } from "../parts/layout.js";
+import type { Decision } from "../shapes.js";
 import type { Visit } from "../visit.js";
 import { askToBlock } from "./block-dialog.js";
-import { decisionList, decisionTable } from "./decision-list.js";
+import { DecisionList } from "./decision-list.js";
 
-export function sessionPage({ viewer, query, signal }: Visit): Content {
-  const { session, tenant, cursor } = query;
+export function SessionPage({ viewer, query }: Visit): VNode {
+  const { session, tenant = viewer.tenant, cursor } = query;
   if (!session)
-    return heading("Session", "Open a decision that has a session, then choose Session timeline.");
-  const rows = decisionTable(
-    "timeline",
-    empty("Nothing in this session", "The record has no call with this session that you may see."),
-  );
-  const paging = (next: string | undefined): Content =>
-    pageLinks("session", { session, tenant }, cursor, next, ["From the start", "Later"]);
+    return group(heading("Session", "Open a decision that has a session, then choose Session timeline."));
   const block = button("Block session…", () => askToBlock(viewer, { known: { session }, tenant }));
-  return [
+  // Two tenants can use one session id, and a search can't ask for calls that have no tenant.
+  const isOwn = (decision: Decision): boolean => tenant !== undefined || decision.tenant === undefined;
+  return group(
     heading(
       ["Session ", literal(session)],
-      "Its calls in the order they were made.",
+      [
+        "Its calls ",
+        tenant ? ["in ", literal(tenant)] : "that have no tenant",
+        ", each page in the order they arrived.",
+      ],
       viewer.rights.includes("respond") && block,
     ),
-    decisionList(signal, { search: { session, tenant, cursor, order: "asc" }, rows, paging, follows: true }),
-  ];
+    use(DecisionList, {
+      name: "timeline",
+      search: { session, tenant, cursor, order: "asc", limit: "200" },
+      arrange: (decisions) => decisions.filter(isOwn).sort(byArrival),
+      whenEmpty: empty(
+        "Nothing in this session",
+        "The record has no call with this session that you may see.",
+      ),
+      paging: (next) => pageLinks("session", { session, tenant }, cursor, next, ["From the start", "Later"]),
+      follows: true,
+    }),
+  );
+}
+
+/** The record is in the order of the answers, and a call that came first may be answered last. */
+function byArrival(a: Decision, b: Decision): number {
+  return Date.parse(a.time) - Date.parse(b.time) || (a.arrivalMicros ?? 0) - (b.arrivalMicros ?? 0);
 }

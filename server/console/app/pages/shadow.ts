@@ -1,74 +1,111 @@
-import { get, send } from "../api.js";
-import { type Content, h, literal } from "../dom.js";
-import { count } from "../format.js";
+import type { VNode } from "preact";
+import { get, send, withQuery } from "../api.js";
+import { type Content, group, h, literal, separated, use } from "../dom.js";
+import { count, plural, span } from "../format.js";
 import { confirmThen } from "../parts/confirm.js";
 import { button, pageLinks } from "../parts/controls.js";
-import { slot } from "../parts/keyed.js";
-import { card, empty, figure } from "../parts/layout.js";
-import { type Live, live } from "../parts/live.js";
-import { time, toolName, verdict } from "../parts/marks.js";
-import { lines, table } from "../parts/table.js";
-import type { Disagreement, ShadowReport } from "../shapes.js";
+import { callout, card, empty, figure } from "../parts/layout.js";
+import { loaded, useLive } from "../parts/live.js";
+import { effectMark, time, toolName } from "../parts/marks.js";
+import { table } from "../parts/table.js";
+import type { Decision, Disagreement, ShadowReport, Viewer } from "../shapes.js";
 import type { Visit } from "../visit.js";
 import { timeLink } from "./decision-list.js";
 
-export function shadowPanel({ viewer, query: { cursor }, signal }: Visit, changed: () => void): Live {
-  const answer = ({ allow, reason }: Disagreement["shadow"]): Content =>
-    lines([verdict(allow), " ", literal(reason)]);
-  const rows = table<Disagreement>({
+const CHANGES = { newlyAllowed: "More open", newlyDenied: "Stricter", changedTerms: "Other terms" };
+const PREVIEW_LENGTH = 200;
+
+export function ShadowPanel({ viewer, query: { cursor }, changed }: Visit & { changed?: () => void }): VNode {
+  const live = useLive(() => get<ShadowReport>("/v1/shadow", { limit: "10", cursor }), 5000);
+  function after(): void {
+    live.refresh();
+    changed?.();
+  }
+  function draw(report: ShadowReport): Content {
+    const { revision, active, missingOn, counts, next } = report;
+    if (revision === null) {
+      const advice = ["Try a bundle on live calls with ", literal("octroi bundle push --shadow"), "."];
+      return card("Shadow disagreements", empty("No shadow is running", advice));
+    }
+    const gap = `The shadow is not loaded on ${plural(missingOn ?? 0, "replica")}.`;
+    return card(
+      "Shadow disagreements",
+      [
+        Boolean(missingOn) &&
+          callout("warning", gap, "Calls there are not compared. Their logs have the cause."),
+        counts && totalsOf(counts),
+        disagreementTable(viewer, report, whyNone(report, cursor)),
+        pageLinks("policies", {}, cursor, next),
+      ],
+      [
+        h("span", {}, literal(revision), h("span.faint", {}, " against "), literal(active)),
+        viewer.rights.includes("publish") && button("Stop…", () => askToStop(revision, after)),
+      ],
+    );
+  }
+  return group(loaded(live, draw));
+}
+
+function whyNone({ missingOn, counts }: ShadowReport, cursor: string | undefined): Content {
+  if (cursor) return empty("Nothing on this page", "Go to the newest disagreements with the link below.");
+  if (missingOn || counts?.shed)
+    return empty("Not every call was compared", "Those that were got the same answer.");
+  if (counts?.agreed === 0) return empty("No calls compared yet", "Each call from now on is.");
+  return empty("No disagreements", "So far the shadow would have answered as the active bundle did.");
+}
+
+function disagreementTable(viewer: Viewer, { disagreements }: ShadowReport, whenEmpty: Content): Content {
+  const reads = viewer.rights.includes("read");
+  return table(disagreements, {
     name: "disagreements",
     keyOf: ({ decisionId }) => decisionId,
     columns: {
-      Time: (row) => (viewer.rights.includes("read") ? timeLink(row) : time(row.time)),
-      Tool: ({ server, tool }) => lines(toolName(server, tool)),
-      Subject: ({ subject }) => lines(literal(subject)),
-      Active: ({ active }) => answer(active),
-      Shadow: ({ shadow }) => answer(shadow),
+      Time: (row) => [
+        reads ? timeLink(row) : time(row.time),
+        h("div", {}, h("strong", {}, CHANGES[row.change])),
+      ],
+      Call: ({ server, tool, decisionId }) => [
+        toolName(server, tool),
+        h("div.faint", {}, reads ? use(Arguments, { decisionId }) : "An auditor can see its arguments."),
+      ],
+      Subject: ({ subject, roles = [] }) => [
+        literal(subject),
+        h("div.faint", {}, separated(roles.map(literal))),
+      ],
+      Active: ({ active }) => answerOf(active),
+      Shadow: ({ shadow }) => answerOf(shadow),
     },
-    whenEmpty: empty("No disagreements", "So far the shadow would have answered as the active bundle did."),
+    whenEmpty,
   });
-  const controls = slot((revision: string | null) => [
-    revision && literal(revision),
-    revision && viewer.rights.includes("publish") && button("Stop…", () => askToStop(revision, changed)),
-  ]);
-  const totals = slot(({ counts }: Pick<ShadowReport, "counts">) => counts && totalsOf(counts));
-  const pager = slot(({ next }: Pick<ShadowReport, "next">) => pageLinks("policies", {}, cursor, next));
-  const report = h("div", {}, totals.element, rows.element, pager.element);
-  const none = empty("No shadow is running", [
-    "Try a bundle on live calls with ",
-    literal("octroi bundle push --shadow"),
-    ".",
-  ]);
-
-  function show({ revision, counts, disagreements, next }: ShadowReport): void {
-    report.hidden = revision === null;
-    none.hidden = !report.hidden;
-    controls.show(revision);
-    totals.show({ counts });
-    rows.show(disagreements);
-    pager.show({ next });
-  }
-  const load = (): Promise<ShadowReport> => get("/v1/shadow", { limit: "10", cursor });
-  return live(
-    signal,
-    { load, show, everyMs: 5000 },
-    card("Shadow disagreements", [report, none], controls.element),
-  );
 }
 
-function totalsOf({
-  agreed,
-  newlyAllowed,
-  newlyDenied,
-  shed,
-}: NonNullable<ShadowReport["counts"]>): HTMLElement {
+function Arguments({ decisionId }: { decisionId: string }): VNode {
+  const { data } = useLive(() => get<Decision>(`/v1/decisions/${decisionId}`));
+  const json = data?.arguments && JSON.stringify(data.arguments);
+  return group(json && literal(json.length > PREVIEW_LENGTH ? `${json.slice(0, PREVIEW_LENGTH)}…` : json));
+}
+
+function answerOf({ effect, reason, terms = {} }: Disagreement["shadow"]): Content {
+  const { approval, budget, max_sensitivity: ceiling = "internal" } = terms;
+  const details = [
+    effect !== "approval" && literal(reason),
+    approval &&
+      `${[approval.roles, ...(approval.and_roles ?? [])].map((roles) => roles.join(" or ")).join(", and ")}, within ${span(approval.expires)}`,
+    budget &&
+      `${"calls" in budget ? plural(budget.calls, "call") : `${count(budget.max)} of ${budget.sum}`} in ${span(budget.per)}`,
+    ceiling !== "internal" && `sees up to ${ceiling}`,
+  ];
+  return [effectMark(effect), details.map((detail) => detail && h("div.faint", {}, detail))];
+}
+
+function totalsOf(counts: NonNullable<ShadowReport["counts"]>): Content {
   return h(
     "div.figures",
     {},
-    figure("Agreed", count(agreed)),
-    figure("Newly allowed", count(newlyAllowed)),
-    figure("Newly denied", count(newlyDenied)),
-    figure("Skipped under load", count(shed)),
+    figure("Agreed", count(counts.agreed), counts.shed > 0 && `${count(counts.shed)} skipped under load`),
+    figure("Newly allowed", count(counts.newlyAllowed)),
+    figure("Newly denied", count(counts.newlyDenied)),
+    figure("On other terms", count(counts.changedTerms)),
   );
 }
 
@@ -83,10 +120,9 @@ function askToStop(revision: string, after: () => void): void {
     ),
     verb: "Stop",
     tone: "primary",
-    async act() {
-      await send("DELETE", "/v1/shadow");
-      return "The shadow was stopped.";
-    },
+    act: () => send("DELETE", withQuery("/v1/shadow", { expect: revision })),
+    isDone: async () => (await get<ShadowReport>("/v1/shadow", { limit: "1" })).revision !== revision,
+    done: `${revision} is no longer the shadow.`,
     after,
   });
 }

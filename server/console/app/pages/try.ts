@@ -1,120 +1,101 @@
-import { send, sentence } from "../api.js";
-import { type Content, fill, h, literal, separated } from "../dom.js";
+import type { VNode } from "preact";
+import { useRef, useState } from "preact/hooks";
+import { get, send, sentence } from "../api.js";
+import { type Content, group, h, literal, separated, use } from "../dom.js";
 import { count, plural, span } from "../format.js";
-import { field, form, input, select } from "../parts/controls.js";
-import { foldedJson } from "../parts/json.js";
+import { button, form, type Values, valuesOf } from "../parts/controls.js";
+import { foldedJson, jsonView } from "../parts/json.js";
 import { callout, card, empty, facts, heading } from "../parts/layout.js";
+import { loaded, useLive } from "../parts/live.js";
 import { mark, reasonList } from "../parts/marks.js";
-import { readableJson } from "../reveal.js";
-import type { Call, Trial, Viewer } from "../shapes.js";
+import { targetsCard } from "../parts/targets.js";
+import type { Decision, Retrial, Trial } from "../shapes.js";
 import { href, type Visit } from "../visit.js";
+import { callFields, requestOf, valuesFor } from "./try-form.js";
 
-const METHODS = { "tools/call": "Tool", "resources/read": "Resource", "prompts/get": "Prompt" };
-const SENSITIVITIES = {
-  "": "Not stated",
-  public: "Public",
-  internal: "Internal",
-  confidential: "Confidential",
-  critical: "Critical",
-};
 const ANSWERS = {
   allow: ["good", "Would allow"],
   deny: ["bad", "Would deny"],
   need_approval: ["waiting", "Would wait for approval"],
 } as const;
 
-/** Passed in memory, since arguments don't belong in an address. */
-let handedOver: Call | undefined;
+/** Each viewer's form, kept in memory for when they come back, since arguments don't belong in an address. */
+const drafts = new Map<string, Values>();
 
-export function tryAgain(call: Call): void {
-  handedOver = call;
-  location.hash = href("try");
-}
-
-export function tryPage({ viewer }: Visit): Content {
-  const earlier = handedOver;
-  handedOver = undefined;
-  const result = h("div.stack", { "aria-live": "polite" });
-  fill(
-    result,
-    card("Answer", empty("Nothing tried yet", "The active policy's answer and its reasons appear here.")),
-  );
-  let latest = 0;
-
-  async function attempt(values: Record<string, string>): Promise<void> {
-    const turn = ++latest;
-    fill(result, h("div.loading", {}, "Asking…"));
-    let answer: Content;
-    try {
-      answer = describe(await send<Trial>("POST", "/v1/try", requestOf(values, earlier)));
-    } catch (error) {
-      answer = callout("error", "This call could not be tried.", sentence(error));
-    }
-    if (turn === latest) fill(result, answer);
-  }
-
-  const proposal = form("stack", (values) => void attempt(values), callFields(viewer, earlier));
-  return [
+export function TryPage(visit: Visit): VNode {
+  return group(
     heading(
       "Try a call",
       "Ask the active policy. Nothing runs, is recorded or is spent, and no ticket is issued.",
     ),
-    h("div.columns.two", {}, card("Call", proposal), result),
-  ];
+    use(visit.id ? RecordedCall : NewCall, visit),
+  );
 }
 
-function callFields(viewer: Viewer, earlier: Call | undefined): Content {
-  const { subject, action, resource, environment } = earlier ?? {};
-  const bindable = (name: "tenant" | "server", value: string | undefined): HTMLElement =>
-    input(name, viewer[name] ?? value, { readonly: viewer[name] !== undefined });
-  const args = h("textarea", { name: "arguments", rows: "8", spellcheck: "false" });
-  args.value = readableJson(action?.arguments ?? {});
-  return [
-    h(
-      "div.fields",
-      {},
-      field("Subject", input("subject", subject?.id, { required: true })),
-      field("Roles", input("roles", subject?.roles?.join(", "), { placeholder: "analyst, oncall" })),
-      field("Tenant", bindable("tenant", subject?.tenant)),
-      field("Agent", input("agent", subject?.agent)),
-      field("Server", bindable("server", environment?.server)),
-      field("Name", input("name", action?.name, { required: true, placeholder: "read_text_file" })),
-      field("Type", select("method", METHODS, action?.method)),
-      field("Sensitivity", select("sensitivity", SENSITIVITIES, resource?.sensitivity)),
-      field("Working folder", input("cwd", environment?.cwd)),
-      field("Home folder", input("home", environment?.home)),
-    ),
-    field("Arguments, as JSON", args),
-    h("div.actions", {}, h("button.primary", {}, "Try")),
-  ];
-}
+function NewCall({ viewer }: Visit): VNode {
+  const [first] = useState(drafts.get(viewer.id) ?? {});
+  const [answer, setAnswer] = useState(
+    noAnswer("Nothing tried yet", "The active policy's answer and its reasons appear here."),
+  );
+  /** Counts edits and attempts, so that an answer is shown only beside the form that it is for. */
+  const turn = useRef(0);
 
-/** Fields that the form lacks are copied from the `earlier` call. The service reads "" as left out. */
-function requestOf(values: Record<string, string>, earlier: Call | undefined): string {
-  const { subject: id, roles = "", tenant, agent, server, name, method, sensitivity, cwd, home } = values;
-  const context = JSON.stringify({
-    subject: {
-      ...earlier?.subject,
-      id,
-      roles: roles
-        .split(/\s*,\s*/)
-        .map((role) => role.trim())
-        .filter(Boolean),
-      tenant,
-      agent,
-    },
-    resource: sensitivity || earlier?.resource ? { ...earlier?.resource, sensitivity } : undefined,
-    environment: { ...earlier?.environment, server, cwd, home },
-  });
-  // The arguments go as typed, so that the browser rounds no number on the way.
-  const args = values.arguments!.trim() || "{}";
-  try {
-    JSON.parse(args);
-  } catch (cause) {
-    throw new Error(`the arguments are not JSON: ${(cause as Error).message}`, { cause });
+  function onInput(event: Event): void {
+    drafts.set(viewer.id, valuesOf(event));
+    if (turn.current++ > 0) setAnswer(noAnswer("Not tried yet", "Press Try for the answer to this call."));
   }
-  const action = `{"arguments":${args},${JSON.stringify({ name, method }).slice(1)}`;
-  return `{"action":${action},${context.slice(1)}`;
+  async function attempt(values: Values): Promise<void> {
+    const mine = ++turn.current;
+    setAnswer(h("div.loading", {}, "Asking…"));
+    const content = await tried(values).catch((error: unknown) =>
+      callout("error", "This call could not be tried.", sentence(error)),
+    );
+    if (mine === turn.current) setAnswer(content);
+  }
+
+  const proposal = h(
+    "div",
+    { onInput },
+    form("stack", (values) => void attempt(values), callFields(viewer, first)),
+  );
+  return h("div.columns.two", {}, card("Call", proposal), h("div.stack", { "aria-live": "polite" }, answer));
+}
+
+function noAnswer(title: string, advice: string): Content {
+  return card("Answer", empty(title, advice));
+}
+
+async function tried(values: Values): Promise<Content> {
+  const trial = await send<Trial>("POST", "/v1/try", requestOf(values));
+  if (!values.server && trial.reasons[0]!.code === "unknown_tool")
+    throw new Error("fill in Server: the active bundle lists each tool under its server");
+  return describe(trial);
+}
+
+/** The service tries the request that it has on record, so that no part of it is lost in a form. */
+function RecordedCall({ viewer, id }: Visit): VNode {
+  const path = `/v1/decisions/${encodeURIComponent(id)}`;
+  const recorded = useLive(() => get<Decision>(path));
+  const trial = useLive(() => send<Retrial>("POST", `${path}/try`));
+  function drawRequest(decision: Decision): Content {
+    const edit = button("Edit as a new call", () => {
+      drafts.set(viewer.id, valuesFor(decision));
+      location.hash = href("try");
+    });
+    const note =
+      "A new call is not bound or verified as this one was, and holds digests or masks in place of any secrets.";
+    const content = [jsonView({ ...decision.request, ...decision.identity }), h("footer.faint", {}, note)];
+    return card("Call, as recorded", content, edit);
+  }
+  return h(
+    "div.columns.two",
+    {},
+    loaded(recorded, drawRequest),
+    loaded(trial, (answer) => [
+      answer.caveats.map((text) => callout("warning", "Not reproduced:", text)),
+      describe(answer),
+    ]),
+  );
 }
 
 function describe({
@@ -144,9 +125,9 @@ function describe({
     ],
     "Masked fields": Boolean(maskedFields?.length) && separated(maskedFields!.map(literal)),
   });
-  const caveat = "A real call can still be refused as a repeat, or because its budget is spent.";
   return [
-    card(mark(state, label), [reasonList(reasons), terms, would !== "deny" && h("footer.faint", {}, caveat)]),
+    card(mark(state, label), [reasonList(reasons), terms]),
+    targetsCard(input),
     input && foldedJson("Input, as the policy saw it", input),
   ];
 }

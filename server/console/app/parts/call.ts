@@ -9,7 +9,11 @@ import { kindTag } from "./marks.js";
 const MAX_ROLES = 20;
 
 /** The call's subject, server and tool. With `linked`, each name links to its decisions. */
-export function callFacts({ subject, action, resource, environment }: Call, linked: boolean): HTMLElement {
+export function callFacts(
+  { subject, action, resource, environment }: Call,
+  linked: boolean,
+  more: Record<string, Content> = {},
+): Content {
   const name = (facet: Facet, value: string | undefined): Content => {
     if (!linked || !isSearchable(value)) return value && literal(value);
     return h("a", { href: href("decisions", { [facet]: value }) }, literal(value));
@@ -28,6 +32,8 @@ export function callFacts({ subject, action, resource, environment }: Call, link
     Kind: action.kind && kindTag(action.kind),
     Capability: action.capability && literal(action.capability),
     Sensitivity: resource?.sensitivity,
+    "Working folder": environment?.cwd && literal(environment.cwd),
+    ...more,
   });
 }
 

@@ -1,40 +1,44 @@
+import type { VNode } from "preact";
+import { useState } from "preact/hooks";
 import { type Content, h } from "../dom.js";
 import { count, moment } from "../format.js";
+import type { Overview } from "../shapes.js";
 import { href } from "../visit.js";
 
-export interface Counts {
-  allowed: number;
-  denied: number;
-}
-
-export interface Bucket extends Counts {
-  time: string;
-}
+type Bucket = Overview["buckets"][number];
+export type Counts = Omit<Bucket, "time">;
 
 const GRID_LINES = 4;
 const LABELS = 6;
 const compact = new Intl.NumberFormat("en-US", { notation: "compact", maximumSignificantDigits: 3 });
 
-export function legend(): HTMLElement {
+export function legend(): Content {
   return h("div.legend", {}, h("i.allowed"), "Allowed", h("i.denied"), "Denied");
 }
 
 /** Stacked columns, each a link to its decisions. They are one stop for Tab, and the arrow keys move along them. */
-export function timeChart(buckets: Bucket[], stepMs: number): HTMLElement {
+export function TimeChart({ buckets, stepMs }: Pick<Overview, "buckets" | "stepMs">): VNode {
   const gridStep = roundUp(Math.max(...buckets.map(({ allowed, denied }) => allowed + denied)) / GRID_LINES);
   const top = gridStep * GRID_LINES;
-  const columns = buckets.map((bucket) => column(bucket, stepMs, top));
-  columns.at(-1)!.tabIndex = 0;
-  const plot = h("div.plot", { role: "group", "aria-label": "Decisions over time" }, columns);
-  plot.addEventListener("keydown", (event) => {
-    const at = columns.indexOf(event.target as HTMLAnchorElement);
-    const next =
-      columns[{ ArrowLeft: at - 1, ArrowRight: at + 1, Home: 0, End: columns.length - 1 }[event.key] ?? -1];
-    if (!next) return;
+  const last = buckets.length - 1;
+  const [current, setCurrent] = useState(last);
+  function onKeyDown(event: KeyboardEvent): void {
+    const columns = [...(event.currentTarget as Element).children] as HTMLElement[];
+    const at = columns.indexOf(event.target as HTMLElement);
+    const next = { ArrowLeft: at - 1, ArrowRight: at + 1, Home: 0, End: last }[event.key] ?? -1;
+    if (!columns[next]) return;
     event.preventDefault();
-    for (const each of columns) each.tabIndex = each === next ? 0 : -1;
-    next.focus();
-  });
+    setCurrent(next);
+    columns[next].focus();
+  }
+  const plot = h(
+    "div.plot",
+    { role: "group", "aria-label": "Decisions over time", onKeyDown },
+    buckets.map((bucket, index) => {
+      const until = buckets[index + 1]?.time ?? new Date(Date.parse(bucket.time) + stepMs).toISOString();
+      return column(bucket, until, top, index === Math.min(current, last));
+    }),
+  );
   const levels = Array.from({ length: GRID_LINES + 1 }, (_, n) => compact.format(top - n * gridStep));
   return h(
     "div.chart",
@@ -56,13 +60,16 @@ function roundUp(value: number): number {
   return steps.find((step) => step >= value && Number.isInteger(step))!;
 }
 
-function column({ time, allowed, denied }: Bucket, stepMs: number, top: number): HTMLAnchorElement {
-  const until = new Date(Date.parse(time) + stepMs).toISOString();
+function column({ time, allowed, denied }: Bucket, until: string, top: number, isCurrent: boolean): Content {
   const period = `${moment(time).slice(0, 16)} to ${until.slice(11, 16)}`;
   const tally = `${count(allowed)} allowed, ${count(denied)} denied`;
   return h(
     "a.column",
-    { href: href("decisions", { since: time, until }), tabindex: "-1", "aria-label": `${period}: ${tally}` },
+    {
+      href: href("decisions", { since: time, until }),
+      tabIndex: isCurrent ? 0 : -1,
+      "aria-label": `${period}: ${tally}`,
+    },
     segments({ allowed, denied }, top),
     h("span.readout", {}, h("span.faint", {}, period), h("strong", {}, tally)),
   );
@@ -79,12 +86,10 @@ function ticks(buckets: Bucket[], stepMs: number): Content {
 }
 
 function segments(counts: Counts, whole: number): Content {
-  return (["denied", "allowed"] as const).map((name) => {
-    if (counts[name] === 0) return undefined;
-    const segment = h(`i.${name}`);
-    segment.style.flexBasis = `${(100 * counts[name]) / whole}%`;
-    return segment;
-  });
+  return (["denied", "allowed"] as const).map(
+    (name) =>
+      counts[name] > 0 && h(`i.${name}`, { style: { flexBasis: `${(100 * counts[name]) / whole}%` } }),
+  );
 }
 
 export interface Ranked extends Counts {
@@ -94,7 +99,7 @@ export interface Ranked extends Counts {
 }
 
 /** Horizontal bars on one scale. */
-export function ranking(rows: Ranked[]): HTMLElement {
+export function ranking(rows: Ranked[]): Content {
   const longest = Math.max(...rows.map(({ allowed, denied }) => allowed + denied));
   const items = rows.map((row) =>
     h(

@@ -1,6 +1,9 @@
-import { sentence } from "../api.js";
-import { type Content, fill, focusHeading, h } from "../dom.js";
-import { button, form, type Tone } from "./controls.js";
+// Asking before a change, and saying truthfully what came of it.
+import type { VNode } from "preact";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { NoAnswer, sentence } from "../api.js";
+import { type Content, focusHeading, group, h, use } from "../dom.js";
+import { form, type Tone, type Values } from "./controls.js";
 import { callout } from "./layout.js";
 
 const NOTICE_MS = 6000;
@@ -11,52 +14,103 @@ export interface Question {
   content: Content;
   verb: string;
   tone: Tone;
-  /** Resolves to a sentence that says what was done. If it rejects, the dialog stays and says why. */
-  act: (values: Record<string, string>) => Promise<string>;
-  after?: () => void;
+  /** Sending it twice must do no more than sending it once. If it rejects, the dialog stays and says why. */
+  act: (values: Values) => Promise<unknown>;
+  /** Looks whether the change is in effect, when its answer was lost. */
+  isDone: (values: Values) => Promise<boolean>;
+  /** A sentence that says what was done. */
+  done: string;
+  /** Called after each attempt, whatever came of it, with whether it is done. */
+  after?: (done: boolean) => void;
 }
 
-/** Asks before a change. A required field has the focus, or else Cancel, so a stray Enter changes nothing. */
-export function confirmThen({ title, content, verb, tone, act, after }: Question): void {
-  const fault = h("div.slot");
-  let busy = false;
+let ask: (question: Question) => void;
+let announce: (text: string) => void;
 
-  async function submit(values: Record<string, string>): Promise<void> {
+export function confirmThen(question: Question): void {
+  ask(question);
+}
+
+/** Where the page's one dialog appears. */
+export function Dialogs(): VNode {
+  const [question, setQuestion] = useState<Question | undefined>(undefined);
+  ask = setQuestion;
+  return group(question && use(Dialog, { question, onClose: () => setQuestion(undefined) }));
+}
+
+export function Notices(): VNode {
+  const [notices, setNotices] = useState<string[]>([]);
+  announce = (text) => {
+    setNotices((old) => [...old, text]);
+    setTimeout(() => setNotices((old) => old.slice(1)), NOTICE_MS);
+  };
+  return group(notices.map((text) => h("p", {}, text)));
+}
+
+/** Resolves to nothing if the change was made, and otherwise to what is known. */
+async function attempt(
+  { act, isDone }: Question,
+  values: Values,
+): Promise<[title: string, text: string] | undefined> {
+  try {
+    return void (await act(values));
+  } catch (error) {
+    if (!(error instanceof NoAnswer)) return ["That did not succeed.", sentence(error)];
+    const done = await isDone(values).catch(() => undefined);
+    if (done) return undefined;
+    const title =
+      done === false ? "That has not taken effect so far." : "It is not known whether that took effect.";
+    return [title, `${sentence(error)} It is safe to try again.`];
+  }
+}
+
+function Dialog({ question, onClose }: { question: Question; onClose: () => void }): VNode {
+  const { title, content, verb, tone, done, after } = question;
+  const dialog = useRef<HTMLDialogElement>(null);
+  const [busy, setBusy] = useState(false);
+  const [fault, setFault] = useState<[string, string] | undefined>(undefined);
+
+  // A required field has the focus, or else Cancel, so a stray Enter changes nothing.
+  useLayoutEffect(() => {
+    dialog.current!.showModal();
+    dialog.current!.querySelector<HTMLElement>("[required], .cancel")!.focus();
+  }, []);
+
+  async function submit(values: Values): Promise<void> {
     if (busy) return;
-    busy = true;
-    try {
-      announce(await act(values));
-      dialog.close();
+    setBusy(true);
+    setFault(undefined);
+    const failure = await attempt(question, values);
+    if (failure && dialog.current?.open) {
+      setBusy(false);
+      setFault(failure);
+    } else {
+      announce(failure?.join(" ") ?? done);
+      dialog.current?.close();
       focusHeading();
-      after?.();
-    } catch (error) {
-      const refusal = callout("error", "That did not succeed.", sentence(error));
-      if (dialog.open) fill(fault, refusal);
-      else announce(`That did not succeed. ${sentence(error)}`);
     }
-    busy = false;
+    after?.(!failure);
   }
 
-  const cancel = button("Cancel", () => dialog.close());
-  const dialog = h(
+  // A change that is on its way can't be called back, so nothing offers to.
+  const disabled = { "aria-disabled": String(busy) };
+  const cancel = (): unknown => busy || dialog.current!.close();
+  return h(
     "dialog",
-    { "aria-label": title, close: () => dialog.remove() },
+    { ref: dialog, "aria-label": title, closedby: busy ? "none" : "closerequest", onClose },
     form(
       "stack",
       (values) => void submit(values),
       h("h2", {}, title),
       content,
-      fault,
-      h("div.actions", {}, cancel, h(`button.${tone}`, {}, verb)),
+      fault && callout("error", ...fault),
+      h(
+        "div.actions",
+        {},
+        busy && h("span.faint", { role: "status" }, "Working…"),
+        h("button.plain.cancel", { type: "button", onClick: cancel, ...disabled }, "Cancel"),
+        h(`button.${tone}`, disabled, verb),
+      ),
     ),
   );
-  document.querySelector("main")!.append(dialog);
-  dialog.showModal();
-  (dialog.querySelector<HTMLElement>("[required]") ?? cancel).focus();
-}
-
-function announce(text: string): void {
-  const notice = h("p", {}, text);
-  document.getElementById("notices")!.append(notice);
-  setTimeout(() => notice.remove(), NOTICE_MS);
 }

@@ -4,54 +4,61 @@ import { href } from "../visit.js";
 
 export type Tone = "plain" | "primary" | "danger";
 
-export function button(label: Content, click: () => void, tone: Tone = "plain"): HTMLButtonElement {
-  return h(`button.${tone}`, { type: "button", click }, label);
+type Props = Record<string, unknown>;
+
+export function button(label: Content, onClick: () => void, tone: Tone = "plain"): Content {
+  return h(`button.${tone}`, { type: "button", onClick }, label);
 }
 
-export function field(label: string, control: HTMLElement, hint?: string): HTMLElement {
+export function field(label: string, control: Content, hint?: string): Content {
   return h("label.field", {}, h("span", {}, label), control, hint && h("small.faint", {}, hint));
 }
 
-export function input(
-  name: string,
-  value = "",
-  more: Record<string, string | boolean> = {},
-): HTMLInputElement {
+/** Controls keep their own values, so that a redraw never changes what a person is typing. */
+export function input(name: string, defaultValue = "", more: Props = {}): Content {
   return h("input", {
     name,
-    value,
+    defaultValue,
     autocomplete: "off",
     autocapitalize: "off",
-    spellcheck: "false",
+    spellcheck: false,
     ...more,
   });
 }
 
 /** `options` are labels by value. A `chosen` value that is not among them, as from a link, is added. */
-export function select(name: string, options: Record<string, string>, chosen = ""): HTMLSelectElement {
+export function select(
+  name: string,
+  options: Record<string, string>,
+  chosen = "",
+  more: Props = {},
+): Content {
   const all = chosen === "" || Object.hasOwn(options, chosen) ? options : { ...options, [chosen]: chosen };
   return h(
     "select",
-    { name },
-    Object.entries(all).map(([value, label]) => h("option", { value, selected: value === chosen }, label)),
+    { name, ...more },
+    Object.entries(all).map(([value, label]) =>
+      h("option", { value, defaultSelected: value === chosen }, label),
+    ),
   );
 }
 
-export function form(
-  className: string,
-  submit: (values: Record<string, string>) => void,
-  ...content: Content[]
-): HTMLFormElement {
-  const element = h(`form.${className}`, {}, content);
-  element.addEventListener("submit", (event) => {
+export type Values = Record<string, string>;
+
+export function valuesOf({ target }: Event): Values {
+  return Object.fromEntries(new FormData((target as Element).closest("form")!)) as Values;
+}
+
+export function form(className: string, submit: (values: Values) => void, ...content: Content[]): Content {
+  function onSubmit(event: Event): void {
     event.preventDefault();
-    submit(Object.fromEntries(new FormData(element)) as Record<string, string>);
-  });
-  return element;
+    submit(valuesOf(event));
+  }
+  return h(`form.${className}`, { onSubmit }, ...content);
 }
 
 /** Links to the same page, of which one is current. `choices` are labels by the value of the parameter `name`. */
-export function switcher(page: string, name: string, choices: Query, current: string): HTMLElement {
+export function switcher(page: string, name: string, choices: Query, current: string): Content {
   const links = Object.entries(choices).map(([value, label]) => {
     const state = String(value === current);
     return h(

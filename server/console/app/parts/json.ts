@@ -1,6 +1,8 @@
 // Any JSON value, a portion at a time. Each string has its own box, so none can pass for another field.
+import { createElement, type VNode } from "preact";
+import { useState } from "preact/hooks";
 import { LongNumber } from "../api.js";
-import { type Content, h } from "../dom.js";
+import { type Content, h, use } from "../dom.js";
 import { count } from "../format.js";
 import { GLANCE, type Portion, readableJson, reveal } from "../reveal.js";
 import { button } from "./controls.js";
@@ -11,27 +13,42 @@ interface Allowance {
   elements: number;
   members: number;
   text: Portion;
+  /** Set once something has been left out. */
+  cut: boolean;
 }
 
-const FIRST: Allowance = { elements: 600, members: 40, text: GLANCE };
-const FURTHER: Allowance = { elements: 4000, members: 500, text: { characters: 50_000, marks: 1500 } };
+/** Draws from a position on, and says where the next portion begins. */
+type Draw = (from: number, allowance: Allowance) => { nodes: Content; end: number };
 
-export function jsonView(value: unknown): HTMLElement {
+const FIRST: Allowance = { elements: 600, members: 40, text: GLANCE, cut: false };
+const FURTHER: Allowance = {
+  elements: 4000,
+  members: 500,
+  text: { characters: 50_000, marks: 1500 },
+  cut: false,
+};
+
+export function jsonView(value: unknown): Content {
   return h("div.json", {}, drawValue(value, { ...FIRST }));
 }
 
-export function downloadButton(name: string, value: unknown): HTMLElement {
+/** Whether `jsonView` leaves a part of the value out at first. */
+export function isDrawnInPart(value: unknown): boolean {
+  const allowance = { ...FIRST };
+  drawValue(value, allowance);
+  return allowance.cut;
+}
+
+export function downloadButton(name: string, value: unknown): Content {
   return button("Download JSON", () => {
     const url = URL.createObjectURL(new Blob([readableJson(value)], { type: "application/json" }));
-    h("a", { href: url, download: `${name}.json` }).click();
+    Object.assign(document.createElement("a"), { href: url, download: `${name}.json` }).click();
     URL.revokeObjectURL(url);
   });
 }
 
-export function foldedJson(title: string, value: unknown): HTMLElement {
-  const details = folded(title, () => jsonView(value));
-  details.classList.add("card");
-  return details;
+export function foldedJson(title: string, value: unknown): Content {
+  return folded(title, () => jsonView(value), "details.card");
 }
 
 function drawValue(value: unknown, allowance: Allowance): Content {
@@ -41,47 +58,62 @@ function drawValue(value: unknown, allowance: Allowance): Content {
   const isList = Array.isArray(value);
   const names = Object.keys(value);
   if (names.length === 0) return h("span.scalar", {}, isList ? "[ ]" : "{ }");
-  const list = h("div.members");
-  return inPortions(list, names.length, isList ? "items" : "fields", allowance, (from, left) => {
-    let end = from;
-    for (; end < Math.min(names.length, from + left.members) && left.elements-- > 0; end++) {
-      const name = names[end]!;
+  return inPortions("div.members", names.length, isList ? "items" : "fields", allowance, (from, left) => {
+    const nodes: Content[] = [];
+    for (const name of names.slice(from, from + left.members)) {
+      if (left.elements-- <= 0) break;
       const member = (value as Record<string, unknown>)[name];
-      list.append(h("div.member", {}, drawText("name", name, left), drawValue(member, left)));
+      nodes.push(h("div.member", {}, drawText("name", name, left), drawValue(member, left)));
     }
-    return end;
+    return { nodes, end: from + nodes.length };
   });
 }
 
-function drawText(className: string, text: string, allowance: Allowance): HTMLElement {
-  const box = h(`span.${className}`);
-  return inPortions(box, text.length, "characters", allowance, (from, left) => {
+function drawText(className: string, text: string, allowance: Allowance): Content {
+  return inPortions(`span.${className}`, text.length, "characters", allowance, (from, left) => {
     const { nodes, end } = reveal(text, { from, portion: left.text, exact: true, lines: true });
     left.elements -= nodes.length + (end - from) / 100;
-    box.append(...nodes);
-    return end;
+    // They are revealed already, and may be longer than `h` allows.
+    return { nodes: createElement("span", null, ...nodes) as VNode, end };
   });
 }
 
-/** `draw` appends a portion to `box`, and returns where the next begins. A button asks for each after the first. */
 function inPortions(
-  box: HTMLElement,
+  selector: string,
   length: number,
   unit: string,
-  first: Allowance,
-  draw: (from: number, allowance: Allowance) => number,
-): HTMLElement {
-  function advance(from: number, allowance: Allowance): HTMLElement {
-    const end = draw(from, allowance);
-    if (end === length) return box;
-    const more = button(`Show more (${count(length - end)} ${unit} left)`, () => {
-      more.remove();
-      box.tabIndex = -1;
-      advance(end, { ...FURTHER }).focus({ preventScroll: true });
-    });
-    more.classList.add("more");
-    return box.appendChild(more);
+  allowance: Allowance,
+  draw: Draw,
+): Content {
+  const first = draw(0, allowance);
+  if (first.end === length) return h(selector, {}, first.nodes);
+  allowance.cut = true;
+  return use(Portions, { selector, length, unit, first, draw });
+}
+
+interface PortionsProps {
+  selector: string;
+  length: number;
+  unit: string;
+  first: ReturnType<Draw>;
+  draw: Draw;
+}
+
+/** A button asks for each portion after the first. */
+function Portions({ selector, length, unit, first, draw }: PortionsProps): VNode {
+  const [further, setFurther] = useState<ReturnType<Draw>[]>([]);
+  const { end } = further.at(-1) ?? first;
+  function onClick({ currentTarget }: Event): void {
+    const next = draw(end, { ...FURTHER });
+    if (next.end === length) (currentTarget as Element).parentElement!.focus({ preventScroll: true });
+    setFurther([...further, next]);
   }
-  advance(0, first);
-  return box;
+  const label = `Show more (${count(length - end)} ${unit} left)`;
+  return h(
+    selector,
+    { tabIndex: -1 },
+    first.nodes,
+    further.map(({ nodes }) => nodes),
+    end < length && h("button.plain.more", { type: "button", onClick }, label),
+  );
 }

@@ -1,20 +1,22 @@
-import { type Content, h } from "../dom.js";
+import type { VNode } from "preact";
+import { useState } from "preact/hooks";
+import { type Content, h, use } from "../dom.js";
 
-export function heading(title: Content, summary: Content, ...actions: Content[]): HTMLElement {
+export function heading(title: Content, summary: Content, ...actions: Content[]): Content {
   return h(
     "header.heading",
     {},
-    h("div", {}, h("h1", { tabindex: "-1" }, title), h("p.faint", {}, summary)),
+    h("div", {}, h("h1", { tabIndex: -1 }, title), h("p.faint", {}, summary)),
     h("div.actions", {}, actions),
   );
 }
 
-export function card(title: Content, content: Content, aside?: Content): HTMLElement {
+export function card(title: Content, content: Content, aside?: Content): Content {
   return h("section.card", {}, h("header", {}, h("h2", {}, title), h("div.actions", {}, aside)), content);
 }
 
 /** A fact with no content is left out. */
-export function facts(entries: Record<string, Content>): HTMLElement {
+export function facts(entries: Record<string, Content>): Content {
   const given = Object.entries(entries).filter(([, content]) => content);
   return h(
     "dl.facts",
@@ -23,27 +25,38 @@ export function facts(entries: Record<string, Content>): HTMLElement {
   );
 }
 
-export function figure(label: string, value: Content, note?: Content): HTMLElement {
+export function figure(label: string, value: Content, note?: Content): Content {
   return h("div.figure", {}, h("span.faint", {}, label), h("strong", {}, value), h("span.faint", {}, note));
 }
 
-export function empty(title: string, advice: Content): HTMLElement {
+export function empty(title: string, advice: Content): Content {
   return h("div.empty", {}, h("strong", {}, title), h("p.faint", {}, advice));
 }
 
-export function callout(
-  tone: "error" | "warning",
-  title: string,
-  text: Content,
-  action?: Content,
-): HTMLElement {
+export function callout(tone: "error" | "warning", title: string, text: Content, action?: Content): Content {
   const role = tone === "error" ? "alert" : undefined;
   return h(`div.callout.${tone}`, { role }, h("p", {}, h("strong", {}, title), " ", text), action);
 }
 
 /** Its content is drawn when it is first opened. */
-export function folded(summary: Content, draw: () => Content): HTMLElement {
-  const details = h("details", {}, h("summary", {}, summary));
-  details.addEventListener("toggle", () => details.append(h("div", {}, draw())), { once: true });
-  return details;
+export function folded(summary: Content, draw: () => Content, selector = "details"): Content {
+  return use(Folded, { summary, draw, selector });
+}
+
+function Folded({
+  summary,
+  draw,
+  selector,
+}: {
+  summary: Content;
+  draw: () => Content;
+  selector: string;
+}): VNode {
+  const [opened, setOpened] = useState(false);
+  return h(
+    selector,
+    { onToggle: () => setOpened(true) },
+    h("summary", {}, summary),
+    opened && h("div", {}, draw()),
+  );
 }

@@ -1,62 +1,67 @@
-// A part of a page that loads, may fail, and keeps itself up to date.
+// Data that loads, may fail, and keeps itself up to date.
+import { useEffect, useRef, useState } from "preact/hooks";
 import { sentence } from "../api.js";
-import { type Content, fill, focusHeading, h } from "../dom.js";
+import { type Content, focusHeading, h } from "../dom.js";
 import { button } from "./controls.js";
 import { callout } from "./layout.js";
 
-export interface Source<Data> {
-  load: () => Promise<Data>;
-  show: (data: Data) => void;
-  /** The pause between loads. Without it, the part loads once. */
-  everyMs?: number;
-}
-
-export interface Live {
-  element: HTMLElement;
+export interface Live<Data> {
+  data?: Data;
+  /** Why the latest load failed. `data` is then the last that was loaded. */
+  failure?: string;
   refresh: () => void;
 }
 
-export function live<Data>(signal: AbortSignal, source: Source<Data>, ...content: Content[]): Live {
-  const status = h("div.slot", {}, h("div.loading", { role: "status" }, "Loading…"));
-  const body = h("div.stack", { hidden: true }, content);
-  let timer: number | undefined;
-  let latest = 0;
-  let failure: string | undefined;
+/** Loads again every `everyMs`, for as long as `mayChange` says so of the data. */
+export function useLive<Data>(
+  load: () => Promise<Data>,
+  everyMs?: number,
+  mayChange: (data: Data) => boolean = () => true,
+): Live<Data> {
+  const [state, setState] = useState<{ data?: Data; json?: string; failure?: string }>({});
+  const [round, setRound] = useState(0);
+  const latest = useRef(load);
+  latest.current = load;
 
-  async function refresh(): Promise<void> {
-    clearTimeout(timer);
-    const attempt = ++latest;
-    try {
-      const data = await source.load();
-      if (attempt !== latest || signal.aborted) return;
-      source.show(data);
-      body.hidden = false;
-      failure = undefined;
-      fill(status);
-    } catch (error) {
-      if (attempt !== latest || signal.aborted) return;
-      report(sentence(error));
+  useEffect(() => {
+    let [timer, stopped] = [0, false];
+    async function run(): Promise<void> {
+      let again = true;
+      try {
+        const data = await latest.current();
+        if (stopped) return;
+        const json = JSON.stringify(data);
+        setState((old) => (old.json === json && !old.failure ? old : { data, json }));
+        again = mayChange(data);
+      } catch (error) {
+        if (stopped) return;
+        setState((old) => ({ ...old, failure: sentence(error) }));
+      }
+      if (again && everyMs !== undefined) timer = window.setTimeout(whenVisible, everyMs);
     }
-    schedule();
-  }
+    function whenVisible(): void {
+      if (stopped) return;
+      if (document.hidden) document.addEventListener("visibilitychange", whenVisible, { once: true });
+      else void run();
+    }
+    void run();
+    return () => {
+      stopped = true;
+      clearTimeout(timer);
+    };
+  }, [round]);
 
-  function schedule(): void {
-    if (source.everyMs === undefined) return;
-    timer = window.setTimeout(() => (document.hidden ? schedule() : void refresh()), source.everyMs);
-  }
+  return { data: state.data, failure: state.failure, refresh: () => setRound((n) => n + 1) };
+}
 
-  function report(cause: string): void {
-    if (cause === failure) return;
-    failure = cause;
-    const retry = button("Try again", () => {
-      focusHeading();
-      void refresh();
-    });
-    const title = body.hidden ? "This could not be loaded." : "What you see may be out of date.";
-    fill(status, callout("error", title, cause, retry));
-  }
-
-  signal.addEventListener("abort", () => clearTimeout(timer));
-  void refresh();
-  return { element: h("div.stack", {}, status, body), refresh: () => void refresh() };
+export function loaded<Data>({ data, failure, refresh }: Live<Data>, draw: (data: Data) => Content): Content {
+  const retry = button("Try again", () => {
+    focusHeading();
+    refresh();
+  });
+  const title = data === undefined ? "This could not be loaded." : "What you see may be out of date.";
+  const status = failure
+    ? callout("error", title, failure, retry)
+    : data === undefined && h("div.loading", { role: "status" }, "Loading…");
+  return h("div.stack", {}, status, data !== undefined && h("div.stack", { key: "data" }, draw(data)));
 }

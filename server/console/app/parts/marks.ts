@@ -5,19 +5,31 @@ import type { Decision, Reason } from "../shapes.js";
 
 export type State = "good" | "bad" | "waiting" | "neutral";
 
-export function mark(state: State, label: string): HTMLElement {
+export function mark(state: State, label: string): Content {
   return h(`span.mark.${state}`, {}, label);
 }
 
-export function verdict(allow: boolean): HTMLElement {
-  return allow ? mark("good", "Allow") : mark("bad", "Deny");
+const EFFECTS = {
+  allow: ["good", "Allow"],
+  deny: ["bad", "Deny"],
+  approval: ["waiting", "Approval"],
+} as const;
+
+export function effectMark(effect: keyof typeof EFFECTS): Content {
+  const [state, label] = EFFECTS[effect];
+  return mark(state, label);
+}
+
+/** An observed call ran, but would not have once its server is enforced. */
+export function answerMark({ allow, reasons }: Decision): Content {
+  return reasons[0]?.code === "observed" ? mark("waiting", "Observed") : effectMark(allow ? "allow" : "deny");
 }
 
 export function kindTag(kind: string | undefined): Content {
   return kind ? h("span.tag", { "data-kind": kind }, kind) : literal(undefined);
 }
 
-export function time(iso: string): HTMLElement {
+export function time(iso: string): Content {
   return h("time", { datetime: iso, title: iso }, moment(iso));
 }
 
@@ -25,7 +37,7 @@ export function toolName(server: string | null | undefined, tool: string | null 
   return [server != null && h("span.faint", {}, literal(server), " / "), literal(tool)];
 }
 
-export function reasonList(reasons: Reason[]): HTMLElement {
+export function reasonList(reasons: Reason[]): Content {
   const items = reasons.map(({ code, message }) => h("li", {}, literal(code), h("span", {}, message)));
   return h("ol.reasons", {}, items);
 }
@@ -33,9 +45,10 @@ export function reasonList(reasons: Reason[]): HTMLElement {
 const OUTCOMES: Record<string, string> = { ok: "Ran", error: "Failed", not_run: "Not run" };
 
 export function outcomeMark({ allow, outcome, canary }: Decision): Content {
-  if (canary) return mark("bad", "Canary");
-  if (outcome) return h(outcome.status === "error" ? "strong" : "span", {}, OUTCOMES[outcome.status]);
-  return h("span.faint", {}, allow ? "Unknown" : "–");
+  const status = outcome
+    ? h(outcome.status === "error" ? "strong" : "span", {}, OUTCOMES[outcome.status])
+    : h("span.faint", {}, allow ? "Unknown" : "–");
+  return [h("div", {}, status), canary && mark("bad", "Canary")];
 }
 
 export const KIND_CHOICES = { read: "Read", write: "Write", destructive: "Destructive" };

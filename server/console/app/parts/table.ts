@@ -1,5 +1,4 @@
 import { type Content, h } from "../dom.js";
-import { keyed, type View } from "./keyed.js";
 
 export interface Table<Row> {
   /** Its name for a screen reader, and its class. */
@@ -7,30 +6,27 @@ export interface Table<Row> {
   keyOf: (row: Row) => string;
   /** Cells by heading. */
   columns: Record<string, (row: Row) => Content>;
-  whenEmpty: HTMLElement;
+  whenEmpty: Content;
 }
 
 /** A click anywhere in a row follows its link of the class `opens`, if it has one. */
-export function table<Row>({ name, keyOf, columns, whenEmpty }: Table<Row>): View<readonly Row[]> {
-  const body = keyed(h("tbody", { click: openRow }), keyOf, (row: Row) => {
-    const cells = Object.entries(columns).map(([label, cell]) => h("td", { "data-label": label }, cell(row)));
-    return h("tr", {}, cells);
-  });
-  const headings = Object.keys(columns).map((label) => h("th", { scope: "col" }, label));
+export function table<Row>(rows: readonly Row[], { name, keyOf, columns, whenEmpty }: Table<Row>): Content {
+  const cells = Object.entries(columns);
+  const headings = cells.map(([label]) => h("th", { scope: "col" }, label));
+  const body = rows.map((row) =>
+    h(
+      "tr",
+      { key: keyOf(row) },
+      cells.map(([label, cell]) => h("td", { "data-label": label }, cell(row))),
+    ),
+  );
   const grid = h(
     `table.${name}`,
     { "aria-label": name },
     h("thead", {}, h("tr", {}, headings)),
-    body.element,
+    h("tbody", { onClick: openRow }, body),
   );
-  return {
-    element: h("div.rows", {}, grid, whenEmpty),
-    show(rows) {
-      body.show(rows);
-      whenEmpty.hidden = body.element.hasChildNodes();
-      grid.hidden = !whenEmpty.hidden;
-    },
-  };
+  return h("div.rows", {}, rows.length > 0 ? grid : whenEmpty);
 }
 
 function openRow({ target }: Event): void {

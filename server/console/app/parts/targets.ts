@@ -1,0 +1,66 @@
+// What the service read out of a call's arguments: files, hosts, tables, recipients and programs.
+import { type Content, h, literal, separated } from "../dom.js";
+import { plural } from "../format.js";
+import type { Decision } from "../shapes.js";
+import { card } from "./layout.js";
+import { mark } from "./marks.js";
+import { table } from "./table.js";
+
+type Target = Partial<
+  Record<
+    | "type"
+    | "from"
+    | "path"
+    | "glob"
+    | "access"
+    | "url"
+    | "host"
+    | "address"
+    | "program"
+    | "tenant"
+    | "word"
+    | "fault"
+    | "sensitivity",
+    string
+  >
+> & {
+  args?: string[];
+  tables?: string[];
+  recursive?: boolean;
+  unreadable?: boolean;
+};
+
+const SHOWN = 50;
+
+export function targetsCard(input: Decision["input"]): Content {
+  // Through OPA's API, a caller writes the whole input.
+  const targets = (Array.isArray(input?.targets) ? input.targets : []) as Target[];
+  if (targets.length === 0) return undefined;
+  const rows = table([...targets.slice(0, SHOWN).entries()], {
+    name: "targets",
+    keyOf: ([index]) => String(index),
+    columns: {
+      Type: ([, { type, access }]) => [literal(type), access && ` ${access}`],
+      Target: ([, target]) => describe(target),
+      From: ([, { word, from }]) => literal(word ?? from),
+    },
+    whenEmpty: undefined,
+  });
+  const rest = targets.length - SHOWN;
+  return card("Targets", [
+    rows,
+    rest > 0 && h("footer.faint", {}, `And ${plural(rest, "more target")}, in the input.`),
+  ]);
+}
+
+function describe(target: Target): Content {
+  const { path, glob, url, host, address, tenant, program, args = [], tables, fault } = target;
+  const words = program === undefined ? undefined : [program, ...args];
+  const names = words ?? tables ?? [glob ?? path ?? url ?? host ?? address ?? tenant];
+  return [
+    separated(names.slice(0, SHOWN).map(literal), words ? " " : ", "),
+    target.recursive && h("span.faint", {}, " and all below it"),
+    target.sensitivity && [" ", h("span.tag", {}, target.sensitivity)],
+    fault && h("div", {}, mark("bad", target.unreadable ? "Unreadable" : "At fault"), " ", fault),
+  ];
+}
