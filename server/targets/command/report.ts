@@ -59,13 +59,16 @@ export function createReport(around: Surroundings): Report {
     const [program = "", ...args] = words;
     const mayRunOthers = more.fault !== undefined || runsItsArguments(program);
     const mentions = mayRunOthers && words.flatMap((word) => word.split(/[\s;&|()<>`"'=!]+/));
-    add({ type: "command", program, args, ...more, ...(mentions && { mentions }) });
+    add(Object.assign({ type: "command", program, args }, more, mentions ? { mentions } : {}));
   }
 
-  function addUse({ word, ...use }: Use): void {
-    if (!isNew(Object.values(use).join("\n"))) return;
-    const found = "url" in use ? [{ type: "url", ...urlFacts(use.url) }] : around.describeFile(use);
-    for (const facts of found) add({ ...facts, via: "command", word: shorten(word) });
+  function addUse(use: Use): void {
+    const isUrl = "url" in use;
+    const key = isUrl ? use.url : `${use.access} ${use.recursive} ${use.glob}\n${use.unresolved ?? use.path}`;
+    if (!isNew(key)) return;
+    const found: Facts[] = isUrl ? [{ type: "url", ...urlFacts(use.url) }] : around.describeFile(use);
+    // Not spread into a copy, which costs more here than the parse.
+    for (const facts of found) add(Object.assign(facts, { via: "command", word: shorten(use.word) }));
   }
 
   function placeAt(folder: string, word: string): Place {

@@ -196,9 +196,9 @@ function visitCommandsIn(node: SyntaxNode, folders: Folders, outer: Context): vo
   });
 }
 
-function deeper(context: Context, piped: boolean): Context {
-  if (context.depth >= MAX_DEPTH) throw new InvalidTarget("is nested too deeply");
-  return { ...context, piped, depth: context.depth + 1 };
+function deeper({ report, source, home, posix, depth }: Context, piped: boolean): Context {
+  if (depth >= MAX_DEPTH) throw new InvalidTarget("is nested too deeply");
+  return { report, source, home, posix, depth: depth + 1, piped };
 }
 
 function textOf({ pos, end }: SyntaxNode, { source }: Context): string {
