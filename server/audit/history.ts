@@ -2,14 +2,18 @@ import type { Queryable } from "../store/database.js";
 import { DAY_MS } from "../time/duration.js";
 import { createBatcher } from "../concurrency/batcher.js";
 import { firstIdAt, isId, timeOfId } from "./id.js";
-import { COLUMNS_WITHOUT_PAYLOAD, type DecisionBody, STORED_COLUMNS, type StoredRow } from "./stored.js";
+import type { RecentDecisions } from "./recent.js";
+import {
+  COLUMNS_WITHOUT_PAYLOAD,
+  type Decided,
+  type DecisionBody,
+  STORED_COLUMNS,
+  type StoredRow,
+} from "./stored.js";
 
 const MAX_FOUND_AT_ONCE = 64;
 
-export interface Decided {
-  decision: StoredRow;
-  body: DecisionBody;
-}
+export type { Decided };
 
 /** A decision and the rows that follow from it. */
 export interface History extends Decided {
@@ -88,14 +92,15 @@ export async function findHistory(
 export type FindDecided = (id: string) => Promise<Decided | undefined>;
 
 /** Reads decisions' own rows, with one query for all that are asked for at about the same time. */
-export function decidedFinder(db: Queryable): FindDecided {
+export function decidedFinder(db: Queryable, recent: RecentDecisions): FindDecided {
   const sql = `SELECT ${COLUMNS_WITHOUT_PAYLOAD} FROM octroi.records r WHERE r.id = ANY ($1::uuid[])`;
   const groups = createBatcher((ids: string[]) => db.query<StoredRow>(sql, [ids]), {
     items: MAX_FOUND_AT_ONCE,
   });
   return async (text) => {
     const id = text.toLowerCase();
-    return isId(id) ? historyOf((await groups.add(id)).filter((row) => row.id === id)) : undefined;
+    if (!isId(id)) return undefined;
+    return recent.take(id) ?? historyOf((await groups.add(id)).filter((row) => row.id === id));
   };
 }
 

@@ -71,6 +71,11 @@ export interface DecisionBody {
   canary?: true;
 }
 
+export interface Decided {
+  decision: StoredRow;
+  body: DecisionBody;
+}
+
 export interface DecisionPayload {
   /** The request as sent, without any `subjectToken`. */
   request?: Partial<Call> & { requestId?: string; idempotencyKey?: string };

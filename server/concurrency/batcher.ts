@@ -14,16 +14,19 @@ interface Batch<Item, Result> {
 
 /**
  * Runs `work`, one batch at a time, on all that arrived during its last run. No timer holds an item back.
+ * An idle batcher starts at the end of the tick, or as soon as `startAt` items wait.
  * A failure also fails the batches behind it, which would otherwise each wait out a time-out of their own.
  */
 export function createBatcher<Item, Result>(
   work: (items: Item[]) => Promise<Result>,
-  limits: { items: number; size?: number },
+  limits: { items: number; size?: number; startAt?: number },
 ): Batcher<Item, Result> {
   const waiting: Batch<Item, Result>[] = [];
   let working = false;
 
   async function drain(): Promise<void> {
+    if (working) return;
+    working = true;
     for (let batch; (batch = waiting.shift());) {
       try {
         batch.resolve(await work(batch.items));
@@ -41,8 +44,8 @@ export function createBatcher<Item, Result>(
         waiting.push((batch = newBatch()));
       batch.items.push(item);
       batch.size += size;
-      if (!working) setImmediate(() => void drain());
-      working = true;
+      if (batch.items.length === limits.startAt) void drain();
+      else if (!working && batch.items.length === 1) setImmediate(() => void drain());
       return batch.done;
     },
     waiting: () => waiting.reduce((count, batch) => count + batch.items.length, 0),

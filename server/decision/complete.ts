@@ -4,7 +4,7 @@ import { type OutcomeBody, storedFacets } from "../audit/stored.js";
 import { OctroiError } from "../errors.js";
 import { RawJson } from "../json/raw.js";
 import { sawCanary, type Screened } from "../screen/rules.js";
-import { finishClaim, refundClaim } from "../state/claims.js";
+import { finishClaims, refundClaim } from "../state/claims.js";
 import { keyOf } from "../state/keys.js";
 import { checkAllowed, executorOf, findAllowed, notYours, withDecision } from "./allowed.js";
 import type { Origin, Pipeline } from "./pipeline.js";
@@ -28,17 +28,14 @@ export async function complete(
   request: CompleteRequest,
   json: string | undefined,
 ): Promise<ScreenResponse> {
-  const { recorder, metrics } = pipeline;
+  const { metrics } = pipeline;
   const allowed = checkAllowed(origin.caller, await pipeline.findDecided(request.decisionId));
   const screened = json === undefined ? undefined : await screenResult(pipeline, origin, json, allowed);
   const attempt = request.requestId && keyOf(request.requestId, request.status, screened?.digest);
   const completion = { origin, request, allowed, screened, attempt };
 
-  // Most calls claim nothing and are completed by whoever asked, so their outcomes can share a commit.
-  const isPlain = !allowed.body.claimed && allowed.body.caller.id === origin.caller.id;
   const recorded =
-    (isPlain && (await recorder.appendOutcome(outcomeRow(pipeline, completion)))) ||
-    (await recordUnderLock(pipeline, completion));
+    (await recordInGroup(pipeline, completion)) || (await recordUnderLock(pipeline, completion));
 
   const { redactions = [], truncated = false } = screened ?? {};
   if (recorded) {
@@ -46,6 +43,15 @@ export async function complete(
     metrics.screened(redactions, truncated);
   }
   return { result: screened && new RawJson(screened.json), redactions, truncated };
+}
+
+/** Most calls are completed by whoever asked, and give nothing back, so their outcomes can share a commit. */
+async function recordInGroup(pipeline: Pipeline, completion: Completion): Promise<boolean> {
+  const { origin, request, allowed } = completion;
+  const { claimed, caller } = allowed.body;
+  if (caller.id !== origin.caller.id || (claimed && request.status === "not_run")) return false;
+  const row = outcomeRow(pipeline, completion);
+  return claimed ? pipeline.recorder.appendClaimedOutcome(row) : pipeline.recorder.appendOutcome(row);
 }
 
 /** Resolves to false if this same attempt is on record already. */
@@ -59,7 +65,7 @@ function recordUnderLock(pipeline: Pipeline, completion: Completion): Promise<bo
     if (history.body.claimed) {
       await (status === "not_run"
         ? refundClaim(tx, decisionId)
-        : finishClaim(tx, decisionId, pipeline.clock() + pipeline.limits.keyMs));
+        : finishClaims(tx, [decisionId], pipeline.clock() + pipeline.limits.keyMs));
     }
     tx.record(outcomeRow(pipeline, completion));
     return true;

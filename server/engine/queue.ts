@@ -6,6 +6,8 @@ import { startThread, type CompiledPolicy, type Thread } from "./thread.js";
 
 /** The most input that the worker holds at once. Messages are copied, so the rest waits here. */
 const WINDOW_CHARACTERS = 2 << 20;
+/** Once this many calls wait, the worker starts on them while the main thread reads the rest of the tick's. */
+const SEND_AT = 8;
 const LAST_ID = 2 ** 30;
 
 interface Call {
@@ -108,7 +110,8 @@ export function startQueue(policy: CompiledPolicy, limits: EngineLimits): Queue 
       new Promise((resolve) => {
         lastId = (lastId % LAST_ID) + 1;
         calls.push({ id: lastId, entrypoint, input, nowMs, callerId, resolve });
-        sendAtEndOfTick();
+        if (calls.length - sent.calls === SEND_AT) send();
+        else sendAtEndOfTick();
       }),
     close: () =>
       new Promise((resolve) => {

@@ -75,12 +75,12 @@ export async function closeAttempt(tx: Queryable, decision: string): Promise<voi
   await tx.query("UPDATE octroi.claims SET attempt = NULL WHERE decision = $1", [decision]);
 }
 
-/** The call ran. Its key now answers `duplicate`, until `keepKeyUntil`. */
-export async function finishClaim(tx: Queryable, decision: string, keepKeyUntil: number): Promise<void> {
+/** The calls ran. Their keys now answer `duplicate`, until `keepKeyUntil`. */
+export async function finishClaims(tx: Queryable, decisions: string[], keepKeyUntil: number): Promise<void> {
   await tx.query(
     `UPDATE octroi.claims SET finished = true, attempt = NULL, expires_at = coalesce(expires_at, greatest(dedupe_until, $2))
-     WHERE decision = $1`,
-    [decision, new Date(keepKeyUntil)],
+     WHERE decision = ANY ($1::uuid[])`,
+    [decisions, new Date(keepKeyUntil)],
   );
 }
 

@@ -29,6 +29,7 @@ const recorderOn = (on) =>
     key: auditKey("test"),
     clock: () => now,
     timeoutMs: 5000,
+    withOutcomes: (tx) => tx.query("SELECT 1 / 0"),
     onCommit() {},
     onFailure() {},
   });
@@ -109,6 +110,30 @@ test("a subject that waits for its lock holds up neither another subject nor a g
   await Promise.all(waiting);
 });
 
+test("calls that wait for one lock share a commit, but two tries of one request do not", async () => {
+  const transactionOf = async (tx) => (await tx.query("SELECT pg_current_xact_id()::text AS id"))[0].id;
+  const [a, b, again, other] = await Promise.all(
+    [
+      ["token", "a"],
+      ["token", "b"],
+      ["token", "a"],
+      ["other token", "c"],
+    ].map((who) => recorder.share("subject", transactionOf, ...who)),
+  );
+  expect(b).toBe(a);
+  expect(new Set([a, again, other]).size).toBe(3);
+});
+
+test("if one call of a shared commit fails, none is answered or recorded", async () => {
+  const first = row();
+  const results = await Promise.allSettled([
+    recorder.share("subject", async (tx) => tx.record(first), "token"),
+    recorder.share("subject", (tx) => tx.query("SELECT 1 / 0"), "token"),
+  ]);
+  expect(results.map(({ status }) => status)).toEqual(["rejected", "rejected"]);
+  expect(await chainOf(first)).toBeUndefined();
+});
+
 test.each(["append('', '{}')", "append_outcomes('{}', NULL, '{}', '', '{}')"])(
   "%s commits synchronously even where the database would not",
   async (call) => {
@@ -134,6 +159,12 @@ describe("outcomes that share a commit", () => {
     const rows = [redeemed, twice, twice, completed, screened].map((decision) => outcome(decision));
     expect(await Promise.all(rows.map(recorder.appendOutcome))).toEqual([false, true, false, false, true]);
     expect(await placesOf(rows)).toEqual([undefined, 1, undefined, undefined, 2]);
+  });
+
+  test("one whose claim can't be finished is not recorded", async () => {
+    const failing = outcome();
+    await expect(recorder.appendClaimedOutcome(failing)).rejects.toThrow("division by zero");
+    expect(await chainOf(failing)).toBeUndefined();
   });
 
   test("one whose lock is held is left out at once", async () => {

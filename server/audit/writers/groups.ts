@@ -1,5 +1,5 @@
 // Group commit: rows that arrive during one commit are written together in the next.
-import { lockNamed } from "../../store/database.js";
+import { lockNamed, type Queryable } from "../../store/database.js";
 import { createBatcher } from "../../concurrency/batcher.js";
 import { appendChained, type Chained, chainRows, type Head } from "../chain.js";
 import { followValues } from "../history.js";
@@ -8,6 +8,8 @@ import type { WriterOptions } from "./options.js";
 
 const MAX_GROUP_LENGTH = 4 << 20;
 const MAX_GROUP_ROWS = 1000;
+/** Enough rows to be worth a commit, which then overlaps the rest of the tick's work. */
+const START_AT_ROWS = 16;
 /** Each outcome takes a slot in PostgreSQL's shared lock table. */
 const MAX_GROUP_OUTCOMES = 64;
 
@@ -26,24 +28,31 @@ export function rowWriter(options: WriterOptions): GroupWriter<void> {
   const send = (chained: Chained) => appendChained(options.store.record, chained).then(() => true);
   const groups = createBatcher(async (rows: Row[]) => void (await extend(rows, send)), {
     items: MAX_GROUP_ROWS,
+    startAt: START_AT_ROWS,
     size: MAX_GROUP_LENGTH,
   });
   return { append: (row) => groups.add(row, lengthOf(row)), queued: () => groups.waiting() };
 }
 
-/** Takes an outcome only if its decision's lock is free, and the call was neither redeemed nor completed. */
-export function outcomeWriter(options: WriterOptions): GroupWriter<boolean> {
+/**
+ * Takes an outcome only if its decision's lock is free, and the call was neither redeemed nor completed. Calls that
+ * hold claims have a writer of their own, because a claim's row may be locked.
+ */
+export function outcomeWriter(options: WriterOptions, claimed: boolean): GroupWriter<boolean> {
   const extend = ownChain(options);
 
   async function writeUncontested(all: Row[]): Promise<Set<Row>> {
     const decisions = new Set<string>();
     let rows = all.filter((row) => !decisions.has(row.decision!) && decisions.add(row.decision!));
-    async function send({ lines, newDays }: Chained): Promise<boolean> {
+    async function send(chained: Chained): Promise<boolean> {
       const ids = rows.map((row) => row.decision!);
-      const contested = await options.store.record.query<{ id: string }>(
-        "SELECT id FROM octroi.append_outcomes($1::uuid[], $2, $3::text[]::bigint[], $4, $5::text[]::date[]) id",
-        [...followValues(ids), ids.map((id) => String(lockNamed(decisionLock(id)))), lines, newDays],
-      );
+      const contested = await (claimed
+        ? options.store.state.transaction(async (tx) => {
+            const found = await appendOutcomes(tx, ids, chained);
+            if (found.length === 0) await options.withOutcomes(tx, ids);
+            return found;
+          })
+        : appendOutcomes(options.store.record, ids, chained));
       rows = rows.filter((row) => !contested.some(({ id }) => id === row.decision));
       return contested.length === 0;
     }
@@ -52,11 +61,27 @@ export function outcomeWriter(options: WriterOptions): GroupWriter<boolean> {
     return new Set(rows);
   }
 
-  const groups = createBatcher(writeUncontested, { items: MAX_GROUP_OUTCOMES, size: MAX_GROUP_LENGTH });
+  const groups = createBatcher(writeUncontested, {
+    items: MAX_GROUP_OUTCOMES,
+    startAt: START_AT_ROWS,
+    size: MAX_GROUP_LENGTH,
+  });
   return {
     append: async (row) => (await groups.add(row, lengthOf(row))).has(row),
     queued: () => groups.waiting(),
   };
+}
+
+/** Writes all the rows, or else none, and then resolves to the decisions that stand in the way. */
+function appendOutcomes(
+  db: Queryable,
+  ids: string[],
+  { lines, newDays }: Chained,
+): Promise<{ id: string }[]> {
+  return db.query(
+    "SELECT id FROM octroi.append_outcomes($1::uuid[], $2, $3::text[]::bigint[], $4, $5::text[]::date[]) id",
+    [...followValues(ids), ids.map((id) => String(lockNamed(decisionLock(id)))), lines, newDays],
+  );
 }
 
 /** Commits `rows` at a chain's end through `send`, which resolves to false if it wrote nothing. */
@@ -70,7 +95,7 @@ function ownChain(options: WriterOptions): Extend {
       const chained = chainRows(options.key, tail, rows);
       if (!(await send(chained))) return false;
       tail = chained.heads.at(-1);
-      options.onCommit(chained.heads, rows.length, (performance.now() - started) / 1000);
+      options.onCommit(chained.heads, rows, (performance.now() - started) / 1000);
       return true;
     } catch (error) {
       // The commit may still have succeeded, so the chain's end is unknown. Start a new chain.

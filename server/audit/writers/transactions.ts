@@ -46,7 +46,7 @@ export function transactions(options: WriterOptions): Transact {
       }, lockNamed(lockName));
       if (rows.length > 0) {
         idleChains.push(heads.at(-1)!);
-        options.onCommit(heads, rows.length, (performance.now() - started) / 1000);
+        options.onCommit(heads, rows, (performance.now() - started) / 1000);
       }
       return result;
     } catch (error) {

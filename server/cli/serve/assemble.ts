@@ -10,6 +10,7 @@ import { errorReporter, type Service, type SignIn } from "../../api/service.js";
 import { createCheckpointer } from "../../audit/evidence/checkpointer.js";
 import { decidedFinder } from "../../audit/history.js";
 import type { AuditKey } from "../../audit/key.js";
+import { recentDecisions } from "../../audit/recent.js";
 import { createRecorder } from "../../audit/recorder.js";
 import type { TrustedKey } from "../../bundle/bundle.js";
 import { followBlocks } from "../../control/blocks.js";
@@ -20,6 +21,7 @@ import { createMetrics } from "../../metrics/metrics.js";
 import { createShadowing } from "../../simulation/shadow.js";
 import { createScreener } from "../../screen/screener.js";
 import { countPending } from "../../state/approvals.js";
+import { finishClaims } from "../../state/claims.js";
 import type { Store } from "../../store/database.js";
 import { syncedClock } from "../../time/synced-clock.js";
 import { loadOptions, type Settings } from "./settings.js";
@@ -94,14 +96,17 @@ export async function assemble(materials: Materials): Promise<Service> {
     pendingApprovals: () =>
       replica.isConnected() ? countPending(store.record, clock()).catch(() => NaN) : Promise.resolve(NaN),
   });
+  const recent = recentDecisions();
   const recorder = createRecorder({
     store,
     key,
     clock,
     timeoutMs: settings.limits.database,
+    withOutcomes: (tx, decisions) => finishClaims(tx, decisions, clock() + limits.keyMs),
     onCommit(heads, rows, seconds) {
-      checkpointer.committed(heads, rows);
-      metrics.committed(rows, seconds);
+      checkpointer.committed(heads, rows.length);
+      recent.add(rows);
+      metrics.committed(rows.length, seconds);
     },
     onFailure: () => metrics.recordFailed(),
   });
@@ -126,7 +131,7 @@ export async function assemble(materials: Materials): Promise<Service> {
     capacity,
     metrics,
     recorder,
-    findDecided: decidedFinder(store.state),
+    findDecided: decidedFinder(store.state, recent),
     checkpointer,
     screener,
     shadowing,

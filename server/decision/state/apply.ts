@@ -1,5 +1,6 @@
 // The step that depends on earlier calls. It runs under its subject's lock, in the transaction that records it.
 import { isDeepStrictEqual } from "node:util";
+import type { RecordedTransaction } from "../../audit/writers/transactions.js";
 import type { Decision } from "../../call.js";
 import { spendApproval } from "../../state/approvals.js";
 import { type Quote, quoteCharge, spend } from "../../state/budgets.js";
@@ -31,16 +32,17 @@ function needsClaim({ request, entry }: CallContext, { approval, budget, observi
 /** Resolves to a recorded decision, or to a denial that changed nothing and so can share a group commit. */
 export function applyState(pipeline: Pipeline, context: CallContext): Promise<Decision | PolicyResult> {
   const subjectKey = subjectKeyOf(context.call!.subject);
-  return pipeline.recorder.transact(
-    subjectKey,
-    async (tx) => {
-      const result = await withCurrentLabels(tx, context);
-      if (!result.allow) return result;
-      const claim = claimOf(pipeline, context, result, subjectKey);
-      return checkState({ pipeline, context, result, tx, subjectKey, claim });
-    },
-    context.origin.caller.id,
-  );
+  async function work(tx: RecordedTransaction): Promise<Decision | PolicyResult> {
+    const result = await withCurrentLabels(tx, context);
+    if (!result.allow) return result;
+    const claim = claimOf(pipeline, context, result, subjectKey);
+    return checkState({ pipeline, context, result, tx, subjectKey, claim });
+  }
+  const { origin, request, policyResult } = context;
+  // Others write labels and approvals too. Several calls' rows would be locked in no fixed order, and could deadlock.
+  return policyResult!.approval || labelsLeftBy(context).length > 0
+    ? pipeline.recorder.transact(subjectKey, work, origin.caller.id)
+    : pipeline.recorder.share(subjectKey, work, origin.caller.id, request.requestId);
 }
 
 /** Another call may have left a label while this one waited for the lock. The policy is then asked again. */
