@@ -67,5 +67,5 @@ function undoing(pipeline: Pipeline): Pipeline {
       },
       callerId,
     );
-  return { ...pipeline, recorder: { ...pipeline.recorder, transact } };
+  return { ...pipeline, recorder: { ...pipeline.recorder, transact, share: transact } };
 }
