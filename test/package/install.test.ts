@@ -25,7 +25,7 @@ const env = {
   npm_config_audit: "false",
 };
 const manifest = JSON.parse(readFileSync(join(repository, "package.json"), "utf8"));
-const BUILD_TOOLS = ["@swc/core", "@types/node", "esbuild", "typescript"];
+const BUILD_TOOLS = ["@swc/core", "@types/node", "esbuild", "preact", "typescript"];
 const run = async (cwd, program, args, more?) =>
   (await promisify(execFile)(program, args, { cwd, env: { ...env, ...more } })).stdout;
 
