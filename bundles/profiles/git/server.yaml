@@ -1,4 +1,5 @@
-# mcp-server-git 2026.7.10, read from its source. It has no pins: `octroi manifest draft` prints those of your copy.
+# mcp-server-git 2026.7.10, read from its listing and its source.
+# It has no pins, since Pydantic writes its schemas. `octroi manifest draft` prints those of your copy.
 # A grant's paths name whole repositories. Git runs the hooks and filters that a repository's .git folder names, so let no
 # agent write there by another tool.
 owner: platform-team

@@ -17,11 +17,7 @@ tools:
         # The server puts names, refs and paths into the API's URL, where .. could lead to another repository.
         owner: &name { type: string, pattern: '^(?!\.+$)[\w.-]+$' }
         repo: *name
-        fields:
-          {
-            type: array,
-            items: { enum: [type, name, path, size, sha, url, git_url, html_url, download_url] },
-          }
+        fields: &fields { type: array, items: &word { type: string, pattern: '^[\w+-]+$' } }
         # octroi-accept untargeted_argument: a path inside the repository that the grant's conditions name
         path: &path { type: string, pattern: '^(?!(?:.*/)?\.\.(?:/|$))[^\\%?#\n]*$' }
         ref: &ref { type: string, pattern: '^(?!.*\.\.)(?:\w[\w./+@-]*)?$' }
@@ -62,7 +58,7 @@ tools:
         owner: *name
         repo: *name
         author: *text
-        fields: { type: array, items: { enum: [sha, html_url, commit, author, committer] } }
+        fields: *fields
         page: { type: number }
         # octroi-accept untargeted_argument: a path inside the repository that the grant's conditions name
         path: *path
@@ -117,11 +113,7 @@ tools:
       properties:
         owner: *name
         repo: *name
-        fields:
-          {
-            type: array,
-            items: { enum: [id, tag_name, name, body, html_url, published_at, prerelease, draft, author] },
-          }
+        fields: *fields
         page: { type: number }
         perPage: { type: number }
       required: [owner, repo]
@@ -167,7 +159,7 @@ tools:
                 required: [field_name, value],
               },
           }
-        fields: { type: array, items: &word { type: string, pattern: '^[\w.-]*$' } }
+        fields: *fields
         labels: { type: array, items: *text }
         orderBy: { enum: [CREATED_AT, UPDATED_AT, COMMENTS] }
         perPage: { type: number }
@@ -199,7 +191,7 @@ tools:
         repo: *name
         base: *ref
         direction: { enum: [asc, desc] }
-        fields: { type: array, items: *word }
+        fields: *fields
         head: *text
         page: { type: number }
         perPage: { type: number }
@@ -309,7 +301,7 @@ tools:
     schema:
       type: object
       properties:
-        fields: { type: array, items: { enum: [name, path, sha, repository, text_matches] } }
+        fields: *fields
         order: { enum: [asc, desc] }
         page: { type: number }
         perPage: { type: number }
@@ -325,7 +317,7 @@ tools:
       properties:
         owner: *name
         repo: *name
-        fields: { type: array, items: *word }
+        fields: *fields
         order: { enum: [asc, desc] }
         page: { type: number }
         perPage: { type: number }
@@ -341,7 +333,7 @@ tools:
       properties:
         owner: *name
         repo: *name
-        fields: { type: array, items: *word }
+        fields: *fields
         order: { enum: [asc, desc] }
         page: { type: number }
         perPage: { type: number }

@@ -1,5 +1,6 @@
 # mcp-server-kubernetes 4.1.7, read from its listing and its source.
-# A grant names its namespaces with a condition on /namespace. The schemas refuse each way around that condition.
+# A grant names its namespaces with a condition on /namespace. The schemas refuse the ways around it, except
+# in kubernetes.apply, .patch, .exec, .helm and .kubectl, whose real target is inside a document or a command.
 # No tool takes a file on the server's disk: filename, patchFile and valuesFile are refused.
 # Left out: kubectl_create, whose flags can read such files (kubectl_apply does its job); cleanup; kubectl_reconnect;
 # and the server's resources and prompts, which no namespace limits.
@@ -14,48 +15,13 @@ tools:
       properties:
         # Only types that live in a namespace, since kubectl ignores the namespace for nodes, cluster roles and the
         # like. Secrets are left out, and so is a list such as pods,secrets. Add your own namespaced types.
+        # prettier-ignore
         resourceType: &type
-          enum:
-            [
-              pod,
-              pods,
-              po,
-              deployment,
-              deployments,
-              deploy,
-              statefulset,
-              statefulsets,
-              sts,
-              daemonset,
-              daemonsets,
-              ds,
-              replicaset,
-              replicasets,
-              rs,
-              job,
-              jobs,
-              cronjob,
-              cronjobs,
-              cj,
-              service,
-              services,
-              svc,
-              ingress,
-              ingresses,
-              ing,
-              endpoints,
-              configmap,
-              configmaps,
-              cm,
-              persistentvolumeclaim,
-              persistentvolumeclaims,
-              pvc,
-              horizontalpodautoscaler,
-              horizontalpodautoscalers,
-              hpa,
-              event,
-              events,
-            ]
+          enum: [pod, pods, po, deployment, deployments, deploy, statefulset, statefulsets, sts, daemonset,
+            daemonsets, ds, replicaset, replicasets, rs, job, jobs, cronjob, cronjobs, cj, service, services,
+            svc, ingress, ingresses, ing, endpoints, configmap, configmaps, cm, persistentvolumeclaim,
+            persistentvolumeclaims, pvc, horizontalpodautoscaler, horizontalpodautoscalers, hpa, event,
+            events]
         # Neither a flag of kubectl nor TYPE/NAME.
         name: &name { type: string, pattern: "^[a-z0-9][a-z0-9.-]*$" }
         # The tool gets this default. Without a namespace it would list the events of all of them.
