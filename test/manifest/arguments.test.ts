@@ -100,6 +100,7 @@ describe("defaults", () => {
 test.each([
   [{ type: "integer" }, "10", "must be integer"],
   [{ enum: ["a", 1] }, "secret", 'must be one of ["a",1]'],
+  [{ const: false }, "secret", "must be false"],
   [{ format: "email" }, "secret", 'must match format "email"'],
   [{ format: "url" }, "secret", 'must match format "url"'],
   [{ pattern: "^\\u00e9\\d$" }, "secret", 'must match pattern "^\\u00e9\\d$"'],

@@ -129,8 +129,13 @@ describe("the installed package", () => {
     });
   });
 
-  test("init copies a pack that builds", async () => {
-    for (const command of ["init policy", "keygen k", "bundle build policy --key k.pem -o policy.tar.gz"])
+  test("init and policy add give a folder that builds", async () => {
+    for (const command of [
+      "init policy",
+      "policy add fetch policy",
+      "keygen k",
+      "bundle build policy --key k.pem -o policy.tar.gz",
+    ])
       await run(project, octroi, command.split(" "));
     expect(readdirSync(project)).toContain("policy.tar.gz");
   });

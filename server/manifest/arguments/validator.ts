@@ -75,10 +75,8 @@ function checkAgainst(root: JsonObject, schema: CompiledSchema): ArgumentCheck {
 }
 
 function explain({ keyword, instancePath, params, message }: Fault): string {
-  const { missingProperty, additionalProperty, unevaluatedProperty, allowedValues } = params as Record<
-    string,
-    Json
-  >;
+  const { missingProperty, additionalProperty, unevaluatedProperty, allowedValue, allowedValues } =
+    params as Record<string, Json>;
   const member = (name: Json | undefined) => instancePath + formatPointer([name as string]);
   switch (keyword) {
     case "required":
@@ -86,6 +84,8 @@ function explain({ keyword, instancePath, params, message }: Fault): string {
     case "additionalProperties":
     case "unevaluatedProperties":
       return sentence(member(additionalProperty ?? unevaluatedProperty), "is not known; leave it out");
+    case "const":
+      return sentence(instancePath, `must be ${JSON.stringify(allowedValue)}`);
     case "enum":
       return sentence(instancePath, `must be one of ${JSON.stringify(allowedValues)}`);
     default:
