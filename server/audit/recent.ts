@@ -18,7 +18,7 @@ export function recentDecisions(): RecentDecisions {
     add(rows) {
       for (const { id, type, allow, facets, reason, revision, body } of rows) {
         if (type !== "decision" || !allow) continue;
-        if (newer.size >= GENERATION_ROWS) [older, newer] = [newer, new Map()];
+        if (newer.size >= GENERATION_ROWS) [older, newer] = [newer, new Map<string, Omit<Row, "payload">>()];
         newer.set(id, { id, type, allow, facets, reason, revision, body });
       }
     },

@@ -4,10 +4,11 @@ import { columnText } from "../audit/row.js";
 import { OctroiError } from "../errors.js";
 import { describeProblem } from "../manifest/problem.js";
 import type { Queryable } from "../store/database.js";
+import { addActivation, checkExpected, currentActivation, rollbackStep, type Stamp } from "./activations.js";
 import { change, type Control } from "./change.js";
-import { listReplicas, olderReplicas, type ReplicaStatus } from "./replica.js";
+import { olderReplicas } from "./replica.js";
 import { type Revision, type Summary, summaryOf } from "./revision.js";
-import { readStored, type Revisions, wantedRevisions } from "./revisions.js";
+import { type Revisions, wantedRevisions } from "./revisions.js";
 
 export interface Rollout extends Control {
   revisions: Revisions;
@@ -21,16 +22,6 @@ export interface Rolled extends Summary {
 }
 
 const NEW_SIGNATURE = "bundle.signature";
-
-interface Activation {
-  id: number;
-  revision: string;
-  behind: number | null;
-  by: string;
-}
-
-/** Who makes a change, and when. */
-type Stamp = [by: string, at: Date];
 
 type Mode = "active" | "shadow";
 
@@ -118,45 +109,6 @@ export async function stopShadow(rollout: Rollout, by: Actor, expected?: string)
   });
 }
 
-interface StoredBundle extends Summary {
-  pushedBy: string;
-  pushedAt: Date;
-  active: boolean;
-  shadow: boolean;
-  pruned: boolean;
-}
-
-interface ListedActivation {
-  id: number;
-  revision: string;
-  act: "push" | "activate" | "rollback";
-  by: string;
-  at: Date;
-  /** The revision that a rollback would activate. */
-  behind: string | null;
-}
-
-export interface BundleList extends Record<"active" | "shadow", string | null> {
-  bundles: StoredBundle[];
-  activations: ListedActivation[];
-  replicas: ReplicaStatus[];
-}
-
-export async function listBundles(db: Queryable): Promise<BundleList> {
-  const wanted = await wantedRevisions(db);
-  const bundles = await db.query<StoredBundle>(
-    `SELECT revision, digest, key_id AS "keyId", pushed_by AS "pushedBy", pushed_at AS "pushedAt",
-       revision IS NOT DISTINCT FROM $1 AS active, revision IS NOT DISTINCT FROM $2 AS shadow, archive IS NULL AS pruned
-     FROM octroi.bundles ORDER BY pushed_at DESC`,
-    [wanted.active, wanted.shadow],
-  );
-  const activations = await db.query<ListedActivation>(
-    `SELECT a.id, a.revision, a.act, a.made_by AS by, a.made_at AS at, b.revision AS behind
-     FROM octroi.activations a LEFT JOIN octroi.activations b ON b.id = a.behind ORDER BY a.id DESC LIMIT 100`,
-  );
-  return { ...wanted, bundles, activations, replicas: await listReplicas(db) };
-}
-
 /** Makes a change that concerns `revision`, then releases it. */
 async function roll(
   rollout: Rollout,
@@ -221,50 +173,4 @@ async function setShadow(tx: Queryable, name: string | null): Promise<boolean> {
   if (name === shadow || (name !== null && name === active)) return false;
   await tx.query("UPDATE octroi.control SET shadow = $1", [name]);
   return true;
-}
-
-async function currentActivation(db: Queryable): Promise<Activation | undefined> {
-  return (
-    await db.query<Activation>(
-      "SELECT id, revision, behind, made_by AS by FROM octroi.activations ORDER BY id DESC LIMIT 1",
-    )
-  )[0];
-}
-
-/** `expected` is the id of the latest activation that the caller saw, or 0 if it saw none. */
-function checkExpected(current: Activation | undefined, expected: number | undefined): void {
-  if (expected === undefined || expected === (current?.id ?? 0)) return;
-  const since = current ? `${current.by} has since made ${current.revision} active` : "no bundle is active";
-  throw new OctroiError("conflict", "changed_since", `${since}, so nothing was changed`);
-}
-
-async function rollbackStep(
-  db: Queryable,
-  expected?: number,
-): Promise<{ current: Activation; target: Activation }> {
-  const current = await currentActivation(db);
-  checkExpected(current, expected);
-  const [target] = await db.query<Activation>(
-    "SELECT id, revision, behind, made_by AS by FROM octroi.activations WHERE id = $1",
-    [current?.behind],
-  );
-  if (current && target) return { current, target };
-  const message = current ? `nothing was active before ${current.revision}` : "no bundle has been active yet";
-  throw new OctroiError("conflict", "nothing_behind", `cannot roll back: ${message}`);
-}
-
-async function addActivation(
-  tx: Queryable,
-  revision: string,
-  behind: number | null | undefined,
-  act: string,
-  stamp: Stamp,
-): Promise<void> {
-  // The bundle was loaded before the lock was taken, and may have been pruned since.
-  await readStored(tx, revision, "digest");
-  await tx.query(
-    `WITH promoted AS (UPDATE octroi.control SET shadow = NULL WHERE shadow = $1)
-     INSERT INTO octroi.activations (revision, behind, act, made_by, made_at) VALUES ($1, $2, $3, $4, $5)`,
-    [revision, behind, act, ...stamp],
-  );
 }

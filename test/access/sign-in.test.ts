@@ -191,6 +191,24 @@ describe("an enforcer's credential", () => {
     );
   });
 
+  test("is used by a hook, and is not among the tokens that an earlier release would accept", async () => {
+    const event = {
+      hook_event_name: "PreToolUse",
+      session_id: "s",
+      cwd: files,
+      tool_use_id: "t",
+      tool_name: "mcp__files__read_text_file",
+      tool_input: { path: "a" },
+    };
+    const hook = await octroi(["hook", "claude-code"], {
+      env: { XDG_CONFIG_HOME: home },
+      input: JSON.stringify(event),
+    });
+    expect(hook).toMatchObject({ code: 0, stdout: "" });
+    expect((await one.ok("GET", `/v1/decisions?subject=${id}&session=s`)).decisions).toHaveLength(1);
+    expect(await one.sql("SELECT FROM octroi.tokens")).toEqual([]);
+  });
+
   test("is renewed once when many use it at once, on any replica, and follows the person's groups", async () => {
     people[id].groups = ["engineering", "Finance Team"];
     for (let round = 0; round < 2; round++) {

@@ -1,8 +1,8 @@
 // The commands that change which bundle a service runs.
 import { readFile } from "node:fs/promises";
 import type { Command } from "commander";
+import type { BundleList } from "../../control/bundle-list.js";
 import type { Rolled } from "../../control/rollout.js";
-import type { BundleList } from "../../control/rollout.js";
 import { visible } from "../../json/visible.js";
 import { type Output, print, table } from "../output.js";
 import { callService, serviceCommand, servicePath } from "../service.js";

@@ -20,7 +20,7 @@ export function use<Props>(component: (props: Props) => VNode, props: Props & At
 
 /** Several things as one, for a component to return. */
 export function group(...content: Content[]): VNode {
-  return createElement(Fragment, null, ...content.map((each) => revealed(each))) as VNode;
+  return createElement<object>(Fragment, null, ...content.map((each) => revealed(each)));
 }
 
 function revealed(content: Content, exact = false): Content {

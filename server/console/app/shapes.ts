@@ -5,7 +5,7 @@ import type { Page } from "../../audit/search/search.js";
 import type { DecisionView } from "../../audit/view.js";
 import type * as Calls from "../../call.js";
 import type * as Blocks from "../../control/blocks.js";
-import type { BundleList } from "../../control/rollout.js";
+import type { BundleList } from "../../control/bundle-list.js";
 import type { PolicyInput } from "../../decision/input.js";
 import type { Serialized } from "../../json/raw.js";
 import type * as Manifest from "../../manifest/catalog.js";

@@ -1,6 +1,7 @@
 import { z } from "zod";
+import { listBundles } from "../../../control/bundle-list.js";
 import { summaryOf } from "../../../control/revision.js";
-import { activateRevision, listBundles, pushBundle, rollBack, stopShadow } from "../../../control/rollout.js";
+import { activateRevision, pushBundle, rollBack, stopShadow } from "../../../control/rollout.js";
 import { ARCHIVE, route } from "../route.js";
 
 const expectsActivation = z.strictObject({ expect: z.coerce.number().int().min(0).optional() });

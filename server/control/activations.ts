@@ -1,0 +1,60 @@
+// The history of active revisions. Each activation points to the one that a rollback would return to.
+import { OctroiError } from "../errors.js";
+import type { Queryable } from "../store/database.js";
+import { readStored } from "./revisions.js";
+
+interface Activation {
+  id: number;
+  revision: string;
+  behind: number | null;
+  by: string;
+}
+
+/** Who makes a change, and when. */
+export type Stamp = [by: string, at: Date];
+
+export async function currentActivation(db: Queryable): Promise<Activation | undefined> {
+  return (
+    await db.query<Activation>(
+      "SELECT id, revision, behind, made_by AS by FROM octroi.activations ORDER BY id DESC LIMIT 1",
+    )
+  )[0];
+}
+
+/** `expected` is the id of the latest activation that the caller saw, or 0 if it saw none. */
+export function checkExpected(current: Activation | undefined, expected: number | undefined): void {
+  if (expected === undefined || expected === (current?.id ?? 0)) return;
+  const since = current ? `${current.by} has since made ${current.revision} active` : "no bundle is active";
+  throw new OctroiError("conflict", "changed_since", `${since}, so nothing was changed`);
+}
+
+export async function rollbackStep(
+  db: Queryable,
+  expected?: number,
+): Promise<{ current: Activation; target: Activation }> {
+  const current = await currentActivation(db);
+  checkExpected(current, expected);
+  const [target] = await db.query<Activation>(
+    "SELECT id, revision, behind, made_by AS by FROM octroi.activations WHERE id = $1",
+    [current?.behind],
+  );
+  if (current && target) return { current, target };
+  const message = current ? `nothing was active before ${current.revision}` : "no bundle has been active yet";
+  throw new OctroiError("conflict", "nothing_behind", `cannot roll back: ${message}`);
+}
+
+export async function addActivation(
+  tx: Queryable,
+  revision: string,
+  behind: number | null | undefined,
+  act: string,
+  stamp: Stamp,
+): Promise<void> {
+  // The bundle was loaded before the lock was taken, and may have been pruned since.
+  await readStored(tx, revision, "digest");
+  await tx.query(
+    `WITH promoted AS (UPDATE octroi.control SET shadow = NULL WHERE shadow = $1)
+     INSERT INTO octroi.activations (revision, behind, act, made_by, made_at) VALUES ($1, $2, $3, $4, $5)`,
+    [revision, behind, act, ...stamp],
+  );
+}
