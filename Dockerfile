@@ -1,4 +1,4 @@
-FROM node:20-bookworm-slim AS build
+FROM node:24-bookworm-slim AS build
 WORKDIR /source
 COPY package.json package-lock.json ./
 RUN npm ci --ignore-scripts --no-audit --no-fund
@@ -8,7 +8,7 @@ RUN npm pack && tar -xzf octroi-*.tgz && cp package-lock.json package/
 RUN npm prune --omit=dev --ignore-scripts --no-audit --no-fund && mv node_modules package/
 RUN mkdir data
 
-FROM node:20-bookworm-slim
+FROM node:24-bookworm-slim
 WORKDIR /opt/octroi
 COPY --from=build /source/package .
 COPY --from=build --chown=1000:1000 /source/data /var/lib/octroi
@@ -16,6 +16,6 @@ ENV NODE_ENV=production OCTROI_HTTP=0.0.0.0:8750 OCTROI_GRPC=0.0.0.0:8751 OCTROI
 # The base image's user `node`, by number so that Kubernetes can tell that it is not root.
 USER 1000:1000
 EXPOSE 8750 8751
-HEALTHCHECK --interval=10s --start-period=30s CMD ["node", "-e", "fetch(`http://127.0.0.1:${process.env.OCTROI_HTTP.split(':').pop()}/healthz`).then((answer) => process.exit(answer.ok ? 0 : 1))"]
+HEALTHCHECK --interval=10s --start-period=30s CMD ["node", "-e", "fetch(`http://127.0.0.1:${(process.env.OCTROI_PROBES || process.env.OCTROI_HTTP).split(':').pop()}/healthz`).then((answer) => process.exit(answer.ok ? 0 : 1))"]
 ENTRYPOINT ["node", "/opt/octroi/dist/server/cli/main.js"]
 CMD ["serve"]

@@ -29,7 +29,7 @@ spec:
       containers:
         - name: octroi
           image: octroi:0.1.0
-          args: [serve, --trust, /etc/octroi/security.pub.pem]
+          args: [serve, --trust, /etc/octroi/security.pub.pem, --probes, "0.0.0.0:8752"]
           env:
             - name: DATABASE_URL
               valueFrom:
@@ -43,16 +43,18 @@ spec:
           ports:
             - { name: http, containerPort: 8750 }
             - { name: grpc, containerPort: 8751 }
+            # Plain HTTP, so that the probes pass whatever TLS the other two require.
+            - { name: probes, containerPort: 8752 }
           startupProbe:
-            httpGet: { path: /healthz, port: http }
+            httpGet: { path: /healthz, port: probes }
             periodSeconds: 2
             failureThreshold: 60
           # A restart can't mend a database, so liveness does not ask about it.
           livenessProbe:
-            httpGet: { path: /healthz, port: http }
+            httpGet: { path: /healthz, port: probes }
             timeoutSeconds: 5
           readinessProbe:
-            httpGet: { path: /readyz, port: http }
+            httpGet: { path: /readyz, port: probes }
             periodSeconds: 2
             timeoutSeconds: 2
           lifecycle:

@@ -44,7 +44,10 @@ export async function filterTools(
     if (!revision) throw asError(NO_POLICY);
     const listed = request.tools.flatMap((item) => {
       const action = actionOf(item, request.method);
-      return action ? [{ item, call: { subject, action, environment } }] : [];
+      if (!action) return [];
+      const call = { subject, action, environment };
+      if (action.method === "tools/call") action.pin = pinOf(item, findEntry(revision, call)?.pins);
+      return [{ item, call }];
     });
     const shown = await Promise.all(
       listed.map(({ call }) =>
@@ -72,9 +75,7 @@ export async function filterTools(
 
 function actionOf(item: JsonObject, method: string): Call["action"] | undefined {
   const name = method === "resources/read" ? (item.uri ?? item.uriTemplate) : item.name;
-  return typeof name === "string"
-    ? { name, method, pin: method === "tools/call" ? pinOf(item) : undefined }
-    : undefined;
+  return typeof name === "string" ? { name, method } : undefined;
 }
 
 async function isVisible(pipeline: Pipeline, revision: Revision, call: Call, facts: Facts): Promise<boolean> {

@@ -32,8 +32,9 @@ export function describeDrift({ tool, change, details }: Drift): string[] {
 
 /** A pin settles it. Without one, only the arguments can be compared. */
 function changesIn(entry: JsonObject, definition: JsonObject): string[] {
-  const pin = pinOf(definition);
-  if (entry.pin !== undefined && [entry.pin].flat().includes(pin)) return [];
+  const reviewed = [entry.pin].flat();
+  const pin = pinOf(definition, reviewed);
+  if (reviewed.includes(pin)) return [];
   const changes = argumentChanges(entry.schema, definition.inputSchema);
   if (entry.pin === undefined) return changes;
   if (entry.description !== definition.description) {

@@ -125,6 +125,10 @@ describe.each(Object.keys(SERVERS))("%s", (name) => {
     expect(tools.map((tool) => tool.name)).not.toContain("pinned");
   });
 
+  test.each(["reordered", "released"])("a %s pin still matches", async (tool) => {
+    expect((await call(tool, { note: "" })).isError).toBeFalsy();
+  });
+
   test("errors are screened and recorded", async () => {
     await expect(call("fail")).rejects.toMatchObject({ code: -32050, data: PERSONAL });
     await expectOutcome({ status: "error" });

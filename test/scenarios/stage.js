@@ -1,8 +1,10 @@
 // What the scenarios are played against: the real service, behind a relay that can fail in chosen ways.
+import { hash } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
+import { sortedJson } from "../../server/json/sorted.js";
 import { pinOf } from "../../server/manifest/pin.js";
 import { TOKENS } from "../screen/support.js";
 import { packBundle } from "../support/bundles.js";
@@ -24,15 +26,20 @@ export function python(script, ...args) {
 
 const outputSchema = { type: "object", properties: { phone: { type: "integer" } }, required: ["phone"] };
 const names =
-  "echo write approve hidden pinned rewrite leak fail chatter ask roots hang large huge task runs";
+  "echo write approve hidden pinned reordered released rewrite leak fail chatter ask roots hang large huge task runs";
 
-/** The tools as both servers list them. */
+/** The tools as all servers list them. */
 export const TOOLS = names.split(" ").map((name) => ({
   name,
   description: name === "leak" ? `Uses ${SECRET}` : name,
   inputSchema: { type: "object" },
   ...(name === "leak" && { outputSchema }),
+  ...(/^(reordered|released)$/.test(name) && {
+    inputSchema: { type: "object", required: ["note", "limit"] },
+  }),
 }));
+
+const toolNamed = (wanted) => TOOLS.find(({ name }) => name === wanted);
 
 const schema = {
   type: "object",
@@ -62,7 +69,16 @@ const settings = {
         write: { ...entry, kind: "write" },
         approve: { ...entry, kind: "write", capability: "approve" },
         hidden: { ...entry, capability: "administer" },
-        pinned: { ...entry, pin: pinOf(TOOLS.find(({ name }) => name === "pinned")) },
+        pinned: { ...entry, pin: pinOf(toolNamed("pinned")) },
+        reordered: {
+          ...entry,
+          pin: pinOf({
+            ...toolNamed("reordered"),
+            inputSchema: { type: "object", required: ["limit", "note"] },
+          }),
+        },
+        // As version 0.1 made it, with `required` in the order listed.
+        released: { ...entry, pin: `sha256:${hash("sha256", sortedJson(toolNamed("released")))}` },
         runs: { ...entry, result: {} },
       },
       resources: { "notes://open/": { capability: "use", kind: "read" } },

@@ -113,6 +113,7 @@ export async function startService(options = {}) {
   const service = {
     url: listening.http,
     grpcUrl: listening.grpc,
+    probesUrl: listening.probes,
     pid: child.pid,
     databaseUrl,
     dataDir,

@@ -1,4 +1,5 @@
 import type { ServerHttp2Stream } from "node:http2";
+import { setImmediate } from "node:timers/promises";
 import { promisify } from "node:util";
 import * as grpc from "@grpc/grpc-js";
 import { type Caller, callerWithRight } from "../../access/rights.js";
@@ -12,6 +13,7 @@ import { type Address, hostAndPort, type Listener, type Service, type Tls } from
 import { DecisionServiceService } from "./gen/octroi/v1/decision.js";
 import { encodeAnswer, incomingOf } from "./messages.js";
 import { addHealth, addReflection } from "./standard.js";
+import { trackStreams } from "./streams.js";
 
 type Method = keyof typeof NATIVE_CALLS;
 
@@ -27,25 +29,32 @@ const GRPC_STATUS: Record<ErrorKind, grpc.status> = {
 };
 
 const IDLE_MS = 300_000;
+/** How long a call may take once it has arrived, on a connection that is past its age. */
+const GRACE_MS = 30_000;
 const MAX_STREAMS = 1024;
 
 export async function listenGrpc(
   service: Service,
   address: Address,
   tls: Tls | undefined,
+  maxAgeMs: number,
 ): Promise<Listener> {
   // The library's own log would repeat, in another format, what is reported here.
   grpc.setLogVerbosity(grpc.logVerbosity.NONE);
   const { requestBytes, batchBytes, resultBytes, receiveMs } = service.limits;
+  const streams = trackStreams();
   const server = new grpc.Server({
     "grpc.max_receive_message_length": Math.max(requestBytes, batchBytes, resultBytes),
     "grpc.max_concurrent_streams": MAX_STREAMS,
     "grpc.max_connection_idle_ms": IDLE_MS,
+    // A balancer picks a replica for each connection, so a client reaches a new one only by connecting again.
+    "grpc.max_connection_age_ms": maxAgeMs,
+    "grpc.max_connection_age_grace_ms": receiveMs + GRACE_MS,
     // A peer that answers no ping has gone, or never spoke HTTP/2.
     "grpc.keepalive_time_ms": receiveMs,
     "grpc.keepalive_timeout_ms": receiveMs,
     "grpc.enable_channelz": 0,
-    interceptors: [admissionInterceptor(service)],
+    interceptors: [admissionInterceptor(service), streams.interceptor],
   });
   const asIs = (bytes: Buffer): Buffer => bytes;
   for (const method of Object.keys(NATIVE_CALLS) as Method[]) {
@@ -62,9 +71,13 @@ export async function listenGrpc(
   const port = await promisify(server.bindAsync.bind(server))(hostAndPort(address), credentialsOf(tls));
   return {
     url: `${tls ? "grpcs" : "grpc"}://${hostAndPort({ ...address, port })}`,
-    drain() {
+    async drain() {
       stopHealth();
-      return promisify(server.tryShutdown.bind(server))();
+      const closed = promisify(server.tryShutdown.bind(server))();
+      // Lets watchers be sent NOT_SERVING first.
+      await setImmediate();
+      streams.endAll();
+      await closed;
     },
   };
 }

@@ -7,7 +7,6 @@ import { createApp } from "./app.js";
 import { type Endpoint, REST_OF_PATH } from "./endpoint.js";
 import { ENDPOINTS } from "./endpoints.js";
 
-const IDLE_MS = 65_000;
 const CHECK_INTERVAL_MS = 250;
 const BACKLOG = 4096;
 
@@ -26,6 +25,7 @@ export async function listenHttp(
   service: Service,
   address: Address,
   tls: Tls | undefined,
+  idleMs: number,
 ): Promise<Listener> {
   const app = createApp(service);
   let draining = false;
@@ -40,8 +40,7 @@ export async function listenHttp(
   const options = {
     headersTimeout: Math.min(receiveMs, 10_000),
     requestTimeout: receiveMs,
-    // Longer than a typical load balancer's, so that the balancer closes idle connections first.
-    keepAliveTimeout: IDLE_MS,
+    keepAliveTimeout: idleMs,
     connectionsCheckingInterval: CHECK_INTERVAL_MS,
   };
   const server = tls

@@ -7,6 +7,7 @@ import { REAL_TIMING } from "../serve/timing.js";
 const FLAGS = [
   ["--http <host:port>", "where HTTP listens (default: 127.0.0.1:8750)"],
   ["--grpc <host:port>", "where gRPC listens (default: 127.0.0.1:8751)"],
+  ["--probes <host:port>", "also answer /healthz and /readyz here, without TLS"],
   ["--trust <keys...>", "public keys whose bundles may run"],
   ["--data-dir <dir>", "the data folder (default: .octroi)"],
   ["--bundle <file>", "a signed bundle to push at start"],

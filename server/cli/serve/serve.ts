@@ -5,8 +5,9 @@ import { createSecureContext } from "node:tls";
 import { type Logger, pino } from "pino";
 import { newSecret } from "../../access/tokens.js";
 import { listenGrpc } from "../../api/grpc/server.js";
+import { listenProbes } from "../../api/http/probes.js";
 import { listenHttp } from "../../api/http/server.js";
-import { type Address, hostAndPort, type Listener, type Service, type Tls } from "../../api/service.js";
+import { type Address, hostAndPort, type Service, type Tls } from "../../api/service.js";
 import { type AuditKey, auditKey } from "../../audit/key.js";
 import { readTrustedKey, trust } from "../../bundle/keys.js";
 import { installBundle } from "../../control/rollout.js";
@@ -55,10 +56,15 @@ export async function serve(flags: ServeFlags, timing: Timing): Promise<void> {
   if (settings.bundle) await pushFirstBundle(service, settings.bundle, log);
   if (signingKey) await furnish(service, dataDir, signingKey);
 
-  const http = await listening(listenHttp(service, settings.http, tls), "--http", settings.http);
-  const grpc = await listening(listenGrpc(service, settings.grpc, tls), "--grpc", settings.grpc);
+  const { http_idle, grpc_connection_age } = settings.limits;
+  const http = await listen("--http", settings.http, (at) => listenHttp(service, at, tls, http_idle));
+  const grpc = await listen("--grpc", settings.grpc, (at) =>
+    listenGrpc(service, at, tls, grpc_connection_age),
+  );
+  const probes =
+    settings.probes && (await listen("--probes", settings.probes, (at) => listenProbes(service, at)));
   const stopUpkeep = startUpkeep(service, settings, timing.intervals, log);
-  log.info({ http: http.url, grpc: grpc.url, revision: service.revisions.active?.name }, "listening");
+  log.info({ http: http.url, grpc: grpc.url, probes, revision: service.revisions.active?.name }, "listening");
   if (flags.dev) console.log(welcome(http.url, dataDir, settings.admin_token !== undefined));
 
   await signalled;
@@ -128,8 +134,8 @@ async function pushFirstBundle(service: Service, file: string, log: Logger): Pro
   }
 }
 
-function listening(listener: Promise<Listener>, flag: string, address: Address): Promise<Listener> {
-  return listener.catch((error: unknown) => {
+function listen<T>(flag: string, address: Address, start: (at: Address) => Promise<T>): Promise<T> {
+  return start(address).catch((error: unknown) => {
     const cause = /EADDRINUSE/.test(messageOf(error)) ? "the port is already in use" : messageOf(error);
     throw new Error(
       `cannot listen on ${hostAndPort(address)} (${cause}): choose another address with ${flag} HOST:PORT`,

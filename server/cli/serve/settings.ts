@@ -58,6 +58,9 @@ const limitsSchema = section({
   receive: wait.prefault("30s"),
   database: wait.prefault("5s"),
   stale: wait.pipe(z.number().min(1000, "expected at least 1s")).prefault("10s"),
+  // Longer than load balancers keep theirs, so that they never send a request on one that is closing.
+  http_idle: wait.prefault("620s"),
+  grpc_connection_age: wait.prefault("5m"),
   drain: wait.prefault("10s"),
 });
 
@@ -77,6 +80,7 @@ function settingsSchema(folder: string) {
     .strictObject({
       http: address.prefault("127.0.0.1:8750"),
       grpc: address.prefault("127.0.0.1:8751"),
+      probes: address.optional(),
       trust: z
         .preprocess((value) => (typeof value === "string" ? [value] : value), z.array(path))
         .default([]),
@@ -151,6 +155,7 @@ export type Settings = z.infer<ReturnType<typeof settingsSchema>>;
 export interface ServeFlags {
   http?: string;
   grpc?: string;
+  probes?: string;
   trust?: string[];
   dataDir?: string;
   bundle?: string;
@@ -168,6 +173,7 @@ export async function readServeSettings(flags: ServeFlags, env: NodeJS.ProcessEn
   const given = {
     http: flags.http,
     grpc: flags.grpc,
+    probes: flags.probes,
     trust: flags.trust?.map(here),
     data_dir: here(flags.dataDir),
     bundle: here(flags.bundle),

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import math
 import time
 
 from ..errors import ServiceError
@@ -18,7 +17,8 @@ MAX_PAGES = 1000
 # Bounds the trust in a server that changes its tools without saying so.
 CATALOG_SECONDS = 60
 
-digests = Memory(10_000, math.inf)
+# A definition can have two digests. The service gives the one that the manifest names, and manifests change.
+digests = Memory(10_000, CATALOG_SECONDS)
 
 
 async def live_pin(exchange: Exchange, name: str) -> str:
@@ -46,7 +46,7 @@ async def list_tools(exchange: Exchange) -> dict[str, JsonObject | None]:
 
 
 async def digest_of(exchange: Exchange, definition: JsonObject) -> str:
-    key = hashlib.sha256(json.dumps(definition).encode()).digest()
+    key = hashlib.sha256(json.dumps([exchange.options.server, definition]).encode()).digest()
     if known := digests.get(key):
         return known
     try:

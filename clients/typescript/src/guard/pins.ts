@@ -21,7 +21,8 @@ const MAX_PAGES = 1000;
 /** Bounds the trust in a server that changes its tools without saying so. */
 const CATALOG_LIFETIME_MS = 60_000;
 
-const digests = createMemory<string>(10_000, Infinity);
+/** A definition can have two digests. The service gives the one that the manifest names, and manifests change. */
+const digests = createMemory<string>(10_000, CATALOG_LIFETIME_MS);
 
 export function forgetTools(catalog: Catalog): void {
   catalog.until = 0;
@@ -65,7 +66,9 @@ async function listTools(exchange: Exchange): Promise<Catalog["definitions"]> {
 }
 
 async function digestOf(exchange: Exchange, definition: JsonObject): Promise<string> {
-  const key = createHash("sha256").update(JSON.stringify(definition)).digest("base64");
+  const key = createHash("sha256")
+    .update(JSON.stringify([exchange.options.server, definition]))
+    .digest("base64");
   const known = digests.get(key);
   if (known) return known;
   try {
