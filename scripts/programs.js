@@ -5,8 +5,7 @@ import { main } from "./toolchain/run.js";
 
 await main(async () => {
   const named = process.argv.slice(2);
-  const names =
-    named.length > 0 ? named : Object.keys(CATALOGUE).filter((name) => !CATALOGUE[name].benchmark);
+  const names = named.length > 0 ? named : Object.keys(CATALOGUE).filter((name) => !CATALOGUE[name].onDemand);
   // What conda-forge has and what only Debian has are downloaded side by side.
   const sources = [true, false].map((conda) => names.filter((name) => !!CATALOGUE[name]?.conda === conda));
   const results = await Promise.allSettled(sources.map((some) => requirePrograms(some)));

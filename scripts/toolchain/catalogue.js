@@ -23,7 +23,7 @@ export const UNPRIVILEGED = process.getuid?.() === 0 ? { uid: NOBODY, gid: NOBOD
 const output = (path, args, options) =>
   execFileSync(path, args, { encoding: "utf8", stdio: "pipe", ...options });
 
-const PYTHON_MODULES = "httpx mcp mypy pytest ruff";
+const PYTHON_MODULES = "fastmcp httpx mcp mypy pytest ruff";
 const FIND_MODULES = "import importlib.util as u, sys; assert all(map(u.find_spec, sys.argv[1:]))";
 
 const prometheus = { conda: ["prometheus"], debian: ["prometheus"], brew: "prometheus" };
@@ -37,7 +37,7 @@ const mariadb = { debian: ["mariadb-server-core", "mariadb-client-core"], brew: 
  * - conda, debian: its packages there; release: the URL of its makers' binary, which has a `.sha256` beside it
  * - brew: its Homebrew formula, which is only suggested; install: a command to suggest before any other
  * - variable: the environment variable that names it, in place of a folder on PATH
- * - benchmark: true if no test needs it
+ * - onDemand: true if `npm test` does not need it
  */
 export const CATALOGUE = {
   opa: {
@@ -63,9 +63,17 @@ export const CATALOGUE = {
   python: {
     command: "python3",
     check: (path) => output(path, ["-c", FIND_MODULES, ...PYTHON_MODULES.split(" ")]) === "",
-    conda: ["python=3.12", "httpx", "mcp=1", "mypy=1", "pytest", "ruff=0.16"],
+    conda: ["python=3.12", "fastmcp=3", "httpx", "mcp=1", "mypy=1", "pytest", "ruff=0.16"],
     variable: "OCTROI_TEST_PYTHON",
-    install: "python3 -m pip install httpx 'mcp<2' mypy pytest ruff",
+    install: "python3 -m pip install 'fastmcp>=3.1,<4' httpx 'mcp<2' mypy pytest ruff",
+  },
+  // The image's version. The tests themselves run on whichever one starts them.
+  node24: {
+    command: "node",
+    check: (path) => output(path, ["--version"]).startsWith("v24."),
+    conda: ["nodejs=24"],
+    variable: "OCTROI_TEST_NODE_24",
+    brew: "node@24",
   },
   chromium: { debian: ["chromium"], brew: "--cask chromium" },
   regal: { conda: ["regal=0.39"], brew: "regal" },
@@ -79,5 +87,7 @@ export const CATALOGUE = {
   rg: { conda: ["ripgrep"], debian: ["ripgrep"], brew: "ripgrep" },
   pgbouncer: { debian: ["pgbouncer"], brew: "pgbouncer" },
   strace: { conda: ["strace"], debian: ["strace"] },
-  wrk: { conda: ["wrk"], debian: ["wrk"], brew: "wrk", benchmark: true },
+  wrk: { conda: ["wrk"], debian: ["wrk"], brew: "wrk", onDemand: true },
+  buildah: { debian: ["buildah"], onDemand: true },
+  mmdebstrap: { debian: ["mmdebstrap"], onDemand: true },
 };

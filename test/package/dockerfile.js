@@ -1,4 +1,4 @@
-// The Dockerfile's steps, carried out in folders. The host's Node.js stands in for the base image.
+// The Dockerfile's steps, carried out in folders. A Node.js on the host stands in for the base image.
 import { exec } from "node:child_process";
 import { cpSync, mkdirSync, readFileSync } from "node:fs";
 import { basename, join, relative } from "node:path";
@@ -41,7 +41,7 @@ function copy(stage, words, context, stages) {
 }
 
 /**
- * Resolves to the context and the stages by name, the last as `image`. A stage has its `root` and `cwd`, and the
+ * Resolves to the context and the stages by name, the last as `image`. A stage has its `base`, `root` and `cwd`, and the
  * text of each instruction that only sets something, such as `USER`.
  */
 export async function buildImage(checkout, env) {
@@ -51,7 +51,7 @@ export async function buildImage(checkout, env) {
   for (const line of linesOf(join(checkout, "Dockerfile"))) {
     const [instruction, ...words] = line.split(" ");
     const text = words.join(" ");
-    if (instruction === "FROM") stage = stages[words[2] ?? "image"] = { root: tempFolder() };
+    if (instruction === "FROM") stage = stages[words[2] ?? "image"] = { root: tempFolder(), base: words[0] };
     else if (instruction === "WORKDIR") mkdirSync((stage.cwd = join(stage.root, text)), { recursive: true });
     else if (instruction === "COPY") copy(stage, words, context, stages);
     else if (instruction === "RUN") await promisify(exec)(text, { cwd: stage.cwd, env });

@@ -6,13 +6,14 @@ import { cpSync, existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { promisify } from "node:util";
+import { TOKENS } from "../screen/support.js";
 import { repository, tempFolder, writeFiles } from "../support/files.js";
 import { QUICK_WASM, withEmptyPglite } from "../support/pglite.js";
 import { freePort } from "../support/ports.js";
 import { programs } from "../support/programs.js";
 import { buildImage } from "./dockerfile.js";
 
-await programs("git", "opa");
+const { node24 } = await programs("git", "opa", "node24");
 
 const env = {
   ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^(OCTROI|DATABASE)_/.test(name))),
@@ -145,7 +146,7 @@ test("the package has no tests, sources or keys", () => {
   const files = readdirSync(join(project, "node_modules/octroi"), { recursive: true }).filter(
     (name) => !name.startsWith("node_modules"),
   );
-  expect(files).toContain("dist/server/cli/main.js");
+  expect(files).toEqual(expect.arrayContaining(["dist/server/cli/main.js", "dist/server/hook/main.cjs"]));
   expect(files.filter((name) => /^test\/|(?<!\.d)\.ts$|\.pem$|\.tsbuildinfo$/.test(name))).toEqual([]);
 });
 
@@ -175,9 +176,11 @@ describe("the image's files", () => {
     expect(image.USER).toMatch(/^[1-9]\d*:/);
   });
 
-  test("serve by the entrypoint, and the health check passes only then", async () => {
-    const { root, cwd, ENV, ENTRYPOINT, CMD, HEALTHCHECK } = built.image;
-    const inImage = (value) => (value.startsWith("/") ? join(root, value) : value);
+  test("decide, screen and record on the base image's Node, and the health check passes only then", async () => {
+    const { base, root, cwd, ENV, ENTRYPOINT, CMD, HEALTHCHECK } = built.image;
+    expect([built.build.base, base]).toEqual([base, expect.stringMatching(/^node:24-/)]);
+    const inImage = (value) =>
+      value === "node" ? node24 : value.startsWith("/") ? join(root, value) : value;
     const variables = {
       ...Object.fromEntries(ENV.split(" ").map((pair) => pair.split("=").map(inImage))),
       OCTROI_HTTP: `127.0.0.1:${await freePort()}`,
@@ -185,16 +188,29 @@ describe("the image's files", () => {
     };
     await withEmptyPglite(variables.OCTROI_DATA_DIR);
     const [checker, ...args] = JSON.parse(HEALTHCHECK.split(" CMD ")[1]);
-    const check = () => run(cwd, checker, args, variables);
+    const check = () => run(cwd, inImage(checker), args, variables);
     await serving(
       cwd,
       [ENTRYPOINT, CMD].flatMap((text) => JSON.parse(text)).map(inImage),
       variables,
       async (url) => {
         await check();
-        const authorization = `Bearer ${readFileSync(join(variables.OCTROI_DATA_DIR, "enforcer.token"))}`;
-        const request = { method: "POST", headers: { authorization }, body: JSON.stringify(CALL) };
-        expect(await (await fetch(`${url}/v1/decide`, request)).json()).toMatchObject({ allow: true });
+        const ask = async (role, path, body?) => {
+          const authorization = `Bearer ${readFileSync(join(variables.OCTROI_DATA_DIR, `${role}.token`))}`;
+          const request = {
+            method: body ? "POST" : "GET",
+            headers: { authorization },
+            body: JSON.stringify(body),
+          };
+          return (await fetch(url + path, request)).json();
+        };
+        const { allow, decisionId } = await ask("enforcer", "/v1/decide", CALL);
+        const outcome = { decisionId, status: "ok", result: TOKENS.github_token() };
+        const { result } = await ask("enforcer", "/v1/complete", outcome);
+        expect([allow, result]).toEqual([true, "[REDACTED:github_token]"]);
+        expect(await ask("admin", `/v1/decisions/${decisionId}`)).toMatchObject({
+          outcome: { status: "ok" },
+        });
         await expectConsole(url);
       },
     );

@@ -129,6 +129,11 @@ describe.each(Object.keys(SERVERS))("%s", (name) => {
     expect((await call(tool, { note: "" })).isError).toBeFalsy();
   });
 
+  test("a client can't choose another version of a tool than the listed one", async () => {
+    const result = await call("released", {}, { fastmcp: { version: "1" } });
+    expect(said(result).arguments).toEqual({ limit: 10 });
+  });
+
   test("errors are screened and recorded", async () => {
     await expect(call("fail")).rejects.toMatchObject({ code: -32050, data: PERSONAL });
     await expectOutcome({ status: "error" });

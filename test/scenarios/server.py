@@ -38,6 +38,8 @@ def say(value, **more):
 
 async def behave(params, context):
     session, request_id = context.session, context.request_id
+    if params.name != "runs":
+        runs.append(params.name)
     match params.name:
         case "runs":
             return say(runs)
@@ -77,8 +79,6 @@ async def behave(params, context):
 
 
 async def call_tool(request):
-    if request.params.name != "runs":
-        runs.append(request.params.name)
     return types.ServerResult(await behave(request.params, server.request_context))
 
 
@@ -87,7 +87,7 @@ server.request_handlers[types.CallToolRequest] = call_tool
 
 @server.list_tools()
 async def list_tools(request: types.ListToolsRequest):
-    is_first = not (request.params and request.params.cursor)
+    is_first = not (request and request.params and request.params.cursor)
     page = [tool for tool in tools if (tool["name"] == "hidden") == is_first]
     return types.ListToolsResult(tools=page, nextCursor="second" if is_first else None)
 
@@ -119,23 +119,30 @@ class EveryToken:
         return AccessToken(token=token, client_id="agent", scopes=[], subject=subject["id"], claims=subject)
 
 
-async def main():
-    options = {
+def guard_options():
+    return {
         "client": AsyncOctroi(stage["url"], stage["token"]),
         "server": "stage",
         "resolve_links": ["path"],
         "approval_wait": stage["approvalWaitMs"] / 1000,
     }
-    if sys.argv[1:] != ["http"]:
-        guard(server, subject=lambda _: subject, **options)
-        async with stdio_server() as streams:
-            return await server.run(*streams, server.create_initialization_options())
-    sessions = StreamableHTTPSessionManager(guard(server, **options))
-    app = AuthenticationMiddleware(sessions.handle_request, BearerAuthBackend(EveryToken()))
+
+
+async def serve_http(app):
     listener = socket.create_server(("127.0.0.1", 0))
     print(f"http://127.0.0.1:{listener.getsockname()[1]}/", flush=True)
+    await uvicorn.Server(uvicorn.Config(app, lifespan="off")).serve([listener])
+
+
+async def main():
+    if sys.argv[1:] != ["http"]:
+        guard(server, subject=lambda _: subject, **guard_options())
+        async with stdio_server() as streams:
+            return await server.run(*streams, server.create_initialization_options())
+    sessions = StreamableHTTPSessionManager(guard(server, **guard_options()))
     async with sessions.run():
-        await uvicorn.Server(uvicorn.Config(app, lifespan="off")).serve([listener])
+        await serve_http(AuthenticationMiddleware(sessions.handle_request, BearerAuthBackend(EveryToken())))
 
 
-asyncio.run(main())
+if __name__ == "__main__":
+    asyncio.run(main())

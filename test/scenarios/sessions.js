@@ -26,6 +26,7 @@ export const SERVERS = {
     overStdio({ command: process.execPath, args: [join(repository, "test/scenarios/server.js")] }, STAGE),
   Python: (STAGE) => overStdio(python("server.py"), STAGE),
   "Python over HTTP": (STAGE) => overHttp(python("server.py", "http"), STAGE),
+  "FastMCP 3": (STAGE) => overHttp(python("server_fastmcp.py"), STAGE),
 };
 
 /** `received` holds every message that reaches the client after its handshake. */

@@ -1,4 +1,4 @@
-"""Puts a server of the official `mcp` package under policy."""
+"""Puts a server of the official `mcp` package, or of FastMCP 3, under policy."""
 
 from .options import RequestContext
 from .streams import guard

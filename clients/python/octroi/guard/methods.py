@@ -101,13 +101,16 @@ def server_may_send(options: Options, method: str) -> bool:
 
 
 def clean_params(options: Options, params: JsonObject) -> JsonObject:
-    """Takes out of a client's message what only the guard may write, and its roots."""
+    """Takes out of a client's message what only the guard may write, and its roots.
+
+    With `_meta.fastmcp`, a client could run a version of a tool that is not listed, and so has no pin.
+    """
     clean = dict(params)
     if "_meta" in params:
         clean["_meta"] = {
             key: value
             for key, value in object_at(params, "_meta").items()
-            if key == "octroi/idempotencyKey" or not key.lower().startswith("octroi/")
+            if key == "octroi/idempotencyKey" or not (key == "fastmcp" or key.lower().startswith("octroi/"))
         }
     if "capabilities" in params and not options.allow_roots:
         clean["capabilities"] = {

@@ -4,11 +4,11 @@ import math
 import socket
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 import anyio
 from anyio.streams.memory import MemoryObjectReceiveStream, MemoryObjectSendStream
-from mcp.server import FastMCP, Server
+from mcp.server import Server
 from mcp.server.auth.middleware.bearer_auth import AuthenticatedUser
 from mcp.shared.message import MessageMetadata, ServerMessageMetadata, SessionMessage
 from mcp.types import JSONRPCError, JSONRPCMessage, JSONRPCNotification, JSONRPCRequest, JSONRPCResponse
@@ -18,9 +18,18 @@ from ..client import AsyncOctroi
 from ..messages import Action, JsonObject, Resource, Subject
 from .gate import Gate
 from .jsonrpc import Id, present
+from .mounts import refuse_when_mounted, serving
 from .options import Maybe, Options, RequestContext, log, subject_from_access_token
 
-AnyServer = TypeVar("AnyServer", bound=FastMCP[Any] | Server[Any, Any])
+
+class HighLevelServer(Protocol):
+    """A `FastMCP`, of the `mcp` package or the `fastmcp` package. Both run a low-level server."""
+
+    @property
+    def _mcp_server(self) -> Server[Any, Any]: ...
+
+
+AnyServer = TypeVar("AnyServer", bound=HighLevelServer | Server[Any, Any])
 Incoming = MemoryObjectReceiveStream[SessionMessage | Exception]
 Outgoing = MemoryObjectSendStream[SessionMessage]
 
@@ -57,9 +66,9 @@ def guard(
     """
     if not isinstance(client, AsyncOctroi) or not server:
         raise TypeError("guard() needs an AsyncOctroi as `client`, and the name of the `server`")
-    low_level: Any = mcp_server._mcp_server if isinstance(mcp_server, FastMCP) else mcp_server
+    low_level: Any = getattr(mcp_server, "_mcp_server", mcp_server)
     if not isinstance(low_level, Server):
-        raise TypeError("guard() needs a FastMCP or a Server of the `mcp` package")
+        raise TypeError("guard() needs a FastMCP of the `fastmcp` or `mcp` package, or a Server of `mcp`")
     options = Options(
         client,
         server,
@@ -76,8 +85,13 @@ def guard(
 
     async def run_guarded(read_stream: Incoming, write_stream: Outgoing, *args: Any, **kwargs: Any) -> None:
         async with guarded(options, read_stream, write_stream, kwargs.get("stateless", False)) as streams:
-            await run(*streams, *args, **kwargs)
+            outer = serving.set(mcp_server)
+            try:
+                await run(*streams, *args, **kwargs)
+            finally:
+                serving.reset(outer)
 
+    refuse_when_mounted(mcp_server)
     low_level.run = run_guarded  # type: ignore[method-assign]
     return mcp_server
 
