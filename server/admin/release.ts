@@ -3,7 +3,7 @@ import { adminEventRow } from "../audit/admin-events.js";
 import { findHistory } from "../audit/history.js";
 import { isId } from "../audit/id.js";
 import type { Recorder } from "../audit/recorder.js";
-import { COLUMNS_WITHOUT_PAYLOAD, isBound } from "../audit/stored.js";
+import { isBound } from "../audit/stored.js";
 import { OctroiError } from "../errors.js";
 import { releaseClaim } from "../state/claims.js";
 import { isWithin, unknownDecision, withDecision } from "../decision/allowed.js";
@@ -11,7 +11,7 @@ import { isWithin, unknownDecision, withDecision } from "../decision/allowed.js"
 /** Lets a call whose outcome is unknown be tried again. */
 export function release(recorder: Recorder, by: Caller, id: string): Promise<void> {
   return withDecision(recorder, by, id, async (tx) => {
-    const history = await findHistory(tx, id, COLUMNS_WITHOUT_PAYLOAD);
+    const history = await findHistory(tx, id);
     // A key can outlast its decision's row. Its tenant is then unknown, so only an unbound token may free it.
     if (history ? !isWithin(by, history) : isBound(by) || !isId(id)) throw unknownDecision();
     if (history?.outcome) {

@@ -2,7 +2,7 @@
 import type { Queryable } from "../store/database.js";
 import { isoTime } from "../time/clock.js";
 import { DAY_MS } from "../time/duration.js";
-import { firstIdAt, timeOfId } from "./id.js";
+import { firstIdAt } from "./id.js";
 
 export interface Span {
   since: number;
@@ -28,22 +28,27 @@ export function idsOfDay(day: number): [string, string] {
   return [firstIdAt(day), `${firstIdAt(day + DAY_MS - 1).slice(0, 13)}-ffff-ffff-ffffffffffff`];
 }
 
-/** The least id from `since` on. */
-export async function oldestId(db: Queryable, since = 0): Promise<string | undefined> {
-  const [oldest] = await db.query<{ id: string }>(
-    "SELECT id FROM octroi.records WHERE id >= $1 ORDER BY id LIMIT 1",
-    [firstIdAt(since)],
+/** A condition on `id`. */
+export function inDay(day: number): string {
+  return `id BETWEEN '${idsOfDay(day).join("' AND '")}'`;
+}
+
+/** The days that have a partition and that overlap the span, oldest first. */
+export async function partitionDays(db: Queryable, { since, until }: Span): Promise<number[]> {
+  const days = await db.query<{ day: number }>(
+    `SELECT (to_date(right(inhrelid::regclass::text, 8), 'YYYYMMDD') - date '1970-01-01') * ${DAY_MS}::bigint AS day
+     FROM pg_inherits WHERE inhparent = 'octroi.records'::regclass AND inhrelid::regclass::text ~ '_\\d{8}$'`,
   );
-  return oldest?.id;
+  return days
+    .map(({ day }) => day)
+    .filter((day) => day >= dayOf(since) && day < until)
+    .sort((a, b) => a - b);
 }
 
 /** The days that have a row and that overlap the span, oldest first. */
-export async function* daysOf(db: Queryable, { since, until }: Span): AsyncGenerator<number> {
-  for (let from = dayOf(since); ;) {
-    const id = await oldestId(db, from);
-    const day = id === undefined ? Infinity : dayOf(timeOfId(id));
-    if (day >= until || day < from) return;
-    yield day;
-    from = day + DAY_MS;
+export async function* daysOf(db: Queryable, span: Span): AsyncGenerator<number> {
+  for (const day of await partitionDays(db, span)) {
+    if ((await db.query(`SELECT id FROM octroi.records WHERE ${inDay(day)} ORDER BY id LIMIT 1`)).length > 0)
+      yield day;
   }
 }

@@ -2,16 +2,13 @@ import type { Queryable } from "../store/database.js";
 import { DAY_MS } from "../time/duration.js";
 import { createBatcher } from "../concurrency/batcher.js";
 import { firstIdAt, isId, timeOfId } from "./id.js";
+import { loadPayloads } from "./payloads.js";
 import type { RecentDecisions } from "./recent.js";
-import {
-  COLUMNS_WITHOUT_PAYLOAD,
-  type Decided,
-  type DecisionBody,
-  STORED_COLUMNS,
-  type StoredRow,
-} from "./stored.js";
+import { COLUMNS_WITHOUT_PAYLOAD, type Decided, type DecisionBody, type StoredRow } from "./stored.js";
+import { dayOfId, readWindows, windowsOf, windowsOfDays } from "./windows.js";
 
 const MAX_FOUND_AT_ONCE = 64;
+const RECENT_MS = 7 * DAY_MS;
 
 export type { Decided };
 
@@ -29,11 +26,7 @@ export interface History extends Decided {
 /** The histories of the decisions among `ids`, in that order, with no payload loaded. */
 export async function historiesOf(db: Queryable, ids: string[]): Promise<History[]> {
   if (ids.length === 0) return [];
-  const rows = await db.query<StoredRow>(
-    `SELECT ${COLUMNS_WITHOUT_PAYLOAD} FROM octroi.records r WHERE r.id = ANY ($1::uuid[]) AND r.type = 'decision'
-     UNION ALL SELECT ${COLUMNS_WITHOUT_PAYLOAD} FROM octroi.records r WHERE ${FOLLOWS}`,
-    followValues(ids),
-  );
+  const rows = await rowsOf(db, ids);
   const byDecision = new Map(ids.map((id) => [id, [] as StoredRow[]]));
   for (const row of rows) byDecision.get(row.type === "decision" ? row.id : row.decision!)!.push(row);
   const histories = [...byDecision.values()].flatMap((each) => historyOf(each) ?? []);
@@ -50,16 +43,18 @@ async function answersTo(
   approvals: { id: string; expiresAt: string }[],
 ): Promise<Map<string | undefined, StoredRow>> {
   if (approvals.length === 0) return new Map();
-  const events = await db.query<StoredRow & { approval: string }>(
-    `SELECT * FROM (
-       SELECT ${COLUMNS_WITHOUT_PAYLOAD}, substring(r.body FROM '"details":\\{"id":"([^"]+)') AS approval
-       FROM octroi.records r
-       WHERE r.type = 'admin' AND r.reason IN ('approval.approve', 'approval.refuse') AND r.id >= $2 AND r.id < $3
-     ) events WHERE approval = ANY ($1::text[])`,
-    [
-      ...followValues(approvals.map(({ id }) => id)),
-      firstIdAt(Math.max(...approvals.map(({ expiresAt }) => Date.parse(expiresAt))) + DAY_MS),
-    ],
+  const ids = approvals.map(({ id }) => id);
+  const since = Math.min(...ids.map(timeOfId)) - DAY_MS;
+  const until = Math.max(...approvals.map(({ expiresAt }) => Date.parse(expiresAt))) + DAY_MS;
+  const events = await readWindows(await windowsOf(db, { since, until }), (window) =>
+    db.query<StoredRow & { approval: string }>(
+      `SELECT * FROM (
+         SELECT ${COLUMNS_WITHOUT_PAYLOAD}, substring(r.body FROM '"details":\\{"id":"([^"]+)') AS approval
+         FROM octroi.records r
+         WHERE r.type = 'admin' AND r.reason IN ('approval.approve', 'approval.refuse') AND ${window}
+       ) events WHERE approval = ANY ($1::text[])`,
+      [ids],
+    ),
   );
   return new Map(events.map((event) => [event.approval, event]));
 }
@@ -67,26 +62,27 @@ async function answersTo(
 /** Those of the decisions that have no outcome. */
 export async function withoutOutcome(db: Queryable, ids: string[]): Promise<string[]> {
   if (ids.length === 0) return [];
-  const outcomes = await db.query<{ decision: string }>(
-    `SELECT r.decision FROM octroi.records r WHERE ${FOLLOWS} AND r.type = 'outcome'`,
-    followValues(ids),
+  const outcomes = await readWindows(await historyWindows(db, ids), (window) =>
+    db.query<{ decision: string }>(
+      `SELECT r.decision FROM octroi.records r WHERE ${FOLLOWS} AND r.type = 'outcome' AND ${window}`,
+      [ids],
+    ),
   );
   const finished = new Set(outcomes.map(({ decision }) => decision));
   return ids.filter((id) => !finished.has(id));
 }
 
-export async function findHistory(
-  db: Queryable,
-  id: string,
-  columns = STORED_COLUMNS,
-): Promise<History | undefined> {
-  if (!isId(id)) return undefined;
-  const rows = await db.query<StoredRow>(
-    `SELECT ${columns} FROM octroi.records r WHERE r.id = $3 AND r.type = 'decision'
-     UNION ALL SELECT ${columns} FROM octroi.records r WHERE ${FOLLOWS}`,
-    [...followValues([id]), id],
-  );
-  return historyOf(rows);
+/** With no payload loaded. */
+export async function findHistory(db: Queryable, id: string): Promise<History | undefined> {
+  return isId(id) ? historyOf(await rowsOf(db, [id])) : undefined;
+}
+
+/** With the payloads of the decision and its outcome. */
+export async function findWholeHistory(db: Queryable, id: string): Promise<History | undefined> {
+  const history = await findHistory(db, id);
+  if (history)
+    await loadPayloads(db, history.outcome ? [history.decision, history.outcome] : [history.decision]);
+  return history;
 }
 
 export type FindDecided = (id: string) => Promise<Decided | undefined>;
@@ -104,14 +100,38 @@ export function decidedFinder(db: Queryable, recent: RecentDecisions): FindDecid
   };
 }
 
-const FOLLOWS = "r.decision = ANY ($1::uuid[]) AND r.id >= $2 AND r.type <> 'shadow'";
+const FOLLOWS = "r.decision = ANY ($1::uuid[]) AND r.type <> 'shadow'";
 
-/**
- * The bound spares older partitions. `chainRows` dates no follow-up row much before its decision, and the day's margin
- * is for rows that an earlier release wrote.
- */
-export function followValues(ids: string[]): unknown[] {
-  return [ids, firstIdAt(Math.min(...ids.map(timeOfId)) - DAY_MS)];
+async function rowsOf(db: Queryable, ids: string[]): Promise<StoredRow[]> {
+  return readWindows(await historyWindows(db, ids), (window) => {
+    const select = `SELECT ${COLUMNS_WITHOUT_PAYLOAD} FROM octroi.records r WHERE ${window}`;
+    return db.query<StoredRow>(
+      `${select} AND r.id = ANY ($1::uuid[]) AND r.type = 'decision' UNION ALL ${select} AND ${FOLLOWS}`,
+      [ids],
+    );
+  });
+}
+
+/** Where the decisions and their follow-up rows can be. */
+async function historyWindows(db: Queryable, ids: string[]): Promise<string[]> {
+  if (ids.every(isRecent)) return [`id >= '${followUpBound(ids)}'`];
+  const later = await db.query<{ day: number }>(
+    `SELECT day FROM octroi.open_days WHERE day >= $2
+     UNION SELECT day FROM octroi.late_rows WHERE decision = ANY ($1::uuid[])`,
+    [ids, dayOfId(followUpBound(ids))],
+  );
+  const near = ids.map(dayOfId).flatMap((day) => [Math.max(day - DAY_MS, 0), day, day + DAY_MS]);
+  return windowsOfDays([...near, ...later.map(({ day }) => day)]);
+}
+
+/** Whether one statement can read every day since. It only chooses how to read, so any clock will do. */
+export function isRecent(id: string): boolean {
+  return timeOfId(id) > Date.now() - RECENT_MS;
+}
+
+/** `chainRows` dates no follow-up row much before its decision. The day's margin is for an earlier release's rows. */
+export function followUpBound(ids: string[]): string {
+  return firstIdAt(Math.min(...ids.map(timeOfId)) - DAY_MS);
 }
 
 function historyOf(rows: StoredRow[]): History | undefined {

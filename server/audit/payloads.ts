@@ -1,4 +1,5 @@
 import type { Queryable } from "../store/database.js";
+import { dayOfId, WINDOW_DAYS, windowsOfDays } from "./windows.js";
 
 const BATCH_BYTES = 4 << 20;
 
@@ -11,14 +12,18 @@ export async function loadPayloads(
   rows: readonly { id: string; payload: string | null }[],
 ): Promise<number> {
   if (rows.length === 0) return 0;
+  const days = new Set<number>();
+  const beyond = rows.findIndex(({ id }) => days.add(dayOfId(id)).size > WINDOW_DAYS);
+  const ids = rows.slice(0, beyond < 0 ? undefined : beyond).map(({ id }) => id);
+  const [window] = windowsOfDays(days);
   // `octet_length` reads a large value's size without fetching it.
   const loaded = await db.query<{ content: string | null }>(
     `SELECT content FROM (
        SELECT place, content, sum(octet_length(content)) OVER (ORDER BY place) AS bytes
        FROM unnest($1::uuid[]) WITH ORDINALITY wanted (id, place)
-       LEFT JOIN LATERAL (SELECT content FROM octroi.payloads WHERE id = wanted.id LIMIT 1) payload ON true
+       LEFT JOIN LATERAL (SELECT content FROM octroi.payloads WHERE id = wanted.id AND ${window} LIMIT 1) payload ON true
      ) measured WHERE place <= 2 OR coalesce(bytes, 0) <= ${BATCH_BYTES} ORDER BY place`,
-    [rows.map(({ id }) => id)],
+    [ids],
   );
   loaded.forEach(({ content }, index) => (rows[index]!.payload = content));
   return loaded.length;

@@ -23,7 +23,6 @@ const COLUMNS = ["id", "type", "decision", ...FACETS, "allow", "reason", "revisi
   .join(", ");
 
 /** Selects a `StoredRow` from `octroi.records r`. */
-export const STORED_COLUMNS = `${COLUMNS}, (SELECT content FROM octroi.payloads p WHERE p.id = r.id) AS payload`;
 export const COLUMNS_WITHOUT_PAYLOAD = `${COLUMNS}, NULL AS payload`;
 
 export interface CallerStamp {
@@ -118,14 +117,13 @@ export function isInScope({ tenant, server }: Scope, row: Pick<StoredRow, "tenan
   return fits(tenant, row.tenant) && fits(server, row.server);
 }
 
-/** Reads under row-level security: a bound reader sees no row beyond its scope, whatever it asks. */
-export function readAs<T>(db: Database, scope: Scope, read: (db: Queryable) => Promise<T>): Promise<T> {
-  return isBound(scope) ? db.transaction((tx) => confine(tx, scope).then(() => read(tx))) : read(db);
-}
+/** A new day has no statistics, and PostgreSQL could choose to read or sort all of it. */
+export const PLAN_BY_INDEX =
+  "SET LOCAL enable_sort = off; SET LOCAL enable_seqscan = off; SET LOCAL enable_bitmapscan = off; SET LOCAL jit = off";
 
 /**
- * Like `readAs`, for long scans. Each statement has its own transaction, so nothing is held between pages. Sorting is
- * disabled, because stale statistics could make PostgreSQL sort a whole day.
+ * Reads under row-level security: a bound reader sees no row beyond its scope, whatever it asks. Each statement has its
+ * own transaction, so no lock is held between pages.
  */
 export function pageReader(db: Database, scope: Scope = {}): Queryable {
   return {
@@ -133,7 +131,7 @@ export function pageReader(db: Database, scope: Scope = {}): Queryable {
       // PGlite never yields to the event loop, so yield here to let waiting decisions run.
       await setImmediate();
       return db.transaction(async (tx) => {
-        await tx.script("SET LOCAL enable_sort = off; SET LOCAL jit = off");
+        await tx.script(PLAN_BY_INDEX);
         if (isBound(scope)) await confine(tx, scope);
         return tx.query<Row>(sql, values);
       });

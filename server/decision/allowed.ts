@@ -3,7 +3,7 @@ import type { Caller } from "../access/rights.js";
 import { type Decided, findHistory, type History } from "../audit/history.js";
 import type { Recorder } from "../audit/recorder.js";
 import { columnText } from "../audit/row.js";
-import { type CallerStamp, COLUMNS_WITHOUT_PAYLOAD, isInScope } from "../audit/stored.js";
+import { type CallerStamp, isInScope } from "../audit/stored.js";
 import { decisionLock } from "../audit/writers/groups.js";
 import type { RecordedTransaction } from "../audit/writers/transactions.js";
 import { OctroiError } from "../errors.js";
@@ -21,7 +21,7 @@ export function isWithin(caller: Caller, { decision }: Decided): boolean {
 }
 
 export async function findAllowed(db: Queryable, caller: Caller, id: string): Promise<History> {
-  return checkAllowed(caller, await findHistory(db, id, COLUMNS_WITHOUT_PAYLOAD));
+  return checkAllowed(caller, await findHistory(db, id));
 }
 
 export function checkAllowed<Found extends Decided>(caller: Caller, found: Found | undefined): Found {

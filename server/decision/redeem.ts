@@ -1,4 +1,4 @@
-import { findHistory, type History } from "../audit/history.js";
+import { findWholeHistory, type History } from "../audit/history.js";
 import { storedFacets } from "../audit/stored.js";
 import { decidedCall, payloadOf } from "../audit/view.js";
 import type { Call } from "../call.js";
@@ -27,7 +27,7 @@ export function redeem(
 ): Promise<Redeemed> {
   const decisionId = decisionOfTicket(ticket);
   return withDecision(recorder, origin.caller, decisionId, async (tx) => {
-    const history = await findHistory(tx, decisionId);
+    const history = await findWholeHistory(tx, decisionId);
     const payload = history && payloadOf(history.decision);
     if (!payload || history.body.ticketDigest !== ticketDigest(ticket) || !isWithin(origin.caller, history)) {
       throw new OctroiError("not_found", "unknown_ticket", "no allowed call has that ticket");

@@ -9,6 +9,7 @@ import {
   type StoredRow,
 } from "../audit/stored.js";
 import { payloadOf, proposedCall } from "../audit/view.js";
+import { readWindows, windowsOf } from "../audit/windows.js";
 import type { Revision } from "../control/revision.js";
 import { evaluateCall, findEntry } from "../decision/evaluate.js";
 import type { PolicyInput } from "../decision/input.js";
@@ -32,8 +33,6 @@ const PAGE_ROWS = 500;
 /** Short, so that the next page is read and live calls are answered while this one is parsed. */
 const TURN_MS = 2;
 
-const IN_SPAN = "r.type = 'decision' AND r.id > $1 AND r.id < $2";
-
 /** Yields its progress after each page, and last of all its report. */
 export async function* replay(
   db: Database,
@@ -43,31 +42,36 @@ export async function* replay(
   screener: ArgumentScreener,
 ): AsyncGenerator<ReplayEvent> {
   const reader = pageReader(db, scope);
-  const read = <Row>(sql: string, after: string): Promise<Row[]> =>
-    reader.query<Row>(sql, [after, firstIdAt(span.until)]);
-  const readPage = async (after: string): Promise<StoredRow[]> => {
-    const rows = await read<StoredRow>(
-      `SELECT ${COLUMNS_WITHOUT_PAYLOAD} FROM octroi.records r WHERE ${IN_SPAN} ORDER BY r.id LIMIT ${PAGE_ROWS}`,
-      after,
-    );
-    return rows.slice(0, await loadPayloads(db, rows));
-  };
-
-  const start = firstIdAt(span.since);
-  const [counted] = await read<{ total: number }>(
-    `SELECT count(*) AS total FROM octroi.records r WHERE ${IN_SPAN}`,
-    start,
+  const windows = await windowsOf(db, span);
+  const counts = await readWindows(windows, (window) =>
+    reader.query<{ count: number }>(
+      `SELECT count(*) FROM octroi.records WHERE type = 'decision' AND ${window}`,
+    ),
   );
+  const total = counts.reduce((sum, { count }) => sum + count, 0);
+
+  async function readPage(after: string): Promise<StoredRow[]> {
+    for (; windows.length > 0; windows.shift()) {
+      const rows = await reader.query<StoredRow>(
+        `SELECT ${COLUMNS_WITHOUT_PAYLOAD} FROM octroi.records r WHERE r.type = 'decision' AND ${windows[0]} AND r.id > $1
+         ORDER BY r.id LIMIT ${PAGE_ROWS}`,
+        [after],
+      );
+      if (rows.length > 0) return rows.slice(0, await loadPayloads(db, rows));
+    }
+    return [];
+  }
+
   const reporter = replayReporter(candidate.name);
   let done = 0;
-  for (let page = await readPage(start); page.length > 0;) {
+  for (let page = await readPage(firstIdAt(span.since)); page.length > 0;) {
     const [next, results] = await Promise.all([
       readPage(page.at(-1)!.id),
       replayPage(candidate, page, screener),
     ]);
     page.forEach((row, index) => reporter.add(row, results[index]!));
     done += page.length;
-    yield { progress: { done, total: Math.max(counted!.total, done) } };
+    yield { progress: { done, total: Math.max(total, done) } };
     page = next;
   }
   yield { report: reporter.report() };

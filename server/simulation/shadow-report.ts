@@ -4,12 +4,13 @@ import { columnText } from "../audit/row.js";
 import {
   COLUMNS_WITHOUT_PAYLOAD,
   isBound,
-  readAs,
+  pageReader,
   type Scope,
   storedFacets,
   type StoredRow,
 } from "../audit/stored.js";
 import { listReplicas } from "../control/replica.js";
+import { ALL_TIME, readWindows, windowsOf } from "../audit/windows.js";
 import { wantedRevisions } from "../control/revisions.js";
 import type { Database, Queryable } from "../store/database.js";
 import { isoTime } from "../time/clock.js";
@@ -50,14 +51,17 @@ export async function shadowReport(
   const isCurrent = query.revision === undefined && revision !== null;
   const active = isCurrent ? wanted.active : undefined;
   const replicas = isCurrent ? await listReplicas(db) : undefined;
-  const rows = await readAs(db, scope, (reader) =>
-    reader.query<StoredRow>(
-      `SELECT ${COLUMNS_WITHOUT_PAYLOAD} FROM octroi.records r
+  const rows = await readWindows(
+    await windowsOf(db, ALL_TIME, "desc"),
+    (window) =>
+      pageReader(db, scope).query<StoredRow>(
+        `SELECT ${COLUMNS_WITHOUT_PAYLOAD} FROM octroi.records r
        WHERE r.type = 'shadow' AND r.revision = $1 AND r.decision IS NOT NULL
-         AND ($2::uuid IS NULL OR r.id < $2) AND ($3::text IS NULL OR r.body::json #>> '{active,revision}' = $3)
+         AND ${window} AND ($2::uuid IS NULL OR r.id < $2) AND ($3::text IS NULL OR r.body::json #>> '{active,revision}' = $3)
        ORDER BY r.id DESC LIMIT ${query.limit + 1}`,
-      [revision, query.cursor, active],
-    ),
+        [revision, query.cursor, active],
+      ),
+    query.limit + 1,
   );
   const page = rows.slice(0, query.limit);
   return {
@@ -77,14 +81,20 @@ export async function shadowReport(
 
 /** A count that an earlier release made does not name the active revision, so its time must tell. */
 async function totals(db: Queryable, revision: string | null, active?: string | null): Promise<Tally> {
-  const sums = ["agreed", "newlyAllowed", "newlyDenied", "changedTerms", "shed"].map(
+  const tally: Tally = { agreed: 0, newlyAllowed: 0, newlyDenied: 0, changedTerms: 0, shed: 0 };
+  const names = Object.keys(tally) as (keyof Tally)[];
+  const sums = names.map(
     (name) => `coalesce(sum((body::json ->> '${name}')::bigint), 0)::bigint AS "${name}"`,
   );
   const [latest] = await db.query<{ at: Date | null }>("SELECT max(made_at) AS at FROM octroi.activations");
-  const [tally] = await db.query<Tally>(
-    `SELECT ${sums.join(", ")} FROM octroi.records WHERE type = 'shadow' AND revision = $1 AND decision IS NULL
-       AND ($2::text IS NULL OR coalesce(body::json ->> 'active' = $2, id >= $3))`,
-    [revision, active, firstIdAt(latest!.at?.getTime() ?? 0)],
-  );
-  return tally!;
+  for (const window of await windowsOf(db, ALL_TIME)) {
+    const [part] = await db.query<Tally>(
+      `SELECT ${sums.join(", ")} FROM octroi.records
+       WHERE type = 'shadow' AND revision = $1 AND decision IS NULL AND ${window}
+         AND ($2::text IS NULL OR coalesce(body::json ->> 'active' = $2, id >= $3))`,
+      [revision, active, firstIdAt(latest!.at?.getTime() ?? 0)],
+    );
+    for (const name of names) tally[name] += part![name];
+  }
+  return tally;
 }

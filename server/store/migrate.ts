@@ -48,7 +48,9 @@ async function grantToService(tx: Transaction, name: string): Promise<void> {
     GRANT USAGE ON SCHEMA octroi TO ${role};
     GRANT EXECUTE ON FUNCTION octroi.open_day TO ${role};
     GRANT SELECT, INSERT ON octroi.records, octroi.payloads, octroi.bundles, octroi.activations TO ${role};
+    GRANT SELECT, DELETE ON octroi.open_days TO ${role};
     GRANT UPDATE (archive, key_id) ON octroi.bundles TO ${role};
     GRANT SELECT, INSERT, UPDATE, DELETE ON octroi.tokens, octroi.blocks, octroi.control, octroi.replicas, octroi.claims,
-      octroi.budgets, octroi.labels, octroi.approvals, octroi.sessions TO ${role}`);
+      octroi.budgets, octroi.labels, octroi.approvals, octroi.sessions, octroi.segments, octroi.totals,
+      octroi.late_rows TO ${role}`);
 }

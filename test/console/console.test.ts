@@ -135,13 +135,13 @@ test("every page fits a narrow window, a failure is explained, and a revoked tok
   expect(faults.splice(0).filter((fault) => !/status of 40[01]/.test(fault))).toEqual([]);
 });
 
-test("a busy record is estimated, and its few denies are still exact", async () => {
+test("a busy record is counted exactly", async () => {
   await service.sql(`SELECT octroi.open_day((now() AT TIME ZONE 'UTC')::date - 1);
     INSERT INTO octroi.records (id, chain, seq, type, tenant, kind, allow, body, hash)
-    SELECT (lpad(to_hex(${Date.now()} - n * 20), 12, '0') || repeat('0', 20))::uuid, gen_random_uuid(), n,
+    SELECT (lpad(to_hex(${Date.now()} - n * 20), 12, '0') || repeat('0', 20))::uuid, md5('chain')::uuid, 70001 - n,
       'decision', 'busy', 'read', n % 10000 > 0, '{}', '' FROM generate_series(1, 70000) n`);
   const token = await service.token("auditor", { tenant: "busy" });
   const { estimated, kinds } = await service.ok("GET", "/v1/overview?window=1h", { token });
-  expect([estimated, kinds[0].denied]).toEqual([{ allowed: true, denied: false }, 7]);
-  expect(kinds[0].allowed / 70_000).toBeCloseTo(1, 1);
+  expect([estimated, kinds[0].denied]).toEqual([{ allowed: false, denied: false }, 7]);
+  expect(kinds[0].allowed).toBe(69_993);
 });

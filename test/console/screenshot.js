@@ -22,7 +22,7 @@ const A_DAY = `
   SELECT octroi.open_day((now() AT TIME ZONE 'UTC')::date - 1);
   INSERT INTO octroi.records (id, chain, seq, type, server, tool, kind, allow, reason, body, hash)
   SELECT (lpad(to_hex((extract(epoch FROM now()) * 1000)::bigint - n * 6000), 12, '0') || left(md5(r.id || n::text), 20))::uuid,
-    chain, seq, type, server, tool, kind, allow, reason, body, hash
+    md5('made up')::uuid, row_number() OVER (), type, server, tool, kind, allow, reason, body, hash
   FROM octroi.records r, generate_series(1, 14000) n
   WHERE type = 'decision' AND random() < (0.55 + 0.4 * cos(n / 2300.0 - 0.9))
     * CASE kind WHEN 'read' THEN 1 WHEN 'write' THEN 0.3 ELSE 0.05 END * CASE WHEN allow THEN 1 ELSE 0.3 / seq END`;

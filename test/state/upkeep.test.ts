@@ -74,7 +74,8 @@ test("a sweep removes all expired state, and keeps the key whose outcome is unkn
         async (table) => (await service.sql(`SELECT FROM octroi.${table}`)).length,
       ),
     );
-  expect(await counts()).toEqual([3, 1, 2, 1, 1]);
+  // Each label is kept for its tenant, and for calls that name none.
+  expect(await counts()).toEqual([3, 1, 4, 1, 1]);
   const query = async (statement, values) =>
     (await sql(service.databaseUrl, statement, values)).map(({ count }) => ({ count: Number(count) }));
   await sweepState({ query }, Date.now() + 3 * 86_400_000);

@@ -5,6 +5,7 @@ import type { Head } from "../chain.js";
 import { firstIdAt, timeOfId } from "../id.js";
 import type { AuditKey } from "../key.js";
 import type { Recorder } from "../recorder.js";
+import { windowsOf } from "../windows.js";
 import { checkpointFields } from "./checkpoint.js";
 import { sign } from "./signature.js";
 
@@ -68,14 +69,19 @@ export function createCheckpointer({ db, recorder, key, writer }: CheckpointerOp
 }
 
 /** Each checkpoint names other writers' latest ones, so that deleting all of one writer's rows is detected. */
-function latestCheckpoints(db: Queryable, since: number, future: number): Promise<Head[]> {
-  // Those that a wrong clock dated in the future are counted apart, or they would hide the rest.
+async function latestCheckpoints(db: Queryable, since: number, future: number): Promise<Head[]> {
   const latest = (condition: string): string =>
-    `(SELECT * FROM octroi.records WHERE type = 'checkpoint' AND ${condition} AND seq BETWEEN 1 AND $3
+    `(SELECT * FROM octroi.records WHERE type = 'checkpoint' AND ${condition} AND seq BETWEEN 1 AND $2
       ORDER BY id DESC LIMIT ${CHECKPOINTS_WITNESSED})`;
-  return db.query(
-    `SELECT DISTINCT ON (chain) chain, seq, encode(hash, 'hex') AS hash
-     FROM (${latest("id >= $1 AND id < $2")} UNION ALL ${latest("id >= $2")}) latest ORDER BY chain, seq DESC`,
-    [firstIdAt(Math.min(since, future - DAY_MS)), firstIdAt(future), Number.MAX_SAFE_INTEGER],
-  );
+  const windows = await windowsOf(db, { since: Math.min(since, future - DAY_MS), until: future }, "desc");
+  for (const window of windows) {
+    // Those that a wrong clock dated in the future are counted apart, or they would hide the rest.
+    const heads = await db.query<Head>(
+      `SELECT DISTINCT ON (chain) chain, seq, encode(hash, 'hex') AS hash
+       FROM (${latest(window)} UNION ALL ${latest("id >= $1")}) latest ORDER BY chain, seq DESC`,
+      [firstIdAt(future), Number.MAX_SAFE_INTEGER],
+    );
+    if (window === windows.at(-1) || heads.some(({ chain }) => timeOfId(chain) < future)) return heads;
+  }
+  return [];
 }

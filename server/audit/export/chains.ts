@@ -62,7 +62,7 @@ export function chainReader(
       if (seq === undefined) return;
       const rows = await rowsWhere(confined, [...between(end, after, seq), ...wanted]);
       do {
-        const loaded = rows.splice(0, await loadPayloads(confined, rows));
+        const loaded = rows.splice(0, await loadPayloads(whole, rows));
         await addRemovals(loaded.filter((row) => row.payloadDigest !== null && row.payload === null));
         yield { rows: loaded, seq: rows.length > 0 ? String(loaded.at(-1)!.seq) : seq };
       } while (rows.length > 0);

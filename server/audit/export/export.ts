@@ -10,8 +10,8 @@ import { jsonLines, lineOf } from "./lines.js";
 export const exportSchema = filtersSchema
   .extend({ format: z.enum(["jsonl", "csv"]).default("jsonl") })
   .refine(
-    ({ format, argument, unfinished }) => format === "csv" || !(argument ?? unfinished),
-    "`argument` and `unfinished` choose among decisions, so they need the format csv",
+    ({ format, argument, target, unfinished }) => format === "csv" || !(argument ?? target ?? unfinished),
+    "`target`, `argument` and `unfinished` choose among decisions, so they need the format csv",
   );
 
 /** The text of an export, in pieces of a bounded size. */

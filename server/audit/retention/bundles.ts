@@ -1,6 +1,7 @@
 import { DAY_MS } from "../../time/duration.js";
 import { type Actor, adminEventRow } from "../admin-events.js";
 import { firstIdAt } from "../id.js";
+import { ALL_TIME, readWindows, windowsOf } from "../windows.js";
 import type { Keeper } from "./removal.js";
 
 /** The bundles that are neither active, nor the shadow, nor within reach of rollbacks, nor named by an admin event since $1. */
@@ -19,10 +20,16 @@ export async function pruneBundles({ store, recorder, clock }: Keeper, by: Actor
   const lately = firstIdAt(clock() - DAY_MS);
   const unreferenced: string[] = [];
   // `revision` has no index, so run these slow scans before taking the lock.
-  for (const { revision } of await store.owner.query<{ revision: string }>(IDLE, [firstIdAt(0)])) {
-    const references = await store.owner.query("SELECT id FROM octroi.records WHERE revision = $1 LIMIT 1", [
-      revision,
-    ]);
+  const windows = await windowsOf(store.owner, ALL_TIME, "desc");
+  for (const { revision } of await store.owner.query<{ revision: string }>(IDLE, [lately])) {
+    const references = await readWindows(
+      windows,
+      (window) =>
+        store.owner.query(`SELECT id FROM octroi.records WHERE revision = $1 AND ${window} LIMIT 1`, [
+          revision,
+        ]),
+      1,
+    );
     if (references.length === 0) unreferenced.push(revision);
   }
   if (unreferenced.length === 0) return [];

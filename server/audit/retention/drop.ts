@@ -20,14 +20,24 @@ export function partitionsBefore(db: Queryable, table: Table, day: number): Prom
 }
 
 /** Resolves to the names of the days that it dropped. */
-export async function dropDays(store: Store, table: Table, day: number): Promise<string[]> {
+export async function dropDays(
+  store: Store,
+  table: Table,
+  day: number,
+  onDetached?: (day: number) => Promise<void>,
+): Promise<string[]> {
   const partitions = await partitionsBefore(store.owner, table, day);
   for (const { name, detaching } of partitions) {
     // Dropping an attached partition would lock its parent, and every decision would queue behind a long reader.
     const how = detaching ? "FINALIZE" : "CONCURRENTLY";
     if (detaching !== null)
       await store.outsideTransaction(`ALTER TABLE octroi.${table} DETACH PARTITION octroi.${name} ${how}`);
+    await onDetached?.(Date.parse(dateOf(name)));
     await store.owner.query(`DROP TABLE IF EXISTS octroi.${name}`);
   }
-  return partitions.map(({ name }) => name.replace(/^.*(\d{4})(\d\d)(\d\d)$/, "$1-$2-$3"));
+  return partitions.map(({ name }) => dateOf(name));
+}
+
+function dateOf(partition: string): string {
+  return partition.replace(/^.*(\d{4})(\d\d)(\d\d)$/, "$1-$2-$3");
 }

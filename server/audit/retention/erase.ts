@@ -2,8 +2,10 @@ import { isoTime } from "../../time/clock.js";
 import type { Actor } from "../admin-events.js";
 import { daysOf, idsOfDay } from "../days.js";
 import { firstIdAt, timeOfId } from "../id.js";
+import { forgetTargets } from "../index/upkeep.js";
 import { columnText } from "../row.js";
 import { pageReader } from "../stored.js";
+import { ALL_TIME, readWindows, windowsOf } from "../windows.js";
 import { type Keeper, recordRemoval } from "./removal.js";
 
 export interface Erased {
@@ -22,8 +24,13 @@ export async function eraseSubject(
   const { store, clock } = keeper;
   const [subject, tenant] = [columnText(whose.subject), columnText(whose.tenant)];
   // Another replica's clock may be ahead of this one's.
-  const [newest] = await store.reports.query<{ id: string }>(
-    "SELECT id FROM octroi.records WHERE type = 'decision' OR type = 'outcome' ORDER BY id DESC LIMIT 1",
+  const [newest] = await readWindows(
+    await windowsOf(store.reports, ALL_TIME, "desc"),
+    (window) =>
+      store.reports.query<{ id: string }>(
+        `SELECT id FROM octroi.records WHERE type IN ('decision', 'outcome') AND ${window} ORDER BY id DESC LIMIT 1`,
+      ),
+    1,
   );
   const until = newest ? timeOfId(newest.id) + 1 : clock();
   await recordRemoval(keeper, by, { name: "record.erase", before: isoTime(until), subject, tenant });
@@ -33,16 +40,17 @@ export async function eraseSubject(
     tenant,
   ]);
   let payloads = 0;
-  // Scan day by day: the subject index covers only decisions, and an outcome may be in a later day.
+  // Every row is read: an erasure must not depend on the search index.
   for await (const day of daysOf(pageReader(store.reports), { since: 0, until })) {
-    const [gone] = await store.owner.query<{ count: number }>(
+    const [gone] = await store.owner.query<{ count: number; called: boolean }>(
       `WITH gone AS (
          DELETE FROM octroi.payloads WHERE id BETWEEN $3 AND $4 AND id IN (
            SELECT id FROM octroi.records WHERE ${OF_SUBJECT} AND id BETWEEN $3 AND $4 AND id < $5) RETURNING 1)
-       SELECT count(*) FROM gone`,
+       SELECT count(*), EXISTS (SELECT FROM octroi.records WHERE ${OF_SUBJECT} AND id BETWEEN $3 AND $4) AS called FROM gone`,
       [subject, tenant, ...idsOfDay(day), firstIdAt(until)],
     );
     payloads += gone!.count;
+    if (gone!.called) await forgetTargets(store.owner, day);
   }
   return { payloads, approvals: approvals.length };
 }

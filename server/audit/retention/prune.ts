@@ -4,6 +4,7 @@ import { isoTime } from "../../time/clock.js";
 import type { Actor } from "../admin-events.js";
 import { dayOf } from "../days.js";
 import { firstIdAt } from "../id.js";
+import { forgetDays, forgetTargets } from "../index/upkeep.js";
 import { pruneBundles } from "./bundles.js";
 import { dropDays } from "./drop.js";
 import { type Keeper, recordRemoval } from "./removal.js";
@@ -27,6 +28,7 @@ export async function pruneRecords(keeper: Keeper, by: Actor, moment: number): P
   await recordRemoval(keeper, by, { name: "record.prune", before });
   await dropDays(keeper.store, "payloads", day);
   const days = await dropDays(keeper.store, "records", day);
+  await forgetDays(keeper.store.owner, day, keeper.clock());
   return { before, days, bundles: await pruneBundles(keeper, by) };
 }
 
@@ -35,11 +37,11 @@ export async function expirePayloads(keeper: Keeper, by: Actor, moment: number):
   const { owner } = keeper.store;
   const before = isoTime(pastMoment(keeper, moment));
   await recordRemoval(keeper, by, { name: "record.expire", before });
-  await dropDays(keeper.store, "payloads", dayOf(moment));
+  await dropDays(keeper.store, "payloads", dayOf(moment), (day) => forgetTargets(owner, day));
   for (let after: string | undefined = firstIdAt(0); after;) {
     const last: { id: string }[] = await owner.query(
       `WITH gone AS (
-         DELETE FROM octroi.payloads WHERE id = ANY (ARRAY(
+         DELETE FROM octroi.payloads WHERE id < $2 AND id = ANY (ARRAY(
            SELECT id FROM octroi.payloads WHERE id > $1 AND id < $2 ORDER BY id LIMIT ${DELETED_AT_ONCE})) RETURNING id)
        SELECT id FROM gone ORDER BY id DESC LIMIT 1`,
       [after, firstIdAt(moment)],
@@ -47,6 +49,7 @@ export async function expirePayloads(keeper: Keeper, by: Actor, moment: number):
     after = last[0]?.id;
     await setImmediate();
   }
+  await forgetTargets(owner, dayOf(moment), moment);
   return { before };
 }
 

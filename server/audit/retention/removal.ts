@@ -8,6 +8,7 @@ import { timeOfId } from "../id.js";
 import type { AuditKey } from "../key.js";
 import type { Recorder } from "../recorder.js";
 import type { StoredRow } from "../stored.js";
+import { ALL_TIME, readWindows, windowsOf } from "../windows.js";
 
 export interface Keeper {
   store: Store;
@@ -75,9 +76,12 @@ export function covers({ before, subject, tenant }: Removal, row: Covered): bool
 
 /** Newest first. */
 export async function readRemovals(db: Queryable): Promise<Removal[]> {
-  const events = await db.query<StoredRow>(
-    "SELECT id, reason, body FROM octroi.records WHERE type = 'admin' AND reason = ANY ($1::text[]) ORDER BY id DESC",
-    [REMOVAL_EVENTS],
+  const events = await readWindows(await windowsOf(db, ALL_TIME, "desc"), (window) =>
+    db.query<StoredRow>(
+      `SELECT id, reason, body FROM octroi.records WHERE type = 'admin' AND reason = ANY ($1::text[]) AND ${window}
+       ORDER BY id DESC`,
+      [REMOVAL_EVENTS],
+    ),
   );
   return events.flatMap((event) => removalOf(event) ?? []);
 }

@@ -1,8 +1,10 @@
 import { z } from "zod";
 import type { Database } from "../../store/database.js";
+import { spanOf } from "../days.js";
 import { COLUMNS_WITHOUT_PAYLOAD, pageReader, type Scope, type StoredRow } from "../stored.js";
 import { type FollowUp, followUpView } from "../view.js";
-import { allOf, columnConditions, conditions, pagingShape, spanConditions, spanShape } from "./filters.js";
+import { readWindows, windowsOf } from "../windows.js";
+import { allOf, columnConditions, conditions, pagingShape, spanShape } from "./filters.js";
 
 export const adminEventSearchSchema = z.strictObject({
   name: z.string().optional(),
@@ -29,14 +31,17 @@ export async function searchAdminEvents(
 ): Promise<{ acts: AdminEventView[]; next?: string }> {
   const wanted = [
     ...columnConditions(scope, { reason: search.name, tenant: search.tenant }),
-    ...spanConditions(search, now),
     ...conditions(["id <", search.cursor]),
   ];
   const values: unknown[] = [];
-  const rows = await pageReader(db, scope).query<StoredRow>(
-    `SELECT ${COLUMNS_WITHOUT_PAYLOAD} FROM octroi.records r WHERE r.type = 'admin' AND ${allOf(wanted, values)}
-     ORDER BY r.id DESC LIMIT ${search.limit + 1}`,
-    values,
+  const filter = allOf(wanted, values);
+  const sql = (window: string): string =>
+    `SELECT ${COLUMNS_WITHOUT_PAYLOAD} FROM octroi.records r WHERE r.type = 'admin' AND ${window} AND ${filter}
+     ORDER BY r.id DESC LIMIT ${search.limit + 1}`;
+  const rows = await readWindows(
+    await windowsOf(db, spanOf(search, now), "desc"),
+    (window) => pageReader(db, scope).query<StoredRow>(sql(window), values),
+    search.limit + 1,
   );
   const acts = rows.slice(0, search.limit).map(adminEventView);
   return { acts, next: rows.length > acts.length ? acts.at(-1)!.id : undefined };

@@ -3,6 +3,7 @@ import type { Queryable } from "../../store/database.js";
 import type { History } from "../history.js";
 import type { DecisionPayload } from "../stored.js";
 import { type DecisionView, decisionView } from "../view.js";
+import { dayOfId, readWindows, windowsOfDays } from "../windows.js";
 
 const READ_LENGTH = 4096;
 const PREVIEW_LENGTH = 200;
@@ -11,15 +12,19 @@ export async function briefViews(
   db: Queryable,
   histories: History[],
 ): Promise<(DecisionView & { preview?: string })[]> {
-  const starts = await db.query<{ start: string | null }>(
-    `SELECT (SELECT substr(content, 1, ${READ_LENGTH}) FROM octroi.payloads WHERE id = wanted.id) AS start
-     FROM unnest($1::uuid[]) WITH ORDINALITY wanted (id, place) ORDER BY place`,
-    [histories.map(({ decision }) => decision.id)],
+  const ids = histories.map(({ decision }) => decision.id);
+  const rows = await readWindows(windowsOfDays(ids.map(dayOfId)), (window) =>
+    db.query<{ id: string; start: string }>(
+      `SELECT id, substr(content, 1, ${READ_LENGTH}) AS start FROM unnest($1::uuid[]) wanted,
+       LATERAL (SELECT * FROM octroi.payloads WHERE id = wanted AND ${window} LIMIT 1) payload`,
+      [ids],
+    ),
   );
-  return histories.map((history, index) => {
-    const { start } = starts[index]!;
+  const starts = new Map(rows.map(({ id, start }) => [id, start]));
+  return histories.map((history) => {
+    const start = starts.get(history.decision.id);
     const view = decisionView(history);
-    if (start === null) return view;
+    if (start === undefined) return view;
     return { ...view, payloadRemoved: undefined, preview: argumentsIn(start)?.slice(0, PREVIEW_LENGTH) };
   });
 }

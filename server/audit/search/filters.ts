@@ -6,6 +6,7 @@ import { firstIdAt, isId } from "../id.js";
 import { columnText, FACETS } from "../row.js";
 import type { Scope } from "../stored.js";
 import { argumentSchema } from "./argument.js";
+import { targetSchema } from "./target.js";
 
 const text = z.string().optional();
 
@@ -29,6 +30,7 @@ export const filtersSchema = z.strictObject({
   wouldDeny: plainText(128)
     .refine((code) => code !== "false", "expected true or a reason code")
     .optional(),
+  target: targetSchema.optional(),
   argument: argumentSchema.optional(),
   unfinished: z.stringbool().optional(),
   ...spanShape,

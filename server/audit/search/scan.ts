@@ -1,12 +1,14 @@
-// One bounded step of a search along an index.
+// One bounded step of a search.
 import type { Queryable } from "../../store/database.js";
-import { firstIdAt, timeOfId } from "../id.js";
+import { inDay } from "../days.js";
+import { timeOfId } from "../id.js";
+import { type Part, rowsOfPart, sizeOf } from "../index/parts.js";
 import { allOf, type Condition, conditions } from "./filters.js";
+import { endAt, type Lookup, planStep, type Range, throughDay } from "./plan.js";
 
-export interface Walk {
+export interface Walk extends Lookup {
   columns: Condition[];
-  span: Condition[];
-  order: "asc" | "desc";
+  range: Range;
   /** How many ids are wanted from one step. */
   count: number;
 }
@@ -17,69 +19,76 @@ export interface ScanPage {
   next?: string;
 }
 
-/** The condition whose index to scan, and the id to stop at. Without `end`, one scan finishes the search. */
-interface ScanPlan {
-  along?: Condition;
-  end?: string;
-}
+/** If the index is further behind than this, as after an upgrade, the day is read in the order of its ids. */
+const MAX_TAIL_ROWS = 50_000;
+const MAX_ROWS_WALKED = 10_000;
 
-const MAX_ROWS_WALKED = 5000;
-
-/** The values that are too common for the indexes to hold. */
-const UNINDEXED = new Set(["kind = read", "reason = granted", "allow = true"]);
-
-/** `planner` only finds where to stop. It sees every tenant's rows, because hidden rows take time to scan too. */
+/** `planner` only finds where to look. It sees every tenant's rows, because hidden rows take time to scan too. */
 export async function scanPage(
   reader: Queryable,
   planner: Queryable,
   walk: Walk,
   cursor: string | undefined,
 ): Promise<ScanPage> {
-  const [ahead, behind] = walk.order === "asc" ? ["id >", "id <"] : ["id <", "id >"];
-  const span = [...walk.span, ...conditions([ahead, cursor])];
-  const { along, end } = await planScan(planner, { ...walk, span });
-  const values: unknown[] = [];
-  const walked = allOf([...span, ...conditions([behind, end]), ...(along ? [along] : [])], values);
-  const rest = allOf(
-    walk.columns.filter((condition) => condition !== along),
-    values,
-  );
-  // OFFSET keeps PostgreSQL from moving to the index of another condition.
-  const rows = await reader.query<{ id: string }>(
-    `SELECT id FROM (
-       SELECT * FROM octroi.records r WHERE r.type = 'decision' AND ${walked} ORDER BY id ${walk.order} OFFSET 0
-     ) r WHERE ${rest} ORDER BY id ${walk.order} LIMIT ${walk.count}`,
-    values,
-  );
-  const ids = rows.map(({ id }) => id);
-  return { ids, next: ids.length === walk.count ? ids.at(-1) : end };
-}
+  const { order, count } = walk;
+  const whole = rangeAfter(walk, cursor?.toLowerCase());
+  const { segments, tails, ...plan } = await planStep(planner, walk, whole);
+  const unindexedDay = tails.reduce((sum, tail) => sum + sizeOf(tail), 0) > MAX_TAIL_ROWS && tails[0]!.day;
+  const parts = [...segments, ...tails];
+  const days = [...new Set(parts.map(({ day }) => day))].sort((a, b) => (order === "asc" ? a - b : b - a));
 
-/** Picks the index that covers the longest time within the row limit, since common filters may be rare together. */
-async function planScan(db: Queryable, walk: Walk): Promise<ScanPlan> {
-  const indexed = walk.columns.filter(
-    (condition) => condition[0] !== "body LIKE" && !UNINDEXED.has(condition.join(" ")),
-  );
-  if (walk.columns.length <= Math.min(indexed.length, 1)) return { along: indexed[0] };
-  let best: ScanPlan | undefined;
-  for (const along of indexed.length > 0 ? indexed : [undefined]) {
-    const end = await endOfStep(db, walk, along);
-    if (end === undefined) return { along };
-    if (!best || end > best.end! === (walk.order === "asc")) best = { along, end };
+  let { range } = plan;
+  const ids: string[] = [];
+  for (const day of days) {
+    if (day === unindexedDay) range = await walkableRange(planner, walk, range, day);
+    const wanted = [
+      ...walk.columns,
+      ...conditions(["id >=", range.from], ["id <", range.to], ["id <>", cursor]),
+    ];
+    const ofDay = day === unindexedDay ? undefined : parts.filter((part) => part.day === day);
+    ids.push(...(await readIds(reader, { ...walk, columns: wanted, count: count - ids.length }, day, ofDay)));
+    if (ids.length === count) return { ids, next: ids.at(-1) };
+    if (day === unindexedDay) break;
   }
-  return best!;
+  const end = order === "asc" ? "to" : "from";
+  return { ids, next: range[end] === whole[end] ? undefined : range[end] };
 }
 
-async function endOfStep(
+function rangeAfter({ range, order }: Walk, cursor: string | undefined): Range {
+  if (cursor === undefined) return range;
+  if (order === "asc") return cursor > range.from ? { ...range, from: cursor } : range;
+  return cursor < range.to ? { ...range, to: cursor } : range;
+}
+
+/** With no `parts`, it reads the day in the order of its ids. */
+async function readIds(
   db: Queryable,
-  { span, order }: Walk,
-  along?: Condition,
-): Promise<string | undefined> {
-  const values: unknown[] = [];
-  const [last] = await db.query<{ id: string }>(
-    `SELECT id FROM octroi.records r WHERE r.type = 'decision' AND ${allOf(along ? [...span, along] : span, values)}
-     ORDER BY id ${order} OFFSET ${MAX_ROWS_WALKED} LIMIT 1`,
+  { columns, order, count }: Walk,
+  day: number,
+  parts?: Part[],
+): Promise<string[]> {
+  const values: unknown[] = parts
+    ? (["chain", "after", "last"] as const).map((key) => parts.map((part) => part[key]))
+    : [];
+  const rows = parts
+    ? `unnest($1::uuid[], $2::text[]::bigint[], $3::text[]::bigint[]) part (chain, after_seq, last_seq),
+       LATERAL ${rowsOfPart(day)} r WHERE`
+    : `octroi.records r WHERE ${inDay(day)} AND`;
+  // A row that was indexed during the planning is in both a tail and a segment.
+  const found = await db.query<{ id: string }>(
+    `SELECT DISTINCT r.id FROM ${rows} r.type = 'decision' AND ${allOf(columns, values)} ORDER BY r.id ${order} LIMIT ${count}`,
     values,
   );
-  return last && firstIdAt(timeOfId(last.id) + (order === "asc" ? 1 : 0));
+  return found.map(({ id }) => id);
+}
+
+async function walkableRange(db: Queryable, { order }: Walk, range: Range, day: number): Promise<Range> {
+  const [last] = await db.query<{ id: string }>(
+    `SELECT id FROM octroi.records WHERE ${inDay(day)} AND id >= $1 AND id < $2
+     ORDER BY id ${order} OFFSET ${MAX_ROWS_WALKED} LIMIT 1`,
+    [range.from, range.to],
+  );
+  return last
+    ? endAt(range, order, timeOfId(last.id) + (order === "asc" ? 1 : 0))
+    : throughDay(range, order, day);
 }

@@ -1,14 +1,17 @@
 import { z } from "zod";
 import type { Database, Queryable } from "../../store/database.js";
+import { spanOf } from "../days.js";
 import { historiesOf, withoutOutcome } from "../history.js";
-import { isId } from "../id.js";
+import { firstIdAt, isId } from "../id.js";
+import { isOnTarget, termsOfName } from "../index/targets.js";
 import { loadPayloads } from "../payloads.js";
 import { pageReader, type Scope } from "../stored.js";
 import { type DecisionView, decisionView } from "../view.js";
-import { hasArgument, type WantedArgument } from "./argument.js";
+import { hasArgument } from "./argument.js";
 import { briefViews } from "./brief.js";
-import { columnConditions, filtersSchema, hintFor, pagingShape, spanConditions } from "./filters.js";
-import { scanPage, type ScanPage } from "./scan.js";
+import { columnConditions, filtersSchema, hintFor, pagingShape } from "./filters.js";
+import { scanPage, type ScanPage, type Walk } from "./scan.js";
+import { mentioning } from "./target.js";
 
 export const searchSchema = filtersSchema.extend({
   ...pagingShape,
@@ -26,9 +29,9 @@ export interface Page {
 }
 
 /** A search stops scanning after this long, and returns a cursor. */
-const SEARCH_MS = 30;
+const SEARCH_MS = 100;
 /** How many decisions one scan loads for the filters that SQL can't apply. */
-const FILTER_BATCH_ROWS = 1000;
+const FILTER_BATCH_ROWS = 2000;
 
 /** A page's time and size are bounded, so one that is short or empty may still have a `next`. */
 export async function searchDecisions(
@@ -54,32 +57,54 @@ export async function findDecision(
 }
 
 async function findIds(db: Database, scope: Scope, search: Search, now: number): Promise<ScanPage> {
-  const { argument, unfinished, order, limit } = search;
+  const { argument, target, unfinished, limit } = search;
   const deadline = performance.now() + SEARCH_MS;
-  const reader = pageReader(db, scope);
-  const count = Math.max(limit + 1, argument || unfinished ? FILTER_BATCH_ROWS : 0);
-  const walk = { columns: columnConditions(scope, search), span: spanConditions(search, now), order, count };
+  const [reader, whole] = [pageReader(db, scope), pageReader(db)];
+  const walk = walkOf(scope, search, now);
+  const fits = (payload: string): boolean =>
+    (!target || isOnTarget(payload, target)) && (!argument || hasArgument(payload, argument));
   const ids: string[] = [];
   let next = search.cursor;
   do {
-    let page = await scanPage(reader, pageReader(db), walk, next);
+    let page = await scanPage(reader, whole, walk, next);
     if (unfinished) page.ids = await withoutOutcome(reader, page.ids);
-    if (argument) page = await withArgument(reader, page, argument);
+    // These ids are within the reader's scope, and checking each payload's again would be slow.
+    if (target) page.ids = await mentioning(whole, page.ids, target);
+    if (argument ?? target) page = await withPayload(whole, page, fits);
     ids.push(...page.ids);
     next = page.next;
   } while (next && ids.length <= limit && performance.now() < deadline);
   return ids.length > limit ? { ids: ids.slice(0, limit), next: ids[limit - 1] } : { ids, next };
 }
 
-async function withArgument(
+function walkOf(scope: Scope, search: Search, now: number): Walk {
+  const { argument, target, unfinished, order, limit } = search;
+  const { since, until } = spanOf(search, now);
+  const columns = columnConditions(scope, search);
+  const terms = columns
+    .filter(([comparison]) => comparison.endsWith(" ="))
+    .map((condition) => condition.join(" "));
+  if (target) terms.push(termsOfName(target).at(-1)!);
+  const count = Math.max(limit + 1, argument || target || unfinished ? FILTER_BATCH_ROWS : 0);
+  return {
+    columns,
+    terms,
+    unfinished,
+    order,
+    count,
+    range: { from: firstIdAt(since), to: firstIdAt(until) },
+  };
+}
+
+async function withPayload(
   db: Queryable,
   { ids, next }: ScanPage,
-  wanted: WantedArgument,
+  fits: (payload: string) => boolean,
 ): Promise<ScanPage> {
   const rows = ids.map((id) => ({ id, payload: null as string | null }));
   const loaded = await loadPayloads(db, rows);
   return {
-    ids: rows.filter(({ payload }) => payload !== null && hasArgument(payload, wanted)).map(({ id }) => id),
+    ids: rows.filter(({ payload }) => payload !== null && fits(payload)).map(({ id }) => id),
     next: loaded < ids.length ? ids[loaded - 1] : next,
   };
 }

@@ -2,7 +2,7 @@
 import { lockNamed, type Queryable } from "../../store/database.js";
 import { createBatcher } from "../../concurrency/batcher.js";
 import { appendChained, type Chained, chainRows, type Head } from "../chain.js";
-import { followValues } from "../history.js";
+import { followUpBound, isRecent } from "../history.js";
 import type { Row } from "../row.js";
 import type { WriterOptions } from "./options.js";
 
@@ -67,7 +67,7 @@ export function outcomeWriter(options: WriterOptions, claimed: boolean): GroupWr
     size: MAX_GROUP_LENGTH,
   });
   return {
-    append: async (row) => (await groups.add(row, lengthOf(row))).has(row),
+    append: async (row) => isRecent(row.decision!) && (await groups.add(row, lengthOf(row))).has(row),
     queued: () => groups.waiting(),
   };
 }
@@ -80,7 +80,7 @@ function appendOutcomes(
 ): Promise<{ id: string }[]> {
   return db.query(
     "SELECT id FROM octroi.append_outcomes($1::uuid[], $2, $3::text[]::bigint[], $4, $5::text[]::date[]) id",
-    [...followValues(ids), ids.map((id) => String(lockNamed(decisionLock(id)))), lines, newDays],
+    [ids, followUpBound(ids), ids.map((id) => String(lockNamed(decisionLock(id)))), lines, newDays],
   );
 }
 

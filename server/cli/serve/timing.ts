@@ -6,7 +6,15 @@ export interface Timing {
   hostClock: Clock;
   databaseClock: (db: Queryable) => Promise<number>;
   intervals: Record<
-    "heartbeat" | "partitions" | "retention" | "checkpoint" | "sweep" | "shadow" | "webhook",
+    | "heartbeat"
+    | "partitions"
+    | "retention"
+    | "checkpoint"
+    | "sweep"
+    | "shadow"
+    | "webhook"
+    | "index"
+    | "backfill",
     number
   >;
 }
@@ -25,5 +33,7 @@ export const REAL_TIMING: Timing = {
     sweep: 60_000,
     shadow: 2000,
     webhook: 500,
+    index: 1000,
+    backfill: 60_000,
   },
 };

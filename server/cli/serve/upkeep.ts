@@ -1,10 +1,13 @@
 import type { Logger } from "pino";
 import type { Service } from "../../api/service.js";
+import { indexAll, indexToday } from "../../audit/index/upkeep.js";
 import { openDaysAhead } from "../../audit/partitions.js";
 import { applyRetention } from "../../audit/retention/schedule.js";
+import { olderReplicas } from "../../control/replica.js";
 import { messageOf } from "../../errors.js";
 import { sweepState } from "../../state/sweep.js";
 import { announceApprovals } from "../../state/webhook.js";
+import { applyDeferredChanges } from "../../store/deferred.js";
 import { coalesced } from "../../concurrency/coalesced.js";
 import type { Settings } from "./settings.js";
 import type { Timing } from "./timing.js";
@@ -12,7 +15,7 @@ import type { Timing } from "./timing.js";
 /** Starts the periodic maintenance jobs, and returns a function that stops them. */
 export function startUpkeep(
   service: Service,
-  { webhook, retention }: Settings,
+  { webhook, retention, limits }: Settings,
   intervals: Timing["intervals"],
   log: Logger,
 ): () => void {
@@ -29,6 +32,11 @@ export function startUpkeep(
   every(intervals.retention, "apply the retention settings", () =>
     applyRetention(service, retention, earliestTime()),
   );
+  every(intervals.partitions, "finish the schema's upgrade", async () =>
+    applyDeferredChanges(store, (await olderReplicas(store.reports)).length > 0, limits.database / 2),
+  );
+  every(intervals.index, "index today's rows", () => indexToday(store.reports, clock()));
+  every(intervals.backfill, "index the record", () => indexAll(store.reports, earliestTime()));
   every(intervals.checkpoint, "sign a checkpoint", () => checkpointer.flush());
   every(intervals.sweep, "sweep expired state", () => sweepState(store.reports, earliestTime()));
   every(intervals.shadow, "record the shadow's counts", () => shadowing.flush());

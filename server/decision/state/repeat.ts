@@ -1,4 +1,4 @@
-import { findHistory } from "../../audit/history.js";
+import { findWholeHistory } from "../../audit/history.js";
 import { resultOf } from "../../audit/view.js";
 import type { Decision } from "../../call.js";
 import { sortedJson } from "../../json/sorted.js";
@@ -48,7 +48,7 @@ export async function answerRepeat(
   if (relation === "repeat" && !finished)
     return deny(state, "in_progress", "the same call was already allowed, and its outcome is not known yet");
 
-  const first = await findHistory(tx, decisionId);
+  const first = await findWholeHistory(tx, decisionId);
   if (relation === "retry" && first) {
     const again = answerOf(pipeline, context, result, decisionId);
     return { ...again, revision: first.decision.revision!, expiresAt: first.body.expiresAt };

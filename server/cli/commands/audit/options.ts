@@ -20,6 +20,10 @@ export function withFilters(command: Command): Command {
     .option("--allow [true|false]", "allowed, or with false, denied")
     .option("--reason <code>", "with this decisive reason")
     .option("--would-deny [code]", "allowed only because the server observes; with a code, for that reason")
+    .option(
+      "--target <value>",
+      "on this file or below this folder, or on this host, table, recipient or program",
+    )
     .option("--argument <pointer=value>", "with this argument, as sent or normalized: /path=/srv/q3.txt")
     .option("--unfinished", "allowed, with no outcome");
 }

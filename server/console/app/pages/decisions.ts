@@ -48,6 +48,7 @@ function filterForm(filters: Filters): Content {
       choice("Kind", "kind", KIND_CHOICES),
       text("Subject", "subject"),
       text("Tool", "tool"),
+      text("Target", "target"),
       text("Reason", "reason"),
       text("Since", "since", "24h, or a time"),
       h("button.primary", { id: "filter-apply" }, "Filter"),

@@ -29,38 +29,30 @@ export function OverviewPage({ query: { window = "24h" } }: Visit): VNode {
   );
 }
 
-function about(isEstimate: boolean): string {
-  return isEstimate ? "≈" : "";
-}
-
 function sum(rows: Counts[], name: keyof Counts): number {
   return rows.reduce((total, row) => total + row[name], 0);
 }
 
-function totals({ buckets, estimated, revision }: Overview): Content {
+function totals({ buckets, revision }: Overview): Content {
   const [allowed, denied] = [sum(buckets, "allowed"), sum(buckets, "denied")];
   const all = allowed + denied;
-  const shown = (number: number, isEstimate: boolean): string => about(isEstimate) + count(number);
   return h(
     "div.figures",
     {},
-    figure("Decisions", shown(all, estimated.allowed || estimated.denied), "in this period"),
-    figure("Allowed", shown(allowed, estimated.allowed), percent(allowed, all)),
-    figure("Denied", shown(denied, estimated.denied), percent(denied, all)),
+    figure("Decisions", count(all), "in this period"),
+    figure("Allowed", count(allowed), percent(allowed, all)),
+    figure("Denied", count(denied), percent(denied, all)),
     revision
       ? figure("Active revision", literal(revision))
       : figure("Active revision", "None", "every call is denied"),
   );
 }
 
-function history({ buckets, stepMs, estimated }: Overview): Content {
+function history({ buckets, stepMs }: Overview): Content {
   const title = "Decisions over time";
   if (sum(buckets, "allowed") + sum(buckets, "denied") === 0)
     return card(title, empty("No decisions in this period", "They appear once a guarded server is called."));
-  const caveat =
-    (estimated.allowed || estimated.denied) &&
-    ` Busy columns are estimated from a sample of their time${estimated.denied ? "" : "; denies are exact"}.`;
-  const caption = h("footer.faint", {}, `Each column is ${span(stepMs)}, in UTC.`, caveat);
+  const caption = h("footer.faint", {}, `Each column is ${span(stepMs)}, in UTC.`);
   return card(title, [use(TimeChart, { buckets, stepMs }), caption], legend());
 }
 
@@ -70,12 +62,11 @@ function search({ buckets }: Overview, filters: Query): string | undefined {
 }
 
 function kinds(overview: Overview): Content {
-  const { allowed, denied } = overview.estimated;
   const rows = overview.kinds.map(({ kind, ...counts }) => ({
     ...counts,
     label: kind ? KINDS[kind] : "Not in a manifest",
     link: kind ? search(overview, { kind }) : undefined,
-    note: `${counts.denied > 0 ? `${about(denied)}${count(counts.denied)} denied of ` : ""}${about(allowed || denied)}`,
+    note: counts.denied > 0 ? `${count(counts.denied)} denied of ` : "",
   }));
   return card("Reads against writes", ranking(rows));
 }
@@ -104,7 +95,7 @@ function topDenied<Entry extends { count: number }>(
       allowed: 0,
       denied,
       label: labelOf(entry),
-      note: about(overview.estimated.denied),
+      note: "",
       link: search(overview, { allow: "false", ...filters }),
     };
   });

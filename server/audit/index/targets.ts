@@ -1,0 +1,73 @@
+// The names that a call is found by. A name that starts with a slash is a path; any other is in lower case.
+import { posix } from "node:path";
+import { isJsonObject, type Json } from "../../json/value.js";
+import type { DecisionPayload } from "../stored.js";
+
+/** The index holds only the start of a deep or long name. A search checks the rest against the payload. */
+const TERM_LEVELS = 16;
+const TERM_LENGTH = 256;
+const MAX_GUESSED_LENGTH = 4096;
+
+const UNTIDY_PATH = /\/\.{0,2}(?:\/|$)|[^ -~]/;
+const WEB_URL = /^(?:http|ws|ftp)s?:\/\/([^/?#\\]{1,300})(?:[/?#\\]|$)/i;
+const ADDRESS = /^[^\s@]+@[^\s@]+$/;
+
+export function targetName(text: string): string {
+  if (!text.startsWith("/")) return text.toLowerCase();
+  return UNTIDY_PATH.test(text) ? posix.resolve(text.normalize("NFC")) : text;
+}
+
+/** The targets that the policy saw. A call that was stopped earlier, or has no manifest, is judged by its looks. */
+export function targetNames(payload: string): string[] {
+  const { request, input } = JSON.parse(payload) as DecisionPayload;
+  const targets = isJsonObject(input) && request && Array.isArray(input.targets) ? input.targets : [];
+  const names =
+    targets.length > 0
+      ? targets.flatMap(namesOfTarget)
+      : guessedNames([request ? request.action?.arguments : input, request?.resource?.id], []);
+  return names.map(targetName);
+}
+
+function namesOfTarget(target: Json): string[] {
+  const { path, host, tables, address, domain, program, type } = isJsonObject(target)
+    ? target
+    : ({} as Record<string, Json>);
+  const texts = (...values: (Json | undefined)[]) =>
+    values.flat().filter((value) => typeof value === "string");
+  return [
+    ...texts(type === "file" ? path : host, address, domain),
+    ...texts(tables).flatMap((table) => [table, table.slice(table.indexOf(".") + 1)]),
+    ...texts(program).flatMap((name) => [name, posix.basename(name)]),
+  ];
+}
+
+function guessedNames(value: unknown, names: string[]): string[] {
+  if (typeof value === "object" && value !== null) {
+    for (const item of Object.values(value)) guessedNames(item, names);
+  } else if (typeof value === "string" && value.length <= MAX_GUESSED_LENGTH) {
+    const authority = WEB_URL.exec(value)?.[1];
+    if (authority) names.push(authority.replace(/^.*@|\.?(?::\d*)?$/g, ""));
+    else if (value.startsWith("/")) names.push(value);
+    else if (ADDRESS.test(value)) names.push(value, value.slice(value.indexOf("@") + 1));
+  }
+  return names;
+}
+
+export function isOnTarget(payload: string, wanted: string): boolean {
+  const folder = wanted === "/" ? wanted : `${wanted}/`;
+  return targetNames(payload).some(
+    (name) => name === wanted || (wanted[0] === "/" && name.startsWith(folder)),
+  );
+}
+
+/** A name's terms in the index: one for each folder above a path, and last its own. */
+export function termsOfName(name: string): string[] {
+  const start = name.slice(0, TERM_LENGTH);
+  if (!name.startsWith("/")) return [start];
+  const terms = ["/"];
+  for (let end = 0; end >= 0 && terms.length <= TERM_LEVELS;) {
+    end = start.indexOf("/", end + 1);
+    terms.push(end < 0 ? start : start.slice(0, end));
+  }
+  return terms;
+}
