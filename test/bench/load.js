@@ -1,12 +1,15 @@
-// Closed-loop load. A contender is `{ name, caller() }`, and a caller is `{ ask(index), close() }`.
+// Closed-loop load. A contender is `{ name, caller(), settle?() }`, and a caller is `{ ask(index), close() }`.
 import { Agent, request } from "node:http";
 import { connect } from "node:net";
 import { cpus } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
+import { tailsQuery } from "../../dist/server/audit/index/parts.js";
+import { SEGMENT_ROWS } from "../../dist/server/audit/index/segments.js";
+import { dayOf } from "../../dist/server/audit/days.js";
 import { figure, median, quantile, spread, table } from "./report.js";
 
-const SETTLE_MS = 300;
-const WARM_UP_SECONDS = 3;
+const SETTLE_MS = 100;
+const WARM_UP_SECONDS = 2;
 
 /**
  * The leanest client that we could write: one connection a caller, requests serialized beforehand.
@@ -69,6 +72,12 @@ export function nodeHttp(url, bodies, check) {
   return () => ({ ask });
 }
 
+/** Waits for the search index to catch up, so that its work does not slow the next contender. */
+export async function indexed(service) {
+  const behind = `SELECT FROM (${tailsQuery(dayOf(Date.now()))}) tails WHERE last_seq - after_seq >= ${SEGMENT_ROWS}`;
+  while ((await service.sql(behind)).length > 0) await sleep(150);
+}
+
 /** Of the whole machine. */
 function busyMilliseconds() {
   return cpus().reduce((sum, { times }) => sum + times.user + times.nice + times.sys + times.irq, 0);
@@ -99,11 +108,15 @@ export async function drive(contender, callers, seconds) {
 /** Warms each contender up, then gives them turns. Resolves to `ratio(measure, a, b)`, which has a value a round. */
 export async function alternate(contenders, callers, { rounds, seconds }) {
   const results = new Map(contenders.map((contender) => [contender, []]));
-  for (const contender of contenders) await drive(contender, callers, WARM_UP_SECONDS);
+  for (const contender of contenders) {
+    await drive(contender, callers, WARM_UP_SECONDS);
+    await contender.settle?.();
+  }
   for (let round = 0; round < rounds; round++) {
     for (const contender of round % 2 ? contenders.toReversed() : contenders) {
       await sleep(SETTLE_MS);
       results.get(contender).push(await drive(contender, callers, seconds));
+      await contender.settle?.();
     }
   }
   const values = (measure, contender) => results.get(contender).map((result) => result[measure]);

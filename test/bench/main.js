@@ -7,14 +7,15 @@ import { requirePrograms } from "../../scripts/toolchain/programs.js";
 import { prepareProject } from "../../scripts/toolchain/project.js";
 import { main } from "../../scripts/toolchain/run.js";
 
-const PARTS = ["first-policy", "pack", "commands", "record", "tool-call", "hook", "engine", "soak"];
+const DEFAULT_PARTS = ["first-policy", "pack", "whole-call", "search"];
+const PARTS = [...DEFAULT_PARTS, "commands", "record", "tool-call", "hook", "engine", "soak"];
 
 await main(async () => {
   const { values, positionals } = parseArgs({
     allowPositionals: true,
     options: {
-      rounds: { type: "string", default: "5" },
-      seconds: { type: "string", default: "3" },
+      rounds: { type: "string", default: "3" },
+      seconds: { type: "string", default: "2" },
       records: { type: "string", default: "1000000" },
       minutes: { type: "string", default: "10" },
     },
@@ -35,7 +36,7 @@ await main(async () => {
     `${cpus().length} × ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GB, Node ${process.version}`,
   );
   try {
-    for (const part of positionals.length > 0 ? positionals : PARTS) {
+    for (const part of positionals.length > 0 ? positionals : DEFAULT_PARTS) {
       console.log(`\n## ${part}\n`);
       await (await import(`./parts/${part}.js`)).default(options);
     }

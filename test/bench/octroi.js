@@ -5,7 +5,7 @@ import { Octroi } from "octroi/client";
 import { opaBundle } from "../support/bundles.js";
 import { repository } from "../support/files.js";
 import { startService } from "../support/service.js";
-import { bareHttp } from "./load.js";
+import { bareHttp, indexed } from "./load.js";
 import { expectAnswer } from "./workloads.js";
 
 export const firstPolicy = readFileSync(join(repository, "bundles/examples/first-policy/authz.rego"), "utf8");
@@ -23,6 +23,7 @@ export async function startOctroi(bundle, cases) {
   const service = await startService({ bundle });
   const token = await service.token("enforcer", { name: "bench" });
   const clients = [];
+  const settle = () => indexed(service);
   let answers = 0;
 
   function check(decision, expected) {
@@ -35,20 +36,22 @@ export async function startOctroi(bundle, cases) {
     service,
     token,
     answers: () => answers,
-    bare(name) {
+    /** With several replicas, callers take them in turn. */
+    bare(name, replicas = [service]) {
       const bodies = cases.map(({ request }) => request);
       const checkText = (text, index) => check(JSON.parse(text), cases[index]);
-      return {
-        name,
-        caller: bareHttp(`${service.url}/v1/decide`, bodies, checkText, `Authorization: Bearer ${token}\r\n`),
-      };
+      const callers = replicas.map(({ url }) =>
+        bareHttp(`${url}/v1/decide`, bodies, checkText, `Authorization: Bearer ${token}\r\n`),
+      );
+      let turn = 0;
+      return { name, settle, caller: () => callers[turn++ % callers.length]() };
     },
     client(name, url = service.url) {
       const client = new Octroi({ url, token, timeoutMs: 30_000 });
       clients.push(client);
       const ask = async (index) =>
         check(await client.decide(cases[index % cases.length].request), cases[index % cases.length]);
-      return { name, caller: () => ({ ask }) };
+      return { name, settle, caller: () => ({ ask }) };
     },
     async checkRows() {
       const [{ rows }] = await service.sql(

@@ -29,3 +29,16 @@ export function targets(rows) {
   });
   table(["Measure", "Result", "Target", ""], cells);
 }
+
+export async function timed(work) {
+  const started = performance.now();
+  await work();
+  return performance.now() - started;
+}
+
+/** The median time of a few turns, in milliseconds. */
+export async function typical(work, turns = 7) {
+  const times = [];
+  for (let turn = 0; turn < turns; turn++) times.push(await timed(() => work(turn)));
+  return median(times);
+}

@@ -31,15 +31,14 @@ export default function compareOnPack(options) {
     const octroi = await own(startOctroi(packBundle(workload.settings), workload.cases));
     const larger = await own(startOctroi(packBundle(tenfold.settings), tenfold.cases));
     const opa = await own(startOpa({ ...(await forOpa(workload)), logged: true }));
-    const unlogged = await own(startOpa(await forOpa(workload)));
     const client = octroi.client("Octroi, 200 tools and grants");
     const largerClient = larger.client("Octroi, 2,000 tools and grants");
 
-    const ratio = await alternate([client, largerClient, opa, opa.fromNode, unlogged], 64, options);
+    const ratio = await alternate([client, largerClient, opa.fromNode], 64, options);
     await octroi.checkRows();
     await larger.checkRows();
     targets([
-      ["The pack, client, against OPA with its log", ratio("rate", client, opa.fromNode), "≥", 3],
+      ["The pack, client, against OPA with its log", ratio("rate", client, opa.fromNode), "≥", 4],
       ["Ten times the tools and grants", ratio("rate", largerClient, client), "≥", 0.8],
     ]);
   });

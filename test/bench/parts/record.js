@@ -2,44 +2,8 @@ import { join } from "node:path";
 import { tempFolder } from "../../support/files.js";
 import { alternate, drive } from "../load.js";
 import { firstPolicyBundle, residentMegabytes, startOctroi, withServers } from "../octroi.js";
-import { figure, median, table, targets } from "../report.js";
+import { figure, table, targets, timed, typical } from "../report.js";
 import { firstPolicyCases } from "../workloads.js";
-
-const PAGE_ROWS = 50;
-const SEARCHES = [
-  "subject=u-17",
-  "subject=nobody",
-  "tenant=tenant-3&allow=false",
-  "session=s-17-1",
-  "tool=query_database",
-  "server=files&since=1h",
-  "reason=denied",
-  "reason=tainted",
-  "kind=destructive",
-  "agent=nobody",
-];
-
-async function timed(work) {
-  const started = performance.now();
-  await work();
-  return performance.now() - started;
-}
-
-async function typical(work) {
-  const times = [];
-  for (let turn = 0; turn < 7; turn++) times.push(await timed(() => work(turn)));
-  return median(times);
-}
-
-/** An answer may be short, so a page counts once it is full or the search has ended. */
-async function fillPage(service, query) {
-  for (let found = 0, cursor = ""; found < PAGE_ROWS;) {
-    const { decisions, next } = await service.ok("GET", `/v1/decisions?${query}${cursor}`);
-    if (!next) return;
-    found += decisions.length;
-    cursor = `&cursor=${next}`;
-  }
-}
 
 /** The rate at which a command walks `rows`, and the service's memory in the first and the last third of it. */
 async function walk(service, rows, args) {
@@ -70,8 +34,6 @@ export default function measureRecord({ records, rounds }) {
       "SELECT id FROM octroi.records WHERE type = 'decision' ORDER BY random() LIMIT 7",
     );
     const lookup = await typical((turn) => service.record(ids[turn].id));
-    const pages = [];
-    for (const query of SEARCHES) pages.push(await typical(() => fillPage(service, query)));
     const file = join(tempFolder({ "bundle.tar.gz": bundle }), "bundle.tar.gz");
     const replay = await walk(service, stored, ["bundle", "replay", file, "--fail-on-change"]);
     const verify = await walk(service, stored, ["audit", "verify"]);
@@ -102,13 +64,6 @@ export default function measureRecord({ records, rounds }) {
     targets([
       ["Ten times the stored records", ratio("rate", many, few), "≥", 0.8],
       ["Lookup by id", lookup, "≤", 100, " ms"],
-      [
-        `Slowest of ${SEARCHES.length} filtered pages (${SEARCHES[pages.indexOf(Math.max(...pages))]})`,
-        Math.max(...pages),
-        "≤",
-        100,
-        " ms",
-      ],
       ["Replay", replay.rate, "≥", 10_000, " a second"],
       ["Verify", verify.rate, "≥", 10_000, " a second"],
     ]);
