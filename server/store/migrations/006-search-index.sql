@@ -62,6 +62,9 @@ CREATE TABLE octroi.late_rows (
   PRIMARY KEY (decision, day)
 );
 
+-- A bound reader steps down to this role. These two tables name no tenant.
+GRANT SELECT ON octroi.open_days, octroi.late_rows TO pg_database_owner;
+
 -- How many of the segments' decisions fall in each minute and each half hour. Only denials have a tool and a reason.
 CREATE TABLE octroi.totals (
   width integer,
