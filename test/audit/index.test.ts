@@ -1,5 +1,4 @@
 // Search and the overview give the same answers before, while and after the index catches up.
-import { setTimeout as sleep } from "node:timers/promises";
 import { pino } from "pino";
 import { indexAll } from "../../server/audit/index/upkeep.js";
 import { openPostgres } from "../../server/store/postgres.js";
@@ -80,15 +79,7 @@ afterAll(() => Promise.all([store.close(), service.stop()]));
 
 describe.each(["before indexing", "after indexing"])("%s", (stage) => {
   beforeAll(async () => {
-    // The service's own first run may still hold the index's lock.
-    while (
-      stage === "after indexing" &&
-      (await service.sql("SELECT FROM octroi.segments WHERE $1 BETWEEN least_id AND greatest_id", [ids[0]]))
-        .length === 0
-    ) {
-      await sleep(100);
-      await indexAll(store.reports, everyRowIsOld());
-    }
+    if (stage === "after indexing") await indexAll(store.reports, everyRowIsOld());
   });
 
   test.each([

@@ -31,6 +31,10 @@ describe.each(["postgres", "pglite"])("after an upgrade on %s", (store) => {
       expect({ [path]: await service.ok("GET", path) }).toMatchObject({ [path]: answer });
   });
 
+  test("the background jobs that finish the upgrade report no failure", () => {
+    expect(service.output.filter((line) => line.includes("could not"))).toEqual([]);
+  });
+
   test("an export has the same lines", async () => {
     const { body } = await service.api("GET", "/v1/audit/export?format=jsonl");
     expect(body.split("\n")).toEqual(expect.arrayContaining(before.exported.split("\n")));

@@ -14,7 +14,7 @@ import { targetNames, termsOfName } from "./targets.js";
 import { addTotals } from "./totals.js";
 
 export const SEGMENT_ROWS = 256;
-export const INDEX_LOCK = lockNamed("search index");
+const INDEX_LOCK = lockNamed("search index");
 
 const SEGMENTS_AT_ONCE = 4;
 /** After this long, a tail becomes a segment however short it is. */
@@ -25,16 +25,11 @@ const SEARCHED = [...FACETS, "reason", "allow"] as const;
 
 type IndexedRow = Omit<StoredRow, "body" | "revision"> & { seq: string };
 
-/** Runs `work` under the index's lock. If another replica has that, it does nothing and resolves to false. */
-export async function withIndex(db: Database, work: (tx: Queryable) => Promise<boolean>): Promise<boolean> {
+/** Runs `work` under the index's lock, which jobs, replicas and removals take in turn. */
+export async function withIndex<T>(db: Database, work: (tx: Queryable) => Promise<T>): Promise<T> {
   // PGlite never yields to the event loop, so yield here to let waiting decisions run.
   await setImmediate();
-  return db.transaction(async (tx) => {
-    const [lock] = await tx.script<{ taken: boolean }>(
-      `${PLAN_BY_INDEX}; SELECT pg_try_advisory_xact_lock('${INDEX_LOCK}'::bigint) AS taken`,
-    );
-    return lock!.taken && work(tx);
-  });
+  return db.transaction((tx) => tx.script(PLAN_BY_INDEX).then(() => work(tx)), INDEX_LOCK);
 }
 
 /** Indexes the start of a tail, and resolves to whether more of it may be ready. */

@@ -6,7 +6,7 @@ import { firstIdAt } from "../id.js";
 import { pageReader } from "../stored.js";
 import { ALL_TIME, windowsOfDays } from "../windows.js";
 import { type Part, PART_COLUMNS, rowsOfPart, sizeOf, tailsOf } from "./parts.js";
-import { INDEX_LOCK, indexTail, refilter, SEGMENT_ROWS, withIndex } from "./segments.js";
+import { indexTail, refilter, SEGMENT_ROWS, withIndex } from "./segments.js";
 import { HALF_HOUR_MS, MINUTE_MS, TOTALS_KEPT_MS } from "./totals.js";
 
 /** How long after its end a day is still watched for a replica whose clock is behind. */
@@ -45,19 +45,19 @@ export async function indexAll(db: Database, now: number): Promise<void> {
   }
   while (await withIndex(db, (tx) => reviewSegments(tx, now)));
   const [oldest = 0] = await partitionDays(db, ALL_TIME);
-  await withIndex(db, (tx) => deleteBefore(tx, oldest, now).then(() => false));
+  await withIndex(db, (tx) => deleteBefore(tx, oldest, now));
 }
 
 /** Call it after days were dropped from the record. */
 export function forgetDays(db: Database, before: number, now: number): Promise<void> {
-  return db.transaction((tx) => deleteBefore(tx, before, now), INDEX_LOCK);
+  return withIndex(db, (tx) => deleteBefore(tx, before, now));
 }
 
 /** Call it after payloads were removed, so that no trace of their targets stays. The filters are made again later. */
 export async function forgetTargets(db: Database, day: number, before = Infinity): Promise<void> {
   const sql =
     "UPDATE octroi.segments SET terms = NULL WHERE day = $1 AND least_id < $2 AND terms IS NOT NULL";
-  await db.transaction((tx) => tx.query(sql, [day, firstIdAt(before)]), INDEX_LOCK);
+  await withIndex(db, (tx) => tx.query(sql, [day, firstIdAt(before)]));
 }
 
 async function indexTails(db: Database, tails: Part[], now: number): Promise<void> {

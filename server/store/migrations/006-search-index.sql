@@ -12,7 +12,8 @@ CREATE INDEX ON octroi.open_days (day);
 
 INSERT INTO octroi.open_days (day, opened_at)
 SELECT (day - date '1970-01-01') * 86400000::bigint, '-infinity' FROM (
-  SELECT to_date(right(inhrelid::regclass::text, 8), 'YYYYMMDD') FROM pg_inherits WHERE inhparent = 'octroi.records'::regclass
+  SELECT to_date(right(inhrelid::regclass::text, 8), 'YYYYMMDD') FROM pg_inherits
+  WHERE inhparent = 'octroi.records'::regclass AND inhrelid::regclass::text ~ '_\d{8}$'
   UNION SELECT current_date
 ) days (day);
 
