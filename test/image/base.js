@@ -10,7 +10,7 @@ export async function makeBase(folder, { suite, node, npmSettings }) {
 
   const prefix = dirname(dirname(realpathSync(node)));
   const local = join(folder, "usr/local");
-  const libraries = (await capture("ldd", [node]))
+  const libraries = (await capture("ldd", [join(prefix, "bin/node")]))
     .match(/\/\S+/g)
     .map((path) => relative(prefix, path))
     .filter((path) => dirname(path) === "lib");
