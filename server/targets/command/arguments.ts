@@ -1,7 +1,8 @@
 // Reads a described program's arguments as the program does, and gives each word its role.
 import { NotCovered } from "./faults.js";
+import { isExclusion, WHOLE_REPOSITORY } from "./git.js";
 import type { Operands, Program, Role, Table } from "./table.js";
-import type { Word } from "./words.js";
+import { STARTS_WILD, type Word } from "./words.js";
 
 export interface Argument {
   role: Role;
@@ -25,7 +26,8 @@ interface Scanned {
   beforeDashes?: number;
 }
 
-const NO_OPTIONS: Program = { style: "gnu", options: new Map(), usual: {}, variants: [] };
+const NO_OPTIONS: Program = { style: "gnu", harmless: false, options: new Map(), usual: {}, variants: [] };
+const ABOUT_ITSELF: ReadonlySet<string> = new Set(["--help", "--version"]);
 const NAMES_NO_PATH = /^(?:text|number|revision|folder|.*-(?:script|filter|format|text))$/;
 
 /** Undefined for a program or a subcommand that the table does not describe. */
@@ -33,6 +35,8 @@ export function findInvocation(words: Word[], { programs, parents }: Table): Inv
   let name = words[0]!.value;
   if (name.includes(" ")) return undefined;
   let args = words.slice(1);
+  if (programs.has(name) && args.length === 1 && ABOUT_ITSELF.has(args[0]!.value))
+    return { name, read: () => ({ values: [] }) };
   let leading: Argument[] = [];
   if (parents.has(name)) {
     const { values, operands } = scan(args, programs.get(name) ?? NO_OPTIONS, "posix");
@@ -49,7 +53,7 @@ export function findInvocation(words: Word[], { programs, parents }: Table): Inv
       read(piped) {
         const scanned = scan(args, program, program.style);
         const usage = usageOf(program, scanned.given);
-        const operands = assignRoles(scanned, usage, name);
+        const operands = dropExclusions(assignRoles(scanned, usage, name));
         const values = [...leading, ...scanned.values, ...operands, ...defaultPath(operands, usage, piped)];
         return { values, paths: usage.paths };
       },
@@ -57,11 +61,12 @@ export function findInvocation(words: Word[], { programs, parents }: Table): Inv
   );
 }
 
-function scan(args: Word[], { options, usual }: Program, style: Program["style"]): Scanned {
+function scan(args: Word[], { options, usual, harmless }: Program, style: Program["style"]): Scanned {
   const scanned: Scanned = { given: new Set(), values: [], operands: [] };
   // Git reads a revision's options in passes, so in `--grep -L…` the first pass takes the value as an option.
   const mayMisreadValues =
     style === "whole" || usual.operands?.roles.some((role) => role === "revision" || role === "object");
+  const lastOption = args.findLastIndex(({ value }) => value.startsWith("-"));
   let at = 0;
   let optionsEnded = style === "none";
 
@@ -109,8 +114,11 @@ function scan(args: Word[], { options, usual }: Program, style: Program["style"]
   while (at < args.length) {
     const word = args[at++]!;
     const { value, glob } = word;
-    if (!optionsEnded && glob && /^[*?[]/.test(glob))
-      throw new NotCovered(value, "could match an option; start it with ./");
+    if (!optionsEnded && glob && STARTS_WILD.test(glob)) {
+      // A match named `--` would turn a later option's value into a file.
+      if (!harmless || at <= lastOption)
+        throw new NotCovered(value, "could match an option; start it with ./");
+    }
     if (style === "tar" && at === 1 && !value.startsWith("-")) takeLetters(value, word);
     else if (optionsEnded || value === "-" || !value.startsWith("-")) {
       scanned.operands.push(word);
@@ -153,6 +161,15 @@ function assignRoles({ operands, beforeDashes }: Scanned, usage: Operands, name:
     if (word.glob && position !== repeated) throw new NotCovered(word.value, "is a glob; put it in quotes");
     return { role, word };
   });
+}
+
+/** A pathspec that excludes only narrows the others. With no other, git starts from everything. */
+function dropExclusions(operands: Argument[]): Argument[] {
+  const excludes = ({ pathspec, word }: Argument) => pathspec && isExclusion(word);
+  const exclusion = operands.find(excludes);
+  const rest = operands.filter((operand) => !excludes(operand));
+  if (!exclusion || rest.some(({ pathspec }) => pathspec)) return rest;
+  return [...rest, { ...exclusion, word: { value: WHOLE_REPOSITORY } }];
 }
 
 function defaultPath(operands: Argument[], usage: Operands, piped: boolean): Argument[] {

@@ -2,11 +2,23 @@
 import { posix } from "node:path";
 import { NotCovered } from "./faults.js";
 import { isWithin, locate, locatePath, type Location, type Place } from "./paths.js";
-import type { Word } from "./words.js";
+import { STARTS_WILD, type Word } from "./words.js";
 
 export const WHOLE_REPOSITORY = ":/";
 
 const SHORT_ID = /(?:^|\.\.|\^|-g)[\da-f]{4,5}(?:$|\.\.|[:^])/i;
+
+/** To `git diff`, a word that leads out of the repository is a file, however it starts. */
+export function isExclusion({ value, glob }: Word): boolean {
+  return /^:(?:[!^]|\(exclude\))/.test(value) && !value.includes("..") && !glob?.includes("/.");
+}
+
+/** The file in the value of `git log -L`. */
+export function fileOfLineRange(range: string): string {
+  const file = /^(?:\d+(?:,[+-]?\d+)?|:\w+):(.+)$/.exec(range)?.[1];
+  if (file === undefined) throw new NotCovered(range, "is not START,END:FILE or :NAME:FILE");
+  return file;
+}
 
 /** Git matches wildcards itself, quoted or not, and its `*` also matches a slash. */
 export function locatePathspec(word: Word, place: Place): Location[] {
@@ -15,7 +27,9 @@ export function locatePathspec(word: Word, place: Place): Location[] {
   if (value.startsWith(":")) throw new NotCovered(value, "is a magic pathspec; name the paths");
   if (!/[*?[]/.test(value)) return locate(word, place);
   const locations = locate({ value, glob: value }, place);
-  return [{ path: locations[0]!.path }, ...locations];
+  // The shell could find a file named `:(top)`, which to git is the whole repository.
+  const folder = STARTS_WILD.test(word.glob ?? "") ? possibleTops(place)[0]! : locations[0]!.path;
+  return [{ path: folder }, ...locations];
 }
 
 /** The file that a revision of the form REV:PATH or :PATH names. Any other names none. */

@@ -5,7 +5,7 @@ import type { Argument } from "./arguments.js";
 import { curlFile, curlUrl } from "./curl.js";
 import { checkEmbedded } from "./embedded.js";
 import { NotCovered } from "./faults.js";
-import { locatePathspec, locateRevision, WHOLE_REPOSITORY } from "./git.js";
+import { fileOfLineRange, locatePathspec, locateRevision, WHOLE_REPOSITORY } from "./git.js";
 import { isWithin, locate, locateFolder, type Location, type Place } from "./paths.js";
 import type { Role } from "./table.js";
 import { escapeGlob, type Word } from "./words.js";
@@ -79,6 +79,12 @@ export function usesOf(values: Argument[], start: Place, paths?: Role): Use[] {
     } else if (role === "archive") {
       if (value.includes(":")) throw new NotCovered(value, "could name another machine");
       addFile("read", word);
+    } else if (role === "line-range") {
+      addFile("read", { value: fileOfLineRange(value) });
+    } else if (role === "remote") {
+      checkEmbedded(role, value);
+      // Git takes an unknown name as the path of another repository.
+      addFile("read-tree", word);
     } else if (role === "curl-text") {
       const file = curlFile(value);
       if (file !== undefined) addFile("read", { value: file });

@@ -3,7 +3,7 @@ import { forEachChild, parse, type Command, type Pipeline, type Redirection, typ
 import { InvalidTarget } from "../target.js";
 import { NotCovered, TOO_LARGE, Unreadable } from "./faults.js";
 import type { Report } from "./report.js";
-import { expandWord, type Word } from "./words.js";
+import { expandWord, HEREDOC_EXPANDS, type Word } from "./words.js";
 import { unwrap } from "./wrappers.js";
 
 const MAX_DEPTH = 64;
@@ -13,6 +13,8 @@ const RESCANS = /[$<>]\(|<</g;
 const MAX_RESCANNED = 4_000_000;
 /** Bash and the parser could disagree on where a word or a line ends. */
 const ODD_CHARACTER = /(?![\t\n])[\p{Cc}\p{Cs}]/u;
+/** The one form of `[[ … ]]` that surely means what `[ … ]` does. */
+const FILE_TEST = /^\[\[ ((?:! )?-[defLrswx] (?:[\w./-]+|"[\w./ -]+")) \]\]$/;
 
 /** The working folders that the shell may be in. */
 export type Folders = readonly string[];
@@ -98,10 +100,17 @@ function visit(node: SyntaxNode, folders: Folders, outer: Context): Outcome {
     case "Command":
       return command(node, folders, context);
     default:
-      context.report.fault(new Unreadable(textOf(node, context), "is more than a plain command"));
-      visitCommandsIn(node, folders, context);
-      return stay(folders);
+      return other(node, folders, context);
   }
+}
+
+function other(node: SyntaxNode, folders: Folders, context: Context): Outcome {
+  const text = textOf(node, context);
+  const fileTest = context.posix ? undefined : FILE_TEST.exec(text)?.[1];
+  if (fileTest) return script(folders, { ...context, source: `[ ${fileTest} ]` });
+  context.report.fault(new Unreadable(text, "is more than a plain command"));
+  visitCommandsIn(node, folders, context);
+  return stay(folders);
 }
 
 function pipeline(node: Pipeline, folders: Folders, context: Context): Outcome {
@@ -120,7 +129,8 @@ function command(node: Command, folders: Folders, context: Context): Outcome {
     const assignment = [...node.prefix, ...node.args].find((each) => each.type === "Assignment");
     if (assignment) throw new Unreadable(assignment.text, "sets a variable");
     refuseWordsAfterBothStreams(node);
-    words = written.flatMap(({ text }) => expandWord(text, context));
+    const shell = { ...context, printed: node.name?.text === "echo" };
+    words = written.flatMap(({ text }) => expandWord(text, shell));
   } catch (error) {
     if (!(error instanceof NotCovered)) throw error;
     const values = written.map((word) => (word.type === "Word" ? word.value : word.text));
@@ -159,7 +169,7 @@ function redirect(node: Redirection, folders: Folders, context: Context): void {
     if (node.type === "HereDoc") {
       if (!node.closing || !/^(['"]?)[\w-]+\1$/.test(node.delimiter?.text ?? ""))
         throw unreadable("needs a plain delimiter, on a line of its own");
-      if (!node.delimiter!.quoted && /[$`\\]/.test(node.body.text))
+      if (!node.delimiter!.quoted && HEREDOC_EXPANDS.test(node.body.text))
         throw unreadable("expands its text; put the delimiter in quotes");
       return;
     }

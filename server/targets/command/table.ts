@@ -5,8 +5,17 @@ import { checkedText } from "../target.js";
 /** What a word means to a program. docs/programs.md explains each. */
 export const ROLES = [
   ...["text", "number", "read", "read-tree", "write", "write-tree", "edit", "remove", "move", "destination"],
-  ...["in-place", "output", "folder", "url", "revision", "object", "checkout", "archive"],
-  ...["sed-script", "awk-script", "jq-filter", "printf-format", "date-format", "curl-text"],
+  ...["in-place", "output", "folder", "url", "revision", "object", "checkout", "remote", "archive"],
+  ...[
+    "sed-script",
+    "awk-script",
+    "jq-filter",
+    "printf-format",
+    "date-format",
+    "curl-text",
+    "git-setting",
+    "line-range",
+  ],
 ] as const satisfies string[];
 export type Role = (typeof ROLES)[number];
 
@@ -48,6 +57,10 @@ const description = z.strictObject({
     .optional()
     .describe("Harmless options that take no separate value."),
   options: z.record(optionNames, valueRoles).optional().describe("Options with a value, and its role."),
+  harmless: z
+    .boolean()
+    .default(false)
+    .describe("Whether a glob may match any of its options, listed or not."),
   ...operandKeys,
   with: z
     .array(z.strictObject({ any: optionNames, refuses: optionNames.optional(), ...operandKeys }))
@@ -77,6 +90,7 @@ export interface Operands {
 
 export interface Program {
   style: z.output<typeof description>["style"];
+  harmless: boolean;
   options: ReadonlyMap<string, Option>;
   usual: Operands;
   variants: { any: string[]; refuses: string[]; changes: Operands }[];
@@ -94,9 +108,10 @@ export function compileTable(shipped: Descriptions, own: Descriptions = {}): Tab
   const parents = new Set<string>();
   for (const [name, described] of Object.entries({ ...shipped, ...own })) {
     if (!described) continue;
-    const { style, flags = "", options = {}, with: variants = [], ...usual } = described;
+    const { style, harmless, flags = "", options = {}, with: variants = [], ...usual } = described;
     programs.set(name, {
       style,
+      harmless,
       options: compileOptions(flags, options),
       usual: compileOperands(usual),
       variants: variants.map(({ any, refuses, ...changes }) => ({

@@ -12,12 +12,19 @@ export interface Shell {
   home?: string;
   /** Set under `sh`, which may be a shell without bash's extensions. */
   posix: boolean;
+  /** Set for words that are only printed, where the value of `$?` does not matter. */
+  printed?: boolean;
 }
 
 interface Piece {
   text: string;
   quoted: boolean;
 }
+
+/** A glob whose matches may start with any character, such as a dash. */
+export const STARTS_WILD = /^[*?[]/;
+/** What the shell expands in a here-document whose delimiter has no quotes. */
+export const HEREDOC_EXPANDS = /[$`\\]/;
 
 const MAX_BRACE_WORDS = 64;
 const MAX_BRACE_LENGTH = 1000;
@@ -29,8 +36,9 @@ const ESCAPED = /\\([^\n])|\\\n$/y;
 const ANSI_QUOTED = /\$'((?:[^'\\]|\\[nrt\\])*)'/y;
 /** A `$` is literal before a character that starts no expansion. */
 const IN_DOUBLE_QUOTES = /[^"\\$`]+|\\(["\\$`\n])|\\|\$(?=["\s|)/.,:;'%]|\\[^\n])/y;
-const CAT_HEREDOC = /\$\([ \t\n]*cat <<[ ]?(['"])(\w+)\1(?=\n)/y;
+const CAT_HEREDOC = /\$\([ \t\n]*cat <<[ ]?(['"]?)(\w+)\1(?=\n)/y;
 const CAT_HEREDOC_END = /\n[ \t\n]*\)/y;
+const EXIT_STATUS = /\$\?|\$\{PIPESTATUS\[\d\]\}/y;
 const ANSI_ESCAPES: Readonly<Record<string, string>> = { n: "\n", r: "\r", t: "\t", "\\": "\\" };
 
 export function expandWord(text: string, shell: Shell): Word[] {
@@ -60,12 +68,12 @@ function splitQuoting(text: string, shell: Shell): Piece[] {
   const unreadable = () => new Unreadable(text, "has a value that the text does not give");
 
   /** `$(cat <<'EOF' … EOF)`. Bash ends it at any line that starts with the delimiter and holds a `)`. */
-  function catHeredoc(delimiter: string): string {
+  function catHeredoc(delimiter: string, expands: boolean): string {
     const end = text.indexOf(`\n${delimiter}`, at);
     if (end < 0) throw unreadable();
     const body = text.slice(at + 1, end);
     at = end + 1 + delimiter.length;
-    if (!take(CAT_HEREDOC_END)) throw unreadable();
+    if (!take(CAT_HEREDOC_END) || (expands && HEREDOC_EXPANDS.test(body))) throw unreadable();
     let length = body.length;
     while (body[length - 1] === "\n") length--;
     return body.slice(0, length);
@@ -75,7 +83,8 @@ function splitQuoting(text: string, shell: Shell): Piece[] {
     let value = "";
     for (at++; text[at] !== '"';) {
       if ((match = take(IN_DOUBLE_QUOTES))) value += match[1] === "\n" ? "" : (match[1] ?? match[0]);
-      else if ((match = take(CAT_HEREDOC))) value += catHeredoc(match[2]!);
+      else if ((match = take(CAT_HEREDOC))) value += catHeredoc(match[2]!, match[1] === "");
+      else if (shell.printed && (match = take(EXIT_STATUS))) value += match[0];
       else throw unreadable();
     }
     at++;
@@ -84,6 +93,7 @@ function splitQuoting(text: string, shell: Shell): Piece[] {
 
   while (at < text.length) {
     if (text[at] === '"') quoted(doubleQuoted());
+    else if (shell.printed && (match = take(EXIT_STATUS))) quoted(match[0]);
     else if ((match = take(UNQUOTED))) pieces.push({ text: match[0], quoted: false });
     else if ((match = take(SINGLE_QUOTED) ?? take(ESCAPED))) {
       if (match[1] !== undefined) quoted(match[1]);

@@ -113,11 +113,31 @@ cd /srv/app/src && ls && cd .. && cat README.md
 if test -d src; then ls src; else echo none; fi
 set -euo pipefail; ls # a comment; rm -rf /
 date +%F
+git diff --stat -- . ':!package-lock.json'
+git diff -- src ':(exclude)src/gen'
+git diff --no-index src/a.ts test/a.ts
+git log -L 10,20:src/a.ts
+git log --all --full-history --source -- src/a.ts
+git ls-tree -r --name-only HEAD
+git check-ignore -v dist
+git config --get user.name
+git fetch origin feature/x
+git add -f src/a.js
+git stash show --stat
+git shortlog -sn --since=2020 HEAD
+npm test; echo "exit: $?" $?
+[[ ! -d test/tmp ]] && mkdir test/tmp
+cat *.md
+ls *.md
+rg --version
+awk '/@param/ {print $2 " | " $3} NR>200 {exit}' src/a.ts
+awk '/filesystem/' README.md
 curl -s https://docs.example.com/guide
 curl -fsS -o /dev/null -w '%{http_code}' https://docs.example.com/a?b=1
 curl -X POST -H 'Content-Type: application/json' -d @test/body.json https://docs.example.com/ -o -
 `,
   "git add src && git commit -m \"$(cat <<'EOF'\nFix it; keep $HOME and `this` (as text)\n\nMore.\nEOF\n)\"",
+  'git commit -m "$(cat <<EOF\nPlain text\nEOF\n)"',
   "cat > src/new.ts <<'EOF'\nconst a = `${b}`; // $(c)\nEOF",
   "cat <<EOF >> test/notes\nplain\nEOF\nls",
   "git log \\\n  --oneline\nls\n",
@@ -130,6 +150,32 @@ git status; touch x ⇒ x
 git status && python3 -c 1 ⇒ python3
 ls | sh ⇒ sh
 git push ⇒ git push
+git diff -- ':!src' ⇒ whole repository
+git rm -r ':!src' ⇒ whole repository
+git diff -- README.md ':!/../../../etc/passwd' ⇒ :!/..
+cd src/lib && git rm -r -- * ⇒ *
+git diff --no-index README.md /etc/passwd ⇒ /etc/passwd
+git log -L 1,2:.env ⇒ .env
+git log -L '/a:b/,+2:.env' ⇒ /a:b/
+git ls-tree -r HEAD ⇒ whole repository
+git stash show -p ⇒ whole repository
+git add -f . ⇒ : .
+git config user.email a@example.com ⇒ a@example.com
+git config --get http.extraheader ⇒ http.extraheader
+git fetch out.example:x ⇒ out.example:x
+git fetch secrets ⇒ secrets
+cat $? ⇒ $?
+echo a > src/$? ⇒ $?
+echo $?$(id) ⇒ $(id)
+[[ -f /etc/passwd ]] ⇒ /etc/passwd
+stat *.md -c /etc/passwd ⇒ *.md
+wc -l *.md ⇒ *.md
+awk '{print ";" > "x"}' README.md ⇒ print
+awk '{print /;/ > "x"}' README.md ⇒ print
+awk '{print 1; print 2 | "sh"}' README.md ⇒ print
+awk '@load"x"' README.md ⇒ @load
+awk '{f = "sys" "tem"; @f("id")}' README.md ⇒ @f
+awk '{system ("id")}' README.md ⇒ system
 npm test -- --require ./x.js ⇒ npm test --"
 npm "test --x" ⇒ npm test --x
 /tmp/git status ⇒ /tmp/git

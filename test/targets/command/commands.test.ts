@@ -12,6 +12,7 @@ const settings = {
   programs: {
     bat: { flags: "-p", options: { "-l --language": "text" }, operands: "read..." },
     "git reflog": null,
+    "git reflog show": null,
   },
   grants: [
     grant("developer", {
@@ -22,6 +23,7 @@ const settings = {
       hosts: ["docs.example.com"],
     }),
     grant("narrow", { commands: ["git ...", "ls -l", "git reflog expire --all"], paths: ["/srv/app"] }),
+    grant("stasher", { commands: ["git", "git stash"], paths: ["/srv/app"] }),
     grant("reader", { paths: ["/"] }),
     grant("oncall", { commands: ["*"], approval: { roles: ["lead"] } }),
     grant("admin", { commands: ["*"], except_write_paths: ["/etc"] }),
@@ -96,6 +98,9 @@ test.each([
   ["narrow", "ls -l", "allow"],
   ["narrow", "ls -l src", "command_denied"],
   ["narrow", "ls -l > src/a", "command_denied"],
+  ["stasher", "git stash list", "allow"],
+  ["stasher", "git stash drop", "command_denied"],
+  ["stasher", "git status", "command_denied"],
   ["developer", "bat -pl ts src/a.ts", "allow"],
   ["developer", "bat .env", "too_sensitive"],
   ["developer", "git reflog", "allow"],

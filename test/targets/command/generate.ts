@@ -102,6 +102,7 @@ const BY_ROLE = {
   revision: seldom(revision, path),
   object: seldom(revision, path),
   checkout: revision,
+  "line-range": quoted(pick(["1,1:b.txt", "1,1:.env"])),
   "in-place": pick(["", ".bak"]),
   "sed-script": quoted(sedScript),
   "awk-script": quoted(pick(["1", "{print $1}", "NR>0", '{print > "new"}', '{getline < "b.txt"}1'])),
@@ -120,7 +121,7 @@ function option(names, roles) {
 }
 
 function invocation(program, { flags, options = {}, operands, paths }) {
-  const follows = (flag) => program === "tail" && /^-f$/i.test(flag);
+  const follows = (flag) => program === "tail" && /^-f$|^--follow/i.test(flag);
   const listed = [
     ...words(flags)
       .filter((flag) => !follows(flag))

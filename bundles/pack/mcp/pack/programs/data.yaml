@@ -39,33 +39,35 @@ test: &test
 # Listing names
 
 ls:
+  harmless: true
   flags:
     - -1 -a -A -b -B -c -C -d -f -F -g -G -h -i -k -l -m -n -N -o -p -q -Q -r -R -s -S -t -u -U -v -x -X
     - --all --almost-all --classify[=] --color[=] --directory --full-time --group-directories-first
-    - --human-readable --inode --recursive --reverse --si --size
-  options: { --format --hide --ignore --sort --time --time-style: text }
+    - --human-readable --inode --recursive --reverse --si --size --file-type --no-group --numeric-uid-gid
+  options: { -I --block-size --format --hide --ignore --sort --time --time-style: text }
   operands: read...
 find:
   style: whole
   flags:
     - -a -and -o -or -not -depth -empty -executable -false -ls -mount -print -print0 -prune -quit -readable -true
-    - -writable -xdev
+    - -writable -xdev -daystart -nogroup -nouser
   options:
     -name -iname -path -ipath -wholename -regex -iregex -regextype -type -perm -user -group -printf -newermt: text
-    -maxdepth -mindepth -size -mtime -mmin -atime -amin -ctime -cmin -links: number
+    -lname -ilname -iwholename: text
+    -maxdepth -mindepth -size -mtime -mmin -atime -amin -ctime -cmin -links -uid -gid: number
     -newer: read
   operands: read...
 tree:
   style: whole
   flags: -a -C -d -D -f -F -h -i -J -n -p -r -s -t --dirsfirst --du --gitignore --noreport --prune
-  options: { -L --filelimit: number, -I -P --charset: text }
+  options: { -L -aL -dL --filelimit: number, -I -P --charset: text }
   operands: read...
 du:
-  flags: -a -b -c -h -k -m -s -S -x --all --apparent-size --bytes --human-readable --summarize --total
-  options: { -d --max-depth: number, --exclude: text }
+  flags: -a -b -c -h -k -m -s -S -x --all --apparent-size --bytes --human-readable --summarize --total --inodes --si
+  options: { -d --max-depth: number, -t --exclude --threshold: text }
   operands: read...
 df: { flags: -a -h -H -i -k -l -P -T --human-readable, operands: read... }
-stat: { flags: -L -t --terse, options: { -c --format --printf: text }, operands: read... }
+stat: { harmless: true, flags: -L -t --terse, options: { -c --format --printf: text }, operands: read... }
 realpath: { flags: -e -m -q -s -z, options: { --relative-to: read }, operands: read... }
 readlink: { flags: -e -f -m -n -q -z, operands: read... }
 tar:
@@ -78,17 +80,24 @@ tar:
 
 # Reading files
 
-cat: { flags: -A -b -e -E -n -s -t -T -u -v --number --show-all --squeeze-blank, operands: read... }
+cat:
+  {
+    harmless: true,
+    flags: -A -b -e -E -n -s -t -T -u -v --number --show-all --squeeze-blank,
+    operands: read...,
+  }
 head:
+  harmless: true
   flags: -NUM -q -v -z --quiet --verbose
   options: { -c -n --bytes --lines: number }
   operands: read...
 tail:
-  flags: -NUM -f -F -q -v -z --quiet --verbose
+  harmless: true
+  flags: -NUM -f -F -q -v -z --follow[=] --quiet --verbose
   options: { -c -n --bytes --lines: number }
   operands: read...
 wc: { flags: -c -l -L -m -w --bytes --chars --lines --max-line-length --words, operands: read... }
-nl: { flags: -p, options: { -b -n -s: text, -i -v -w: number }, operands: read... }
+nl: { harmless: true, flags: -p, options: { -b -n -s: text, -i -v -w: number }, operands: read... }
 tac: { flags: -b -r, options: { -s: text }, operands: read... }
 rev: { operands: read... }
 cut:
@@ -102,7 +111,7 @@ comm: { flags: -1 -2 -3 -z, operands: read... }
 sort:
   flags:
     - -b -c -C -d -f -g -h -i -m -M -n -r -R -s -u -V -z --human-numeric-sort --ignore-case --numeric-sort
-    - --reverse --stable --unique --version-sort
+    - --reverse --stable --unique --version-sort --check --general-numeric-sort --zero-terminated
   options: { -k -t --key --field-separator: text, -o --output: write }
   operands: read...
 uniq:
@@ -114,6 +123,7 @@ diff: # -r follows links.
   flags:
     - -a -b -B -c -E -i -N -p -q -s -t -u -w -y -Z --brief --color[=] --ignore-all-space --ignore-case
     - --side-by-side --strip-trailing-cr --suppress-common-lines --unified[=]
+    - -d --ignore-blank-lines --ignore-space-change --minimal --new-file --report-identical-files --text
   options: { -C -U -W --width: number, -I --label: text }
   operands: read-tree...
 file: { flags: -b -h -i -k -L --brief --mime --mime-encoding --mime-type, operands: read... }
@@ -133,9 +143,10 @@ grep: &grep # -R follows links.
     - --count --extended-regexp --files-with-matches --files-without-match --fixed-strings --ignore-case
     - --invert-match --line-buffered --line-number --line-regexp --no-filename --no-messages --null
     - --only-matching --perl-regexp --quiet --recursive --text --with-filename --word-regexp
+    - --basic-regexp --byte-offset --initial-tab --no-group-separator --null-data --silent
   options:
     -A -B -C -m --after-context --before-context --context --max-count: number
-    -e --regexp --binary-files --exclude --exclude-dir --include --label: text
+    -e --regexp --binary-files --exclude --exclude-dir --include --label --group-separator: text
     -f --file --exclude-from: read
   operands: text read-tree...
   with:
@@ -150,10 +161,13 @@ rg: # -L follows links. --pre, -z and --hostname-bin run programs.
     - --ignore-case --invert-match --json --line-number --line-regexp --multiline --multiline-dotall --no-config
     - --no-filename --no-heading --no-ignore --no-ignore-vcs --no-line-number --no-messages --null
     - --only-matching --pcre2 --pretty --quiet --smart-case --stats --text --trim --vimgrep --with-filename
-    - --word-regexp
+    - --word-regexp --binary --byte-offset --crlf --glob-case-insensitive --include-zero --max-columns-preview
+    - --no-context-separator --no-ignore-dot --no-ignore-global --no-ignore-parent --no-require-git --null-data
+    - --passthru --type-list --unrestricted
   options:
     -A -B -C -d -j -m -M --after-context --before-context --context --max-columns --max-count --max-depth: number
     -e -g -r -t -T --color --glob --iglob --max-filesize --regexp --replace --sort --sortr --type --type-not: text
+    -E --colors --context-separator --encoding --engine --type-add: text
     -f --file: read
   operands: text read-tree...
   default: .
@@ -166,7 +180,7 @@ rg: # -L follows links. --pre, -z and --hostname-bin run programs.
       # Whichever of these comes last decides whether rg lists or searches.
       refuses: -c -l --count --count-matches --files-with-matches --files-without-match --json
 sed:
-  flags: -E -n -r -s -u -z --quiet --regexp-extended --silent
+  flags: -E -n -r -s -u -z --null-data --quiet --regexp-extended --separate --silent
   options:
     -e --expression: sed-script
     -i[=] --in-place[=]: in-place
@@ -179,7 +193,7 @@ awk:
 jq:
   flags:
     - -a -c -C -e -j -M -n -r -R -s -S --compact-output --exit-status --join-output --null-input --raw-input
-    - --raw-output --slurp --sort-keys --tab
+    - --raw-output --slurp --sort-keys --tab --ascii-output --color-output --monochrome-output --stream
   options: { --indent: number, --arg --argjson: text text, --rawfile --slurpfile: text read }
   operands: jq-filter read...
 
@@ -192,7 +206,7 @@ chmod: { flags: -c -f -R -v --recursive, operands: text write-tree... }
 rm: { flags: -d -f -i -r -R -v --force --recursive --verbose, operands: remove... }
 rmdir: { flags: -v --ignore-fail-on-non-empty, operands: remove... }
 cp:
-  flags: -a -f -i -n -p -r -R -u -v --archive --force --no-clobber --recursive --verbose
+  flags: -a -f -i -n -p -r -R -u -v --update --archive --force --no-clobber --recursive --verbose
   operands: read... destination
   with: [{ any: -a -r -R --archive --recursive, operands: read-tree... destination }]
 mv: { flags: -f -i -n -u -v --force --no-clobber --verbose, operands: move... destination }
@@ -200,10 +214,10 @@ mv: { flags: -f -i -n -u -v --force --no-clobber --verbose, operands: move... de
 # The network
 
 curl: # -L follows a redirect to any host.
-  flags: -f -G -i -I -N -s -S -v --compressed --fail --fail-with-body --get --head --include --show-error --silent
+  flags: -f -G -i -I -N -s -S -v --compressed --fail --fail-with-body --get --head --http1.1 --http2 --include --no-progress-meter --verbose --show-error --silent
   options:
     -m --connect-timeout --max-time --retry: number
-    -A -X --data-raw --request --user-agent: text
+    -A -r -X --data-raw --range --request --user-agent: text
     -d -H -w --data --data-binary --header --json --write-out: curl-text
     -D -o --dump-header --output: output
     --url: url
@@ -213,7 +227,7 @@ curl: # -L follows a redirect to any host.
 
 git: { flags: -P --no-optional-locks --no-pager --version, options: { -C: folder } }
 git status:
-  flags: -b -s -u[=] -z --branch --ignored[=] --long --porcelain[=] --short --show-stash --untracked-files[=]
+  flags: -b -s -u[=] -z --branch --ignored[=] --long --porcelain[=] --short --show-stash --untracked-files[=] --ignore-submodules[=] --no-renames
   paths: read
 git diff:
   flags:
@@ -224,9 +238,10 @@ git diff:
     - &diff >-
       -b -M[=] -w -z --color[=] --find-renames[=] --histogram --ignore-all-space
       --ignore-blank-lines --ignore-space-change --minimal --no-color --no-ext-diff --no-prefix --no-renames
-      --no-textconv --patience
-    - -R --cached --exit-code --merge-base --quiet --staged
-  options: { --diff-filter: text }
+      --no-textconv --patience --color-moved[=] --dirstat[=] --ignore-cr-at-eol --ignore-space-at-eol
+      --ignore-submodules[=] --no-color-moved --pickaxe-regex --relative
+    - -R --cached --exit-code --merge-base --no-index --quiet --staged
+  options: { -G -S --diff-algorithm --diff-filter: text, --stat-count --stat-width: number }
   operands: revision...
   paths: read-tree
   default: ":/"
@@ -240,6 +255,7 @@ git diff:
       any: -p -u -U -W -G -S --check --color-words --function-context --patch --patch-with-stat --unified --word-diff
       paths: read-tree
       default: ":/"
+    - { any: --no-index, operands: read-tree..., paths: read-tree, default: "" }
 git log:
   flags:
     - *patch
@@ -248,16 +264,20 @@ git log:
     - &history >-
       -NUM -E -i --abbrev-commit --abbrev[=] --all --branches[=] --date-order --decorate[=] --first-parent
       --format[=] --graph --left-right --merges --no-decorate --no-merges --oneline --pretty[=] --relative-date
-      --remotes[=] --reverse --tags[=] --topo-order
-    - -s --follow --no-patch
+      --remotes[=] --reverse --tags[=] --topo-order -F --all-match --ancestry-path --author-date-order --boundary
+      --cherry-mark --cherry-pick --extended-regexp --fixed-strings --full-history --invert-grep --left-only
+      --no-abbrev-commit --no-walk[=] --not --parents --regexp-ignore-case --right-only --simplify-by-decoration
+      --source
+    - -g -s --follow --no-patch --walk-reflogs
   options:
     -n --max-count --skip: number
     -G -S --after --author --before --committer --date --diff-filter --grep --since --until: text
+    -L: line-range
   operands: revision...
   paths: read
   with: [*contents]
 git show:
-  flags: [*patch, *names, *diff, *history, -s --no-patch]
+  flags: [*patch, *names, *diff, *history, -q -s --no-patch --quiet]
   options: { --date --diff-filter: text }
   operands: object...
   paths: read-tree
@@ -270,78 +290,117 @@ git show:
       }
     - *contents
 git blame:
-  flags: -e -l -n -p -s -t -w --line-porcelain --porcelain --show-email
-  options: { -L --date: text }
+  flags: -e -f -l -n -p -s -t -w -M[=] --abbrev[=] --line-porcelain --porcelain --root --show-email
+  options: { -L --date --since: text }
   operands: revision...
   paths: read
 git grep:
   flags:
     - -NUM -c -E -F -h -H -i -I -l -L -n -o -p -P -q -v -w -W --break --cached --color[=] --count
-    - --files-with-matches --heading --ignore-case --line-number --name-only --untracked
-  options: { -A -B -C --max-depth: number, -e: text }
+    - --files-with-matches --heading --ignore-case --line-number --name-only --untracked --and --not --or --all-match
+    - --column --extended-regexp --files-without-match --fixed-strings --full-name --invert-match --no-color
+    - --only-matching --perl-regexp --quiet --show-function --word-regexp
+  options: { -A -B -C -m --context --max-count --max-depth: number, -e: text }
   operands: text revision...
   paths: read-tree
   default: .
   with: [{ any: -e, operands: revision... }]
 git ls-files:
-  flags: -c -d -i -m -o -z --cached --deleted --directory --error-unmatch --exclude-standard --ignored --modified --others
+  flags:
+    - -c -d -i -m -o -t -v -z --cached --deleted --directory --eol --error-unmatch --exclude-standard --full-name
+    - --ignored --modified --others
   paths: read
+git ls-tree: # It prints object ids, by which other commands print a file.
+  flags: -d -l -r -t -z --long --name-only
+  operands: revision
+  paths: read-tree
+  default: ":/"
+  with: [{ any: --name-only, paths: read, default: "" }]
+git check-ignore: { flags: -n -q -v --no-index --quiet --verbose, paths: read }
+git config: { flags: --get --get-all --global --local, operands: git-setting } # With one operand, it only prints.
+git fetch:
+  {
+    flags: -p -q -t -v --all --no-tags --prune --quiet --tags --unshallow,
+    options: { --depth: number },
+    operands: remote...,
+  }
 git rev-parse:
-  flags: -q --abbrev-ref[=] --git-dir --is-inside-work-tree --short[=] --show-prefix --show-toplevel --symbolic-full-name --verify
+  flags:
+    - -q --abbrev-ref[=] --absolute-git-dir --git-common-dir --git-dir --is-bare-repository --is-inside-work-tree
+    - --is-shallow-repository --quiet --short[=] --show-cdup --show-prefix --show-toplevel --symbolic-full-name --verify
   operands: revision...
 git rev-list:
-  { flags: [*history, --count], options: { -n --max-count: number }, operands: revision..., paths: read }
+  flags: [*history, --count]
+  options: &commits
+    -n --max-count --skip: number
+    --after --author --before --committer --date --grep --since --until: text
+  operands: revision...
+  paths: read
 git merge-base: { flags: -a --all --fork-point --is-ancestor, operands: revision... }
 git describe:
-  { flags: "--abbrev[=] --all --always --dirty[=] --exact-match --long --tags", operands: revision... }
-git shortlog: { flags: -e -n -s --all --no-merges --numbered --summary, operands: revision..., paths: read }
-git reflog: { flags: -NUM --oneline, options: { -n: number } }
+  flags: --abbrev[=] --all --always --contains --dirty[=] --exact-match --first-parent --long --tags
+  options: { --exclude --match: text }
+  operands: revision...
+git shortlog:
+  flags: -e -n -s --all --email --no-merges --numbered --summary
+  options: { --after --author --before --grep --since --until: text }
+  operands: revision...
+  paths: read
+git reflog: { flags: *history, options: *commits }
+git reflog show: { flags: *history, options: *commits, operands: revision... }
+git show-ref: { flags: -d -q --head --heads --quiet --tags --verify, operands: text... }
+git for-each-ref: { options: { --count: number, --format --sort: text }, operands: text... }
+git worktree list: { flags: -v --porcelain --verbose }
 git remote: { flags: -v --verbose }
 git remote get-url: { operands: text }
 git branch: # It lists and creates. -d, -m and -f lose a branch.
   flags: -a -l -r -v --all --contains --list --merged --no-color --no-merged --remotes --show-current --verbose
-  options: { --format --sort: text }
+  options: { --format --points-at --sort: text }
   operands: text...
 git tag:
-  flags: -a -l -n[=] --annotate --contains --list
-  options: { -m --message --sort: text }
+  flags: -a -l -n[=] --annotate --contains --list --merged --no-merged --points-at
+  options: { -m --format --message --sort: text }
   operands: text revision...
-git add: { flags: -A -n -N -u -v --all --dry-run --intent-to-add --update --verbose, paths: read }
+git add:
+  flags: -A -f -n -N -u -v --all --dry-run --force --intent-to-add --renormalize --update --verbose
+  paths: read
+  with: [{ any: -f --force, paths: read-tree, default: ":/" }] # It stages what is ignored, such as secrets.
 git commit: # -n skips the repository's hooks, and -v prints a patch.
-  flags: -a -q -s --all --allow-empty --amend --no-edit --quiet --signoff
-  options: { -m --author --date --fixup --message --trailer: text, -F --file: read }
+  flags: -a -q -s --all --allow-empty --amend --no-edit --quiet --signoff --dry-run --no-gpg-sign --only --reset-author
+  options: { -C -m --author --date --fixup --message --squash --trailer: text, -F --file: read }
   paths: read
 git rm:
-  flags: -f -q -r --cached --force
+  flags: -f -n -q -r --cached --dry-run --force --ignore-unmatch --quiet
   paths: remove
   with: [{ any: --cached, paths: read }]
 git mv: { flags: -f -v --force, operands: move... destination }
 git restore:
-  flags: -q -S -W --staged --worktree
+  flags: -q -S -W --ours --quiet --staged --theirs --worktree
   options: { -s --source: revision }
   paths: write-tree
   with:
     - { any: -S --staged, paths: read }
     - { any: -W --worktree, paths: write-tree }
 git reset:
-  flags: -q --hard --mixed --soft
+  flags: -q --hard --mixed --quiet --soft
   operands: revision...
   paths: read
   with: [{ any: --hard, paths: write-tree, default: ":/" }]
 git checkout:
-  flags: -q
+  flags: -q --detach --ours --quiet --theirs --track
   options: { -b: text }
   operands: revision...
   paths: write-tree
   default: ":/"
   with: [{ any: -b, operands: checkout, default: "" }]
-git switch: { flags: -q --detach, options: { -c --create: text }, operands: checkout }
+git switch: { flags: -q --detach --quiet --track, options: { -c --create: text }, operands: checkout }
 git stash: &stash
-  flags: -k -q -u --include-untracked --keep-index
+  flags: -k -q -u --include-untracked --keep-index --quiet --staged
   options: { -m --message: text }
   paths: write-tree
   default: ":/"
 git stash push: *stash
-git stash list: {}
+git stash list: { flags: *history, options: *commits }
+git stash show: { flags: [*patch, *names, *diff], operands: text, paths: read, with: [*contents] }
 git stash pop: &unstash { flags: -q --index, operands: text, paths: write-tree, default: ":/" }
 git stash apply: *unstash

@@ -8,6 +8,11 @@ _command_gap(grant, target) := {"code": "command_denied", "text": _command_fault
 _command_granted(grant, target) if {
 	target.described in grant.commands
 } else if {
+	# `git stash` covers `git stash pop`, but `git` alone covers no subcommand.
+	some entry in grant.commands
+	contains(entry, " ")
+	startswith(target.described, concat("", [entry, " "]))
+} else if {
 	"*" in grant.commands
 } else if {
 	target.wrapper
