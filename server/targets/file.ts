@@ -56,7 +56,11 @@ export interface FileUse {
   glob?: string;
   /** The absolute spelling, if only the disk can say where it leads: `..` after a named folder. */
   unresolved?: string;
+  /** Set when git writes only the files that it tracks, none of which is inside a `.git`. */
+  tracked?: boolean;
 }
+
+const IN_GIT_FOLDER = /\/\.git(?:\/|$)/i;
 
 /** The file's target, and one for each other real path that the enforcer found for it. */
 export function describeFile(use: FileUse, scope: Scope, call: Call): Facts[] {
@@ -67,7 +71,7 @@ export function describeFile(use: FileUse, scope: Scope, call: Call): Facts[] {
     throw new InvalidTarget("names a path that could not be resolved on disk");
   if (!others) return [factsOf(use, scope, call)];
   const uses = [{ path, glob }, ...others.map((other) => ({ path: normalizePath(other) }))];
-  return uses.map((each) => factsOf({ ...each, access, recursive }, scope, call));
+  return uses.map((each) => factsOf({ ...each, access, recursive, tracked: use.tracked }, scope, call));
 }
 
 function factsOf(use: FileUse, { classification, protectedPaths, kind }: Scope, call: Call): Facts {
@@ -84,7 +88,10 @@ function factsOf(use: FileUse, { classification, protectedPaths, kind }: Scope, 
   if (unresolved !== undefined) facts.unresolved = unresolved;
   if (protectedPaths && (access ?? kind) !== "read") {
     const write = { path, glob, recursive: recursive || access === "remove" };
-    facts.protected_by = protectedPaths(write, call.subject, home);
+    const sparesGit = use.tracked && !IN_GIT_FOLDER.test(path);
+    facts.protected_by = protectedPaths(write, call.subject, home).filter(
+      (pattern) => !(sparesGit && IN_GIT_FOLDER.test(pattern)),
+    );
   }
   return facts;
 }

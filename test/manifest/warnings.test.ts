@@ -66,7 +66,68 @@ const taking = (properties, name = "act", more = {}) => ({
   tools: { [name]: { ...TOOLS.read_file, schema: object({ path: text, ...properties }), ...more } },
 });
 
+const granting = (name, properties, targets, grant, rest) => ({
+  tools: { [name]: { capability: "own", kind: "read", schema: object(properties), targets } },
+  grants: [{ id: "own", roles: ["developer"], capabilities: ["own"], ...grant }],
+  ...rest,
+});
+const limiting = (name, argument, condition, more) =>
+  granting(name, { [argument]: text, ...more }, [], { when: { [`/${argument}`]: condition } });
+const shell = (commands, more, target) =>
+  granting("run", { command: text, ...more }, [{ type: "command", from: "/command", ...target }], {
+    commands,
+    paths: ["/srv"],
+  });
+const querying = (name, more) =>
+  granting(name, { sql: text, ...more }, [{ type: "sql", from: "/sql" }], { tables: ["public.*"] });
+const destroying = (kinds) => ({
+  tools: { drop: { capability: "ops", kind: "destructive" } },
+  grants: [OPS],
+  ...denying({ roles: ["contractor"], kinds }),
+});
+
 const WARNED = {
+  weak_condition: [
+    limiting("send_mail", "to", { glob: "*@acme.example" }),
+    limiting("send_mail", "to", { regex: ".*@acme\\.example" }),
+    limiting("fetch", "url", { glob: "https://*.acme.example/*" }),
+    limiting("fetch", "url", { not_glob: "*evil*" }),
+    limiting("run", "command", { glob: "git *" }),
+    limiting("open", "path", { glob: "/srv/*" }),
+    limiting("search", "q", { glob: "*org:acme*" }),
+    limiting("kubectl_get", "resourceType", { not_in: ["secrets"] }),
+    limiting("kubectl_get", "namespace", { not_in: ["production"] }),
+    limiting("get", "repository", { glob: "acme*" }),
+    limiting("lookup", "domain", { glob: "*acme.example" }),
+    limiting("push", "branch", { not_in: ["main"] }),
+    limiting("get", "repo", { not_in: ["payroll"] }),
+    denying({ capabilities: ["read"], when: { "/path": { glob: "/srv/hr/*", ignore_case: true } } }),
+  ],
+  open_scope: [
+    limiting("get", "namespace", { in: ["staging"] }, { allNamespaces: { type: "boolean" } }),
+    limiting("get", "namespace", { in: ["staging"] }, { context: text }),
+    limiting("search", "owner", { in: ["acme"] }, { query: text }),
+    limiting("apply", "namespace", { in: ["staging"] }, { manifest: text }),
+    limiting("fork", "owner", { in: ["acme"] }, { organization: text }),
+    granting("send", { to: text, raw: text }, [{ type: "email", from: "/to" }], {
+      recipients: ["*@a.example"],
+    }),
+    querying("query", { database: text }),
+    shell(["ls"], { env: { type: "object", additionalProperties: text } }),
+    shell(["ls"], { cwd: text }),
+  ],
+  narrow_deny: [
+    destroying(["write"]),
+    denying({
+      capabilities: ["status"],
+      when: { "/team": { in: ["prod"] }, "/tags": { glob: "production*" } },
+    }),
+  ],
+  any_command: ["*", "python3", "node -e ...", "git ...", "npm exec ...", "/usr/bin/xargs ..."].map((entry) =>
+    shell([entry]),
+  ),
+  undescribed_program: [shell(["wget ..."])],
+  sql_dialect: [querying("mysql_query"), querying("sqlite_read")],
   similar_role: [
     ...["developers", "Developer", "develper", "devleoper"].map((role) =>
       denying({ roles: [role], kinds: ["write"] }),
@@ -103,7 +164,7 @@ const WARNED = {
   cancelled_restriction: [
     {
       tools: SHELL,
-      ...both({ ...RUN, commands: ["make ..."] }, { ...RUN, commands: ["make deploy"], approval }),
+      ...both({ ...RUN, commands: ["ops ..."] }, { ...RUN, commands: ["ops deploy"], approval }),
     },
     both(READ, { ...READ, paths: ["/srv/prod", "/etc/app"], approval }),
     both({ ...OPS, approval, when: { "/env": { in: ["prod"] } } }, OPS),
@@ -119,6 +180,7 @@ const WARNED = {
   ],
   unused_restriction: [
     { grants: [{ ...READ, hosts: ["example.com"] }] },
+    { classification: [{ paths: ["/srv/hr"], sensitivity: "internal" }] },
     { classification: [{ tables: ["hr.pay"], sensitivity: "critical" }] },
   ],
   untargeted_argument: [
@@ -126,6 +188,7 @@ const WARNED = {
       (name) => taking({ [name]: text }),
     ),
     taking({ to: { type: "array", items: text } }, "send_message"),
+    taking({ attachments: { type: "array", items: text } }),
     taking({ where: { type: "string", format: "uri" } }),
     taking({ edits: { type: "array", items: object({ path: text }) } }),
     taking({ backup_dir: { anyOf: [text, { type: "null" }] } }),
@@ -135,7 +198,6 @@ const WARNED = {
       targets: [file("/path"), { type: "sql", from: "/sql", dialect: "mysql" }],
     }),
   ],
-  any_command: [{ tools: SHELL, grants: [{ ...RUN, commands: ["*"] }] }],
   observe_only: [{ server: { mode: "observe" } }],
 };
 
@@ -150,6 +212,20 @@ test.each(
 test.each([
   {},
   denying({ roles: ["contractor"] }),
+  destroying(["write", "destructive"]),
+  shell(
+    ["git status", "python3 -m pytest ...", "node --version", "npm run ..."],
+    { cwd: text },
+    { cwd: "/cwd" },
+  ),
+  querying("query", { database: { const: "shop" } }),
+  limiting("get", "repository", { glob: "acme/*" }),
+  { ...shell(["bat ..."]), programs: { bat: { operands: "read..." } } },
+  limiting("kubectl_get", "resourceType", { in: ["pods"] }),
+  limiting("get", "repo", { not_in: ["payroll"], ignore_case: true }),
+  limiting("push", "branch", { glob: "agent/*", not_glob: "*..*" }),
+  limiting("send_mail", "to", { regex: "[a-z.]+@acme\\.example" }),
+  denying({ capabilities: ["read"], when: { "/path": { glob: "*.exe", ignore_case: true } } }),
   {
     grants: [{ ...READ, roles: ["team-a", "tier1", "editor"] }],
     ...denying({ roles: ["team-b", "tier2", "auditor"] }),

@@ -74,6 +74,15 @@ export function isFileUri({ method, name }: Listing): boolean {
   return method === "resources/read" && /^file:/i.test(name);
 }
 
+/** A pointer to a list means the same as one to its elements. */
+export function namesSame(first: string, second: string): boolean {
+  return first.replace(/\/\*$/, "") === second.replace(/\/\*$/, "");
+}
+
+export function conditionOn({ when = {} }: Grant | Deny, pointer: string): Condition | undefined {
+  return Object.entries(when).find(([key]) => namesSame(key, pointer))?.[1];
+}
+
 export function quoted(value: unknown): string {
   return JSON.stringify(value);
 }

@@ -46,7 +46,7 @@ const KINDS: ArgumentKind[] = [
     what: "a path",
     type: "file",
     names:
-      /(?<!x|json_?|field_|key_)paths?$|file_?names?$|(?:^|_)(?:file|folder|director(?:y|ie)|(?:work|out)?dir|cwd|outfile)s?$/,
+      /(?<!x|json_?|field_|key_)paths?$|file_?names?$|(?:^|_)(?:file|folder|director(?:y|ie)|(?:work|out)?dir|cwd|outfile)s?$|^attachments?$/,
     described: /^(?:\w+ ){0,3}path (?:to|of|where)\b/i,
     inTool: [
       /^(?:source|src|destination|dest|dst|target|from|to|output|out|location)s?$/,
@@ -133,6 +133,6 @@ export function wordsOf(text: string): string {
     .trim();
 }
 
-function nameOf(key: string): string {
+export function nameOf(key: string): string {
   return wordsOf(key).replaceAll(" ", "_");
 }

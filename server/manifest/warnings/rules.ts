@@ -29,10 +29,10 @@ export function* checkRules(context: Context): Generator<Problem> {
   for (const grant of context.grants) {
     yield* checkUnusedKeys(grant);
     yield* checkCoverage(grant, context);
-    yield* checkAnyCommand(grant);
   }
   for (const deny of context.denies) yield* checkDeny(deny);
   yield* checkClassification(context);
+  yield* checkDefaultLevel(context);
 }
 
 function* checkUnusedKeys({ rule, place, tools }: Placed<Grant>): Generator<Problem> {
@@ -46,18 +46,6 @@ function* checkUnusedKeys({ rule, place, tools }: Placed<Grant>): Generator<Prob
       cure: `Give the tools their targets, or remove ${key}`,
     };
   }
-}
-
-function* checkAnyCommand({ rule, place }: Placed<Grant>): Generator<Problem> {
-  const index = entriesOf(rule, "commands")?.indexOf("*") ?? -1;
-  if (index < 0 || rule.approval) return;
-  const message = "* allows any command with nobody's approval, and a command can reach any file or host";
-  yield {
-    code: "any_command",
-    place: [...place, "commands", index],
-    message,
-    cure: "List the commands, or add an approval",
-  };
 }
 
 function* checkCoverage({ rule, place }: Placed<Grant>, context: Context): Generator<Problem> {
@@ -162,5 +150,18 @@ function* checkClassification({ settings, tools }: Context): Generator<Problem> 
         cure: `Give the tools their targets, or remove ${key}`,
       };
     }
+  }
+}
+
+function* checkDefaultLevel({ settings, grants }: Context): Generator<Problem> {
+  if (grants.length === 0 || grants.some(({ rule }) => rule.max_sensitivity === "public")) return;
+  for (const [index, { sensitivity }] of (settings.classification ?? []).entries()) {
+    if (sensitivity !== "internal") continue;
+    yield {
+      code: "unused_restriction",
+      place: ["classification", index, "sensitivity"],
+      message: "every grant reaches what is internal, so this protects nothing",
+      cure: "Write confidential, and raise max_sensitivity in the grants that may reach it",
+    };
   }
 }

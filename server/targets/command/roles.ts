@@ -13,12 +13,13 @@ import { escapeGlob, type Word } from "./words.js";
 /** `word` is what a denial names. */
 export type Use = { word: string } & (FileUse | { url: string });
 
-type Access = Pick<FileUse, "access" | "recursive">;
+type Access = Pick<FileUse, "access" | "recursive" | "tracked">;
 
 const READ: Access = { access: "read", recursive: false };
 const READ_TREE: Access = { access: "read", recursive: true };
 const WRITE: Access = { access: "write", recursive: false };
 const WRITE_TREE: Access = { access: "write", recursive: true };
+const WRITE_TRACKED: Access = { ...WRITE_TREE, tracked: true };
 const REMOVE: Access = { access: "remove", recursive: true };
 
 const ACCESSES: Partial<Record<Role, Access[]>> = {
@@ -46,7 +47,7 @@ export function usesOf(values: Argument[], start: Place, paths?: Role): Use[] {
   };
 
   function addFile(role: Role, word: Word, pathspec = false): void {
-    const accesses = ACCESSES[role];
+    const accesses = pathspec && role === "write-tree" ? [WRITE_TRACKED] : ACCESSES[role];
     if (!accesses) throw new NotCovered(word.value, "has no known meaning here");
     if (word.value === "/dev/null" && MAY_BE_NULL.has(role)) return;
     const locations = pathspec ? locatePathspec(word, place) : locate(word, place);
