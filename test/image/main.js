@@ -82,8 +82,9 @@ async function askImage() {
     "--",
   ];
   const service = spawn("buildah", [...STORAGE, ...run, ...Entrypoint, ...Cmd, "--dev"], {
-    stdio: ["ignore", "pipe", "inherit"],
+    stdio: ["ignore", "pipe", "pipe"],
   });
+  service.stderr.pipe(process.stderr);
   const closed = once(service, "close");
   try {
     await new Promise((resolve, reject) => {
@@ -107,6 +108,8 @@ async function askImage() {
     );
     console.log(`The image is healthy, and allowed a call (decision ${decision.decisionId}) on ${runtime}`);
   } finally {
+    // buildah reports being stopped as an error.
+    service.stderr.unpipe().resume();
     service.kill();
     await closed;
   }
