@@ -1,7 +1,13 @@
 // Who may talk to a listening proxy.
 import type { IncomingMessage } from "node:http";
+import { isIP } from "node:net";
 import { decodeJwt } from "jose";
-import { codeOf, type GuardOptions, remedyFor } from "../../clients/typescript/src/guard/index.js";
+import {
+  codeOf,
+  type GuardOptions,
+  remedyFor,
+  type Subject,
+} from "../../clients/typescript/src/guard/index.js";
 import { HttpError } from "./http-error.js";
 
 export const METADATA_PATH = "/.well-known/oauth-protected-resource";
@@ -18,6 +24,8 @@ export interface User {
   /** The same for every token of one person through one agent. */
   key: string;
   token?: string;
+  issuer?: string;
+  subject?: Subject;
 }
 
 const LOOPBACK_NAMES = ["localhost", "127.0.0.1", "[::1]"];
@@ -27,7 +35,10 @@ export function checkHostAndOrigin({ headers }: IncomingMessage, ownUrls: URL[])
   const host = URL.parse(`http://${headers.host}`);
   const names = [...LOOPBACK_NAMES, ...ownUrls.map(({ hostname }) => hostname)];
   if (!host || host.username || !names.includes(host.hostname)) {
-    throw new HttpError(403, "The Host header is not this proxy's; name its public URL with --resource");
+    throw new HttpError(
+      403,
+      "The Host header is not this proxy's; name its public URL with --resource or public_url",
+    );
   }
   const origins = [host, ...ownUrls].map(({ origin }) => origin);
   if (headers.origin !== undefined && !origins.includes(headers.origin)) {
@@ -61,10 +72,23 @@ export async function authenticate(
       onError?.(error);
       throw new HttpError(503, "The token cannot be checked now");
     });
-  if (!subject || (audience !== undefined && ![decodeJwt(token).aud].flat().includes(audience))) {
+  if (!subject || !isAddressedTo(audience, token)) {
     throw challenge(resource, "The bearer token is not valid here", 'error="invalid_token", ');
   }
-  return { key: JSON.stringify([decodeJwt(token).iss, subject.tenant, subject.id, subject.agent]), token };
+  const { iss: issuer } = decodeJwt(token);
+  return { key: JSON.stringify([issuer, subject.tenant, subject.id, subject.agent]), token, issuer, subject };
+}
+
+/** The service takes a token that has no `aud` only from the clients that its settings list. */
+function isAddressedTo(audience: string | undefined, token: string): boolean {
+  const { aud } = decodeJwt(token);
+  return audience === undefined || aud === undefined || [aud].flat().includes(audience);
+}
+
+/** Probes and scrapers come by address. A request through the public name, or from a rebound one, does not. */
+export function isByAddress({ headers }: IncomingMessage): boolean {
+  const name = URL.parse(`http://${headers.host}`)?.hostname ?? "";
+  return LOOPBACK_NAMES.includes(name) || isIP(name.replace(/^\[|\]$/g, "")) !== 0;
 }
 
 function challenge({ origin, pathname }: URL, message: string, error = ""): HttpError {

@@ -1,7 +1,25 @@
-import { HttpUpstream } from "./http-upstream.js";
+import { HttpUpstream } from "./http/upstream.js";
+import { inheritedEnvironment } from "./process-tree.js";
+import { RenewingUpstream } from "./renewing-upstream.js";
 import { spawnUpstream } from "./stdio-upstream.js";
-import type { Upstream, UpstreamListener, UpstreamTarget } from "./upstream.js";
+import type { CommandTarget, Upstream, UpstreamListener, UpstreamTarget } from "./upstream.js";
 
 export function connectUpstream(target: UpstreamTarget, listener: UpstreamListener): Upstream {
-  return "command" in target ? spawnUpstream(target, listener) : new HttpUpstream(target, listener);
+  if ("url" in target) return new RenewingUpstream((events) => new HttpUpstream(target, events), listener);
+  if (!target.restarts) return spawnUpstream(target, listener);
+  return new RenewingUpstream(
+    (events, secret) => spawnUpstream(withSecret(target, secret), events),
+    listener,
+    target.credential,
+  );
+}
+
+function withSecret(target: CommandTarget, secret: string | undefined): CommandTarget {
+  const { credential, env = inheritedEnvironment(target.passEnv), readLog } = target;
+  if (!credential) return target;
+  return {
+    ...target,
+    env: { ...env, [credential.name]: secret },
+    readLog: readLog && ((stderr) => readLog(stderr, credential.redact)),
+  };
 }

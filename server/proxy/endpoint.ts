@@ -10,8 +10,18 @@ import type { Session } from "./session.js";
 import type { Sessions } from "./sessions.js";
 
 const HEADER_MISMATCH = -32020;
+const UNSUPPORTED_REVISION = -32022;
 const MAX_BATCH = 100;
 const FIRST_WITHOUT_SESSIONS = "2026-07-28";
+/** The guard knows what each message of these means. The first SDKs called 2024-11-05 by the earliest date. */
+const REVISIONS = [
+  FIRST_WITHOUT_SESSIONS,
+  "2025-11-25",
+  "2025-06-18",
+  "2025-03-26",
+  "2024-11-05",
+  "2024-10-07",
+];
 
 interface HttpExchange {
   request: IncomingMessage;
@@ -26,6 +36,7 @@ export async function serveEndpoint(exchange: HttpExchange): Promise<void> {
   if (!request.headers["mcp-session-id"] || !["GET", "DELETE"].includes(request.method!)) {
     throw new HttpError(405, "Method not allowed", { headers: { allow: "POST" } });
   }
+  checkRevision(request);
   const [id, session] = sessionOf(exchange);
   if (request.method === "GET") return session.listen(response);
   sessions.end(id);
@@ -50,18 +61,21 @@ async function readMessages(request: IncomingMessage): Promise<rpc.Message[]> {
 function post(exchange: HttpExchange, messages: rpc.Message[]): void {
   const { request, response, user, sessions } = exchange;
   const isModern =
-    String(request.headers["mcp-protocol-version"] ?? "") >= FIRST_WITHOUT_SESSIONS ||
+    request.headers["mcp-protocol-version"] === FIRST_WITHOUT_SESSIONS ||
     messages.some((message) => "method" in message && rpc.isModern(message.params));
   const opens = messages.some((message) => rpc.isRequest(message) && message.method === "initialize");
   if ((isModern || opens) && messages.length > 1)
     throw new HttpError(400, "This request cannot be part of a batch");
+  // Answers and cancellations still pass, since the calls in flight may wait for them.
+  if (messages.some(rpc.isRequest)) sessions.assertOpen();
   if (isModern) return postWithoutSession(exchange, messages[0]!);
   if (!opens) {
+    checkRevision(request);
     const [id, session] = sessionOf(exchange);
     return session.post(messages, contextOf(user, id), response);
   }
   const id = randomUUID();
-  const session = sessions.start(id, user.key);
+  const session = sessions.start(id, user);
   session.post(messages, contextOf(user, id), response.setHeader("mcp-session-id", id));
 }
 
@@ -76,16 +90,21 @@ function postWithoutSession({ request, response, user, sessions }: HttpExchange,
       id: message.id,
     });
   }
-  // No header can hold a line break, so no client can name this session.
-  const id = `\n${user.key}`;
-  const session = sessions.find(id, user.key) ?? sessions.start(id, user.key);
-  session.postStateless(message, contextOf(user), response);
+  checkRevision(request, message.id);
+  sessions.implicit(user).postStateless(message, contextOf(user), response);
+}
+
+function checkRevision({ headers }: IncomingMessage, id?: rpc.Id): void {
+  const requested = headers["mcp-protocol-version"]?.toString();
+  if (requested === undefined || REVISIONS.includes(requested)) return;
+  const details = { code: UNSUPPORTED_REVISION, id, data: { supported: REVISIONS, requested } };
+  throw new HttpError(400, `MCP-Protocol-Version must be one of ${REVISIONS.join(", ")}`, details);
 }
 
 function sessionOf({ request, user, sessions }: HttpExchange): [string, Session] {
   const id = request.headers["mcp-session-id"]?.toString();
   if (!id) throw new HttpError(400, "Mcp-Session-Id is required after initialize");
-  const session = sessions.find(id, user.key);
+  const session = sessions.find(id, user);
   if (!session) throw new HttpError(404, "Session not found");
   return [id, session];
 }

@@ -6,13 +6,15 @@ import { codeOf, type GuardOptions, Octroi, remedyFor } from "../../clients/type
 import { enforcerAccess } from "../credentials.js";
 import { messageOf, OctroiError } from "../errors.js";
 import { parseDuration } from "../time/duration.js";
+import type { Route } from "./bridge.js";
 import { exactJson } from "./exact-json.js";
 import type { ListenSettings } from "./listener.js";
 import { relayLog } from "./server-log.js";
 import type { UpstreamTarget } from "./upstream.js";
 
 export interface ProxyFlags {
-  server: string;
+  config?: string;
+  server?: string;
   subject?: string;
   role?: string[];
   tenant?: string;
@@ -40,7 +42,8 @@ function check(condition: unknown, message: string): asserts condition {
 }
 
 export function guardOptions(flags: ProxyFlags): GuardOptions {
-  const { subject: id, role: roles, tenant, agent } = flags;
+  const { server, subject: id, role: roles, tenant, agent } = flags;
+  check(server, "name the server with --server NAME, or several with --config FILE");
   check(id || !(roles ?? tenant ?? agent), "--role, --tenant and --agent need --subject");
   check(
     flags.listen || !(flags.resource ?? flags.issuer ?? flags.audience ?? flags.scope),
@@ -48,7 +51,7 @@ export function guardOptions(flags: ProxyFlags): GuardOptions {
   );
   return {
     client: connectService(flags),
-    server: flags.server,
+    server,
     subject: () => (id ? { id, roles, tenant, agent } : undefined),
     resolveLinks: flags.resolveLinks?.split(",").map((name) => name.trim()),
     allowRoots: flags.allowRoots,
@@ -57,7 +60,7 @@ export function guardOptions(flags: ProxyFlags): GuardOptions {
   };
 }
 
-function connectService({ timeout, tlsCa, tlsCert, tlsKey }: ProxyFlags): Octroi {
+export function connectService({ timeout, tlsCa, tlsCert, tlsKey }: ProxyFlags): Octroi {
   const [ca, cert, key] = [tlsCa, tlsCert, tlsKey].map((path) => (path ? readFileSync(path) : undefined));
   return new Octroi({
     ...enforcerAccess(),
@@ -96,11 +99,9 @@ function readHeader(line: string): [string, string] {
 export async function listenSettings(
   address: string,
   flags: ProxyFlags,
-  guard: GuardOptions,
+  route: Route,
 ): Promise<ListenSettings> {
-  const [, bracketed, plain, port] = /^(?:\[(.+)\]|([^:]+)):(\d{1,5})$/.exec(address) ?? [];
-  const host = bracketed ?? plain;
-  check(host && Number(port) < 65_536, "--listen takes HOST:PORT, such as 127.0.0.1:8760");
+  const { host, port } = listenAddress(address);
   check(/^[1-9]\d*$/.test(flags.maxSessions), "--max-sessions takes a whole number");
   const { issuer: issuers = [], scope: scopes = [], audience } = flags;
   issuers.forEach((issuer) => httpUrl("--issuer", issuer));
@@ -109,18 +110,26 @@ export async function listenSettings(
     !(flags.subject && wantsOAuth),
     "--subject serves one subject, so it cannot go with --issuer or --audience",
   );
-  const servesOne = flags.subject || (!wantsOAuth && (await isBoundToSubject(guard)));
+  const servesOne = flags.subject || (!wantsOAuth && (await isBoundToSubject(route.guard)));
   check(
     !servesOne || isLoopback(host),
     "a proxy for one subject asks for no token, so it may listen on loopback only; use --issuer to serve a network",
   );
-  return {
-    host,
-    port: Number(port),
+  const endpoint = {
+    route,
+    path: "/mcp",
     resource: flags.resource ? httpUrl("--resource", flags.resource) : undefined,
     oauth: servesOne ? undefined : { issuers, scopes, audience },
     maxSessions: Number(flags.maxSessions),
   };
+  return { host, port, endpoints: [endpoint] };
+}
+
+export function listenAddress(address: string): { host: string; port: number } {
+  const [, bracketed, plain, port] = /^(?:\[(.+)\]|([^:]+)):(\d{1,5})$/.exec(address) ?? [];
+  const host = bracketed ?? plain;
+  check(host && Number(port) < 65_536, "--listen takes HOST:PORT, such as 127.0.0.1:8760");
+  return { host, port: Number(port) };
 }
 
 async function isBoundToSubject({ client, server }: GuardOptions): Promise<boolean> {

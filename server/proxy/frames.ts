@@ -57,27 +57,6 @@ export async function* readLines(stream: AsyncIterable<Buffer>): AsyncGenerator<
   if (last.text) yield last;
 }
 
-export interface ServerSentEvent extends Frame {
-  id?: string;
-  retryMs?: number;
-}
-
-export async function* readEvents(stream: AsyncIterable<Buffer>): AsyncGenerator<ServerSentEvent> {
-  let data = new FrameBuffer();
-  let event: Partial<ServerSentEvent> = {};
-  for await (const { text, isTooLarge } of readLines(stream)) {
-    const line = text.replace(/^\uFEFF|\r$/g, "");
-    const [, field, value = ""] = /^(\w*):? ?(.*)$/s.exec(line)!;
-    if (field === "data") data.add(Buffer.from(`${value}\n`));
-    if (field === "data" && isTooLarge) event.isTooLarge = true;
-    if (field === "id") event.id = value;
-    if (field === "retry" && /^\d+$/.test(value)) event.retryMs = Number(value);
-    if (line !== "") continue;
-    yield { ...data.take(), ...event };
-    [data, event] = [new FrameBuffer(), {}];
-  }
-}
-
 /** What becomes of one frame. A batch gives several messages, and a blank frame none. */
 export interface Decoded {
   messages: unknown[];
@@ -110,6 +89,10 @@ function unreadable(json: string, error: rpc.RpcError): Decoded {
   const [, idText = "null"] = ID_AT_START.exec(start) ?? ID_AT_END.exec(end) ?? [];
   const id = JSON.parse(idText) as rpc.Id | null;
   if (!REPLY.test(start)) return { messages: [], refusal: { jsonrpc: "2.0", id, error } };
-  const message = `The request did run, but its reply is withheld. ${error.message}.`;
-  return { messages: [{ jsonrpc: "2.0", id, error: { code: rpc.INTERNAL_ERROR, message } }] };
+  return { messages: [withheldReply(id, error.message)] };
+}
+
+export function withheldReply(id: rpc.Id | null, cause: string): object {
+  const message = `The request did run, but its reply is withheld. ${cause}.`;
+  return { jsonrpc: "2.0", id, ...rpc.failure(rpc.INTERNAL_ERROR, message) };
 }

@@ -25,6 +25,9 @@ export async function listUpstreamTools(target: UpstreamTarget): Promise<JsonObj
     TIMEOUT_MS,
     `The server did not list its tools within ${TIMEOUT_MS / 1000} s`,
   );
+  // The server runs in a process group of its own, which Ctrl-C doesn't reach.
+  const interrupt = () => fail("Interrupted");
+  process.once("SIGINT", interrupt);
   const send = (message: rpc.Message) => upstream.send({ jsonrpc: "2.0", ...message });
   const server = linkServer(send);
   const upstream = connectUpstream(target, {
@@ -34,6 +37,9 @@ export async function listUpstreamTools(target: UpstreamTarget): Promise<JsonObj
       else if (message && rpc.isRequest(message)) send({ id: message.id, ...answerTo(message) });
     },
     lost: fail,
+    refused: fail,
+    expired: () => fail("The server ended the session"),
+    restarted() {},
   });
   try {
     // A server that speaks only 2026-07-28 refuses the handshake.
@@ -45,6 +51,7 @@ export async function listUpstreamTools(target: UpstreamTarget): Promise<JsonObj
     return JSON.parse(exactJson.stringify(tools)) as JsonObject[];
   } finally {
     clearTimeout(timer);
+    process.off("SIGINT", interrupt);
     await upstream.close();
   }
 }

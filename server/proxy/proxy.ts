@@ -1,18 +1,32 @@
 import { once } from "node:events";
 import { guardOptions, listenSettings, type ProxyFlags, upstreamTarget } from "./flags.js";
-import { listen } from "./listener.js";
+import type { ListenSettings } from "./listener.js";
 import { serveStdio } from "./stdio.js";
 
-/** Guards a server until the client leaves or a signal stops it. */
+/** Guards a server, or each one in a file, until the client leaves or a signal stops it. */
 export async function runProxy(command: string[], flags: ProxyFlags): Promise<void> {
+  if (flags.config) {
+    const { configuredSettings } = await import("./config/endpoints.js");
+    return serveHttp(await configuredSettings(flags.config, command, flags));
+  }
   const guard = guardOptions(flags);
   const route = { guard, upstream: upstreamTarget(command, flags, guard) };
-  const settings = flags.listen && (await listenSettings(flags.listen, flags, guard));
-  const stopped = Promise.race([once(process, "SIGTERM"), once(process, "SIGINT")]);
-  if (!settings) return serveStdio(route, stopped);
+  if (!flags.listen) return serveStdio(route, stopSignal());
+  return serveHttp(await listenSettings(flags.listen, flags, route));
+}
 
-  const listener = await listen(route, settings);
-  console.error(`octroi: guarding ${flags.server} at ${listener.url.href}`);
+async function serveHttp(settings: ListenSettings): Promise<void> {
+  const stopped = stopSignal();
+  // A desktop starts a proxy for each server, and those on stdio start faster without this.
+  const { listen } = await import("./listener.js");
+  const listener = await listen(settings);
+  for (const { route, path } of settings.endpoints)
+    console.error(`octroi: guarding ${route.guard.server} at ${listener.origin}${path}`);
   await stopped;
   await listener.close();
+}
+
+/** Servers run in process groups of their own, so a terminal's signals reach only the proxy. */
+function stopSignal(): Promise<unknown> {
+  return Promise.race(["SIGTERM", "SIGINT", "SIGHUP"].map((signal) => once(process, signal)));
 }

@@ -40,7 +40,8 @@ export class ResponseStream {
       "cache-control": "no-store",
       "x-accel-buffering": "no",
     };
-    this.response.writeHead(200, headers).flushHeaders();
+    // Some balancers hold the headers back until the body begins.
+    this.response.writeHead(200, headers).write(": open\n\n");
     return this;
   }
 

@@ -6,10 +6,11 @@ const MAX_HELD_BYTES = 64 * 1024;
 export async function relayLog(
   { client, server }: GuardOptions,
   stderr: AsyncIterable<Buffer>,
+  redact = (text: string) => text,
 ): Promise<void> {
   async function relay(lines: Buffer): Promise<void> {
     if (lines.length === 0) return;
-    const screened = await client.screen({ text: lines.toString(), server }).catch(() => undefined);
+    const screened = await client.screen({ text: redact(lines.toString()), server }).catch(() => undefined);
     process.stderr.write(
       screened?.text ?? "octroi: the server's log is withheld because it could not be screened\n",
     );

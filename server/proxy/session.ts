@@ -1,7 +1,13 @@
 // The HTTP requests that share one bridge, and which response each message is sent on.
 import { randomUUID } from "node:crypto";
 import type { ServerResponse } from "node:http";
-import { type JsonObject, type RequestContext, rpc } from "../../clients/typescript/src/guard/index.js";
+import {
+  type JsonObject,
+  type Ports,
+  type RequestContext,
+  rpc,
+} from "../../clients/typescript/src/guard/index.js";
+import type { User } from "./access.js";
 import { type Bridge, openBridge, type Route } from "./bridge.js";
 import { ResponseStream } from "./response-stream.js";
 import { HttpError } from "./http-error.js";
@@ -22,13 +28,15 @@ export class Session {
 
   constructor(
     route: Route,
-    readonly owner: string,
+    /** With the token of their latest request. */
+    public user: User,
   ) {
-    this.#bridge = openBridge(route, (message, { relatedRequestId }) => {
+    const toClient: Ports["toClient"] = (message, { relatedRequestId }) => {
       if ("method" in message) this.#sendToClient(message, relatedRequestId);
       else this.#reply(message.id, message);
       return Promise.resolve();
-    });
+    };
+    this.#bridge = openBridge(route, toClient, () => this.user);
   }
 
   get lost(): Promise<string> {
@@ -37,6 +45,12 @@ export class Session {
 
   get isIdle(): boolean {
     return !this.#standalone?.isOpen && [...this.#pending.values()].every(({ stream }) => !stream.isOpen);
+  }
+
+  /** The requests that have no reply yet, apart from subscriptions, which never get one. */
+  get inFlight(): number {
+    return [...this.#pending.values()].filter(({ original }) => original?.method !== "subscriptions/listen")
+      .length;
   }
 
   /** A POST of a revision with sessions. Its requests go on if the client disconnects. */

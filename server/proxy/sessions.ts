@@ -1,9 +1,12 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { User } from "./access.js";
 import type { Route } from "./bridge.js";
 import { HttpError } from "./http-error.js";
 import { Session } from "./session.js";
 
 const IDLE_MS = 30 * 60_000;
 const SWEEP_MS = 60_000;
+const DRAIN_POLL_MS = 50;
 
 export interface SessionLimits {
   total: number;
@@ -15,24 +18,41 @@ export class Sessions {
   readonly #open = new Map<string, Session>();
   readonly #closing = new Set<Promise<void>>();
   readonly #sweeper = setInterval(() => this.#sweep(), SWEEP_MS).unref();
+  #isDraining = false;
 
   constructor(
     private readonly route: Route,
     private readonly limits: SessionLimits,
   ) {}
 
+  get size(): number {
+    return this.#open.size;
+  }
+
+  get inFlight(): number {
+    return [...this.#open.values()].reduce((sum, { inFlight }) => sum + inFlight, 0);
+  }
+
+  assertOpen(): void {
+    if (this.#isDraining)
+      throw new HttpError(503, "The proxy is shutting down", {
+        headers: { "retry-after": "1", connection: "close" },
+      });
+  }
+
   /** Another user's session counts as not found. */
-  find(id: string, owner: string): Session | undefined {
+  find(id: string, user: User): Session | undefined {
     const session = this.#open.get(id);
-    if (session?.owner !== owner) return undefined;
+    if (session?.user.key !== user.key) return undefined;
+    session.user = user;
     session.lastUsed = performance.now();
     return session;
   }
 
-  start(id: string, owner: string): Session {
-    this.#makeRoom(this.limits.perUser, (session) => session.owner === owner);
+  start(id: string, user: User): Session {
+    this.#makeRoom(this.limits.perUser, (session) => session.user.key === user.key);
     this.#makeRoom(this.limits.total, () => true);
-    const session = new Session(this.route, owner);
+    const session = new Session(this.route, user);
     this.#open.set(id, session);
     void session.lost.then((cause) => {
       if (this.#open.get(id) !== session) return;
@@ -40,6 +60,13 @@ export class Sessions {
       this.end(id);
     });
     return session;
+  }
+
+  /** For a revision without sessions. A user's requests share one, as long as they share a credential. */
+  implicit(user: User): Session {
+    // No header can hold a line break, so no client can name this session.
+    const id = `\n${user.key}\n${this.route.credentials?.keyOf(user) ?? ""}`;
+    return this.find(id, user) ?? this.start(id, user);
   }
 
   end(id: string): void {
@@ -51,7 +78,11 @@ export class Sessions {
     this.#open.delete(id);
   }
 
-  async close(): Promise<void> {
+  /** Takes no more requests, gives those in flight `drainMs` to finish, and ends every session. */
+  async close(drainMs: number): Promise<void> {
+    this.#isDraining = true;
+    const deadline = performance.now() + drainMs;
+    while (this.inFlight > 0 && performance.now() < deadline) await sleep(DRAIN_POLL_MS);
     clearInterval(this.#sweeper);
     for (const id of this.#open.keys()) this.end(id);
     await Promise.all(this.#closing);

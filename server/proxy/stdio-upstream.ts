@@ -1,20 +1,16 @@
-import { spawn } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
 import { exactJson } from "./exact-json.js";
 import { decode, readLines } from "./frames.js";
+import { endTree, inheritedEnvironment, spawnTree } from "./process-tree.js";
 import type { CommandTarget, Upstream, UpstreamListener } from "./upstream.js";
 
-const OWN_VARIABLES = /^(OCTROI_.*|DATABASE_URL|DATABASE_OWNER_URL)$/i;
 const GRACE_MS = 1000;
 
 export function spawnUpstream(
-  { command, passEnv = [], readLog }: CommandTarget,
-  listener: UpstreamListener,
+  { command, passEnv, env = inheritedEnvironment(passEnv), cwd, readLog }: CommandTarget,
+  listener: Pick<UpstreamListener, "message" | "lost">,
 ): Upstream {
-  const inherited = Object.entries(process.env).filter(
-    ([name]) => !OWN_VARIABLES.test(name) || passEnv.includes(name),
-  );
-  const child = spawn(command[0]!, command.slice(1), { env: Object.fromEntries(inherited) });
+  const child = spawnTree(command, { env, cwd });
   const ended = new Promise<string>((resolve) => {
     child.on("error", (error: NodeJS.ErrnoException) =>
       resolve(`The server could not be started (${error.code})`),
@@ -38,8 +34,8 @@ export function spawnUpstream(
     send,
     async close() {
       child.stdin.end();
-      for (const signal of ["SIGTERM", "SIGKILL"] as const)
-        if (!(await withinGrace(ended))) child.kill(signal);
+      await withinGrace(ended);
+      await endTree(child, GRACE_MS);
       await ended;
       await withinGrace(logged);
       child.stdout.destroy();
@@ -50,7 +46,7 @@ export function spawnUpstream(
 
 async function relayOutput(
   stdout: AsyncIterable<Buffer>,
-  listener: UpstreamListener,
+  listener: Pick<UpstreamListener, "message">,
   send: Upstream["send"],
 ): Promise<void> {
   for await (const frame of readLines(stdout)) {

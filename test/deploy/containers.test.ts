@@ -79,6 +79,9 @@ describe("Compose", () => {
 
 describe("Kubernetes", () => {
   const objects = parseAllDocuments(read("deploy/kubernetes/octroi.yaml")).map((document) => document.toJS());
+  const proxyObjects = parseAllDocuments(read("deploy/kubernetes/proxy.yaml")).map((document) =>
+    document.toJS(),
+  );
   const { metadata, spec } = objects.find(({ kind }) => kind === "Deployment").spec.template;
   const [container] = spec.containers;
   const probes = [container.startupProbe, container.livenessProbe, container.readinessProbe];
@@ -104,7 +107,9 @@ describe("Kubernetes", () => {
 
   test("every object fits the API's types, as one with a misspelled field does not", () => {
     const misspelled = { apiVersion: "apps/v1", kind: "Deployment", spec: { replica: 3 } };
-    expect(typeErrors([...objects, misspelled])).toEqual([expect.stringContaining('"replica"')]);
+    expect(typeErrors([...objects, ...proxyObjects, misspelled])).toEqual([
+      expect.stringContaining('"replica"'),
+    ]);
   });
 
   test("selectors and ports lead to the pods", () => {

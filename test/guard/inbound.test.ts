@@ -25,6 +25,7 @@ describe("a client", () => {
     const _meta = {
       "octroi/caller": { subject: "root" },
       "Octroi/Caller": { subject: "root" },
+      fastmcp: { version: "1" },
       note: "kept",
     };
     const params = { name: "echo", Name: "shutdown", arguments: { a: 1 }, ARGUMENTS: { a: 2 }, _meta };

@@ -160,3 +160,22 @@ test("a task is its starter's alone, and a status that holds the result complete
   });
   expect((await service.record(decisionIdOf(own.received()[0]))).outcome.status).toBe("ok");
 });
+
+test("a task's notifications reach only its owner's subscription, and the last completes the call", async () => {
+  const task = { taskId: randomUUID(), status: "completed" };
+  const methods = {
+    "tools/call": () => ({ resultType: "task", ...task, status: "working" }),
+    "subscriptions/listen": (_, { send }) =>
+      send({ method: "notifications/tasks", params: { ...task, result: text(`read ${canary}`) } }),
+  };
+  const [own, other] = [wire({ client }, methods), wire({ client, ...stranger }, methods)];
+  const { taskId } = await own.call("echo", {}, ENVELOPE);
+  for (const { request } of [other, own])
+    await request("subscriptions/listen", { notifications: { taskIds: [taskId] } });
+  const followed = ({ received }) => received("subscriptions/listen")[0].notifications.taskIds;
+  const heard = ({ toClient }) => toClient.filter(({ method }) => method).map(({ params }) => params);
+  expect([followed(other), heard(other)]).toEqual([[], []]);
+  expect(followed(own)).toEqual([taskId]);
+  expect(heard(own)).toEqual([{ ...task, result: text(expect.stringMatching(/^read (?!canary-)/)) }]);
+  expect((await service.record(decisionIdOf(own.received()[0]))).outcome.status).toBe("ok");
+});

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { exactJson } from "../../server/proxy/exact-json.js";
-import { decode, readEvents, readLines } from "../../server/proxy/frames.js";
+import { decode, readLines } from "../../server/proxy/frames.js";
+import { readEvents } from "../../server/proxy/http/events.js";
 
 const LIMIT = 16 * 1024 * 1024;
 
@@ -53,12 +54,13 @@ test.each([1, 3, 1000])(
   async (size) => {
     const lines = await read(readLines, '\uFEFF{"a":"€"}\r\n\r\n[1,2]\n{"last":true}', size);
     expect(lines.map(messagesIn)).toEqual([[{ a: "€" }], [], [1, 2], [{ last: true }]]);
+    const resumption = {};
     const events = await read(
-      readEvents,
+      (chunks) => readEvents(chunks, resumption),
       '\uFEFFid: 7\r\nretry: 20\r\ndata:\r\n\r\n: note\ndata: {"a":\ndata:"€"}\n\n',
       size,
     );
-    expect(events[0]).toMatchObject({ id: "7", retryMs: 20 });
+    expect(resumption).toEqual({ lastEventId: "7", retryMs: 20 });
     expect(events.map(messagesIn)).toEqual([[], [{ a: "€" }]]);
   },
 );

@@ -40,7 +40,7 @@ describe("a server with sessions", () => {
     }
     interrupted = id;
     const { then, status } = params.arguments;
-    if (status) response.writeHead(status, { location: "/elsewhere" }).end(canary);
+    if (status) response.writeHead(status, { location: "http://127.0.0.1:1/" }).end(canary);
     else if (then === "cut") response.destroy();
     else stream(response).end(then === "resume" ? "id: 1\nretry: 10\ndata:\n\n" : "");
   }
@@ -80,7 +80,7 @@ describe("a server with sessions", () => {
   });
 
   test.each([
-    [{ then: "cut" }, "ECONNRESET"],
+    [{ then: "cut" }, "connection to the server failed"],
     [{ then: "end" }, "without a reply"],
     [{ status: 500 }, "status 500"],
     [{ status: 307 }, "status 307"],

@@ -110,6 +110,9 @@ test.each([
   [{ host: "desk.example.com", origin: "https://desk.example.com" }, 200],
   [{ "content-type": "text/plain" }, 415],
   [{ "mcp-session-id": "" }, 400],
+  [{ "mcp-protocol-version": "2025-06-18" }, 200],
+  [{ "mcp-protocol-version": "1999-01-01" }, 400],
+  [{ "mcp-protocol-version": "latest" }, 400],
 ])("%j gets status %i", async (headers, status) => {
   const response = await send(call({}), { ...session, ...headers });
   await response.messages();

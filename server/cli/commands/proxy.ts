@@ -2,14 +2,25 @@ import { type Command, Option } from "commander";
 import type { ProxyFlags } from "../../proxy/flags.js";
 import { repeated, subcommand } from "../help.js";
 
+/** The file of --config says these for each of its servers. */
+const ONE_SERVER_FLAGS = [
+  ...["server", "subject", "role", "tenant", "agent", "upstream", "header", "passEnv", "resolveLinks"],
+  ...["allowRoots", "approvalWait", "resource", "issuer", "audience", "scope", "maxSessions"],
+];
+
 export function addProxyCommand(program: Command): void {
   subcommand(
     program,
     "proxy [command...]",
-    "Guard an unmodified MCP server. Speaks stdio unless --listen is given.",
+    "Guard an unmodified MCP server. Speaks stdio unless --listen or --config is given.",
     "octroi proxy --server files --subject u-17 --role analyst -- mcp-server-filesystem /srv/reports",
   )
-    .requiredOption("--server <name>", "the server's name in the manifest")
+    .option("--server <name>", "the server's name in the manifest")
+    .addOption(
+      new Option("--config <file>", "serve each server in this file at /NAME/mcp").conflicts(
+        ONE_SERVER_FLAGS,
+      ),
+    )
     .option("--subject <id>", "the one subject that this proxy serves")
     .option("--role <role>", "a role of the subject (repeatable)", repeated)
     .option("--tenant <tenant>", "the subject's tenant")

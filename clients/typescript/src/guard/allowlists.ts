@@ -27,6 +27,7 @@ const SERVER_METHODS = new Set([
   "notifications/prompts/list_changed",
   "notifications/elicitation/complete",
   "notifications/subscriptions/acknowledged",
+  "notifications/tasks",
   "notifications/tasks/status",
 ]);
 
@@ -47,7 +48,8 @@ export function clientMayAnswer({ allowRoots }: GuardOptions, response: Response
 }
 
 export function cleanParams({ allowRoots }: GuardOptions, params: JsonObject): JsonObject {
-  const own = without(params, "_meta", (key) => /^octroi\/(?!idempotencyKey$)/i.test(key));
+  // `_meta.fastmcp` would let a client pick a version of a tool that is neither listed nor pinned.
+  const own = without(params, "_meta", (key) => /^(octroi\/(?!idempotencyKey$)|fastmcp$)/i.test(key));
   if (allowRoots) return own;
   const clean = without(without(own, "capabilities", isRoots), "inputResponses", (_, answer) =>
     holdsRoots(answer),

@@ -1,12 +1,12 @@
 // The requests that need a decision: tools/call, resources/read and prompts/get.
 import { denial } from "../answers.js";
-import { authorize } from "../enforce/index.js";
+import { authorize, release } from "../enforce/index.js";
 import { isObject } from "../json.js";
 import type { Action, DecideRequest, Decision, JsonObject } from "../messages.js";
-import { environmentOf, type Exchange, identityOf, ServerLost } from "./exchange.js";
+import { environmentOf, type Exchange, identityOf, NotTaken, ServerLost } from "./exchange.js";
 import { failure, INTERNAL_ERROR, INVALID_PARAMS, objectAt, pick, type Reply, withMeta } from "./jsonrpc.js";
-import { livePin } from "./pins.js";
 import { refusal } from "./replies.js";
+import { checkPin, Outdated, type PinCheck, sendCall } from "./restarts.js";
 import { type Allowed, pauseCall, resumeCall, serverState } from "./rounds.js";
 import { completeWith, screenReply } from "./screening.js";
 import { rememberTask, taskIdIn } from "./tasks.js";
@@ -19,16 +19,35 @@ export async function guardCall(exchange: Exchange): Promise<Reply> {
   if (!action) return failure(INVALID_PARAMS, `Invalid params for ${exchange.method}`);
 
   const resumed = await resumeCall(exchange, action);
-  if (resumed) return run(exchange, resumed);
+  if (resumed) return run(exchange, resumed, (params) => exchange.ask(exchange.method, params));
 
-  const decision = await decideCall(exchange, action);
-  if (decision.allow) return run(exchange, { action, decision, requestState: serverState(exchange.params) });
-  exchange.signal.throwIfAborted();
-  return refusal(exchange, decision);
+  return decideAndRun(exchange, action).catch((reason) => {
+    if (reason instanceof Outdated) return decideAndRun(exchange, action);
+    throw reason;
+  });
+}
+
+async function decideAndRun(exchange: Exchange, action: Action): Promise<Reply> {
+  const check: PinCheck = { restarts: exchange.catalog.restarts };
+  const decision = await decideCall(exchange, action, check);
+  if (!decision.allow) {
+    exchange.signal.throwIfAborted();
+    return refusal(exchange, decision);
+  }
+  const allowed = { action, decision, requestState: serverState(exchange.params) };
+  try {
+    return await run(exchange, allowed, (params) => sendCall(exchange, allowed, check, params));
+  } catch (reason) {
+    if (reason instanceof NotTaken) {
+      exchange.decisionId = undefined;
+      await release(exchange.options, decision);
+    }
+    throw reason;
+  }
 }
 
 /** The decision's `subject` is set whenever one is known. */
-async function decideCall(exchange: Exchange, action: Action): Promise<Decision> {
+async function decideCall(exchange: Exchange, action: Action, check: PinCheck): Promise<Decision> {
   const { options, signal, context, params } = exchange;
   const identity = await identityOf(exchange).catch((error) => void options.onError?.(error));
   if (!identity) return denial("unauthenticated", "the caller could not be identified");
@@ -42,8 +61,7 @@ async function decideCall(exchange: Exchange, action: Action): Promise<Decision>
   };
   const refresh = async ({ action, ...rest }: DecideRequest) => ({
     ...rest,
-    action:
-      action.method === "tools/call" ? { ...action, pin: await livePin(exchange, action.name) } : action,
+    action: { ...action, pin: await checkPin(exchange, action, check) },
     resource: await options.resource?.(action, context),
   });
   const decision = await authorize(options, request, { signal, refresh });
@@ -62,11 +80,15 @@ function readAction({ method, params }: Exchange): Action | undefined {
   return args === undefined || isObject(args) ? { name, method, arguments: args } : undefined;
 }
 
-async function run(exchange: Exchange, allowed: Allowed): Promise<Reply> {
+async function run(
+  exchange: Exchange,
+  allowed: Allowed,
+  send: (params: JsonObject) => Promise<Reply>,
+): Promise<Reply> {
   exchange.decisionId = allowed.decision.decisionId;
   let reply: Reply;
   try {
-    reply = await exchange.ask(exchange.method, decidedParams(exchange, allowed));
+    reply = await send(decidedParams(exchange, allowed));
   } catch (reason) {
     // A lost server leaves the outcome unknown, and so unrecorded, until an operator releases the call.
     if (!(reason instanceof ServerLost)) await completeWith(exchange, CANCELLED);

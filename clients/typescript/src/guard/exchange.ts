@@ -15,6 +15,8 @@ export interface Exchange {
   readonly catalog: Catalog;
   /** The allow that covers this request, whose masks then apply to its progress and logs too. */
   decisionId?: string;
+  /** Of a subscription: the decision of each task that it follows. */
+  tasks?: Map<unknown, string>;
 }
 
 export type Handler = (exchange: Exchange) => Promise<Reply>;
@@ -25,10 +27,22 @@ export interface Catalog {
   until: number;
   /** Counts the changes, so that a listing that overlapped one is not kept. */
   changes: number;
+  /** Counts the times that the server forgot the session. It may have come back with other tools. */
+  restarts: number;
 }
 
 /** The reason for an abort when the server died or broke off, so that a call's outcome is unknown. */
 export class ServerLost extends Error {}
+
+/** The server never took the request, so it had no effect. */
+export class NotTaken extends ServerLost {}
+
+/** The request was meant for a session that the server has forgotten. It can be sent again. */
+export class SessionExpired extends NotTaken {
+  constructor() {
+    super("The server ended the session");
+  }
+}
 
 export async function identityOf({ options, context }: Exchange): Promise<Identity> {
   if (options.subjectToken) return { subjectToken: await options.subjectToken(context) };

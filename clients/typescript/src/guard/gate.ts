@@ -3,13 +3,22 @@ import { codeOf, remedyFor } from "../errors.js";
 import { isObject, isTooDeep } from "../json.js";
 import type { JsonObject } from "../messages.js";
 import { cleanParams, clientMayAnswer, clientMayNotify, serverMaySend } from "./allowlists.js";
-import { type Catalog, type Exchange, type Handler, ServerLost } from "./exchange.js";
+import { guardCall } from "./calls.js";
+import {
+  type Catalog,
+  type Exchange,
+  type Handler,
+  NotTaken,
+  ServerLost,
+  SessionExpired,
+} from "./exchange.js";
 import * as rpc from "./jsonrpc.js";
 import { HANDLERS } from "./methods.js";
 import type { GuardOptions, RequestContext } from "./options.js";
 import { forgetTools } from "./pins.js";
 import { screenObject } from "./screening.js";
 import { linkServer } from "./server-link.js";
+import { screenTaskNotification } from "./tasks.js";
 
 /** Past this many of a server's own messages waiting to be screened, more are dropped. */
 const MAX_BACKLOG = 1000;
@@ -41,7 +50,7 @@ export class Gate {
   readonly #ports: Ports;
   readonly #open = new Map<unknown, OpenExchange>();
   readonly #serving = new Set<Promise<void>>();
-  readonly #catalog: Catalog = { definitions: new Map(), until: 0, changes: 0 };
+  readonly #catalog: Catalog = { definitions: new Map(), until: 0, changes: 0, restarts: 0 };
   readonly #server = linkServer<OpenExchange>((message, { context }) => this.#toServer(message, context));
   /** Progress and logs keep their order, and stay ahead of the result that followed them. */
   #lastSent: Promise<unknown> = Promise.resolve();
@@ -92,6 +101,22 @@ export class Gate {
     for (const exchange of lost) exchange?.abort(new ServerLost(cause));
   }
 
+  /** The server turned that request of the guard's away, or it could not be sent. */
+  refuse(cause: string, id: rpc.Id): void {
+    this.#server.ownerOf(id)?.abort(new NotTaken(cause));
+  }
+
+  /** That request of the guard's was not taken, because its session has given way to a new one. */
+  expire(id: rpc.Id): void {
+    this.#server.fail(id, new SessionExpired());
+  }
+
+  /** From now on, requests go to a new session of the server's. */
+  restart(): void {
+    this.#catalog.restarts++;
+    forgetTools(this.#catalog);
+  }
+
   /** Resolves when every request so far has been answered or given up, and its outcome sent to the service. */
   async settled(): Promise<void> {
     await Promise.all(this.#serving);
@@ -113,11 +138,19 @@ export class Gate {
       catalog: this.#catalog,
       signal: controller.signal,
       abort: (reason) => controller.abort(reason),
-      ask: (...request) => this.#server.ask(exchange, ...request),
+      ask: (...request) => this.#ask(exchange, ...request),
     };
     this.#open.set(id, exchange);
     const serving = this.#serve(exchange, handler).finally(() => this.#serving.delete(serving));
     this.#serving.add(serving);
+  }
+
+  /** A decided call is not simply sent again: `sendCall` first checks that its allow still holds. */
+  #ask(exchange: OpenExchange, method: string, params: JsonObject): Promise<rpc.Reply> {
+    return this.#server.ask(exchange, method, params).catch((reason) => {
+      if (!(reason instanceof SessionExpired) || HANDLERS.get(method) === guardCall) throw reason;
+      return this.#server.ask(exchange, method, params);
+    });
   }
 
   async #serve(exchange: OpenExchange, handler: Handler): Promise<void> {
@@ -136,7 +169,8 @@ export class Gate {
   #explain({ signal, decisionId }: Exchange, error: unknown): rpc.Reply {
     if (!signal.aborted) this.#options.onError?.(error);
     const cause = error instanceof ServerLost ? error.message : `The reply is withheld (${causeOf(error)})`;
-    const effect = decisionId ? ` The call may have taken effect. Decision ${decisionId}.` : "";
+    const undecided = error instanceof NotTaken ? " Nothing was run." : "";
+    const effect = decisionId ? ` The call may have taken effect. Decision ${decisionId}.` : undecided;
     return rpc.failure(rpc.INTERNAL_ERROR, `${cause}.${effect}`);
   }
 
@@ -145,7 +179,10 @@ export class Gate {
     if (!serverMaySend(this.#options, message.method)) return this.#block(message, UNKNOWN);
     if (this.#backlog >= MAX_BACKLOG) return this.#block(message, UNDELIVERED);
     const call = this.#relatedCall(message.params, sendOptions);
-    const screening = message.params && screenObject(this.#options, message.params, call?.decisionId);
+    const screening =
+      message.method === "notifications/tasks"
+        ? screenTaskNotification(call, message.params)
+        : message.params && screenObject(this.#options, message.params, call?.decisionId);
     this.#backlog++;
     const sent = Promise.allSettled([screening, this.#lastSent]).then(([screened]) => {
       this.#backlog--;

@@ -4,3 +4,4 @@ export { Gate, type Ports } from "./gate.js";
 export * as rpc from "./jsonrpc.js";
 export type { GuardOptions, RequestContext } from "./options.js";
 export { linkServer } from "./server-link.js";
+export { createMemory } from "../memory.js";

@@ -5,6 +5,7 @@ import { DENIED, failure, objectAt, objectsAt, pick, type Reply } from "./jsonrp
 import { forgetTools } from "./pins.js";
 import { uncached } from "./replies.js";
 import { screenObject, screenReply } from "./screening.js";
+import { followTasks } from "./tasks.js";
 
 /** Well within what the service takes in one request. */
 const ITEMS_AT_ONCE = 1000;
@@ -69,5 +70,6 @@ export async function guardListen(exchange: Exchange): Promise<Reply> {
     const { tools } = await filterFor(exchange, "resources/read", resources);
     notifications.resourceSubscriptions = tools.map(({ uri }) => uri);
   }
+  if (Array.isArray(asked.taskIds)) notifications.taskIds = await followTasks(exchange, asked.taskIds);
   return pass(exchange, { notifications, ...pick(exchange.params, ["_meta"]) });
 }

@@ -66,3 +66,26 @@ export async function guardTaskList(exchange: Exchange): Promise<Reply> {
   );
   return { result: { ...pick(reply.result, ["nextCursor"]), tasks } };
 }
+
+/** Lets a subscription follow those of `taskIds` that its subject started, and returns them. */
+export async function followTasks(exchange: Exchange, taskIds: unknown[]): Promise<unknown[]> {
+  const owner = await verifiedOwner(exchange);
+  exchange.tasks = new Map();
+  for (const taskId of taskIds) {
+    const decisionId = decisionOf(owner, { taskId });
+    if (decisionId) exchange.tasks.set(taskId, decisionId);
+  }
+  return [...exchange.tasks.keys()];
+}
+
+/** A notification holds the same status as tasks/get, result included, so it too completes the call. */
+export async function screenTaskNotification(
+  subscription: Exchange | undefined,
+  status: JsonObject = {},
+): Promise<JsonObject> {
+  const decisionId = subscription?.tasks?.get(status.taskId);
+  if (!subscription || !decisionId) throw new Error("no subscription follows this task");
+  const reply = await guardStatus({ ...subscription, decisionId }, status);
+  if ("error" in reply) throw new Error(reply.error.message);
+  return reply.result;
+}
