@@ -31,7 +31,8 @@ test.each(cases.map((one, position) => [one.why, one, position]))(
 );
 
 test("OPA's interpreter gives each recorded input the answer that Wasm gave", async () => {
-  const records = await Promise.all(answers.map(({ decisionId }) => service.record(decisionId)));
+  const records = [];
+  for (const { decisionId } of answers) records.push(await service.record(decisionId));
   // The service itself answers for what the manifest refuses and for what waits on a person.
   const evaluated = records.filter(
     ({ input, reasons }) => input?.targets && reasons[0].code !== "approval_required",
