@@ -115,8 +115,8 @@ export function compileTable(shipped: Descriptions, own: Descriptions = {}): Tab
       options: compileOptions(flags, options),
       usual: compileOperands(usual),
       variants: variants.map(({ any, refuses, ...changes }) => ({
-        any: words(any),
-        refuses: words(refuses),
+        any: words(any).map(withoutValue),
+        refuses: words(refuses).map(withoutValue),
         changes: compileOperands(changes),
       })),
     });
@@ -131,10 +131,14 @@ function compileOptions(flags: string, valued: Record<string, string>): Map<stri
     for (const name of words(names)) {
       const optional = name.endsWith("[=]");
       const values = words(roles || (optional ? "text" : "")) as Role[];
-      options.set(name.replace("[=]", ""), { values, optional });
+      options.set(withoutValue(name), { values, optional });
     }
   }
   return options;
+}
+
+function withoutValue(name: string): string {
+  return name.replace("[=]", "");
 }
 
 function compileOperands({ operands, ...rest }: z.output<z.ZodObject<typeof operandKeys>>): Operands {

@@ -123,7 +123,9 @@ git check-ignore -v dist
 git config --get user.name
 git fetch origin feature/x
 git add -f src/a.js
+git stash show
 git stash show --stat
+git stash show --no-color --name-only
 git shortlog -sn --since=2020 HEAD
 npm test; echo "exit: $?" $?
 [[ ! -d test/tmp ]] && mkdir test/tmp
@@ -159,6 +161,11 @@ git log -L 1,2:.env ⇒ .env
 git log -L '/a:b/,+2:.env' ⇒ /a:b/
 git ls-tree -r HEAD ⇒ whole repository
 git stash show -p ⇒ whole repository
+git stash show -w ⇒ whole repository
+git stash show --no-color stash@{1} ⇒ whole repository
+git stash show --color=never ⇒ whole repository
+git stash show -M ⇒ whole repository
+git stash show --stat -w -p ⇒ whole repository
 git add -f . ⇒ : .
 git config user.email a@example.com ⇒ a@example.com
 git config --get http.extraheader ⇒ http.extraheader

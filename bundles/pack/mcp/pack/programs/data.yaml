@@ -401,6 +401,13 @@ git stash: &stash
   default: ":/"
 git stash push: *stash
 git stash list: { flags: *history, options: *commits }
-git stash show: { flags: [*patch, *names, *diff], operands: text, paths: read, with: [*contents] }
+git stash show: # Any option makes it print a patch, unless one asks for names.
+  flags: [*patch, *names, *diff]
+  operands: text
+  paths: read
+  with:
+    - { any: *diff, paths: read-tree, default: ":/" }
+    - { any: *names, paths: read, default: "" }
+    - *contents
 git stash pop: &unstash { flags: -q --index, operands: text, paths: write-tree, default: ":/" }
 git stash apply: *unstash
