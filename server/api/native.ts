@@ -1,5 +1,5 @@
 // The calls of DecisionService, independent of the transport.
-import { decideBatch, withinCapacity } from "../decision/batch.js";
+import { completeBatch, decideBatch, withinCapacity } from "../decision/batch.js";
 import { complete } from "../decision/complete.js";
 import { decide } from "../decision/decide.js";
 import { filterTools } from "../decision/filter.js";
@@ -29,6 +29,8 @@ export interface Incoming {
   plain(): unknown;
   /** Decodes it, but leaves its result as JSON text. */
   split(): Promise<SplitBody>;
+  /** Like `split`, for each request of a batch. */
+  splitBatch(): SplitBody[];
 }
 
 export interface NativeCall {
@@ -70,6 +72,18 @@ export const NATIVE_CALLS = {
       const { envelope, result } = await incoming.split();
       const request = checked(completeSchema, envelope);
       return withinCapacity(pipeline, origin, 1, () => complete(pipeline, origin, request, result));
+    },
+  },
+  completeBatch: {
+    path: "/v1/complete/batch",
+    limit: "requestBytes",
+    async run(pipeline, origin, incoming) {
+      const { resultBytes } = pipeline.limits;
+      if (incoming.bytes > resultBytes) throw tooLarge("the request", resultBytes);
+      const items = incoming
+        .splitBatch()
+        .map(({ envelope, result }) => ({ request: checked(completeSchema, envelope), result }));
+      return { completions: await completeBatch(pipeline, origin, items) };
     },
   },
   screen: {

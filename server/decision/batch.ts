@@ -1,14 +1,16 @@
 import { columnText } from "../audit/row.js";
-import type { Decision } from "../call.js";
+import type { Decision, Reason } from "../call.js";
 import { allSettledYielding } from "../concurrency/yielding.js";
 import { OctroiError } from "../errors.js";
+import { complete } from "./complete.js";
 import { openContext } from "./context.js";
 import { decide } from "./decide.js";
 import type { Origin, Pipeline } from "./pipeline.js";
 import { publish } from "./publish.js";
 import { decisionRow } from "./record.js";
-import type { DecideRequest } from "./requests.js";
+import type { CompleteRequest, DecideRequest } from "./requests.js";
 import { denial } from "./result.js";
+import type { ScreenResponse } from "./screen.js";
 
 /** Runs `work` as `count` decisions of the caller's share, or refuses at once. */
 export async function withinCapacity<T>(
@@ -39,6 +41,24 @@ export function decideBatch<Item>(
     return results.map((result) =>
       result.status === "fulfilled" ? result.value : unrecorded(pipeline, result.reason),
     );
+  });
+}
+
+/** Completes each call, in order. One that fails spoils no other. */
+export function completeBatch(
+  pipeline: Pipeline,
+  origin: Origin,
+  items: readonly { request: CompleteRequest; result?: string }[],
+): Promise<({ response: ScreenResponse } | { error: Reason })[]> {
+  return withinCapacity(pipeline, origin, items.length, async () => {
+    const results = await allSettledYielding(items, ({ request, result }) =>
+      complete(pipeline, origin, request, result),
+    );
+    return results.map((result) => {
+      if (result.status === "fulfilled") return { response: result.value };
+      const { code, message } = pipeline.report(result.reason);
+      return { error: { code, message } };
+    });
   });
 }
 

@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { OctroiError } from "../errors.js";
 import type { Json, JsonObject } from "../json/value.js";
-import { compact, MAX_DEPTH, members, skipSpace, TOO_DEEP, valueEnd } from "../json/text.js";
+import { compact, elements, MAX_DEPTH, members, skipSpace, TOO_DEEP, valueEnd } from "../json/text.js";
 
 /** A Complete or Screen request, taken apart. */
 export interface SplitBody {
@@ -26,8 +26,29 @@ export function readJson(text: string, what: string): string {
 }
 
 export function splitBody(body: Uint8Array): SplitBody {
+  return splitRequest(readBody(body));
+}
+
+/** Takes each request of a batch apart. */
+export function splitBatch(body: Uint8Array, maxItems: number): SplitBody[] {
+  const json = readBody(body);
+  const [first, ...others] = json.startsWith("{") ? members(json) : [];
+  if (first?.[0] !== "requests" || !first[1].startsWith("[") || others.length > 0)
+    throw invalid("The body must hold only a list, `requests`.");
+  const requests = [];
+  for (const request of elements(first[1])) {
+    if (requests.push(splitRequest(request)) > maxItems)
+      throw invalid(`A batch holds at most ${maxItems} requests.`);
+  }
+  return requests;
+}
+
+function readBody(body: Uint8Array): string {
   if (!isUtf8(body)) throw invalid("The body is not valid UTF-8.");
-  const json = readJson(new TextDecoder().decode(body), "body");
+  return readJson(new TextDecoder().decode(body), "body");
+}
+
+function splitRequest(json: string): SplitBody {
   if (!json.startsWith("{")) throw invalid("The body must be a JSON object.");
 
   const envelope = new Map<string, Json>();

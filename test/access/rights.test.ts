@@ -10,9 +10,16 @@ const ROLES = ["enforcer", "publisher", "auditor", "approver", "responder", "met
 /** Who may use each route, written out apart from the source. A route that is missing here fails the test. */
 const MAY = {
   enforcer: [
-    ...["decide", "decide/batch", "complete", "screen", "tools/filter", "paths", "redeem"].map(
-      (path) => `POST /v1/${path}`,
-    ),
+    ...[
+      "decide",
+      "decide/batch",
+      "complete",
+      "complete/batch",
+      "screen",
+      "tools/filter",
+      "paths",
+      "redeem",
+    ].map((path) => `POST /v1/${path}`),
     "POST /access/v1/evaluation",
     "POST /access/v1/evaluations",
     "POST /v1/data/{path}",

@@ -85,6 +85,9 @@ test("real requests and answers fit their schemas, with no field left undescribe
   const requests = [asks("send", "a"), asks("send", "b"), asks("pay", "a")];
   const { decisions } = await call("/v1/decide/batch", { requests });
   expect(decisions).toMatchObject([{ previous: {} }, { retryAt: expect.any(String) }, { approval: {} }]);
+  const again = { decisionId, status: "ok" };
+  const { completions } = await call("/v1/complete/batch", { requests: [again] });
+  expect(completions).toMatchObject([{ error: { code: "already_completed" } }]);
   await call("/v1/screen", { text: "plain" });
   await call("/v1/tools/filter", { ...who, tools: [{ name: "send" }] });
   await call("/v1/decide", { ...who, action: {} }, 400);

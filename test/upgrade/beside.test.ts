@@ -1,4 +1,5 @@
 // Today's service starts beside a running replica of the release, on a record of many days.
+import { Octroi } from "octroi/client";
 import { call, DAY, verify } from "../audit/archive.js";
 import { packBundle } from "../support/bundles.js";
 import { eventually } from "../support/eventually.js";
@@ -57,6 +58,33 @@ test("each replica completes the other's calls, and the release's rows are found
   expect([await complete(release, theirs), await complete(service, ours)]).toEqual([409, 409]);
   expect(await found(service, "target=/srv/a")).toEqual([ours.decisionId, theirs.decisionId, oldest]);
   expect(await found(release, "subject=u-1&since=1h")).toEqual([ours.decisionId, theirs.decisionId]);
+});
+
+test.each([
+  ["today's service", "url"],
+  ["today's service", "grpcUrl"],
+  ["the release", "url"],
+  ["the release", "grpcUrl"],
+])("calls that are completed together on %s, at its %s, each get their own answer", async (name, field) => {
+  const on = name === "the release" ? release : service;
+  const client = new Octroi({ url: on[field], token: on.adminToken, timeoutMs: 30_000 });
+  const [a, b, denied] = await Promise.all(
+    ["/srv/b", "/srv/c", "/etc"].map((path) => client.decide(reading(path))),
+  );
+  const answers = await Promise.all(
+    [a, denied, b, a].map(({ decisionId }, n) =>
+      client.complete({ decisionId, status: "ok", result: { n } }).then(
+        ({ result }) => result,
+        ({ code }) => code,
+      ),
+    ),
+  );
+  client.close();
+  expect(answers.slice(1, 3)).toEqual(["not_allowed", { n: 2 }]);
+  expect([
+    [{ n: 0 }, "already_completed"],
+    ["already_completed", { n: 3 }],
+  ]).toContainEqual([answers[0], answers[3]]);
 });
 
 test("the release's indexes stay until it has stopped", async () => {

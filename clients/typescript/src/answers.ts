@@ -48,6 +48,10 @@ function reader<T>(fits: (answer: JsonObject) => boolean): (answer: unknown) => 
 
 export const readBatch = reader<{ decisions: unknown[] }>(({ decisions }) => Array.isArray(decisions));
 
+export const readCompletions = reader<{ completions: JsonObject[] }>(({ completions }) =>
+  isListOf(completions),
+);
+
 export const readScreened = reader<Screened>(
   ({ redactions, truncated }) => isListOf(redactions) && typeof truncated === "boolean",
 );

@@ -14,7 +14,7 @@ interface Waiting {
   resolve: (decision: Decision) => void;
 }
 
-type Send = (method: Method, body: string) => Promise<unknown>;
+export type Send = (method: Method, body: string) => Promise<unknown>;
 
 /** Decides a request, given as JSON text, together with the others of this turn of the event loop. */
 export function batchDecisions(send: Send): (body: string) => Promise<Decision> {

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { denialFor, readFiltered, readListed, readRedeemed, readScreened } from "./answers.js";
 import { batchDecisions } from "./batch.js";
+import { batchCompletions } from "./completions.js";
 import { invalidRequest, messageOf } from "./errors.js";
 import { timed } from "./expiry.js";
 import { assertPlainJson, type JsonCodec } from "./json.js";
@@ -43,6 +44,7 @@ export class Octroi {
   readonly #timeoutMs: number;
   readonly #json: JsonCodec;
   readonly #decide = batchDecisions((method, body) => this.#send(method, body));
+  readonly #complete = batchCompletions((method, body) => this.#send(method, body));
   readonly #decideKeyed = resumeUnanswered({
     decide: (request, requestId) => this.decide({ ...request, requestId }),
     release: (decisionId) => this.complete({ decisionId, status: "not_run" }),
@@ -71,7 +73,7 @@ export class Octroi {
 
   /** Records how an allowed call ended, and returns its result as the model may read it. */
   async complete(request: CompleteRequest): Promise<Screened> {
-    return readScreened(await this.#call("complete", withRequestId(request)));
+    return readScreened(await this.#complete(this.#bodyOf(withRequestId(request))));
   }
 
   /** Screens any other text or value that is bound for the model. */
@@ -100,13 +102,15 @@ export class Octroi {
   }
 
   #call(method: Method, request: object): Promise<unknown> {
-    let body: string;
+    return this.#send(method, this.#bodyOf(request));
+  }
+
+  #bodyOf(request: object): string {
     try {
-      body = this.#json.stringify(request);
+      return this.#json.stringify(request);
     } catch (error) {
       throw invalidRequest(messageOf(error));
     }
-    return this.#send(method, body);
   }
 
   #send(method: Method, body: string): Promise<unknown> {

@@ -9,6 +9,7 @@ const ROUTES: Record<Method, string> = {
   decide: "/v1/decide",
   decideBatch: "/v1/decide/batch",
   complete: "/v1/complete",
+  completeBatch: "/v1/complete/batch",
   screen: "/v1/screen",
   filterTools: "/v1/tools/filter",
   listPaths: "/v1/paths",

@@ -1,6 +1,8 @@
 // Decodes and encodes the native calls' protobuf messages.
 import { BinaryReader, type BinaryWriter } from "@bufbuild/protobuf/wire";
+import { batchSchema } from "../../decision/requests.js";
 import { messageOf, OctroiError } from "../../errors.js";
+import { checked } from "../../json/check.js";
 import { checkValues } from "../../json/parse.js";
 import { RawJson } from "../../json/raw.js";
 import type { JsonObject } from "../../json/value.js";
@@ -18,6 +20,7 @@ const CODECS: Record<
   decide: [gen.DecideRequest, gen.DecideResponse],
   decideBatch: [gen.DecideBatchRequest, gen.DecideBatchResponse],
   complete: [gen.CompleteRequest, gen.CompleteResponse],
+  completeBatch: [gen.CompleteBatchRequest, gen.CompleteBatchResponse],
   screen: [gen.ScreenRequest, gen.ScreenResponse],
   filterTools: [gen.FilterToolsRequest, gen.FilterToolsResponse],
   listPaths: [gen.DecideRequest, gen.ListPathsResponse],
@@ -35,7 +38,13 @@ export function incomingOf(method: Method, bytes: Buffer): Incoming {
       throw new OctroiError("invalid", "invalid_request", `the message is malformed: ${messageOf(error)}`);
     }
   }
-  return { bytes: bytes.length, exact: decode, plain: decode, split: () => Promise.resolve(split(decode())) };
+  return {
+    bytes: bytes.length,
+    exact: decode,
+    plain: decode,
+    split: () => Promise.resolve(split(decode())),
+    splitBatch: () => checked(batchSchema, decode()).requests.map((request) => split(request as object)),
+  };
 }
 
 function split({ text, result, ...envelope }: { text?: string; result?: unknown }): SplitBody {
@@ -55,6 +64,7 @@ export function encodeAnswer(method: Method, answer: object): Buffer {
 
 interface Answer {
   decisions?: Answer[];
+  completions?: { response?: Answer }[];
   previous?: Answer;
   subject?: JsonObject;
   text?: unknown;
@@ -64,6 +74,7 @@ interface Answer {
 /** Changes `answer` in place: the generated encoders need every list present and no `RawJson`. */
 function forProtobuf(answer: Answer): Answer {
   answer.decisions?.forEach(forProtobuf);
+  for (const { response } of answer.completions ?? []) if (response) forProtobuf(response);
   if (answer.previous) forProtobuf(answer.previous);
   if (answer.subject) answer.subject = { ...answer.subject, roles: answer.subject.roles ?? [] };
   if (answer.text instanceof RawJson) answer.text = JSON.parse(answer.text.text);

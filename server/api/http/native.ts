@@ -1,5 +1,7 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
+import { MAX_BATCH_ITEMS } from "../../decision/requests.js";
 import { parseExactJson, parseJson } from "../../json/parse.js";
+import { splitBatch } from "../../screen/split.js";
 import type { NativeCall } from "../native.js";
 import type { Service } from "../service.js";
 import { DECIDE } from "./endpoint.js";
@@ -19,6 +21,7 @@ export async function answerNative(
         exact: () => parseExactJson(body),
         plain: () => parseJson(body),
         split: () => service.screener.split(body, caller.id),
+        splitBatch: () => splitBatch(body, MAX_BATCH_ITEMS),
       }),
     );
     sendJson(response, 200, answer);

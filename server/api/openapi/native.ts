@@ -81,6 +81,20 @@ export const NATIVE_SHAPES: Record<keyof typeof NATIVE_CALLS, Shape> = {
     body: requests.completeSchema.out.extend({ result }),
     answer: screened,
   },
+  completeBatch: {
+    summary: "Complete several calls with small results, answered in order.",
+    body: z.strictObject({
+      requests: z.array(requests.completeSchema.out.extend({ result })).max(requests.MAX_BATCH_ITEMS),
+    }),
+    answer: z.object({
+      completions: z.array(
+        z.object({
+          response: screened.optional(),
+          error: z.object({ code: z.string(), message: z.string() }).optional(),
+        }),
+      ),
+    }),
+  },
   screen: {
     summary: "Screen any other text or value that is bound for the model.",
     body: requests.screenSchema.out.extend({ text, result }),

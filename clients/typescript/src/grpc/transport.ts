@@ -25,6 +25,7 @@ const REFUSALS = [
   status.ALREADY_EXISTS,
   status.FAILED_PRECONDITION,
   status.ABORTED,
+  status.UNIMPLEMENTED,
 ];
 
 export function grpcTransport(url: URL, { token, tls }: Credentials, json: JsonCodec): Transport {

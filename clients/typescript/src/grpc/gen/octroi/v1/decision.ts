@@ -113,6 +113,19 @@ export interface CompleteResponse {
   truncated: boolean;
 }
 
+export interface CompleteBatchRequest {
+  requests: CompleteRequest[];
+}
+
+export interface Completion {
+  response: CompleteResponse | undefined;
+  error: Reason | undefined;
+}
+
+export interface CompleteBatchResponse {
+  completions: Completion[];
+}
+
 export interface ScreenRequest {
   text?: string | undefined;
   result: any | undefined;
@@ -1548,6 +1561,187 @@ export const CompleteResponse: MessageFns<CompleteResponse> = {
   },
 };
 
+function createBaseCompleteBatchRequest(): CompleteBatchRequest {
+  return { requests: [] };
+}
+
+export const CompleteBatchRequest: MessageFns<CompleteBatchRequest> = {
+  encode(message: CompleteBatchRequest, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    for (const v of message.requests) {
+      CompleteRequest.encode(v!, writer.uint32(10).fork()).join();
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): CompleteBatchRequest {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseCompleteBatchRequest();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.requests.push(CompleteRequest.decode(reader, reader.uint32()));
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  create<I extends Exact<DeepPartial<CompleteBatchRequest>, I>>(base?: I): CompleteBatchRequest {
+    return CompleteBatchRequest.fromPartial(base ?? ({} as any));
+  },
+  fromPartial<I extends Exact<DeepPartial<CompleteBatchRequest>, I>>(object: I): CompleteBatchRequest {
+    const message = createBaseCompleteBatchRequest();
+    message.requests = object.requests?.map((e) => CompleteRequest.fromPartial(e)) || [];
+    return message;
+  },
+};
+
+function createBaseCompletion(): Completion {
+  return { response: undefined, error: undefined };
+}
+
+export const Completion: MessageFns<Completion> = {
+  encode(message: Completion, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.response !== undefined) {
+      CompleteResponse.encode(message.response, writer.uint32(10).fork()).join();
+    }
+    if (message.error !== undefined) {
+      Reason.encode(message.error, writer.uint32(18).fork()).join();
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): Completion {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseCompletion();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.response = CompleteResponse.decode(reader, reader.uint32());
+            continue;
+          }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.error = Reason.decode(reader, reader.uint32());
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  create<I extends Exact<DeepPartial<Completion>, I>>(base?: I): Completion {
+    return Completion.fromPartial(base ?? ({} as any));
+  },
+  fromPartial<I extends Exact<DeepPartial<Completion>, I>>(object: I): Completion {
+    const message = createBaseCompletion();
+    message.response = (object.response !== undefined && object.response !== null)
+      ? CompleteResponse.fromPartial(object.response)
+      : undefined;
+    message.error = (object.error !== undefined && object.error !== null)
+      ? Reason.fromPartial(object.error)
+      : undefined;
+    return message;
+  },
+};
+
+function createBaseCompleteBatchResponse(): CompleteBatchResponse {
+  return { completions: [] };
+}
+
+export const CompleteBatchResponse: MessageFns<CompleteBatchResponse> = {
+  encode(message: CompleteBatchResponse, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    for (const v of message.completions) {
+      Completion.encode(v!, writer.uint32(10).fork()).join();
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): CompleteBatchResponse {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseCompleteBatchResponse();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.completions.push(Completion.decode(reader, reader.uint32()));
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  create<I extends Exact<DeepPartial<CompleteBatchResponse>, I>>(base?: I): CompleteBatchResponse {
+    return CompleteBatchResponse.fromPartial(base ?? ({} as any));
+  },
+  fromPartial<I extends Exact<DeepPartial<CompleteBatchResponse>, I>>(object: I): CompleteBatchResponse {
+    const message = createBaseCompleteBatchResponse();
+    message.completions = object.completions?.map((e) => Completion.fromPartial(e)) || [];
+    return message;
+  },
+};
+
 function createBaseScreenRequest(): ScreenRequest {
   return { text: undefined, result: undefined, decisionId: undefined, server: undefined };
 }
@@ -2354,6 +2548,14 @@ export const DecisionServiceDefinition = {
       requestType: CompleteRequest as typeof CompleteRequest,
       requestStream: false,
       responseType: CompleteResponse as typeof CompleteResponse,
+      responseStream: false,
+      options: {},
+    },
+    completeBatch: {
+      name: "CompleteBatch",
+      requestType: CompleteBatchRequest as typeof CompleteBatchRequest,
+      requestStream: false,
+      responseType: CompleteBatchResponse as typeof CompleteBatchResponse,
       responseStream: false,
       options: {},
     },
