@@ -108,6 +108,7 @@ const WARNED = {
     limiting("get", "namespace", { in: ["staging"] }, { context: text }),
     limiting("search", "owner", { in: ["acme"] }, { query: text }),
     limiting("apply", "namespace", { in: ["staging"] }, { manifest: text }),
+    limiting("get", "owner", { in: ["acme"] }, { repo: text }),
     limiting("fork", "owner", { in: ["acme"] }, { organization: text }),
     granting("send", { to: text, raw: text }, [{ type: "email", from: "/to" }], {
       recipients: ["*@a.example"],

@@ -14,6 +14,8 @@ interface Widener {
   beside: string | RegExp;
   effect: string;
   cure?: string;
+  /** Whether a `pattern` in its schema is taken to close it. */
+  closedByPattern?: true;
 }
 
 const REMOVE = "Remove it from the schema, so that such a call is refused";
@@ -35,6 +37,13 @@ const WIDENERS: Widener[] = [
     names: /^organi[sz]ation$|^(?:new|target|destination)_(?:owner|org)$/,
     beside: /^owner$/,
     effect: "copy or move a repository to another owner",
+  },
+  {
+    names: /^repo(?:sitory)?(?:_name)?$/,
+    beside: /^(?:owner|org)$/,
+    effect: "reach another owner as ../other/name, if the server puts it in a URL as it is",
+    cure: "Give it a `pattern` in the schema that allows no slash",
+    closedByPattern: true,
   },
   { names: /^(?:raw|mime|headers)$/, beside: "email", effect: "name more recipients", cure: REMOVE },
   {
@@ -70,6 +79,8 @@ export function* checkScopes(context: Context): Generator<Problem> {
         const widener = WIDENERS.find((it) => it.names.test(nameOf(name)) && isBeside(it, rule, tool));
         const place = [...tool.place, "schema", "properties", name];
         if (!widener || seen.has(quoted(place)) || isFixed(name, rule, tool, context)) continue;
+        if (widener.closedByPattern && valueSchemas(tool.schema, [name]).every(({ pattern }) => pattern))
+          continue;
         seen.add(quoted(place));
         yield {
           code: "open_scope",
