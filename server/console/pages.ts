@@ -33,3 +33,8 @@ export function consolePages(): Router {
     .use("/app", express.static(shippedPath("dist/server/console/app"), { redirect: false }))
     .use(express.static(root, { redirect: false }));
 }
+
+/** A person who types the service's bare address wants the console. */
+export function toConsole(): Router {
+  return Router().get("/", (_request, response) => response.redirect("/console/"));
+}

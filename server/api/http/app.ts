@@ -1,5 +1,5 @@
 import express, { type ErrorRequestHandler, type Express } from "express";
-import { consolePages } from "../../console/pages.js";
+import { consolePages, toConsole } from "../../console/pages.js";
 import { OctroiError } from "../../errors.js";
 import type { Service } from "../service.js";
 import { REST_OF_PATH } from "./endpoint.js";
@@ -16,7 +16,7 @@ export function createApp(service: Service): Express {
     next();
   });
 
-  app.get("/", (_request, response) => response.redirect("/console/"));
+  app.use(toConsole());
   app.use("/console", consolePages());
   app.use("/auth", signInRoutes(service));
   for (const endpoint of ENDPOINTS) {
