@@ -9,6 +9,7 @@ const SETTINGS = {
   extra_float_digits: 1,
   standard_conforming_strings: "on",
   array_nulls: "on",
+  quote_all_identifiers: "off",
   row_security: "on",
   lock_timeout: 0,
   // A commit that did not reach the synchronous standby is reported only by a warning.
