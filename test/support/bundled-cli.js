@@ -1,0 +1,37 @@
+// The tests start the command line several hundred times, and most of each start is Node finding and reading modules.
+// So they run the same code from a few bundled files. The tests of the README and of the package run it as it ships.
+import { readFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { build } from "esbuild";
+import { root } from "../../scripts/toolchain/run.js";
+
+const WORKERS = ["engine/worker.js", "screen/worker.js"];
+
+/** Each module goes on finding its files where it came from. */
+async function keepLocation({ path }) {
+  let contents = (await readFile(path, "utf8"))
+    .replaceAll("import.meta.url", JSON.stringify(pathToFileURL(path)))
+    .replace(/\$\{__dirname\}/g, () => dirname(path))
+    .replace(/(?<!(?:const|let|var) )\b__dirname\b/g, () => JSON.stringify(dirname(path)));
+  for (const name of WORKERS) contents = contents.replace(`dist/server/${name}`, `dist/bundled/${name}`);
+  return { contents, loader: "js" };
+}
+
+/** Resolves to the entry point. */
+export async function bundleCli() {
+  await build({
+    absWorkingDir: root,
+    entryPoints: ["cli/main.js", ...WORKERS].map((name) => `dist/server/${name}`),
+    outdir: "dist/bundled",
+    bundle: true,
+    splitting: true,
+    format: "esm",
+    platform: "node",
+    external: ["@electric-sql/pglite", "fs-native-extensions", "libpg-query", "pg-native"],
+    banner: { js: 'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);' },
+    plugins: [{ name: "location", setup: ({ onLoad }) => onLoad({ filter: /\.[cm]?js$/ }, keepLocation) }],
+    logLevel: "error",
+  });
+  return join(root, "dist/bundled/cli/main.js");
+}
