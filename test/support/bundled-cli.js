@@ -18,11 +18,14 @@ async function keepLocation({ path }) {
   return { contents, loader: "js" };
 }
 
-/** Resolves to the entry point. */
+/** Resolves to the folder, which has `cli/main.js` and `timed-serve.js`. */
 export async function bundleCli() {
   await build({
     absWorkingDir: root,
-    entryPoints: ["cli/main.js", ...WORKERS].map((name) => `dist/server/${name}`),
+    entryPoints: [
+      ...["cli/main.js", ...WORKERS].map((name) => ({ in: `dist/server/${name}`, out: name.slice(0, -3) })),
+      { in: "test/support/timed-serve.js", out: "timed-serve" },
+    ],
     outdir: "dist/bundled",
     bundle: true,
     splitting: true,
@@ -33,5 +36,5 @@ export async function bundleCli() {
     plugins: [{ name: "location", setup: ({ onLoad }) => onLoad({ filter: /\.[cm]?js$/ }, keepLocation) }],
     logLevel: "error",
   });
-  return join(root, "dist/bundled/cli/main.js");
+  return join(root, "dist/bundled");
 }

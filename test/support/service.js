@@ -10,8 +10,9 @@ import { repository, tempFolder } from "./files.js";
 import { QUICK_WASM, withEmptyPglite } from "./pglite.js";
 import { sharedCluster } from "./postgres.js";
 
-export const cliPath = process.env.TEST_CLI ?? join(repository, "dist/server/cli/main.js");
-const timedServePath = join(repository, "test/support/timed-serve.js");
+const bundled = process.env.TEST_BUNDLED;
+export const cliPath = join(bundled ?? join(repository, "dist/server"), "cli/main.js");
+const timedServePath = join(bundled ?? join(repository, "test/support"), "timed-serve.js");
 export const adminToken = randomBytes(24).toString("base64url");
 export const auditKey = randomBytes(32).toString("base64url");
 
