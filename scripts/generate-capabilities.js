@@ -5,7 +5,7 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import opaWasm from "@open-policy-agent/opa-wasm";
-import { format, resolveConfig } from "prettier";
+import { writeJson } from "./toolchain/json.js";
 import { whyRefused } from "../dist/server/engine/builtins/supplied.js";
 import { shippedPath } from "../dist/server/paths.js";
 
@@ -45,5 +45,4 @@ const capabilities = {
   features,
   allow_net: [],
 };
-const style = { ...(await resolveConfig(shipped)), parser: "json" };
-writeFileSync(process.argv[2] ?? shipped, await format(JSON.stringify(capabilities), style));
+await writeJson(process.argv[2] ?? shipped, capabilities);

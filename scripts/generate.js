@@ -14,6 +14,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { isDeepStrictEqual, parseArgs } from "node:util";
 import { gunzipSync } from "node:zlib";
+import { writeJson } from "./toolchain/json.js";
 import { requirePrograms } from "./toolchain/programs.js";
 import { prepareProject } from "./toolchain/project.js";
 import { main, root, run } from "./toolchain/run.js";
@@ -100,10 +101,4 @@ function replace(path, scratch) {
   rmSync(join(root, path), { recursive: true, force: true });
   cpSync(join(scratch, path), join(root, path), { recursive: true });
   console.log(`Wrote ${path}`);
-}
-
-async function writeJson(file, value) {
-  const { format, resolveConfig } = await import("prettier");
-  const style = await resolveConfig(join(root, "package.json"));
-  writeFileSync(file, await format(JSON.stringify(value), { ...style, parser: "json" }));
 }

@@ -2,7 +2,15 @@ import type { Actor } from "../audit/admin-events.js";
 import { OctroiError } from "../errors.js";
 
 export type Right =
-  "decide" | "publish" | "read" | "audit" | "review" | "approve" | "respond" | "scrape" | "administer";
+  | "decide"
+  | "publish"
+  | "read"
+  | "audit"
+  | "review"
+  | "approve"
+  | "respond"
+  | "scrape"
+  | "administer";
 
 export type Binding = "tenant" | "server" | "subject";
 

@@ -26,7 +26,7 @@ export function hashedFields(
 ): string {
   const { id, type, decision, facets, allow, reason, revision, body } = row;
   const { tenant, server, subject, agent, session, tool, kind } = facets;
-  // prettier-ignore
+  // oxfmt-ignore
   return [
     id, chain, seq, type, decision, tenant, server, subject, agent, session, tool, kind, allow, reason, revision,
     body, payloadDigest,

@@ -19,7 +19,8 @@ export const SLICE_MICROS = 25_000;
 
 /** The worker's first message. */
 export type LoadReport =
-  { entrypoints: Record<string, number> } | { refusal: { code: ErrorCode; message: string } };
+  | { entrypoints: Record<string, number> }
+  | { refusal: { code: ErrorCode; message: string } };
 
 // Calls and answers travel in flat lists, which are cloned several times faster than lists of objects.
 

@@ -42,7 +42,7 @@ const SHADOW_RESULTS = {
   shed: "shed",
 };
 
-// prettier-ignore
+// oxfmt-ignore
 const REASONS = [
   "granted", "denied", "no_grant", "unknown_tool", "invalid_request", "invalid_arguments", "invalid_target",
   "masked_content", "secret_in_arguments",

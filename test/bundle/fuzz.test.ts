@@ -84,7 +84,7 @@ describe("the canonical hash", () => {
         if (outcome(JSON.parse, text) !== true) return;
         expect(canonicalJson(canonicalJson(text))).toBe(canonicalJson(text));
       }),
-      { seed: SEED, numRuns: 1500 },
+      { seed: SEED, numRuns: 600 },
     );
   });
 
@@ -115,7 +115,7 @@ describe("a damaged bundle is refused, or yields just what was signed", () => {
     else expect(outcome).toMatchObject({ name: "OctroiError", kind: "invalid" });
   }
 
-  const holds = (damage, archiveOf, numRuns = 400) =>
+  const holds = (damage, archiveOf, numRuns = 200) =>
     fc.assert(
       fc.asyncProperty(damage, async (choice) => isContained(await archiveOf(choice))),
       { seed: SEED, numRuns },

@@ -145,7 +145,7 @@ const statement = fc.oneof(
   text`delete from ${table} where ${expression}`,
 );
 
-// prettier-ignore
+// oxfmt-ignore
 const noise = one(
   "'", '"', "`", "\\", "\\'", "''", "#", "--", "-- ", "\n", "\r", "/*", "*/", "/**/", "/*!", "/*M!", ".", ",", "(", ")",
   "1", ".1", "1e1", "e", "à", "\u00a0", "[", "]", "$", ";", "", "", "", " window ", " minus ", " as ", " for ", " on ",

@@ -1,5 +1,12 @@
 export type Method =
-  "decide" | "decideBatch" | "complete" | "completeBatch" | "screen" | "filterTools" | "listPaths" | "redeem";
+  | "decide"
+  | "decideBatch"
+  | "complete"
+  | "completeBatch"
+  | "screen"
+  | "filterTools"
+  | "listPaths"
+  | "redeem";
 
 /** One replica, over one protocol. */
 export interface Transport {

@@ -66,7 +66,8 @@ export function readEvaluation(value: unknown, maxDepth: number): DecideRequest 
     name: isMcp ? resource.id : action.name,
     method: isMcp ? action.name : "tools/call",
     arguments: (sent.action.properties?.arguments ?? sent.resource.properties?.arguments ?? undefined) as
-      JsonObject | undefined,
+      | JsonObject
+      | undefined,
     properties: without(sent.action.properties, "arguments"),
   };
   return {

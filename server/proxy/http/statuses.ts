@@ -17,7 +17,9 @@ const UNKNOWN_SESSION: unknown[] = [-32001, rpc.INVALID_REQUEST];
 const ABOUT_SESSION = /\bsession|not initialized/i;
 
 export type Failure =
-  { kind: "reply"; error: JsonObject } | { kind: "expired" } | { kind: "refused" | "lost"; cause: string };
+  | { kind: "reply"; error: JsonObject }
+  | { kind: "expired" }
+  | { kind: "refused" | "lost"; cause: string };
 
 /** `request` is left out for a GET. */
 export async function readFailure(

@@ -5,7 +5,8 @@ import type { Word } from "./words.js";
 
 /** `own` is the wrapper's name and options. `inShell` says that a `cd` inside it moves the shell. */
 export type Wrapper = { own: Word[] } & (
-  { words: Word[]; inShell: boolean } | { script: string; posix: boolean }
+  | { words: Word[]; inShell: boolean }
+  | { script: string; posix: boolean }
 );
 
 const SHELL = /^(?:(?:\/usr)?\/bin\/)?(bash|sh)$/;
