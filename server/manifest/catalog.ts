@@ -1,15 +1,13 @@
 // What the settings say about each listed tool, for people to read. It decides nothing.
+import type { Kind } from "../call.js";
 import { isJsonObject, type Json, type JsonObject } from "../json/value.js";
 import { TARGET_TYPES, type TargetTypeName } from "../targets/registry.js";
 import { groupBy, type Listing } from "./listing.js";
-import type { Entry } from "./manifest.js";
 
 type Rule = JsonObject & { id: string };
 
-export interface CatalogEntry extends Pick<
-  Entry,
-  "server" | "method" | "name" | "capability" | "kind" | "owner"
-> {
+export interface CatalogEntry extends Record<"server" | "method" | "name" | "capability" | "owner", string> {
+  kind: Kind;
   /** The grants for its capability, as written. */
   grants: (Rule & { roles: string[] })[];
   /** The deny rules that can fire on it, as written. */

@@ -1,6 +1,6 @@
 import { hasSqlDetails, loadModule, parseSync, type ParseResult } from "libpg-query";
 import { describeStatement } from "./sql-tree.js";
-import type { SqlFacts } from "./sql.js";
+import type { SqlFacts } from "./sql-facts.js";
 import { InvalidTarget } from "./target.js";
 
 await loadModule();

@@ -2,7 +2,7 @@
 import type { CommonTableExpr, Node, RangeFunction, RangeVar, WithClause } from "libpg-query";
 import { EVERYDAY_FUNCTIONS } from "./sql-functions.js";
 import { quoted } from "./sql-names.js";
-import type { SqlFacts } from "./sql.js";
+import type { SqlFacts } from "./sql-facts.js";
 import { InvalidTarget } from "./target.js";
 
 const ROW_CHANGES = new Set(["InsertStmt", "UpdateStmt", "DeleteStmt", "MergeStmt"]);

@@ -2,15 +2,6 @@ import { z } from "zod";
 import { highest, UNCLASSIFIED } from "./classification.js";
 import { targetType } from "./target.js";
 
-export type SqlFacts = {
-  /** `other` is anything but a query or a change of rows: DDL, COPY, SET, COMMIT and so on. */
-  access: "read" | "write" | "other";
-  tables: string[];
-  written: string[];
-  functions: string[];
-  unlisted_functions: string[];
-};
-
 // Quoted or padded, a name would match no table, and a classification would be lost in silence.
 export const table = z
   .string()
