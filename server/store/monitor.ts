@@ -7,7 +7,7 @@ import { type Connect, disconnect } from "./connect.js";
 
 export interface Monitor {
   listen(channel: string, onNotice: () => void): void;
-  /** Resolves once no transaction holds this advisory lock on the server that the URL leads to now. */
+  /** Resolves once the session with this marker has no transaction on the server that the URL leads to now. */
   untilFree(marker: bigint): Promise<void>;
   close(): void;
 }
@@ -18,7 +18,7 @@ const ANSWER_MS = 1000;
 
 export function startMonitor(connect: Connect, log: Logger): Monitor {
   const listeners = new Map<string, () => void>();
-  const awaited = new Map<string, () => void>();
+  const awaited = new Map<string, (() => void)[]>();
   let client: pg.Client | undefined;
   let closed = false;
 
@@ -31,11 +31,12 @@ export function startMonitor(connect: Connect, log: Logger): Monitor {
     const free = await ask<{ marker: string }>(
       on,
       `SELECT marker::pg_catalog.text FROM pg_catalog.unnest($1::bigint[]) marker
-       WHERE pg_catalog.pg_try_advisory_xact_lock(marker)`,
+       WHERE pg_catalog.pg_try_advisory_xact_lock(marker) AND marker NOT IN (
+         SELECT pid FROM pg_catalog.pg_locks WHERE locktype = 'virtualxid' AND pid <> pg_catalog.pg_backend_pid())`,
       [[...awaited.keys()]],
     );
     for (const { marker } of free) {
-      awaited.get(marker)!();
+      for (const resolve of awaited.get(marker)!) resolve();
       awaited.delete(marker);
     }
   }
@@ -70,7 +71,8 @@ export function startMonitor(connect: Connect, log: Logger): Monitor {
   void run();
   return {
     listen: (channel, onNotice) => void listeners.set(channel, onNotice),
-    untilFree: (marker) => new Promise((resolve) => awaited.set(String(marker), resolve)),
+    untilFree: (marker) =>
+      new Promise((resolve) => awaited.set(`${marker}`, [...(awaited.get(`${marker}`) ?? []), resolve])),
     close() {
       closed = true;
       if (client) disconnect(client);

@@ -1,12 +1,11 @@
 // The driver's own pool can't try several hosts, and replaces a connection whose backend may still be running.
-import { randomBytes } from "node:crypto";
 import type pg from "pg";
-import { type Connect, disconnect } from "./connect.js";
+import { disconnect } from "./connect.js";
+import type { Session } from "./session.js";
 
 export interface Connection {
   client: pg.Client;
-  /** An advisory lock that each of its transactions holds, so that another session can see whether one still runs. */
-  marker: bigint;
+  session: Session;
 }
 
 export interface Pool {
@@ -26,7 +25,7 @@ interface Waiter {
 
 const IDLE_MS = 10_000;
 
-export function createPool(connect: Connect, size: number, waitMs: number): Pool {
+export function createPool(connect: () => Promise<Connection>, size: number, waitMs: number): Pool {
   const idle: { connection: Connection; timer: NodeJS.Timeout }[] = [];
   const waiters = new Set<Waiter>();
   let taken = 0;
@@ -53,9 +52,8 @@ export function createPool(connect: Connect, size: number, waitMs: number): Pool
     taken++;
     opening++;
     try {
-      const client = await connect().finally(() => opening--);
-      const connection = { client, marker: randomBytes(8).readBigInt64BE() };
-      client.on("error", () => closeIfIdle(connection));
+      const connection = await connect().finally(() => opening--);
+      connection.client.on("error", () => closeIfIdle(connection));
       release(connection);
     } catch (error) {
       nextWaiter()?.reject(error);

@@ -4,7 +4,7 @@ import { type Connect, connector, disconnect } from "./connect.js";
 import { type Database, databaseFailed, type Store } from "./database.js";
 import { startMonitor } from "./monitor.js";
 import { type Connection, createPool, type Pool } from "./pool.js";
-import { beginWith } from "./session.js";
+import { type Session, startSession } from "./session.js";
 
 export interface PostgresOptions {
   url: string;
@@ -22,7 +22,7 @@ type Statement = [sql: string, values?: unknown[]];
 /** Sends statements in one round trip, and resolves to the rows of each. */
 type Send = (...statements: Statement[]) => Promise<never[][]>;
 
-type Borrow = <T>(work: (send: Send, marker: bigint) => Promise<T>) => Promise<T>;
+type Borrow = <T>(work: (send: Send, session: Session) => Promise<T>) => Promise<T>;
 
 /** Holds at most 18 connections: 17 in its pools, and the monitor's. */
 export function openPostgres({ url, ownerUrl, timeoutMs, log }: PostgresOptions): Store {
@@ -35,13 +35,13 @@ export function openPostgres({ url, ownerUrl, timeoutMs, log }: PostgresOptions)
     if (isFromBackend(error)) return pool.discard(connection);
     // PostgreSQL doesn't notice that a client has left while it waits, as for a synchronous standby. So the connection
     // is not replaced until its transaction has ended. Cancelling that would expose a commit that no standby has.
-    pool.discard(connection, monitor.untilFree(connection.marker));
+    pool.discard(connection, monitor.untilFree(connection.session.marker));
     // The server may be gone, and then each idle connection would cost a time-out of its own.
     for (const each of pools) each.closeIdle();
   }
 
   function borrower(open: Connect, size: number, statementMs: number): Borrow {
-    const pool = createPool(open, size, timeoutMs);
+    const pool = createPool(() => openConnection(open, timeoutMs, statementMs), size, timeoutMs);
     pools.push(pool);
     return async (work) => {
       const connection = await pool.acquire().catch(databaseFailed);
@@ -52,7 +52,7 @@ export function openPostgres({ url, ownerUrl, timeoutMs, log }: PostgresOptions)
       }
       const send: Send = (...statements) => roundTrip(connection.client, statements, statementMs).catch(fail);
       try {
-        return await work(send, connection.marker);
+        return await work(send, connection.session);
       } finally {
         if (!failure) pool.release(connection);
       }
@@ -60,13 +60,13 @@ export function openPostgres({ url, ownerUrl, timeoutMs, log }: PostgresOptions)
   }
 
   const database = (size: number, statementMs: number): Database =>
-    databaseOn(borrower(connect, size, statementMs), statementMs);
+    databaseOn(borrower(connect, size, statementMs));
   const borrowOwner = borrower(connectOwner, 1, NO_TIMEOUT);
   return {
     record: database(4, timeoutMs),
     state: database(8, timeoutMs),
     reports: database(4, REPORT_TIMEOUT_MS),
-    owner: databaseOn(borrowOwner, NO_TIMEOUT),
+    owner: databaseOn(borrowOwner),
     outsideTransaction: (sql) => borrowOwner(async (send) => void (await send([sql]))),
     listen: (channel, onNotice) => monitor.listen(channel, onNotice),
     close() {
@@ -76,20 +76,35 @@ export function openPostgres({ url, ownerUrl, timeoutMs, log }: PostgresOptions)
   };
 }
 
+async function openConnection(connect: Connect, waitMs: number, statementMs: number): Promise<Connection> {
+  const client = await connect();
+  const query = async (sql: string) => (await roundTrip(client, [[sql]], waitMs))[0]!;
+  try {
+    const { processID } = client as pg.Client & { processID: number };
+    return { client, session: await startSession({ query }, processID, statementMs) };
+  } catch (error) {
+    disconnect(client);
+    throw error;
+  }
+}
+
 /** Whether the backend itself failed the statement, and so has ended its transaction. A pooler's errors are class 08. */
 function isFromBackend(error: unknown): boolean {
   return error instanceof pg.DatabaseError && !error.code?.startsWith("08");
 }
 
-function databaseOn(borrow: Borrow, timeoutMs: number): Database {
-  const begin = beginWith(timeoutMs);
+function databaseOn(borrow: Borrow): Database {
   return {
     query: (sql, values) =>
-      borrow(async (send, marker) => (await send([begin(marker)], [sql, values], ["COMMIT"]))[1]!),
+      borrow(async (send, session) =>
+        session.isPooled
+          ? (await send([session.begin()], [sql, values], ["COMMIT"]))[1]!
+          : (await send([sql, values]))[0]!,
+      ),
     transaction: (work, lock) =>
-      borrow(async (send, marker) => {
+      borrow(async (send, session) => {
         const query = async (sql: string, values?: unknown[]) => (await send([sql, values]))[0]!;
-        await query(begin(marker, lock));
+        await query(session.begin(lock));
         let result;
         try {
           result = await work({ query, script: query });
