@@ -82,7 +82,7 @@ export function chainRows(key: AuditKey, tail: Head | undefined, given: Row[]): 
     const isLast = !fitsChain(rows[index + 1]?.id);
     if (isLast) heads.push(head);
     const seal = isLast ? sealOf(key, head.hash) : "";
-    lines.push(fields + FIELD + head.hash + FIELD + seal + FIELD + (row.payload ?? ""));
+    lines.push(fields + FIELD + head.hash + FIELD + seal + FIELD + (row.compact ?? row.payload ?? ""));
   }
   return { lines: lines.join(LINE), newDays, heads };
 }

@@ -1,7 +1,8 @@
 import type { Queryable } from "../store/database.js";
 import { dayOfId, WINDOW_DAYS, windowsOfDays } from "./windows.js";
 
-const BATCH_BYTES = 4 << 20;
+/** As stored. A compact payload is up to twice as long once it is read. */
+const BATCH_BYTES = 2 << 20;
 
 /**
  * Loads payloads into the first rows, up to a few megabytes, and returns how many rows it loaded. It always loads

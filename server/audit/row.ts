@@ -25,6 +25,8 @@ export interface Row {
   body: string;
   /** JSON that may expire sooner or be erased, from `payloadText`. */
   payload?: string;
+  /** A shorter form of the payload, which the table gets in its place. */
+  compact?: string;
 }
 
 const MAX_COLUMN_LENGTH = 256;
@@ -59,8 +61,11 @@ export function facetsOf({ subject, action, environment }: Partial<Call>, kind?:
  * Builds a payload from `members`, whose values are JSON text, and a random salt. The salt is erased with the
  * payload, so the remaining digest can't be used to confirm a guess.
  */
-export function payloadText(members: Record<string, string | undefined>): string {
-  let text = `{"salt":"${randomUUID()}"`;
+export function payloadText(
+  members: Record<string, string | undefined>,
+  salt: string = randomUUID(),
+): string {
+  let text = `{"salt":"${salt}"`;
   for (const name in members) if (members[name] !== undefined) text += `,"${name}":${members[name]}`;
   return `${text}}`;
 }

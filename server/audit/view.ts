@@ -4,6 +4,7 @@ import { RawJson } from "../json/raw.js";
 import type { JsonObject } from "../json/value.js";
 import { members } from "../json/text.js";
 import { isoTime } from "../time/clock.js";
+import { parsePayload } from "./compact.js";
 import type { History } from "./history.js";
 import { timeOfId } from "./id.js";
 import type { Facets } from "./row.js";
@@ -17,7 +18,7 @@ import {
 } from "./stored.js";
 
 export function payloadOf(decision: StoredRow): DecisionPayload | undefined {
-  return decision.payload === null ? undefined : (JSON.parse(decision.payload) as DecisionPayload);
+  return decision.payload === null ? undefined : parsePayload(decision.payload);
 }
 
 /** The screened result, as JSON text. An outcome's payload holds only the salt and then this. */

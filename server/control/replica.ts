@@ -19,6 +19,8 @@ export interface Replica {
   doubt(): string | undefined;
   /** Whether its copies were confirmed recently and its last database check succeeded. */
   isConnected(): boolean;
+  /** Whether a replica that can't read compact payloads may still run. */
+  isBesideFirstRelease(): boolean;
   /** Waits for this replica to reach `epoch`, then up to a second for the other live replicas. */
   spread(epoch: number): Promise<void>;
   stop(): Promise<void>;
@@ -92,16 +94,17 @@ export async function startReplica(options: ReplicaOptions): Promise<Replica> {
 
   const poll = coalesced(async () => {
     const askedAt = performance.now();
-    const [epoch] = await Promise.all([readEpoch(store.record), syncClock()]);
+    [control] = await Promise.all([readControl(store.record), syncClock()]);
     if (stopped) return;
-    for (const copy of copies) confirm(copy, epoch, askedAt).catch(lost);
+    for (const copy of copies) confirm(copy, control.epoch, askedAt).catch(lost);
     await sendHeartbeat(store.record, id, options, reached());
     if (!connected) log.info("the database answers again");
     connected = true;
   }, lost);
 
   await syncClock();
-  const firstEpoch = await readEpoch(store.record);
+  let control = await readControl(store.record);
+  const firstEpoch = control.epoch;
   await Promise.all(copies.map((copy) => confirm(copy, firstEpoch, performance.now())));
   await sendHeartbeat(store.record, id, options, firstEpoch);
   store.listen(CHANNEL, poll);
@@ -110,6 +113,7 @@ export async function startReplica(options: ReplicaOptions): Promise<Replica> {
   return {
     doubt: () => (isCurrent() ? time.fault() : "this replica can't confirm the active policy"),
     isConnected: () => connected && isCurrent(),
+    isBesideFirstRelease: () => control.hasFirstRelease,
     async spread(epoch) {
       poll();
       await until(() => reached() >= epoch, staleMs);
@@ -158,9 +162,13 @@ function loggingSync(time: SyncedClock, log: Logger): () => Promise<void> {
   };
 }
 
-async function readEpoch(db: Queryable): Promise<number> {
-  const [control] = await db.query<{ epoch: number }>("SELECT epoch FROM octroi.control");
-  return control!.epoch;
+/** A replica that has gone silent may only be paused, so it counts until its row is swept. */
+async function readControl(db: Queryable): Promise<{ epoch: number; hasFirstRelease: boolean }> {
+  const [control] = await db.query<{ epoch: number; hasFirstRelease: boolean }>(
+    `SELECT epoch, EXISTS (SELECT FROM octroi.replicas WHERE settings_version = 1) AS "hasFirstRelease"
+     FROM octroi.control`,
+  );
+  return control!;
 }
 
 async function sendHeartbeat(

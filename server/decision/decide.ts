@@ -56,7 +56,7 @@ export async function checkCall(pipeline: Pipeline, context: CallContext): Promi
 
 async function record(pipeline: Pipeline, context: CallContext, result: PolicyResult): Promise<Decision> {
   const decision = answerOf(pipeline, context, result, pipeline.recorder.nextId());
-  await pipeline.recorder.append(callRow(pipeline.key, context, result, decision));
+  await pipeline.recorder.append(callRow(pipeline, context, result, decision));
   return decision;
 }
 

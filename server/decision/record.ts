@@ -1,5 +1,6 @@
 // A decision as the record keeps it.
-import type { AuditKey } from "../audit/key.js";
+import { randomUUID } from "node:crypto";
+import { addedBy } from "../audit/compact.js";
 import { payloadText, type Row } from "../audit/row.js";
 import type { CallerStamp, DecisionBody, DecisionPayload } from "../audit/stored.js";
 import type { Decision } from "../call.js";
@@ -7,7 +8,7 @@ import { DEFAULT_MAX_BYTES, sawCanary } from "../screen/rules.js";
 import { isoTime } from "../time/clock.js";
 import { maskedFields } from "./answer.js";
 import type { CallContext, Context } from "./context.js";
-import type { Origin } from "./pipeline.js";
+import type { Origin, Pipeline } from "./pipeline.js";
 import { effectOf, type PolicyResult } from "./result.js";
 import { concealAction, concealInput, concealReasons, concealUnchecked, secretsIn } from "./secrets.js";
 import { ticketDigest } from "./ticket.js";
@@ -23,12 +24,16 @@ function traceOf(traceparent: string | undefined): string | undefined {
   return traceparent !== undefined && TRACEPARENT.test(traceparent) ? traceparent : undefined;
 }
 
-/** The row of any decision. `details` and `payload` are what its kind of request adds; the payload's parts are JSON. */
+/**
+ * The row of any decision. `details` and `payload` are what its kind of request adds, and `added` can stand in for the
+ * payload's input. The payload's parts and `added` are JSON.
+ */
 export function decisionRow(
   context: Context,
   { decisionId, allow, reasons }: Decision,
   details: Partial<DecisionBody> = {},
   payload: Record<string, string | undefined> = {},
+  added?: string,
 ): Row {
   const { origin, policyResult } = context;
   const policySaid = policyResult ? effectOf(policyResult) : "nothing";
@@ -46,6 +51,8 @@ export function decisionRow(
     traceparent: traceOf(details.traceparent ?? origin.traceparent),
   };
   payload.reasons = JSON.stringify(details.concealed ? concealReasons(reasons) : reasons);
+  const { request: call, identity } = payload;
+  const salt = randomUUID();
   return {
     id: decisionId,
     type: "decision",
@@ -54,12 +61,18 @@ export function decisionRow(
     reason: reasons[0]!.code,
     revision: context.revision?.name,
     body: JSON.stringify(body),
-    payload: payloadText(payload),
+    payload: payloadText(payload, salt),
+    compact: added && payloadText({ call, identity, added, reasons: payload.reasons }, salt),
   };
 }
 
 /** The row of a decision on a call, with its secret arguments concealed. */
-export function callRow(key: AuditKey, context: CallContext, result: PolicyResult, decision: Decision): Row {
+export function callRow(
+  { key, replica }: Pipeline,
+  context: CallContext,
+  result: PolicyResult,
+  decision: Decision,
+): Row {
   const { request, entry, revision } = context;
   const { evaluated } = result;
   const sent = context.masked ? { ...request.action, arguments: context.masked.arguments } : request.action;
@@ -73,12 +86,19 @@ export function callRow(key: AuditKey, context: CallContext, result: PolicyResul
   const environment = concealed
     ? request.environment && { ...request.environment, resolved: undefined }
     : request.environment;
-  return decisionRow(context, decision, callDetails(context, result, decision, concealed), {
-    request: JSON.stringify({ subject, action, resource, environment, requestId, idempotencyKey }),
-    identity: JSON.stringify(suppliedIdentity(context)),
+  const call = { subject, action, resource, environment, requestId, idempotencyKey };
+  const identity = suppliedIdentity(context);
+  const payload = {
+    request: JSON.stringify(call),
+    identity: JSON.stringify(identity),
     input:
       concealed && evaluated ? JSON.stringify(concealInput(key, evaluated.input, entry!)) : evaluated?.json,
-  });
+  };
+  const added =
+    evaluated && !concealed && !replica.isBesideFirstRelease()
+      ? JSON.stringify(addedBy(evaluated.input, evaluated.json, { call, identity }))
+      : undefined;
+  return decisionRow(context, decision, callDetails(context, result, decision, concealed), payload, added);
 }
 
 function callDetails(

@@ -1,4 +1,5 @@
 // What a call would be told. Nothing is recorded, claimed or spent.
+import type { Recorder } from "../audit/recorder.js";
 import type { Transact } from "../audit/writers/transactions.js";
 import type { Reason } from "../call.js";
 import { maskedFields } from "./answer.js";
@@ -9,7 +10,7 @@ import type { PolicyInput } from "./input.js";
 import type { Origin, Pipeline } from "./pipeline.js";
 import type { DecideRequest } from "./requests.js";
 import type { PolicyResult } from "./result.js";
-import { applyState, needsState } from "./state/apply.js";
+import { applyState, needsState, type Transactions } from "./state/apply.js";
 
 /** It has no `allow`, id or ticket, so that no client can take it for a decision. */
 export interface Trial {
@@ -38,7 +39,7 @@ export function tryCall(
     const result = await checkCall(pipeline, context);
     const { grant, approval, budget } = result;
     const { allow, reasons } = needsState(context, result)
-      ? await applyState(undoing(pipeline), context)
+      ? await applyState(pipeline, context, undoing(pipeline.recorder))
       : result;
     const waits = !allow && context.approval?.status === "pending";
     const told = { revision: revision?.name, grant, budget, input: result.evaluated?.input };
@@ -54,10 +55,10 @@ export function tryCall(
   });
 }
 
-/** A pipeline whose transactions record nothing and are rolled back, so that a trial meets the state that a call would. */
-function undoing(pipeline: Pipeline): Pipeline {
+/** Transactions that record nothing and are rolled back, so that a trial meets the state that a call would. */
+function undoing(recorder: Recorder): Transactions {
   const transact: Transact = (lock, work, callerId) =>
-    pipeline.recorder.transact(
+    recorder.transact(
       lock,
       async (tx) => {
         await tx.query("SAVEPOINT trial");
@@ -67,5 +68,5 @@ function undoing(pipeline: Pipeline): Pipeline {
       },
       callerId,
     );
-  return { ...pipeline, recorder: { ...pipeline.recorder, transact, share: transact } };
+  return { transact, share: transact };
 }

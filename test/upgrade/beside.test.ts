@@ -87,10 +87,22 @@ test.each([
   ]).toContainEqual([answers[0], answers[3]]);
 });
 
-test("the release's indexes stay until it has stopped", async () => {
+test("the release's indexes and its form of payload stay until it has stopped", async () => {
+  async function decideAndRead() {
+    const { decisionId } = await service.decide(reading("/etc/../etc/hosts"));
+    const [{ content }] = await service.sql("SELECT content FROM octroi.payloads WHERE id = $1", [
+      decisionId,
+    ]);
+    const { request, input, arguments: args } = await service.record(decisionId);
+    return { length: content.length, shown: { request, args, targets: input.targets } };
+  }
+  const full = await decideAndRead();
+  expect((await verify(release, { since: "1h" })).faults).toEqual([]);
   await eventually(async () => expect(await pendingChanges()).toHaveLength(9));
   await release.stop();
   await eventually(async () => expect(await pendingChanges()).toEqual([]));
+  await eventually(async () => expect((await decideAndRead()).length).toBeLessThan(0.75 * full.length));
+  expect((await decideAndRead()).shown).toEqual(full.shown);
 });
 
 test("the oldest call is completed once, and keeps its outcome after every day is indexed", async () => {

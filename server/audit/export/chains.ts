@@ -1,5 +1,6 @@
 // Reads the record chain by chain. Chains only grow at the end, so one position in each marks all that was read.
 import type { Database, Queryable } from "../../store/database.js";
+import { fullPayload } from "../compact.js";
 import { daysOf, idsOfDay, type Span } from "../days.js";
 import { loadPayloads } from "../payloads.js";
 import { type Removal, removalFinder } from "../retention/removal.js";
@@ -63,6 +64,7 @@ export function chainReader(
       const rows = await rowsWhere(confined, [...between(end, after, seq), ...wanted]);
       do {
         const loaded = rows.splice(0, await loadPayloads(whole, rows));
+        for (const row of loaded) row.payload &&= fullPayload(row.payload);
         await addRemovals(loaded.filter((row) => row.payloadDigest !== null && row.payload === null));
         yield { rows: loaded, seq: rows.length > 0 ? String(loaded.at(-1)!.seq) : seq };
       } while (rows.length > 0);

@@ -1,7 +1,7 @@
 // The names that a call is found by. A name that starts with a slash is a path; any other is in lower case.
 import { posix } from "node:path";
 import { isJsonObject, type Json } from "../../json/value.js";
-import type { DecisionPayload } from "../stored.js";
+import { parsePayload } from "../compact.js";
 
 /** The index holds only the start of a deep or long name. A search checks the rest against the payload. */
 const TERM_LEVELS = 16;
@@ -19,7 +19,7 @@ export function targetName(text: string): string {
 
 /** The targets that the policy saw. A call that was stopped earlier, or has no manifest, is judged by its looks. */
 export function targetNames(payload: string): string[] {
-  const { request, input } = JSON.parse(payload) as DecisionPayload;
+  const { request, input } = parsePayload(payload);
   const targets = isJsonObject(input) && request && Array.isArray(input.targets) ? input.targets : [];
   const names =
     targets.length > 0

@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { parsePointer, valueAt } from "../../json/pointer.js";
 import type { Json } from "../../json/value.js";
-import type { DecisionPayload } from "../stored.js";
+import { parsePayload } from "../compact.js";
 
 export interface WantedArgument {
   path: string[];
@@ -29,7 +29,7 @@ function readingsOf(text: string): Json[] {
 
 /** Whether the argument, as sent or as normalized, is the wanted value or a list that holds it. */
 export function hasArgument(payload: string, { path, readings }: WantedArgument): boolean {
-  const { request, input } = JSON.parse(payload) as DecisionPayload;
+  const { request, input } = parsePayload(payload);
   return [request?.action?.arguments, valueAt(input, ["action", "arguments"])]
     .map((args) => valueAt(args, path))
     .flatMap((value) => (Array.isArray(value) ? [value, ...value] : [value]))

@@ -1,7 +1,7 @@
 // Decisions for a list, at a cost that does not depend on the size of their payloads.
 import type { Queryable } from "../../store/database.js";
+import { parsePayload } from "../compact.js";
 import type { History } from "../history.js";
-import type { DecisionPayload } from "../stored.js";
 import { type DecisionView, decisionView } from "../view.js";
 import { dayOfId, readWindows, windowsOfDays } from "../windows.js";
 
@@ -32,5 +32,5 @@ export async function briefViews(
 /** Extracts the arguments from the start of a payload, where the request is. The JSON may be cut short. */
 function argumentsIn(start: string): string | undefined {
   if (start.length >= READ_LENGTH) return /"action":\{.*?"arguments":(.*)/s.exec(start)?.[1];
-  return JSON.stringify((JSON.parse(start) as DecisionPayload).request?.action?.arguments);
+  return JSON.stringify(parsePayload(start).request?.action?.arguments);
 }

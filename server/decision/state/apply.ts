@@ -1,5 +1,6 @@
 // The step that depends on earlier calls. It runs under its subject's lock, in the transaction that records it.
 import { isDeepStrictEqual } from "node:util";
+import type { Recorder } from "../../audit/recorder.js";
 import type { RecordedTransaction } from "../../audit/writers/transactions.js";
 import type { Decision } from "../../call.js";
 import { spendApproval } from "../../state/approvals.js";
@@ -19,6 +20,8 @@ import { chargeOf, denyCharge, neverFits } from "./budget.js";
 import { answerRepeat, claimOf } from "./repeat.js";
 import { deny, label, record, type TransactionContext } from "./transaction.js";
 
+export type Transactions = Pick<Recorder, "transact" | "share">;
+
 export function needsState(context: CallContext, result: PolicyResult): boolean {
   return result.allow && (needsClaim(context, result) || labelsLeftBy(context).length > 0);
 }
@@ -30,7 +33,11 @@ function needsClaim({ request, entry }: CallContext, { approval, budget, observi
 }
 
 /** Resolves to a recorded decision, or to a denial that changed nothing and so can share a group commit. */
-export function applyState(pipeline: Pipeline, context: CallContext): Promise<Decision | PolicyResult> {
+export function applyState(
+  pipeline: Pipeline,
+  context: CallContext,
+  { transact, share }: Transactions = pipeline.recorder,
+): Promise<Decision | PolicyResult> {
   const subjectKey = subjectKeyOf(context.call!.subject);
   async function work(tx: RecordedTransaction): Promise<Decision | PolicyResult> {
     const result = await withCurrentLabels(tx, context);
@@ -41,8 +48,8 @@ export function applyState(pipeline: Pipeline, context: CallContext): Promise<De
   const { origin, request, policyResult } = context;
   // Others write labels and approvals too. Several calls' rows would be locked in no fixed order, and could deadlock.
   return policyResult!.approval || labelsLeftBy(context).length > 0
-    ? pipeline.recorder.transact(subjectKey, work, origin.caller.id)
-    : pipeline.recorder.share(subjectKey, work, origin.caller.id, request.requestId);
+    ? transact(subjectKey, work, origin.caller.id)
+    : share(subjectKey, work, origin.caller.id, request.requestId);
 }
 
 /** Another call may have left a label while this one waited for the lock. The policy is then asked again. */

@@ -26,7 +26,7 @@ export function deny({ result }: TransactionContext, code: string, message: stri
 
 export function record({ pipeline, context, tx }: TransactionContext, result: PolicyResult): Decision {
   const decision = answerOf(pipeline, context, result, pipeline.recorder.nextId());
-  tx.record(callRow(pipeline.key, context, result, decision));
+  tx.record(callRow(pipeline, context, result, decision));
   return decision;
 }
 
