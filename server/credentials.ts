@@ -11,8 +11,16 @@ export interface SavedCredential {
   token: string;
 }
 
-/** The order in which commands try them. */
-export const SAVED_ROLES = ["admin", "publisher", "auditor", "responder", "approver", "metrics", "enforcer"];
+/** The widest first, since a person's request acts in the first role that has the right it needs. */
+export const ROLE_ORDER = [
+  "admin",
+  "publisher",
+  "auditor",
+  "responder",
+  "approver",
+  "metrics",
+  "enforcer",
+] as const;
 
 export function credentialFile(role: string): string {
   return join(process.env.XDG_CONFIG_HOME || join(homedir(), ".config"), "octroi", `${role}.json`);
@@ -34,13 +42,13 @@ function givenToken(): string | undefined {
 }
 
 /** OCTROI_URL, or else where the person signed in. It may list several replicas, with commas between them. */
-export function serviceUrls(roles = SAVED_ROLES): string {
+export function serviceUrls(roles: readonly string[] = ROLE_ORDER): string {
   const saved = (): string | undefined => roles.map(readCredential).find(Boolean)?.url;
   return process.env.OCTROI_URL || (!givenToken() && saved()) || DEFAULT_URL;
 }
 
 /** OCTROI_TOKEN, or else the saved credentials. One is sent only to the service that issued it. */
-export function commandTokens(roles = SAVED_ROLES, url = serviceUrls(roles)): string[] {
+export function commandTokens(roles: readonly string[] = ROLE_ORDER, url = serviceUrls(roles)): string[] {
   const given = givenToken();
   if (given) return [given];
   const tokens = roles

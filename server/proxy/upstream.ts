@@ -41,6 +41,3 @@ export interface Upstream {
   send(message: JsonObject): void;
   close(): Promise<void>;
 }
-
-/** Thrown for a request that cannot have reached the server. Its message is fit for the model. */
-export class NotSent extends Error {}

@@ -1,4 +1,5 @@
 // A person as the provider describes them, and what the settings let them do.
+import { ROLE_ORDER } from "../../credentials.js";
 import { messageOf, OctroiError } from "../../errors.js";
 import type { JsonObject } from "../../json/value.js";
 import { listClaim, textClaim } from "../claims.js";
@@ -12,9 +13,6 @@ export interface Person {
   roles: string[];
   tenant?: string;
 }
-
-/** The widest first, since a request acts in the first role that has the right it needs. */
-const ORDER: Role[] = ["admin", "publisher", "auditor", "responder", "approver", "metrics", "enforcer"];
 
 export function signInRefused(cause: string): OctroiError {
   return new OctroiError("forbidden", "sign_in_refused", cause);
@@ -45,7 +43,7 @@ export function personOf({ claims: names }: SignInSettings, claims: JsonObject):
 /** The roles of a session: the one that it asked for or, in the console, all but the enforcer's. Never empty. */
 export function rolesOf({ groups }: SignInSettings, person: Person, asked: Role | null): Role[] {
   const mapped = person.groups.flatMap((group) => (Object.hasOwn(groups, group) ? groups[group]! : []));
-  const roles = ORDER.filter(
+  const roles = ROLE_ORDER.filter(
     (role) => mapped.includes(role) && (asked ? role === asked : role !== "enforcer"),
   );
   if (roles.length > 0) return roles;

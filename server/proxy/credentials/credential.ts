@@ -4,7 +4,7 @@ import { createMemory, messageOf } from "../../../clients/typescript/src/guard/i
 import { DAY_MS } from "../../time/duration.js";
 import type { User } from "../access.js";
 import { exactJson } from "../exact-json.js";
-import { NotSent } from "../upstream.js";
+import { NotSent } from "../not-sent.js";
 
 const MAX_CACHED = 10_000;
 const LONGEST_MARGIN_MS = 30_000;

@@ -5,7 +5,8 @@ import { createBrotliDecompress, createUnzip } from "node:zlib";
 import { CookieJar } from "tough-cookie";
 import { type Dispatcher, request } from "undici";
 import { codeOf } from "../../../clients/typescript/src/guard/index.js";
-import { NotSent, type UrlTarget } from "../upstream.js";
+import { NotSent } from "../not-sent.js";
+import type { UrlTarget } from "../upstream.js";
 import { dispatcher } from "./dispatcher.js";
 
 const MAX_REDIRECTS = 5;

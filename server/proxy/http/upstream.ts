@@ -3,7 +3,8 @@ import { codeOf, isObject, type JsonObject, rpc } from "../../../clients/typescr
 import { exactJson } from "../exact-json.js";
 import { decode, type Frame, readBody, TOO_LARGE, withheldReply } from "../frames.js";
 import { mirroredHeaders } from "../mirrored-headers.js";
-import { NotSent, type Upstream, type UpstreamListener, type UrlTarget } from "../upstream.js";
+import { NotSent } from "../not-sent.js";
+import type { Upstream, UpstreamListener, UrlTarget } from "../upstream.js";
 import { type HttpClient, httpClient, type HttpRequest, type HttpResponse } from "./client.js";
 import { EventTooLarge, isEventStream, pause, readEvents, type Resumption } from "./events.js";
 import { type Failure, isTemporary, readFailure } from "./statuses.js";

@@ -5,7 +5,7 @@ import type { Role, Viewer } from "../../../access/rights.js";
 import {
   credentialFile,
   readCredential,
-  SAVED_ROLES,
+  ROLE_ORDER,
   type SavedCredential,
   trimUrl,
 } from "../../../credentials.js";
@@ -64,7 +64,7 @@ async function endSession({ url, token }: SavedCredential): Promise<void> {
 }
 
 export async function logout(): Promise<void> {
-  const saved = SAVED_ROLES.filter((role) => readCredential(role));
+  const saved = ROLE_ORDER.filter((role) => readCredential(role));
   for (const role of saved) {
     await endSession(readCredential(role)!).catch((error: unknown) =>
       printWarnings([

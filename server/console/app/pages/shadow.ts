@@ -1,13 +1,14 @@
 import type { VNode } from "preact";
 import { get, send, withQuery } from "../api.js";
 import { type Content, group, h, literal, separated, use } from "../dom.js";
-import { count, plural, span } from "../format.js";
+import { count, plural } from "../format.js";
 import { confirmThen } from "../parts/confirm.js";
 import { button, pageLinks } from "../parts/controls.js";
 import { callout, card, empty, figure } from "../parts/layout.js";
 import { loaded, useLive } from "../parts/live.js";
 import { effectMark, time, toolName } from "../parts/marks.js";
 import { table } from "../parts/table.js";
+import { approvalTerms, budgetTerms } from "../parts/terms.js";
 import type { Decision, Disagreement, ShadowReport, Viewer } from "../shapes.js";
 import type { Visit } from "../visit.js";
 import { timeLink } from "./decision-list.js";
@@ -89,10 +90,8 @@ function answerOf({ effect, reason, terms = {} }: Disagreement["shadow"]): Conte
   const { approval, budget, max_sensitivity: ceiling = "internal" } = terms;
   const details = [
     effect !== "approval" && literal(reason),
-    approval &&
-      `${[approval.roles, ...(approval.and_roles ?? [])].map((roles) => roles.join(" or ")).join(", and ")}, within ${span(approval.expires)}`,
-    budget &&
-      `${"calls" in budget ? plural(budget.calls, "call") : `${count(budget.max)} of ${budget.sum}`} in ${span(budget.per)}`,
+    approvalTerms(approval),
+    budgetTerms(budget),
     ceiling !== "internal" && `sees up to ${ceiling}`,
   ];
   return [effectMark(effect), details.map((detail) => detail && h("div.faint", {}, detail))];

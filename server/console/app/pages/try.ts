@@ -2,13 +2,13 @@ import type { VNode } from "preact";
 import { useRef, useState } from "preact/hooks";
 import { get, send, sentence } from "../api.js";
 import { type Content, group, h, literal, separated, use } from "../dom.js";
-import { count, plural, span } from "../format.js";
 import { button, form, type Values, valuesOf } from "../parts/controls.js";
 import { foldedJson, jsonView } from "../parts/json.js";
 import { callout, card, empty, facts, heading } from "../parts/layout.js";
 import { loaded, useLive } from "../parts/live.js";
 import { mark, reasonList } from "../parts/marks.js";
 import { targetsCard } from "../parts/targets.js";
+import { approvalTerms, budgetTerms } from "../parts/terms.js";
 import type { Decision, Retrial, Trial } from "../shapes.js";
 import { href, type Visit } from "../visit.js";
 import { callFields, requestOf, valuesFor } from "./try-form.js";
@@ -112,17 +112,8 @@ function describe({
   const terms = facts({
     Revision: literal(revision),
     [would === "deny" ? "Nearest grant" : "Grant"]: grant && literal(grant),
-    Approval: approval && [
-      separated(
-        [approval.roles, ...(approval.and_roles ?? [])].map((anyOf) => separated(anyOf.map(literal), " or ")),
-        ", who is also ",
-      ),
-      `, within ${span(approval.expires)}`,
-    ],
-    Budget: budget && [
-      "calls" in budget ? plural(budget.calls, "call") : [`${count(budget.max)} of `, literal(budget.sum)],
-      ` in ${span(budget.per)}`,
-    ],
+    Approval: approvalTerms(approval),
+    Budget: budgetTerms(budget),
     "Masked fields": Boolean(maskedFields?.length) && separated(maskedFields!.map(literal)),
   });
   return [
