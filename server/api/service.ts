@@ -3,6 +3,7 @@ import type { SignInParts } from "../access/sign-in/parts.js";
 import type { AuthenticateSession } from "../access/sign-in/sessions.js";
 import type { Tokens } from "../access/tokens.js";
 import type { Checkpointer } from "../audit/evidence/checkpointer.js";
+import type { OwnSummaries } from "../audit/index/own.js";
 import type { Pipeline } from "../decision/pipeline.js";
 import { messageOf, OctroiError } from "../errors.js";
 import type { Metrics } from "../metrics/metrics.js";
@@ -14,6 +15,7 @@ export interface Service extends Pipeline {
   /** Present when people can sign in through an identity provider. */
   signIn?: SignIn;
   checkpointer: Checkpointer;
+  summaries: OwnSummaries;
   /** The earliest that it may really be, if a clock is wrong or has jumped. */
   earliestTime: Clock;
   /** Why this replica should get no traffic; undefined when it should. */

@@ -57,6 +57,7 @@ function datedFromDecision(row: Row): Row {
 
 /** Rows as `octroi.append` takes them. */
 export interface Chained {
+  rows: readonly Row[];
   lines: string;
   newDays: string[];
   /** The end of each chain that they are on: several when the rows are of several days. */
@@ -84,7 +85,7 @@ export function chainRows(key: AuditKey, tail: Head | undefined, given: Row[]): 
     const seal = isLast ? sealOf(key, head.hash) : "";
     lines.push(fields + FIELD + head.hash + FIELD + seal + FIELD + (row.compact ?? row.payload ?? ""));
   }
-  return { lines: lines.join(LINE), newDays, heads };
+  return { rows, lines: lines.join(LINE), newDays, heads };
 }
 
 export async function appendChained(db: Queryable, { lines, newDays }: Chained): Promise<void> {

@@ -27,6 +27,8 @@ export interface Row {
   payload?: string;
   /** A shorter form of the payload, which the table gets in its place. */
   compact?: string;
+  /** A decision's request and input as the payload has them, so that indexing need not parse it. */
+  call?: { request?: Partial<Call>; input?: object };
 }
 
 const MAX_COLUMN_LENGTH = 256;

@@ -14,7 +14,8 @@ interface Batch<Item, Result> {
 
 /**
  * Runs `work`, one batch at a time, on all that arrived during its last run. No timer holds an item back.
- * An idle batcher starts at the end of the tick, or as soon as `startAt` items wait.
+ * An idle batcher starts at the end of the tick. Once `startAt` items wait, it starts after the current event, so
+ * that one request's items stay together and the next request's work overlaps theirs.
  * A failure also fails the batches behind it, which would otherwise each wait out a time-out of their own.
  */
 export function createBatcher<Item, Result>(
@@ -44,7 +45,7 @@ export function createBatcher<Item, Result>(
         waiting.push((batch = newBatch()));
       batch.items.push(item);
       batch.size += size;
-      if (batch.items.length === limits.startAt) void drain();
+      if (batch.items.length === limits.startAt) process.nextTick(() => void drain());
       else if (!working && batch.items.length === 1) setImmediate(() => void drain());
       return batch.done;
     },

@@ -88,17 +88,19 @@ export function callRow(
     : request.environment;
   const call = { subject, action, resource, environment, requestId, idempotencyKey };
   const identity = suppliedIdentity(context);
+  const input = concealed && evaluated ? concealInput(key, evaluated.input, entry!) : evaluated?.input;
   const payload = {
     request: JSON.stringify(call),
     identity: JSON.stringify(identity),
-    input:
-      concealed && evaluated ? JSON.stringify(concealInput(key, evaluated.input, entry!)) : evaluated?.json,
+    input: concealed ? JSON.stringify(input) : evaluated?.json,
   };
   const added =
     evaluated && !concealed && !replica.isBesideFirstRelease()
       ? JSON.stringify(addedBy(evaluated.input, evaluated.json, { call, identity }))
       : undefined;
-  return decisionRow(context, decision, callDetails(context, result, decision, concealed), payload, added);
+  const row = decisionRow(context, decision, callDetails(context, result, decision, concealed), payload, added);
+  row.call = { request: call, input };
+  return row;
 }
 
 function callDetails(

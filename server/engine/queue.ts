@@ -6,7 +6,7 @@ import { startThread, type CompiledPolicy, type Thread } from "./thread.js";
 
 /** The most input that the worker holds at once. Messages are copied, so the rest waits here. */
 const WINDOW_CHARACTERS = 2 << 20;
-/** Once this many calls wait, the worker starts on them while the main thread reads the rest of the tick's. */
+/** Once this many calls wait, they go after the current event, and the worker overlaps the tick's other requests. */
 const SEND_AT = 8;
 const LAST_ID = 2 ** 30;
 
@@ -110,7 +110,7 @@ export function startQueue(policy: CompiledPolicy, limits: EngineLimits): Queue 
       new Promise((resolve) => {
         lastId = (lastId % LAST_ID) + 1;
         calls.push({ id: lastId, entrypoint, input, nowMs, callerId, resolve });
-        if (calls.length - sent.calls === SEND_AT) send();
+        if (calls.length - sent.calls === SEND_AT) process.nextTick(send);
         else sendAtEndOfTick();
       }),
     close: () =>

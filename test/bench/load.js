@@ -4,7 +4,7 @@ import { connect } from "node:net";
 import { cpus } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { tailsQuery } from "../../dist/server/audit/index/parts.js";
-import { SEGMENT_ROWS } from "../../dist/server/audit/index/segments.js";
+import { SEGMENT_ROWS } from "../../dist/server/audit/index/summary.js";
 import { dayOf } from "../../dist/server/audit/days.js";
 import { figure, median, quantile, spread, table } from "./report.js";
 

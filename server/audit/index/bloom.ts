@@ -7,10 +7,17 @@ const LEAST_BYTES = 16;
 
 export const MATCHES_ALL = Buffer.of(0xff);
 
-export function bloomOf(terms: ReadonlySet<string>): Buffer {
-  const filter = Buffer.alloc(LEAST_BYTES + terms.size * BYTES_PER_TERM);
-  for (const term of terms) {
-    for (const probe of probesOf(term)) {
+/** FNV-1a. Given the hash of a term's start, it takes only the rest. */
+export function termHash(text: string, start = 0x811c9dc5 | 0): number {
+  let hash = start;
+  for (let at = 0; at < text.length; at++) hash = Math.imul(hash ^ text.charCodeAt(at), 0x01000193);
+  return hash;
+}
+
+export function bloomOf(hashes: ReadonlySet<number>): Buffer {
+  const filter = Buffer.alloc(LEAST_BYTES + hashes.size * BYTES_PER_TERM);
+  for (const hash of hashes) {
+    for (const probe of probesOf(hash)) {
       const bit = probe % (8 * filter.length);
       filter[bit >> 3]! |= 1 << (bit & 7);
     }
@@ -21,15 +28,13 @@ export function bloomOf(terms: ReadonlySet<string>): Buffer {
 /** SQL that is true if the filter in `column` may hold every one of the terms. */
 export function mayHold(column: string, terms: string[]): string {
   const bits = terms
-    .flatMap(probesOf)
+    .flatMap((term) => probesOf(termHash(term)))
     .map((probe) => `get_bit(${column}, ${probe} % (8 * length(${column}))) = 1`);
   return bits.join(" AND ") || "true";
 }
 
-/** FNV-1a, mixed anew for each probe. */
-function probesOf(term: string): number[] {
-  let hash = 0x811c9dc5;
-  for (let at = 0; at < term.length; at++) hash = Math.imul(hash ^ term.charCodeAt(at), 0x01000193);
+/** The hash, mixed anew for each probe. */
+function probesOf(hash: number): number[] {
   const probes = [];
   while (probes.length < PROBES) {
     hash = (hash + 0x9e3779b9) | 0;

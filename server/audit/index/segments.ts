@@ -2,28 +2,26 @@
 import { setImmediate } from "node:timers/promises";
 import { type Database, lockNamed, type Queryable } from "../../store/database.js";
 import { DAY_MS } from "../../time/duration.js";
+import { parsePayload } from "../compact.js";
 import { inDay } from "../days.js";
-import { timeOfId } from "../id.js";
+import { firstIdAt, timeOfId } from "../id.js";
 import { loadPayloads } from "../payloads.js";
 import { FACETS } from "../row.js";
-import { PLAN_BY_INDEX, type StoredRow } from "../stored.js";
-import { dayOfId } from "../windows.js";
+import { PLAN_BY_INDEX, storedFacets, type StoredRow } from "../stored.js";
 import { bloomOf, MATCHES_ALL } from "./bloom.js";
 import type { Part } from "./parts.js";
-import { targetNames, termsOfName } from "./targets.js";
-import { addTotals } from "./totals.js";
+import { addRow, addTargets, newSummary, SEGMENT_ROWS, type Summary } from "./summary.js";
+import { targetNames } from "./targets.js";
+import { addTotals, MINUTE_MS } from "./totals.js";
 
-export const SEGMENT_ROWS = 256;
-const INDEX_LOCK = lockNamed("search index");
-
-const SEGMENTS_AT_ONCE = 4;
 /** After this long, a tail becomes a segment however short it is. */
-const TAIL_MS = 3_600_000;
-/** A segment with more terms than this gets no filter, and every search reads it. */
-const MAX_TERMS = 50_000;
-const SEARCHED = [...FACETS, "reason", "allow"] as const;
+export const TAIL_MS = 3_600_000;
 
-type IndexedRow = Omit<StoredRow, "body" | "revision"> & { seq: string };
+const INDEX_LOCK = lockNamed("search index");
+const ROWS_AT_ONCE = 4 * SEGMENT_ROWS;
+
+type Chain = Pick<Part, "day" | "chain">;
+type ReadRow = StoredRow & { seq: string };
 
 /** Runs `work` under the index's lock, which jobs, replicas and removals take in turn. */
 export async function withIndex<T>(db: Database, work: (tx: Queryable) => Promise<T>): Promise<T> {
@@ -32,103 +30,134 @@ export async function withIndex<T>(db: Database, work: (tx: Queryable) => Promis
   return db.transaction((tx) => tx.script(PLAN_BY_INDEX).then(() => work(tx)), INDEX_LOCK);
 }
 
-/** Indexes the start of a tail, and resolves to whether more of it may be ready. */
-export async function indexTail(tx: Queryable, { day, chain, last }: Part, now: number): Promise<boolean> {
+/** Indexes the start of a tail from the table, and resolves to whether more of it may be ready. */
+export async function indexTail(tx: Queryable, tail: Omit<Part, "after">, now: number): Promise<boolean> {
   // Another replica may have indexed some of it since the tail was found.
-  const [indexed] = await tx.query<{ seq: string }>(
-    "SELECT coalesce(max(last_seq), 0)::text AS seq FROM octroi.segments WHERE day = $1 AND chain = $2",
-    [day, chain],
-  );
-  let after = indexed!.seq;
-  const rows = await readRows(tx, { day, chain, after, last }, SEGMENTS_AT_ONCE * SEGMENT_ROWS);
-  const isFull = rows.length === SEGMENTS_AT_ONCE * SEGMENT_ROWS;
-  const rest = rows.length % SEGMENT_ROWS;
-  if (rest > 0 && timeOfId(rows.at(-rest)!.id) > now - TAIL_MS) rows.length -= rest;
-
-  for (let start = 0; start < rows.length; start += SEGMENT_ROWS) {
-    const segment = rows.slice(start, start + SEGMENT_ROWS);
-    await addSegment(tx, { day, chain, after, last: segment.at(-1)!.seq }, segment);
+  let after = await indexedUpTo(tx, tail);
+  const rows = await readRows(tx, { ...tail, after }, ROWS_AT_ONCE);
+  const isFull = rows.length === ROWS_AT_ONCE;
+  const summaries: Summary[] = [];
+  while (rows.length > 0) {
+    const length = rows.findIndex(({ seq }) => Number(seq) % SEGMENT_ROWS === 0) + 1 || rows.length;
+    const segment = rows.splice(0, Math.min(length, SEGMENT_ROWS));
+    const mayGrow = segment.length < SEGMENT_ROWS && Number(segment.at(-1)!.seq) % SEGMENT_ROWS !== 0;
+    if (mayGrow && (isFull || timeOfId(segment[0]!.id) > now - TAIL_MS)) break;
+    summaries.push(await summarize(tx, after, segment));
     after = segment.at(-1)!.seq;
   }
-  await addLateRows(tx, day, rows);
-  await addTotals(tx, rows.filter(isDecision), now);
+  await addSegments(tx, tail, summaries, now);
   return isFull;
+}
+
+/** Indexes a chain from summaries that were made at its commits. Resolves to false if the table must be read. */
+export async function indexSummaries(
+  tx: Queryable,
+  chain: Chain,
+  summaries: Summary[],
+  now: number,
+): Promise<boolean> {
+  const after = await indexedUpTo(tx, chain);
+  const fresh = summaries.filter(({ last }) => Number(last) > Number(after));
+  if (fresh.length === 0) return true;
+  const continues = fresh.every((summary, index) => summary.after === (fresh[index - 1]?.last ?? after));
+  if (!continues || (await isRemovalSince(tx, timeOfId(fresh[0]!.leastId)))) return false;
+  await addSegments(tx, chain, fresh, now);
+  return true;
 }
 
 /** Makes a segment's filter again, from the payloads that remain. */
 export async function refilter(tx: Queryable, part: Part): Promise<void> {
-  const terms = await filterOf(tx, await readRows(tx, part, null));
+  const rows = await readRows(tx, part, null);
+  const terms = rows.length > 0 ? (await summarize(tx, part.after, rows)).terms : new Set<number>();
   await tx.query(
     "UPDATE octroi.segments SET terms = $4 WHERE (day, chain, last_seq) = ($1, $2, $3::text::bigint)",
-    [...[part.day, part.chain, part.last], terms],
+    [part.day, part.chain, part.last, filterOf(terms)],
   );
 }
 
-function isDecision({ type }: IndexedRow): boolean {
-  return type === "decision";
+async function indexedUpTo(tx: Queryable, { day, chain }: Chain): Promise<string> {
+  const [indexed] = await tx.query<{ seq: string }>(
+    "SELECT coalesce(max(last_seq), 0)::text AS seq FROM octroi.segments WHERE day = $1 AND chain = $2",
+    [day, chain],
+  );
+  return indexed!.seq;
 }
 
-function readRows(
-  tx: Queryable,
-  { day, chain, after, last }: Part,
-  limit: number | null,
-): Promise<IndexedRow[]> {
+/** A summary may hold targets that were erased after it was made. A later removal clears its filter by itself. */
+async function isRemovalSince(tx: Queryable, moment: number): Promise<boolean> {
+  const removals = await tx.query(
+    `SELECT FROM octroi.records WHERE type = 'admin' AND reason LIKE 'record.%'
+       AND id >= '${firstIdAt(moment - MINUTE_MS)}' AND id < '${firstIdAt(moment + DAY_MS)}' LIMIT 1`,
+  );
+  return removals.length > 0;
+}
+
+function readRows(tx: Queryable, { day, chain, after, last }: Part, limit: number | null): Promise<ReadRow[]> {
   return tx.query(
-    `SELECT id, seq::text, type, decision, ${SEARCHED.join(", ")}, NULL AS payload FROM octroi.records r
+    `SELECT id, seq::text, type, decision, ${FACETS.join(", ")}, reason, allow, NULL AS payload FROM octroi.records r
      WHERE ${inDay(day)} AND chain = $1 AND seq > $2::text::bigint AND seq <= $3::text::bigint ORDER BY r.seq LIMIT $4`,
     [chain, after, last, limit],
   );
 }
 
-async function addSegment(
-  tx: Queryable,
-  { day, chain, after, last }: Part,
-  rows: IndexedRow[],
-): Promise<void> {
-  const ids = rows.map(({ id }) => id).sort();
-  const unfinished = rows.some(({ allow }) => allow) ? null : false;
-  await tx.query(
-    `INSERT INTO octroi.segments VALUES ($1, $2, $3::text::bigint, $4::text::bigint, $5, $6, $7, $8) ON CONFLICT DO NOTHING`,
-    [day, chain, after, last, ids[0], ids.at(-1), await filterOf(tx, rows), unfinished],
-  );
-}
-
-async function filterOf(tx: Queryable, rows: IndexedRow[]): Promise<Buffer> {
-  const decisions = rows.filter(isDecision);
-  const terms = new Set<string>();
-  for (const column of SEARCHED) {
-    for (const value of new Set(decisions.map((row) => row[column])))
-      if (value !== null) terms.add(`${column} = ${value}`);
+async function summarize(tx: Queryable, after: string, rows: ReadRow[]): Promise<Summary> {
+  const summary = { ...newSummary(after, rows[0]!), last: rows.at(-1)!.seq };
+  for (const row of rows) {
+    const { id, type, decision, allow, reason } = row;
+    addRow(summary, {
+      id,
+      type,
+      decision: decision ?? undefined,
+      facets: storedFacets(row),
+      allow: allow ?? undefined,
+      reason: reason ?? undefined,
+    });
   }
-  while (decisions.length > 0) {
+  const decisions = rows.filter(({ type }) => type === "decision");
+  while (decisions.length > 0 && summary.terms) {
     for (const row of decisions.splice(0, await loadPayloads(tx, decisions))) {
-      if (!addTargets(terms, row.payload)) return MATCHES_ALL;
+      try {
+        if (row.payload !== null) addTargets(summary, targetNames(parsePayload(row.payload)));
+      } catch {
+        // Someone has damaged the payload.
+        summary.terms = undefined;
+      }
       row.payload = null;
     }
   }
-  return bloomOf(terms);
+  return summary;
 }
 
-/** Returns false if the targets are too many, or if someone has damaged the payload. */
-function addTargets(terms: Set<string>, payload: string | null): boolean {
-  try {
-    for (const name of payload === null ? [] : targetNames(payload)) {
-      for (const term of termsOfName(name)) terms.add(term);
-      if (terms.size > MAX_TERMS) return false;
-    }
-    return true;
-  } catch {
-    return false;
-  }
+function filterOf(terms: Summary["terms"]): Buffer {
+  return terms ? bloomOf(terms) : MATCHES_ALL;
 }
 
-async function addLateRows(tx: Queryable, day: number, rows: IndexedRow[]): Promise<void> {
-  const late = rows.flatMap(({ decision }) =>
-    decision && dayOfId(decision) < day - DAY_MS ? [decision] : [],
+async function addSegments(
+  tx: Queryable,
+  { day, chain }: Chain,
+  summaries: Summary[],
+  now: number,
+): Promise<void> {
+  if (summaries.length === 0) return;
+  const segments = summaries.map(({ after, last, leastId, greatestId, terms, hasAllow }) => ({
+    day,
+    chain,
+    after_seq: after,
+    last_seq: last,
+    least_id: leastId,
+    greatest_id: greatestId,
+    terms: `\\x${filterOf(terms).toString("hex")}`,
+    unfinished: hasAllow ? null : false,
+  }));
+  await tx.query(
+    `WITH late AS (INSERT INTO octroi.late_rows SELECT unnest($2::uuid[]), $3 ON CONFLICT DO NOTHING)
+     INSERT INTO octroi.segments SELECT * FROM json_populate_recordset(NULL::octroi.segments, $1::text::json)
+     ON CONFLICT DO NOTHING`,
+    [JSON.stringify(segments), summaries.flatMap(({ late }) => late), day],
   );
-  if (late.length > 0)
-    await tx.query("INSERT INTO octroi.late_rows SELECT unnest($1::uuid[]), $2 ON CONFLICT DO NOTHING", [
-      late,
-      day,
-    ]);
+  await addTotals(
+    tx,
+    summaries.map(({ totals }) => totals),
+    now,
+  );
 }

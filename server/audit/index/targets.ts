@@ -2,6 +2,7 @@
 import { posix } from "node:path";
 import { isJsonObject, type Json } from "../../json/value.js";
 import { parsePayload } from "../compact.js";
+import type { Row } from "../row.js";
 
 /** The index holds only the start of a deep or long name. A search checks the rest against the payload. */
 const TERM_LEVELS = 16;
@@ -18,8 +19,7 @@ export function targetName(text: string): string {
 }
 
 /** The targets that the policy saw. A call that was stopped earlier, or has no manifest, is judged by its looks. */
-export function targetNames(payload: string): string[] {
-  const { request, input } = parsePayload(payload);
+export function targetNames({ request, input }: NonNullable<Row["call"]>): string[] {
   const targets = isJsonObject(input) && request && Array.isArray(input.targets) ? input.targets : [];
   const names =
     targets.length > 0
@@ -55,7 +55,7 @@ function guessedNames(value: unknown, names: string[]): string[] {
 
 export function isOnTarget(payload: string, wanted: string): boolean {
   const folder = wanted === "/" ? wanted : `${wanted}/`;
-  return targetNames(payload).some(
+  return targetNames(parsePayload(payload)).some(
     (name) => name === wanted || (wanted[0] === "/" && name.startsWith(folder)),
   );
 }

@@ -3,29 +3,44 @@ import { hash } from "node:crypto";
 import type { Queryable } from "../../store/database.js";
 import { DAY_MS } from "../../time/duration.js";
 import { timeOfId } from "../id.js";
-import type { StoredRow } from "../stored.js";
+import type { Row } from "../row.js";
 
 export const MINUTE_MS = 60_000;
 export const HALF_HOUR_MS = 30 * MINUTE_MS;
 /** Longer than the overview's longest window. */
 export const TOTALS_KEPT_MS = 32 * DAY_MS;
 
-type Counted = Pick<StoredRow, "id" | "tenant" | "server" | "kind" | "allow" | "tool" | "reason">;
+interface Total {
+  start: number;
+  columns: object;
+  count: number;
+}
 
-export async function addTotals(tx: Queryable, decisions: Counted[], now: number): Promise<void> {
-  const groups = new Map<string, { count: number; minute: number; row: Counted }>();
-  for (const row of decisions) {
-    const minute = Math.floor(timeOfId(row.id) / MINUTE_MS) * MINUTE_MS;
-    if (minute < now - TOTALS_KEPT_MS) continue;
-    const name = minute + JSON.stringify(columnsOf(row));
-    if (!groups.has(name)) groups.set(name, { count: 0, minute, row });
-    groups.get(name)!.count++;
+export type Totals = Map<string, Total>;
+
+export function count(totals: Totals, row: Pick<Row, "id" | "facets" | "allow" | "reason">): void {
+  const { facets, allow = null, reason = null } = row;
+  const { tenant = null, server = null, kind = null, tool = null } = facets;
+  const start = Math.floor(timeOfId(row.id) / MINUTE_MS) * MINUTE_MS;
+  const name = [start, tenant, server, kind, allow, allow || tool, allow || reason].join("\n");
+  const total = totals.get(name);
+  if (total) return void total.count++;
+  const columns = allow ? { tenant, server, kind, allow } : { tenant, server, kind, allow, tool, reason };
+  totals.set(name, { start, columns, count: 1 });
+}
+
+export async function addTotals(tx: Queryable, parts: Totals[], now: number): Promise<void> {
+  const sums: Totals = new Map();
+  for (const [name, total] of parts.flatMap((part) => [...part])) {
+    if (sums.has(name)) sums.get(name)!.count += total.count;
+    else if (total.start >= now - TOTALS_KEPT_MS) sums.set(name, { ...total });
   }
-  if (groups.size === 0) return;
-  const lines = [...groups.values()].map(({ count, minute, row }) => {
-    const columns = columnsOf(row);
-    return { start: minute, key: hash("sha256", JSON.stringify(columns), "base64url"), ...columns, count };
-  });
+  if (sums.size === 0) return;
+  const lines = [...sums.values()].map(({ columns, ...total }) => ({
+    key: hash("sha256", JSON.stringify(columns), "base64url"),
+    ...columns,
+    ...total,
+  }));
   await tx.query(
     `INSERT INTO octroi.totals
      SELECT span, start / span * span, key, tenant, server, kind, allow, tool, reason, sum(count)
@@ -34,8 +49,4 @@ export async function addTotals(tx: Queryable, decisions: Counted[], now: number
      ON CONFLICT (width, start, key) DO UPDATE SET count = totals.count + excluded.count`,
     [JSON.stringify(lines), [MINUTE_MS, HALF_HOUR_MS]],
   );
-}
-
-function columnsOf({ tenant, server, kind, allow, tool, reason }: Counted): Partial<Counted> {
-  return allow ? { tenant, server, kind, allow } : { tenant, server, kind, allow, tool, reason };
 }

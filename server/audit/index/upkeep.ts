@@ -4,23 +4,23 @@ import { DAY_MS } from "../../time/duration.js";
 import { dayOf, partitionDays } from "../days.js";
 import { firstIdAt } from "../id.js";
 import { pageReader } from "../stored.js";
-import { ALL_TIME, windowsOfDays } from "../windows.js";
-import { type Part, PART_COLUMNS, rowsOfPart, sizeOf, tailsOf } from "./parts.js";
-import { indexTail, refilter, SEGMENT_ROWS, withIndex } from "./segments.js";
+import { ALL_TIME, dayOfId, windowsOfDays } from "../windows.js";
+import type { OwnSummaries } from "./own.js";
+import { type Part, PART_COLUMNS, rowsOfPart, tailsOf } from "./parts.js";
+import { indexSummaries, indexTail, refilter, withIndex } from "./segments.js";
 import { HALF_HOUR_MS, MINUTE_MS, TOTALS_KEPT_MS } from "./totals.js";
 
 /** How long after its end a day is still watched for a replica whose clock is behind. */
 const OPEN_MS = 2 * DAY_MS;
 const REVIEWED_AT_ONCE = 8;
 
-/** Indexes those of today's tails that fill a segment. */
-export async function indexToday(db: Database, now: number): Promise<void> {
-  const tails = await tailsOf(pageReader(db), dayOf(now));
-  await indexTails(
-    db,
-    tails.filter((tail) => sizeOf(tail) >= SEGMENT_ROWS),
-    now,
-  );
+/** Indexes the segments that this replica has filled since the last call. */
+export async function indexOwn(db: Database, own: OwnSummaries, now: number): Promise<void> {
+  for (const [chain, summaries] of own.take(now)) {
+    const tail = { day: dayOfId(chain), chain, last: summaries.at(-1)!.last };
+    if (!(await withIndex(db, (tx) => indexSummaries(tx, tail, summaries, now))))
+      await indexTails(db, [tail], now);
+  }
 }
 
 /** Indexes every open day, newest first, and brings older segments up to date. */
@@ -60,7 +60,7 @@ export async function forgetTargets(db: Database, day: number, before = Infinity
   await withIndex(db, (tx) => tx.query(sql, [day, firstIdAt(before)]));
 }
 
-async function indexTails(db: Database, tails: Part[], now: number): Promise<void> {
+async function indexTails(db: Database, tails: Omit<Part, "after">[], now: number): Promise<void> {
   for (const tail of tails) while (await withIndex(db, (tx) => indexTail(tx, tail, now)));
 }
 

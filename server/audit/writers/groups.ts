@@ -95,7 +95,7 @@ function ownChain(options: WriterOptions): Extend {
       const chained = chainRows(options.key, tail, rows);
       if (!(await send(chained))) return false;
       tail = chained.heads.at(-1);
-      options.onCommit(chained.heads, rows, (performance.now() - started) / 1000);
+      options.onCommit(chained, (performance.now() - started) / 1000);
       return true;
     } catch (error) {
       // The commit may still have succeeded, so the chain's end is unknown. Start a new chain.

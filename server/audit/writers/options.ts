@@ -1,7 +1,6 @@
 import type { Queryable, Store } from "../../store/database.js";
-import type { Head } from "../chain.js";
+import type { Chained } from "../chain.js";
 import type { AuditKey } from "../key.js";
-import type { Row } from "../row.js";
 
 export interface WriterOptions {
   store: Store;
@@ -10,6 +9,6 @@ export interface WriterOptions {
   timeoutMs: number;
   /** Changes the state of calls that hold a claim, in the transaction that records their outcomes. */
   withOutcomes(tx: Queryable, decisions: string[]): Promise<void>;
-  onCommit(heads: Head[], rows: readonly Row[], seconds: number): void;
+  onCommit(committed: Chained, seconds: number): void;
   onFailure(error: unknown): void;
 }

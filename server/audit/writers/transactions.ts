@@ -2,7 +2,7 @@
 import { OctroiError } from "../../errors.js";
 import { lockNamed, type Queryable } from "../../store/database.js";
 import { keyedSemaphore } from "../../concurrency/semaphore.js";
-import { appendChained, chainRows, type Head } from "../chain.js";
+import { appendChained, type Chained, chainRows, type Head } from "../chain.js";
 import type { Row } from "../row.js";
 import type { WriterOptions } from "./options.js";
 
@@ -29,7 +29,7 @@ export function transactions(options: WriterOptions): Transact {
 
   async function run<T>(lockName: string, work: (tx: RecordedTransaction) => Promise<T>): Promise<T> {
     const rows: Row[] = [];
-    let heads: Head[] = [];
+    let chained: Chained | undefined;
     let started = 0;
     try {
       const result = await options.store.state.transaction(async (tx) => {
@@ -39,14 +39,13 @@ export function transactions(options: WriterOptions): Transact {
         });
         started = performance.now();
         if (rows.length === 0) return value;
-        const chained = chainRows(options.key, takeChain(idleChains, rows[0]!), rows);
+        chained = chainRows(options.key, takeChain(idleChains, rows[0]!), rows);
         await appendChained(tx, chained);
-        heads = chained.heads;
         return value;
       }, lockNamed(lockName));
-      if (rows.length > 0) {
-        idleChains.push(heads.at(-1)!);
-        options.onCommit(heads, rows, (performance.now() - started) / 1000);
+      if (chained) {
+        idleChains.push(chained.heads.at(-1)!);
+        options.onCommit(chained, (performance.now() - started) / 1000);
       }
       return result;
     } catch (error) {

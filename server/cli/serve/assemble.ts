@@ -9,6 +9,7 @@ import { followTokens } from "../../access/tokens.js";
 import { errorReporter, type Service, type SignIn } from "../../api/service.js";
 import { createCheckpointer } from "../../audit/evidence/checkpointer.js";
 import { decidedFinder } from "../../audit/history.js";
+import { ownSummaries } from "../../audit/index/own.js";
 import type { AuditKey } from "../../audit/key.js";
 import { recentDecisions } from "../../audit/recent.js";
 import { createRecorder } from "../../audit/recorder.js";
@@ -97,15 +98,18 @@ export async function assemble(materials: Materials): Promise<Service> {
       replica.isConnected() ? countPending(store.record, clock()).catch(() => NaN) : Promise.resolve(NaN),
   });
   const recent = recentDecisions();
+  const summaries = ownSummaries();
   const recorder = createRecorder({
     store,
     key,
     clock,
     timeoutMs: settings.limits.database,
     withOutcomes: (tx, decisions) => finishClaims(tx, decisions, clock() + limits.keyMs),
-    onCommit(heads, rows, seconds) {
+    onCommit(committed, seconds) {
+      const { heads, rows } = committed;
       checkpointer.committed(heads, rows.length);
       recent.add(rows);
+      summaries.add(committed);
       metrics.committed(rows.length, seconds);
     },
     onFailure: () => metrics.recordFailed(),
@@ -133,6 +137,7 @@ export async function assemble(materials: Materials): Promise<Service> {
     recorder,
     findDecided: decidedFinder(store.state, recent),
     checkpointer,
+    summaries,
     screener,
     shadowing,
     report,

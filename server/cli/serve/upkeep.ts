@@ -1,6 +1,6 @@
 import type { Logger } from "pino";
 import type { Service } from "../../api/service.js";
-import { indexAll, indexToday } from "../../audit/index/upkeep.js";
+import { indexAll, indexOwn } from "../../audit/index/upkeep.js";
 import { openDaysAhead } from "../../audit/partitions.js";
 import { applyRetention } from "../../audit/retention/schedule.js";
 import { olderReplicas } from "../../control/replica.js";
@@ -19,7 +19,7 @@ export function startUpkeep(
   intervals: Timing["intervals"],
   log: Logger,
 ): () => void {
-  const { store, clock, earliestTime, shadowing, checkpointer } = service;
+  const { store, clock, earliestTime, shadowing, checkpointer, summaries } = service;
   const timers: NodeJS.Timeout[] = [];
 
   function every(ms: number, what: string, job: () => Promise<void>): void {
@@ -35,7 +35,7 @@ export function startUpkeep(
   every(intervals.partitions, "finish the schema's upgrade", async () =>
     applyDeferredChanges(store, (await olderReplicas(store.reports)).length > 0, limits.database / 2),
   );
-  every(intervals.index, "index today's rows", () => indexToday(store.reports, clock()));
+  every(intervals.index, "index this replica's rows", () => indexOwn(store.reports, summaries, clock()));
   every(intervals.backfill, "index the record", () => indexAll(store.reports, earliestTime()));
   every(intervals.checkpoint, "sign a checkpoint", () => checkpointer.flush());
   every(intervals.sweep, "sweep expired state", () => sweepState(store.reports, earliestTime()));
