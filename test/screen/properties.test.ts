@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { skipSpace, valueEnd } from "../../server/json/text.js";
+import { eachMatchInWords } from "../../server/screen/secrets/span.js";
 import { screen, screenJson, TOKENS } from "./support.js";
 
 const check = (...property) => fc.assert(fc.property(...property), { seed: 7, numRuns: 400 });
@@ -56,5 +57,15 @@ test("the reader accepts exactly what JSON.parse does", () => {
     const end = valueEnd(text, skipSpace(text, 0));
     const parse = expect(() => JSON.parse(text));
     (end >= 0 && skipSpace(text, end) === text.length ? parse.not : parse).toThrow();
+  });
+});
+
+test("stepping from one long word to the next finds what a search of the whole text does", () => {
+  const pattern = /(?<![ab])a[ab-]{3}b*/g;
+  const texts = fc.string({ unit: fc.constantFrom(..."aaaabb-. \n"), maxLength: 60, size: "max" });
+  check(texts, (text) => {
+    const found = [];
+    eachMatchInWords(pattern, 4, text, (match) => void found.push([match.index, match[0]]));
+    expect(found).toEqual(Array.from(text.matchAll(pattern), (match) => [match.index, match[0]]));
   });
 });

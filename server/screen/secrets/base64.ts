@@ -1,6 +1,6 @@
 // Secrets that are written in base64, as in a kubeconfig or a Kubernetes Secret.
 import { matchEnd } from "../../json/text.js";
-import { eachMatch, endOf, type Finder } from "./span.js";
+import { eachMatchInWords, endOf, type Finder } from "./span.js";
 
 const RUN = /(?<![A-Za-z\d+/])[A-Za-z\d+/]{24}[A-Za-z\d+/]*={0,2}/g;
 const NEXT_LINE = /\r?\n[ \t]{0,40}[A-Za-z\d+/]+={0,2}(?![^\r\n"'])/y;
@@ -15,7 +15,7 @@ const DOCKER_LOGIN = /^\{\s*"auths"[^]*"(?:auth|password)"/;
 /** Masks a whole run of base64 if it is a private key, or is text in which one of `finders` finds something. */
 export function base64Finder(finders: readonly Finder[]): Finder {
   return (text, report) =>
-    eachMatch(RUN, text, (match) => {
+    eachMatchInWords(RUN, 24, text, (match) => {
       const head = Buffer.from(match[0].slice(0, 24), "base64");
       const isKey = KEY_HEADER.test(head.toString("hex"));
       const isText = /^[\t\n\r -~]*$/.test(head.toString("latin1"));

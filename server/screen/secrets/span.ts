@@ -1,3 +1,5 @@
+const SPACE = 0x20;
+
 export type Range = [start: number, end: number];
 
 /** A part of a text to mask. */
@@ -22,6 +24,34 @@ export function eachMatch(
   for (let match; (match = pattern.exec(text));) {
     const next = pattern.lastIndex;
     pattern.lastIndex = Math.max(next, visit(match) ?? 0);
+  }
+}
+
+/**
+ * Like `eachMatch`, for a pattern that can match only within a word of at least `length` characters. Stepping from one
+ * such word to the next is several times faster than trying the pattern at every character.
+ */
+export function eachMatchInWords(
+  pattern: RegExp,
+  length: number,
+  text: string,
+  visit: (match: RegExpExecArray) => number | void,
+): void {
+  let read = 0;
+  for (let start = 0, at = length - 1; at < text.length;) {
+    if (text.charCodeAt(at) <= SPACE) start = at + 1;
+    else if (at-- > start) continue;
+    else {
+      let end = start + length;
+      while (text.charCodeAt(end) > SPACE) end++;
+      const offset = start;
+      eachMatch(pattern, text.slice(start, end), (match) => {
+        match.index += offset;
+        return (read = visit(match) ?? 0) - offset;
+      });
+      start = Math.max(end + 1, read);
+    }
+    at = start + length - 1;
   }
 }
 

@@ -1,6 +1,6 @@
 // Secrets that are known by their shape. V8 keeps a stack entry for each turn of a counted loop, so a long
 // run is written `x{20}x*`, never `x{20,}`.
-import { eachMatch, endOf, type Finder } from "./span.js";
+import { eachMatch, eachMatchInWords, endOf, type Finder } from "./span.js";
 import { isPlaceholder } from "./values.js";
 
 const PROVIDERS: Record<string, RegExp> = {
@@ -34,6 +34,9 @@ const PROVIDERS: Record<string, RegExp> = {
   age_key: /AGE-SECRET-KEY-1[A-Z\d]{58}/,
 };
 
+/** No pattern above matches fewer characters, or a space. */
+const SHORTEST_TOKEN = 16;
+
 const KINDS = Object.keys(PROVIDERS);
 const PROVIDER_TOKEN = new RegExp(
   `(?<![A-Za-z\\d])(?:${Object.values(PROVIDERS)
@@ -43,7 +46,7 @@ const PROVIDER_TOKEN = new RegExp(
 );
 
 export const findProviderTokens: Finder = (text, report) =>
-  eachMatch(PROVIDER_TOKEN, text, (match) => {
+  eachMatchInWords(PROVIDER_TOKEN, SHORTEST_TOKEN, text, (match) => {
     const kind = KINDS[match.indexOf(match[0], 1) - 1]!;
     report({ start: match.index, end: endOf(match), kind });
   });
