@@ -1,8 +1,7 @@
 // A decision's payload holds the request and the policy's input, which mostly repeats it. The table gets a compact
 // form with only what the input adds. Digests and exports are of the full form, so the way back is kept for good.
-import { isDeepStrictEqual } from "node:util";
 import type { Call, Sensitivity } from "../call.js";
-import type { JsonObject } from "../json/value.js";
+import { isJsonObject, type JsonObject } from "../json/value.js";
 import type { DecisionPayload } from "./stored.js";
 
 /** What the policy's input has beside the request and the identity. */
@@ -40,8 +39,8 @@ type Sent = Pick<CompactPayload, "call" | "identity">;
 
 const COMPACT_START = /^\{"salt":"[\w-]+","call":/;
 
-/** What `input` adds to the request, or undefined if that would not give `inputJson` back byte for byte. */
-export function addedBy(input: Input, inputJson: string, sent: Sent): Added | undefined {
+/** What `input` adds to the request, or undefined if that would not give its JSON back byte for byte. */
+export function addedBy(input: Input, sent: Sent): Added | undefined {
   const { subject, action, resource, targets, environment } = input;
   const added: Added = {
     time: environment.time,
@@ -56,7 +55,19 @@ export function addedBy(input: Input, inputJson: string, sent: Sent): Added | un
     labels: environment.labels,
     verified: subject.verified || undefined,
   };
-  return JSON.stringify(inputOf(sent, added)) === inputJson ? added : undefined;
+  return isSameJson(inputOf(sent, added), input) ? added : undefined;
+}
+
+/** Whether both are written as the same text. It is quick, because they share most of their parts. */
+function isSameJson(one: unknown, other: unknown): boolean {
+  if (one === other) return true;
+  if (!isJsonObject(one) || !isJsonObject(other)) return JSON.stringify(one) === JSON.stringify(other);
+  const keys = Object.keys(one).filter((key) => one[key] !== undefined);
+  const otherKeys = Object.keys(other).filter((key) => other[key] !== undefined);
+  return (
+    keys.length === otherKeys.length &&
+    keys.every((key, index) => key === otherKeys[index] && isSameJson(one[key], other[key]))
+  );
 }
 
 function changedArguments(
@@ -64,7 +75,7 @@ function changedArguments(
   normalized: JsonObject | undefined,
 ): JsonObject | undefined {
   if (!sent || !normalized || sent === normalized) return sent ? undefined : normalized;
-  const changed = Object.entries(normalized).filter(([name, value]) => !isDeepStrictEqual(value, sent[name]));
+  const changed = Object.entries(normalized).filter(([name, value]) => !isSameJson(value, sent[name]));
   return changed.length > 0 ? Object.fromEntries(changed) : undefined;
 }
 

@@ -96,9 +96,15 @@ export function callRow(
   };
   const added =
     evaluated && !concealed && !replica.isBesideFirstRelease()
-      ? JSON.stringify(addedBy(evaluated.input, evaluated.json, { call, identity }))
+      ? JSON.stringify(addedBy(evaluated.input, { call, identity }))
       : undefined;
-  const row = decisionRow(context, decision, callDetails(context, result, decision, concealed), payload, added);
+  const row = decisionRow(
+    context,
+    decision,
+    callDetails(context, result, decision, concealed),
+    payload,
+    added,
+  );
   row.call = { request: call, input };
   return row;
 }

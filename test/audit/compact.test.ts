@@ -39,7 +39,7 @@ function payloadsOf({ call, identity, admitted, facts }) {
     admitted,
     facts,
   );
-  const added = addedBy(input, JSON.stringify(input), { call, identity });
+  const added = addedBy(input, { call, identity });
   const payload = (members) =>
     payloadText(
       Object.fromEntries(Object.entries(members).map(([name, it]) => [name, JSON.stringify(it)])),

@@ -1,6 +1,7 @@
 // Reading a request and writing its answer, on node:http alone.
 import { type IncomingMessage, type ServerResponse, STATUS_CODES } from "node:http";
 import { type Caller, callerWithRight, type Right } from "../../access/rights.js";
+import { createBatcher } from "../../concurrency/batcher.js";
 import type { Origin } from "../../decision/pipeline.js";
 import { tooLarge } from "../../decision/requests.js";
 import { type ErrorKind, OctroiError } from "../../errors.js";
@@ -22,6 +23,10 @@ export const HTTP_STATUS: Record<ErrorKind, number> = {
 
 const LARGE_ANSWER = 64 * 1024;
 const UNREAD_MS = 15_000;
+const SMALL_BODY = 2048;
+
+/** Small requests that arrive together take each step together, which keeps its code in the processor's cache. */
+const arrivals = createBatcher(() => Promise.resolve(), { items: 64, startAt: 16 });
 
 export function callersOf(service: Service, request: IncomingMessage): Caller[] | Promise<Caller[]> {
   return authenticate(service, request.headers.authorization, sessionInCookie(service.signIn, request));
@@ -53,6 +58,7 @@ export async function withBody<T>(
       capacity.bytes.take(caller.id, bytes);
       held += bytes;
     });
+    if (body.length <= SMALL_BODY) await arrivals.add(undefined);
     return await work(body);
   } finally {
     capacity.bytes.give(caller.id, held);

@@ -92,7 +92,11 @@ async function isRemovalSince(tx: Queryable, moment: number): Promise<boolean> {
   return removals.length > 0;
 }
 
-function readRows(tx: Queryable, { day, chain, after, last }: Part, limit: number | null): Promise<ReadRow[]> {
+function readRows(
+  tx: Queryable,
+  { day, chain, after, last }: Part,
+  limit: number | null,
+): Promise<ReadRow[]> {
   return tx.query(
     `SELECT id, seq::text, type, decision, ${FACETS.join(", ")}, reason, allow, NULL AS payload FROM octroi.records r
      WHERE ${inDay(day)} AND chain = $1 AND seq > $2::text::bigint AND seq <= $3::text::bigint ORDER BY r.seq LIMIT $4`,

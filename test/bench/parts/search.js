@@ -1,3 +1,4 @@
+import { startService } from "../../support/service.js";
 import { drive, indexed } from "../load.js";
 import { firstPolicyBundle, startOctroi, withServers } from "../octroi.js";
 import { figure, table, targets, timed, typical } from "../report.js";
@@ -54,7 +55,11 @@ export default function measureSearch({ records }) {
     const client = octroi.client();
     while (octroi.answers() < cases.length) await drive(client, 64, 0.2);
     await copyRows(service, cases.length, Math.ceil(records / cases.length));
-    const indexing = await timed(() => indexed(service));
+    // A replica that starts indexes at once the rows that it did not write.
+    const indexing = await timed(async () => {
+      await own(startService({ databaseUrl: service.databaseUrl }));
+      await indexed(service);
+    });
 
     const pages = [];
     for (const query of SEARCHES) pages.push(await typical(() => fillPage(service, query), 3));

@@ -22,7 +22,7 @@ export default function soak({ minutes }) {
     const fifths = [0, 1, 2, 3, 4].map((index) => median(samples.slice(index * fifth, (index + 1) * fifth)));
     console.log(`Median MB in each fifth of ${minutes} minutes: ${fifths.map(figure).join(", ")}\n`);
     targets([
-      ["Most memory under load", Math.max(...samples), "≤", 250, " MB"],
+      ["Most memory under load", Math.max(...samples), "≤", 247, " MB"],
       ["Memory in the last fifth, against the second", fifths[4] / fifths[1], "≤", 1.05],
     ]);
   });
