@@ -3,6 +3,7 @@ import type { Database, Queryable } from "../../store/database.js";
 import { spanOf } from "../days.js";
 import { historiesOf, withoutOutcome } from "../history.js";
 import { firstIdAt, isId } from "../id.js";
+import { SEGMENT_ROWS } from "../index/summary.js";
 import { isOnTarget, termsOfName } from "../index/targets.js";
 import { loadPayloads } from "../payloads.js";
 import { pageReader, type Scope } from "../stored.js";
@@ -31,7 +32,9 @@ export interface Page {
 /** A search stops scanning after this long, and returns a cursor. */
 const SEARCH_MS = 100;
 /** How many decisions one scan loads for the filters that SQL can't apply. */
-const FILTER_BATCH_ROWS = 2000;
+const FILTER_BATCH_ROWS = 12 * SEGMENT_ROWS;
+/** With no column to filter by, every row of a segment is loaded, and a scan reads no more segments than fit. */
+const SEGMENTS_READ = { filtered: 32, unfiltered: 10 };
 
 /** A page's time and size are bounded, so one that is short or empty may still have a `next`. */
 export async function searchDecisions(
@@ -92,6 +95,7 @@ function walkOf(scope: Scope, search: Search, now: number): Walk {
     unfinished,
     order,
     count,
+    segments: columns.length > 0 ? SEGMENTS_READ.filtered : SEGMENTS_READ.unfiltered,
     range: { from: firstIdAt(since), to: firstIdAt(until) },
   };
 }
