@@ -8,7 +8,17 @@ import { prepareProject } from "../../scripts/toolchain/project.js";
 import { main } from "../../scripts/toolchain/run.js";
 
 const DEFAULT_PARTS = ["first-policy", "pack", "whole-call", "search"];
-const PARTS = [...DEFAULT_PARTS, "commands", "record", "tool-call", "sessions", "hook", "engine", "soak"];
+const PARTS = [
+  ...DEFAULT_PARTS,
+  "commands",
+  "record",
+  "tool-call",
+  "sessions",
+  "hook",
+  "engine",
+  "soak",
+  "upgrade",
+];
 
 await main(async () => {
   const { values, positionals } = parseArgs({
