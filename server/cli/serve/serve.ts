@@ -2,6 +2,7 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { createSecureContext } from "node:tls";
+import { setFlagsFromString } from "node:v8";
 import { type Logger, pino } from "pino";
 import { newSecret } from "../../access/tokens.js";
 import { listenGrpc } from "../../api/grpc/server.js";
@@ -24,6 +25,8 @@ const MIN_SECRET_LENGTH = 24;
 
 /** Runs the service until a signal, then drains it. Its caller ends the process, whether it resolves or rejects. */
 export async function serve(flags: ServeFlags, timing: Timing): Promise<void> {
+  // On a large machine V8 lets garbage grow to three times the live heap before it collects.
+  setFlagsFromString("--heap-growing-percent=100");
   let draining = false;
   const signalled = new Promise((resolve) => process.on("SIGTERM", resolve).on("SIGINT", resolve));
   const settings = await readServeSettings(flags, process.env);
