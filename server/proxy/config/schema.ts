@@ -70,7 +70,9 @@ const server = z
     command: command.optional(),
     env: z.record(variableName, text).optional(),
     credential: credential.optional(),
-    resolve_links: z.union([z.boolean(), z.array(z.string())]).optional(),
+    resolve_links: z
+      .union([z.boolean(), z.array(z.string())], "expected true, false or a list of arguments")
+      .optional(),
     allow_roots: z.boolean().optional(),
     ...shared,
   })

@@ -18,7 +18,7 @@ export default function soak({ minutes }) {
       samples.push(residentMegabytes(octroi.service.pid));
     }
     await octroi.checkRows();
-    const fifth = Math.ceil(samples.length / 5);
+    const fifth = Math.floor(samples.length / 5);
     const fifths = [0, 1, 2, 3, 4].map((index) => median(samples.slice(index * fifth, (index + 1) * fifth)));
     console.log(`Median MB in each fifth of ${minutes} minutes: ${fifths.map(figure).join(", ")}\n`);
     targets([
