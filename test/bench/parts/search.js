@@ -60,9 +60,12 @@ export default function measureSearch({ records }) {
       await own(startService({ databaseUrl: service.databaseUrl }));
       await indexed(service);
     });
+    // Otherwise autovacuum and a checkpoint would still be at work on the bulk load.
+    await service.sql("VACUUM ANALYZE");
+    await service.sql("CHECKPOINT");
 
     const pages = [];
-    for (const query of SEARCHES) pages.push(await typical(() => fillPage(service, query), 3));
+    for (const query of SEARCHES) pages.push(await typical(() => fillPage(service, query), 5));
     table(
       [`On ${figure(records)} records`, "ms"],
       [
