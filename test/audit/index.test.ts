@@ -107,7 +107,8 @@ describe.each(["before indexing", "after indexing"])("%s", (stage) => {
 
   test("a bound reader finds only its own calls on a target", async () => {
     const token = await service.token("auditor", { tenant: "globex" });
-    expect(await namesFound({ target: "/" }, token)).toEqual(["renamed"]);
+    for (const target of ["/", "/srv/scratch"])
+      expect(await namesFound({ target }, token)).toEqual(["renamed"]);
   });
 
   test.each([

@@ -17,8 +17,6 @@ export interface Lookup {
   terms: string[];
   unfinished?: boolean;
   order: Order;
-  /** How many segments one step reads. */
-  segments: number;
 }
 
 export interface Plan {
@@ -31,6 +29,7 @@ export interface Plan {
 
 const OPEN_DAYS_READ = 8;
 const SEGMENTS_TESTED = 20_000;
+const SEGMENTS_READ = 32;
 
 /** Plans for the start of `whole`. Tails are found first, so rows that are indexed meanwhile are not missed. */
 export async function planStep(db: Queryable, lookup: Lookup, whole: Range): Promise<Plan> {
@@ -63,7 +62,7 @@ async function nearestTails(db: Queryable, order: Order, range: Range): Promise<
 
 /** Segments of different chains overlap in time. It takes all that span the start, and the nearest beyond. */
 async function nearestSegments(db: Queryable, lookup: Lookup, range: Range): Promise<Omit<Plan, "tails">> {
-  const { terms, unfinished, order, segments } = lookup;
+  const { terms, unfinished, order } = lookup;
   const { from, to } = range;
   const matches = `(terms IS NULL OR ${mayHold("terms", terms)})${unfinished ? " AND unfinished IS NOT FALSE" : ""}`;
   const [near, beyond, edge, farthestSpanning] =
@@ -82,11 +81,11 @@ async function nearestSegments(db: Queryable, lookup: Lookup, range: Range): Pro
        SELECT ${PART_COLUMNS}, ${near}, place FROM (
          SELECT *, row_number() OVER (ORDER BY ${near} ${order} ROWS UNBOUNDED PRECEDING) AS place ${inRange} AND ${beyond}
          ORDER BY ${near} ${order} LIMIT ${SEGMENTS_TESTED}
-       ) tested WHERE place = ${SEGMENTS_TESTED} OR ${matches} LIMIT ${segments})`,
+       ) tested WHERE place = ${SEGMENTS_TESTED} OR ${matches} LIMIT ${SEGMENTS_READ})`,
     [from, to, firstIdAt(edge)],
   );
   const further = found.filter(({ place }) => place !== null).sort((a, b) => a.place! - b.place!);
   const last = further.at(-1);
-  if (further.length < segments && last?.place !== SEGMENTS_TESTED) return { range, segments: found };
+  if (further.length < SEGMENTS_READ && last?.place !== SEGMENTS_TESTED) return { range, segments: found };
   return { range: endAt(range, order, timeOfId(last!.near) + (order === "asc" ? 0 : 1)), segments: found };
 }

@@ -3,7 +3,6 @@ import type { Database, Queryable } from "../../store/database.js";
 import { spanOf } from "../days.js";
 import { historiesOf, withoutOutcome } from "../history.js";
 import { firstIdAt, isId } from "../id.js";
-import { SEGMENT_ROWS } from "../index/summary.js";
 import { isOnTarget, termsOfName } from "../index/targets.js";
 import { loadPayloads } from "../payloads.js";
 import { pageReader, type Scope } from "../stored.js";
@@ -12,7 +11,7 @@ import { hasArgument } from "./argument.js";
 import { briefViews } from "./brief.js";
 import { columnConditions, filtersSchema, hintFor, pagingShape } from "./filters.js";
 import { scanPage, type ScanPage, type Walk } from "./scan.js";
-import { mentioning } from "./target.js";
+import { mentionOf } from "./target.js";
 
 export const searchSchema = filtersSchema.extend({
   ...pagingShape,
@@ -32,9 +31,7 @@ export interface Page {
 /** A search stops scanning after this long, and returns a cursor. */
 const SEARCH_MS = 100;
 /** How many decisions one scan loads for the filters that SQL can't apply. */
-const FILTER_BATCH_ROWS = 12 * SEGMENT_ROWS;
-/** With no column to filter by, every row of a segment is loaded, and a scan reads no more segments than fit. */
-const SEGMENTS_READ = { filtered: 32, unfiltered: 10 };
+const FILTER_BATCH_ROWS = 2000;
 
 /** A page's time and size are bounded, so one that is short or empty may still have a `next`. */
 export async function searchDecisions(
@@ -69,10 +66,9 @@ async function findIds(db: Database, scope: Scope, search: Search, now: number):
   const ids: string[] = [];
   let next = search.cursor;
   do {
-    let page = await scanPage(reader, whole, walk, next);
+    // The walk's columns hold the reader's scope, and row security on each payload would be slow.
+    let page = await scanPage(walk.mention ? whole : reader, whole, walk, next);
     if (unfinished) page.ids = await withoutOutcome(reader, page.ids);
-    // These ids are within the reader's scope, and checking each payload's again would be slow.
-    if (target) page.ids = await mentioning(whole, page.ids, target);
     if (argument ?? target) page = await withPayload(whole, page, fits);
     ids.push(...page.ids);
     next = page.next;
@@ -91,11 +87,11 @@ function walkOf(scope: Scope, search: Search, now: number): Walk {
   const count = Math.max(limit + 1, argument || target || unfinished ? FILTER_BATCH_ROWS : 0);
   return {
     columns,
+    mention: target ? mentionOf(target) : undefined,
     terms,
     unfinished,
     order,
     count,
-    segments: columns.length > 0 ? SEGMENTS_READ.filtered : SEGMENTS_READ.unfiltered,
     range: { from: firstIdAt(since), to: firstIdAt(until) },
   };
 }

@@ -1,8 +1,7 @@
 // The filter on what a call acts on.
 import { z } from "zod";
-import type { Queryable } from "../../store/database.js";
 import { targetName } from "../index/targets.js";
-import { dayOfId, readWindows, windowsOfDays } from "../windows.js";
+import type { Mention } from "./scan.js";
 
 export const targetSchema = z
   .string()
@@ -11,17 +10,8 @@ export const targetSchema = z
   .refine((text) => !/^(?:~|\.\.?)(?:\/|$)/.test(text), "expected an absolute path")
   .transform(targetName);
 
-/** Those of the decisions whose payloads hold the target's last word, which spares loading the others. */
-export async function mentioning(db: Queryable, ids: string[], target: string): Promise<string[]> {
+/** What every payload on the target holds, if that is text which JSON never escapes. It spares loading the others. */
+export function mentionOf(target: string): Mention | undefined {
   const word = target.split("/").at(-1)!;
-  if (!/^[\w.@-]+$/.test(word)) return ids;
-  const rows = await readWindows(windowsOfDays(ids.map(dayOfId)), (window) =>
-    db.query<{ id: string }>(
-      `SELECT wanted AS id FROM unnest($1::uuid[]) wanted WHERE strpos(lower(
-         (SELECT content FROM octroi.payloads WHERE id = wanted AND ${window}) COLLATE "C"), $2) > 0`,
-      [ids, word.toLowerCase()],
-    ),
-  );
-  const found = new Set(rows.map(({ id }) => id));
-  return ids.filter((id) => found.has(id));
+  return /^[\w.@-]+$/.test(word) ? { word, anyCase: !target.startsWith("/") } : undefined;
 }
