@@ -80,19 +80,24 @@ function signal(pids, name) {
 }
 
 /** Gives each table a trigger, idle until `setDiskFull`, that fails a write with a full disk's error. */
-export function fitDiskFullTriggers({ url }) {
-  return sql(
+export async function fitDiskFullTriggers({ url }) {
+  await sql(
     url,
     `CREATE TABLE disk AS SELECT false AS is_full;
      CREATE FUNCTION need_space() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
        IF (SELECT is_full FROM public.disk) THEN RAISE disk_full USING MESSAGE = 'No space left on device'; END IF;
        RETURN NULL;
-     END $$;
-     DO $$ DECLARE name regclass; BEGIN
+     END $$`,
+  );
+  // One table a transaction: holding several tables' locks could deadlock with the running replica.
+  await sql(
+    url,
+    `DO $$ DECLARE name regclass; BEGIN
        FOR name IN SELECT oid FROM pg_class
          WHERE relnamespace = 'octroi'::regnamespace AND relkind IN ('r', 'p') AND NOT relispartition
        LOOP
          EXECUTE format('CREATE TRIGGER need_space AFTER INSERT OR UPDATE ON %s EXECUTE FUNCTION need_space()', name);
+         COMMIT;
        END LOOP;
      END $$`,
   );
