@@ -5,7 +5,7 @@ import { defineConfig } from "oxlint";
 const LAYERS = [
   ["cli"],
   ["api"],
-  ["console", "proxy", "hook"],
+  ["console", "authoring", "proxy", "hook"],
   ["simulation", "admin"],
   ["decision"],
   ["access", "metrics"],

@@ -52,7 +52,7 @@ const GENERATORS = [
   {
     paths: ["bundles/compiled/pack.tar.gz", "bundles/compiled/pack-modules.json"],
     async write(_, archiveFile, modulesFile) {
-      const { compilePack } = await import("../dist/server/bundle/shipped.js");
+      const { compilePack } = await import("../dist/server/authoring/build/pack.js");
       const { archive, moduleDigests } = await compilePack();
       writeFileSync(archiveFile, archive);
       await writeJson(modulesFile, moduleDigests);

@@ -2,8 +2,7 @@
 import { createHash, type KeyObject } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { shippedPath } from "../paths.js";
-import { modulesOf, readArchive, writeArchive } from "./archive.js";
-import { compileBundle, withSources } from "./compile.js";
+import { readArchive } from "./archive.js";
 import { signBundle } from "./sign.js";
 
 const MOST_BYTES = 16 << 20;
@@ -27,16 +26,7 @@ export function isShippedModule(source: string): boolean {
   return shippedDigests.has(codeDigest(source));
 }
 
-/** What is committed under bundles/compiled, made afresh from the pack's source. */
-export async function compilePack(): Promise<{ archive: Buffer; moduleDigests: string[] }> {
-  const folder = shippedPath("bundles/pack");
-  const compiled = await compileBundle(folder);
-  const files = await withSources(compiled, folder);
-  const modules = [...modulesOf(compiled).values(), ...modulesOf(files).values()];
-  return { archive: await writeArchive(files), moduleDigests: [...new Set(modules.map(codeDigest))].sort() };
-}
-
-function codeDigest(source: string): string {
+export function codeDigest(source: string): string {
   const lines = source.replace(STRING_OR_COMMENT, "$1").split("\n");
   const code = lines.map((line) => line.trim()).filter(Boolean);
   return createHash("sha256").update(code.join("\n")).digest("hex");

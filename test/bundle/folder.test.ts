@@ -1,10 +1,10 @@
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { buildBundle } from "../../server/bundle/build.js";
-import { readPolicyFolder } from "../../server/bundle/folder.js";
-import { checkForMisplacedFiles } from "../../server/bundle/misplaced.js";
-import { settingsOf } from "../../server/bundle/settings.js";
-import { checkSettings } from "../../server/manifest/file.js";
+import { buildBundle } from "../../server/authoring/build/build.js";
+import { readPolicyFolder } from "../../server/authoring/build/folder.js";
+import { checkForMisplacedFiles } from "../../server/authoring/build/misplaced.js";
+import { settingsOf } from "../../server/authoring/build/settings.js";
+import { checkSettings } from "../../server/authoring/yaml/settings-file.js";
 import { testKey } from "../support/bundles.js";
 import { tempFolder } from "../support/files.js";
 import { verify } from "./archives.js";

@@ -1,11 +1,11 @@
 import { cpSync, existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "yaml";
-import { readPolicyFolder } from "../../server/bundle/folder.js";
-import { addProfile } from "../../server/bundle/profiles.js";
-import { settingsOf } from "../../server/bundle/settings.js";
-import { findDrift } from "../../server/manifest/drift.js";
-import { checkSettings } from "../../server/manifest/file.js";
+import { readPolicyFolder } from "../../server/authoring/build/folder.js";
+import { addProfile } from "../../server/authoring/profiles.js";
+import { settingsOf } from "../../server/authoring/build/settings.js";
+import { findDrift } from "../../server/authoring/draft/drift.js";
+import { checkSettings } from "../../server/authoring/yaml/settings-file.js";
 import { listUpstreamTools } from "../../server/proxy/list-tools.js";
 import { repository, tempFolder } from "../support/files.js";
 import { programs } from "../support/programs.js";

@@ -1,8 +1,8 @@
 import { trust } from "../../server/bundle/keys.js";
 import { loadOptions } from "../../server/cli/serve/settings.js";
 import { loadRevision } from "../../server/control/revision.js";
-import { parseCasesFile } from "../../server/simulation/cases/file.js";
-import { runCases } from "../../server/simulation/cases/run.js";
+import { parseCasesFile } from "../../server/authoring/cases/file.js";
+import { runCases } from "../../server/authoring/cases/run.js";
 import { packBundle, testKey } from "../support/bundles.js";
 import { profileFile, profileSettings } from "./workspace.js";
 

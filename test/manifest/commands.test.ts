@@ -7,9 +7,9 @@ import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/
 import { ListToolsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import { parse } from "yaml";
 import { visible } from "../../server/json/visible.js";
-import { draftManifest } from "../../server/manifest/draft.js";
-import { describeDrift, findDrift } from "../../server/manifest/drift.js";
-import { parseSettingsFile, readSettingsFile } from "../../server/manifest/file.js";
+import { draftManifest } from "../../server/authoring/draft/draft.js";
+import { describeDrift, findDrift } from "../../server/authoring/draft/drift.js";
+import { parseSettingsFile, readSettingsFile } from "../../server/authoring/yaml/settings-file.js";
 import { pinOf } from "../../server/manifest/pin.js";
 import { listUpstreamTools } from "../../server/proxy/list-tools.js";
 import { makeKey } from "../support/bundles.js";

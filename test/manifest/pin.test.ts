@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { findDrift } from "../../server/manifest/drift.js";
+import { findDrift } from "../../server/authoring/draft/drift.js";
 import { pinOf } from "../../server/manifest/pin.js";
 import { releaseFolder } from "../support/release.js";
 

@@ -3,8 +3,8 @@ import { readFileSync } from "node:fs";
 import { trust } from "../../server/bundle/keys.js";
 import { loadOptions } from "../../server/cli/serve/settings.js";
 import { loadRevision } from "../../server/control/revision.js";
-import { parseCasesFile } from "../../server/simulation/cases/file.js";
-import { runCases } from "../../server/simulation/cases/run.js";
+import { parseCasesFile } from "../../server/authoring/cases/file.js";
+import { runCases } from "../../server/authoring/cases/run.js";
 import { packBundle, testKey } from "../support/bundles.js";
 
 test.each(["patterns", "tools"])("every case in %s gets the expected answer", async (folder) => {

@@ -1,11 +1,11 @@
 import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { parse, stringify } from "yaml";
-import { readSettingsFile } from "../../server/manifest/file.js";
+import { readSettingsFile } from "../../server/authoring/yaml/settings-file.js";
 import { readSettings } from "../../server/manifest/settings.js";
-import { suggestGrants } from "../../server/simulation/suggest/grants.js";
-import { countUsage } from "../../server/simulation/suggest/usage.js";
-import { suggestionsAsYaml } from "../../server/simulation/suggest/yaml.js";
+import { suggestGrants } from "../../server/authoring/suggest/grants.js";
+import { countUsage } from "../../server/authoring/suggest/usage.js";
+import { suggestionsAsYaml } from "../../server/authoring/suggest/yaml.js";
 import { packBundle } from "../support/bundles.js";
 import { repository, tempFolder, writeFiles } from "../support/files.js";
 import { startService } from "../support/service.js";

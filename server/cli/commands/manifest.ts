@@ -80,7 +80,7 @@ async function init(folder: string): Promise<void> {
 }
 
 async function upgrade(folder: string): Promise<void> {
-  const { upgradePack } = await import("../../bundle/upgrade.js");
+  const { upgradePack } = await import("../../authoring/upgrade.js");
   const { written, kept } = await upgradePack(folder);
   for (const path of kept)
     console.error(`warning: ${path} is your edited copy of a file of the pack, and is no longer used`);
@@ -92,12 +92,12 @@ async function upgrade(folder: string): Promise<void> {
 }
 
 async function draft(command: string[], options: ServerOptions & { observe?: boolean }): Promise<void> {
-  const { draftManifest } = await import("../../manifest/draft.js");
+  const { draftManifest } = await import("../../authoring/draft/draft.js");
   process.stdout.write(draftManifest(options.server, await listTools(command, options), options));
 }
 
 async function diff(operands: string[], options: DiffOptions): Promise<void> {
-  const { describeDrift, findDrift } = await import("../../manifest/drift.js");
+  const { describeDrift, findDrift } = await import("../../authoring/draft/drift.js");
   // Commander joins the operands on both sides of `--`.
   const command = process.argv.includes("--") ? process.argv.slice(process.argv.indexOf("--") + 1) : [];
   const [location = ".", ...stray] = operands.slice(0, operands.length - command.length);
@@ -113,7 +113,7 @@ async function diff(operands: string[], options: DiffOptions): Promise<void> {
 }
 
 async function listedTools(location: string, server: string): Promise<JsonObject> {
-  const { readSettingsAt } = await import("../../bundle/settings.js");
+  const { readSettingsAt } = await import("../../authoring/build/settings.js");
   const tools = valueAt((await readSettingsAt(location)).value, ["servers", server, "tools"]);
   if (isJsonObject(tools)) return tools;
   throw new OctroiError("not_found", "unknown_server", `${location} lists no tools for the server ${server}`);

@@ -55,7 +55,7 @@ function withPaging(command: Command, limit: number): Command {
 async function showDecision(id: string, options: Output & { case?: boolean }): Promise<void> {
   const decision = await callService<DecisionView>("GET", servicePath`/v1/decisions/${id}`);
   if (!options.case) return print(options, decision, () => describeDecision(decision));
-  const { caseOfDecision } = await import("../../../simulation/cases/recorded.js");
+  const { caseOfDecision } = await import("../../../authoring/cases/recorded.js");
   print(options, decision, () => caseOfDecision(decision).trimEnd().split("\n"));
 }
 

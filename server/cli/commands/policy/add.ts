@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { addProfile } from "../../../bundle/profiles.js";
+import { addProfile } from "../../../authoring/profiles.js";
 import { print, printWarnings } from "../../output.js";
 
 export async function addToPolicy(profile: string, folder: string): Promise<void> {

@@ -2,8 +2,8 @@ import { writeFile } from "node:fs/promises";
 import { readSigningKey } from "../../../bundle/keys.js";
 import type { Summary } from "../../../control/revision.js";
 import { OctroiError } from "../../../errors.js";
-import { describeFailure } from "../../../simulation/cases/describe.js";
-import { EXAMPLE_CASES } from "../../../simulation/cases/folder.js";
+import { describeFailure } from "../../../authoring/cases/describe.js";
+import { EXAMPLE_CASES } from "../../../authoring/cases/folder.js";
 import { visible } from "../../../json/visible.js";
 import { checkFolder, refuseWarnings } from "./check.js";
 

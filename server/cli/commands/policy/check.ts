@@ -1,14 +1,14 @@
 // What the commands that take a policy folder do with it: build it, load it and run its cases.
 import { generateKeyPairSync, type KeyObject } from "node:crypto";
-import { buildBundle, type BuildOptions, type BuiltBundle } from "../../../bundle/build.js";
-import { MOST_BYTES } from "../../../bundle/compile.js";
-import { type PolicyFolder, readPolicyFolder } from "../../../bundle/folder.js";
+import { buildBundle, type BuildOptions, type BuiltBundle } from "../../../authoring/build/build.js";
+import { MOST_BYTES } from "../../../authoring/build/compile.js";
+import { type PolicyFolder, readPolicyFolder } from "../../../authoring/build/folder.js";
 import { trust } from "../../../bundle/keys.js";
 import { loadRevision, type Revision, type Summary, summaryOf } from "../../../control/revision.js";
 import { inputSchema } from "../../../decision/input-schema.js";
 import { OctroiError } from "../../../errors.js";
-import { casesIn, type FolderCases } from "../../../simulation/cases/folder.js";
-import { type CaseResult, runCases } from "../../../simulation/cases/run.js";
+import { casesIn, type FolderCases } from "../../../authoring/cases/folder.js";
+import { type CaseResult, runCases } from "../../../authoring/cases/run.js";
 import { printWarnings } from "../../output.js";
 import { loadOptions } from "../../serve/settings.js";
 

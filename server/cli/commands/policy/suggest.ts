@@ -1,9 +1,9 @@
 import { createInterface } from "node:readline";
 import type { StoredRow } from "../../../audit/stored.js";
 import { messageOf, OctroiError } from "../../../errors.js";
-import { suggestGrants } from "../../../simulation/suggest/grants.js";
-import { countUsage } from "../../../simulation/suggest/usage.js";
-import { suggestionsAsYaml } from "../../../simulation/suggest/yaml.js";
+import { suggestGrants } from "../../../authoring/suggest/grants.js";
+import { countUsage } from "../../../authoring/suggest/usage.js";
+import { suggestionsAsYaml } from "../../../authoring/suggest/yaml.js";
 import { print } from "../../output.js";
 import { requestService } from "../../service.js";
 import { loadFolder, throwawayKey } from "./check.js";

@@ -1,6 +1,6 @@
 import { OctroiError } from "../../../errors.js";
-import { describeDoubt, describeFailure } from "../../../simulation/cases/describe.js";
-import { EXAMPLE_CASES } from "../../../simulation/cases/folder.js";
+import { describeDoubt, describeFailure } from "../../../authoring/cases/describe.js";
+import { EXAMPLE_CASES } from "../../../authoring/cases/folder.js";
 import { type Output, print, printWarnings } from "../../output.js";
 import { checkFolder, refuseWarnings, throwawayKey } from "./check.js";
 

@@ -1,0 +1,87 @@
+// Runs `opa` to compile and test a plain folder of Rego and data.
+import { mkdtemp, readFile, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { messageOf } from "../../errors.js";
+import { shippedPath } from "../../paths.js";
+import { modulesOf, readArchive, type BundleFiles } from "../../bundle/archive.js";
+import { runOpa } from "./opa.js";
+import { checkRevision } from "../../bundle/revision.js";
+
+/** The rules that the service reads. Each is an entrypoint of a policy that defines it. */
+const SERVICE_RULES = ["mcp/authz/decision", "mcp/authz/allow", "mcp/authz/visible"];
+/** The largest bundle that can be built, unpacked. */
+export const MOST_BYTES = 2 ** 30;
+
+const SKIP_TESTS = ["--ignore", "*_test.rego"];
+const DOES_NOT_COMPILE = { code: "invalid_policy", message: "the policy does not compile" } as const;
+const LACKS_ENTRYPOINT = {
+  code: "invalid_policy",
+  message:
+    "the policy does not compile. It needs `allow` or `decision` in the package mcp.authz, or an --entrypoint",
+} as const;
+
+export interface CompileOptions {
+  revision?: string;
+  /** Besides the service's rules and those annotated `entrypoint: true`. */
+  entrypoints?: string[];
+}
+
+export async function compileBundle(folder: string, options: CompileOptions = {}): Promise<BundleFiles> {
+  const revision = options.revision === undefined ? [] : ["--revision", checkRevision(options.revision)];
+  const scratch = await mkdtemp(join(tmpdir(), "octroi-build-"));
+  try {
+    const output = join(scratch, "bundle.tar.gz");
+    const args = [
+      ...["build", "--target", "wasm", "--bundle", ".", "--output", output],
+      ...["--capabilities", shippedPath("bundles/capabilities.json"), ...SKIP_TESTS],
+      ...revision,
+    ];
+    await buildWithDefinedRules(folder, args, SERVICE_RULES, options.entrypoints ?? []);
+    return await readArchive(await readFile(output), MOST_BYTES);
+  } finally {
+    await rm(scratch, { recursive: true });
+  }
+}
+
+/**
+ * Replaces the modules that `opa` wrote with the original sources. `opa` removes the entrypoints' rules from them,
+ * and drops comments at random, so the same folder would not always give the same digest.
+ */
+export async function withSources(compiled: BundleFiles, folder: string): Promise<BundleFiles> {
+  const files = new Map(compiled);
+  for (const name of modulesOf(compiled).keys()) {
+    // A hidden file or folder at the top loses its dot in the archive.
+    const bytes = await readFile(join(folder, name)).catch(() => readFile(join(folder, `.${name}`)));
+    const source = new TextDecoder().decode(bytes);
+    files.set(name, Buffer.from(source.replaceAll("\r\n", "\n")));
+  }
+  return files;
+}
+
+/** Runs the folder's Rego tests, if it has any. */
+export async function testBundle(folder: string): Promise<void> {
+  const args = ["test", "--bundle", ".", "--exit-zero-on-skipped"];
+  await runOpa(folder, args, { code: "tests_failed", message: "the policy's tests fail" });
+}
+
+/** Builds with every `optional` entrypoint, and again without those that `opa` reports as undefined. */
+async function buildWithDefinedRules(
+  folder: string,
+  args: string[],
+  optional: string[],
+  required: string[],
+): Promise<void> {
+  const entrypoints = [...new Set([...optional, ...required])].flatMap((rule) => ["--entrypoint", rule]);
+  try {
+    await runOpa(
+      folder,
+      [...args, ...entrypoints],
+      entrypoints.length > 0 ? DOES_NOT_COMPILE : LACKS_ENTRYPOINT,
+    );
+  } catch (error) {
+    const rest = optional.filter((rule) => !messageOf(error).includes(`entrypoint "${rule}" does not refer`));
+    if (rest.length === optional.length) throw error;
+    await buildWithDefinedRules(folder, args, rest, required);
+  }
+}

@@ -1,0 +1,121 @@
+// Conditions that no argument can meet, or that mean something else than they seem to.
+import { parsePointer } from "../../json/pointer.js";
+import type { JsonObject } from "../../json/value.js";
+import { hasPlace } from "../../manifest/arguments/subschemas.js";
+import type { Listing } from "../../manifest/listing.js";
+import type { Place, Problem } from "../../manifest/problem.js";
+import { type Condition, type Context, quoted } from "./context.js";
+import { admitsType, listedValues, valueSchemas } from "./schemas.js";
+
+const TESTED_TYPES = { glob: "string", not_glob: "string", regex: "string", min: "number", max: "number" };
+const MAX_SHOWN = 8;
+
+export function* checkConditions({ grants, denies }: Context): Generator<Problem> {
+  for (const { rule, place, tools } of [...grants, ...denies]) {
+    for (const [pointer, condition] of Object.entries(rule.when ?? {})) {
+      const at = [...place, "when", pointer];
+      const found = tools
+        .filter((tool) => has(tool, pointer))
+        .map(({ schema }) => valueSchemas(schema, parsePointer(pointer)));
+      const schemas = found.length > 0 && found.every((it) => it.length > 0) ? found.flat() : [{}];
+      yield* checkValues(condition, schemas, at);
+      yield* checkPatterns(condition, at);
+    }
+  }
+  for (const { rule, place, tools } of grants) {
+    const needed = Object.entries(rule.when ?? {}).filter(([, { optional }]) => !optional);
+    for (const [pointer] of needed) {
+      const cure =
+        "Give that tool a capability of its own, or add `optional: true` to grant it without this condition";
+      yield* checkPresence(pointer, tools, [...place, "when", pointer], cure);
+    }
+    if (rule.budget?.sum)
+      yield* checkPresence(
+        rule.budget.sum,
+        tools,
+        [...place, "budget", "sum"],
+        "Give that tool a capability of its own",
+      );
+  }
+}
+
+function has({ schema }: Listing, pointer: string): boolean {
+  return hasPlace(schema, parsePointer(pointer));
+}
+
+function* checkPresence(pointer: string, tools: Listing[], place: Place, cure: string): Generator<Problem> {
+  const lacking = tools.find((tool) => !has(tool, pointer));
+  if (!lacking) return;
+  const message = `${quoted(lacking.name)} has no such argument, so this grant never allows that tool`;
+  yield { code: "missing_argument", place, message, cure };
+}
+
+function* checkValues(condition: Condition, schemas: JsonObject[], place: Place): Generator<Problem> {
+  const fold = (value: unknown) =>
+    condition.ignore_case && typeof value === "string" ? value.toLowerCase() : value;
+  const listed = [...new Set(schemas.flatMap((schema) => listedValues(schema) ?? []))];
+  const isListed = (value: unknown) => listed.some((it) => fold(it) === fold(value));
+  const admits = (type: string) => schemas.some((schema) => admitsType(schema, type));
+  const types = ["string", "number", "boolean"].filter(admits).join(" or ") || "list or an object";
+
+  for (const test of ["in", "not_in"] as const) {
+    for (const [index, value] of (condition[test] ?? []).entries()) {
+      const at = [...place, test, index];
+      const isOpen = schemas.some((schema) => !listedValues(schema) && admitsType(schema, typeof value));
+      if (isListed(value)) continue;
+      if (typeof value === "string" && value.includes("*") && value !== "*") {
+        const message = `* is no wildcard here, so ${quoted(value)} matches only itself`;
+        yield {
+          code: "literal_wildcard",
+          place: at,
+          message,
+          cure: `Put it under ${test.replace("in", "glob")}`,
+        };
+      } else if (!admits(typeof value)) {
+        const message = `${quoted(value)} is a ${typeof value}, and the argument is a ${types}`;
+        yield { code: "impossible_value", place: at, message, cure: `Write it as a ${types}` };
+      } else if (!isOpen && !/\{\w/.test(String(value))) {
+        const cure = `Write one of ${listed.slice(0, MAX_SHOWN).map(quoted).join(", ")}${listed.length > MAX_SHOWN ? "…" : ""}`;
+        yield {
+          code: "impossible_value",
+          place: at,
+          message: `the schema never admits ${quoted(value)}`,
+          cure,
+        };
+      } else if (value === "*" && condition[test]!.length === 1) {
+        const message = `* is no wildcard here, so it matches only the text "*"`;
+        yield {
+          code: "literal_wildcard",
+          place: at,
+          message,
+          cure: `Put it under ${test.replace("in", "glob")}`,
+        };
+      }
+    }
+  }
+  for (const [test, type] of Object.entries(TESTED_TYPES)) {
+    if (!(test in condition) || admits(type)) continue;
+    const message = `${test} tests a ${type}, and the argument is a ${types}`;
+    yield { code: "impossible_value", place: [...place, test], message, cure: "Use a test for that type" };
+  }
+}
+
+function* checkPatterns(condition: Condition, place: Place): Generator<Problem> {
+  for (const test of ["glob", "not_glob"] as const) {
+    const odd = [condition[test] ?? []]
+      .flat()
+      .find((glob) => /^\^|\$$|\(.*\|.*\)|[-_/]\.\*/.test(glob) && !/\/\.\*/.test(glob));
+    if (odd === undefined) continue;
+    const message = `${quoted(odd)} looks like a regular expression, but in a glob only * and ? are special`;
+    yield {
+      code: "pattern_syntax",
+      place: [...place, test],
+      message,
+      cure: "Rewrite it as a glob, or use regex",
+    };
+  }
+  if (condition.regex !== undefined && /^[\w/-]*[-_/]\*$/.test(condition.regex)) {
+    const message = `${quoted(condition.regex)} looks like a glob, but in a regex * only repeats the character before it`;
+    yield { code: "pattern_syntax", place: [...place, "regex"], message, cure: "Write .* or use glob" };
+  }
+}

@@ -1,0 +1,107 @@
+// One grant is enough to allow a call, so a wider grant without a restriction undoes a narrower grant that has it.
+import { isDeepStrictEqual } from "node:util";
+import { exceeds } from "../../call.js";
+import { groupBy, type Listing } from "../../manifest/listing.js";
+import type { Problem } from "../../manifest/problem.js";
+import { includesCondition, includesEntry } from "./containment.js";
+import {
+  type Context,
+  entriesOf,
+  type Grant,
+  hasTarget,
+  LIMITED_TYPES,
+  type Placed,
+  quoted,
+} from "./context.js";
+
+/** For each restriction of a grant, whether `other` lets the same calls through without it. */
+const UNDONE_BY = {
+  approval: ({ rule }: Placed<Grant>, other: Placed<Grant>) =>
+    !other.rule.approval && closesNoSooner(other.rule, rule),
+  // The first grant that covers a call is the one charged, and those that need no approval come first.
+  budget: ({ rule, place }: Placed<Grant>, other: Placed<Grant>) =>
+    Number(other.place[1]) < Number(place[1]) &&
+    Boolean(other.rule.approval) === Boolean(rule.approval) &&
+    closesNoSooner(other.rule, rule),
+  unless_labels: ({ rule }: Placed<Grant>, other: Placed<Grant>) =>
+    (!other.rule.approval || Boolean(rule.approval)) &&
+    !other.rule.unless_labels?.every((label) => rule.unless_labels!.includes(label)),
+};
+
+export function* checkOverlaps({ grants, toolsFor }: Context): Generator<Problem> {
+  const pairsOf = ({ roles, capabilities }: Grant) =>
+    roles.flatMap((role) => capabilities.map((it) => quoted([role, it])));
+  const byPair = groupBy(grants, ({ rule }) => pairsOf(rule));
+  for (const grant of grants) {
+    for (const restriction of ["approval", "budget", "unless_labels"] as const) {
+      if (!grant.rule[restriction]) continue;
+      for (const pair of pairsOf(grant.rule)) {
+        const [role, capability] = JSON.parse(pair) as [string, string];
+        const tools = toolsFor.get(capability) ?? [];
+        const wider = byPair
+          .get(pair)!
+          .find(
+            (other) =>
+              other !== grant &&
+              UNDONE_BY[restriction](grant, other) &&
+              includes(other.rule, grant.rule, tools),
+          );
+        if (!wider) continue;
+        const other = quoted(wider.rule.id);
+        const message = `the grant ${other} gives the role ${quoted(role)} the same calls to ${capability} without this ${restriction}`;
+        const cures = {
+          approval: `Narrow ${other}, or use a deny rule with \`approval\`, which holds a call whichever grant wins`,
+          budget: `Put this grant before ${other}, or narrow that one`,
+          unless_labels: `Give ${other} the same unless_labels or an approval, or narrow it`,
+        };
+        yield {
+          code: "cancelled_restriction",
+          place: [...grant.place, restriction],
+          message,
+          cure: cures[restriction],
+        };
+        break;
+      }
+    }
+  }
+}
+
+/** Whether `outer` is still open to a subject whenever `inner` is. */
+function closesNoSooner(outer: Grant, inner: Grant): boolean {
+  return (
+    !outer.unless_labels ||
+    Boolean(inner.unless_labels?.every((label) => outer.unless_labels!.includes(label)))
+  );
+}
+
+function includes(outer: Grant, inner: Grant, tools: Listing[]): boolean {
+  const keys = Object.keys(LIMITED_TYPES).filter((key) =>
+    tools.some((tool) => hasTarget(tool, LIMITED_TYPES[key]!)),
+  );
+  const coversAnyCommand = entriesOf(outer, "commands")?.includes("*") && keys.includes("commands");
+  return (
+    (coversAnyCommand || keys.every((key) => includesTargets(key, outer, inner))) &&
+    Object.entries(outer.when ?? {}).every(([pointer, it]) => includesCondition(it, inner.when?.[pointer])) &&
+    !exceeds(inner.max_sensitivity ?? "internal", outer.max_sensitivity ?? "internal") &&
+    (!outer.hours || isDeepStrictEqual(outer.hours, inner.hours))
+  );
+}
+
+/** An entry that both grants list is usually meant as a lower tier. One that lies inside the other's is not. */
+function includesTargets(key: string, outer: Grant, inner: Grant): boolean {
+  const [wide = [], narrow = []] = [entriesOf(outer, key), entriesOf(inner, key)];
+  const isIn = (list: string[], entry: string) => list.some((it) => includesEntry(key, it, entry));
+  if (key === "except_write_paths") {
+    const written = inner.write_paths ?? inner.paths ?? [];
+    const touches = (path: string) => isIn(written, path) || written.some((it) => isIn([path], it));
+    return wide.every((path) => isIn(narrow, path) || !touches(path));
+  }
+  if (key === "write_paths" && outer.write_paths && !inner.write_paths && !entriesOf(inner, "commands"))
+    return (inner.paths ?? []).every((path) => isIn(wide, path));
+  if (key === "write_paths" && !outer.write_paths && !entriesOf(inner, "commands"))
+    return narrow.every((path) => isIn(outer.paths ?? [], path));
+  return (
+    narrow.every((entry) => isIn(wide, entry)) ||
+    narrow.some((entry) => !wide.includes(entry) && isIn(wide, entry))
+  );
+}

@@ -1,0 +1,150 @@
+// Conditions compare text, and a tool may take another spelling for the same thing.
+import { parsePointer } from "../../json/pointer.js";
+import type { Listing } from "../../manifest/listing.js";
+import type { Problem } from "../../manifest/problem.js";
+import { type Condition, conditionOn, type Context, namesSame, quoted } from "./context.js";
+import { nameOf, wordsOf } from "./reaching.js";
+import { argumentNames, listedValues, valueSchemas } from "./schemas.js";
+import { reachingArgumentsOf } from "./untargeted.js";
+
+type Weakness = { why: string; cure: string } | undefined;
+
+const LIST_ALLOWED = "List what is allowed, with `in` on the grant";
+
+/** For each type of target: how a pattern is passed, and the keys that grant and forbid in its place. */
+const BY_TYPE: Record<string, { why: string; grant: string; forbid?: string }> = {
+  file: {
+    why: "a path can hold .., name the folder itself or differ in letter case",
+    grant: "paths",
+    forbid: "classification or except_write_paths",
+  },
+  url: { why: "a URL can name one host or page in many ways", grant: "hosts" },
+  email: { why: "one text can hold several addresses", grant: "recipients" },
+  sql: { why: "SQL can be spelled in many ways", grant: "tables" },
+  command: {
+    why: "a command can be quoted, or followed by another",
+    grant: "commands",
+    forbid: "a deny rule's commands",
+  },
+};
+
+const OWNER = /^(?:owner|org|organi[sz]ation)$/;
+/** A pattern whose wildcards all come after the host. */
+const FIXED_HOST = /^\^?https?:\/\/(?:[\w:-]|\\?\.)+\//;
+
+export function* checkSpellings(context: Context): Generator<Problem> {
+  const rules = [...context.grants.filter(({ rule }) => !rule.approval), ...context.denies];
+  for (const { rule, place, tools } of rules) {
+    for (const [pointer, condition] of Object.entries(rule.when ?? {})) {
+      const isDeny = place[0] === "denies";
+      const allowed = admitted(condition, isDeny);
+      const weakness = tools
+        .filter((tool) => takesAnyText(tool, pointer))
+        .map((tool) => {
+          if (allowed) return isDeny ? undefined : weakPattern(condition, pointer, tool);
+          return isListed(pointer, tool, context) ? undefined : weakExclusion(condition, pointer, tool);
+        })
+        .find(Boolean);
+      if (!weakness) continue;
+      const message = `a call can get past this condition, because ${weakness.why}`;
+      yield { code: "weak_condition", place: [...place, "when", pointer], message, cure: weakness.cure };
+    }
+  }
+}
+
+/** Whether the condition says what may pass, and not only what may not. */
+function admitted(condition: Condition, isDeny: boolean): boolean {
+  const matches = (condition.in ?? condition.glob ?? condition.regex) !== undefined;
+  return isDeny ? !matches : matches || (condition.not_in ?? condition.not_glob) === undefined;
+}
+
+function weakPattern(condition: Condition, pointer: string, tool: Listing): Weakness {
+  const globs = [condition.glob ?? []].flat().filter((glob) => glob !== "*");
+  const open = [...globs.filter((glob) => glob.includes("*")), ...openRegex(condition)];
+  if (open.length === 0 || condition.in || targetTypeAt(pointer, tool)) return undefined;
+  const type = likelyTypeAt(pointer, tool);
+  if (type === "url" && open.every((pattern) => FIXED_HOST.test(pattern))) return undefined;
+  if (type === "file" && [condition.not_glob].flat().includes("*..*")) return undefined;
+  if (type) return asTarget(type);
+  const name = lastName(pointer);
+  const loose = globs.find((glob) => runsIntoName(glob, name, tool));
+  if (loose) {
+    const why = `anyone can register another name that ${quoted(loose)} matches`;
+    return { why, cure: "Put a / or a dot between the name and the *, or use `in`" };
+  }
+  if (!/^(?:q|query|jql|cql)$/.test(name)) return undefined;
+  const cure = "Limit the server's own account, or ask for approval";
+  return { why: "the rest of a search can widen it, as OR does", cure };
+}
+
+function weakExclusion(condition: Condition, pointer: string, tool: Listing): Weakness {
+  const targeted = targetTypeAt(pointer, tool);
+  const type = targeted ?? likelyTypeAt(pointer, tool);
+  const values = [condition.in, condition.not_in, condition.glob, condition.not_glob, condition.regex];
+  const texts = values.flat().filter((value) => typeof value === "string");
+  if (type === "file" && targeted && condition.ignore_case && !texts.some((it) => lacksFolder(it, texts)))
+    return undefined;
+  if (type && type in BY_TYPE) {
+    const { why, grant, forbid = `narrower ${grant} on the grant` } = BY_TYPE[type]!;
+    return targeted ? { why, cure: `Use ${forbid}` } : asTarget(type);
+  }
+
+  const name = lastName(pointer);
+  const about = wordsOf(`${tool.serverName} ${tool.name} ${tool.entry.capability}`);
+  const isKubernetes = /\b(?:k8s|kube)/.test(about);
+  if (/^(?:kind|resources?(?:_type|_kind)?)$/.test(name) && isKubernetes)
+    return { why: "Kubernetes reads secret, Secrets and pods,secrets alike", cure: LIST_ALLOWED };
+  if (name === "namespace" && isKubernetes && !texts.includes(""))
+    return { why: "an empty or missing namespace can mean all of them, or the default", cure: LIST_ALLOWED };
+  if (/^(?:\w+_)?branch$|^ref$/.test(name) && !texts.some((it) => /^\*|^\.\*|heads\//.test(it)))
+    return { why: "git also knows a branch as refs/heads/NAME", cure: LIST_ALLOWED };
+  if (/^(?:owner|org|organi[sz]ation|repo|repository|host|hostname|domain)$/.test(name))
+    return condition.ignore_case || condition.regex?.startsWith("(?i)")
+      ? undefined
+      : { why: "such a name means the same in any letter case", cure: "Add `ignore_case: true`" };
+}
+
+/** As `acme*` matches `acme-fan/x`, and `*acme.example` matches `notacme.example`. */
+function runsIntoName(glob: string, name: string, { schema }: Listing): boolean {
+  if (/^(?:host|hostname|domain)$/.test(name)) return /^\*\w|\*$/.test(glob);
+  const holdsOwner = /^repo(?:sitory)?$/.test(name) && !argumentNames([schema])?.some((it) => OWNER.test(it));
+  return (holdsOwner || OWNER.test(name)) && /^[\w.-]+\*/.test(glob);
+}
+
+function asTarget(type: string): Weakness {
+  const { why, grant } = BY_TYPE[type]!;
+  return { why, cure: `Make the argument a target of type ${type}, and list ${grant} in the grant` };
+}
+
+function openRegex({ regex }: Condition): string[] {
+  return regex !== undefined && /(?<!\\)\.[*+]/.test(regex) ? [regex] : [];
+}
+
+/** `/a/*` leaves out `/a` itself, which a tool can list, search or move. */
+function lacksFolder(glob: string, all: string[]): boolean {
+  return glob.endsWith("/*") && !all.includes(glob.slice(0, -2));
+}
+
+/** Whether each grant of the tool lists the values that it allows, or asks a person. */
+function isListed(pointer: string, tool: Listing, { grantsFor }: Context): boolean {
+  const grants = grantsFor.get(tool.entry.capability) ?? [];
+  return grants.every(({ rule }) => rule.approval ?? conditionOn(rule, pointer)?.in);
+}
+
+function takesAnyText({ schema }: Listing, pointer: string): boolean {
+  return valueSchemas(schema, parsePointer(pointer)).some(
+    (it) => [it.type].flat().includes("string") && !listedValues(it),
+  );
+}
+
+function targetTypeAt(pointer: string, { entry }: Listing): string | undefined {
+  return entry.targets.find(({ from }) => namesSame(from, pointer))?.type;
+}
+
+function likelyTypeAt(pointer: string, tool: Listing): string | undefined {
+  return reachingArgumentsOf(tool).find((it) => namesSame(it.pointer, pointer))?.type;
+}
+
+function lastName(pointer: string): string {
+  return nameOf(parsePointer(pointer).findLast((key) => key !== "*") ?? "");
+}

@@ -1,0 +1,54 @@
+// A grant limits only the arguments that are targets. Any other that names something reaches whatever it likes.
+import type { Listing } from "../../manifest/listing.js";
+import type { Problem } from "../../manifest/problem.js";
+import { appliesTo, conditionOn, type Context, hasTarget, namesSame } from "./context.js";
+import { type ReachingArgument, reachingArguments } from "./reaching.js";
+import { isUnconditional } from "./rules.js";
+
+/** The names of an argument that says where a command runs. */
+export const WORKING_FOLDER = /^(?:cwd|dir(?:ectory)?(?:_path)?|work(?:ing)?_?dir(?:ectory)?)$/;
+
+export function* checkUntargeted(context: Context): Generator<Problem> {
+  for (const tool of context.tools) {
+    for (const { pointer, name, place, what, type, optional } of reachingArgumentsOf(tool)) {
+      // A file target would be the wrong cure for that one, and checkScopes names the right one.
+      if (hasTarget(tool, ["command"]) && WORKING_FOLDER.test(name) && pointer.lastIndexOf("/") === 0)
+        continue;
+      if (isLimited(pointer, tool, context)) continue;
+      const target =
+        type &&
+        `Add the target { type: ${type}, from: ${pointer}${optional ? ", optional: true" : ""} }, or put`;
+      yield {
+        code: "untargeted_argument",
+        place: [...tool.place, "schema", ...place],
+        message: `${pointer} looks like ${what}, and no target or condition limits it`,
+        cure: `${target ?? "Put"} a condition or an approval on each grant of ${tool.entry.capability}`,
+      };
+    }
+  }
+}
+
+export function reachingArgumentsOf(tool: Listing): ReachingArgument[] {
+  const { capability, description = "" } = tool.entry;
+  const about = `${tool.name} ${capability} ${description.slice(0, 100)} ${hasTarget(tool, ["file"]) ? "file" : ""}`;
+  return reachingArguments(tool.schema, about);
+}
+
+/** Whether a deny rule for everyone looks at the argument, or closes the whole tool. */
+export function isDeniedFor(pointer: string, tool: Listing, { denies }: Context): boolean {
+  const forEveryone = denies.filter(({ rule }) => !(rule.roles ?? rule.subjects) && appliesTo(rule, tool));
+  return forEveryone.some(({ rule }) => isUnconditional(rule) || conditionOn(rule, pointer));
+}
+
+function isLimited(pointer: string, tool: Listing, context: Context): boolean {
+  const isTargeted = tool.entry.targets.some(
+    (target) => namesSame(target.from, pointer) || ("cwd" in target && target.cwd === pointer),
+  );
+  if (isTargeted || isDeniedFor(pointer, tool, context)) return true;
+  // Where there are grants, a tool that has none can't be called at all. A draft that observes has none yet.
+  const own = context.grantsFor.get(tool.entry.capability) ?? [];
+  return (
+    (context.grants.length > 0 || tool.server.mode === "observe") &&
+    own.every(({ rule }) => rule.approval ?? conditionOn(rule, pointer))
+  );
+}
