@@ -2,6 +2,7 @@
 import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from "prom-client";
 import type { Facets } from "../audit/row.js";
 import type { Reason } from "../call.js";
+import { REASONS } from "../reasons.js";
 import type { Redaction } from "../screen/rules.js";
 import { firstDistinct } from "./bounded.js";
 import { talliedCounter } from "./tally.js";
@@ -42,14 +43,6 @@ const SHADOW_RESULTS = {
   shed: "shed",
 };
 
-// oxfmt-ignore
-const REASONS = [
-  "granted", "denied", "no_grant", "unknown_tool", "invalid_request", "invalid_arguments", "invalid_target",
-  "masked_content", "secret_in_arguments",
-  "unauthenticated", "cross_tenant", "too_sensitive", "outside_hours", "destination_denied", "statement_denied",
-  "approval_required", "budget_exhausted", "tainted", "duplicate", "in_progress", "blocked", "observed", "no_policy",
-  "policy_error", "unavailable", "expired", "answered", "no_entrypoint", "command_denied",
-];
 const MAX_OWN_REASONS = 32;
 const MAX_UNLISTED_TOOLS = 100;
 
@@ -86,7 +79,7 @@ export function createMetrics(readings: Readings): Metrics {
   addReadings(registry, readings);
   collectDefaultMetrics({ register: registry, prefix: "octroi_" });
 
-  const admitsReason = firstDistinct(MAX_OWN_REASONS, REASONS);
+  const admitsReason = firstDistinct(MAX_OWN_REASONS, Object.keys(REASONS));
   const admitsTool = firstDistinct(MAX_UNLISTED_TOOLS);
 
   function toolLabels({ facets: { server = "", tool = "" }, listed }: DecisionFacts): {
