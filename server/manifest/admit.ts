@@ -3,7 +3,7 @@ import { placesIn } from "../json/places.js";
 import type { JsonObject } from "../json/value.js";
 import { highest, UNCLASSIFIED } from "../targets/classification.js";
 import { deriveTargets, type TargetRule } from "../targets/derive.js";
-import { describeFile } from "../targets/file.js";
+import { describeFile } from "../targets/file/file.js";
 import { InvalidTarget, type Scope, type Target } from "../targets/target.js";
 import type { ArgumentCheck } from "./arguments/validator.js";
 import type { Admitted, Entry, Refused } from "./manifest.js";

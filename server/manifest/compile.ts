@@ -3,7 +3,7 @@ import type { Json, JsonObject } from "../json/value.js";
 import { DEFAULT_MAX_BYTES } from "../screen/rules.js";
 import { buildClassification } from "../targets/classification.js";
 import { prepareRule } from "../targets/derive.js";
-import { buildProtectedPaths } from "../targets/protected-paths.js";
+import { buildProtectedPaths } from "../targets/file/protected-paths.js";
 import { InvalidTarget } from "../targets/target.js";
 import { hasUriPrefix, normalizeUri } from "../targets/uri.js";
 import { admit, type Gate, type Route } from "./admit.js";

@@ -1,7 +1,7 @@
 import { exceeds, type Sensitivity } from "../call.js";
-import { buildPatternTree, lookUp, type PatternTree } from "./pattern-tree.js";
+import { buildPatternTree, lookUp, type PatternTree } from "./file/pattern-tree.js";
 import { HOME } from "./placeholders.js";
-import { fold, pathSegments, patternSegments, type Name } from "./segments.js";
+import { fold, pathSegments, patternSegments, type Name } from "./file/segments.js";
 
 export interface ClassificationRule {
   paths?: readonly string[];

@@ -2,8 +2,8 @@
 import type { z } from "zod";
 import { command } from "./command/command.js";
 import { email } from "./email.js";
-import { file } from "./file.js";
-import { sql } from "./sql.js";
+import { file } from "./file/file.js";
+import { sql } from "./sql/sql.js";
 import type { AddedKeys } from "./target.js";
 import { tenant } from "./tenant.js";
 import { url } from "./url.js";

@@ -4,7 +4,7 @@ import type { Call, Kind, Sensitivity } from "../call.js";
 import { messageOf } from "../errors.js";
 import type { Json, JsonObject } from "../json/value.js";
 import type { Classification } from "./classification.js";
-import type { ProtectedPaths } from "./protected-paths.js";
+import type { ProtectedPaths } from "./file/protected-paths.js";
 
 export type Facts = JsonObject & { type: string; sensitivity?: Sensitivity };
 

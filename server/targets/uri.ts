@@ -1,5 +1,5 @@
 // The URIs of MCP resources.
-import { normalizePath } from "./path.js";
+import { normalizePath } from "./file/path.js";
 import { InvalidTarget } from "./target.js";
 import { parseAbsoluteUrl } from "./url.js";
 

@@ -1,6 +1,6 @@
 import { buildClassification } from "../../server/targets/classification.js";
-import { normalizePath } from "../../server/targets/path.js";
-import { describeSql } from "../../server/targets/sql-postgres.js";
+import { normalizePath } from "../../server/targets/file/path.js";
+import { describeSql } from "../../server/targets/sql/postgres/statement.js";
 import { describeUrl } from "../../server/targets/url.js";
 
 test.each([

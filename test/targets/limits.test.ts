@@ -1,5 +1,5 @@
 // Text that would be costly to parse is refused before any parser sees it.
-import { normalizePath } from "../../server/targets/path.js";
+import { normalizePath } from "../../server/targets/file/path.js";
 import { normalizeUri } from "../../server/targets/uri.js";
 import { describeUrl } from "../../server/targets/url.js";
 import { admitting } from "../manifest/fixtures.js";

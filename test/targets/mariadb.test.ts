@@ -1,8 +1,8 @@
 // What Octroi says of a statement, against what MariaDB does with it. For a longer search, set OCTROI_TEST_SEED and
 // OCTROI_TEST_RUNS.
 import fc from "fast-check";
-import { describeSql } from "../../server/targets/mysql/statement.js";
-import * as words from "../../server/targets/mysql/words.js";
+import { describeSql } from "../../server/targets/sql/mysql/statement.js";
+import * as words from "../../server/targets/sql/mysql/words.js";
 import { InvalidTarget } from "../../server/targets/target.js";
 import { startMariadb } from "../support/mariadb.js";
 import { COLUMNS, REFUSED, REPORTS, WRITES } from "./mysql-cases.js";

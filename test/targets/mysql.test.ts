@@ -1,4 +1,4 @@
-import { describeSql } from "../../server/targets/mysql/statement.js";
+import { describeSql } from "../../server/targets/sql/mysql/statement.js";
 import { callOf, oneTool, read } from "../manifest/fixtures.js";
 import { REFUSED, REPORTS, WRITES } from "./mysql-cases.js";
 

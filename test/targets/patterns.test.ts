@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import fc from "fast-check";
 import { buildClassification } from "../../server/targets/classification.js";
-import { buildProtectedPaths } from "../../server/targets/protected-paths.js";
+import { buildProtectedPaths } from "../../server/targets/file/protected-paths.js";
 import { tempFolder } from "../support/files.js";
 
 const critical = (...paths) => buildClassification([{ paths, sensitivity: "critical" }]);

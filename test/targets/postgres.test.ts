@@ -1,8 +1,8 @@
 // What the parser says of a statement, against what PostgreSQL does with it.
 import fc from "fast-check";
 import pg from "pg";
-import { EVERYDAY_FUNCTIONS } from "../../server/targets/sql-functions.js";
-import { describeSql } from "../../server/targets/sql-postgres.js";
+import { EVERYDAY_FUNCTIONS } from "../../server/targets/sql/postgres/functions.js";
+import { describeSql } from "../../server/targets/sql/postgres/statement.js";
 import { createDatabase } from "../support/service.js";
 
 const TABLES = ["a", "b", "c"];

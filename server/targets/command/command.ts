@@ -2,8 +2,8 @@
 import { z } from "zod";
 import type { Call } from "../../call.js";
 import { parsePointer, valueAt } from "../../json/pointer.js";
-import { describeFile } from "../file.js";
-import { normalizePath } from "../path.js";
+import { describeFile } from "../file/file.js";
+import { normalizePath } from "../file/path.js";
 import { checkedText, InvalidTarget, targetType, type Derived, type Scope } from "../target.js";
 import { NotCovered } from "./faults.js";
 import { locateFolder } from "./paths.js";

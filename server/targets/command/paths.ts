@@ -1,6 +1,6 @@
 // From a word to the files that it names.
-import type { FileUse } from "../file.js";
-import { normalizePath } from "../path.js";
+import type { FileUse } from "../file/file.js";
+import { normalizePath } from "../file/path.js";
 import { InvalidTarget } from "../target.js";
 import { NotCovered } from "./faults.js";
 import { escapeGlob, type Word } from "./words.js";

@@ -1,6 +1,6 @@
 // Collects the targets of one call's command.
 import type { JsonObject } from "../../json/value.js";
-import type { FileUse } from "../file.js";
+import type { FileUse } from "../file/file.js";
 import { InvalidTarget, type Facts } from "../target.js";
 import { describeUrl } from "../url.js";
 import { findInvocation } from "./arguments.js";

@@ -1,6 +1,6 @@
 // What the words of a described program read, write and fetch, by their roles.
 import { posix } from "node:path";
-import type { FileUse } from "../file.js";
+import type { FileUse } from "../file/file.js";
 import type { Argument } from "./arguments.js";
 import { curlFile, curlUrl } from "./curl.js";
 import { checkEmbedded } from "./embedded.js";

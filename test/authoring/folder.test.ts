@@ -7,7 +7,7 @@ import { settingsOf } from "../../server/authoring/build/settings.js";
 import { checkSettings } from "../../server/authoring/yaml/settings-file.js";
 import { testKey } from "../support/bundles.js";
 import { tempFolder } from "../support/files.js";
-import { verify } from "./archives.js";
+import { verify } from "../bundle/archives.js";
 
 const ALLOW = "package mcp.authz\n\ndefault allow := false\n\nallow if input.ok\n";
 const FAILING = "package mcp.authz\n\ntest_fails if allow\n";

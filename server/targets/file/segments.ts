@@ -1,5 +1,5 @@
 // Paths, path patterns and shell globs as lists of segments, folded so that one file has one spelling.
-import { PLACEHOLDER } from "./placeholders.js";
+import { PLACEHOLDER } from "../placeholders.js";
 
 /** One segment. */
 export interface Name {

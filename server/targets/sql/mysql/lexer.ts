@@ -1,6 +1,6 @@
 // Splits MySQL text into tokens. It accepts only text that MySQL and MariaDB split in the same way, whatever their
 // `sql_mode`, and refuses the rest by name.
-import { InvalidTarget } from "../target.js";
+import { InvalidTarget } from "../../target.js";
 
 /** `at` counts characters from 0. */
 export type Token = { at: number } & (

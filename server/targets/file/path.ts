@@ -1,7 +1,7 @@
 import { posix } from "node:path";
-import type { Environment } from "../call.js";
-import { messageOf } from "../errors.js";
-import { InvalidTarget } from "./target.js";
+import type { Environment } from "../../call.js";
+import { messageOf } from "../../errors.js";
+import { InvalidTarget } from "../target.js";
 
 const MAX_PATH_LENGTH = 4096;
 

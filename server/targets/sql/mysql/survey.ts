@@ -1,5 +1,5 @@
 // What a statement was found to use, and the names that its tables and functions get.
-import { quoted } from "../sql-names.js";
+import { quoted } from "../names.js";
 import { type Cursor, keywordOf } from "./cursor.js";
 import { refuseAt, type Token } from "./lexer.js";
 import * as words from "./words.js";

@@ -1,9 +1,9 @@
 import { z } from "zod";
-import type { Call } from "../call.js";
-import { valueAt } from "../json/pointer.js";
+import type { Call } from "../../call.js";
+import { valueAt } from "../../json/pointer.js";
 import { homeOf, normalizePath, resolvePath } from "./path.js";
-import { HOME, PLACEHOLDER } from "./placeholders.js";
-import { checkedText, InvalidTarget, targetType, type Facts, type Scope } from "./target.js";
+import { HOME, PLACEHOLDER } from "../placeholders.js";
+import { checkedText, InvalidTarget, targetType, type Facts, type Scope } from "../target.js";
 
 export const folder = checkedText((text) =>
   /[*{}]/.test(text) ? "takes no placeholder and no wildcard" : spellingFault(text),

@@ -1,6 +1,6 @@
 // Reads a subset of MySQL and MariaDB. General parsers miss SQL that the servers run, such as that in `/*! … */`.
-import type { SqlFacts } from "../sql-facts.js";
-import { InvalidTarget } from "../target.js";
+import type { SqlFacts } from "../facts.js";
+import { InvalidTarget } from "../../target.js";
 import { type Cursor, cursorOver, keywordOf } from "./cursor.js";
 import { tokenize } from "./lexer.js";
 import { readClauses, readExpressions, readQuery, readTables, skipNames, takeTable } from "./query.js";

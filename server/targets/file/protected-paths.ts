@@ -1,8 +1,8 @@
 // The grants' `except_write_paths`. They are matched here and not in the pack, because a write must not get
 // past one by its letter case or through a glob.
-import type { Subject } from "../call.js";
+import type { Subject } from "../../call.js";
 import { buildPatternTree, lookUp } from "./pattern-tree.js";
-import { HOME, PLACEHOLDER, placeholderValue } from "./placeholders.js";
+import { HOME, PLACEHOLDER, placeholderValue } from "../placeholders.js";
 import { pathSegments, patternSegments, type Name } from "./segments.js";
 
 interface Write {

@@ -1,9 +1,9 @@
 // Reads PostgreSQL's parse tree. Every member of every node is visited, so new syntax can't hide a table.
 import type { CommonTableExpr, Node, RangeFunction, RangeVar, WithClause } from "libpg-query";
-import { EVERYDAY_FUNCTIONS } from "./sql-functions.js";
-import { quoted } from "./sql-names.js";
-import type { SqlFacts } from "./sql-facts.js";
-import { InvalidTarget } from "./target.js";
+import { EVERYDAY_FUNCTIONS } from "./functions.js";
+import { quoted } from "../names.js";
+import type { SqlFacts } from "../facts.js";
+import { InvalidTarget } from "../../target.js";
 
 const ROW_CHANGES = new Set(["InsertStmt", "UpdateStmt", "DeleteStmt", "MergeStmt"]);
 const QUERIES = new Set(["SelectStmt", "ExplainStmt"]);

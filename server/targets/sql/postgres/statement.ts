@@ -1,7 +1,7 @@
 import { hasSqlDetails, loadModule, parseSync, type ParseResult } from "libpg-query";
-import { describeStatement } from "./sql-tree.js";
-import type { SqlFacts } from "./sql-facts.js";
-import { InvalidTarget } from "./target.js";
+import { describeStatement } from "./tree.js";
+import type { SqlFacts } from "../facts.js";
+import { InvalidTarget } from "../../target.js";
 
 await loadModule();
 

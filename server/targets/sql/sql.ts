@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { highest, UNCLASSIFIED } from "./classification.js";
-import { targetType } from "./target.js";
+import { highest, UNCLASSIFIED } from "../classification.js";
+import { targetType } from "../target.js";
 
 // Quoted or padded, a name would match no table, and a classification would be lost in silence.
 export const table = z
@@ -31,7 +31,7 @@ export const sql = targetType({
     // PostgreSQL's parser is several megabytes of Wasm, so only settings that need it load it.
     const { describeSql } = await (dialect === "mysql"
       ? import("./mysql/statement.js")
-      : import("./sql-postgres.js"));
+      : import("./postgres/statement.js"));
     return {
       derive(text) {
         const facts = describeSql(text, server.default_schema);
