@@ -1,4 +1,4 @@
-# An example for `octroi proxy --config`. ../docs/gateway.md describes each key.
+# An example for `octroi proxy --config`. ../docs/guides/gateway.md describes each key.
 listen: 0.0.0.0:8760
 public_url: https://mcp.example.com
 issuers: [https://login.example.com]

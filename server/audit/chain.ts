@@ -1,4 +1,4 @@
-// The hash chain. Its format is kept for good: see docs/record.md.
+// The hash chain. Its format is kept for good: see docs/reference/record.md.
 import { hash } from "node:crypto";
 import type { Queryable } from "../store/database.js";
 import { dayName, dayOf, idsOfDay } from "./days.js";

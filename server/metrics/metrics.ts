@@ -1,4 +1,4 @@
-// Every metric is described in docs/metrics.md.
+// Every metric is described in docs/reference/metrics.md.
 import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from "prom-client";
 import type { Facets } from "../audit/row.js";
 import type { Reason } from "../call.js";

@@ -1,4 +1,4 @@
-// A listening proxy's probes and metrics. Every metric is described in docs/gateway.md.
+// A listening proxy's probes and metrics. Every metric is described in docs/guides/gateway.md.
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { collectDefaultMetrics, Counter, Gauge, Registry } from "prom-client";
 import { isByAddress } from "./access.js";

@@ -1,4 +1,4 @@
-// A verifier that follows docs/record.md and shares no code with the service, so the format can't drift unseen.
+// A verifier that follows docs/reference/record.md and shares no code with the service, so the format can't drift unseen.
 import { createHmac, hash, hkdfSync } from "node:crypto";
 
 const HASHED =

@@ -1,4 +1,4 @@
-// `npm run bench`: Octroi beside OPA and Cerbos, on loopback. docs/performance.md has the method and the figures.
+// `npm run bench`: Octroi beside OPA and Cerbos, on loopback. docs/internals/performance.md has the method and the figures.
 import { mkdtempSync, rmSync } from "node:fs";
 import { cpus, tmpdir, totalmem } from "node:os";
 import { join } from "node:path";

@@ -7,7 +7,7 @@ import { repository, tempFolder } from "../support/files.js";
 import { sharedCluster } from "../support/postgres.js";
 import { cleanEnvironment, createDatabase, sql, startService } from "../support/service.js";
 
-const manual = readFileSync(join(repository, "docs/database.md"), "utf8");
+const manual = readFileSync(join(repository, "docs/guides/database.md"), "utf8");
 const [, commands] = /## Backup and restore[^]*?```sh\n([^]*?)```/.exec(manual);
 
 async function newRole() {

@@ -1,4 +1,4 @@
-// The alert rules, the dashboard and docs/metrics.md, against a real Prometheus and a running service.
+// The alert rules, the dashboard and docs/reference/metrics.md, against a real Prometheus and a running service.
 import { execFileSync, spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
@@ -17,7 +17,7 @@ await programs("prometheus", "promtool");
 const read = (path) => readFileSync(join(repository, path), "utf8");
 const alerts = parse(read("deploy/prometheus/alerts.yaml")).groups.flatMap(({ rules }) => rules);
 const dashboard = JSON.parse(read("deploy/grafana/dashboard.json"));
-const manual = read("docs/metrics.md");
+const manual = read("docs/reference/metrics.md");
 const canary = randomUUID();
 
 let service, prometheus, prometheusUrl;

@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { repository } from "../support/files.js";
 
 const pages = [".", "docs", "deploy"].flatMap((folder) =>
-  readdirSync(join(repository, folder))
+  readdirSync(join(repository, folder), { recursive: folder === "docs" })
     .filter((name) => name.endsWith(".md"))
     .map((name) => join(folder, name)),
 );

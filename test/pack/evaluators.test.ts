@@ -141,13 +141,15 @@ describe("the manual's examples", () => {
     cpSync(join(repository, "bundles/pack"), join(folder, "policy"), { recursive: true });
     writeFiles(
       folder,
-      Object.fromEntries(blocks("policy.md", "rego").map((code) => [/^# (.*)/.exec(code)[1], code])),
+      Object.fromEntries(
+        blocks("getting-started/policy.md", "rego").map((code) => [/^# (.*)/.exec(code)[1], code]),
+      ),
     );
     const report = execFileSync("opa", ["test", "-v", "-b", "policy"], { cwd: folder, encoding: "utf8" });
     expect(report).toContain("test_spreadsheets_need_identity: PASS");
   });
 
   test("of settings are sound", async () => {
-    expect((await readSettingsFile(blocks("settings.md", "yaml")[0])).warnings).toEqual([]);
+    expect((await readSettingsFile(blocks("reference/settings.md", "yaml")[0])).warnings).toEqual([]);
   });
 });

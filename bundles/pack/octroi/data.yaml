@@ -1,5 +1,5 @@
 # What agents may do. Anything that is not listed and granted here is denied.
-# Every key is described in Octroi's docs/settings.md.
+# Every key is described in Octroi's docs/reference/settings.md.
 
 # The allow-list. `octroi manifest draft` writes an entry like this from a running server.
 servers:

@@ -1,5 +1,5 @@
 # Calls, and the answers that data.yaml should give them. Run them with `octroi policy test DIR`.
-# Edit them along with the settings. The format is described in Octroi's docs/testing.md.
+# Edit them along with the settings. The format is described in Octroi's docs/guides/testing.md.
 defaults:
   server: files
   subject: { id: u-17, roles: [analyst] }

@@ -84,5 +84,7 @@ const REFUSALS: [names: RegExp, reason: string][] = [
 /** Why a policy may not call this host built-in, as a clause that starts with "it". Undefined if it may. */
 export function whyRefused(name: string): string | undefined {
   if ((SUPPLIED as readonly string[]).includes(name)) return undefined;
-  return REFUSALS.find(([names]) => names.test(name))?.[1] ?? "it is not supplied (see docs/rego.md)";
+  return (
+    REFUSALS.find(([names]) => names.test(name))?.[1] ?? "it is not supplied (see docs/reference/rego.md)"
+  );
 }

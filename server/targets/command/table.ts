@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { checkedText } from "../target.js";
 
-/** What a word means to a program. docs/programs.md explains each. */
+/** What a word means to a program. docs/reference/programs.md explains each. */
 export const ROLES = [
   ...["text", "number", "read", "read-tree", "write", "write-tree", "edit", "remove", "move", "destination"],
   ...["in-place", "output", "folder", "url", "revision", "object", "checkout", "remote", "archive"],

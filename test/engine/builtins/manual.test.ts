@@ -1,4 +1,4 @@
-// docs/rego.md is the list of known differences and of refusals. These tests hold it to the truth.
+// docs/reference/rego.md is the list of known differences and of refusals. These tests hold it to the truth.
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
@@ -6,7 +6,7 @@ import { SUPPLIED } from "../../../server/engine/builtins/supplied.js";
 import { repository } from "../../support/files.js";
 import { capabilitiesFile, compareExpressions } from "./both.js";
 
-const manual = readFileSync(join(repository, "docs/rego.md"), "utf8");
+const manual = readFileSync(join(repository, "docs/reference/rego.md"), "utf8");
 
 /** The cells of each table row under a heading, leaving out the header rows. */
 function rowsUnder(heading) {

@@ -1,5 +1,5 @@
 # The described programs: which of their options are harmless, and which words name files or URLs.
-# An option that is not listed is not covered. Octroi's docs/programs.md explains the format.
+# An option that is not listed is not covered. Octroi's docs/reference/programs.md explains the format.
 # `octroi init --upgrade` replaces this file, so put your own under `programs` in octroi/data.yaml.
 
 # The shell's built-ins, and programs that touch no file
