@@ -5,7 +5,7 @@ import { defineConfig } from "oxlint";
 const LAYERS = [
   ["cli"],
   ["api"],
-  ["console", "authoring", "proxy", "hook"],
+  ["console", "authoring"],
   ["simulation", "admin"],
   ["decision"],
   ["access", "metrics"],
@@ -16,6 +16,14 @@ const LAYERS = [
   ["screen", "store"],
   ["json", "time", "concurrency"],
 ];
+
+/** What each folder of `clients/` never imports. `typescript` is a package of its own, and so stands alone. */
+const CLOSED_TO_CLIENTS = {
+  proxy: ["server", "hook"],
+  hook: ["server", "proxy"],
+  common: ["server", "proxy", "hook"],
+  typescript: ["server", "proxy", "hook", "common"],
+};
 
 const forbid = (regex, message) => ({
   "no-restricted-imports": ["error", { patterns: [{ regex, message }] }],
@@ -65,7 +73,7 @@ export default defineConfig({
   },
   overrides: [
     {
-      files: ["server/**/*.ts", "clients/typescript/src/**/*.ts"],
+      files: ["server/**/*.ts", "clients/**/*.ts"],
       rules: { ...errors(TYPED_RULES), "no-undef": "off" },
     },
     ...importDirection,
@@ -76,10 +84,13 @@ export default defineConfig({
         "Every layer imports this file.",
       ),
     },
-    {
-      files: ["clients/**"],
-      rules: forbid("^(\\.\\./)+server/", "Clients import nothing from the service."),
-    },
+    ...Object.entries(CLOSED_TO_CLIENTS).map(([folder, closed]) => ({
+      files: [`clients/${folder}/**`],
+      rules: forbid(
+        `^(\\.\\./)+(clients/)?(${closed.join("|")})/`,
+        "See CLOSED_TO_CLIENTS in oxlint.config.js.",
+      ),
+    })),
     { files: ["test/**"], env: { jest: true } },
   ],
 });

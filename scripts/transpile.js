@@ -5,12 +5,21 @@ import { dirname, join, resolve } from "node:path";
 import { transformFileSync } from "@swc/core";
 import { buildSync } from "esbuild";
 
-const SOURCE_FOLDERS = ["server", "clients/typescript/src"];
+const SOURCE_FOLDERS = [
+  "server",
+  "clients/common",
+  "clients/hook",
+  "clients/proxy",
+  "clients/typescript/src",
+];
 const CONSOLE = join("server", "console", "app");
 const OPTIONS = { swcrc: false, jsc: { parser: { syntax: "typescript" }, target: "es2023" } };
 
 const [checkout = "."] = process.argv.slice(2);
-for (const folder of SOURCE_FOLDERS) {
+// The upgrade tests build earlier releases too, whose folders differ.
+const inCheckout = (path) => existsSync(join(checkout, path));
+
+for (const folder of SOURCE_FOLDERS.filter(inCheckout)) {
   for (const name of readdirSync(join(checkout, folder), { recursive: true })) {
     if (!/(?<!\.d)\.ts$/.test(name) || join(folder, name).startsWith(CONSOLE)) continue;
     const output = join(checkout, "dist", folder, name.replace(/ts$/, "js"));
@@ -20,11 +29,12 @@ for (const folder of SOURCE_FOLDERS) {
 }
 
 // The hook starts for every call of an agent. As one CommonJS file it loads in a fraction of the time.
-const hook = join(checkout, "dist/server/hook/main.js");
-if (existsSync(hook)) {
+const hook = ["clients/hook", "server/hook"].find((folder) => inCheckout(join(folder, "main.ts")));
+if (hook) {
   buildSync({
-    entryPoints: [hook],
-    outfile: hook.replace(/js$/, "cjs"),
+    entryPoints: [join(checkout, "dist", hook, "main.js")],
+    // This path is in people's agent settings.
+    outfile: join(checkout, "dist/server/hook/main.cjs"),
     bundle: true,
     platform: "node",
     external: [resolve(checkout, "dist/clients/typescript/src/grpc/transport.js")],

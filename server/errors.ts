@@ -11,7 +11,6 @@ export const ERRORS = {
     invalid_cursor: "The cursor is not one that a search or an export returned.",
     invalid_data: "The bundle's data can't be loaded.",
     invalid_file: "A file that the command was given can't be used.",
-    invalid_flags: "The proxy's flags or configuration are wrong.",
     invalid_json: "The body is not JSON in UTF-8.",
     invalid_key: "A signing or public key can't be used.",
     invalid_listing: "The MCP server lists a tool with no name, or one name twice.",
@@ -104,7 +103,6 @@ export const ERRORS = {
     provider_unavailable: "The identity provider did not answer.",
     screening_failed: "The result could not be screened, so it is withheld.",
     unavailable: "The service or its database can't be reached.",
-    upstream_failed: "The MCP server did not list its tools.",
   },
 };
 
@@ -125,9 +123,4 @@ export class OctroiError extends Error {
   }
 }
 
-/** The text of anything thrown: Wasm hosts and sockets throw more than errors with a message. */
-export function messageOf(thrown: unknown): string {
-  if (typeof thrown !== "object" || thrown === null) return String(thrown);
-  const { message, code } = thrown as { message?: string; code?: string };
-  return message || code || JSON.stringify(thrown);
-}
+export { messageOf } from "../clients/typescript/src/errors.js";

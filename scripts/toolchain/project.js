@@ -3,7 +3,13 @@ import { join } from "node:path";
 import { withLock } from "./lock.js";
 import { root, run } from "./run.js";
 
-const SOURCE_FOLDERS = ["server", "clients/typescript/src"];
+const SOURCE_FOLDERS = [
+  "server",
+  "clients/common",
+  "clients/hook",
+  "clients/proxy",
+  "clients/typescript/src",
+];
 const BUILD_SETTINGS = ["package-lock.json", "scripts/transpile.js"];
 const BUILD_STAMP = join(root, "dist/.built");
 

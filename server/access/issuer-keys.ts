@@ -3,7 +3,8 @@ import { readFile } from "node:fs/promises";
 import { createLocalJWKSet, errors, type JSONWebKeySet, type JWTVerifyGetKey } from "jose";
 import { messageOf } from "../errors.js";
 import { parseJson } from "../json/parse.js";
-import { discover, isSecureUrl, providerDown, withBackoff } from "./provider.js";
+import { discover, isSecureUrl } from "../../clients/common/provider.js";
+import { providerDown, withBackoff } from "./provider.js";
 
 interface KeySource {
   issuer: string;

@@ -5,7 +5,7 @@ import type { Subject } from "../call.js";
 import type { JsonObject } from "../json/value.js";
 import { listClaim, textClaim } from "./claims.js";
 import { issuerKeys } from "./issuer-keys.js";
-import { isSecureUrl } from "./provider.js";
+import { isSecureUrl } from "../../clients/common/provider.js";
 
 const name = z.string().min(1);
 const names = z.union([name, z.array(name).min(1)]);

@@ -8,7 +8,7 @@ import { OctroiError } from "../errors.js";
 import { plainText } from "../json/check.js";
 import type { Queryable } from "../store/database.js";
 import type { Clock } from "../time/clock.js";
-import { durationSchema } from "../time/duration.js";
+import { durationSchema } from "../../clients/common/duration.js";
 import { type Binding, type Caller, ROLE_NAMES, ROLES } from "./rights.js";
 
 const name = plainText(256);

@@ -1,7 +1,7 @@
 // The record is kept, verified and pruned by UTC days. A day is given by its first millisecond.
 import type { Queryable } from "../store/database.js";
 import { isoTime } from "../time/clock.js";
-import { DAY_MS } from "../time/duration.js";
+import { DAY_MS } from "../../clients/common/duration.js";
 import { firstIdAt } from "./id.js";
 
 export interface Span {

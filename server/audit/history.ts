@@ -1,5 +1,5 @@
 import type { Queryable } from "../store/database.js";
-import { DAY_MS } from "../time/duration.js";
+import { DAY_MS } from "../../clients/common/duration.js";
 import { createBatcher } from "../concurrency/batcher.js";
 import { firstIdAt, isId, timeOfId } from "./id.js";
 import { loadPayloads } from "./payloads.js";

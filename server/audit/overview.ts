@@ -1,7 +1,7 @@
 // Exact counts of decisions over time: the index's running totals, plus the rows that it has not reached.
 import type { Database, Queryable } from "../store/database.js";
 import { isoTime } from "../time/clock.js";
-import { DAY_MS } from "../time/duration.js";
+import { DAY_MS } from "../../clients/common/duration.js";
 import { dayOf, inDay } from "./days.js";
 import { firstIdAt } from "./id.js";
 import { rowsOfPart, tailsQuery } from "./index/parts.js";

@@ -1,7 +1,7 @@
 // A statement locks every partition that its constants don't rule out, and PostgreSQL's lock table holds only a few
 // years of days. So each statement on the record names a window: a few weeks at most.
 import type { Queryable } from "../store/database.js";
-import { DAY_MS } from "../time/duration.js";
+import { DAY_MS } from "../../clients/common/duration.js";
 import { dayOf, inDay, partitionDays, type Span } from "./days.js";
 import { firstIdAt, timeOfId } from "./id.js";
 

@@ -4,7 +4,7 @@ import http, { type IncomingMessage } from "node:http";
 import https from "node:https";
 import { json, text } from "node:stream/consumers";
 import type { Command } from "commander";
-import { commandTokens, DEFAULT_URL, serviceUrls, trimUrl } from "../credentials.js";
+import { commandTokens, DEFAULT_URL, serviceUrls, trimUrl } from "../../clients/common/credentials.js";
 import { messageOf } from "../errors.js";
 import type { Serialized } from "../json/raw.js";
 import { subcommand } from "./help.js";

@@ -5,10 +5,10 @@ import { columnText, type Facets } from "../audit/row.js";
 import { KINDS } from "../call.js";
 import { OctroiError } from "../errors.js";
 import { plainText } from "../json/check.js";
-import { sortedJson } from "../json/sorted.js";
+import { sortedJson } from "../../clients/common/json.js";
 import { voidApprovals } from "../state/approvals.js";
 import type { Queryable } from "../store/database.js";
-import { durationSchema } from "../time/duration.js";
+import { durationSchema } from "../../clients/common/duration.js";
 import { change, type Control } from "./change.js";
 import type { Follower } from "./replica.js";
 

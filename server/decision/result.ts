@@ -4,7 +4,7 @@ import type { Effect } from "../audit/stored.js";
 import { type Action, type Reason, SENSITIVITIES } from "../call.js";
 import { type ErrorCode, messageOf, OctroiError } from "../errors.js";
 import { checked, plainText } from "../json/check.js";
-import { durationSchema } from "../time/duration.js";
+import { durationSchema } from "../../clients/common/duration.js";
 import type { PolicyInput } from "./input.js";
 
 const reasonSchema = z.strictObject({ code: plainText(128), message: z.string().default("") });

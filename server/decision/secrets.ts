@@ -5,7 +5,7 @@ import { EVERY, placesIn, pointersMeet } from "../json/places.js";
 import { parsePointer, valueAt } from "../json/pointer.js";
 import { isJsonObject, type Json, type JsonObject } from "../json/value.js";
 import type { Entry } from "../manifest/manifest.js";
-import { sortedJson } from "../json/sorted.js";
+import { sortedJson } from "../../clients/common/json.js";
 import type { PolicyInput } from "./input.js";
 
 export type Secret = [path: readonly string[], value: Json];

@@ -1,9 +1,6 @@
 import { z } from "zod";
+import { describeFaults } from "../../clients/common/schema.js";
 import { type ErrorCode, OctroiError } from "../errors.js";
-import { formatPointer } from "./pointer.js";
-
-const MAX_FAULTS = 5;
-const MAX_FAULT_LENGTH = 300;
 
 /** Parses `value`, or throws an `invalid` error that names each place at fault. */
 export function checked<Schema extends z.ZodType>(
@@ -13,15 +10,7 @@ export function checked<Schema extends z.ZodType>(
 ): z.output<Schema> {
   const parsed = schema.safeParse(value);
   if (parsed.success) return parsed.data;
-  const { issues } = schema.safeParse(value, {
-    error: (issue) => (issue.input === undefined ? "required" : undefined),
-  }).error!;
-  const faults = issues
-    .slice(0, MAX_FAULTS)
-    .map(({ path, message }) =>
-      `${path.length > 0 ? `${formatPointer(path)}: ` : ""}${message}`.slice(0, MAX_FAULT_LENGTH),
-    );
-  throw new OctroiError("invalid", code, faults.join("; "));
+  throw new OctroiError("invalid", code, describeFaults(schema, value));
 }
 
 /** A name or a note that a person writes, fit for a text column and a terminal. */

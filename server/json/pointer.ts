@@ -1,15 +1,13 @@
 // JSON Pointers, RFC 6901.
 import type { Json } from "./value.js";
 
+export { formatPointer } from "../../clients/common/json.js";
+
 export function parsePointer(pointer: string): string[] {
   return pointer
     .split("/")
     .slice(1)
     .map((token) => token.replaceAll("~1", "/").replaceAll("~0", "~"));
-}
-
-export function formatPointer(path: readonly PropertyKey[]): string {
-  return path.map((key) => `/${String(key).replaceAll("~", "~0").replaceAll("/", "~1")}`).join("");
 }
 
 /** Follows own members only, so that `/constructor` and `/length` find nothing. */

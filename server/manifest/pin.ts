@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import type { JsonObject } from "../json/value.js";
-import { sortedJson } from "../json/sorted.js";
+import { sortedJson } from "../../clients/common/json.js";
 import { withSortedSets } from "./arguments/sets.js";
 
 const SCHEMAS = ["inputSchema", "outputSchema"];

@@ -8,7 +8,7 @@ import { addedKeys, TARGET_TYPES } from "../targets/registry.js";
 import { table } from "../targets/sql/sql.js";
 import { checkedText } from "../targets/target.js";
 import { normalizeUri } from "../targets/uri.js";
-import { durationSchema } from "../time/duration.js";
+import { durationSchema } from "../../clients/common/duration.js";
 import * as spellings from "./spellings.js";
 
 const name = z.string().min(1, "must not be empty");

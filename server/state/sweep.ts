@@ -1,5 +1,5 @@
 import type { Queryable } from "../store/database.js";
-import { DAY_MS } from "../time/duration.js";
+import { DAY_MS } from "../../clients/common/duration.js";
 
 const BATCH = 5000;
 

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { parseDuration } from "./duration.js";
+import { parseDuration } from "../../clients/common/duration.js";
 
 const calendarTime = z.union([z.iso.date(), z.iso.datetime({ offset: true })]);
 

@@ -1,7 +1,7 @@
 // Every replica keeps the database's time, so that all of them agree on what has expired. The host's own clock only
 // checks it: when the two differ, nobody can tell which is right.
 import type { Clock } from "./clock.js";
-import { DAY_MS } from "./duration.js";
+import { DAY_MS } from "../../clients/common/duration.js";
 
 /** Clocks that differ by more than this disagree, and a step of more than this is a jump. */
 export const MAX_SKEW_MS = 10_000;

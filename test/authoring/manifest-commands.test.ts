@@ -11,7 +11,7 @@ import { draftManifest } from "../../server/authoring/draft/draft.js";
 import { describeDrift, findDrift } from "../../server/authoring/draft/drift.js";
 import { parseSettingsFile, readSettingsFile } from "../../server/authoring/yaml/settings-file.js";
 import { pinOf } from "../../server/manifest/pin.js";
-import { listUpstreamTools } from "../../server/proxy/list-tools.js";
+import { listUpstreamTools } from "../../clients/proxy/list-tools.js";
 import { makeKey } from "../support/bundles.js";
 import { repository, tempFolder } from "../support/files.js";
 import { sharedCluster } from "../support/postgres.js";

@@ -6,7 +6,7 @@ import { addProfile } from "../../server/authoring/profiles.js";
 import { settingsOf } from "../../server/authoring/build/settings.js";
 import { findDrift } from "../../server/authoring/draft/drift.js";
 import { checkSettings } from "../../server/authoring/yaml/settings-file.js";
-import { listUpstreamTools } from "../../server/proxy/list-tools.js";
+import { listUpstreamTools } from "../../clients/proxy/list-tools.js";
 import { repository, tempFolder } from "../support/files.js";
 import { programs } from "../support/programs.js";
 import { octroi } from "../support/service.js";

@@ -1,6 +1,6 @@
 // The file of `proxy --config`.
 import { join } from "node:path";
-import { readConfig } from "../../server/proxy/config/schema.js";
+import { readConfig } from "../../clients/proxy/config/schema.js";
 import { tempFolder } from "../support/files.js";
 
 const read = (content) => readConfig(join(tempFolder({ "proxy.yaml": content }), "proxy.yaml"));

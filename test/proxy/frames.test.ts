@@ -1,7 +1,7 @@
 import fc from "fast-check";
-import { exactJson } from "../../server/proxy/exact-json.js";
-import { decode, readLines } from "../../server/proxy/frames.js";
-import { readEvents } from "../../server/proxy/http/events.js";
+import { exactJson } from "../../clients/proxy/exact-json.js";
+import { decode, readLines } from "../../clients/proxy/frames.js";
+import { readEvents } from "../../clients/proxy/http/events.js";
 
 const LIMIT = 16 * 1024 * 1024;
 

@@ -3,7 +3,7 @@ import { Readable } from "node:stream";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { createMcpHandler, fromJsonSchema, McpServer } from "@modelcontextprotocol/server";
-import { listUpstreamTools } from "../../server/proxy/list-tools.js";
+import { listUpstreamTools } from "../../clients/proxy/list-tools.js";
 import { serveLoopback } from "../client/loopback.js";
 import { canary, deferred, deskSettings, text, textOf } from "../guard/policy.js";
 import { packBundle } from "../support/bundles.js";

@@ -5,7 +5,7 @@ import { createServer } from "node:http";
 import { gzipSync } from "node:zlib";
 import { Octroi } from "../../clients/typescript/src/index.js";
 import { pinOf } from "../../server/manifest/pin.js";
-import { openBridge } from "../../server/proxy/bridge.js";
+import { openBridge } from "../../clients/proxy/bridge.js";
 import { serveLoopback } from "../client/loopback.js";
 import { analyst, deskSettings, entry, text, textOf } from "../guard/policy.js";
 import { packBundle } from "../support/bundles.js";

@@ -7,7 +7,7 @@ import { Client as Client1 } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport as Stdio1 } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { ListRootsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import { pinOf } from "../../server/manifest/pin.js";
-import { listUpstreamTools } from "../../server/proxy/list-tools.js";
+import { listUpstreamTools } from "../../clients/proxy/list-tools.js";
 import { canary, entry, textOf } from "../guard/policy.js";
 import { packBundle } from "../support/bundles.js";
 import { tempFolder } from "../support/files.js";

@@ -1,4 +1,4 @@
-import { listUpstreamTools } from "../../server/proxy/list-tools.js";
+import { listUpstreamTools } from "../../clients/proxy/list-tools.js";
 import { deskSettings, textOf } from "../guard/policy.js";
 import { packBundle } from "../support/bundles.js";
 import { eventually } from "../support/eventually.js";

@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
-import { sortedJson } from "../../server/json/sorted.js";
+import { sortedJson } from "../../clients/common/json.js";
 import { pinOf } from "../../server/manifest/pin.js";
 import { TOKENS } from "../screen/support.js";
 import { packBundle } from "../support/bundles.js";

@@ -6,7 +6,7 @@ import { createRecorder } from "../../server/audit/recorder.js";
 import { decisionLock } from "../../server/audit/writers/groups.js";
 import { migrate } from "../../server/store/migrate.js";
 import { openPostgres } from "../../server/store/postgres.js";
-import { DAY_MS } from "../../server/time/duration.js";
+import { DAY_MS } from "../../clients/common/duration.js";
 import { createOddDatabase } from "./odd-database.js";
 import { startPgBouncer } from "./pgbouncer.js";
 

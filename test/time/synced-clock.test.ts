@@ -1,4 +1,4 @@
-import { DAY_MS } from "../../server/time/duration.js";
+import { DAY_MS } from "../../clients/common/duration.js";
 import { syncedClock } from "../../server/time/synced-clock.js";
 
 const START = Date.parse("2031-05-06");

@@ -32,6 +32,9 @@ export function codeOf(error: unknown): string | undefined {
   return (error as { code?: string } | undefined)?.code;
 }
 
-export function messageOf(error: unknown): string {
-  return (error as Error | undefined)?.message || codeOf(error) || String(error);
+/** The text of anything thrown: Wasm hosts and sockets throw more than errors with a message. */
+export function messageOf(thrown: unknown): string {
+  if (typeof thrown !== "object" || thrown === null) return String(thrown);
+  const { message, code } = thrown as { message?: string; code?: string };
+  return message || code || JSON.stringify(thrown);
 }

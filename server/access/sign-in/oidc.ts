@@ -3,7 +3,8 @@ import * as openid from "openid-client";
 import { OctroiError } from "../../errors.js";
 import type { JsonObject } from "../../json/value.js";
 import { readClaim } from "../claims.js";
-import { discover, providerDown, withBackoff } from "../provider.js";
+import { discover } from "../../../clients/common/provider.js";
+import { providerDown, withBackoff } from "../provider.js";
 import { signInRefused } from "./person.js";
 import type { SignInSettings } from "./settings.js";
 

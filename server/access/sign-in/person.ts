@@ -1,5 +1,5 @@
 // A person as the provider describes them, and what the settings let them do.
-import { ROLE_ORDER } from "../../credentials.js";
+import { ROLE_ORDER } from "../../../clients/common/credentials.js";
 import { messageOf, OctroiError } from "../../errors.js";
 import type { JsonObject } from "../../json/value.js";
 import { listClaim, textClaim } from "../claims.js";

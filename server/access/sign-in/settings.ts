@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { durationSchema } from "../../time/duration.js";
-import { isSecureUrl } from "../provider.js";
+import { durationSchema } from "../../../clients/common/duration.js";
+import { isSecureUrl } from "../../../clients/common/provider.js";
 import { ROLE_NAMES } from "../rights.js";
 
 const name = z.string().trim().min(1);

@@ -1,5 +1,5 @@
 import type { Queryable } from "../../store/database.js";
-import { DAY_MS } from "../../time/duration.js";
+import { DAY_MS } from "../../../clients/common/duration.js";
 import { MAX_SKEW_MS } from "../../time/synced-clock.js";
 import type { Head } from "../chain.js";
 import { firstIdAt, timeOfId } from "../id.js";

@@ -1,5 +1,5 @@
 import type { Database, Queryable } from "../../store/database.js";
-import { DAY_MS } from "../../time/duration.js";
+import { DAY_MS } from "../../../clients/common/duration.js";
 import { dayOf, partitionDays } from "../days.js";
 import { type ChainedRow, readRecord } from "../export/chains.js";
 import { firstIdAt } from "../id.js";

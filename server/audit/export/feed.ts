@@ -3,7 +3,7 @@ import { CompactEncrypt, compactDecrypt } from "jose";
 import { z } from "zod";
 import { OctroiError } from "../../errors.js";
 import type { Database } from "../../store/database.js";
-import { DAY_MS } from "../../time/duration.js";
+import { DAY_MS } from "../../../clients/common/duration.js";
 import { momentSchema } from "../../time/moment.js";
 import { dayOf, daysOf } from "../days.js";
 import { firstIdAt } from "../id.js";

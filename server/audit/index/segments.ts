@@ -1,7 +1,7 @@
 // Turns a chain's tail into segments.
 import { setImmediate } from "node:timers/promises";
 import { type Database, lockNamed, type Queryable } from "../../store/database.js";
-import { DAY_MS } from "../../time/duration.js";
+import { DAY_MS } from "../../../clients/common/duration.js";
 import { parsePayload } from "../compact.js";
 import { inDay } from "../days.js";
 import { firstIdAt, timeOfId } from "../id.js";

@@ -1,5 +1,5 @@
 // What the index keeps of a segment's rows. It is built row by row, from the table or as they are committed.
-import { DAY_MS } from "../../time/duration.js";
+import { DAY_MS } from "../../../clients/common/duration.js";
 import { FACETS, type Row } from "../row.js";
 import { dayOfId } from "../windows.js";
 import { termHash } from "./bloom.js";

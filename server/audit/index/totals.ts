@@ -1,7 +1,7 @@
 // Running totals of the indexed decisions, for the overview.
 import { hash } from "node:crypto";
 import type { Queryable } from "../../store/database.js";
-import { DAY_MS } from "../../time/duration.js";
+import { DAY_MS } from "../../../clients/common/duration.js";
 import { timeOfId } from "../id.js";
 import type { Row } from "../row.js";
 

@@ -1,6 +1,6 @@
 // The jobs that keep the search index. Searches are right without them, only slower.
 import type { Database, Queryable } from "../../store/database.js";
-import { DAY_MS } from "../../time/duration.js";
+import { DAY_MS } from "../../../clients/common/duration.js";
 import { dayOf, partitionDays } from "../days.js";
 import { firstIdAt } from "../id.js";
 import { pageReader } from "../stored.js";

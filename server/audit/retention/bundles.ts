@@ -1,4 +1,4 @@
-import { DAY_MS } from "../../time/duration.js";
+import { DAY_MS } from "../../../clients/common/duration.js";
 import { type Actor, adminEventRow } from "../admin-events.js";
 import { firstIdAt } from "../id.js";
 import { ALL_TIME, readWindows, windowsOf } from "../windows.js";

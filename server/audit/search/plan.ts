@@ -1,6 +1,6 @@
 // Chooses the parts of the record that one step of a search reads.
 import type { Queryable } from "../../store/database.js";
-import { DAY_MS } from "../../time/duration.js";
+import { DAY_MS } from "../../../clients/common/duration.js";
 import { firstIdAt, timeOfId } from "../id.js";
 import { mayHold } from "../index/bloom.js";
 import { type Part, PART_COLUMNS, tailsOf } from "../index/parts.js";

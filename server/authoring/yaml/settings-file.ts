@@ -4,7 +4,7 @@ import { parse as parseLossless } from "lossless-json";
 import type { Document, Node } from "yaml";
 import { messageOf } from "../../errors.js";
 import { valueAt } from "../../json/pointer.js";
-import { sortedJson } from "../../json/sorted.js";
+import { sortedJson } from "../../../clients/common/json.js";
 import { isJsonObject, type Json, type JsonObject } from "../../json/value.js";
 import { examineSettings } from "../../manifest/examine.js";
 import { ambiguities } from "./opa-yaml.js";

@@ -1,9 +1,9 @@
 import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { Argument, type Command, Option } from "commander";
-import { serviceUrls } from "../../credentials.js";
-import { AGENT_NAMES, type AgentName, FLAGS } from "../../hook/flags.js";
-import { agentSettings } from "../../hook/setup.js";
+import { serviceUrls } from "../../../clients/common/credentials.js";
+import { AGENT_NAMES, type AgentName, FLAGS } from "../../../clients/hook/flags.js";
+import { agentSettings } from "../../../clients/hook/setup.js";
 import { repeated, subcommand } from "../help.js";
 
 type SetupFlags = Record<string, string[] | undefined> & { managed?: true };

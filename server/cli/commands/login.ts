@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
 import { ROLE_NAMES, type Viewer } from "../../access/rights.js";
-import { commandTokens } from "../../credentials.js";
+import { commandTokens } from "../../../clients/common/credentials.js";
 import { messageOf } from "../../errors.js";
 import { subcommand } from "../help.js";
 import { type Output, print } from "../output.js";

@@ -123,8 +123,9 @@ async function listTools(command: string[], { upstream }: ServerOptions): Promis
   if (command.length > 0 === (upstream !== undefined)) {
     throw new OctroiError("invalid", "usage", "name the server once: either -- COMMAND... or --upstream URL");
   }
-  const { listUpstreamTools } = await import("../../proxy/list-tools.js");
-  const tools = await listUpstreamTools(upstream === undefined ? { command } : { url: upstream });
+  const { listUpstreamTools } = await import("../../../clients/proxy/list-tools.js");
+  const server = upstream === undefined ? { command } : { url: upstream };
+  const tools = (await listUpstreamTools(server)) as JsonObject[];
   const names = tools.map(({ name }) => name);
   if (names.some((name) => typeof name !== "string") || new Set(names).size < names.length) {
     throw new OctroiError(

@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import type { ProxyFlags } from "../../proxy/flags.js";
+import type { ProxyFlags } from "../../../clients/proxy/flags.js";
 import { repeated, subcommand } from "../help.js";
 
 /** The file of --config says these for each of its servers. */
@@ -51,7 +51,7 @@ export function addProxyCommand(program: Command): void {
     .option("--scope <scope>", "a scope for clients to ask for (repeatable)", repeated)
     .option("--max-sessions <count>", "how many sessions may be open at once", "128")
     .action(async (command: string[], flags: ProxyFlags) => {
-      const { runProxy } = await import("../../proxy/proxy.js");
+      const { runProxy } = await import("../../../clients/proxy/proxy.js");
       await runProxy(command, flags);
     });
 }

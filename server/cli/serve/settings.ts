@@ -4,7 +4,7 @@ import { dirname, resolve } from "node:path";
 import { parse } from "yaml";
 import { z } from "zod";
 import { issuerSchema } from "../../access/issuers.js";
-import { isSecureUrl } from "../../access/provider.js";
+import { isSecureUrl } from "../../../clients/common/provider.js";
 import { signInSchema } from "../../access/sign-in/settings.js";
 import { secretsInList } from "../../audit/key.js";
 import type { TrustedKey } from "../../bundle/bundle.js";
@@ -12,7 +12,7 @@ import type { LoadOptions } from "../../control/revision.js";
 import { messageOf, OctroiError } from "../../errors.js";
 import { checked } from "../../json/check.js";
 import { isJsonObject } from "../../json/value.js";
-import { DAY_MS, durationSchema } from "../../time/duration.js";
+import { DAY_MS, durationSchema } from "../../../clients/common/duration.js";
 
 const MIB = 1024 * 1024;
 

@@ -1,7 +1,7 @@
 import { findWholeHistory } from "../../audit/history.js";
 import { resultOf } from "../../audit/view.js";
 import type { Decision } from "../../call.js";
-import { sortedJson } from "../../json/sorted.js";
+import { sortedJson } from "../../../clients/common/json.js";
 import type { ClaimRequest, ExistingClaim } from "../../state/claims.js";
 import { keyOf } from "../../state/keys.js";
 import { answerOf, maskedFields } from "../answer.js";

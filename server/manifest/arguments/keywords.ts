@@ -3,7 +3,7 @@ import { Ajv, type Options } from "ajv";
 import { Ajv2019 } from "ajv/dist/2019.js";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import type { Json, JsonObject } from "../../json/value.js";
-import { sortedJson } from "../../json/sorted.js";
+import { sortedJson } from "../../../clients/common/json.js";
 import { FORMATS } from "./formats.js";
 import { linearPattern } from "./pattern.js";
 import { subschemas } from "./subschemas.js";

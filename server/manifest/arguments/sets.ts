@@ -1,5 +1,5 @@
 // The lists of a JSON Schema whose order means nothing. Servers often make them from a set or a hash map.
-import { sortedJson } from "../../json/sorted.js";
+import { sortedJson } from "../../../clients/common/json.js";
 import { isJsonObject, type Json, type JsonObject } from "../../json/value.js";
 import { subschemas } from "./subschemas.js";
 

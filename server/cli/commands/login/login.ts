@@ -1,6 +1,6 @@
 import { mkdir, rename, rm, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
-import { isSecureUrl } from "../../../access/provider.js";
+import { isSecureUrl } from "../../../../clients/common/provider.js";
 import type { Role, Viewer } from "../../../access/rights.js";
 import {
   credentialFile,
@@ -8,7 +8,7 @@ import {
   ROLE_ORDER,
   type SavedCredential,
   trimUrl,
-} from "../../../credentials.js";
+} from "../../../../clients/common/credentials.js";
 import { messageOf } from "../../../errors.js";
 import { print, printWarnings } from "../../output.js";
 import { callService, serviceUrl } from "../../service.js";
