@@ -24,7 +24,7 @@ const buf = (...args) => run(join(root, "node_modules/.bin/buf"), args);
 /** In order: each may read what the earlier ones wrote. `write` gets a stand-in for the root, then its paths there. */
 const GENERATORS = [
   {
-    paths: ["server/api/grpc/gen", "clients/typescript/src/grpc/gen"],
+    paths: ["clients/typescript/src/grpc/gen"],
     write: (scratch) => buf("generate", "--output", scratch),
   },
   {

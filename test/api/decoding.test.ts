@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { DecideRequest } from "../../server/api/grpc/gen/octroi/v1/decision.js";
+import { DecideRequest } from "../../clients/typescript/src/grpc/gen/octroi/v1/decision.js";
 import { incomingOf } from "../../server/api/grpc/messages.js";
 import { readDecideRequest } from "../../server/decision/requests.js";
 import { parseExactJson } from "../../server/json/parse.js";

@@ -1,7 +1,7 @@
 import { connect } from "node:net";
 import { text } from "node:stream/consumers";
 import { Client, credentials, Metadata, status } from "@grpc/grpc-js";
-import { DecideRequest, DecideResponse } from "../../server/api/grpc/gen/octroi/v1/decision.js";
+import { DecideRequest, DecideResponse } from "../../clients/typescript/src/grpc/gen/octroi/v1/decision.js";
 import { regoBundle } from "../support/bundles.js";
 import { startService } from "../support/service.js";
 

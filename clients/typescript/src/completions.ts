@@ -1,14 +1,12 @@
 import { readCompletions } from "./answers.js";
 import type { Send } from "./batch.js";
-import { codeOf, remedyFor, unavailable } from "./errors.js";
+import { codeOf, isInvalidRequest, unavailable } from "./errors.js";
 import type { JsonObject } from "./messages.js";
 
 /** A larger result goes alone, so that screening it delays no other. */
 const MAX_ITEM_LENGTH = 8192;
 /** With that, a batch stays within the service's 1 MiB. */
 const MAX_ITEMS = 32;
-/** How long to send each alone after a batch was refused, as an older service does. */
-const PAUSE_MS = 60_000;
 
 interface Waiting {
   body: string;
@@ -19,7 +17,6 @@ interface Waiting {
 /** Sends a completion, given as JSON text with a `requestId`, together with the others of this turn of the event loop. */
 export function batchCompletions(send: Send): (body: string) => Promise<unknown> {
   const waiting: Waiting[] = [];
-  let pausedUntil = 0;
 
   const sendAlone = ({ body, resolve }: Waiting): void => resolve(send("complete", body));
 
@@ -31,9 +28,8 @@ export function batchCompletions(send: Send): (body: string) => Promise<unknown>
       if (completions.length !== batch.length)
         throw unavailable("the service answered a different number of requests");
     } catch (error) {
-      if (remedyFor(error) === "retry" && codeOf(error) !== "overloaded")
+      if (!isInvalidRequest(error) && codeOf(error) !== "overloaded")
         return batch.forEach(({ reject }) => reject(error));
-      if (remedyFor(error) === "stop") pausedUntil = performance.now() + PAUSE_MS;
     }
     // Sending one again is safe. It then gets its own error, or its turn at another replica.
     batch.forEach((item, index) => {
@@ -49,7 +45,7 @@ export function batchCompletions(send: Send): (body: string) => Promise<unknown>
   }
 
   return (body) => {
-    if (body.length > MAX_ITEM_LENGTH || performance.now() < pausedUntil) return send("complete", body);
+    if (body.length > MAX_ITEM_LENGTH) return send("complete", body);
     return new Promise((resolve, reject) => {
       if (waiting.length === 0) setImmediate(flush);
       if (waiting.push({ body, resolve, reject }) === MAX_ITEMS) flush();

@@ -1,5 +1,6 @@
 // Decodes and encodes the native calls' protobuf messages.
-import { BinaryReader, type BinaryWriter } from "@bufbuild/protobuf/wire";
+import { BinaryReader } from "@bufbuild/protobuf/wire";
+import { DecisionServiceDefinition } from "../../../clients/typescript/src/grpc/gen/octroi/v1/decision.js";
 import { batchSchema } from "../../decision/requests.js";
 import { messageOf, OctroiError } from "../../errors.js";
 import { checked } from "../../json/check.js";
@@ -9,23 +10,14 @@ import type { JsonObject } from "../../json/value.js";
 import { MAX_DEPTH } from "../../json/text.js";
 import type { SplitBody } from "../../screen/split.js";
 import type { Incoming, NATIVE_CALLS } from "../native.js";
-import * as gen from "./gen/octroi/v1/decision.js";
 
-type Method = keyof typeof NATIVE_CALLS;
+export type Method = keyof typeof NATIVE_CALLS;
 
-const CODECS: Record<
-  Method,
-  [{ decode(reader: BinaryReader): object }, { encode(message: never): BinaryWriter }]
-> = {
-  decide: [gen.DecideRequest, gen.DecideResponse],
-  decideBatch: [gen.DecideBatchRequest, gen.DecideBatchResponse],
-  complete: [gen.CompleteRequest, gen.CompleteResponse],
-  completeBatch: [gen.CompleteBatchRequest, gen.CompleteBatchResponse],
-  screen: [gen.ScreenRequest, gen.ScreenResponse],
-  filterTools: [gen.FilterToolsRequest, gen.FilterToolsResponse],
-  listPaths: [gen.DecideRequest, gen.ListPathsResponse],
-  redeem: [gen.RedeemRequest, gen.RedeemResponse],
-};
+const { fullName, methods } = DecisionServiceDefinition;
+
+export function pathOf(method: Method): string {
+  return `/${fullName}/${methods[method].name}`;
+}
 
 // The default decoder replaces bad UTF-8 and drops a leading U+FEFF, which could make two names equal.
 const utf8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
@@ -33,7 +25,7 @@ const utf8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
 export function incomingOf(method: Method, bytes: Buffer): Incoming {
   function decode(): object {
     try {
-      return CODECS[method][0].decode(new BinaryReader(bytes, (text) => utf8.decode(text)));
+      return methods[method].requestType.decode(new BinaryReader(bytes, (text) => utf8.decode(text)));
     } catch (error) {
       throw new OctroiError("invalid", "invalid_request", `the message is malformed: ${messageOf(error)}`);
     }
@@ -58,7 +50,7 @@ function split({ text, result, ...envelope }: { text?: string; result?: unknown 
 }
 
 export function encodeAnswer(method: Method, answer: object): Buffer {
-  const bytes = CODECS[method][1].encode(forProtobuf(answer) as never).finish();
+  const bytes = methods[method].responseType.encode(forProtobuf(answer) as never).finish();
   return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
 }
 

@@ -10,12 +10,9 @@ import { type ErrorKind, OctroiError } from "../../errors.js";
 import { authenticate } from "../authenticate.js";
 import { NATIVE_CALLS } from "../native.js";
 import { type Address, hostAndPort, type Listener, type Service, type Tls } from "../service.js";
-import { DecisionServiceService } from "./gen/octroi/v1/decision.js";
-import { encodeAnswer, incomingOf } from "./messages.js";
+import { encodeAnswer, incomingOf, type Method, pathOf } from "./messages.js";
 import { addHealth, addReflection } from "./standard.js";
 import { trackStreams } from "./streams.js";
-
-type Method = keyof typeof NATIVE_CALLS;
 
 const GRPC_STATUS: Record<ErrorKind, grpc.status> = {
   invalid: grpc.status.INVALID_ARGUMENT,
@@ -32,6 +29,8 @@ const IDLE_MS = 300_000;
 /** How long a call may take once it has arrived, on a connection that is past its age. */
 const GRACE_MS = 30_000;
 const MAX_STREAMS = 1024;
+/** A message starts with one byte of flags and four of length. */
+const PREFIX_BYTES = 5;
 
 export async function listenGrpc(
   service: Service,
@@ -42,9 +41,10 @@ export async function listenGrpc(
   // The library's own log would repeat, in another format, what is reported here.
   grpc.setLogVerbosity(grpc.logVerbosity.NONE);
   const { requestBytes, batchBytes, resultBytes, receiveMs } = service.limits;
+  const maxBytes = Math.max(requestBytes, batchBytes, resultBytes);
   const streams = trackStreams();
   const server = new grpc.Server({
-    "grpc.max_receive_message_length": Math.max(requestBytes, batchBytes, resultBytes),
+    "grpc.max_receive_message_length": maxBytes,
     "grpc.max_concurrent_streams": MAX_STREAMS,
     "grpc.max_connection_idle_ms": IDLE_MS,
     // A balancer picks a replica for each connection, so a client reaches a new one only by connecting again.
@@ -54,7 +54,7 @@ export async function listenGrpc(
     "grpc.keepalive_time_ms": receiveMs,
     "grpc.keepalive_timeout_ms": receiveMs,
     "grpc.enable_channelz": 0,
-    interceptors: [admissionInterceptor(service), streams.interceptor],
+    interceptors: [admissionInterceptor(service, maxBytes), streams.interceptor],
   });
   const asIs = (bytes: Buffer): Buffer => bytes;
   for (const method of Object.keys(NATIVE_CALLS) as Method[]) {
@@ -63,7 +63,7 @@ export async function listenGrpc(
         (bytes) => done(null, bytes),
         (error: unknown) => done(statusOf(service.report(error))),
       );
-    server.register(DecisionServiceService[method].path, handler, asIs, asIs, "unary");
+    server.register(pathOf(method), handler, asIs, asIs, "unary");
   }
   const stopHealth = addHealth(server, () => service.notReady() === undefined);
   addReflection(server);
@@ -103,7 +103,7 @@ async function answer(
  * Authenticates a call before its message is read, and refuses a message that is too slow or too large for its
  * caller's capacity.
  */
-function admissionInterceptor(service: Service): grpc.ServerInterceptor {
+function admissionInterceptor(service: Service, maxBytes: number): grpc.ServerInterceptor {
   return ({ path }, call) => {
     if (!path.startsWith("/octroi.")) return new grpc.ServerInterceptingCall(call);
     // grpc-js buffers whole messages, with no public way to count or stop the bytes, so use its stream.
@@ -115,10 +115,13 @@ function admissionInterceptor(service: Service): grpc.ServerInterceptor {
       service.limits.receiveMs,
     );
 
-    function count({ length }: Buffer): void {
+    function count(chunk: Buffer): void {
       try {
-        service.capacity.bytes.take(caller!.id, length);
-        held += length;
+        // grpc-js would refuse it too, but with the status of an overload and no code of ours.
+        if (held === 0 && chunk.length >= PREFIX_BYTES && chunk.readUInt32BE(1) > maxBytes)
+          throw tooLarge("the request", maxBytes);
+        service.capacity.bytes.take(caller!.id, chunk.length);
+        held += chunk.length;
       } catch (error) {
         refuse(error);
       }
@@ -144,7 +147,7 @@ function admissionInterceptor(service: Service): grpc.ServerInterceptor {
         } catch (error) {
           return refuse(error);
         }
-        stream.on("data", count);
+        stream.prependListener("data", count);
         next(metadata);
       },
       onReceiveHalfClose(next) {

@@ -99,11 +99,9 @@ function assertTyped(field: string, value: unknown, kept: unknown, place: string
 
 function failure(error: GrpcError, url: URL): ServiceError {
   const stated = error.metadata.get("octroi-code")[0]?.toString();
-  // grpc-js refuses an oversized message before the service sees it.
-  const code = stated ?? (error.details.includes("larger than max") ? "too_large" : "unavailable");
-  const isInvalid = error.code === status.INVALID_ARGUMENT || code === "too_large";
+  const isInvalid = error.code === status.INVALID_ARGUMENT || stated === "too_large";
   return new ServiceError(
-    code,
+    stated ?? "unavailable",
     stated ? error.details : `${url.protocol}//${url.host}: ${error.details}`,
     isInvalid ? "mend" : REFUSALS.includes(error.code) ? "stop" : "retry",
   );

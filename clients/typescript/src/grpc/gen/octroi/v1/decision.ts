@@ -17,6 +17,7 @@ export interface Subject {
   tenant?: string | undefined;
   agent?: string | undefined;
   properties: { [key: string]: any } | undefined;
+  _unknownFields?: { [key: number]: Uint8Array[] } | undefined;
 }
 
 export interface Action {
@@ -24,6 +25,7 @@ export interface Action {
   method?: string | undefined;
   arguments: { [key: string]: any } | undefined;
   pin?: string | undefined;
+  _unknownFields?: { [key: number]: Uint8Array[] } | undefined;
 }
 
 export interface Resource {
@@ -32,6 +34,7 @@ export interface Resource {
   tenant?: string | undefined;
   sensitivity?: string | undefined;
   properties: { [key: string]: any } | undefined;
+  _unknownFields?: { [key: number]: Uint8Array[] } | undefined;
 }
 
 export interface Environment {
@@ -41,6 +44,7 @@ export interface Environment {
   cwd?: string | undefined;
   home?: string | undefined;
   resolved: { [key: string]: any } | undefined;
+  _unknownFields?: { [key: number]: Uint8Array[] } | undefined;
 }
 
 export interface DecideRequest {
@@ -52,11 +56,13 @@ export interface DecideRequest {
   requestId?: string | undefined;
   idempotencyKey?: string | undefined;
   traceparent?: string | undefined;
+  _unknownFields?: { [key: number]: Uint8Array[] } | undefined;
 }
 
 export interface Reason {
   code: string;
   message: string;
+  _unknownFields?: { [key: number]: Uint8Array[] } | undefined;
 }
 
 export interface Approval {
@@ -64,11 +70,13 @@ export interface Approval {
   status: string;
   expiresAt: string | undefined;
   url?: string | undefined;
+  _unknownFields?: { [key: number]: Uint8Array[] } | undefined;
 }
 
 export interface Previous {
   decisionId: string;
   result: any | undefined;
+  _unknownFields?: { [key: number]: Uint8Array[] } | undefined;
 }
 
 export interface DecideResponse {
@@ -84,14 +92,17 @@ export interface DecideResponse {
   retryAt: string | undefined;
   subject: Subject | undefined;
   name?: string | undefined;
+  _unknownFields?: { [key: number]: Uint8Array[] } | undefined;
 }
 
 export interface DecideBatchRequest {
   requests: DecideRequest[];
+  _unknownFields?: { [key: number]: Uint8Array[] } | undefined;
 }
 
 export interface DecideBatchResponse {
   decisions: DecideResponse[];
+  _unknownFields?: { [key: number]: Uint8Array[] } | undefined;
 }
 
 export interface CompleteRequest {
@@ -100,30 +111,36 @@ export interface CompleteRequest {
   executor?: string | undefined;
   result: any | undefined;
   requestId?: string | undefined;
+  _unknownFields?: { [key: number]: Uint8Array[] } | undefined;
 }
 
 export interface Redaction {
   kind: string;
   count: number;
+  _unknownFields?: { [key: number]: Uint8Array[] } | undefined;
 }
 
 export interface CompleteResponse {
   result: any | undefined;
   redactions: Redaction[];
   truncated: boolean;
+  _unknownFields?: { [key: number]: Uint8Array[] } | undefined;
 }
 
 export interface CompleteBatchRequest {
   requests: CompleteRequest[];
+  _unknownFields?: { [key: number]: Uint8Array[] } | undefined;
 }
 
 export interface Completion {
   response: CompleteResponse | undefined;
   error: Reason | undefined;
+  _unknownFields?: { [key: number]: Uint8Array[] } | undefined;
 }
 
 export interface CompleteBatchResponse {
   completions: Completion[];
+  _unknownFields?: { [key: number]: Uint8Array[] } | undefined;
 }
 
 export interface ScreenRequest {
@@ -131,6 +148,7 @@ export interface ScreenRequest {
   result: any | undefined;
   decisionId?: string | undefined;
   server?: string | undefined;
+  _unknownFields?: { [key: number]: Uint8Array[] } | undefined;
 }
 
 export interface ScreenResponse {
@@ -138,6 +156,7 @@ export interface ScreenResponse {
   result: any | undefined;
   redactions: Redaction[];
   truncated: boolean;
+  _unknownFields?: { [key: number]: Uint8Array[] } | undefined;
 }
 
 export interface FilterToolsRequest {
@@ -146,11 +165,13 @@ export interface FilterToolsRequest {
   environment: Environment | undefined;
   method?: string | undefined;
   tools: { [key: string]: any }[];
+  _unknownFields?: { [key: number]: Uint8Array[] } | undefined;
 }
 
 export interface Pin {
   name: string;
   digest: string;
+  _unknownFields?: { [key: number]: Uint8Array[] } | undefined;
 }
 
 export interface FilterToolsResponse {
@@ -158,21 +179,25 @@ export interface FilterToolsResponse {
   pins: Pin[];
   revision?: string | undefined;
   subject: Subject | undefined;
+  _unknownFields?: { [key: number]: Uint8Array[] } | undefined;
 }
 
 export interface ListedPath {
   path: string;
   glob: boolean;
   search: string[];
+  _unknownFields?: { [key: number]: Uint8Array[] } | undefined;
 }
 
 export interface ListPathsResponse {
   paths: ListedPath[];
   arguments: { [key: string]: any } | undefined;
+  _unknownFields?: { [key: number]: Uint8Array[] } | undefined;
 }
 
 export interface RedeemRequest {
   ticket: string;
+  _unknownFields?: { [key: number]: Uint8Array[] } | undefined;
 }
 
 export interface RedeemResponse {
@@ -182,10 +207,11 @@ export interface RedeemResponse {
   resource: Resource | undefined;
   environment: Environment | undefined;
   expiresAt: string | undefined;
+  _unknownFields?: { [key: number]: Uint8Array[] } | undefined;
 }
 
 function createBaseSubject(): Subject {
-  return { id: "", type: undefined, roles: [], tenant: undefined, agent: undefined, properties: undefined };
+  return { id: "", roles: [], properties: undefined };
 }
 
 export const Subject: MessageFns<Subject> = {
@@ -207,6 +233,14 @@ export const Subject: MessageFns<Subject> = {
     }
     if (message.properties !== undefined) {
       Struct.encode(Struct.wrap(message.properties), writer.uint32(50).fork()).join();
+    }
+    if (message._unknownFields !== undefined) {
+      for (const [key, values] of globalThis.Object.entries(message._unknownFields)) {
+        const tag = parseInt(key, 10);
+        for (const value of values) {
+          writer.uint32(tag).raw(value);
+        }
+      }
     }
     return writer;
   },
@@ -276,7 +310,19 @@ export const Subject: MessageFns<Subject> = {
         if ((tag & 7) === 4 || tag === 0) {
           break;
         }
-        reader.skip(tag & 7);
+        const buf = reader.skip(tag & 7);
+
+        if (message._unknownFields === undefined) {
+          message._unknownFields = {};
+        }
+
+        const list = message._unknownFields[tag];
+
+        if (list === undefined) {
+          message._unknownFields[tag] = [buf];
+        } else {
+          list.push(buf);
+        }
       }
       return message;
     } finally {
@@ -300,7 +346,7 @@ export const Subject: MessageFns<Subject> = {
 };
 
 function createBaseAction(): Action {
-  return { name: "", method: undefined, arguments: undefined, pin: undefined };
+  return { name: "", arguments: undefined };
 }
 
 export const Action: MessageFns<Action> = {
@@ -316,6 +362,14 @@ export const Action: MessageFns<Action> = {
     }
     if (message.pin !== undefined) {
       writer.uint32(34).string(message.pin);
+    }
+    if (message._unknownFields !== undefined) {
+      for (const [key, values] of globalThis.Object.entries(message._unknownFields)) {
+        const tag = parseInt(key, 10);
+        for (const value of values) {
+          writer.uint32(tag).raw(value);
+        }
+      }
     }
     return writer;
   },
@@ -369,7 +423,19 @@ export const Action: MessageFns<Action> = {
         if ((tag & 7) === 4 || tag === 0) {
           break;
         }
-        reader.skip(tag & 7);
+        const buf = reader.skip(tag & 7);
+
+        if (message._unknownFields === undefined) {
+          message._unknownFields = {};
+        }
+
+        const list = message._unknownFields[tag];
+
+        if (list === undefined) {
+          message._unknownFields[tag] = [buf];
+        } else {
+          list.push(buf);
+        }
       }
       return message;
     } finally {
@@ -391,7 +457,7 @@ export const Action: MessageFns<Action> = {
 };
 
 function createBaseResource(): Resource {
-  return { type: undefined, id: undefined, tenant: undefined, sensitivity: undefined, properties: undefined };
+  return { properties: undefined };
 }
 
 export const Resource: MessageFns<Resource> = {
@@ -410,6 +476,14 @@ export const Resource: MessageFns<Resource> = {
     }
     if (message.properties !== undefined) {
       Struct.encode(Struct.wrap(message.properties), writer.uint32(42).fork()).join();
+    }
+    if (message._unknownFields !== undefined) {
+      for (const [key, values] of globalThis.Object.entries(message._unknownFields)) {
+        const tag = parseInt(key, 10);
+        for (const value of values) {
+          writer.uint32(tag).raw(value);
+        }
+      }
     }
     return writer;
   },
@@ -471,7 +545,19 @@ export const Resource: MessageFns<Resource> = {
         if ((tag & 7) === 4 || tag === 0) {
           break;
         }
-        reader.skip(tag & 7);
+        const buf = reader.skip(tag & 7);
+
+        if (message._unknownFields === undefined) {
+          message._unknownFields = {};
+        }
+
+        const list = message._unknownFields[tag];
+
+        if (list === undefined) {
+          message._unknownFields[tag] = [buf];
+        } else {
+          list.push(buf);
+        }
       }
       return message;
     } finally {
@@ -494,14 +580,7 @@ export const Resource: MessageFns<Resource> = {
 };
 
 function createBaseEnvironment(): Environment {
-  return {
-    server: undefined,
-    session: undefined,
-    properties: undefined,
-    cwd: undefined,
-    home: undefined,
-    resolved: undefined,
-  };
+  return { properties: undefined, resolved: undefined };
 }
 
 export const Environment: MessageFns<Environment> = {
@@ -523,6 +602,14 @@ export const Environment: MessageFns<Environment> = {
     }
     if (message.resolved !== undefined) {
       Struct.encode(Struct.wrap(message.resolved), writer.uint32(50).fork()).join();
+    }
+    if (message._unknownFields !== undefined) {
+      for (const [key, values] of globalThis.Object.entries(message._unknownFields)) {
+        const tag = parseInt(key, 10);
+        for (const value of values) {
+          writer.uint32(tag).raw(value);
+        }
+      }
     }
     return writer;
   },
@@ -592,7 +679,19 @@ export const Environment: MessageFns<Environment> = {
         if ((tag & 7) === 4 || tag === 0) {
           break;
         }
-        reader.skip(tag & 7);
+        const buf = reader.skip(tag & 7);
+
+        if (message._unknownFields === undefined) {
+          message._unknownFields = {};
+        }
+
+        const list = message._unknownFields[tag];
+
+        if (list === undefined) {
+          message._unknownFields[tag] = [buf];
+        } else {
+          list.push(buf);
+        }
       }
       return message;
     } finally {
@@ -616,16 +715,7 @@ export const Environment: MessageFns<Environment> = {
 };
 
 function createBaseDecideRequest(): DecideRequest {
-  return {
-    subject: undefined,
-    subjectToken: undefined,
-    action: undefined,
-    resource: undefined,
-    environment: undefined,
-    requestId: undefined,
-    idempotencyKey: undefined,
-    traceparent: undefined,
-  };
+  return { subject: undefined, action: undefined, resource: undefined, environment: undefined };
 }
 
 export const DecideRequest: MessageFns<DecideRequest> = {
@@ -653,6 +743,14 @@ export const DecideRequest: MessageFns<DecideRequest> = {
     }
     if (message.traceparent !== undefined) {
       writer.uint32(66).string(message.traceparent);
+    }
+    if (message._unknownFields !== undefined) {
+      for (const [key, values] of globalThis.Object.entries(message._unknownFields)) {
+        const tag = parseInt(key, 10);
+        for (const value of values) {
+          writer.uint32(tag).raw(value);
+        }
+      }
     }
     return writer;
   },
@@ -738,7 +836,19 @@ export const DecideRequest: MessageFns<DecideRequest> = {
         if ((tag & 7) === 4 || tag === 0) {
           break;
         }
-        reader.skip(tag & 7);
+        const buf = reader.skip(tag & 7);
+
+        if (message._unknownFields === undefined) {
+          message._unknownFields = {};
+        }
+
+        const list = message._unknownFields[tag];
+
+        if (list === undefined) {
+          message._unknownFields[tag] = [buf];
+        } else {
+          list.push(buf);
+        }
       }
       return message;
     } finally {
@@ -783,6 +893,14 @@ export const Reason: MessageFns<Reason> = {
     if (message.message !== "") {
       writer.uint32(18).string(message.message);
     }
+    if (message._unknownFields !== undefined) {
+      for (const [key, values] of globalThis.Object.entries(message._unknownFields)) {
+        const tag = parseInt(key, 10);
+        for (const value of values) {
+          writer.uint32(tag).raw(value);
+        }
+      }
+    }
     return writer;
   },
 
@@ -819,7 +937,19 @@ export const Reason: MessageFns<Reason> = {
         if ((tag & 7) === 4 || tag === 0) {
           break;
         }
-        reader.skip(tag & 7);
+        const buf = reader.skip(tag & 7);
+
+        if (message._unknownFields === undefined) {
+          message._unknownFields = {};
+        }
+
+        const list = message._unknownFields[tag];
+
+        if (list === undefined) {
+          message._unknownFields[tag] = [buf];
+        } else {
+          list.push(buf);
+        }
       }
       return message;
     } finally {
@@ -839,7 +969,7 @@ export const Reason: MessageFns<Reason> = {
 };
 
 function createBaseApproval(): Approval {
-  return { id: "", status: "", expiresAt: undefined, url: undefined };
+  return { id: "", status: "", expiresAt: undefined };
 }
 
 export const Approval: MessageFns<Approval> = {
@@ -855,6 +985,14 @@ export const Approval: MessageFns<Approval> = {
     }
     if (message.url !== undefined) {
       writer.uint32(34).string(message.url);
+    }
+    if (message._unknownFields !== undefined) {
+      for (const [key, values] of globalThis.Object.entries(message._unknownFields)) {
+        const tag = parseInt(key, 10);
+        for (const value of values) {
+          writer.uint32(tag).raw(value);
+        }
+      }
     }
     return writer;
   },
@@ -908,7 +1046,19 @@ export const Approval: MessageFns<Approval> = {
         if ((tag & 7) === 4 || tag === 0) {
           break;
         }
-        reader.skip(tag & 7);
+        const buf = reader.skip(tag & 7);
+
+        if (message._unknownFields === undefined) {
+          message._unknownFields = {};
+        }
+
+        const list = message._unknownFields[tag];
+
+        if (list === undefined) {
+          message._unknownFields[tag] = [buf];
+        } else {
+          list.push(buf);
+        }
       }
       return message;
     } finally {
@@ -940,6 +1090,14 @@ export const Previous: MessageFns<Previous> = {
     }
     if (message.result !== undefined) {
       Value.encode(Value.wrap(message.result), writer.uint32(18).fork()).join();
+    }
+    if (message._unknownFields !== undefined) {
+      for (const [key, values] of globalThis.Object.entries(message._unknownFields)) {
+        const tag = parseInt(key, 10);
+        for (const value of values) {
+          writer.uint32(tag).raw(value);
+        }
+      }
     }
     return writer;
   },
@@ -977,7 +1135,19 @@ export const Previous: MessageFns<Previous> = {
         if ((tag & 7) === 4 || tag === 0) {
           break;
         }
-        reader.skip(tag & 7);
+        const buf = reader.skip(tag & 7);
+
+        if (message._unknownFields === undefined) {
+          message._unknownFields = {};
+        }
+
+        const list = message._unknownFields[tag];
+
+        if (list === undefined) {
+          message._unknownFields[tag] = [buf];
+        } else {
+          list.push(buf);
+        }
       }
       return message;
     } finally {
@@ -1001,15 +1171,12 @@ function createBaseDecideResponse(): DecideResponse {
     decisionId: "",
     allow: false,
     reasons: [],
-    revision: undefined,
     arguments: undefined,
     expiresAt: undefined,
-    ticket: undefined,
     approval: undefined,
     previous: undefined,
     retryAt: undefined,
     subject: undefined,
-    name: undefined,
   };
 }
 
@@ -1050,6 +1217,14 @@ export const DecideResponse: MessageFns<DecideResponse> = {
     }
     if (message.name !== undefined) {
       writer.uint32(98).string(message.name);
+    }
+    if (message._unknownFields !== undefined) {
+      for (const [key, values] of globalThis.Object.entries(message._unknownFields)) {
+        const tag = parseInt(key, 10);
+        for (const value of values) {
+          writer.uint32(tag).raw(value);
+        }
+      }
     }
     return writer;
   },
@@ -1167,7 +1342,19 @@ export const DecideResponse: MessageFns<DecideResponse> = {
         if ((tag & 7) === 4 || tag === 0) {
           break;
         }
-        reader.skip(tag & 7);
+        const buf = reader.skip(tag & 7);
+
+        if (message._unknownFields === undefined) {
+          message._unknownFields = {};
+        }
+
+        const list = message._unknownFields[tag];
+
+        if (list === undefined) {
+          message._unknownFields[tag] = [buf];
+        } else {
+          list.push(buf);
+        }
       }
       return message;
     } finally {
@@ -1211,6 +1398,14 @@ export const DecideBatchRequest: MessageFns<DecideBatchRequest> = {
     for (const v of message.requests) {
       DecideRequest.encode(v!, writer.uint32(10).fork()).join();
     }
+    if (message._unknownFields !== undefined) {
+      for (const [key, values] of globalThis.Object.entries(message._unknownFields)) {
+        const tag = parseInt(key, 10);
+        for (const value of values) {
+          writer.uint32(tag).raw(value);
+        }
+      }
+    }
     return writer;
   },
 
@@ -1239,7 +1434,19 @@ export const DecideBatchRequest: MessageFns<DecideBatchRequest> = {
         if ((tag & 7) === 4 || tag === 0) {
           break;
         }
-        reader.skip(tag & 7);
+        const buf = reader.skip(tag & 7);
+
+        if (message._unknownFields === undefined) {
+          message._unknownFields = {};
+        }
+
+        const list = message._unknownFields[tag];
+
+        if (list === undefined) {
+          message._unknownFields[tag] = [buf];
+        } else {
+          list.push(buf);
+        }
       }
       return message;
     } finally {
@@ -1265,6 +1472,14 @@ export const DecideBatchResponse: MessageFns<DecideBatchResponse> = {
   encode(message: DecideBatchResponse, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
     for (const v of message.decisions) {
       DecideResponse.encode(v!, writer.uint32(10).fork()).join();
+    }
+    if (message._unknownFields !== undefined) {
+      for (const [key, values] of globalThis.Object.entries(message._unknownFields)) {
+        const tag = parseInt(key, 10);
+        for (const value of values) {
+          writer.uint32(tag).raw(value);
+        }
+      }
     }
     return writer;
   },
@@ -1294,7 +1509,19 @@ export const DecideBatchResponse: MessageFns<DecideBatchResponse> = {
         if ((tag & 7) === 4 || tag === 0) {
           break;
         }
-        reader.skip(tag & 7);
+        const buf = reader.skip(tag & 7);
+
+        if (message._unknownFields === undefined) {
+          message._unknownFields = {};
+        }
+
+        const list = message._unknownFields[tag];
+
+        if (list === undefined) {
+          message._unknownFields[tag] = [buf];
+        } else {
+          list.push(buf);
+        }
       }
       return message;
     } finally {
@@ -1313,7 +1540,7 @@ export const DecideBatchResponse: MessageFns<DecideBatchResponse> = {
 };
 
 function createBaseCompleteRequest(): CompleteRequest {
-  return { decisionId: "", status: "", executor: undefined, result: undefined, requestId: undefined };
+  return { decisionId: "", status: "", result: undefined };
 }
 
 export const CompleteRequest: MessageFns<CompleteRequest> = {
@@ -1332,6 +1559,14 @@ export const CompleteRequest: MessageFns<CompleteRequest> = {
     }
     if (message.requestId !== undefined) {
       writer.uint32(42).string(message.requestId);
+    }
+    if (message._unknownFields !== undefined) {
+      for (const [key, values] of globalThis.Object.entries(message._unknownFields)) {
+        const tag = parseInt(key, 10);
+        for (const value of values) {
+          writer.uint32(tag).raw(value);
+        }
+      }
     }
     return writer;
   },
@@ -1393,7 +1628,19 @@ export const CompleteRequest: MessageFns<CompleteRequest> = {
         if ((tag & 7) === 4 || tag === 0) {
           break;
         }
-        reader.skip(tag & 7);
+        const buf = reader.skip(tag & 7);
+
+        if (message._unknownFields === undefined) {
+          message._unknownFields = {};
+        }
+
+        const list = message._unknownFields[tag];
+
+        if (list === undefined) {
+          message._unknownFields[tag] = [buf];
+        } else {
+          list.push(buf);
+        }
       }
       return message;
     } finally {
@@ -1426,6 +1673,14 @@ export const Redaction: MessageFns<Redaction> = {
     }
     if (message.count !== 0) {
       writer.uint32(16).uint32(message.count);
+    }
+    if (message._unknownFields !== undefined) {
+      for (const [key, values] of globalThis.Object.entries(message._unknownFields)) {
+        const tag = parseInt(key, 10);
+        for (const value of values) {
+          writer.uint32(tag).raw(value);
+        }
+      }
     }
     return writer;
   },
@@ -1463,7 +1718,19 @@ export const Redaction: MessageFns<Redaction> = {
         if ((tag & 7) === 4 || tag === 0) {
           break;
         }
-        reader.skip(tag & 7);
+        const buf = reader.skip(tag & 7);
+
+        if (message._unknownFields === undefined) {
+          message._unknownFields = {};
+        }
+
+        const list = message._unknownFields[tag];
+
+        if (list === undefined) {
+          message._unknownFields[tag] = [buf];
+        } else {
+          list.push(buf);
+        }
       }
       return message;
     } finally {
@@ -1496,6 +1763,14 @@ export const CompleteResponse: MessageFns<CompleteResponse> = {
     }
     if (message.truncated !== false) {
       writer.uint32(24).bool(message.truncated);
+    }
+    if (message._unknownFields !== undefined) {
+      for (const [key, values] of globalThis.Object.entries(message._unknownFields)) {
+        const tag = parseInt(key, 10);
+        for (const value of values) {
+          writer.uint32(tag).raw(value);
+        }
+      }
     }
     return writer;
   },
@@ -1541,7 +1816,19 @@ export const CompleteResponse: MessageFns<CompleteResponse> = {
         if ((tag & 7) === 4 || tag === 0) {
           break;
         }
-        reader.skip(tag & 7);
+        const buf = reader.skip(tag & 7);
+
+        if (message._unknownFields === undefined) {
+          message._unknownFields = {};
+        }
+
+        const list = message._unknownFields[tag];
+
+        if (list === undefined) {
+          message._unknownFields[tag] = [buf];
+        } else {
+          list.push(buf);
+        }
       }
       return message;
     } finally {
@@ -1569,6 +1856,14 @@ export const CompleteBatchRequest: MessageFns<CompleteBatchRequest> = {
   encode(message: CompleteBatchRequest, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
     for (const v of message.requests) {
       CompleteRequest.encode(v!, writer.uint32(10).fork()).join();
+    }
+    if (message._unknownFields !== undefined) {
+      for (const [key, values] of globalThis.Object.entries(message._unknownFields)) {
+        const tag = parseInt(key, 10);
+        for (const value of values) {
+          writer.uint32(tag).raw(value);
+        }
+      }
     }
     return writer;
   },
@@ -1598,7 +1893,19 @@ export const CompleteBatchRequest: MessageFns<CompleteBatchRequest> = {
         if ((tag & 7) === 4 || tag === 0) {
           break;
         }
-        reader.skip(tag & 7);
+        const buf = reader.skip(tag & 7);
+
+        if (message._unknownFields === undefined) {
+          message._unknownFields = {};
+        }
+
+        const list = message._unknownFields[tag];
+
+        if (list === undefined) {
+          message._unknownFields[tag] = [buf];
+        } else {
+          list.push(buf);
+        }
       }
       return message;
     } finally {
@@ -1627,6 +1934,14 @@ export const Completion: MessageFns<Completion> = {
     }
     if (message.error !== undefined) {
       Reason.encode(message.error, writer.uint32(18).fork()).join();
+    }
+    if (message._unknownFields !== undefined) {
+      for (const [key, values] of globalThis.Object.entries(message._unknownFields)) {
+        const tag = parseInt(key, 10);
+        for (const value of values) {
+          writer.uint32(tag).raw(value);
+        }
+      }
     }
     return writer;
   },
@@ -1664,7 +1979,19 @@ export const Completion: MessageFns<Completion> = {
         if ((tag & 7) === 4 || tag === 0) {
           break;
         }
-        reader.skip(tag & 7);
+        const buf = reader.skip(tag & 7);
+
+        if (message._unknownFields === undefined) {
+          message._unknownFields = {};
+        }
+
+        const list = message._unknownFields[tag];
+
+        if (list === undefined) {
+          message._unknownFields[tag] = [buf];
+        } else {
+          list.push(buf);
+        }
       }
       return message;
     } finally {
@@ -1696,6 +2023,14 @@ export const CompleteBatchResponse: MessageFns<CompleteBatchResponse> = {
     for (const v of message.completions) {
       Completion.encode(v!, writer.uint32(10).fork()).join();
     }
+    if (message._unknownFields !== undefined) {
+      for (const [key, values] of globalThis.Object.entries(message._unknownFields)) {
+        const tag = parseInt(key, 10);
+        for (const value of values) {
+          writer.uint32(tag).raw(value);
+        }
+      }
+    }
     return writer;
   },
 
@@ -1724,7 +2059,19 @@ export const CompleteBatchResponse: MessageFns<CompleteBatchResponse> = {
         if ((tag & 7) === 4 || tag === 0) {
           break;
         }
-        reader.skip(tag & 7);
+        const buf = reader.skip(tag & 7);
+
+        if (message._unknownFields === undefined) {
+          message._unknownFields = {};
+        }
+
+        const list = message._unknownFields[tag];
+
+        if (list === undefined) {
+          message._unknownFields[tag] = [buf];
+        } else {
+          list.push(buf);
+        }
       }
       return message;
     } finally {
@@ -1743,7 +2090,7 @@ export const CompleteBatchResponse: MessageFns<CompleteBatchResponse> = {
 };
 
 function createBaseScreenRequest(): ScreenRequest {
-  return { text: undefined, result: undefined, decisionId: undefined, server: undefined };
+  return { result: undefined };
 }
 
 export const ScreenRequest: MessageFns<ScreenRequest> = {
@@ -1759,6 +2106,14 @@ export const ScreenRequest: MessageFns<ScreenRequest> = {
     }
     if (message.server !== undefined) {
       writer.uint32(34).string(message.server);
+    }
+    if (message._unknownFields !== undefined) {
+      for (const [key, values] of globalThis.Object.entries(message._unknownFields)) {
+        const tag = parseInt(key, 10);
+        for (const value of values) {
+          writer.uint32(tag).raw(value);
+        }
+      }
     }
     return writer;
   },
@@ -1812,7 +2167,19 @@ export const ScreenRequest: MessageFns<ScreenRequest> = {
         if ((tag & 7) === 4 || tag === 0) {
           break;
         }
-        reader.skip(tag & 7);
+        const buf = reader.skip(tag & 7);
+
+        if (message._unknownFields === undefined) {
+          message._unknownFields = {};
+        }
+
+        const list = message._unknownFields[tag];
+
+        if (list === undefined) {
+          message._unknownFields[tag] = [buf];
+        } else {
+          list.push(buf);
+        }
       }
       return message;
     } finally {
@@ -1834,7 +2201,7 @@ export const ScreenRequest: MessageFns<ScreenRequest> = {
 };
 
 function createBaseScreenResponse(): ScreenResponse {
-  return { text: undefined, result: undefined, redactions: [], truncated: false };
+  return { result: undefined, redactions: [], truncated: false };
 }
 
 export const ScreenResponse: MessageFns<ScreenResponse> = {
@@ -1850,6 +2217,14 @@ export const ScreenResponse: MessageFns<ScreenResponse> = {
     }
     if (message.truncated !== false) {
       writer.uint32(32).bool(message.truncated);
+    }
+    if (message._unknownFields !== undefined) {
+      for (const [key, values] of globalThis.Object.entries(message._unknownFields)) {
+        const tag = parseInt(key, 10);
+        for (const value of values) {
+          writer.uint32(tag).raw(value);
+        }
+      }
     }
     return writer;
   },
@@ -1903,7 +2278,19 @@ export const ScreenResponse: MessageFns<ScreenResponse> = {
         if ((tag & 7) === 4 || tag === 0) {
           break;
         }
-        reader.skip(tag & 7);
+        const buf = reader.skip(tag & 7);
+
+        if (message._unknownFields === undefined) {
+          message._unknownFields = {};
+        }
+
+        const list = message._unknownFields[tag];
+
+        if (list === undefined) {
+          message._unknownFields[tag] = [buf];
+        } else {
+          list.push(buf);
+        }
       }
       return message;
     } finally {
@@ -1925,7 +2312,7 @@ export const ScreenResponse: MessageFns<ScreenResponse> = {
 };
 
 function createBaseFilterToolsRequest(): FilterToolsRequest {
-  return { subject: undefined, subjectToken: undefined, environment: undefined, method: undefined, tools: [] };
+  return { subject: undefined, environment: undefined, tools: [] };
 }
 
 export const FilterToolsRequest: MessageFns<FilterToolsRequest> = {
@@ -1944,6 +2331,14 @@ export const FilterToolsRequest: MessageFns<FilterToolsRequest> = {
     }
     for (const v of message.tools) {
       Struct.encode(Struct.wrap(v!), writer.uint32(42).fork()).join();
+    }
+    if (message._unknownFields !== undefined) {
+      for (const [key, values] of globalThis.Object.entries(message._unknownFields)) {
+        const tag = parseInt(key, 10);
+        for (const value of values) {
+          writer.uint32(tag).raw(value);
+        }
+      }
     }
     return writer;
   },
@@ -2005,7 +2400,19 @@ export const FilterToolsRequest: MessageFns<FilterToolsRequest> = {
         if ((tag & 7) === 4 || tag === 0) {
           break;
         }
-        reader.skip(tag & 7);
+        const buf = reader.skip(tag & 7);
+
+        if (message._unknownFields === undefined) {
+          message._unknownFields = {};
+        }
+
+        const list = message._unknownFields[tag];
+
+        if (list === undefined) {
+          message._unknownFields[tag] = [buf];
+        } else {
+          list.push(buf);
+        }
       }
       return message;
     } finally {
@@ -2043,6 +2450,14 @@ export const Pin: MessageFns<Pin> = {
     if (message.digest !== "") {
       writer.uint32(18).string(message.digest);
     }
+    if (message._unknownFields !== undefined) {
+      for (const [key, values] of globalThis.Object.entries(message._unknownFields)) {
+        const tag = parseInt(key, 10);
+        for (const value of values) {
+          writer.uint32(tag).raw(value);
+        }
+      }
+    }
     return writer;
   },
 
@@ -2079,7 +2494,19 @@ export const Pin: MessageFns<Pin> = {
         if ((tag & 7) === 4 || tag === 0) {
           break;
         }
-        reader.skip(tag & 7);
+        const buf = reader.skip(tag & 7);
+
+        if (message._unknownFields === undefined) {
+          message._unknownFields = {};
+        }
+
+        const list = message._unknownFields[tag];
+
+        if (list === undefined) {
+          message._unknownFields[tag] = [buf];
+        } else {
+          list.push(buf);
+        }
       }
       return message;
     } finally {
@@ -2099,7 +2526,7 @@ export const Pin: MessageFns<Pin> = {
 };
 
 function createBaseFilterToolsResponse(): FilterToolsResponse {
-  return { tools: [], pins: [], revision: undefined, subject: undefined };
+  return { tools: [], pins: [], subject: undefined };
 }
 
 export const FilterToolsResponse: MessageFns<FilterToolsResponse> = {
@@ -2115,6 +2542,14 @@ export const FilterToolsResponse: MessageFns<FilterToolsResponse> = {
     }
     if (message.subject !== undefined) {
       Subject.encode(message.subject, writer.uint32(34).fork()).join();
+    }
+    if (message._unknownFields !== undefined) {
+      for (const [key, values] of globalThis.Object.entries(message._unknownFields)) {
+        const tag = parseInt(key, 10);
+        for (const value of values) {
+          writer.uint32(tag).raw(value);
+        }
+      }
     }
     return writer;
   },
@@ -2168,7 +2603,19 @@ export const FilterToolsResponse: MessageFns<FilterToolsResponse> = {
         if ((tag & 7) === 4 || tag === 0) {
           break;
         }
-        reader.skip(tag & 7);
+        const buf = reader.skip(tag & 7);
+
+        if (message._unknownFields === undefined) {
+          message._unknownFields = {};
+        }
+
+        const list = message._unknownFields[tag];
+
+        if (list === undefined) {
+          message._unknownFields[tag] = [buf];
+        } else {
+          list.push(buf);
+        }
       }
       return message;
     } finally {
@@ -2205,6 +2652,14 @@ export const ListedPath: MessageFns<ListedPath> = {
     }
     for (const v of message.search) {
       writer.uint32(26).string(v!);
+    }
+    if (message._unknownFields !== undefined) {
+      for (const [key, values] of globalThis.Object.entries(message._unknownFields)) {
+        const tag = parseInt(key, 10);
+        for (const value of values) {
+          writer.uint32(tag).raw(value);
+        }
+      }
     }
     return writer;
   },
@@ -2250,7 +2705,19 @@ export const ListedPath: MessageFns<ListedPath> = {
         if ((tag & 7) === 4 || tag === 0) {
           break;
         }
-        reader.skip(tag & 7);
+        const buf = reader.skip(tag & 7);
+
+        if (message._unknownFields === undefined) {
+          message._unknownFields = {};
+        }
+
+        const list = message._unknownFields[tag];
+
+        if (list === undefined) {
+          message._unknownFields[tag] = [buf];
+        } else {
+          list.push(buf);
+        }
       }
       return message;
     } finally {
@@ -2281,6 +2748,14 @@ export const ListPathsResponse: MessageFns<ListPathsResponse> = {
     }
     if (message.arguments !== undefined) {
       Struct.encode(Struct.wrap(message.arguments), writer.uint32(18).fork()).join();
+    }
+    if (message._unknownFields !== undefined) {
+      for (const [key, values] of globalThis.Object.entries(message._unknownFields)) {
+        const tag = parseInt(key, 10);
+        for (const value of values) {
+          writer.uint32(tag).raw(value);
+        }
+      }
     }
     return writer;
   },
@@ -2318,7 +2793,19 @@ export const ListPathsResponse: MessageFns<ListPathsResponse> = {
         if ((tag & 7) === 4 || tag === 0) {
           break;
         }
-        reader.skip(tag & 7);
+        const buf = reader.skip(tag & 7);
+
+        if (message._unknownFields === undefined) {
+          message._unknownFields = {};
+        }
+
+        const list = message._unknownFields[tag];
+
+        if (list === undefined) {
+          message._unknownFields[tag] = [buf];
+        } else {
+          list.push(buf);
+        }
       }
       return message;
     } finally {
@@ -2345,6 +2832,14 @@ export const RedeemRequest: MessageFns<RedeemRequest> = {
   encode(message: RedeemRequest, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
     if (message.ticket !== "") {
       writer.uint32(10).string(message.ticket);
+    }
+    if (message._unknownFields !== undefined) {
+      for (const [key, values] of globalThis.Object.entries(message._unknownFields)) {
+        const tag = parseInt(key, 10);
+        for (const value of values) {
+          writer.uint32(tag).raw(value);
+        }
+      }
     }
     return writer;
   },
@@ -2374,7 +2869,19 @@ export const RedeemRequest: MessageFns<RedeemRequest> = {
         if ((tag & 7) === 4 || tag === 0) {
           break;
         }
-        reader.skip(tag & 7);
+        const buf = reader.skip(tag & 7);
+
+        if (message._unknownFields === undefined) {
+          message._unknownFields = {};
+        }
+
+        const list = message._unknownFields[tag];
+
+        if (list === undefined) {
+          message._unknownFields[tag] = [buf];
+        } else {
+          list.push(buf);
+        }
       }
       return message;
     } finally {
@@ -2422,6 +2929,14 @@ export const RedeemResponse: MessageFns<RedeemResponse> = {
     }
     if (message.expiresAt !== undefined) {
       Timestamp.encode(toTimestamp(message.expiresAt), writer.uint32(50).fork()).join();
+    }
+    if (message._unknownFields !== undefined) {
+      for (const [key, values] of globalThis.Object.entries(message._unknownFields)) {
+        const tag = parseInt(key, 10);
+        for (const value of values) {
+          writer.uint32(tag).raw(value);
+        }
+      }
     }
     return writer;
   },
@@ -2491,7 +3006,19 @@ export const RedeemResponse: MessageFns<RedeemResponse> = {
         if ((tag & 7) === 4 || tag === 0) {
           break;
         }
-        reader.skip(tag & 7);
+        const buf = reader.skip(tag & 7);
+
+        if (message._unknownFields === undefined) {
+          message._unknownFields = {};
+        }
+
+        const list = message._unknownFields[tag];
+
+        if (list === undefined) {
+          message._unknownFields[tag] = [buf];
+        } else {
+          list.push(buf);
+        }
       }
       return message;
     } finally {
