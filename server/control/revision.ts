@@ -8,7 +8,7 @@ import { OctroiError } from "../errors.js";
 import { formatPointer, valueAt } from "../json/pointer.js";
 import type { Json } from "../json/value.js";
 import type { BundleSettings, Entry, Manifest } from "../manifest/manifest.js";
-import type { Place } from "../manifest/problem.js";
+import type { DocumentPlace } from "../manifest/problem.js";
 import { readSettings } from "../manifest/settings.js";
 import { newSettings } from "../manifest/version.js";
 
@@ -34,7 +34,7 @@ export interface Revision extends Omit<BundleSettings, "policyData"> {
   /** Every listed tool's secret arguments, to conceal in calls to unlisted tools. */
   secretArguments: Entry["secretArguments"];
   /** Where its settings use something that the first release does not know. */
-  newSettings: Place[];
+  newSettings: DocumentPlace[];
   hold(): Revision;
   release(): void;
 }

@@ -4,7 +4,7 @@ import { isJsonObject, type Json } from "./value.js";
 
 export const EVERY = "*";
 
-export interface Place {
+export interface JsonPlace {
   /** With an index in place of each `*` that was followed. */
   path: string[];
   /** Undefined if nothing is there. */
@@ -20,7 +20,7 @@ export interface Place {
 export function mapPlaces(
   root: Json | undefined,
   pointer: readonly string[],
-  change: (place: Place) => Json | undefined,
+  change: (place: JsonPlace) => Json | undefined,
 ): Json | undefined {
   function visit(value: Json | undefined, path: string[]): Json | undefined {
     const key = pointer[path.length];
@@ -42,8 +42,8 @@ export function mapPlaces(
   return visit(root, []);
 }
 
-export function placesIn(root: Json | undefined, pointer: readonly string[]): Place[] {
-  const places: Place[] = [];
+export function placesIn(root: Json | undefined, pointer: readonly string[]): JsonPlace[] {
+  const places: JsonPlace[] = [];
   mapPlaces(root, pointer, (place) => {
     places.push(place);
     return place.value;

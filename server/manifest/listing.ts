@@ -1,5 +1,5 @@
 import type { JsonObject } from "../json/value.js";
-import type { Place } from "./problem.js";
+import type { DocumentPlace } from "./problem.js";
 import type { EntrySettings, ServerSettings, Settings } from "./schema.js";
 
 const METHODS = { tools: "tools/call", resources: "resources/read", prompts: "prompts/get" } as const;
@@ -12,7 +12,7 @@ export interface Listing {
   name: string;
   entry: EntrySettings;
   schema: JsonObject;
-  place: Place;
+  place: DocumentPlace;
 }
 
 export function listingsOf(settings: Settings): Listing[] {

@@ -2,14 +2,14 @@
 import { isDeepPattern } from "../targets/classification.js";
 import { PLACEHOLDER } from "../targets/placeholders.js";
 import type { Listing } from "./listing.js";
-import type { Findings, Place } from "./problem.js";
+import type { Findings, DocumentPlace } from "./problem.js";
 import type { Settings } from "./schema.js";
 
 /** The coding agents' hook looks on the disk for what is classified below a folder. */
 const HOOKED_SERVER = "agent";
 
 export function warnOfDeepPatterns(settings: Settings, listings: Listing[], { warnings }: Findings): void {
-  const warn = (patterns: string[] | undefined, place: Place, message: string) => {
+  const warn = (patterns: string[] | undefined, place: DocumentPlace, message: string) => {
     if (patterns?.some(isDeepPattern)) warnings.push({ code: "deep_pattern", place, message });
   };
   const grants = settings.grants ?? [];
@@ -37,7 +37,7 @@ export function warnOfDeepPatterns(settings: Settings, listings: Listing[], { wa
 
 export function warnOfUnknownPlaceholders(
   when: Record<string, { in?: unknown[]; not_in?: unknown[] }> = {},
-  place: Place,
+  place: DocumentPlace,
   { warnings }: Findings,
 ): void {
   for (const [pointer, condition] of Object.entries(when)) {

@@ -1,10 +1,10 @@
 import { OctroiError } from "../errors.js";
 
-export type Place = readonly PropertyKey[];
+export type DocumentPlace = readonly PropertyKey[];
 
 /** Something wrong or doubtful in the settings. */
 export interface Problem {
-  place: Place;
+  place: DocumentPlace;
   message: string;
   /** For a warning: what to do about it, and the code that a comment accepts it by. */
   cure?: string;

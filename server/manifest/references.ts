@@ -6,7 +6,7 @@ import { addedKeys } from "../targets/registry.js";
 import { alternatives, hasPlace, mayBeList } from "./arguments/subschemas.js";
 import { groupBy, secretPointer, type Listing } from "./listing.js";
 import { warnOfDeepPatterns, warnOfUnknownPlaceholders } from "./pattern-warnings.js";
-import type { Findings, Place } from "./problem.js";
+import type { Findings, DocumentPlace } from "./problem.js";
 import type { Settings } from "./schema.js";
 
 type Grant = NonNullable<Settings["grants"]>[number];
@@ -91,7 +91,7 @@ function takesFreeText(root: JsonObject, property: JsonObject): boolean {
   );
 }
 
-function checkGrant(grant: Grant, place: Place, scope: Scope): void {
+function checkGrant(grant: Grant, place: DocumentPlace, scope: Scope): void {
   const covered = listingsFor(grant.capabilities, place, scope);
   if (covered.length === 0) return;
   for (const pointer of Object.keys(grant.when ?? {}))
@@ -106,7 +106,7 @@ function checkGrant(grant: Grant, place: Place, scope: Scope): void {
   });
 }
 
-function checkSum(pointer: string, listings: Listing[], place: Place, scope: Scope): void {
+function checkSum(pointer: string, listings: Listing[], place: DocumentPlace, scope: Scope): void {
   const path = parsePointer(pointer);
   if (listings.some(({ schema }) => starParents(path).some((parent) => mayBeList(schema, parent))))
     scope.errors.push({ place, message: "must name one number, so it takes no *" });
@@ -117,7 +117,7 @@ function starParents(path: string[]): string[][] {
   return path.flatMap((key, depth) => (key === EVERY ? [path.slice(0, depth)] : []));
 }
 
-function checkDeny(deny: Deny, place: Place, scope: Scope): void {
+function checkDeny(deny: Deny, place: DocumentPlace, scope: Scope): void {
   deny.servers?.forEach((server, index) => {
     if (Object.hasOwn(scope.settings.servers ?? {}, server)) return;
     scope.errors.push({
@@ -142,7 +142,7 @@ function checkDeny(deny: Deny, place: Place, scope: Scope): void {
   }
 }
 
-function listingsFor(capabilities: string[], place: Place, scope: Scope): Listing[] {
+function listingsFor(capabilities: string[], place: DocumentPlace, scope: Scope): Listing[] {
   return capabilities.flatMap((capability, index) => {
     const listings = scope.byCapability.get(capability);
     const message = `no tool has the capability ${JSON.stringify(capability)}`;
@@ -155,7 +155,7 @@ function has({ schema }: Listing, pointer: string): boolean {
   return hasPlace(schema, parsePointer(pointer));
 }
 
-function checkPointer(pointer: string, listings: Listing[], place: Place, scope: Scope): boolean {
+function checkPointer(pointer: string, listings: Listing[], place: DocumentPlace, scope: Scope): boolean {
   const having = listings.find((listing) => has(listing, pointer));
   if (having) {
     const object = starParents(parsePointer(pointer)).find((parent) => !mayBeList(having.schema, parent));

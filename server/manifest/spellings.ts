@@ -2,12 +2,12 @@
 import { RE2JS } from "re2js";
 import { PLACEHOLDER } from "../targets/placeholders.js";
 
-type Fault = string | undefined;
+type SpellingFault = string | undefined;
 
 /** Asking Intl is slow, and many grants name the same zone. */
 const knownZones = new Set<string>();
 
-export function zoneFault(zone: string): Fault {
+export function zoneFault(zone: string): SpellingFault {
   if (knownZones.has(zone)) return undefined;
   const unknown = "no such time zone; expected an IANA name such as Europe/Paris or UTC";
   // Intl also takes any letter case, offsets and abbreviations such as PST, which OPA does not.
@@ -23,12 +23,12 @@ export function zoneFault(zone: string): Fault {
   return undefined;
 }
 
-export function globFault(glob: string): Fault {
+export function globFault(glob: string): SpellingFault {
   if (!/[\\[\]{}]/.test(glob.replace(PLACEHOLDER, ""))) return undefined;
   return "only * and ? are special, besides {tenant}, {subject} and {subject.NAME}; for alternatives, list several globs";
 }
 
-export function regexFault(pattern: string): Fault {
+export function regexFault(pattern: string): SpellingFault {
   RE2JS.compile(pattern);
   // The pack puts it in a group, which an open \Q would take for text.
   RE2JS.compile(`(?:${pattern})`);
@@ -38,6 +38,6 @@ export function regexFault(pattern: string): Fault {
   return pattern.includes("\0") ? String.raw`write a NUL as \x00` : undefined;
 }
 
-export function secretPatternFault(pattern: string): Fault {
+export function secretPatternFault(pattern: string): SpellingFault {
   return RE2JS.compile(pattern).test("") ? "matches the empty text" : undefined;
 }

@@ -3,7 +3,7 @@ import { EVERY } from "../json/places.js";
 import { parsePointer } from "../json/pointer.js";
 import { isJsonObject, type Json } from "../json/value.js";
 import { PLACEHOLDER } from "../targets/placeholders.js";
-import type { Place } from "./problem.js";
+import type { DocumentPlace } from "./problem.js";
 
 /** What this service reads. The pack's own data.yaml states the same number. */
 export const SETTINGS_VERSION = 2;
@@ -66,11 +66,11 @@ const VERSION_1: Shape = {
 };
 
 /** Where settings that have passed their checks use something new. */
-export function newSettings(written: Json): Place[] {
+export function newSettings(written: Json): DocumentPlace[] {
   return outside(VERSION_1, written, []);
 }
 
-function outside(shape: Shape | undefined, value: Json, place: Place): Place[] {
+function outside(shape: Shape | undefined, value: Json, place: DocumentPlace): DocumentPlace[] {
   if (shape === undefined) return [place];
   if (Array.isArray(value)) return value.flatMap((item, index) => outside(shape, item, [...place, index]));
   if (typeof shape === "function") return shape(value) ? [] : [place];

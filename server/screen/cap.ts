@@ -15,13 +15,13 @@ const STUB_BYTES = Buffer.byteLength(`"${CUT_MARK}"`);
 const USEFUL_BYTES = 64;
 const SHORTEST_MEMBER_BYTES = '"k":0,'.length;
 
-interface Place {
+interface ResultPlace {
   key: string;
   role?: Role;
   depth: number;
 }
 
-interface Part extends Place {
+interface Part extends ResultPlace {
   json: string;
   bytes: number;
   /** The size below which it can only be left out. */
@@ -35,7 +35,7 @@ export function cap(json: string, limit: number, raw: string): { json: string; t
   const bytes = bytesOf(json);
   if (bytes <= limit) return { json, truncated: false };
   const note = truncationNote(Math.max(bytes, bytesOf(raw)), limit);
-  const root: Place = { key: "", role: json.startsWith("{") ? "nested" : undefined, depth: 0 };
+  const root: ResultPlace = { key: "", role: json.startsWith("{") ? "nested" : undefined, depth: 0 };
   const addNote = noteWriter(json, note);
   const empty = json.startsWith("{") ? "{}" : json.startsWith("[") ? "[]" : '""';
   const room = limit - bytesOf(addNote(empty));
@@ -79,12 +79,12 @@ function update(object: string, key: string, change: (value?: string) => string)
   return `{${Array.from(values, (entry) => member(...entry)).join(",")}}`;
 }
 
-function canBeCut(json: string, { role, depth }: Place): boolean {
+function canBeCut(json: string, { role, depth }: ResultPlace): boolean {
   return /^["[{]/.test(json) && depth < MAX_CUT_DEPTH && (!role || role === "payload" || role === "nested");
 }
 
 /** As much of a value as fits into `room` bytes, or undefined if it has to be left out. */
-function fit(json: string, room: number, place: Place): string | undefined {
+function fit(json: string, room: number, place: ResultPlace): string | undefined {
   if (json.length <= room && bytesOf(json) <= room) return json;
   if (room < STUB_BYTES || !canBeCut(json, place)) return undefined;
   if (json.startsWith('"')) return fitString(json, room);
@@ -109,7 +109,7 @@ function fitString(literal: string, room: number): string {
 }
 
 /** Keeps the first elements. Among content blocks, one that can't be cut is skipped and the next is tried. */
-function fitList(json: string, room: number, place: Place): string {
+function fitList(json: string, room: number, place: ResultPlace): string {
   const kept: string[] = [];
   let left = room - 1;
   for (const element of elements(json)) {
@@ -164,7 +164,7 @@ function chooseMembers(json: string, room: number, depth: number, envelope?: Env
   return { parts, spare };
 }
 
-function partOf(json: string, place: Place): Part {
+function partOf(json: string, place: ResultPlace): Part {
   const bytes = bytesOf(json);
   const least = canBeCut(json, place) ? Math.min(bytes, place.role ? STUB_BYTES : USEFUL_BYTES) : bytes;
   return { ...place, json, bytes, least };

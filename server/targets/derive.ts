@@ -1,5 +1,5 @@
 import type { Call } from "../call.js";
-import { EVERY, mapPlaces, placesIn, type Place } from "../json/places.js";
+import { EVERY, mapPlaces, placesIn, type JsonPlace } from "../json/places.js";
 import { formatPointer, parsePointer } from "../json/pointer.js";
 import type { Json, JsonObject } from "../json/value.js";
 import { TARGET_TYPES, type TargetTypeName } from "./registry.js";
@@ -47,7 +47,7 @@ export function deriveTargets(
 
 function withDefault(args: JsonObject, { path, default: fallback }: TargetRule): JsonObject {
   // A list that is itself missing has no element to fill in.
-  const fill = (place: Place) =>
+  const fill = (place: JsonPlace) =>
     itemsOf(place.value).length > 0 || place.path.includes(EVERY)
       ? place.value
       : Array.isArray(place.value)
@@ -70,7 +70,7 @@ function checkSize(args: JsonObject, { type, path }: TargetRule): void {
 }
 
 function readArgument(
-  { path, value, notList }: Place,
+  { path, value, notList }: JsonPlace,
   { optional, reader }: TargetRule,
   call: Call,
 ): Derived[] {

@@ -27,12 +27,12 @@ export function assertPlainJson(value: unknown): void {
   throw invalidRequest(`/${path.join("/")} cannot be carried exactly: ${what}`);
 }
 
-interface Fault {
+interface JsonFault {
   path: (string | number)[];
   what: string;
 }
 
-function faultIn(value: unknown, depth: number): Fault | undefined {
+function faultIn(value: unknown, depth: number): JsonFault | undefined {
   if (typeof value === "string" || typeof value === "boolean" || value === null) return undefined;
   if (typeof value === "number") return Number.isFinite(value) ? undefined : { path: [], what: `${value}` };
   if (depth > MAX_DEPTH || !(Array.isArray(value) || isPlainObject(value)))
@@ -52,7 +52,7 @@ function faultIn(value: unknown, depth: number): Fault | undefined {
   return undefined;
 }
 
-function within(key: string | number, { path, what }: Fault): Fault {
+function within(key: string | number, { path, what }: JsonFault): JsonFault {
   return { path: [key, ...path], what };
 }
 

@@ -37,7 +37,7 @@ export interface FaultDetails {
   keyId?: string;
 }
 
-export interface Fault extends FaultDetails, Partial<Pick<Suspect, "id" | "chain" | "seq">> {
+export interface RecordFault extends FaultDetails, Partial<Pick<Suspect, "id" | "chain" | "seq">> {
   code: FaultCode;
   message: string;
 }
@@ -45,14 +45,14 @@ export interface Fault extends FaultDetails, Partial<Pick<Suspect, "id" | "chain
 export interface FaultLog {
   add(code: FaultCode, row: Suspect, details?: FaultDetails): void;
   /** The earliest few, and how many there are in all. */
-  summary(): { faultCount: number; faults: Fault[] };
+  summary(): { faultCount: number; faults: RecordFault[] };
 }
 
 const MAX_LISTED = 20;
 
 /** A bound reader learns of its own rows' faults, and only whether there are others. */
 export function faultLog(scope: Scope): FaultLog {
-  const earliest: (Fault & { id: string })[] = [];
+  const earliest: (RecordFault & { id: string })[] = [];
   let count = 0;
   let anyHidden = false;
   return {
@@ -69,7 +69,9 @@ export function faultLog(scope: Scope): FaultLog {
       earliest.splice(MAX_LISTED);
     },
     summary() {
-      const hidden: Fault[] = anyHidden ? [{ code: "out_of_scope", message: MESSAGES.out_of_scope }] : [];
+      const hidden: RecordFault[] = anyHidden
+        ? [{ code: "out_of_scope", message: MESSAGES.out_of_scope }]
+        : [];
       return { faultCount: count + hidden.length, faults: [...earliest, ...hidden] };
     },
   };

@@ -9,7 +9,7 @@ import type { AuditKey } from "../key.js";
 import { covers, type Removal, removalFields } from "../retention/removal.js";
 import { isBound, isInScope, type Scope } from "../stored.js";
 import { type Checkpoint, checkpointFields } from "./checkpoint.js";
-import { type Fault, type FaultLog, faultLog } from "./faults.js";
+import { type RecordFault, type FaultLog, faultLog } from "./faults.js";
 import { type ChainState, endChain, followRow, newChain } from "./links.js";
 import { type SignatureCheck, signatureCheck } from "./signature.js";
 
@@ -40,7 +40,7 @@ export interface Verification {
   /** Absent for a bound reader. */
   chains?: number;
   faultCount: number;
-  faults: Fault[];
+  faults: RecordFault[];
 }
 
 /** Each chain's rows must come in order. Chains may be interleaved. */

@@ -18,7 +18,7 @@ export interface ChainedRow extends StoredRow {
 }
 
 /** A position in a chain. `seq` is text, so that a forged value of any size can be read. */
-export interface Place {
+export interface ChainPlace {
   day: number;
   chain: string;
   seq: string;
@@ -36,10 +36,10 @@ const COLUMNS = `${COLUMNS_WITHOUT_PAYLOAD}, r.chain, r.seq, encode(r.payload_di
   encode(r.hash, 'hex') AS hash, r.seal`;
 
 /** The end of each of a day's chains, in one snapshot. Each costs one index lookup. */
-export async function chainEnds(db: Queryable, day: number): Promise<Place[]> {
+export async function chainEnds(db: Queryable, day: number): Promise<ChainPlace[]> {
   const last = (condition: string): string =>
     `(SELECT chain, seq FROM octroi.records WHERE id BETWEEN $1 AND $2 AND ${condition} ORDER BY chain DESC, seq DESC LIMIT 1)`;
-  const ends = await db.query<Omit<Place, "day">>(
+  const ends = await db.query<Omit<ChainPlace, "day">>(
     `WITH RECURSIVE ends AS (${last("true")} UNION ALL SELECT next.* FROM ends, LATERAL ${last("chain < ends.chain")} next)
      SELECT chain, seq::text FROM ends`,
     idsOfDay(day),
@@ -52,7 +52,7 @@ export function chainReader(
   db: Database,
   scope: Scope = {},
   wanted: readonly Condition[] = [],
-): (end: Place, after?: string) => AsyncGenerator<ChainPage> {
+): (end: ChainPlace, after?: string) => AsyncGenerator<ChainPage> {
   const whole = pageReader(db);
   const confined = pageReader(db, scope);
   const addRemovals = removalFinder(whole);
@@ -84,13 +84,13 @@ export async function* readRecord(
   const days: number[] = [];
   for await (const day of daysOf(whole, span)) days.unshift(day);
   // Find the newest ends first, so that every row that an included checkpoint names is included too.
-  const ends: Place[][] = [];
+  const ends: ChainPlace[][] = [];
   for (const day of days) ends.unshift(await chainEnds(whole, day));
   const read = chainReader(db, scope, wanted);
   for (const end of ends.flat()) for await (const { rows } of read(end)) yield rows;
 }
 
-function between({ day, chain }: Place, after: string | undefined, through: string): Condition[] {
+function between({ day, chain }: ChainPlace, after: string | undefined, through: string): Condition[] {
   const [first, last] = idsOfDay(day);
   return conditions(
     ["id >=", first],

@@ -6,7 +6,7 @@ import { messageOf, OctroiError } from "../../errors.js";
 import { checkValues } from "../../json/parse.js";
 import { isJsonObject } from "../../json/value.js";
 import { plainMessage, problemsOf } from "../../manifest/examine.js";
-import { describeProblem, listProblems, type Place, type Problem } from "../../manifest/problem.js";
+import { describeProblem, listProblems, type DocumentPlace, type Problem } from "../../manifest/problem.js";
 import { parseYaml } from "../yaml/yaml.js";
 
 export interface Case {
@@ -84,7 +84,7 @@ export function parseCasesFile(file: string, saved: string): Case[] {
   const cases = parsed.data.cases.flatMap((own, index) => {
     const read = readCase(withDefaults(own, defaults));
     if (!Array.isArray(read)) return [{ file, line: lineOf(["cases", index]), ...read }];
-    const isDefault = ([key]: Place) => key !== undefined && !(key in own) && key in defaults;
+    const isDefault = ([key]: DocumentPlace) => key !== undefined && !(key in own) && key in defaults;
     for (const { place, message } of read)
       problems.push({ place: [...(isDefault(place) ? ["defaults"] : ["cases", index]), ...place], message });
     return [];

@@ -6,7 +6,7 @@ import { createSchemaCompiler } from "../../manifest/arguments/validator.js";
 import { type DraftedServer, type Guess, guessEntry } from "./guess.js";
 import { draftSchema } from "./schema.js";
 import { pinOf } from "../../manifest/pin.js";
-import type { Place } from "../../manifest/problem.js";
+import type { DocumentPlace } from "../../manifest/problem.js";
 
 /** Text that needs no quotes in any version of YAML, unless it is one of the old booleans. */
 const SIMPLE_TEXT = /^(?:[A-Za-z$][\w $./:-]*|\/[\w/*.-]*)$/;
@@ -21,7 +21,7 @@ interface DraftedTool {
   entry: JsonObject;
   guess: Guess;
   /** Comments for the keys at these places in the entry. */
-  notes: { place: Place; note: string }[];
+  notes: { place: DocumentPlace; note: string }[];
 }
 
 export function draftManifest(name: string, tools: JsonObject[], { observe = false } = {}): string {
@@ -127,7 +127,7 @@ function markGuess(map: YAMLMap, key: string, note: string): void {
   map.get(key, true)!.comment = ` Guess: ${note}`;
 }
 
-function addNote(map: YAMLMap, place: Place, note: string): void {
+function addNote(map: YAMLMap, place: DocumentPlace, note: string): void {
   const holder: unknown = place.length > 1 ? map.getIn(place.slice(0, -1)) : map;
   const key = isMap(holder) ? pairOf(holder, place.at(-1))?.key : undefined;
   if (isScalar(key)) key.commentBefore = key.commentBefore ? `${key.commentBefore}\n ${note}` : ` ${note}`;

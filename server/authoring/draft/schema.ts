@@ -3,12 +3,12 @@ import { valueAt } from "../../json/pointer.js";
 import { isJsonObject, type Json, type JsonObject } from "../../json/value.js";
 import { subschemas } from "../../manifest/arguments/subschemas.js";
 import type { createSchemaCompiler } from "../../manifest/arguments/validator.js";
-import type { Place } from "../../manifest/problem.js";
+import type { DocumentPlace } from "../../manifest/problem.js";
 
 export interface DraftedSchema {
   schema: JsonObject;
   /** Comments for the keys at these places. */
-  notes: { place: Place; note: string }[];
+  notes: { place: DocumentPlace; note: string }[];
   /** Set if the schema still can't be checked: one that takes the same names, with any values. */
   standIn?: JsonObject;
 }
@@ -34,7 +34,7 @@ export function draftSchema(
 }
 
 /** Turns a keyword into a note, where the reviewer still sees it. */
-function setAside(schema: JsonObject, place: Place): DraftedSchema["notes"] {
+function setAside(schema: JsonObject, place: DocumentPlace): DraftedSchema["notes"] {
   const holder = valueAt(schema, place.slice(0, -1).map(String));
   const keyword = String(place.at(-1));
   if (!isJsonObject(holder) || !Object.hasOwn(holder, keyword)) return [];

@@ -3,7 +3,7 @@ import { posix } from "node:path";
 import { valueAt } from "../../json/pointer.js";
 import { runsItsArguments } from "../../targets/command/wrappers.js";
 import type { Problem } from "../../manifest/problem.js";
-import { type Context, entriesOf, quoted } from "./context.js";
+import { type SettingsContext, entriesOf, quoted } from "./context.js";
 
 /** With no script, or with `-`, these run their standard input. */
 const INTERPRETER =
@@ -26,7 +26,7 @@ const NAMES_PLACES = new Set(
   zgrep zip`.split(/\s+/),
 );
 
-export function* checkCommands({ grants, settings }: Context): Generator<Problem> {
+export function* checkCommands({ grants, settings }: SettingsContext): Generator<Problem> {
   for (const { rule, place } of grants.filter((grant) => !grant.rule.approval)) {
     for (const [index, entry] of (entriesOf(rule, "commands") ?? []).entries()) {
       const program = entry.replace(/ \.\.\.$/, "");

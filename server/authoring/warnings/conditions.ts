@@ -3,14 +3,14 @@ import { parsePointer } from "../../json/pointer.js";
 import type { JsonObject } from "../../json/value.js";
 import { hasPlace } from "../../manifest/arguments/subschemas.js";
 import type { Listing } from "../../manifest/listing.js";
-import type { Place, Problem } from "../../manifest/problem.js";
-import { type Condition, type Context, quoted } from "./context.js";
+import type { DocumentPlace, Problem } from "../../manifest/problem.js";
+import { type Condition, type SettingsContext, quoted } from "./context.js";
 import { admitsType, listedValues, valueSchemas } from "./schemas.js";
 
 const TESTED_TYPES = { glob: "string", not_glob: "string", regex: "string", min: "number", max: "number" };
 const MAX_SHOWN = 8;
 
-export function* checkConditions({ grants, denies }: Context): Generator<Problem> {
+export function* checkConditions({ grants, denies }: SettingsContext): Generator<Problem> {
   for (const { rule, place, tools } of [...grants, ...denies]) {
     for (const [pointer, condition] of Object.entries(rule.when ?? {})) {
       const at = [...place, "when", pointer];
@@ -43,14 +43,19 @@ function has({ schema }: Listing, pointer: string): boolean {
   return hasPlace(schema, parsePointer(pointer));
 }
 
-function* checkPresence(pointer: string, tools: Listing[], place: Place, cure: string): Generator<Problem> {
+function* checkPresence(
+  pointer: string,
+  tools: Listing[],
+  place: DocumentPlace,
+  cure: string,
+): Generator<Problem> {
   const lacking = tools.find((tool) => !has(tool, pointer));
   if (!lacking) return;
   const message = `${quoted(lacking.name)} has no such argument, so this grant never allows that tool`;
   yield { code: "missing_argument", place, message, cure };
 }
 
-function* checkValues(condition: Condition, schemas: JsonObject[], place: Place): Generator<Problem> {
+function* checkValues(condition: Condition, schemas: JsonObject[], place: DocumentPlace): Generator<Problem> {
   const fold = (value: unknown) =>
     condition.ignore_case && typeof value === "string" ? value.toLowerCase() : value;
   const listed = [...new Set(schemas.flatMap((schema) => listedValues(schema) ?? []))];
@@ -100,7 +105,7 @@ function* checkValues(condition: Condition, schemas: JsonObject[], place: Place)
   }
 }
 
-function* checkPatterns(condition: Condition, place: Place): Generator<Problem> {
+function* checkPatterns(condition: Condition, place: DocumentPlace): Generator<Problem> {
   for (const test of ["glob", "not_glob"] as const) {
     const odd = [condition[test] ?? []]
       .flat()

@@ -1,7 +1,7 @@
 // What every check of the settings needs to look up.
 import type { JsonObject } from "../../json/value.js";
 import { groupBy, type Listing, listingsOf } from "../../manifest/listing.js";
-import type { Place } from "../../manifest/problem.js";
+import type { DocumentPlace } from "../../manifest/problem.js";
 import type { Settings } from "../../manifest/schema.js";
 
 export type Grant = NonNullable<Settings["grants"]>[number];
@@ -11,11 +11,11 @@ export type Condition = NonNullable<Grant["when"]>[string];
 /** A grant or a deny rule, with the tools that it applies to. */
 export interface Placed<Rule> {
   rule: Rule;
-  place: Place;
+  place: DocumentPlace;
   tools: Listing[];
 }
 
-export interface Context {
+export interface SettingsContext {
   settings: Settings;
   tools: Listing[];
   grants: Placed<Grant>[];
@@ -36,7 +36,7 @@ export const LIMITED_TYPES: Record<string, string[]> = {
   commands: ["command"],
 };
 
-export function contextOf(settings: Settings): Context {
+export function contextOf(settings: Settings): SettingsContext {
   const tools = listingsOf(settings);
   const toolsFor = groupBy(tools, ({ entry }) => [entry.capability]);
   const toolsOf = (capabilities: string[]) => capabilities.flatMap((it) => toolsFor.get(it) ?? []);

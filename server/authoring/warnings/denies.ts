@@ -1,16 +1,16 @@
 // Deny rules that fire on fewer calls than they seem to.
 import type { Problem } from "../../manifest/problem.js";
-import { appliesTo, type Context, type Deny, type Placed, quoted } from "./context.js";
+import { appliesTo, type SettingsContext, type Deny, type Placed, quoted } from "./context.js";
 import { isUnconditional } from "./rules.js";
 
-export function* checkNarrowDenies(context: Context): Generator<Problem> {
+export function* checkNarrowDenies(context: SettingsContext): Generator<Problem> {
   for (const deny of context.denies) {
     yield* checkKinds(deny, context);
     yield* checkAlternatives(deny);
   }
 }
 
-function* checkKinds({ rule, place }: Placed<Deny>, context: Context): Generator<Problem> {
+function* checkKinds({ rule, place }: Placed<Deny>, context: SettingsContext): Generator<Problem> {
   if (!rule.kinds?.includes("write") || rule.kinds.includes("destructive")) return;
   const standsIn = (other: Deny) =>
     (isUnconditional(other) || !isUnconditional(rule)) &&

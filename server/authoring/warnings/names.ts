@@ -1,13 +1,13 @@
 // Roles and subjects are compared as exact text, so a rule with a misspelled one never applies.
-import type { Place, Problem } from "../../manifest/problem.js";
-import { type Context, quoted } from "./context.js";
+import type { DocumentPlace, Problem } from "../../manifest/problem.js";
+import { type SettingsContext, quoted } from "./context.js";
 
 interface Name {
   text: string;
-  place: Place;
+  place: DocumentPlace;
 }
 
-export function* checkNames({ settings, grants, denies }: Context): Generator<Problem> {
+export function* checkNames({ settings, grants, denies }: SettingsContext): Generator<Problem> {
   const restricted = [
     ...denies.flatMap(({ rule, place }) => [
       ...namesAt(rule.roles, [...place, "roles"]),
@@ -53,7 +53,7 @@ export function* checkNames({ settings, grants, denies }: Context): Generator<Pr
   }
 }
 
-function namesAt(texts: string[] | undefined, place: Place): Name[] {
+function namesAt(texts: string[] | undefined, place: DocumentPlace): Name[] {
   return (texts ?? []).map((text, index) => ({ text, place: [...place, index] }));
 }
 

@@ -5,7 +5,7 @@ import { groupBy, type Listing } from "../../manifest/listing.js";
 import type { Problem } from "../../manifest/problem.js";
 import { includesCondition, includesEntry } from "./containment.js";
 import {
-  type Context,
+  type SettingsContext,
   entriesOf,
   type Grant,
   hasTarget,
@@ -28,7 +28,7 @@ const UNDONE_BY = {
     !other.rule.unless_labels?.every((label) => rule.unless_labels!.includes(label)),
 };
 
-export function* checkOverlaps({ grants, toolsFor }: Context): Generator<Problem> {
+export function* checkOverlaps({ grants, toolsFor }: SettingsContext): Generator<Problem> {
   const pairsOf = ({ roles, capabilities }: Grant) =>
     roles.flatMap((role) => capabilities.map((it) => quoted([role, it])));
   const byPair = groupBy(grants, ({ rule }) => pairsOf(rule));

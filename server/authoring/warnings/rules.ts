@@ -5,7 +5,7 @@ import type { Problem } from "../../manifest/problem.js";
 import { includesPath } from "./containment.js";
 import {
   appliesTo,
-  type Context,
+  type SettingsContext,
   type Deny,
   entriesOf,
   type Grant,
@@ -25,7 +25,7 @@ const COVERING_KEYS: Record<string, string[]> = {
   command: ["commands"],
 };
 
-export function* checkRules(context: Context): Generator<Problem> {
+export function* checkRules(context: SettingsContext): Generator<Problem> {
   for (const grant of context.grants) {
     yield* checkUnusedKeys(grant);
     yield* checkCoverage(grant, context);
@@ -48,7 +48,7 @@ function* checkUnusedKeys({ rule, place, tools }: Placed<Grant>): Generator<Prob
   }
 }
 
-function* checkCoverage({ rule, place }: Placed<Grant>, context: Context): Generator<Problem> {
+function* checkCoverage({ rule, place }: Placed<Grant>, context: SettingsContext): Generator<Problem> {
   for (const [index, capability] of rule.capabilities.entries()) {
     const tools = context.toolsFor.get(capability) ?? [];
     const obstacles = tools.map(
@@ -79,7 +79,7 @@ function missingKey(grant: Grant, tool: Listing): Obstacle {
   }
 }
 
-function tooSensitive(grant: Grant, tool: Listing, { settings }: Context): Obstacle {
+function tooSensitive(grant: Grant, tool: Listing, { settings }: SettingsContext): Obstacle {
   const ceiling = grant.max_sensitivity ?? "internal";
   const above = (settings.classification ?? []).filter(({ sensitivity }) => exceeds(sensitivity, ceiling));
   const isHiddenPath = (path: string) =>
@@ -94,7 +94,7 @@ function tooSensitive(grant: Grant, tool: Listing, { settings }: Context): Obsta
     return { why: `all that it lists is classified above ${ceiling}`, cure: "Raise its max_sensitivity" };
 }
 
-function denied(grant: Grant, tool: Listing, { denies }: Context): Obstacle {
+function denied(grant: Grant, tool: Listing, { denies }: SettingsContext): Obstacle {
   const deny = denies.find(
     ({ rule }) =>
       isUnconditional(rule) &&
@@ -136,7 +136,7 @@ function* checkDeny({ rule, place, tools }: Placed<Deny>): Generator<Problem> {
   }
 }
 
-function* checkClassification({ settings, tools }: Context): Generator<Problem> {
+function* checkClassification({ settings, tools }: SettingsContext): Generator<Problem> {
   for (const key of ["paths", "tables"] as const) {
     const types = LIMITED_TYPES[key]!;
     if (!settings.servers || tools.some((tool) => hasTarget(tool, types))) continue;
@@ -153,7 +153,7 @@ function* checkClassification({ settings, tools }: Context): Generator<Problem> 
   }
 }
 
-function* checkDefaultLevel({ settings, grants }: Context): Generator<Problem> {
+function* checkDefaultLevel({ settings, grants }: SettingsContext): Generator<Problem> {
   if (grants.length === 0 || grants.some(({ rule }) => rule.max_sensitivity === "public")) return;
   for (const [index, { sensitivity }] of (settings.classification ?? []).entries()) {
     if (sensitivity !== "internal") continue;

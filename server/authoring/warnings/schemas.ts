@@ -2,13 +2,13 @@
 import { valueAt } from "../../json/pointer.js";
 import { isJsonObject, type Json, type JsonObject } from "../../json/value.js";
 import { alternatives, itemSchema, listOf } from "../../manifest/arguments/subschemas.js";
-import type { Place } from "../../manifest/problem.js";
+import type { DocumentPlace } from "../../manifest/problem.js";
 
 export interface TextArgument {
   /** Into the arguments, with `*` for the elements of a list. */
   path: string[];
   /** Into the schema. */
-  place: Place;
+  place: DocumentPlace;
   schemas: JsonObject[];
 }
 
@@ -41,8 +41,8 @@ export function* textArguments(
   if (path.length >= MAX_DEPTH) return;
   for (const schema of schemas.filter((it) => !ancestors.includes(it))) {
     const members = Object.entries(isJsonObject(schema.properties) ? schema.properties : {});
-    const inner: [string, Place, Json | undefined][] = [
-      ...members.map(([name, member]): [string, Place, Json] => [
+    const inner: [string, DocumentPlace, Json | undefined][] = [
+      ...members.map(([name, member]): [string, DocumentPlace, Json] => [
         name,
         [...place, "properties", name],
         member,

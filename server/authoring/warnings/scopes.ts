@@ -2,7 +2,7 @@
 import { formatPointer } from "../../json/pointer.js";
 import type { Listing } from "../../manifest/listing.js";
 import type { Problem } from "../../manifest/problem.js";
-import { conditionOn, type Context, type Grant, hasTarget, quoted } from "./context.js";
+import { conditionOn, type SettingsContext, type Grant, hasTarget, quoted } from "./context.js";
 import { nameOf } from "./reaching.js";
 import { argumentNames, listedValues, valueSchemas } from "./schemas.js";
 import { isDeniedFor, WORKING_FOLDER } from "./untargeted.js";
@@ -71,7 +71,7 @@ const WIDENERS: Widener[] = [
   },
 ];
 
-export function* checkScopes(context: Context): Generator<Problem> {
+export function* checkScopes(context: SettingsContext): Generator<Problem> {
   const seen = new Set<string>();
   for (const { rule, tools } of context.grants.filter((grant) => !grant.rule.approval)) {
     for (const tool of tools) {
@@ -98,7 +98,7 @@ function isBeside({ beside }: Widener, grant: Grant, tool: Listing): boolean {
   return Object.keys(grant.when ?? {}).some((pointer) => beside.test(nameOf(pointer)));
 }
 
-function isFixed(name: string, grant: Grant, tool: Listing, context: Context): boolean {
+function isFixed(name: string, grant: Grant, tool: Listing, context: SettingsContext): boolean {
   const pointer = formatPointer([name]);
   const schemas = valueSchemas(tool.schema, [name]);
   return (

@@ -1,10 +1,10 @@
 // Settings of a whole server that weaken its grants.
 import type { Problem } from "../../manifest/problem.js";
-import type { Context } from "./context.js";
+import type { SettingsContext } from "./context.js";
 
 const OTHER_DATABASES = /mysql|mariadb|sqlite|mssql|sql ?server|bigquery|snowflake|clickhouse|duckdb/i;
 
-export function* checkServers(context: Context): Generator<Problem> {
+export function* checkServers(context: SettingsContext): Generator<Problem> {
   yield* checkDialects(context);
   for (const [name, server] of Object.entries(context.settings.servers ?? {})) {
     if (server.mode === "observe") {
@@ -31,7 +31,7 @@ export function* checkServers(context: Context): Generator<Problem> {
   }
 }
 
-function* checkDialects({ tools, grantsFor }: Context): Generator<Problem> {
+function* checkDialects({ tools, grantsFor }: SettingsContext): Generator<Problem> {
   for (const { serverName, server, name, entry, place } of tools) {
     if (!grantsFor.has(entry.capability)) continue;
     const about = [serverName, server.description, name, entry.capability, entry.description].join(" ");

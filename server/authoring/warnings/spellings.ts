@@ -2,7 +2,7 @@
 import { parsePointer } from "../../json/pointer.js";
 import type { Listing } from "../../manifest/listing.js";
 import type { Problem } from "../../manifest/problem.js";
-import { type Condition, conditionOn, type Context, namesSame, quoted } from "./context.js";
+import { type Condition, conditionOn, type SettingsContext, namesSame, quoted } from "./context.js";
 import { nameOf, wordsOf } from "./reaching.js";
 import { argumentNames, listedValues, valueSchemas } from "./schemas.js";
 import { reachingArgumentsOf } from "./untargeted.js";
@@ -32,7 +32,7 @@ const OWNER = /^(?:owner|org|organi[sz]ation)$/;
 /** A pattern whose wildcards all come after the host. */
 const FIXED_HOST = /^\^?https?:\/\/(?:[\w:-]|\\?\.)+\//;
 
-export function* checkSpellings(context: Context): Generator<Problem> {
+export function* checkSpellings(context: SettingsContext): Generator<Problem> {
   const rules = [...context.grants.filter(({ rule }) => !rule.approval), ...context.denies];
   for (const { rule, place, tools } of rules) {
     for (const [pointer, condition] of Object.entries(rule.when ?? {})) {
@@ -126,7 +126,7 @@ function lacksFolder(glob: string, all: string[]): boolean {
 }
 
 /** Whether each grant of the tool lists the values that it allows, or asks a person. */
-function isListed(pointer: string, tool: Listing, { grantsFor }: Context): boolean {
+function isListed(pointer: string, tool: Listing, { grantsFor }: SettingsContext): boolean {
   const grants = grantsFor.get(tool.entry.capability) ?? [];
   return grants.every(({ rule }) => rule.approval ?? conditionOn(rule, pointer)?.in);
 }

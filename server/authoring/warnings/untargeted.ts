@@ -1,14 +1,14 @@
 // A grant limits only the arguments that are targets. Any other that names something reaches whatever it likes.
 import type { Listing } from "../../manifest/listing.js";
 import type { Problem } from "../../manifest/problem.js";
-import { appliesTo, conditionOn, type Context, hasTarget, namesSame } from "./context.js";
+import { appliesTo, conditionOn, type SettingsContext, hasTarget, namesSame } from "./context.js";
 import { type ReachingArgument, reachingArguments } from "./reaching.js";
 import { isUnconditional } from "./rules.js";
 
 /** The names of an argument that says where a command runs. */
 export const WORKING_FOLDER = /^(?:cwd|dir(?:ectory)?(?:_path)?|work(?:ing)?_?dir(?:ectory)?)$/;
 
-export function* checkUntargeted(context: Context): Generator<Problem> {
+export function* checkUntargeted(context: SettingsContext): Generator<Problem> {
   for (const tool of context.tools) {
     for (const { pointer, name, place, what, type, optional } of reachingArgumentsOf(tool)) {
       // A file target would be the wrong cure for that one, and checkScopes names the right one.
@@ -35,12 +35,12 @@ export function reachingArgumentsOf(tool: Listing): ReachingArgument[] {
 }
 
 /** Whether a deny rule for everyone looks at the argument, or closes the whole tool. */
-export function isDeniedFor(pointer: string, tool: Listing, { denies }: Context): boolean {
+export function isDeniedFor(pointer: string, tool: Listing, { denies }: SettingsContext): boolean {
   const forEveryone = denies.filter(({ rule }) => !(rule.roles ?? rule.subjects) && appliesTo(rule, tool));
   return forEveryone.some(({ rule }) => isUnconditional(rule) || conditionOn(rule, pointer));
 }
 
-function isLimited(pointer: string, tool: Listing, context: Context): boolean {
+function isLimited(pointer: string, tool: Listing, context: SettingsContext): boolean {
   const isTargeted = tool.entry.targets.some(
     (target) => namesSame(target.from, pointer) || ("cwd" in target && target.cwd === pointer),
   );

@@ -8,7 +8,12 @@ import { sortedJson } from "../../../clients/common/json.js";
 import { isJsonObject, type Json, type JsonObject } from "../../json/value.js";
 import { examineSettings } from "../../manifest/examine.js";
 import { ambiguities } from "./opa-yaml.js";
-import { describeProblem, invalidSettings, type Place, type Problem } from "../../manifest/problem.js";
+import {
+  describeProblem,
+  invalidSettings,
+  type DocumentPlace,
+  type Problem,
+} from "../../manifest/problem.js";
 import { advice, type Comment, withoutAccepted } from "../warnings/accept.js";
 import { findWarnings } from "../warnings/find.js";
 import { argumentNames } from "../warnings/schemas.js";
@@ -26,7 +31,7 @@ export interface WrittenSettings {
   /** The value of `data.octroi`. */
   value: Json;
   /** The file, by its path in the policy folder, and the line that a place in `value` comes from. */
-  positionOf: (place: Place) => Position;
+  positionOf: (place: DocumentPlace) => Position;
   /** Describes a problem with its position. The file is named unless all settings are in the main one. */
   locate: (problem: Problem, position?: Position) => string;
   comments: () => Comment[];
@@ -72,7 +77,7 @@ export function parseSettingsFiles(texts: ReadonlyMap<string, string>): WrittenS
   const files = [...texts].map(([name, text]) =>
     parseFile(name, text, (descriptions) => invalidSettings(descriptions.map((it) => inFile(name, it)))),
   );
-  const positionOf = (place: Place, among = files) => {
+  const positionOf = (place: DocumentPlace, among = files) => {
     const file = fileWith(place, among);
     if (!file) return { file: MAIN_SETTINGS_FILE, line: 1 };
     return { file: file.name, line: file.lineOf(["octroi", ...place].slice(file.path.length)) };
@@ -153,7 +158,7 @@ function merge(
   base: Json | undefined,
   added: Json | undefined,
   place: string[],
-  onConflict: (place: Place) => never,
+  onConflict: (place: DocumentPlace) => never,
 ): Json | undefined {
   if (base === undefined || added === undefined) return base === undefined ? added : base;
   if (!isJsonObject(base) || !isJsonObject(added)) return onConflict(place);
@@ -165,7 +170,7 @@ function merge(
 }
 
 /** The file that spells out most of `place`. Of two that spell out as much, the one in the deeper folder. */
-function fileWith(place: Place, files: SourceFile[]): SourceFile | undefined {
+function fileWith(place: DocumentPlace, files: SourceFile[]): SourceFile | undefined {
   const keys = place.map(String);
   for (let length = keys.length; length >= 0; length--) {
     const found = files.filter(({ settings }) => valueAt(settings, keys.slice(0, length)) !== undefined);

@@ -3,13 +3,13 @@ import { CST, Lexer, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument,
 import type { Document, Node, Scalar } from "yaml";
 import { messageOf } from "../../errors.js";
 import type { Json } from "../../json/value.js";
-import type { Place } from "../../manifest/problem.js";
+import type { DocumentPlace } from "../../manifest/problem.js";
 
 export interface YamlFile {
   /** Null for a file with no content. */
   value: Json;
   /** The line of `place`, or of its nearest ancestor that the file spells out. */
-  lineOf: (place: Place) => number;
+  lineOf: (place: DocumentPlace) => number;
 }
 
 export interface YamlFault {
@@ -140,7 +140,7 @@ function structureFaults(document: Document): YamlFault[] {
   return faults;
 }
 
-function offsetOf(document: Document, place: Place): number {
+function offsetOf(document: Document, place: DocumentPlace): number {
   let node: unknown = document.contents;
   let offset = 0;
   for (const step of place) {

@@ -6,10 +6,10 @@ import type { JsonObject } from "../../json/value.js";
 import { STEP_KEYWORD } from "./keywords.js";
 import { listOf, subschemas } from "./subschemas.js";
 
-export type Fault = Pick<ErrorObject, "keyword" | "instancePath" | "params" | "message">;
+export type ArgumentFault = Pick<ErrorObject, "keyword" | "instancePath" | "params" | "message">;
 
 export interface CompiledSchema {
-  faultIn(args: JsonObject): Fault | undefined;
+  faultIn(args: JsonObject): ArgumentFault | undefined;
   /** The check for one of the schemas written inside it. */
   partOf(part: JsonObject): ValidateFunction;
 }

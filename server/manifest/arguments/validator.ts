@@ -3,7 +3,7 @@ import { formatPointer } from "../../json/pointer.js";
 import { isJsonObject, type Json, type JsonObject } from "../../json/value.js";
 import { completeFields, type SchemaDocument } from "./fields.js";
 import { createAjv, dialectOf, type Dialect } from "./keywords.js";
-import { createPartCompiler, remembered, type CompiledSchema, type Fault } from "./parts.js";
+import { createPartCompiler, remembered, type CompiledSchema, type ArgumentFault } from "./parts.js";
 import { linearPattern, type Pattern } from "./pattern.js";
 import { reviewSchema, type SchemaProblem } from "./review.js";
 
@@ -74,7 +74,7 @@ function checkAgainst(root: JsonObject, schema: CompiledSchema): ArgumentCheck {
   };
 }
 
-function explain({ keyword, instancePath, params, message }: Fault): string {
+function explain({ keyword, instancePath, params, message }: ArgumentFault): string {
   const { missingProperty, additionalProperty, unevaluatedProperty, allowedValue, allowedValues } =
     params as Record<string, Json>;
   const member = (name: Json | undefined) => instancePath + formatPointer([name as string]);

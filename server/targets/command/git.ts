@@ -1,7 +1,7 @@
 // Git's own ways to name files: pathspecs and REV:PATH.
 import { posix } from "node:path";
 import { NotCovered } from "./faults.js";
-import { isWithin, locate, locatePath, type Location, type Place } from "./paths.js";
+import { isWithin, locate, locatePath, type Location, type CommandPlace } from "./paths.js";
 import { STARTS_WILD, type Word } from "./words.js";
 
 export const WHOLE_REPOSITORY = ":/";
@@ -21,7 +21,7 @@ export function fileOfLineRange(range: string): string {
 }
 
 /** Git matches wildcards itself, quoted or not, and its `*` also matches a slash. */
-export function locatePathspec(word: Word, place: Place): Location[] {
+export function locatePathspec(word: Word, place: CommandPlace): Location[] {
   const { value } = word;
   if (value === WHOLE_REPOSITORY) return [{ path: possibleTops(place)[0]! }];
   if (value.startsWith(":")) throw new NotCovered(value, "is a magic pathspec; name the paths");
@@ -33,7 +33,7 @@ export function locatePathspec(word: Word, place: Place): Location[] {
 }
 
 /** The file that a revision of the form REV:PATH or :PATH names. Any other names none. */
-export function locateRevision(revision: string, place: Place): Location[] {
+export function locateRevision(revision: string, place: CommandPlace): Location[] {
   // A file's contents have an object id too, and one this short can be guessed.
   if (SHORT_ID.test(revision)) throw new NotCovered(revision, "is too short an object id; give 7 digits");
   if (!revision.includes(":")) return [];
@@ -45,7 +45,7 @@ export function locateRevision(revision: string, place: Place): Location[] {
 }
 
 /** The folders that may be the top of the repository, outermost first. */
-function possibleTops({ folder, tops }: Place): string[] {
+function possibleTops({ folder, tops }: CommandPlace): string[] {
   const folders: string[] = [];
   for (let path = folder; tops.some((top) => isWithin(path, top)); path = posix.dirname(path)) {
     folders.unshift(path);

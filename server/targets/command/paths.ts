@@ -6,7 +6,7 @@ import { NotCovered } from "./faults.js";
 import { escapeGlob, type Word } from "./words.js";
 
 /** Where a command runs. */
-export interface Place {
+export interface CommandPlace {
   folder: string;
   /** The folder that the shell started in. Unlike one that `cd` named, it is no link. */
   start: string;
@@ -23,7 +23,7 @@ export function isWithin(path: string, folder: string): boolean {
 }
 
 /** A glob with brackets gives two, since the shell passes it on as written when nothing matches. */
-export function locate(word: Word, place: Place): Location[] {
+export function locate(word: Word, place: CommandPlace): Location[] {
   const { value, glob } = word;
   const literal = locatePath(value, place);
   if (glob === undefined) return [literal];
@@ -38,7 +38,7 @@ export function locate(word: Word, place: Place): Location[] {
   return glob.includes("[") ? [matches, literal] : [matches];
 }
 
-export function locatePath(text: string, { folder, start }: Place): Location {
+export function locatePath(text: string, { folder, start }: CommandPlace): Location {
   if (text === "") throw new NotCovered(text, "is an empty path");
   const spelled = text.startsWith("/") ? text : `${folder === "/" ? "" : folder}/${text}`;
   const path = normalize(spelled, text);
@@ -51,7 +51,7 @@ export function locatePath(text: string, { folder, start }: Place): Location {
 }
 
 /** A folder that a command moves to. `cd` takes `..` to undo the last name, link or not. */
-export function locateFolder({ value, glob }: Word, place: Place, logical: boolean): string {
+export function locateFolder({ value, glob }: Word, place: CommandPlace, logical: boolean): string {
   const { path, unresolved } = locatePath(value, logical ? { ...place, start: place.folder } : place);
   if (glob ?? unresolved) throw new NotCovered(value, "may lead to another folder; spell it out");
   return path;

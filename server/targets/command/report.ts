@@ -5,7 +5,7 @@ import { InvalidTarget, type Facts } from "../target.js";
 import { describeUrl } from "../url.js";
 import { findInvocation } from "./arguments.js";
 import { NotCovered, shorten, TOO_LARGE, Unreadable } from "./faults.js";
-import { locateFolder, locatePath, type Place } from "./paths.js";
+import { locateFolder, locatePath, type CommandPlace } from "./paths.js";
 import { usesOf, type Use } from "./roles.js";
 import type { Table } from "./table.js";
 import type { Word } from "./words.js";
@@ -19,7 +19,7 @@ const TARGET_WORK = 50;
 /** Stands for the working folder when the call gives none. */
 export const UNKNOWN_FOLDER = "";
 
-export interface Surroundings extends Omit<Place, "folder"> {
+export interface Surroundings extends Omit<CommandPlace, "folder"> {
   table: Table;
   /** What a grant's relative programs are resolved against. */
   base?: string;
@@ -71,7 +71,7 @@ export function createReport(around: Surroundings): Report {
     for (const facts of found) add(Object.assign(facts, { via: "command", word: shorten(use.word) }));
   }
 
-  function placeAt(folder: string, word: string): Place {
+  function placeAt(folder: string, word: string): CommandPlace {
     if (folder === UNKNOWN_FOLDER) throw new NotCovered(word, "runs in an unknown folder");
     addUse({ word: folder, path: folder, access: "read", recursive: false });
     return { folder, start, tops };
@@ -129,14 +129,14 @@ function valuesOf(words: Word[]): string[] {
   return words.map(({ value }) => value);
 }
 
-function changeFolder([, ...args]: Word[], place: Place, home?: string): string {
+function changeFolder([, ...args]: Word[], place: CommandPlace, home?: string): string {
   const [word = home === undefined ? undefined : { value: home }, extra] = args;
   if (!word || extra || word.value.startsWith("-"))
     throw new Unreadable("cd", "needs one folder, and no option");
   return locateFolder(word, place, true);
 }
 
-function programPath(program: string, place: Place): string {
+function programPath(program: string, place: CommandPlace): string {
   const { path, unresolved } = locatePath(program, place);
   if (unresolved) throw new NotCovered(program, "may lead to another program; spell it out");
   return path;

@@ -6,7 +6,7 @@ import { curlFile, curlUrl } from "./curl.js";
 import { checkEmbedded } from "./embedded.js";
 import { NotCovered } from "./faults.js";
 import { fileOfLineRange, locatePathspec, locateRevision, WHOLE_REPOSITORY } from "./git.js";
-import { isWithin, locate, locateFolder, type Location, type Place } from "./paths.js";
+import { isWithin, locate, locateFolder, type Location, type CommandPlace } from "./paths.js";
 import type { Role } from "./table.js";
 import { escapeGlob, type Word } from "./words.js";
 
@@ -36,7 +36,7 @@ const ACCESSES: Partial<Record<Role, Access[]>> = {
 const MAY_BE_NULL: ReadonlySet<Role> = new Set(["read", "read-tree", "write"]);
 
 /** `paths` is the role that git gives a path. */
-export function usesOf(values: Argument[], start: Place, paths?: Role): Use[] {
+export function usesOf(values: Argument[], start: CommandPlace, paths?: Role): Use[] {
   let place = start;
   const suffix = values.findLast(({ role }) => role === "in-place")?.word.value;
   const uses: Use[] = [];
@@ -102,7 +102,7 @@ export function usesOf(values: Argument[], start: Place, paths?: Role): Use[] {
 }
 
 /** The destination is a new name or a folder, and only the disk knows which. */
-function destinationUses(destination: Word, before: Argument[], place: Place): Use[] {
+function destinationUses(destination: Word, before: Argument[], place: CommandPlace): Use[] {
   const sources = before.filter(({ role }) => role in ACCESSES);
   const recursive = sources.some(({ role }) => role !== "read");
   const write = (word: Word, deep: boolean): Use[] =>

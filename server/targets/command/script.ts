@@ -25,7 +25,7 @@ interface Outcome {
   failed: Folders;
 }
 
-interface Context {
+interface ScriptContext {
   report: Report;
   source: string;
   home?: string;
@@ -46,7 +46,7 @@ export function readArgv(argv: string[], folders: Folders, report: Report): void
   run(words, folders, { report, source: "", posix: false, depth: 0, piped: false });
 }
 
-function script(folders: Folders, context: Context): Outcome {
+function script(folders: Folders, context: ScriptContext): Outcome {
   const rescans = context.source.match(RESCANS)?.length ?? 0;
   if (rescans * context.source.length > MAX_RESCANNED) throw new InvalidTarget(TOO_LARGE);
   const odd = ODD_CHARACTER.exec(context.source);
@@ -54,7 +54,7 @@ function script(folders: Folders, context: Context): Outcome {
   return visit(parse(context.source), folders, context);
 }
 
-function visit(node: SyntaxNode, folders: Folders, outer: Context): Outcome {
+function visit(node: SyntaxNode, folders: Folders, outer: ScriptContext): Outcome {
   const context = deeper(outer, node.type === "Command" && outer.piped);
   switch (node.type) {
     case "Script":
@@ -104,7 +104,7 @@ function visit(node: SyntaxNode, folders: Folders, outer: Context): Outcome {
   }
 }
 
-function other(node: SyntaxNode, folders: Folders, context: Context): Outcome {
+function other(node: SyntaxNode, folders: Folders, context: ScriptContext): Outcome {
   const text = textOf(node, context);
   const fileTest = context.posix ? undefined : FILE_TEST.exec(text)?.[1];
   if (fileTest) return script(folders, { ...context, source: `[ ${fileTest} ]` });
@@ -113,7 +113,7 @@ function other(node: SyntaxNode, folders: Folders, context: Context): Outcome {
   return stay(folders);
 }
 
-function pipeline(node: Pipeline, folders: Folders, context: Context): Outcome {
+function pipeline(node: Pipeline, folders: Folders, context: ScriptContext): Outcome {
   // To sh, `time` is a program.
   if (node.prefixes.some(({ type }) => type === "Time")) context.report.wrapper([{ value: "time" }]);
   const outcomes = node.commands.map((each, index) => visit(each, folders, { ...context, piped: index > 0 }));
@@ -121,7 +121,7 @@ function pipeline(node: Pipeline, folders: Folders, context: Context): Outcome {
   return stay(union(folders, either(outcomes.at(-1) ?? stay(folders))));
 }
 
-function command(node: Command, folders: Folders, context: Context): Outcome {
+function command(node: Command, folders: Folders, context: ScriptContext): Outcome {
   for (const redirection of node.redirects) redirect(redirection, folders, context);
   const written = node.name ? [node.name, ...node.args] : [];
   let words: Word[];
@@ -143,7 +143,7 @@ function command(node: Command, folders: Folders, context: Context): Outcome {
   return run(words.length > 0 ? words : [{ value: ":" }], folders, { ...context, piped });
 }
 
-function run(words: Word[], folders: Folders, context: Context): Outcome {
+function run(words: Word[], folders: Folders, context: ScriptContext): Outcome {
   const { report } = context;
   const wrapper = report.attempt(words, () => unwrap(words));
   if (wrapper === false) return stay(folders);
@@ -160,7 +160,7 @@ function run(words: Word[], folders: Folders, context: Context): Outcome {
   return wrapper.inShell ? outcome : stay(folders);
 }
 
-function redirect(node: Redirection, folders: Folders, context: Context): void {
+function redirect(node: Redirection, folders: Folders, context: ScriptContext): void {
   const unreadable = (why: string) => new Unreadable(textOf(node, context), why);
   const read = context.report.attempt([], () => {
     const { descriptor } = node;
@@ -198,7 +198,7 @@ function replacesInput({ operator, descriptor }: Redirection): boolean {
 }
 
 /** What is unreadable can still hold commands that a deny rule names. */
-function visitCommandsIn(node: SyntaxNode, folders: Folders, outer: Context): void {
+function visitCommandsIn(node: SyntaxNode, folders: Folders, outer: ScriptContext): void {
   const context = deeper(outer, false);
   forEachChild(node, (child) => {
     if (child.type === "Command") visit(child, folders, context);
@@ -206,12 +206,12 @@ function visitCommandsIn(node: SyntaxNode, folders: Folders, outer: Context): vo
   });
 }
 
-function deeper({ report, source, home, posix, depth }: Context, piped: boolean): Context {
+function deeper({ report, source, home, posix, depth }: ScriptContext, piped: boolean): ScriptContext {
   if (depth >= MAX_DEPTH) throw new InvalidTarget("is nested too deeply");
   return { report, source, home, posix, depth: depth + 1, piped };
 }
 
-function textOf({ pos, end }: SyntaxNode, { source }: Context): string {
+function textOf({ pos, end }: SyntaxNode, { source }: ScriptContext): string {
   return source.slice(pos, end);
 }
 

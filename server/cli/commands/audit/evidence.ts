@@ -1,7 +1,7 @@
 import { writeFile } from "node:fs/promises";
 import type { Command } from "commander";
 import type { Checkpoint } from "../../../audit/evidence/checkpoint.js";
-import type { Fault } from "../../../audit/evidence/faults.js";
+import type { RecordFault } from "../../../audit/evidence/faults.js";
 import type { Verification } from "../../../audit/evidence/verify.js";
 import { type Output, print } from "../../output.js";
 import { callService, serviceCommand } from "../../service.js";
@@ -88,7 +88,7 @@ function describe(verification: Verification, file: string | undefined): string[
   ];
 }
 
-function describeFault({ id, code, message, ...clues }: Fault, index: number): string[] {
+function describeFault({ id, code, message, ...clues }: RecordFault, index: number): string[] {
   const facts = Object.entries(clues).filter(([, value]) => value !== undefined);
   return [
     `${id ? `${index === 0 ? "First bad row" : "Row"} ${id}: ` : ""}${message} (${code})`,

@@ -26,7 +26,7 @@ const SPANS = {
   "7d": "7 days",
 };
 
-interface Context {
+interface BlockContext {
   /** Names from the record. They never pass through a text box, which would drop a line break. */
   known?: Record<string, string | undefined>;
   tenant?: string;
@@ -44,7 +44,7 @@ export async function loadBlocks(): Promise<Block[]> {
   return [...blocks, ...inherited];
 }
 
-export function askToBlock(viewer: Viewer, context: Context): void {
+export function askToBlock(viewer: Viewer, context: BlockContext): void {
   confirmThen({
     title: "Add a block",
     content: use(BlockFields, { viewer, context }),
@@ -73,14 +73,14 @@ export function askToBlock(viewer: Viewer, context: Context): void {
 }
 
 /** Typed names are trimmed. One that really has a space at an end can be blocked from its decision's page. */
-function wantedBy(viewer: Viewer, { known, tenant }: Context, values: Values): Wanted {
+function wantedBy(viewer: Viewer, { known, tenant }: BlockContext, values: Values): Wanted {
   const name = values.field!;
   const typed = (name === "kind" ? (values.kind ?? "destructive") : (values.value ?? "")).trim();
   const chosen = known ? values.scope === "own" && tenant : values.tenant?.trim();
   return { field: name, value: known?.[name] ?? typed, tenant: viewer.tenant ?? (chosen || undefined) };
 }
 
-function BlockFields({ viewer, context }: { viewer: Viewer; context: Context }): VNode {
+function BlockFields({ viewer, context }: { viewer: Viewer; context: BlockContext }): VNode {
   const { known, tenant } = context;
   const choices = Object.entries(FIELDS).filter(([name]) => !known || known[name]);
   const [values, setValues] = useState<Values>({ field: choices[0]![0], scope: tenant ? "own" : "all" });

@@ -15,7 +15,7 @@ export const template = {
 type Write = (text: string) => void;
 type Step = (dot: Datum, variables: Variables, write: Write) => "break" | "continue" | void;
 
-interface Context {
+interface TemplateContext {
   /** What is left to read, last first. */
   pieces: Piece[];
   scope: string[];
@@ -38,7 +38,7 @@ function render(text: string, root: Value): string {
 }
 
 /** Up to the next `else` or `end`, whose tokens are the ending. */
-function readList(context: Context): { step: Step; ending: string[] } {
+function readList(context: TemplateContext): { step: Step; ending: string[] } {
   const steps: Step[] = [];
   const step: Step = (dot, variables, write) => {
     for (const next of steps) {
@@ -53,7 +53,7 @@ function readList(context: Context): { step: Step; ending: string[] } {
   return { step, ending: [] };
 }
 
-function readStep(piece: Piece, context: Context): Step {
+function readStep(piece: Piece, context: TemplateContext): Step {
   if (typeof piece === "string") return (_dot, _variables, write) => write(piece);
   const [keyword, ...rest] = piece;
   switch (keyword) {
@@ -76,12 +76,12 @@ function readStep(piece: Piece, context: Context): Step {
   };
 }
 
-function readWhole(tokens: string[], context: Context, maxNames?: number): Pipeline {
+function readWhole(tokens: string[], context: TemplateContext, maxNames?: number): Pipeline {
   const pipeline = readPipeline(tokens, context.scope, maxNames);
   return tokens.length === 0 ? pipeline : fail("unexpected parenthesis");
 }
 
-function readBlock(keyword: string, tokens: string[], context: Context): Step {
+function readBlock(keyword: string, tokens: string[], context: TemplateContext): Step {
   const { evaluate, names } = readWhole(tokens, context, keyword === "range" ? 2 : 1);
   const { step: body, ending } = readList({ ...context, inRange: context.inRange || keyword === "range" });
   const otherwise = readElse(keyword, ending, context);
@@ -103,7 +103,7 @@ function readBlock(keyword: string, tokens: string[], context: Context): Step {
   };
 }
 
-function readElse(keyword: string, ending: string[], context: Context): Step {
+function readElse(keyword: string, ending: string[], context: TemplateContext): Step {
   if (ending.join() === "end") return () => {};
   if (ending[0] !== "else") fail("unclosed block");
   if (ending[1] === keyword && keyword !== "range") return readBlock(keyword, ending.slice(2), context);
