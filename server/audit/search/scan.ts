@@ -5,12 +5,7 @@ import { timeOfId } from "../id.js";
 import { type Part, rowsOfPart, sizeOf } from "../index/parts.js";
 import { allOf, type Condition, conditions } from "./filters.js";
 import { endAt, type Lookup, planStep, type Range, throughDay } from "./plan.js";
-
-/** A word in a row's payload. With `anyCase`, it is given in lower case. */
-export interface Mention {
-  word: string;
-  anyCase: boolean;
-}
+import type { Mention } from "./target.js";
 
 export interface Walk extends Lookup {
   columns: Condition[];

@@ -1,7 +1,12 @@
 // The filter on what a call acts on.
 import { z } from "zod";
 import { targetName } from "../index/targets.js";
-import type { Mention } from "./scan.js";
+
+/** A word in a row's payload. With `anyCase`, it is given in lower case. */
+export interface Mention {
+  word: string;
+  anyCase: boolean;
+}
 
 export const targetSchema = z
   .string()
