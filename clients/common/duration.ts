@@ -20,3 +20,6 @@ export const durationSchema = z
   .regex(DURATION_PATTERN, EXPECTED)
   .transform((text) => parseDuration(text)!)
   .refine((ms) => ms <= 36_500 * DAY_MS, "expected at most 100 years");
+
+/** Timers can't wait much longer than this. */
+export const waitSchema = durationSchema.pipe(z.number().max(DAY_MS, "expected at most 1d"));

@@ -1,4 +1,4 @@
-// Announces approvals to a URL, signed and retried.
+// Announces approvals to a URL, signed as Standard Webhooks and retried.
 import { createHmac } from "node:crypto";
 import type { Logger } from "pino";
 import { messageOf } from "../errors.js";
@@ -8,9 +8,9 @@ import { slackMessage } from "./slack.js";
 
 export interface Webhook {
   url: string;
-  secret?: string;
+  /** The bytes that its `whsec_` form stands for. */
+  secret?: Buffer;
   format: "json" | "slack";
-  signature: "text" | "standard";
   /** For the link to each request. */
   publicUrl?: string;
 }
@@ -50,12 +50,6 @@ export async function announceApprovals(
   );
 }
 
-function signatureOf({ secret, signature }: Webhook, text: string): string {
-  // Standard Webhooks takes the secret as base64, where Octroi's first format takes it as it is written.
-  const key = signature === "standard" ? Buffer.from(secret!.replace(/^whsec_/, ""), "base64") : secret!;
-  return `v1,${createHmac("sha256", key).update(text).digest("base64")}`;
-}
-
 async function deliver(webhook: Webhook, stored: Approval, now: number): Promise<void> {
   const { id } = stored;
   const approval = { ...approvalView(stored, now), url: approvalUrl(webhook.publicUrl, id) };
@@ -63,6 +57,7 @@ async function deliver(webhook: Webhook, stored: Approval, now: number): Promise
     webhook.format === "slack" ? slackMessage(approval) : { type: "approval.requested", approval },
   );
   const timestamp = String(Math.floor(now / 1000));
+  const mac = webhook.secret && createHmac("sha256", webhook.secret).update(`${id}.${timestamp}.${body}`);
   const response = await fetch(webhook.url, {
     method: "POST",
     body,
@@ -70,7 +65,7 @@ async function deliver(webhook: Webhook, stored: Approval, now: number): Promise
       "content-type": "application/json",
       "webhook-id": id,
       "webhook-timestamp": timestamp,
-      ...(webhook.secret && { "webhook-signature": signatureOf(webhook, `${id}.${timestamp}.${body}`) }),
+      ...(mac && { "webhook-signature": `v1,${mac.digest("base64")}` }),
     },
     redirect: "error",
     signal: AbortSignal.timeout(TIMEOUT_MS),

@@ -25,7 +25,7 @@ beforeAll(async () => {
       limits: { allow: "200ms", idempotency_key: "200ms" },
       webhook: { url: `http://127.0.0.1:${hook.address().port}/` },
     },
-    env: { OCTROI_WEBHOOK_SECRET: secret },
+    env: { OCTROI_WEBHOOK_SECRET: `whsec_${btoa(secret)}` },
   });
 });
 afterAll(async () => {

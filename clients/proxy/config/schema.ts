@@ -1,11 +1,8 @@
 // The file of `proxy --config`.
-import { readFile } from "node:fs/promises";
-import { parse } from "yaml";
 import { z } from "zod";
+import { readConfigFile } from "../../common/config-file.js";
+import { waitSchema as wait } from "../../common/duration.js";
 import { isSecureUrl } from "../../common/provider.js";
-import { messageOf } from "../../typescript/src/errors.js";
-import { describeFaults } from "../../common/schema.js";
-import { DAY_MS, durationSchema } from "../../common/duration.js";
 
 /** `${NAME}` is that variable's value, so that the file need hold no secret. `$${NAME}` is left as `${NAME}`. */
 const text = z
@@ -24,7 +21,6 @@ const text = z
 
 const url = text.pipe(z.url({ protocol: /^https?$/, error: "expected an http:// or https:// URL" }));
 const command = z.array(text, "expected a list: the program, then each argument").min(1);
-const wait = durationSchema.pipe(z.number().max(DAY_MS, "expected at most 1d"));
 const headerName = z
   .string()
   .regex(/^[\w!#$%&'*+.^`|~-]+$/, "expected a header's name")
@@ -103,22 +99,8 @@ const config = z.strictObject({
     ),
 });
 
+export type ExchangeSettings = z.infer<typeof exchange>;
 export type Config = z.infer<typeof config>;
 export type ServerConfig = z.infer<typeof server>;
 
-export async function readConfig(path: string): Promise<Config> {
-  try {
-    const bytes = await readFile(path);
-    // PowerShell's `>` writes UTF-16.
-    const saved = new TextDecoder(bytes[0] === 0xff ? "utf-16le" : "utf-8", { fatal: true }).decode(bytes);
-    // The YAML parser doesn't treat a lone CR as a line break.
-    const written: unknown = parse(saved.replace(/\r\n?/g, "\n"), { merge: true }) ?? {};
-    const parsed = config.safeParse(written);
-    if (!parsed.success) throw new Error(describeFaults(config, written));
-    return parsed.data;
-  } catch (error) {
-    // The rest of a YAML error quotes the file, which may hold a secret.
-    const cause = messageOf(error).split(":\n")[0]!;
-    throw new Error(`bad settings (${path}): ${cause}`);
-  }
-}
+export const readConfig = (path: string): Promise<Config> => readConfigFile(path, config);

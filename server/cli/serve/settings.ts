@@ -1,18 +1,15 @@
 // The service's settings. A flag beats the environment, which beats the file.
-import { readFile } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
-import { parse } from "yaml";
 import { z } from "zod";
-import { issuerSchema } from "../../access/issuers.js";
+import { readConfigFile } from "../../../clients/common/config-file.js";
+import { durationSchema, waitSchema as wait } from "../../../clients/common/duration.js";
 import { isSecureUrl } from "../../../clients/common/provider.js";
+import { issuerSchema } from "../../access/issuers.js";
 import { signInSchema } from "../../access/sign-in/settings.js";
 import { secretsInList } from "../../audit/key.js";
 import type { TrustedKey } from "../../bundle/bundle.js";
 import type { LoadOptions } from "../../control/revision.js";
-import { messageOf, OctroiError } from "../../errors.js";
-import { checked } from "../../json/check.js";
 import { isJsonObject } from "../../json/value.js";
-import { DAY_MS, durationSchema } from "../../../clients/common/duration.js";
 
 const MIB = 1024 * 1024;
 
@@ -30,10 +27,15 @@ const bytes = (fallback: number): z.ZodDefault<z.ZodInt> =>
     .min(1024)
     .max(256 * MIB)
     .default(fallback);
-// Timers can't wait much longer than this.
-const wait = durationSchema.pipe(z.number().max(DAY_MS, "expected at most 1d"));
 // A secret in a YAML block ends in a newline, and a template that was not filled in leaves an empty one.
 const secret = z.string().trim().min(1, "is empty: give a secret, or leave the key out");
+const NOT_WHSEC =
+  "expected whsec_BASE64. To keep the receivers of a plain secret working, put it in OCTROI_WEBHOOK_SECRET and use what " +
+  `this prints: node -p '"whsec_" + Buffer.from(process.env.OCTROI_WEBHOOK_SECRET.trim()).toString("base64")'`;
+const webhookSecret = secret
+  .transform((text) => /^whsec_(.+)$/.exec(text)?.[1])
+  .pipe(z.base64(NOT_WHSEC))
+  .transform((text) => Buffer.from(text, "base64"));
 const databaseUrl = z
   .string()
   .regex(/^postgres(ql)?:\/\//, "expected postgres://USER:PASSWORD@HOST:PORT/DATABASE")
@@ -126,23 +128,15 @@ function settingsSchema(folder: string) {
           .url({ protocol: /^https?$/ })
           .refine((url) => !/^[^/]*\/\/[^/?#]*@/.test(url), "can't hold a user or a password")
           .optional(),
-        secret: secret.optional(),
+        secret: webhookSecret.optional(),
         format: z.enum(["json", "slack"]).default("json"),
-        signature: z.enum(["text", "standard"]).default("text"),
-      })
-        .refine(
-          ({ url, secret, format }) => !url || secret || format === "slack",
-          "a webhook needs a secret to sign with: set OCTROI_WEBHOOK_SECRET",
-        )
-        .refine(
-          ({ secret, signature }) =>
-            signature !== "standard" ||
-            z
-              .base64()
-              .min(32)
-              .safeParse(secret?.replace(/^whsec_/, "")).success,
-          "a standard signature needs a secret in base64: make one with `echo whsec_$(openssl rand -base64 32)`",
-        ),
+        signature: z
+          .literal("standard", "leave it out: every signature is that of Standard Webhooks")
+          .optional(),
+      }).refine(
+        ({ url, secret, format }) => !url || secret || format === "slack",
+        "a webhook needs a secret to sign with: set OCTROI_WEBHOOK_SECRET",
+      ),
     })
     .refine(
       ({ sign_in, public_url = "" }) => !sign_in || isSecureUrl(public_url),
@@ -168,7 +162,7 @@ export interface ServeFlags {
 }
 
 /** Each flag holds its environment variable's value when it was not given. */
-export async function readServeSettings(flags: ServeFlags, env: NodeJS.ProcessEnv): Promise<Settings> {
+export function readServeSettings(flags: ServeFlags, env: NodeJS.ProcessEnv): Promise<Settings> {
   const here = (path: string | undefined): string | undefined => path && resolve(path);
   const given = {
     http: flags.http,
@@ -189,19 +183,8 @@ export async function readServeSettings(flags: ServeFlags, env: NodeJS.ProcessEn
     tls: { cert: here(flags.tlsCert), key: here(flags.tlsKey), client_ca: here(flags.tlsClientCa) },
     webhook: { url: env.OCTROI_WEBHOOK_URL, secret: env.OCTROI_WEBHOOK_SECRET?.trim() },
   };
-  try {
-    const saved = flags.config ? await readFile(flags.config, "utf8") : "";
-    // The YAML parser doesn't treat a lone CR as a line break, so a comment would run to the end of the file.
-    const file: unknown = parse(saved.replace(/\r\n?/g, "\n"), { merge: true });
-    return checked(settingsSchema(dirname(flags.config ?? ".")), overlay(file ?? {}, given));
-  } catch (error) {
-    const cause = messageOf(error).split(":\n")[0]!;
-    throw new OctroiError(
-      "invalid",
-      "invalid_settings",
-      `bad settings${flags.config ? ` (${flags.config})` : ""}: ${cause}`,
-    );
-  }
+  const schema = settingsSchema(dirname(flags.config ?? "."));
+  return readConfigFile(flags.config, schema, (file) => overlay(file, given));
 }
 
 function overlay(base: unknown, given: object): unknown {
