@@ -1,6 +1,12 @@
 // The public keys that an issuer's tokens are verified with.
 import { readFile } from "node:fs/promises";
-import { createLocalJWKSet, errors, type JSONWebKeySet, type JWTVerifyGetKey } from "jose";
+import {
+  createLocalJWKSet,
+  createRemoteJWKSet,
+  errors,
+  type JSONWebKeySet,
+  type JWTVerifyGetKey,
+} from "jose";
 import { messageOf } from "../errors.js";
 import { parseJson } from "../json/parse.js";
 import { discover, isSecureUrl } from "../../clients/common/provider.js";
@@ -22,7 +28,8 @@ const KEEP_MS = 3_600_000;
 export async function issuerKeys(source: KeySource, monotonic: () => number): Promise<JWTVerifyGetKey> {
   const file = source.jwks_file;
   if (file === undefined) return cachedKeys(() => fetchKeys(source), REFETCH_MS, KEEP_MS, monotonic);
-  const read = async (): Promise<JWTVerifyGetKey> => keySet(await readFile(file));
+  const read = async (): Promise<JWTVerifyGetKey> =>
+    createLocalJWKSet(parseJson(await readFile(file)) as JSONWebKeySet);
   await read().catch((error: unknown) => {
     throw new Error(`cannot read the key set ${file}: ${messageOf(error)}`);
   });
@@ -32,17 +39,17 @@ export async function issuerKeys(source: KeySource, monotonic: () => number): Pr
   return cachedKeys(reread, REREAD_MS, 0, monotonic);
 }
 
-function keySet(bytes: Uint8Array): JWTVerifyGetKey {
-  return createLocalJWKSet(parseJson(bytes) as JSONWebKeySet);
-}
-
 async function fetchKeys({ issuer, jwks_url }: KeySource): Promise<JWTVerifyGetKey> {
   const url = jwks_url ?? (await discover(issuer, FETCH_TIMEOUT_MS)).serverMetadata().jwks_uri ?? "";
   if (!jwks_url && !isSecureUrl(url)) throw new Error("its configuration has no https jwks_uri");
-  const response = await fetch(url, { redirect: "manual", signal: AbortSignal.timeout(FETCH_TIMEOUT_MS) });
-  const body = new Uint8Array(await response.arrayBuffer());
-  if (response.status !== 200) throw new Error(`it answered ${response.status}`);
-  return keySet(body);
+  // `cachedKeys` decides when to fetch again, because jose keeps no keys through an outage and doesn't back off.
+  const keys = createRemoteJWKSet(new URL(url), {
+    timeoutDuration: FETCH_TIMEOUT_MS,
+    cacheMaxAge: Infinity,
+    cooldownDuration: Infinity,
+  });
+  await keys.reload();
+  return keys;
 }
 
 function cachedKeys(

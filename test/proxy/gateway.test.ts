@@ -57,7 +57,13 @@ async function exchangeToken(request, response) {
   exchanges.push({ ...form, login: request.headers.authorization });
   const refusal = { error: "invalid_grant", error_description: form.subject_token };
   response.statusCode = refuse ? 400 : 200;
-  response.end(JSON.stringify(refuse ? refusal : { access_token: issue(sub), expires_in: lifetime }));
+  // Some providers leave out the token's type, add an ID token, or write the lifetime as text.
+  const issued = () => ({
+    access_token: issue(sub),
+    id_token: form.subject_token,
+    expires_in: `${lifetime}`,
+  });
+  response.end(JSON.stringify(refuse ? refusal : issued()));
 }
 
 /** A server of the first SDK, whose sessions end with it. */

@@ -21,7 +21,7 @@ export function commandIssuer(command: string[], server: string, cwd: string): I
         OCTROI_AGENT: subject?.agent,
       };
       const output = (await run(command, env, cwd)).trim();
-      return output.startsWith("{") ? readTokenResponse(output) : { secret: output };
+      return output.startsWith("{") ? readTokenResponse(output) : { access_token: output };
     },
   };
 }

@@ -16,9 +16,10 @@ const MAX_REDACTED = 16;
 const USABLE = /^[ -~]{8,16384}$/;
 const REDACTED = "[credential]";
 
+/** As in OAuth's token response, with the lifetime in seconds. */
 export interface Issued {
-  secret: string;
-  expiresInMs?: number;
+  access_token: string;
+  expires_in?: number;
 }
 
 export interface Issuer {
@@ -62,7 +63,8 @@ export function credentialSource(issuer: Issuer, options: SourceOptions): Creden
   async function issue(user: User, entry: { until: number }): Promise<string> {
     const started = Date.now();
     try {
-      const { secret, expiresInMs = lifetimeOf(secret) ?? options.lifetimeMs } = await issuer.issue(user);
+      const { access_token: secret, expires_in: seconds } = await issuer.issue(user);
+      const expiresInMs = seconds === undefined ? (lifetimeOf(secret) ?? options.lifetimeMs) : seconds * 1000;
       if (!USABLE.test(secret)) throw new Error("it must be one line of 8 to 16,384 ASCII characters");
       if (user.token && secret.includes(user.token)) throw new Error("it is the user's own token");
       entry.until = started + expiresInMs - Math.min(expiresInMs / 10, LONGEST_MARGIN_MS);
@@ -133,9 +135,10 @@ export function redactMessage({ redact }: Credential, message: unknown): unknown
 /** Reads OAuth's token response. Some providers send `expires_in` as text. */
 export function readTokenResponse(text: string): Issued {
   try {
-    const { access_token: secret, expires_in: seconds } = JSON.parse(text) as Record<string, unknown>;
-    if (typeof secret === "string")
-      return { secret, expiresInMs: Number(seconds ?? NaN) >= 0 ? Number(seconds) * 1000 : undefined };
+    const { access_token, expires_in } = JSON.parse(text) as Record<string, unknown>;
+    const seconds = Number(expires_in ?? NaN);
+    if (typeof access_token === "string")
+      return { access_token, expires_in: seconds >= 0 ? seconds : undefined };
   } catch {
     // The parser's error would quote the text.
   }

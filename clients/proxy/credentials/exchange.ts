@@ -1,57 +1,56 @@
 // OAuth 2.0 Token Exchange (RFC 8693): the identity provider trades the user's token for one that the server takes.
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
+import * as openid from "openid-client";
 import { messageOf } from "../../typescript/src/errors.js";
 import { readBody } from "../frames.js";
 import { httpClient } from "../http/client.js";
+import type { ExchangeSettings } from "../config/schema.js";
 import { type Issuer, readTokenResponse } from "./credential.js";
 
-const TIMEOUT_MS = 10_000;
+const TIMEOUT_S = 10;
 const GRANT_TYPE = "urn:ietf:params:oauth:grant-type:token-exchange";
 const ACCESS_TOKEN = "urn:ietf:params:oauth:token-type:access_token";
-/** An error's description may quote a token, so only its code is logged. */
-const ERROR_CODE = /"error"\s*:\s*"([a-z_]{1,40})"/;
-
-export interface ExchangeSettings {
-  token_url: string;
-  client_id: string;
-  client_secret?: string;
-  client_auth: "basic" | "post";
-  audience?: string;
-  resource?: string;
-  scope?: string;
-  subject_token_type?: string;
-}
 
 export function exchangeIssuer(settings: ExchangeSettings): Issuer {
   const { token_url: url, client_id, client_secret, client_auth, ...wanted } = settings;
-  const isBasic = client_secret !== undefined && client_auth === "basic";
-  const login = Buffer.from([client_id, client_secret ?? ""].map(encodeURIComponent).join(":"));
-  const headers = {
-    accept: "application/json",
-    "content-type": "application/x-www-form-urlencoded",
-    ...(isBasic && { authorization: `Basic ${login.toString("base64")}` }),
-  };
+  const provider = { issuer: url, token_endpoint: url };
+  const config = new openid.Configuration(provider, client_id, undefined, clientAuth(settings));
+  config.timeout = TIMEOUT_S;
+  config[openid.customFetch] = post;
+  // The file's schema allows http only on loopback.
+  openid.allowInsecureRequests(config);
+  const asked = { subject_token_type: ACCESS_TOKEN, requested_token_type: ACCESS_TOKEN, ...wanted };
   return {
     // By token and not by user, since one of a user's tokens may be worth less than another.
-    keyOf: ({ token }) => createHash("sha256").update(token!).digest("base64"),
-    async issue({ token }) {
-      const body = new URLSearchParams({
-        grant_type: GRANT_TYPE,
-        subject_token: token!,
-        subject_token_type: ACCESS_TOKEN,
-        requested_token_type: ACCESS_TOKEN,
-        ...wanted,
-        ...(!isBasic && { client_id, ...(client_secret && { client_secret }) }),
-      }).toString();
-      const signal = AbortSignal.timeout(TIMEOUT_MS);
-      const response = await httpClient({ url })({ method: "POST", headers, body, signal }).catch((error) => {
-        throw new Error(`the token exchange failed: ${messageOf(error)}`);
-      });
-      const { text } = await readBody(response.body);
-      if (response.status === 200) return readTokenResponse(text);
-      throw new Error(
-        `the token exchange was answered with ${response.status} ${ERROR_CODE.exec(text)?.[1] ?? ""}`.trim(),
-      );
-    },
+    keyOf: ({ token }) => hash("sha256", token!),
+    issue: ({ token }) =>
+      openid.genericGrantRequest(config, GRANT_TYPE, { ...asked, subject_token: token! }).catch(failed),
   };
+}
+
+function clientAuth({ client_id, client_secret, client_auth }: ExchangeSettings): openid.ClientAuth {
+  if (!client_secret) return openid.None();
+  if (client_auth === "post") return openid.ClientSecretPost(client_secret);
+  // The library's Basic header also escapes "-", "_" and ".", which many providers don't undo.
+  const login = btoa([client_id, client_secret].map(encodeURIComponent).join(":"));
+  return (_provider, _client, _body, headers) => headers.set("authorization", `Basic ${login}`);
+}
+
+/** Goes the way of the proxy's other requests, such as through `HTTPS_PROXY`. */
+async function post(url: string, { headers, body, signal }: openid.CustomFetchOptions): Promise<Response> {
+  const form = (body as URLSearchParams).toString();
+  const answer = await httpClient({ url })({ method: "POST", headers, body: form, signal: signal! });
+  const { text } = await readBody(answer.body);
+  if (answer.status !== 200)
+    return new Response(text, { status: answer.status, headers: { "content-type": "application/json" } });
+  // The library would refuse an ID token beside it, whose issuer the file doesn't name, or a type that it doesn't know.
+  return Response.json({ ...readTokenResponse(text), token_type: "bearer" });
+}
+
+/** An error's description may quote a token, so only its code is logged. */
+function failed(error: Error): never {
+  let cause = error.cause instanceof Response ? error.cause.status : messageOf(error.cause ?? error);
+  if (error instanceof openid.ResponseBodyError)
+    cause = `${error.status} ${/^[a-z_]{1,40}$/.exec(error.error)?.[0] ?? ""}`;
+  throw new Error(`the token exchange failed: ${cause}`);
 }
