@@ -8,12 +8,16 @@ import { passwordFromFile } from "./password-file.js";
 import { TLS_ATTEMPTS, tlsAdvice, tlsOptions, tlsPolicyOf } from "./tls.js";
 import { badUrl, type Parameters, parseDatabaseUrl } from "./url.js";
 
-export type Connect = () => Promise<pg.Client>;
+export class Client extends pg.Client {
+  /** The process id that the server gave at the login, where a pooler makes one up. */
+  loginPid?: number;
+}
+
+export type Connect = () => Promise<Client>;
 
 /** A host that did not answer is tried last for this long, so that it doesn't delay every new connection. */
 const SILENT_HOST_MS = 30_000;
 const CANNOT_CONNECT_NOW = "57P03";
-const NO_TLS = "The server does not support SSL connections";
 
 const types = new pg.TypeOverrides();
 types.setTypeParser(pg.types.builtins.INT8, Number);
@@ -33,16 +37,16 @@ export function connector(url: string, timeoutMs: number, env = process.env): Co
   const isSilent = (host: Host): number => Number((silentUntil.get(host) ?? 0) > performance.now());
 
   /** Resolves to a connection, or else to why each attempt failed. */
-  async function tryHost(host: Host): Promise<pg.Client | unknown[]> {
+  async function tryHost(host: Host): Promise<Client | unknown[]> {
     const errors: unknown[] = [];
     for (const useTls of isSocket(host) ? [false] : TLS_ATTEMPTS[policy.mode]) {
       const ssl = useTls && tlsOptions(parameters, policy.mode, host.name, home);
       const outcome = await attempt(parameters, host, { ssl, home, timeoutMs: hostMs });
-      if (outcome instanceof pg.Client) return outcome;
-      const { error, failedAt } = outcome;
+      if (outcome instanceof Client) return outcome;
+      const { error, failedAt, declinedTls } = outcome;
       if (failedAt === "timeout") silentUntil.set(host, performance.now() + SILENT_HOST_MS);
       if (failedAt === "tls" && requiresTls) return [`${messageOf(error)}; ${tlsAdvice(policy)}`];
-      if (messageOf(error) !== NO_TLS) errors.push(error);
+      if (!declinedTls) errors.push(error);
       if (failedAt !== "tls" && failedAt !== "login") break;
     }
     return errors;
@@ -52,7 +56,7 @@ export function connector(url: string, timeoutMs: number, env = process.env): Co
     const failures = new Set<string>();
     for (const host of hosts.toSorted((a, b) => isSilent(a) - isSilent(b))) {
       const outcome = await tryHost(host);
-      if (outcome instanceof pg.Client) return outcome;
+      if (outcome instanceof Client) return outcome;
       const prefix = hosts.length > 1 ? `${host.address}:${host.port}: ` : "";
       for (const error of outcome) failures.add(prefix + messageOf(error));
       // A server that refuses the login ends the search.
@@ -78,13 +82,14 @@ interface Attempt {
 interface Failure {
   error: unknown;
   failedAt: "network" | "tls" | "login" | "session" | "timeout";
+  declinedTls: boolean;
 }
 
-async function attempt(parameters: Parameters, host: Host, options: Attempt): Promise<pg.Client | Failure> {
+async function attempt(parameters: Parameters, host: Host, options: Attempt): Promise<Client | Failure> {
   const { ssl, home, timeoutMs } = options;
   const user = parameters.user ?? userInfo().username;
   const database = parameters.dbname ?? user;
-  const client = new pg.Client({
+  const client = new Client({
     ...driverOptions(parameters),
     host: host.address,
     port: host.port,
@@ -103,6 +108,11 @@ async function attempt(parameters: Parameters, host: Host, options: Attempt): Pr
   const binding = watchChannelBinding(client, parameters.channel_binding === "require");
 
   let stage: Failure["failedAt"] = "network";
+  let declinedTls = false;
+  // The driver's error for this has no code, but the protocol has: the server's first byte is "N".
+  if (ssl && parameters.sslnegotiation !== "direct")
+    client.connection.stream.once("data", (reply: Buffer) => (declinedTls = reply.toString() === "N"));
+  client.connection.once("backendKeyData", (key: { processID: number }) => (client.loginPid = key.processID));
   client.connection.once("connect", () => (stage = ssl ? "tls" : "login"));
   client.connection.once("sslconnect", () =>
     client.connection.stream.once("secureConnect", () => (stage = "login")),
@@ -120,7 +130,7 @@ async function attempt(parameters: Parameters, host: Host, options: Attempt): Pr
   } catch (error) {
     disconnect(client);
     if (error instanceof OctroiError) throw error;
-    return { error, failedAt: stage };
+    return { error, failedAt: stage, declinedTls };
   } finally {
     clearTimeout(timer);
   }

@@ -80,8 +80,7 @@ async function openConnection(connect: Connect, waitMs: number, statementMs: num
   const client = await connect();
   const query = async (sql: string) => (await roundTrip(client, [[sql]], waitMs))[0]!;
   try {
-    const { processID } = client as pg.Client & { processID: number };
-    return { client, session: await startSession({ query }, processID, statementMs) };
+    return { client, session: await startSession({ query }, client.loginPid, statementMs) };
   } catch (error) {
     disconnect(client);
     throw error;
@@ -122,7 +121,7 @@ async function roundTrip(client: pg.Client, statements: Statement[], timeoutMs: 
   // The time-out is also kept on this side, because a frozen server enforces none, and no server does during a commit.
   const giveUp = (): void => disconnect(client, new Error(`no answer within ${timeoutMs} ms`));
   const timer = timeoutMs === NO_TIMEOUT ? undefined : setTimeout(giveUp, timeoutMs);
-  // If someone cancels the wait for a synchronous standby, COMMIT succeeds, with a warning from this routine.
+  // If someone cancels the wait for a synchronous standby, COMMIT succeeds. Its warning has no code of its own.
   let missedStandby = false;
   const onNotice = ({ routine }: { routine?: string }) => (missedStandby ||= routine === "SyncRepWaitForLSN");
   const copies = statements.map(([, values = []]) => [...values]);

@@ -39,11 +39,12 @@ export interface Session {
 const takeLock = (lock?: bigint): string =>
   lock === undefined ? "" : `; SELECT pg_advisory_xact_lock('${lock}'::bigint)`;
 
-/**
- * `loginPid` is the process id that the server gave at the login, where a pooler makes one up.
- * The time-out makes the server end the work of a replica that has hung or gone. Zero means none.
- */
-export async function startSession(db: Queryable, loginPid: number, timeoutMs: number): Promise<Session> {
+/** The time-out makes the server end the work of a replica that has hung or gone. Zero means none. */
+export async function startSession(
+  db: Queryable,
+  loginPid: number | undefined,
+  timeoutMs: number,
+): Promise<Session> {
   const [backend] = await db.query<{ pid: number }>("SELECT pg_catalog.pg_backend_pid() AS pid");
   if (backend!.pid === loginPid) {
     await db.query(

@@ -26,8 +26,8 @@ export const TLS_ATTEMPTS: Record<SslMode, boolean[]> = {
 };
 
 /**
- * Octroi has always verified the certificate and the host name wherever a URL asks for TLS, and deployments rely on
- * that. So the modes that verify less have libpq's meaning only with `uselibpqcompat=true`.
+ * Wherever a URL asks for TLS, the certificate and the host name are verified, as in node-postgres. The modes that
+ * verify less have libpq's meaning only with `uselibpqcompat=true`.
  */
 export function tlsPolicyOf({ written, parameters }: DatabaseUrl): TlsPolicy {
   const verified = (setting: string): TlsPolicy => ({ mode: "verify-full", stricterFor: setting });

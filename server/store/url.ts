@@ -46,7 +46,7 @@ const SUPPORTED = {
   sslsni: { variable: "PGSSLSNI", values: ["1"] },
   ssl_min_protocol_version: { variable: "PGSSLMINPROTOCOLVERSION", values: TLS_VERSIONS },
   ssl_max_protocol_version: { variable: "PGSSLMAXPROTOCOLVERSION", values: TLS_VERSIONS },
-  // These are node-postgres's own, as is sslmode=no-verify. Released URLs may hold them.
+  // These are node-postgres's own, as is sslmode=no-verify.
   ssl: { values: ["true", "1", "0", "no-verify"] },
   uselibpqcompat: { values: ["true", "false"] },
   statement_timeout: { values: NUMBER },

@@ -2,7 +2,6 @@
 import { mkdtemp, readFile, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { messageOf } from "../../errors.js";
 import { shippedPath } from "../../paths.js";
 import { modulesOf, readArchive, type BundleFiles } from "../../bundle/archive.js";
 import { runOpa } from "./opa.js";
@@ -32,12 +31,20 @@ export async function compileBundle(folder: string, options: CompileOptions = {}
   const scratch = await mkdtemp(join(tmpdir(), "octroi-build-"));
   try {
     const output = join(scratch, "bundle.tar.gz");
-    const args = [
-      ...["build", "--target", "wasm", "--bundle", ".", "--output", output],
+    const build = [
+      ...["build", "--bundle", ".", "--output", output, ...revision],
       ...["--capabilities", shippedPath("bundles/capabilities.json"), ...SKIP_TESTS],
-      ...revision,
     ];
-    await buildWithDefinedRules(folder, args, SERVICE_RULES, options.entrypoints ?? []);
+    function buildWasm(rules: string[]): Promise<string> {
+      const entrypoints = [...new Set([...rules, ...(options.entrypoints ?? [])])];
+      const args = [...build, "--target", "wasm", ...entrypoints.flatMap((rule) => ["--entrypoint", rule])];
+      return runOpa(folder, args, entrypoints.length > 0 ? DOES_NOT_COMPILE : LACKS_ENTRYPOINT);
+    }
+    // `opa` refuses an undefined entrypoint with no code to tell it by. A plain build shows which rules are defined.
+    await buildWasm(SERVICE_RULES).catch(async () => {
+      await runOpa(folder, build, DOES_NOT_COMPILE);
+      await buildWasm(await serviceRulesIn(output));
+    });
     return await readArchive(await readFile(output), MOST_BYTES);
   } finally {
     await rm(scratch, { recursive: true });
@@ -65,23 +72,13 @@ export async function testBundle(folder: string): Promise<void> {
   await runOpa(folder, args, { code: "tests_failed", message: "the policy's tests fail" });
 }
 
-/** Builds with every `optional` entrypoint, and again without those that `opa` reports as undefined. */
-async function buildWithDefinedRules(
-  folder: string,
-  args: string[],
-  optional: string[],
-  required: string[],
-): Promise<void> {
-  const entrypoints = [...new Set([...optional, ...required])].flatMap((rule) => ["--entrypoint", rule]);
-  try {
-    await runOpa(
-      folder,
-      [...args, ...entrypoints],
-      entrypoints.length > 0 ? DOES_NOT_COMPILE : LACKS_ENTRYPOINT,
-    );
-  } catch (error) {
-    const rest = optional.filter((rule) => !messageOf(error).includes(`entrypoint "${rule}" does not refer`));
-    if (rest.length === optional.length) throw error;
-    await buildWithDefinedRules(folder, args, rest, required);
-  }
+async function serviceRulesIn(archive: string): Promise<string[]> {
+  const args = ["deps", "--format", "json", "--bundle", archive, "data.mcp.authz"];
+  const output = await runOpa(".", args, DOES_NOT_COMPILE);
+  const { virtual } = JSON.parse(output) as { virtual?: { value: unknown }[][] };
+  const paths = (virtual ?? []).map((ref) => ref.slice(1).map(({ value }) => value));
+  // A rule counts if it defines the entrypoint, a part of it, or a document that holds it.
+  return SERVICE_RULES.filter((rule) =>
+    paths.some((path) => rule.split("/").every((key, depth) => key === (path[depth] ?? key))),
+  );
 }

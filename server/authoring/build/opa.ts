@@ -1,39 +1,26 @@
 import { execFile } from "node:child_process";
 import { type ErrorCode, OctroiError } from "../../errors.js";
 
-/** Runs `opa` in `folder` and resolves to its output. If it fails, the error is `fault` and what it said. */
+const MISSING =
+  "compiling Rego needs `opa`, which is not on PATH: install it with `brew install opa` or " +
+  "`conda install -c conda-forge opa`, or from openpolicyagent.org";
+
+/** Runs `opa` in `folder` and resolves to its output. With a `fault`, an exit code other than 0 is that error. */
 export function runOpa(
   folder: string,
   args: string[],
-  fault: { code: ErrorCode; message: string },
+  fault?: { code: ErrorCode; message: string },
 ): Promise<string> {
   return new Promise((resolve, reject) => {
     execFile("opa", args, { cwd: folder, maxBuffer: Infinity }, (error, stdout, stderr) => {
-      if (!error) return resolve(stdout);
-      if (error.code === "ENOENT") return reject(missingOpa());
-      const said = (stdout + stderr).trim() || error.message;
-      reject(new OctroiError("invalid", fault.code, `${fault.message}:\n${said}`));
+      const output = (stdout + stderr).trim();
+      if (error?.code === "ENOENT") reject(new OctroiError("unavailable", "opa_missing", MISSING));
+      else if (error && typeof error.code !== "number")
+        reject(new Error(`opa did not finish: ${error.message}`));
+      else if (error && fault) reject(new OctroiError("invalid", fault.code, `${fault.message}:\n${output}`));
+      else resolve(output);
     });
   });
 }
 
-/** Runs an `opa` command whose findings are its output, whatever its exit code. */
-export function opaOutput(folder: string, args: string[]): Promise<string> {
-  return new Promise((resolve, reject) => {
-    execFile("opa", args, { cwd: folder, maxBuffer: Infinity }, (error, stdout, stderr) =>
-      error && typeof error.code !== "number"
-        ? reject(new Error(`opa did not finish: ${error.message}`))
-        : resolve(stdout + stderr),
-    );
-  });
-}
-
-function missingOpa(): OctroiError {
-  const cure =
-    "install it with `brew install opa` or `conda install -c conda-forge opa`, or from openpolicyagent.org";
-  return new OctroiError(
-    "unavailable",
-    "opa_missing",
-    `compiling Rego needs \`opa\`, which is not on PATH: ${cure}`,
-  );
-}
+export { runOpa as opaOutput };
