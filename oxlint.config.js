@@ -12,8 +12,8 @@ const LAYERS = [
   ["control"],
   ["state", "bundle"],
   ["manifest"],
-  ["targets", "engine", "audit"],
-  ["screen", "store"],
+  ["engine", "audit"],
+  ["targets", "screen", "store"],
   ["json", "time", "concurrency"],
 ];
 

@@ -1,12 +1,7 @@
 // The fields of the policy's input, as a JSON Schema for `opa check`.
 import type { Json, JsonObject } from "../json/value.js";
+import { FACT_NAMES } from "../targets/registry.js";
 import type { PolicyInput } from "./input.js";
-
-/** The facts of every type of target. */
-const TARGET_FACTS =
-  `type from sensitivity path access recursive glob unresolved protected_by url scheme host port address
-  credentials tables written functions unlisted_functions tenant domain program args described wrapper base fault
-  unreadable mentions via word`.split(/\s+/);
 
 const ANY = {};
 
@@ -47,7 +42,7 @@ export function inputSchema(argumentNames?: string[]): JsonObject {
       sensitivity: ANY,
       properties: ANY,
     }),
-    targets: { type: "array", items: withFields(TARGET_FACTS) },
+    targets: { type: "array", items: withFields(FACT_NAMES) },
     environment: object<Omit<PolicyInput["environment"], "resolved">>({
       server: ANY,
       session: ANY,

@@ -1,8 +1,8 @@
 // What the settings say about each listed tool, for people to read. It decides nothing.
 import type { Kind } from "../call.js";
 import { isJsonObject, type Json, type JsonObject } from "../json/value.js";
-import { TARGET_TYPES, type TargetTypeName } from "../targets/registry.js";
-import { groupBy, type Listing } from "./listing.js";
+import { adviceFor, keysIn, type TargetTypeName } from "../targets/registry.js";
+import { appliesTo, type Placed, reaches, type SettingsContext, targetTypes } from "./context.js";
 
 type Rule = JsonObject & { id: string };
 
@@ -17,8 +17,8 @@ export interface CatalogEntry extends Record<"server" | "method" | "name" | "cap
   targets: { type: TargetTypeName; from: string }[];
   /** The keys of a grant that do nothing for this tool, since it has no such target. */
   idleKeys: string[];
-  /** By target type, the key without which a grant covers no call that has such a target. */
-  neededKeys: Partial<Record<TargetTypeName, string>>;
+  /** By what a target is, such as "a file": the keys of which a grant needs one to cover it. */
+  neededKeys: Record<string, string[]>;
   /** By pointer, the only values that its schema accepts. */
   enums: Record<string, Json[]>;
 }
@@ -28,41 +28,27 @@ export interface Catalog {
   classification: JsonObject[];
 }
 
-const grantKeys = (type: TargetTypeName): string[] =>
-  Object.keys((TARGET_TYPES[type].keys as { grant?: object }).grant ?? {});
-
 /** `written` is `data.octroi`. */
-export function catalogOf(listings: Listing[], written: JsonObject): Catalog {
-  const { grants = [], denies = [], classification = [] } = written as Record<string, CatalogEntry["grants"]>;
-  const grantsFor = groupBy(grants, (grant) => grant.capabilities as string[]);
-  const tools = listings.map(({ serverName, server, method, name, entry, schema }): CatalogEntry => {
+export function catalogOf(context: SettingsContext, written: JsonObject): Catalog {
+  const sections = written as Record<string, CatalogEntry["grants"]>;
+  const asWritten = ({ place: [section, index] }: Placed<unknown>) => sections[section]![index]!;
+  const grantKeys = keysIn("grant");
+  const tools = context.tools.map((tool): CatalogEntry => {
+    const { serverName, server, method, name, entry, schema } = tool;
     const { capability, kind } = entry;
-    const names = (rule: Rule, key: string, value: string): boolean =>
-      (rule[key] as string[] | undefined)?.includes(value) ?? true;
-    const types = entry.targets.map(({ type }) => type);
-    // A command's words name files and URLs.
-    const used = [...types, ...(types.includes("command") ? (["file", "url"] as const) : [])].flatMap(
-      grantKeys,
-    );
+    const advised = targetTypes(tool).flatMap((type) => adviceFor(type) ?? []);
     return {
       ...{ server: serverName, method, name, capability, kind, owner: (entry.owner ?? server.owner)! },
-      grants: grantsFor.get(capability) ?? [],
-      denies: denies.filter(
-        (rule) =>
-          names(rule, "capabilities", capability) &&
-          names(rule, "kinds", kind) &&
-          names(rule, "servers", serverName),
-      ),
+      grants: (context.grantsFor.get(capability) ?? []).map(asWritten),
+      denies: context.denies.filter(({ rule }) => appliesTo(rule, tool)).map(asWritten),
       observesExcept: server.mode === "observe" ? server.enforce_for : undefined,
       targets: entry.targets.map(({ type, from }) => ({ type, from })),
-      idleKeys: (Object.keys(TARGET_TYPES) as TargetTypeName[])
-        .flatMap(grantKeys)
-        .filter((key) => !used.includes(key)),
-      neededKeys: Object.fromEntries(types.map((type) => [type, grantKeys(type)[0]])),
+      idleKeys: grantKeys.filter(([, type]) => !reaches(tool, type)).map(([key]) => key),
+      neededKeys: Object.fromEntries(advised.map((advice) => [advice.noun, advice.coveredBy(kind)])),
       enums: Object.fromEntries(enumsIn(schema, "")),
     };
   });
-  return { tools, classification };
+  return { tools, classification: sections.classification ?? [] };
 }
 
 function enumsIn(schema: Json | undefined, pointer: string): [string, Json[]][] {

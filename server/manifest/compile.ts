@@ -9,9 +9,9 @@ import { hasUriPrefix, normalizeUri } from "../targets/uri.js";
 import { admit, type Gate, type Route } from "./admit.js";
 import type { ArgumentCheck } from "./arguments/validator.js";
 import { catalogOf } from "./catalog.js";
+import { type Grant, grantsOf, type SettingsContext } from "./context.js";
 import { groupBy, secretPointer, type Listing } from "./listing.js";
 import type { Entry, Manifest } from "./manifest.js";
-import type { Settings } from "./schema.js";
 
 export type CheckedListing = Listing & { checkArguments: ArgumentCheck };
 
@@ -19,14 +19,12 @@ const RESOURCES = "resources/read";
 
 /** `written` is the settings before defaults are filled in, for the catalog. */
 export async function compileManifest(
-  settings: Settings,
-  listings: CheckedListing[],
+  context: SettingsContext<CheckedListing>,
   written: JsonObject,
   packPrograms?: Json,
 ): Promise<Manifest> {
-  const grants = (written.grants ?? []) as JsonObject[];
-  const grantsFor = groupBy(grants, (grant) => grant.capabilities as string[]);
-  const gates = await buildGates(settings, listings, grantsFor, packPrograms);
+  const { settings } = context;
+  const gates = await buildGates(context, packPrograms);
   const route = router(gates);
   const servers = new Map<string | undefined, Listing["server"]>(Object.entries(settings.servers ?? {}));
   return {
@@ -41,30 +39,26 @@ export async function compileManifest(
       .flatMap(({ paths = [] }) => paths.filter((path) => path.includes("**")))
       .map((path) => path.replace("{home}", "/**").replace(/\**(?:\{[^}]*\}\**)+/g, "*")),
     entries: gates.map(({ entry }) => entry),
-    catalog: () => catalogOf(listings, written),
+    catalog: () => catalogOf(context, written),
   };
 }
 
-async function buildGates(
-  settings: Settings,
-  listings: CheckedListing[],
-  grantsFor: Map<string, JsonObject[]>,
-  packPrograms?: Json,
-): Promise<Gate[]> {
+async function buildGates(context: SettingsContext<CheckedListing>, packPrograms?: Json): Promise<Gate[]> {
+  const { settings, tools, grantsFor } = context;
   const classification = buildClassification(settings.classification ?? []);
   const protectedPaths = buildProtectedPaths(settings.grants ?? []);
   const granteesOf = new Map(
     [...grantsFor].map(([capability, grants]) => [
       capability,
-      new Set(grants.flatMap(({ roles }) => roles as string[])),
+      new Set(grants.flatMap(({ rule }) => rule.roles)),
     ]),
   );
   return Promise.all(
-    listings.map(async (listing) => {
+    tools.map(async (listing) => {
       const { capability, kind, targets } = listing.entry;
       const scope = { settings, server: listing.server, kind, classification, protectedPaths, packPrograms };
       return {
-        entry: entryOf(listing, grantsFor.get(capability) ?? []),
+        entry: entryOf(listing, grantsOf(listing, context)),
         checkArguments: listing.checkArguments,
         targetRules: await Promise.all(targets.map((target) => prepareRule(target, scope))),
         scope,
@@ -74,7 +68,7 @@ async function buildGates(
   );
 }
 
-function entryOf({ serverName, server, method, name, entry }: Listing, grants: JsonObject[]): Entry {
+function entryOf({ serverName, server, method, name, entry }: Listing, grants: Grant[]): Entry {
   return {
     server: serverName,
     method,

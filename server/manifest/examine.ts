@@ -3,26 +3,26 @@ import type { z } from "zod";
 import type { Json } from "../json/value.js";
 import { createSchemaCompiler } from "./arguments/validator.js";
 import type { CheckedListing } from "./compile.js";
+import { contextOf, type SettingsContext } from "./context.js";
 import { listingsOf, type Listing } from "./listing.js";
 import type { Findings, Problem } from "./problem.js";
 import { checkReferences } from "./references.js";
-import { settingsSchema, type Settings } from "./schema.js";
+import { settingsSchema } from "./schema.js";
 
 /** `sound` is there only when there are no errors. */
 export interface Examined extends Findings {
-  sound?: { settings: Settings; listings: CheckedListing[] };
+  sound?: SettingsContext<CheckedListing>;
 }
 
 /** Every check of `data.octroi`, for a build and a push alike. */
 export async function examineSettings(written: Json): Promise<Examined> {
   const parsed = settingsSchema.safeParse(written, { error: plainMessage });
   if (!parsed.success) return { errors: parsed.error.issues.flatMap(problemsOf), warnings: [] };
-  const settings = parsed.data;
   const findings: Findings = { errors: [], warnings: [] };
-  const listings = await compileSchemas(listingsOf(settings), findings);
+  const context = contextOf(parsed.data, await compileSchemas(listingsOf(parsed.data), findings));
   // References can be followed only through sound schemas.
-  if (findings.errors.length === 0) checkReferences(settings, listings, findings);
-  return findings.errors.length > 0 ? findings : { ...findings, sound: { settings, listings } };
+  if (findings.errors.length === 0) checkReferences({ ...context, ...findings });
+  return findings.errors.length > 0 ? findings : { ...findings, sound: context };
 }
 
 export function plainMessage(issue: z.core.$ZodRawIssue): string | undefined {

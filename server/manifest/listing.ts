@@ -1,3 +1,4 @@
+import { formatPointer } from "../json/pointer.js";
 import type { JsonObject } from "../json/value.js";
 import type { DocumentPlace } from "./problem.js";
 import type { EntrySettings, ServerSettings, Settings } from "./schema.js";
@@ -19,16 +20,8 @@ export function listingsOf(settings: Settings): Listing[] {
   return Object.entries(settings.servers ?? {}).flatMap(([serverName, server]) =>
     Object.entries(METHODS).flatMap(([section, method]) =>
       Object.entries(server[section as keyof typeof METHODS] ?? {}).map(([name, entry]) => {
-        const schema = (entry.schema ?? {}) as JsonObject;
-        return {
-          serverName,
-          server,
-          method,
-          name,
-          entry,
-          schema,
-          place: ["servers", serverName, section, name],
-        };
+        const place = ["servers", serverName, section, name];
+        return { serverName, server, method, name, entry, schema: (entry.schema ?? {}) as JsonObject, place };
       }),
     ),
   );
@@ -36,7 +29,7 @@ export function listingsOf(settings: Settings): Listing[] {
 
 /** A secret argument is given by its name or by a pointer. */
 export function secretPointer(argument: string): string {
-  return argument.startsWith("/") ? argument : `/${argument.replaceAll("~", "~0").replaceAll("/", "~1")}`;
+  return argument.startsWith("/") ? argument : formatPointer([argument]);
 }
 
 export function groupBy<T>(items: readonly T[], keysOf: (item: T) => Iterable<string>): Map<string, T[]> {

@@ -2,6 +2,7 @@ import type { Call, Kind, Reason, Sensitivity } from "../call.js";
 import type { JsonObject } from "../json/value.js";
 import type { Catalog } from "./catalog.js";
 import type { SecretRules } from "../screen/rules.js";
+import type { Target } from "../targets/target.js";
 
 /** A listed tool, resource prefix or prompt. */
 export interface Entry {
@@ -36,8 +37,8 @@ export interface Admitted {
   name: string;
   /** Validated, with defaults filled in and targets normalized. The call's own object is left as it was. */
   arguments: JsonObject;
-  /** Plain facts for `input.targets`. Each has `type`, and `from`: the pointer of its argument. */
-  targets: JsonObject[];
+  /** Plain facts for `input.targets`. */
+  targets: Target[];
   /** The highest of the request's and the targets'. */
   sensitivity: Sensitivity;
 }

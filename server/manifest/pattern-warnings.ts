@@ -1,26 +1,24 @@
 // Warnings about patterns that stop less than they seem to.
 import { isDeepPattern } from "../targets/classification.js";
 import { PLACEHOLDER } from "../targets/placeholders.js";
-import type { Listing } from "./listing.js";
+import { canName } from "../targets/registry.js";
+import { grantsOf, type SettingsContext } from "./context.js";
 import type { Findings, DocumentPlace } from "./problem.js";
-import type { Settings } from "./schema.js";
 
 /** The coding agents' hook looks on the disk for what is classified below a folder. */
 const HOOKED_SERVER = "agent";
 
-export function warnOfDeepPatterns(settings: Settings, listings: Listing[], { warnings }: Findings): void {
+export function warnOfDeepPatterns(context: SettingsContext & Findings): void {
+  const { settings, tools, grants, warnings } = context;
   const warn = (patterns: string[] | undefined, place: DocumentPlace, message: string) => {
     if (patterns?.some(isDeepPattern)) warnings.push({ code: "deep_pattern", place, message });
   };
-  const grants = settings.grants ?? [];
-  // Where there are grants, a tool that has none can't be called at all.
-  const needsNobody = (capability: string) =>
-    grants.length === 0 || grants.some((it) => !it.approval && it.capabilities.includes(capability));
-  const reader = listings.find(
-    ({ serverName, entry }) =>
-      serverName !== HOOKED_SERVER &&
-      needsNobody(entry.capability) &&
-      entry.targets.some(({ type, recursive }) => recursive && ["file", "command"].includes(type)),
+  const reader = tools.find(
+    (tool) =>
+      tool.serverName !== HOOKED_SERVER &&
+      // Where there are grants, a tool that has none can't be called at all.
+      (grants.length === 0 || grantsOf(tool, context).some(({ approval }) => !approval)) &&
+      tool.entry.targets.some(({ type, recursive }) => recursive && canName(type, "file")),
   );
   if (reader) {
     const message = `a ** pattern does not stop a call of ${JSON.stringify(reader.name)} that reads, copies or moves a whole folder above a match; also classify such folders by name, or give a tool that takes only files \`recursive: false\``;

@@ -8,8 +8,8 @@ const SCHEMAS = ["inputSchema", "outputSchema"];
 const PINNED = ["name", "title", "description", ...SCHEMAS, "annotations", "arguments"];
 
 /**
- * The digest of a tool's or a prompt's definition, in whatever order its schemas list their sets. Version 0.1 took
- * them in the order listed: if `reviewed` has that digest of the definition, it is the one returned.
+ * The digest of a tool's or a prompt's definition, in whatever order its schemas list their sets. A stored pin
+ * may be of the sets in the order listed: if `reviewed` has that digest, it is the one returned.
  */
 export function pinOf(definition: JsonObject, reviewed: readonly unknown[] = []): string {
   const listed = Object.fromEntries(Object.entries(definition).filter(([key]) => PINNED.includes(key)));

@@ -3,9 +3,8 @@ import { z } from "zod";
 import { KINDS, SENSITIVITIES } from "../call.js";
 import type { JsonObject } from "../json/value.js";
 import type { TargetSettings } from "../targets/derive.js";
-import { folder, pathPattern } from "../targets/file/file.js";
+import { folder } from "../targets/file/file.js";
 import { addedKeys, TARGET_TYPES } from "../targets/registry.js";
-import { table } from "../targets/sql/sql.js";
 import { checkedText } from "../targets/target.js";
 import { normalizeUri } from "../targets/uri.js";
 import { durationSchema } from "../../clients/common/duration.js";
@@ -44,11 +43,11 @@ const targetKeys = {
     .describe("The value to judge, and to give the tool, when a call leaves it out."),
   recursive: z.boolean().default(true).describe("Whether a folder answers for what is classified inside it."),
 };
-const [firstTarget, ...otherTargets] = Object.entries(TARGET_TYPES).map(([type, { options }]) =>
+const [firstTarget, ...otherTargets] = [...TARGET_TYPES].map(([type, { options }]) =>
   z.strictObject({ type: z.literal(type), ...targetKeys, ...options }),
 );
 const target = z.discriminatedUnion("type", [firstTarget!, ...otherTargets], {
-  error: `expected a target whose type is one of ${Object.keys(TARGET_TYPES).join(", ")}`,
+  error: `expected a target whose type is one of ${[...TARGET_TYPES.keys()].join(", ")}`,
 }) as z.ZodType<TargetSettings>;
 
 const entry = z.strictObject({
@@ -191,14 +190,10 @@ const deny = z.strictObject({
   approval: approval.describe("Holds the call for a person with one of these roles, instead of denying it."),
 });
 
+const CLASSIFIED = Object.keys(addedKeys("classification"));
 const classification = z
-  .strictObject({
-    description,
-    paths: z.array(pathPattern).optional(),
-    tables: z.array(table).optional(),
-    sensitivity,
-  })
-  .refine(({ paths, tables }) => paths ?? tables, "needs paths or tables");
+  .strictObject({ description, ...addedKeys("classification"), sensitivity })
+  .refine((rule) => CLASSIFIED.some((key) => key in rule), `needs ${CLASSIFIED.join(" or ")}`);
 
 const screen = z.strictObject({
   patterns: z.array(z.strictObject({ name, pattern: checkedText(spellings.secretPatternFault) })).default([]),

@@ -20,11 +20,10 @@ export async function readSettings(
   if (!sound) throw invalidSettings(errors.map(describeProblem));
 
   await setImmediate();
-  const { settings, listings } = sound;
+  const { settings } = sound;
   const packPrograms = valueAt(document, ["mcp", "pack", "programs"]);
   return {
-    manifest:
-      settings.servers && (await compileManifest(settings, listings, written as JsonObject, packPrograms)),
+    manifest: settings.servers && (await compileManifest(sound, written as JsonObject, packPrograms)),
     secrets: settings.screen,
     labelWindowMs: settings.label_window,
     policyData: settings.servers ? withRuleIndex(data, settings) : data,

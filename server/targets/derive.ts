@@ -20,7 +20,7 @@ export type TargetRule = TargetSettings & { path: readonly string[]; reader: Rea
 
 export async function prepareRule(settings: TargetSettings, scope: Scope): Promise<TargetRule> {
   // The schema has already checked the options against their type.
-  const reader = await TARGET_TYPES[settings.type].prepare(settings as never, scope as never);
+  const reader = await TARGET_TYPES.get(settings.type)!.prepare(settings as never, scope as never);
   return { ...settings, path: parsePointer(settings.from), reader };
 }
 
@@ -62,7 +62,7 @@ function withDefault(args: JsonObject, { path, default: fallback }: TargetRule):
 
 /** The limits hold for all places of a pointer together. */
 function checkSize(args: JsonObject, { type, path }: TargetRule): void {
-  const { maxLength = Infinity, language } = TARGET_TYPES[type];
+  const { maxLength = Infinity, language } = TARGET_TYPES.get(type)!;
   const items = placesIn(args, path).flatMap(({ value }) => itemsOf(value));
   if (items.length > MAX_LIST_LENGTH) refuse(path, `has more than ${MAX_LIST_LENGTH} items`);
   if (items.reduce<number>((sum, item) => sum + (typeof item === "string" ? item.length : 0), 0) > maxLength)

@@ -1,12 +1,12 @@
 import addresses from "email-addresses";
 import { z } from "zod";
-import { checkedText, InvalidTarget, targetType } from "./target.js";
+import { REMOVE_ARGUMENT } from "./advice.js";
+import { matchesGlob } from "./glob.js";
+import { checkedText, InvalidTarget, type Parsed, targetType } from "./target.js";
 
-export type EmailFacts = {
-  /** In lower case, as is `domain`. */
-  address: string;
-  domain: string;
-};
+/** Both are in lower case. */
+const facts = { address: z.string(), domain: z.string() };
+type EmailFacts = Parsed<typeof facts>;
 
 const MAX_MAILBOX_LENGTH = 254;
 const MAX_COMMENTS = 3;
@@ -28,6 +28,8 @@ const AMBIGUOUS: readonly (readonly [RegExp, string])[] = [
 const ADDRESS_MARKS = /[@<>\uff20\uff1c\uff1e\ufe6b\ufe64\ufe65\uff02]/;
 
 export const email = targetType({
+  facts,
+  searchedBy: ["address", "domain"],
   options: {},
   keys: {
     grant: {
@@ -43,9 +45,22 @@ export const email = targetType({
     derive(text) {
       // Models often fill an unused `cc` with an empty string.
       const recipients = optional && text === "" ? [] : describeRecipients(text);
-      return { targets: recipients.map((facts) => ({ type: "email", ...facts })) };
+      return { targets: recipients.map((recipient) => ({ type: "email", ...recipient })) };
     },
   }),
+  advice: {
+    noun: "a recipient",
+    coveredBy: () => ["recipients"],
+    includes: matchesGlob,
+    needs: ({ address }) => [{ key: "recipients", value: address }],
+    looks: {
+      what: "a mail address",
+      names: /(?:^|_)(?:cc|bcc|recipient|reply_to|attendee)s?$|^to_(?:e?mail|address)/,
+      inTool: [/^to$|(?:e?mail|address(?:es)?)s?$/, /\b(?:send|forward|reply|invite|share)\b/],
+    },
+    evasion: "one text can hold several addresses",
+    wideners: [{ names: /^(?:raw|mime|headers)$/, effect: "name more recipients", cure: REMOVE_ARGUMENT }],
+  },
 });
 
 function recipientFault(entry: string): string | undefined {

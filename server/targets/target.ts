@@ -3,13 +3,16 @@ import { z } from "zod";
 import type { Call, Kind, Sensitivity } from "../call.js";
 import { messageOf } from "../errors.js";
 import type { Json, JsonObject } from "../json/value.js";
+import type { Advice } from "./advice.js";
 import type { Classification } from "./classification.js";
 import type { ProtectedPaths } from "./file/protected-paths.js";
 
 export type Facts = JsonObject & { type: string; sensitivity?: Sensitivity };
 
-/** `from` is the pointer of the argument that named it. */
+/** `from` is the pointer of the argument that named it. One that a command names has `via` and its `word` too. */
 export type Target = Facts & { from: string };
+
+export const SHARED_FACTS = ["type", "from", "sensitivity", "via", "word"] as const;
 
 /** Why a value is no target. The message completes "The argument /path …", and never quotes the value. */
 export class InvalidTarget extends Error {}
@@ -40,10 +43,22 @@ export interface Scope<Settings = object> {
   protectedPaths?: ProtectedPaths;
 }
 
-type Parsed<Keys extends z.ZodRawShape> = z.output<z.ZodObject<Keys>>;
+export type Parsed<Keys extends z.ZodRawShape> = z.output<z.ZodObject<Keys>>;
 
 /** A type of target. The pack's Rego file of the same name says whether a grant covers one. */
-export interface TargetType<Options extends z.ZodRawShape, Keys extends AddedKeys> {
+export interface TargetType<
+  Shape extends z.ZodRawShape,
+  Options extends z.ZodRawShape,
+  Keys extends AddedKeys,
+> {
+  /** What the policy is told about a target of this type. */
+  facts: Shape;
+  /** The other types of target that one of its arguments can name. */
+  alsoNames?: string[];
+  /** The facts that a search of the record finds a call by. The stored index holds no name that is added later. */
+  searchedBy: (keyof Shape & string)[];
+  /** A second name that each of those is found by. */
+  shortName?(name: string): string;
   /** Its own keys in a tool's `targets`. */
   options: Options;
   keys: Keys;
@@ -56,14 +71,18 @@ export interface TargetType<Options extends z.ZodRawShape, Keys extends AddedKey
     options: Parsed<Options> & { optional: boolean; recursive: boolean },
     scope: Scope<Parsed<Keys["settings"] & {}>>,
   ): Reader | Promise<Reader>;
+  /** Undefined for a type that no grant limits. */
+  advice: Advice<Parsed<Shape>> | undefined;
 }
 
-/** The keys that a type adds to a grant, to a deny rule and to the top of the settings. */
-export type AddedKeys = Partial<Record<"grant" | "deny" | "settings", z.ZodRawShape>>;
+/** The keys that a type adds to a grant, a deny rule, a classification rule and the top of the settings. */
+export type AddedKeys = Partial<Record<"grant" | "deny" | "classification" | "settings", z.ZodRawShape>>;
 
-export function targetType<Options extends z.ZodRawShape, Keys extends AddedKeys>(
-  type: TargetType<Options, Keys>,
-): TargetType<Options, Keys> {
+export function targetType<
+  Shape extends z.ZodRawShape,
+  Options extends z.ZodRawShape,
+  Keys extends AddedKeys,
+>(type: TargetType<Shape, Options, Keys>): typeof type {
   return type;
 }
 

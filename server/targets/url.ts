@@ -1,19 +1,20 @@
 import { isIPv4 } from "node:net";
 import ipaddr from "ipaddr.js";
 import { z } from "zod";
-import { checkedText, InvalidTarget, targetType } from "./target.js";
+import { matchesGlob } from "./glob.js";
+import { checkedText, InvalidTarget, type Parsed, targetType } from "./target.js";
 
-type AddressClass = "name" | "public" | "private" | "loopback" | "link_local" | "reserved";
-
-export type UrlFacts = {
-  url: string;
-  scheme: string;
-  host: string;
+const facts = {
+  url: z.string(),
+  scheme: z.string(),
+  host: z.string(),
   /** Absent when the scheme is none of the web's. */
-  port?: number;
-  address: AddressClass;
-  credentials: boolean;
+  port: z.number().optional(),
+  address: z.enum(["name", "public", "private", "loopback", "link_local", "reserved"]),
+  credentials: z.boolean(),
 };
+type UrlFacts = Parsed<typeof facts>;
+type AddressClass = UrlFacts["address"];
 
 const MAX_URL_LENGTH = 16_384;
 /** DNS allows 253 characters, and a port may follow. */
@@ -46,6 +47,8 @@ const GLOBAL_IPV6 = ipaddr.IPv6.parseCIDR("2000::/3");
 const HOST_ENTRY = /^(?:(https?|wss?):\/\/)?(\*|(?:\*\.)?[^\s*/:@?#\\]+|\[[\da-f:.]+\])(?::([1-9]\d*))?$/;
 
 export const url = targetType({
+  facts,
+  searchedBy: ["host"],
   options: {},
   keys: {
     grant: {
@@ -57,10 +60,32 @@ export const url = targetType({
   },
   prepare: () => ({
     derive(text) {
-      const facts = describeUrl(text);
-      return { targets: [{ type: "url", ...facts }], normalized: facts.url };
+      const found = describeUrl(text);
+      return { targets: [{ type: "url", ...found }], normalized: found.url };
     },
   }),
+  advice: {
+    noun: "a URL",
+    coveredBy: () => ["hosts"],
+    // A wildcard for hosts stands for https on its usual port only.
+    includes: (outer, inner) => (outer.includes(":") || !inner.includes(":")) && matchesGlob(outer, inner),
+    needs({ scheme, host, port, address, credentials }) {
+      if (credentials || port === undefined) return undefined;
+      const value = scheme === "https" && port === 443 ? host : `${scheme}://${host}:${port}`;
+      const isOdd = address === "link_local" || address === "reserved";
+      return [
+        { key: "hosts", value, doubt: isOdd ? "they go to a link-local or reserved address" : undefined },
+      ];
+    },
+    looks: {
+      what: "a URL",
+      rank: 3,
+      names: /(?:url|uri|href|endpoint|webhook)s?$|^(?:link|site|website)s?$/,
+      formats: ["uri", "url", "iri", "uri-reference"],
+      described: /^(?:\w+ ){0,2}(?:url|uri)s?\b/i,
+    },
+    evasion: "a URL can name one host or page in many ways",
+  },
 });
 
 /** The pack compares an entry of `hosts` with a target as plain text, so it must be written as a target would be. */
@@ -68,11 +93,11 @@ function hostFault(entry: string): string | undefined {
   const [, scheme = "https", host, port = ""] = HOST_ENTRY.exec(entry.toLowerCase()) ?? [];
   if (host === undefined) return "expected a host such as api.example.com, *.example.com or http://host:8080";
   const sample = host === "*" ? "any.example" : host.replace("*", "any");
-  const facts = describeUrl(`${scheme}://${sample}:${port}`);
+  const found = describeUrl(`${scheme}://${sample}:${port}`);
   const isWildcard = host.startsWith("*");
-  if (facts.host !== sample)
-    return `write the host as ${facts.host.replace(/^any\./, isWildcard ? "*." : "$&")}`;
-  return isWildcard && facts.address !== "name"
+  if (found.host !== sample)
+    return `write the host as ${found.host.replace(/^any\./, isWildcard ? "*." : "$&")}`;
+  return isWildcard && found.address !== "name"
     ? "a wildcard never grants private hosts; name each"
     : undefined;
 }

@@ -1,6 +1,7 @@
 // The names that a call is found by. A name that starts with a slash is a path; any other is in lower case.
 import { posix } from "node:path";
 import { isJsonObject, type Json } from "../../json/value.js";
+import { TARGET_TYPES } from "../../targets/registry.js";
 import { parsePayload } from "../compact.js";
 import type { Row } from "../row.js";
 
@@ -23,22 +24,17 @@ export function targetNames({ request, input }: NonNullable<Row["call"]>): strin
   const targets = isJsonObject(input) && request && Array.isArray(input.targets) ? input.targets : [];
   const names =
     targets.length > 0
-      ? targets.flatMap(namesOfTarget)
+      ? targets.flatMap(declaredNames)
       : guessedNames([request ? request.action?.arguments : input, request?.resource?.id], []);
   return names.map(targetName);
 }
 
-function namesOfTarget(target: Json): string[] {
-  const { path, host, tables, address, domain, program, type } = isJsonObject(target)
-    ? target
-    : ({} as Record<string, Json>);
-  const texts = (...values: (Json | undefined)[]) =>
-    values.flat().filter((value) => typeof value === "string");
-  return [
-    ...texts(type === "file" ? path : host, address, domain),
-    ...texts(tables).flatMap((table) => [table, table.slice(table.indexOf(".") + 1)]),
-    ...texts(program).flatMap((name) => [name, posix.basename(name)]),
-  ];
+function declaredNames(target: Json): string[] {
+  if (!isJsonObject(target)) return [];
+  const type = TARGET_TYPES.get(target.type as string);
+  const names =
+    type?.searchedBy.flatMap((fact) => target[fact]).filter((name) => typeof name === "string") ?? [];
+  return names.flatMap((name) => (type?.shortName ? [name, type.shortName(name)] : name));
 }
 
 function guessedNames(value: unknown, names: string[]): string[] {

@@ -3,6 +3,7 @@
 import { Document, isMap, isScalar, type Pair, Scalar, visit, type YAMLMap, type YAMLSeq } from "yaml";
 import type { JsonObject } from "../../json/value.js";
 import { createSchemaCompiler } from "../../manifest/arguments/validator.js";
+import { canName } from "../../targets/registry.js";
 import { type DraftedServer, type Guess, guessEntry } from "./guess.js";
 import { draftSchema } from "./schema.js";
 import { pinOf } from "../../manifest/pin.js";
@@ -25,7 +26,7 @@ interface DraftedTool {
 }
 
 export function draftManifest(name: string, tools: JsonObject[], { observe = false } = {}): string {
-  const server = { name, usesMysql: /mysql|mariadb/i.test(JSON.stringify([name, tools])) };
+  const server = { name, listing: JSON.stringify([name, tools]) };
   const compile = createSchemaCompiler();
   const drafted = tools.map((tool) => draftTool(tool, server, compile, observe));
   const body = {
@@ -94,7 +95,7 @@ function draftTool(
 function serverNotes(tools: DraftedTool[]): string[] {
   const targets = tools.flatMap(({ guess }) => guess.targets);
   return [
-    targets.some(({ type }) => type === "file" || type === "command") &&
+    targets.some(({ type }) => canName(type as string, "file")) &&
       "Relative paths are denied until you add `root: FOLDER`, the folder that the server resolves them against.",
     targets.some(({ dialect }) => dialect === "mysql") &&
       "Add `default_schema: NAME`, the database that the server connects to.",

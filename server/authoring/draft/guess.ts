@@ -1,12 +1,15 @@
 // Guesses a tool's kind, capability and targets from its listing. No text of the server's gets into a note, except
 // pointers of plain characters.
+import type { Kind } from "../../call.js";
 import { formatPointer, valueAt } from "../../json/pointer.js";
 import type { JsonObject } from "../../json/value.js";
+import { WORKING_FOLDER } from "../../targets/command/advice.js";
+import { adviceFor } from "../../targets/registry.js";
 import { type ReachingArgument, reachingArguments, wordsOf } from "../warnings/reaching.js";
 import { isRequired, textArguments } from "../warnings/schemas.js";
 
 export interface Guess {
-  kind: "read" | "write" | "destructive";
+  kind: Kind;
   /** What the kind goes by. */
   why: string;
   capability: string;
@@ -17,7 +20,8 @@ export interface Guess {
 
 export interface DraftedServer {
   name: string;
-  usesMysql: boolean;
+  /** Its name and its tools, as text. */
+  listing: string;
 }
 
 const VERBS = {
@@ -28,7 +32,6 @@ const VERBS = {
 };
 const SAVES = /\b(?:save[ds]?|write|written|output|out|download|export)\b/;
 const PLAIN_POINTER = /^[\w/*.-]+$/;
-const WORKING_FOLDER = /^(?:cwd|dir|directory|work_?dir|working_dir(?:ectory)?)$/;
 /** Only some words of a command line, which a command target would take for the whole. */
 const PART_OF_COMMAND = /^(?:args|arguments|flags|shell|sub_command)$/;
 
@@ -80,8 +83,8 @@ function guessKind(tool: JsonObject, found: ReachingArgument[]): Pick<Guess, "ki
 }
 
 /** The first verb counts, so that `get_commit` reads. `find_and_delete` has two. */
-function kindByName(name: string): Guess["kind"] | undefined {
-  const kinds = Object.keys(VERBS) as Guess["kind"][];
+function kindByName(name: string): Kind | undefined {
+  const kinds = Object.keys(VERBS) as Kind[];
   const kindOf = (word: string) => kinds.find((kind) => VERBS[kind].split(/\s+/).includes(word));
   const verbs = wordsOf(name)
     .split(/ (?:and|or) /)
@@ -94,7 +97,7 @@ function savesFile({ type, name, schemas }: ReachingArgument): boolean {
   return type === "file" && texts.some((text) => typeof text === "string" && SAVES.test(wordsOf(text)));
 }
 
-function targetsOf(found: ReachingArgument[], server: DraftedServer): JsonObject[] {
+function targetsOf(found: ReachingArgument[], { listing }: DraftedServer): JsonObject[] {
   const folder = found.some(({ type }) => type === "command")
     ? found.find(({ name, path }) => WORKING_FOLDER.test(name) && !path.includes("*"))
     : undefined;
@@ -104,10 +107,10 @@ function targetsOf(found: ReachingArgument[], server: DraftedServer): JsonObject
       type: type!,
       from: pointer,
       ...(optional && { optional }),
-      ...(type === "sql" && server.usesMysql && { dialect: "mysql" }),
-      // A list named `commands` holds whole command lines.
-      ...(type === "command" && path.at(-1) === "*" && !name.endsWith("s") && { argv: true }),
-      ...(type === "command" && folder && { cwd: folder.pointer }),
+      ...adviceFor(type!)!.draftOptions?.(
+        { name, isList: path.at(-1) === "*" },
+        { listing, cwd: folder?.pointer },
+      ),
     }));
 }
 

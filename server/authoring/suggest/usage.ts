@@ -4,7 +4,8 @@ import { payloadOf, proposedCall } from "../../audit/view.js";
 import type { Sensitivity, Subject } from "../../call.js";
 import { groupBy } from "../../manifest/listing.js";
 import type { Manifest } from "../../manifest/manifest.js";
-import { type Need, needsOf } from "./needs.js";
+import type { Need } from "../../targets/advice.js";
+import { needsOf } from "./needs.js";
 
 export interface CountedNeed extends Need {
   calls: number;

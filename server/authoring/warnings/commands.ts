@@ -3,7 +3,7 @@ import { posix } from "node:path";
 import { valueAt } from "../../json/pointer.js";
 import { runsItsArguments } from "../../targets/command/wrappers.js";
 import type { Problem } from "../../manifest/problem.js";
-import { type SettingsContext, entriesOf, quoted } from "./context.js";
+import { type SettingsContext, quoted } from "../../manifest/context.js";
 
 /** With no script, or with `-`, these run their standard input. */
 const INTERPRETER =
@@ -28,7 +28,7 @@ const NAMES_PLACES = new Set(
 
 export function* checkCommands({ grants, settings }: SettingsContext): Generator<Problem> {
   for (const { rule, place } of grants.filter((grant) => !grant.rule.approval)) {
-    for (const [index, entry] of (entriesOf(rule, "commands") ?? []).entries()) {
+    for (const [index, entry] of (rule.commands ?? []).entries()) {
       const program = entry.replace(/ \.\.\.$/, "");
       if (program !== entry && NAMES_PLACES.has(program) && !valueAt(settings.programs, [program])) {
         yield {

@@ -1,10 +1,9 @@
 // Conditions that no argument can meet, or that mean something else than they seem to.
 import { parsePointer } from "../../json/pointer.js";
 import type { JsonObject } from "../../json/value.js";
-import { hasPlace } from "../../manifest/arguments/subschemas.js";
 import type { Listing } from "../../manifest/listing.js";
 import type { DocumentPlace, Problem } from "../../manifest/problem.js";
-import { type Condition, type SettingsContext, quoted } from "./context.js";
+import { type Condition, hasArgument, quoted, type SettingsContext } from "../../manifest/context.js";
 import { admitsType, listedValues, valueSchemas } from "./schemas.js";
 
 const TESTED_TYPES = { glob: "string", not_glob: "string", regex: "string", min: "number", max: "number" };
@@ -15,7 +14,7 @@ export function* checkConditions({ grants, denies }: SettingsContext): Generator
     for (const [pointer, condition] of Object.entries(rule.when ?? {})) {
       const at = [...place, "when", pointer];
       const found = tools
-        .filter((tool) => has(tool, pointer))
+        .filter((tool) => hasArgument(tool, pointer))
         .map(({ schema }) => valueSchemas(schema, parsePointer(pointer)));
       const schemas = found.length > 0 && found.every((it) => it.length > 0) ? found.flat() : [{}];
       yield* checkValues(condition, schemas, at);
@@ -39,17 +38,13 @@ export function* checkConditions({ grants, denies }: SettingsContext): Generator
   }
 }
 
-function has({ schema }: Listing, pointer: string): boolean {
-  return hasPlace(schema, parsePointer(pointer));
-}
-
 function* checkPresence(
   pointer: string,
   tools: Listing[],
   place: DocumentPlace,
   cure: string,
 ): Generator<Problem> {
-  const lacking = tools.find((tool) => !has(tool, pointer));
+  const lacking = tools.find((tool) => !hasArgument(tool, pointer));
   if (!lacking) return;
   const message = `${quoted(lacking.name)} has no such argument, so this grant never allows that tool`;
   yield { code: "missing_argument", place, message, cure };
@@ -68,41 +63,37 @@ function* checkValues(condition: Condition, schemas: JsonObject[], place: Docume
       const at = [...place, test, index];
       const isOpen = schemas.some((schema) => !listedValues(schema) && admitsType(schema, typeof value));
       if (isListed(value)) continue;
+      const literal = (only: string) => ({
+        code: "literal_wildcard",
+        place: at,
+        message: `* is no wildcard here, so ${only}`,
+        cure: `Put it under ${test.replace("in", "glob")}`,
+      });
       if (typeof value === "string" && value.includes("*") && value !== "*") {
-        const message = `* is no wildcard here, so ${quoted(value)} matches only itself`;
-        yield {
-          code: "literal_wildcard",
-          place: at,
-          message,
-          cure: `Put it under ${test.replace("in", "glob")}`,
-        };
+        yield literal(`${quoted(value)} matches only itself`);
       } else if (!admits(typeof value)) {
-        const message = `${quoted(value)} is a ${typeof value}, and the argument is a ${types}`;
-        yield { code: "impossible_value", place: at, message, cure: `Write it as a ${types}` };
+        yield impossible(
+          at,
+          `${quoted(value)} is a ${typeof value}, and the argument is a ${types}`,
+          `Write it as a ${types}`,
+        );
       } else if (!isOpen && !/\{\w/.test(String(value))) {
         const cure = `Write one of ${listed.slice(0, MAX_SHOWN).map(quoted).join(", ")}${listed.length > MAX_SHOWN ? "…" : ""}`;
-        yield {
-          code: "impossible_value",
-          place: at,
-          message: `the schema never admits ${quoted(value)}`,
-          cure,
-        };
+        yield impossible(at, `the schema never admits ${quoted(value)}`, cure);
       } else if (value === "*" && condition[test]!.length === 1) {
-        const message = `* is no wildcard here, so it matches only the text "*"`;
-        yield {
-          code: "literal_wildcard",
-          place: at,
-          message,
-          cure: `Put it under ${test.replace("in", "glob")}`,
-        };
+        yield literal('it matches only the text "*"');
       }
     }
   }
   for (const [test, type] of Object.entries(TESTED_TYPES)) {
     if (!(test in condition) || admits(type)) continue;
     const message = `${test} tests a ${type}, and the argument is a ${types}`;
-    yield { code: "impossible_value", place: [...place, test], message, cure: "Use a test for that type" };
+    yield impossible([...place, test], message, "Use a test for that type");
   }
+}
+
+function impossible(place: DocumentPlace, message: string, cure: string): Problem {
+  return { code: "impossible_value", place, message, cure };
 }
 
 function* checkPatterns(condition: Condition, place: DocumentPlace): Generator<Problem> {

@@ -1,29 +1,7 @@
-// Whether one grant's terms include another's. Where that can't be told from the text, the answer is no.
+// Whether one condition includes another. Where that can't be told from the text, the answer is no.
 import { isDeepStrictEqual } from "node:util";
-import { RE2JS } from "re2js";
-import type { Condition } from "./context.js";
-
-/** Whether the entry `outer` of a grant's list covers all that `inner` does. `key` names the list. */
-export function includesEntry(key: string, outer: string, inner: string): boolean {
-  if (outer === inner) return true;
-  if (key.endsWith("paths")) return includesPath(outer, inner);
-  if (key === "commands")
-    return outer === "*" || (outer.endsWith(" ...") && `${inner} `.startsWith(outer.slice(0, -3)));
-  // A wildcard for hosts stands for https on its usual port only.
-  if (key === "hosts" && inner.includes(":") && !outer.includes(":")) return false;
-  return matchesGlob(outer, inner);
-}
-
-export function includesPath(outer: string, inner: string): boolean {
-  const [above, below] = [outer, inner].map((path) => path.split("/").filter(Boolean)) as [
-    string[],
-    string[],
-  ];
-  if (above.includes("**")) return matchesGlob(`/${above.join("/").replaceAll("**/", "*")}/*`, `${inner}/`);
-  return above.every(
-    (segment, index) => index < below.length && below[index] !== "**" && matchesGlob(segment, below[index]!),
-  );
-}
+import { matchesGlob } from "../../targets/glob.js";
+import type { Condition } from "../../manifest/context.js";
 
 /** Whether every value that passes `inner` also passes `outer`. */
 export function includesCondition(outer: Condition, inner: Condition | undefined): boolean {
@@ -45,16 +23,5 @@ export function includesCondition(outer: Condition, inner: Condition | undefined
   };
   return (Object.keys(implied) as (keyof typeof implied)[]).every(
     (test) => outer[test] === undefined || isDeepStrictEqual(outer[test], inner[test]) || implied[test](),
-  );
-}
-
-function matchesGlob(glob: string, text: string): boolean {
-  if (!glob.includes("*")) return glob === text;
-  return RE2JS.matches(
-    glob
-      .split("*")
-      .map((part) => RE2JS.quote(part))
-      .join(".*"),
-    text,
   );
 }

@@ -1,6 +1,6 @@
 // Deny rules that fire on fewer calls than they seem to.
 import type { Problem } from "../../manifest/problem.js";
-import { appliesTo, type SettingsContext, type Deny, type Placed, quoted } from "./context.js";
+import { appliesTo, type SettingsContext, type Deny, type Placed, quoted } from "../../manifest/context.js";
 import { isUnconditional } from "./rules.js";
 
 export function* checkNarrowDenies(context: SettingsContext): Generator<Problem> {

@@ -1,9 +1,8 @@
 // The checks for restrictions that would do nothing. Only a build runs them, so their cost never delays a decision.
 import type { Problem } from "../../manifest/problem.js";
-import type { Settings } from "../../manifest/schema.js";
 import { checkCommands } from "./commands.js";
 import { checkConditions } from "./conditions.js";
-import { contextOf } from "./context.js";
+import type { SettingsContext } from "../../manifest/context.js";
 import { checkNarrowDenies } from "./denies.js";
 import { checkNames } from "./names.js";
 import { checkOverlaps } from "./overlaps.js";
@@ -26,7 +25,6 @@ const CHECKS = [
   checkOverlaps,
 ];
 
-export function findWarnings(settings: Settings): Problem[] {
-  const context = contextOf(settings);
+export function findWarnings(context: SettingsContext): Problem[] {
   return CHECKS.flatMap((check) => [...check(context)]);
 }

@@ -1,6 +1,6 @@
 // Roles and subjects are compared as exact text, so a rule with a misspelled one never applies.
 import type { DocumentPlace, Problem } from "../../manifest/problem.js";
-import { type SettingsContext, quoted } from "./context.js";
+import { type SettingsContext, quoted } from "../../manifest/context.js";
 
 interface Name {
   text: string;

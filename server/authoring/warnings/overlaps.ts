@@ -3,16 +3,16 @@ import { isDeepStrictEqual } from "node:util";
 import { exceeds } from "../../call.js";
 import { groupBy, type Listing } from "../../manifest/listing.js";
 import type { Problem } from "../../manifest/problem.js";
-import { includesCondition, includesEntry } from "./containment.js";
+import { adviceFor, keysIn } from "../../targets/registry.js";
+import { includesCondition } from "./containment.js";
 import {
-  type SettingsContext,
   entriesOf,
   type Grant,
-  hasTarget,
-  LIMITED_TYPES,
   type Placed,
   quoted,
-} from "./context.js";
+  reaches,
+  type SettingsContext,
+} from "../../manifest/context.js";
 
 /** For each restriction of a grant, whether `other` lets the same calls through without it. */
 const UNDONE_BY = {
@@ -20,7 +20,7 @@ const UNDONE_BY = {
     !other.rule.approval && closesNoSooner(other.rule, rule),
   // The first grant that covers a call is the one charged, and those that need no approval come first.
   budget: ({ rule, place }: Placed<Grant>, other: Placed<Grant>) =>
-    Number(other.place[1]) < Number(place[1]) &&
+    other.place[1] < place[1] &&
     Boolean(other.rule.approval) === Boolean(rule.approval) &&
     closesNoSooner(other.rule, rule),
   unless_labels: ({ rule }: Placed<Grant>, other: Placed<Grant>) =>
@@ -75,12 +75,10 @@ function closesNoSooner(outer: Grant, inner: Grant): boolean {
 }
 
 function includes(outer: Grant, inner: Grant, tools: Listing[]): boolean {
-  const keys = Object.keys(LIMITED_TYPES).filter((key) =>
-    tools.some((tool) => hasTarget(tool, LIMITED_TYPES[key]!)),
-  );
-  const coversAnyCommand = entriesOf(outer, "commands")?.includes("*") && keys.includes("commands");
+  const keys = keysIn("grant").filter(([, type]) => tools.some((tool) => reaches(tool, type)));
+  const coversAnyCommand = outer.commands?.includes("*") && keys.some(([key]) => key === "commands");
   return (
-    (coversAnyCommand || keys.every((key) => includesTargets(key, outer, inner))) &&
+    (coversAnyCommand || keys.every(([key, type]) => includesTargets(key, type, outer, inner))) &&
     Object.entries(outer.when ?? {}).every(([pointer, it]) => includesCondition(it, inner.when?.[pointer])) &&
     !exceeds(inner.max_sensitivity ?? "internal", outer.max_sensitivity ?? "internal") &&
     (!outer.hours || isDeepStrictEqual(outer.hours, inner.hours))
@@ -88,17 +86,18 @@ function includes(outer: Grant, inner: Grant, tools: Listing[]): boolean {
 }
 
 /** An entry that both grants list is usually meant as a lower tier. One that lies inside the other's is not. */
-function includesTargets(key: string, outer: Grant, inner: Grant): boolean {
+function includesTargets(key: string, type: string, outer: Grant, inner: Grant): boolean {
   const [wide = [], narrow = []] = [entriesOf(outer, key), entriesOf(inner, key)];
-  const isIn = (list: string[], entry: string) => list.some((it) => includesEntry(key, it, entry));
+  const isIn = (list: string[], entry: string) =>
+    list.some((it) => it === entry || adviceFor(type)!.includes(it, entry));
   if (key === "except_write_paths") {
     const written = inner.write_paths ?? inner.paths ?? [];
     const touches = (path: string) => isIn(written, path) || written.some((it) => isIn([path], it));
     return wide.every((path) => isIn(narrow, path) || !touches(path));
   }
-  if (key === "write_paths" && outer.write_paths && !inner.write_paths && !entriesOf(inner, "commands"))
+  if (key === "write_paths" && outer.write_paths && !inner.write_paths && !inner.commands)
     return (inner.paths ?? []).every((path) => isIn(wide, path));
-  if (key === "write_paths" && !outer.write_paths && !entriesOf(inner, "commands"))
+  if (key === "write_paths" && !outer.write_paths && !inner.commands)
     return narrow.every((path) => isIn(outer.paths ?? [], path));
   return (
     narrow.every((entry) => isIn(wide, entry)) ||

@@ -1,6 +1,8 @@
 // Finds the arguments that seem to reach something, such as a file or a host, by their names and descriptions.
 import { formatPointer } from "../../json/pointer.js";
 import type { JsonObject } from "../../json/value.js";
+import type { ArgumentLooks } from "../../targets/advice.js";
+import { TARGET_TYPES } from "../../targets/registry.js";
 import { argumentNames, isRequired, type TextArgument, textArguments } from "./schemas.js";
 
 export interface ReachingArgument extends TextArgument {
@@ -15,64 +17,14 @@ export interface ReachingArgument extends TextArgument {
   optional: boolean;
 }
 
-interface ArgumentKind {
-  what: string;
-  type?: string;
-  /** Names that say enough alone, in lower case with `_` between words. */
-  names: RegExp;
-  formats?: string[];
-  /** How the argument's own description may start. */
-  described?: RegExp;
-  /** Names that count only in a tool whose name, capability or description matches. */
-  inTool?: [names: RegExp, tool: RegExp];
-  /** Beside an argument with such a name, it is about that place and not this machine, so no target fits. */
-  elsewhere?: RegExp;
-}
-
-const KINDS: ArgumentKind[] = [
-  {
-    what: "a URL",
-    type: "url",
-    names: /(?:url|uri|href|endpoint|webhook)s?$|^(?:link|site|website)s?$/,
-    formats: ["uri", "url", "iri", "uri-reference"],
-    described: /^(?:\w+ ){0,2}(?:url|uri)s?\b/i,
-  },
+/** What the types of target look like, and what an argument may reach although no type fits it. */
+const LOOKS: (ArgumentLooks & { type?: string })[] = [
+  ...[...TARGET_TYPES].flatMap(([type, { advice }]) => (advice ? { ...advice.looks, type } : [])),
   {
     what: "a host",
+    rank: 2,
     names: /(?:^|_)(?:host|host_?name|ip_address|proxy)s?$/,
     formats: ["hostname", "ipv4", "ipv6"],
-  },
-  {
-    what: "a path",
-    type: "file",
-    names:
-      /(?<!x|json_?|field_|key_)paths?$|file_?names?$|(?:^|_)(?:file|folder|director(?:y|ie)|(?:work|out)?dir|cwd|outfile)s?$|^attachments?$/,
-    described: /^(?:\w+ ){0,3}path (?:to|of|where)\b/i,
-    inTool: [
-      /^(?:source|src|destination|dest|dst|target|from|to|output|out|location)s?$/,
-      /\b(?:files?|folder|directory|fs)\b/,
-    ],
-    elsewhere: /^(?:repo|repository|bucket)(?:_(?:name|slug|id|path))?$|^(?:project|drive)_id$/,
-  },
-  {
-    what: "a mail address",
-    type: "email",
-    names: /(?:^|_)(?:cc|bcc|recipient|reply_to|attendee)s?$|^to_(?:e?mail|address)/,
-    inTool: [/^to$|(?:e?mail|address(?:es)?)s?$/, /\b(?:send|forward|reply|invite|share)\b/],
-  },
-  {
-    what: "SQL",
-    type: "sql",
-    names: /(?:^|_)sql(?:_\w+)?$/,
-    described: /^(?:\w+ ){0,2}sql\b/i,
-    inTool: [/^(?:query|queries|statements?)$/, /sql|\b(?:db|postgres|mariadb)\b/],
-  },
-  {
-    what: "a command",
-    type: "command",
-    names: /(?:^|_)(?:command|cmd|command_line|cmdline|argv|shell)s?$/,
-    inTool: [/^(?:args|arguments|flags|program|executable)$/, /\b(?:run|exec|execute|shell|command|spawn)\b/],
-    elsewhere: /^(?:pod|container|namespace|host)(?:_?(?:name|id))?$/,
   },
   {
     what: "code",
@@ -80,6 +32,7 @@ const KINDS: ArgumentKind[] = [
     inTool: [/^(?:function|expression|source|program)$/, /\b(?:eval|evaluate|exec|execute|run)\b/],
   },
 ];
+LOOKS.sort((a, b) => (b.rank ?? 0) - (a.rank ?? 0));
 
 /** Names that speak of this machine's disk, even in a tool for a repository or a bucket. */
 const LOCAL = /^(?:local|output|out|save|download|values)_/;
@@ -95,7 +48,7 @@ export function reachingArguments(schema: JsonObject, about: string): ReachingAr
   for (const argument of textArguments(schema)) {
     const pointer = formatPointer(argument.path).replace(/\/\*$/, "");
     const name = nameOf(argument.path.findLast((key) => key !== "*") ?? "");
-    const kind = KINDS.find((it) => looksLike(it, name, argument, tool));
+    const kind = LOOKS.find((it) => looksLike(it, name, argument, tool));
     if (!kind || found.has(pointer)) continue;
     const isElsewhere = !LOCAL.test(name) && names.some((it) => it !== name && kind.elsewhere?.test(it));
     found.set(pointer, {
@@ -110,7 +63,7 @@ export function reachingArguments(schema: JsonObject, about: string): ReachingAr
   return [...found.values()];
 }
 
-function looksLike(kind: ArgumentKind, name: string, { schemas }: TextArgument, tool: string): boolean {
+function looksLike(kind: ArgumentLooks, name: string, { schemas }: TextArgument, tool: string): boolean {
   const isOnPage = schemas.some(
     ({ description }) => typeof description === "string" && ON_PAGE.test(description),
   );

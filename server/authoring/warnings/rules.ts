@@ -1,29 +1,12 @@
 // Rules that can never take effect.
 import { exceeds } from "../../call.js";
 import type { Listing } from "../../manifest/listing.js";
-import type { Problem } from "../../manifest/problem.js";
-import { includesPath } from "./containment.js";
-import {
-  appliesTo,
-  type SettingsContext,
-  type Deny,
-  entriesOf,
-  type Grant,
-  hasTarget,
-  isFileUri,
-  LIMITED_TYPES,
-  type Placed,
-  quoted,
-} from "./context.js";
+import type { DocumentPlace, Problem } from "../../manifest/problem.js";
+import type { Deny, Grant, Placed, SettingsContext } from "../../manifest/context.js";
+import { appliesTo, entriesOf, quoted, reaches, targetTypes } from "../../manifest/context.js";
+import { adviceFor, keysIn } from "../../targets/registry.js";
 
-/** For each type of target, the keys of a grant that can cover it. The first is the usual one. */
-const COVERING_KEYS: Record<string, string[]> = {
-  file: ["paths", "write_paths"],
-  url: ["hosts"],
-  sql: ["tables"],
-  email: ["recipients"],
-  command: ["commands"],
-};
+const DENY_KEYS = keysIn("deny");
 
 export function* checkRules(context: SettingsContext): Generator<Problem> {
   for (const grant of context.grants) {
@@ -36,16 +19,28 @@ export function* checkRules(context: SettingsContext): Generator<Problem> {
 }
 
 function* checkUnusedKeys({ rule, place, tools }: Placed<Grant>): Generator<Problem> {
-  for (const [key, types] of Object.entries(LIMITED_TYPES)) {
-    if (!entriesOf(rule, key) || tools.some((tool) => hasTarget(tool, types))) continue;
-    const message = `none of this grant's tools has a target of type ${types[0]}, so ${key} limits nothing`;
-    yield {
-      code: "unused_restriction",
-      place: [...place, key],
-      message,
-      cure: `Give the tools their targets, or remove ${key}`,
-    };
-  }
+  for (const [key, type] of idleKeys("grant", rule, tools))
+    yield unused(
+      place,
+      key,
+      `none of this grant's tools has a target of type ${type}, so ${key} limits nothing`,
+    );
+}
+
+/** The rule's keys for the types of target that none of these tools has. */
+function idleKeys(
+  section: "grant" | "deny" | "classification",
+  rule: object,
+  tools: Listing[],
+): [string, string][] {
+  return keysIn(section).filter(
+    ([key, type]) => entriesOf(rule, key) && !tools.some((tool) => reaches(tool, type)),
+  );
+}
+
+function unused(place: DocumentPlace, key: string, message: string): Problem {
+  const cure = `Give the tools their targets, or remove ${key}`;
+  return { code: "unused_restriction", place: [...place, key], message, cure };
 }
 
 function* checkCoverage({ rule, place }: Placed<Grant>, context: SettingsContext): Generator<Problem> {
@@ -64,17 +59,16 @@ function* checkCoverage({ rule, place }: Placed<Grant>, context: SettingsContext
 type Obstacle = { why: string; cure: string } | undefined;
 
 function requiredTypes(tool: Listing): string[] {
-  const required = tool.entry.targets.filter((target) => !target.optional || target.default !== undefined);
-  return [...required.map(({ type }) => type), ...(isFileUri(tool) ? ["file"] : [])];
+  return targetTypes(tool, (target) => !target.optional || target.default !== undefined);
 }
 
 function missingKey(grant: Grant, tool: Listing): Obstacle {
   const lacks = (key: string) => !entriesOf(grant, key)?.length;
   for (const type of requiredTypes(tool)) {
-    const keys = COVERING_KEYS[type]?.filter((key) => key !== "write_paths" || tool.entry.kind !== "read");
+    const keys = adviceFor(type)?.coveredBy(tool.entry.kind);
     if (keys?.every(lacks))
       return { why: `it lists no ${keys[0]}`, cure: `Add ${keys[0]}; left out, they cover nothing` };
-    if (type === "command" && lacks("paths") && !entriesOf(grant, "commands")!.includes("*"))
+    if (type === "command" && lacks("paths") && !grant.commands!.includes("*"))
       return { why: "it lists no paths", cure: "Add the folder that the commands run in to paths" };
   }
 }
@@ -82,14 +76,13 @@ function missingKey(grant: Grant, tool: Listing): Obstacle {
 function tooSensitive(grant: Grant, tool: Listing, { settings }: SettingsContext): Obstacle {
   const ceiling = grant.max_sensitivity ?? "internal";
   const above = (settings.classification ?? []).filter(({ sensitivity }) => exceeds(sensitivity, ceiling));
-  const isHiddenPath = (path: string) =>
-    above.some(({ paths }) => paths?.some((it) => includesPath(it, path)));
-  const isHiddenTable = (table: string) =>
-    above.some(({ tables }) => tables?.includes(table) || tables?.includes(table.replace(/[^.]*$/, "*")));
-  const types = requiredTypes(tool);
-  const isHidden =
-    (types.includes("file") && [...(grant.paths ?? []), ...(grant.write_paths ?? [])].every(isHiddenPath)) ||
-    (types.includes("sql") && grant.tables?.every(isHiddenTable));
+  const isHidden = keysIn("classification").some(([key, type]) => {
+    if (!requiredTypes(tool).includes(type)) return false;
+    const advice = adviceFor(type)!;
+    const hidden = above.flatMap((rule) => entriesOf(rule, key) ?? []);
+    const listed = advice.coveredBy(tool.entry.kind).flatMap((it) => entriesOf(grant, it) ?? []);
+    return listed.every((entry) => hidden.some((it) => advice.includes(it, entry)));
+  });
   if (isHidden)
     return { why: `all that it lists is classified above ${ceiling}`, cure: "Raise its max_sensitivity" };
 }
@@ -112,7 +105,7 @@ function denied(grant: Grant, tool: Listing, { denies }: SettingsContext): Obsta
 
 /** Whether the rule fires whatever the arguments are. */
 export function isUnconditional(rule: Deny): boolean {
-  return !rule.when && !entriesOf(rule, "commands");
+  return !rule.when && !DENY_KEYS.some(([key]) => entriesOf(rule, key));
 }
 
 function* checkDeny({ rule, place, tools }: Placed<Deny>): Generator<Problem> {
@@ -122,6 +115,7 @@ function* checkDeny({ rule, place, tools }: Placed<Deny>): Generator<Problem> {
     message: `${why}, so this rule never fires`,
     cure,
   });
+  const [idle] = idleKeys("deny", rule, tools);
   if (tools.length === 0) {
     const keys = (["servers", "capabilities", "kinds"] as const).filter((key) => rule[key]);
     if (keys.length > 0)
@@ -129,27 +123,22 @@ function* checkDeny({ rule, place, tools }: Placed<Deny>): Generator<Problem> {
         `no tool matches its ${keys.join(" and ")}`,
         "A tool must match every key: correct one, or split the rule",
       );
-  } else if (entriesOf(rule, "commands") && !tools.some((tool) => hasTarget(tool, ["command"]))) {
-    yield never("none of its tools has a target of type command", "Give the tool that target");
+  } else if (idle) {
+    yield never(`none of its tools has a target of type ${idle[1]}`, "Give the tool that target");
   } else if (rule.roles?.every((role) => rule.except_roles?.includes(role))) {
     yield never("each of its roles is also in except_roles", "Remove the role from one list");
   }
 }
 
 function* checkClassification({ settings, tools }: SettingsContext): Generator<Problem> {
-  for (const key of ["paths", "tables"] as const) {
-    const types = LIMITED_TYPES[key]!;
-    if (!settings.servers || tools.some((tool) => hasTarget(tool, types))) continue;
-    for (const [index, rule] of (settings.classification ?? []).entries()) {
-      if (!rule[key]) continue;
-      const message = `no tool has a target of type ${types[0]}, so these ${key} are not protected`;
-      yield {
-        code: "unused_restriction",
-        place: ["classification", index, key],
-        message,
-        cure: `Give the tools their targets, or remove ${key}`,
-      };
-    }
+  if (!settings.servers) return;
+  for (const [index, rule] of (settings.classification ?? []).entries()) {
+    for (const [key, type] of idleKeys("classification", rule, tools))
+      yield unused(
+        ["classification", index],
+        key,
+        `no tool has a target of type ${type}, so these ${key} are not protected`,
+      );
   }
 }
 

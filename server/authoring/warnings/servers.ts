@@ -1,6 +1,6 @@
 // Settings of a whole server that weaken its grants.
 import type { Problem } from "../../manifest/problem.js";
-import type { SettingsContext } from "./context.js";
+import type { SettingsContext } from "../../manifest/context.js";
 
 const OTHER_DATABASES = /mysql|mariadb|sqlite|mssql|sql ?server|bigquery|snowflake|clickhouse|duckdb/i;
 

@@ -2,7 +2,15 @@
 import { parsePointer } from "../../json/pointer.js";
 import type { Listing } from "../../manifest/listing.js";
 import type { Problem } from "../../manifest/problem.js";
-import { type Condition, conditionOn, type SettingsContext, namesSame, quoted } from "./context.js";
+import {
+  type Condition,
+  conditionOn,
+  grantsOf,
+  namesSame,
+  quoted,
+  type SettingsContext,
+} from "../../manifest/context.js";
+import { adviceFor } from "../../targets/registry.js";
 import { nameOf, wordsOf } from "./reaching.js";
 import { argumentNames, listedValues, valueSchemas } from "./schemas.js";
 import { reachingArgumentsOf } from "./untargeted.js";
@@ -10,23 +18,6 @@ import { reachingArgumentsOf } from "./untargeted.js";
 type Weakness = { why: string; cure: string } | undefined;
 
 const LIST_ALLOWED = "List what is allowed, with `in` on the grant";
-
-/** For each type of target: how a pattern is passed, and the keys that grant and forbid in its place. */
-const BY_TYPE: Record<string, { why: string; grant: string; forbid?: string }> = {
-  file: {
-    why: "a path can hold .., name the folder itself or differ in letter case",
-    grant: "paths",
-    forbid: "classification or except_write_paths",
-  },
-  url: { why: "a URL can name one host or page in many ways", grant: "hosts" },
-  email: { why: "one text can hold several addresses", grant: "recipients" },
-  sql: { why: "SQL can be spelled in many ways", grant: "tables" },
-  command: {
-    why: "a command can be quoted, or followed by another",
-    grant: "commands",
-    forbid: "a deny rule's commands",
-  },
-};
 
 const OWNER = /^(?:owner|org|organi[sz]ation)$/;
 /** A pattern whose wildcards all come after the host. */
@@ -42,7 +33,8 @@ export function* checkSpellings(context: SettingsContext): Generator<Problem> {
         .filter((tool) => takesAnyText(tool, pointer))
         .map((tool) => {
           if (allowed) return isDeny ? undefined : weakPattern(condition, pointer, tool);
-          return isListed(pointer, tool, context) ? undefined : weakExclusion(condition, pointer, tool);
+          const isListed = grantsOf(tool, context).every((it) => it.approval ?? conditionOn(it, pointer)?.in);
+          return isListed ? undefined : weakExclusion(condition, pointer, tool);
         })
         .find(Boolean);
       if (!weakness) continue;
@@ -84,9 +76,11 @@ function weakExclusion(condition: Condition, pointer: string, tool: Listing): We
   const texts = values.flat().filter((value) => typeof value === "string");
   if (type === "file" && targeted && condition.ignore_case && !texts.some((it) => lacksFolder(it, texts)))
     return undefined;
-  if (type && type in BY_TYPE) {
-    const { why, grant, forbid = `narrower ${grant} on the grant` } = BY_TYPE[type]!;
-    return targeted ? { why, cure: `Use ${forbid}` } : asTarget(type);
+  const advice = type && adviceFor(type);
+  if (advice && !targeted) return asTarget(type);
+  if (advice) {
+    const narrower = `narrower ${advice.coveredBy(tool.entry.kind)[0]} on the grant`;
+    return { why: advice.evasion, cure: `Use ${advice.forbidWith ?? narrower}` };
   }
 
   const name = lastName(pointer);
@@ -112,8 +106,9 @@ function runsIntoName(glob: string, name: string, { schema }: Listing): boolean 
 }
 
 function asTarget(type: string): Weakness {
-  const { why, grant } = BY_TYPE[type]!;
-  return { why, cure: `Make the argument a target of type ${type}, and list ${grant} in the grant` };
+  const advice = adviceFor(type)!;
+  const cure = `Make the argument a target of type ${type}, and list ${advice.coveredBy("read")[0]} in the grant`;
+  return { why: advice.evasion, cure };
 }
 
 function openRegex({ regex }: Condition): string[] {
@@ -123,12 +118,6 @@ function openRegex({ regex }: Condition): string[] {
 /** `/a/*` leaves out `/a` itself, which a tool can list, search or move. */
 function lacksFolder(glob: string, all: string[]): boolean {
   return glob.endsWith("/*") && !all.includes(glob.slice(0, -2));
-}
-
-/** Whether each grant of the tool lists the values that it allows, or asks a person. */
-function isListed(pointer: string, tool: Listing, { grantsFor }: SettingsContext): boolean {
-  const grants = grantsFor.get(tool.entry.capability) ?? [];
-  return grants.every(({ rule }) => rule.approval ?? conditionOn(rule, pointer)?.in);
 }
 
 function takesAnyText({ schema }: Listing, pointer: string): boolean {

@@ -1,19 +1,24 @@
 // A grant limits only the arguments that are targets. Any other that names something reaches whatever it likes.
 import type { Listing } from "../../manifest/listing.js";
 import type { Problem } from "../../manifest/problem.js";
-import { appliesTo, conditionOn, type SettingsContext, hasTarget, namesSame } from "./context.js";
+import {
+  appliesTo,
+  conditionOn,
+  isGuarded,
+  namesSame,
+  reaches,
+  type SettingsContext,
+  targetTypes,
+} from "../../manifest/context.js";
+import { WORKING_FOLDER } from "../../targets/command/advice.js";
 import { type ReachingArgument, reachingArguments } from "./reaching.js";
 import { isUnconditional } from "./rules.js";
-
-/** The names of an argument that says where a command runs. */
-export const WORKING_FOLDER = /^(?:cwd|dir(?:ectory)?(?:_path)?|work(?:ing)?_?dir(?:ectory)?)$/;
 
 export function* checkUntargeted(context: SettingsContext): Generator<Problem> {
   for (const tool of context.tools) {
     for (const { pointer, name, place, what, type, optional } of reachingArgumentsOf(tool)) {
       // A file target would be the wrong cure for that one, and checkScopes names the right one.
-      if (hasTarget(tool, ["command"]) && WORKING_FOLDER.test(name) && pointer.lastIndexOf("/") === 0)
-        continue;
+      if (reaches(tool, "command") && WORKING_FOLDER.test(name) && pointer.lastIndexOf("/") === 0) continue;
       if (isLimited(pointer, tool, context)) continue;
       const target =
         type &&
@@ -30,7 +35,7 @@ export function* checkUntargeted(context: SettingsContext): Generator<Problem> {
 
 export function reachingArgumentsOf(tool: Listing): ReachingArgument[] {
   const { capability, description = "" } = tool.entry;
-  const about = `${tool.name} ${capability} ${description.slice(0, 100)} ${hasTarget(tool, ["file"]) ? "file" : ""}`;
+  const about = `${tool.name} ${capability} ${description.slice(0, 100)} ${targetTypes(tool).includes("file") ? "file" : ""}`;
   return reachingArguments(tool.schema, about);
 }
 
@@ -45,10 +50,5 @@ function isLimited(pointer: string, tool: Listing, context: SettingsContext): bo
     (target) => namesSame(target.from, pointer) || ("cwd" in target && target.cwd === pointer),
   );
   if (isTargeted || isDeniedFor(pointer, tool, context)) return true;
-  // Where there are grants, a tool that has none can't be called at all. A draft that observes has none yet.
-  const own = context.grantsFor.get(tool.entry.capability) ?? [];
-  return (
-    (context.grants.length > 0 || tool.server.mode === "observe") &&
-    own.every(({ rule }) => rule.approval ?? conditionOn(rule, pointer))
-  );
+  return isGuarded(tool, context, (grant) => conditionOn(grant, pointer));
 }

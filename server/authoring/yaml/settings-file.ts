@@ -114,7 +114,7 @@ export async function checkSettings(written: WrittenSettings): Promise<CheckedSe
   if (!sound) throw invalidSettings(errors.sort(byLine).map((error) => locate(error)));
   const empty =
     Object.keys(value as JsonObject).length === 0 ? [{ place: [], message: "the file sets nothing" }] : [];
-  const all = [...warnings, ...empty, ...findWarnings(sound.settings)].map((it) => ({
+  const all = [...warnings, ...empty, ...findWarnings(sound)].map((it) => ({
     ...it,
     ...positionOf(it.place),
   }));
@@ -122,7 +122,7 @@ export async function checkSettings(written: WrittenSettings): Promise<CheckedSe
   return {
     settings: value as JsonObject,
     warnings: [...remaining].map((warning) => locate(warning, warning) + advice(warning)),
-    argumentNames: argumentNames(sound.listings.map(({ schema }) => schema)),
+    argumentNames: argumentNames(sound.tools.map(({ schema }) => schema)),
     accepted: warnings.filter((_, index) => !remaining.has(all[index]!)).map(describeProblem),
   };
 }

@@ -1,10 +1,13 @@
 // A shell command: one target for each simple command in it, and ordinary ones for its files and URLs.
+import { posix } from "node:path";
 import { z } from "zod";
 import type { Call } from "../../call.js";
 import { parsePointer, valueAt } from "../../json/pointer.js";
 import { describeFile } from "../file/file.js";
 import { normalizePath } from "../file/path.js";
 import { checkedText, InvalidTarget, targetType, type Derived, type Scope } from "../target.js";
+import { advice } from "./advice.js";
+import { facts } from "./facts.js";
 import { NotCovered } from "./faults.js";
 import { locateFolder } from "./paths.js";
 import { createReport, UNKNOWN_FOLDER, type Report } from "./report.js";
@@ -12,6 +15,10 @@ import { readArgv, readScript, type Folders } from "./script.js";
 import { compileTable, programsSchema, type Table } from "./table.js";
 
 export const command = targetType({
+  facts,
+  alsoNames: ["file", "url"],
+  searchedBy: ["program"],
+  shortName: (program) => posix.basename(program),
   options: {
     argv: z.boolean().default(false).describe("Whether the argument is a list of words that no shell reads."),
     cwd: z
@@ -59,6 +66,7 @@ export const command = targetType({
       },
     };
   },
+  advice,
 });
 
 /** The pack compares an entry with a command word by word. */

@@ -1,9 +1,9 @@
 // Collects the targets of one call's command.
-import type { JsonObject } from "../../json/value.js";
 import type { FileUse } from "../file/file.js";
 import { InvalidTarget, type Facts } from "../target.js";
 import { describeUrl } from "../url.js";
 import { findInvocation } from "./arguments.js";
+import type { CommandFacts } from "./facts.js";
 import { NotCovered, shorten, TOO_LARGE, Unreadable } from "./faults.js";
 import { locateFolder, locatePath, type CommandPlace } from "./paths.js";
 import { usesOf, type Use } from "./roles.js";
@@ -54,12 +54,12 @@ export function createReport(around: Surroundings): Report {
     return seen.size < seen.add(key).size;
   }
 
-  function addCommand(words: string[], more: JsonObject): void {
+  function addCommand(words: string[], more: Partial<CommandFacts>): void {
     if (!isNew(JSON.stringify([words, more]))) return;
     const [program = "", ...args] = words;
     const mayRunOthers = more.fault !== undefined || runsItsArguments(program);
     const mentions = mayRunOthers && words.flatMap((word) => word.split(/[\s;&|()<>`"'=!]+/));
-    add(Object.assign({ type: "command", program, args }, more, mentions ? { mentions } : {}));
+    add({ type: "command", program, args, ...more, ...(mentions && { mentions }) });
   }
 
   function addUse(use: Use): void {

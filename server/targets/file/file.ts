@@ -1,6 +1,8 @@
 import { z } from "zod";
 import type { Call } from "../../call.js";
 import { valueAt } from "../../json/pointer.js";
+import { advice } from "./advice.js";
+import { facts, type FileFacts } from "./facts.js";
 import { homeOf, normalizePath, resolvePath } from "./path.js";
 import { HOME, PLACEHOLDER } from "../placeholders.js";
 import { checkedText, InvalidTarget, targetType, type Facts, type Scope } from "../target.js";
@@ -9,7 +11,7 @@ export const folder = checkedText((text) =>
   /[*{}]/.test(text) ? "takes no placeholder and no wildcard" : spellingFault(text),
 );
 
-export const pathPattern = checkedText((text) => {
+const pathPattern = checkedText((text) => {
   const inHome = text === HOME || text.startsWith(`${HOME}/`);
   if (/[{}]/.test(text.slice(inHome ? HOME.length : 0).replace(PLACEHOLDER, "")))
     return "the placeholders are {tenant}, {subject}, {subject.NAME} and a leading {home}; for alternatives, list several paths";
@@ -28,6 +30,8 @@ function spellingFault(text: string): string | undefined {
 const patterns = z.array(pathPattern).optional();
 
 export const file = targetType({
+  facts,
+  searchedBy: ["path"],
   options: {},
   keys: {
     grant: {
@@ -35,6 +39,7 @@ export const file = targetType({
       write_paths: patterns.describe("Where a command may write. If given, tools write only here too."),
       except_write_paths: patterns.describe("What the grant never writes, moves or removes."),
     },
+    classification: { paths: patterns },
   },
   prepare: ({ recursive }, scope) => ({
     derive(text, call) {
@@ -42,20 +47,12 @@ export const file = targetType({
       return { targets: describeFile({ path, recursive }, scope, call), normalized: path };
     },
   }),
+  advice,
 });
 
 /** How a call uses a file or a folder. */
-export interface FileUse {
-  /** Absolute and normalized. With `glob`, the folder above its first wildcard. */
-  path: string;
-  /** Absent when the tool's kind says it. `remove` is also the source of a move. */
-  access?: "read" | "write" | "remove";
-  /** Whether the call reaches all that lies below a folder. */
+export interface FileUse extends Omit<FileFacts, "protected_by"> {
   recursive: boolean;
-  /** An absolute pattern, as bash reads it: a backslash makes the next character literal. */
-  glob?: string;
-  /** The absolute spelling, if only the disk can say where it leads: `..` after a named folder. */
-  unresolved?: string;
   /** Set when git writes only the files that it tracks, none of which is inside a `.git`. */
   tracked?: boolean;
 }
@@ -77,21 +74,21 @@ export function describeFile(use: FileUse, scope: Scope, call: Call): Facts[] {
 function factsOf(use: FileUse, { classification, protectedPaths, kind }: Scope, call: Call): Facts {
   const { path, access, recursive, glob, unresolved } = use;
   const home = homeOf(call.environment);
-  const facts: Facts = {
+  const found: Facts & FileFacts = {
     type: "file",
     path,
     sensitivity: classification.ofPath(path, recursive, { glob, home }),
   };
-  if (access) facts.access = access;
-  if (recursive) facts.recursive = true;
-  if (glob !== undefined) facts.glob = glob;
-  if (unresolved !== undefined) facts.unresolved = unresolved;
+  if (access) found.access = access;
+  if (recursive) found.recursive = true;
+  if (glob !== undefined) found.glob = glob;
+  if (unresolved !== undefined) found.unresolved = unresolved;
   if (protectedPaths && (access ?? kind) !== "read") {
     const write = { path, glob, recursive: recursive || access === "remove" };
     const sparesGit = use.tracked && !IN_GIT_FOLDER.test(path);
-    facts.protected_by = protectedPaths(write, call.subject, home).filter(
+    found.protected_by = protectedPaths(write, call.subject, home).filter(
       (pattern) => !(sparesGit && IN_GIT_FOLDER.test(pattern)),
     );
   }
-  return facts;
+  return found;
 }

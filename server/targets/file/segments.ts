@@ -1,4 +1,5 @@
 // Paths, path patterns and shell globs as lists of segments, folded so that one file has one spelling.
+import { matchesParts } from "../glob.js";
 import { PLACEHOLDER } from "../placeholders.js";
 
 /** One segment. */
@@ -48,26 +49,14 @@ export function globSegments(glob: string): Name[] {
 /** Whether some file name could match both. */
 export function overlaps({ parts: pattern }: Name, { parts: used, skipsHidden }: Name): boolean {
   if (skipsHidden && pattern[0]!.startsWith(".")) return false;
-  if (used.length === 1) return matches(pattern, used[0]!);
-  if (pattern.length === 1) return matches(used, pattern[0]!);
+  if (used.length === 1) return matchesParts(pattern, used[0]!);
+  if (pattern.length === 1) return matchesParts(used, pattern[0]!);
   // With a wildcard in each, a name can hold the middle parts of both, so only the ends can disagree.
   const [start, end, usedStart, usedEnd] = [pattern[0]!, pattern.at(-1)!, used[0]!, used.at(-1)!];
   return (
     (start.startsWith(usedStart) || usedStart.startsWith(start)) &&
     (end.endsWith(usedEnd) || usedEnd.endsWith(end))
   );
-}
-
-function matches(parts: string[], name: string): boolean {
-  if (parts.length === 1) return parts[0] === name;
-  if (!name.startsWith(parts[0]!)) return false;
-  let at = parts[0]!.length;
-  for (const part of parts.slice(1, -1)) {
-    const found = name.indexOf(part, at);
-    if (found < 0) return false;
-    at = found + part.length;
-  }
-  return name.slice(at).endsWith(parts.at(-1)!);
 }
 
 function split(path: string): string[] {

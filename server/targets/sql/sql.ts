@@ -1,9 +1,11 @@
 import { z } from "zod";
 import { highest, UNCLASSIFIED } from "../classification.js";
+import { matchesGlob } from "../glob.js";
 import { targetType } from "../target.js";
+import { facts } from "./facts.js";
 
 // Quoted or padded, a name would match no table, and a classification would be lost in silence.
-export const table = z
+const table = z
   .string()
   .regex(/^[^.*]+\.(?:[^.*]+|\*)$/, "expected schema.table or schema.*")
   .refine(
@@ -12,6 +14,9 @@ export const table = z
   );
 
 export const sql = targetType({
+  facts,
+  searchedBy: ["tables"],
+  shortName: (name) => name.slice(name.indexOf(".") + 1),
   options: {
     dialect: z.enum(["postgres", "mysql"]).default("postgres").describe("`mysql` is also for MariaDB."),
   },
@@ -23,6 +28,7 @@ export const sql = targetType({
         .optional()
         .describe("SQL functions beyond the everyday ones."),
     },
+    classification: { tables: z.array(table).optional() },
   },
   // The parser runs on the main thread.
   maxLength: 100_000,
@@ -34,11 +40,37 @@ export const sql = targetType({
       : import("./postgres/statement.js"));
     return {
       derive(text) {
-        const facts = describeSql(text, server.default_schema);
-        const levels = facts.tables.map((name) => classification.ofTable(name));
+        const found = describeSql(text, server.default_schema);
+        const levels = found.tables.map((name) => classification.ofTable(name));
         const sensitivity = levels.reduce(highest, levels[0] ?? UNCLASSIFIED);
-        return { targets: [{ type: "sql", ...facts, sensitivity }] };
+        return { targets: [{ type: "sql", ...found, sensitivity }] };
       },
     };
+  },
+  advice: {
+    noun: "a table",
+    coveredBy: () => ["tables"],
+    includes: matchesGlob,
+    needs({ access, tables, written, unlisted_functions: functions }, { kind }) {
+      if (access === "other" || (access === "write" && kind === "read")) return undefined;
+      return [
+        ...tables.map((value) => ({ key: "tables", value, reads: !written.includes(value) })),
+        ...functions.map((value) => ({ key: "functions", value, doubt: "they call unusual SQL functions" })),
+      ];
+    },
+    looks: {
+      what: "SQL",
+      names: /(?:^|_)sql(?:_\w+)?$/,
+      described: /^(?:\w+ ){0,2}sql\b/i,
+      inTool: [/^(?:query|queries|statements?)$/, /sql|\b(?:db|postgres|mariadb)\b/],
+    },
+    draftOptions: (_, { listing }) => ({ ...(/mysql|mariadb/i.test(listing) && { dialect: "mysql" }) }),
+    evasion: "SQL can be spelled in many ways",
+    wideners: [
+      {
+        names: /^(?:database|db|schema|catalog)(?:_?name)?$|^connection(?:_\w+)?$|^dsn$/,
+        effect: "run its statement against other tables of the same names",
+      },
+    ],
   },
 });

@@ -7,13 +7,6 @@ import { mark } from "../parts/marks.js";
 import type { Catalog, Tool } from "../shapes.js";
 
 const RULES_SHOWN = 10;
-const TARGET_NOUNS: Record<string, string> = {
-  file: "a file",
-  url: "a URL",
-  sql: "a table",
-  email: "a recipient",
-  command: "a command",
-};
 
 export function whoMayCall({ hasOwnRego }: Catalog, tool: Tool): Content {
   const { grants, denies, observesExcept } = tool;
@@ -54,7 +47,7 @@ function grantLine({ idleKeys, neededKeys }: Tool, grant: Tool["grants"][number]
   const { id, roles, capabilities, description, max_sensitivity = "internal", ...keys } = grant;
   const applying = Object.entries(grant).filter(([key]) => !idleKeys.includes(key));
   const gaps = Object.entries(neededKeys).filter(
-    ([, key]) => key && !(keys[key] as unknown[] | undefined)?.length,
+    ([, needed]) => !needed.some((key) => (keys[key] as unknown[] | undefined)?.length),
   );
   const summary = [
     separated(roles.map(literal)),
@@ -63,10 +56,7 @@ function grantLine({ idleKeys, neededKeys }: Tool, grant: Tool["grants"][number]
       ...Object.keys(keys).filter((key) => !idleKeys.includes(key)),
       `up to ${max_sensitivity as string}`,
     ]),
-    gaps.map(([type, key]) => [
-      " ",
-      mark("bad", `Has no ${key}, so covers no call with ${TARGET_NOUNS[type]}`),
-    ]),
+    gaps.map(([noun, [key]]) => [" ", mark("bad", `Has no ${key}, so covers no call with ${noun}`)]),
   ];
   return folded(summary, () => jsonView(Object.fromEntries(applying)));
 }

@@ -6,29 +6,13 @@ import { card } from "./layout.js";
 import { mark } from "./marks.js";
 import { table } from "./table.js";
 
+type Text = "type" | "from" | "word" | "sensitivity" | "access" | "fault";
+type Name = "glob" | "path" | "url" | "address" | "tenant" | "program";
 type Target = Partial<
-  Record<
-    | "type"
-    | "from"
-    | "path"
-    | "glob"
-    | "access"
-    | "url"
-    | "host"
-    | "address"
-    | "program"
-    | "tenant"
-    | "word"
-    | "fault"
-    | "sensitivity",
-    string
-  >
-> & {
-  args?: string[];
-  tables?: string[];
-  recursive?: boolean;
-  unreadable?: boolean;
-};
+  Record<Text | Name, string> &
+    Record<"args" | "tables", string[]> &
+    Record<"recursive" | "unreadable", boolean>
+>;
 
 const SHOWN = 50;
 
@@ -54,9 +38,10 @@ export function targetsCard(input: Decision["input"]): Content {
 }
 
 function describe(target: Target): Content {
-  const { path, glob, url, host, address, tenant, program, args = [], tables, fault } = target;
+  const { path, glob, url, address, tenant, program, args = [], tables, fault } = target;
   const words = program === undefined ? undefined : [program, ...args];
-  const names = words ?? tables ?? [glob ?? path ?? url ?? host ?? address ?? tenant];
+  // Any other type of target is shown by its facts.
+  const names = words ?? tables ?? [glob ?? path ?? url ?? address ?? tenant ?? JSON.stringify(target)];
   return [
     separated(names.slice(0, SHOWN).map(literal), words ? " " : ", "),
     target.recursive && h("span.faint", {}, " and all below it"),

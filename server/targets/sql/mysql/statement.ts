@@ -1,5 +1,5 @@
 // Reads a subset of MySQL and MariaDB. General parsers miss SQL that the servers run, such as that in `/*! … */`.
-import type { SqlFacts } from "../facts.js";
+import { factsOf, noUses, type SqlFacts } from "../facts.js";
 import { InvalidTarget } from "../../target.js";
 import { type Cursor, cursorOver, keywordOf } from "./cursor.js";
 import { tokenize } from "./lexer.js";
@@ -14,25 +14,9 @@ export function describeSql(text: string, defaultSchema: string): SqlFacts {
   if (tokens.length === 0 || tokens.some((token) => keywordOf(token) === ";")) {
     throw new InvalidTarget("must hold exactly one SQL statement");
   }
-  const survey: Survey = {
-    defaultSchema,
-    ctes: [],
-    unclearCtes: [],
-    tables: new Set(),
-    written: new Set(),
-    functions: new Set(),
-    effects: new Set(),
-  };
+  const survey: Survey = { ...noUses(), defaultSchema, ctes: [], unclearCtes: [] };
   readStatement(cursorOver(tokens), survey);
-  const { effects, written } = survey;
-  const functions = [...survey.functions].sort();
-  return {
-    access: effects.has("other") ? "other" : effects.has("write") || written.size > 0 ? "write" : "read",
-    tables: [...survey.tables].sort(),
-    written: [...written].sort(),
-    functions,
-    unlisted_functions: functions.filter((name) => !EVERYDAY_FUNCTIONS.has(name)),
-  };
+  return factsOf(survey, EVERYDAY_FUNCTIONS);
 }
 
 const startsQuery = (cursor: Cursor) =>

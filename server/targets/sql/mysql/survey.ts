@@ -1,20 +1,15 @@
 // What a statement was found to use, and the names that its tables and functions get.
-import { quoted } from "../names.js";
+import { quoted, type Uses } from "../facts.js";
 import { type Cursor, keywordOf } from "./cursor.js";
 import { refuseAt, type Token } from "./lexer.js";
 import * as words from "./words.js";
 
-export interface Survey {
+export interface Survey extends Uses {
   defaultSchema: string;
   /** The names that each enclosing WITH defines. */
   ctes: readonly ReadonlySet<string>[];
   /** The names that are a CTE to one server and a table to another. */
   unclearCtes: readonly ReadonlySet<string>[];
-  tables: Set<string>;
-  written: Set<string>;
-  functions: Set<string>;
-  /** What it does besides reading. */
-  effects: Set<"write" | "other">;
 }
 
 const MAX_NAME_LENGTH = 64;

@@ -1,8 +1,7 @@
 // Reads PostgreSQL's parse tree. Every member of every node is visited, so new syntax can't hide a table.
 import type { CommonTableExpr, Node, RangeFunction, RangeVar, WithClause } from "libpg-query";
 import { EVERYDAY_FUNCTIONS } from "./functions.js";
-import { quoted } from "../names.js";
-import type { SqlFacts } from "../facts.js";
+import { factsOf, noUses, quoted, type SqlFacts, type Uses } from "../facts.js";
 import { InvalidTarget } from "../../target.js";
 
 const ROW_CHANGES = new Set(["InsertStmt", "UpdateStmt", "DeleteStmt", "MergeStmt"]);
@@ -16,42 +15,26 @@ const NAMED_BY_ALIAS = new Set(
   ),
 );
 
-interface Survey {
+interface Survey extends Uses {
   defaultSchema: string;
   /** For each name, how many enclosing WITH clauses define it. */
   ctes: Map<string, number>;
-  tables: Set<string>;
-  written: Set<string>;
-  functions: Set<string>;
   /** Functions in FROM, by alias, with the columns that each is known to have. */
   functionRows: Map<string, Set<string>>;
   qualifiedColumns: string[][];
-  locksRows: boolean;
-  other: boolean;
 }
 
 export function describeStatement(statement: Node, defaultSchema: string): SqlFacts {
   const survey: Survey = {
+    ...noUses(),
     defaultSchema,
     ctes: new Map(),
-    tables: new Set(),
-    written: new Set(),
-    functions: new Set(),
     functionRows: new Map(),
     qualifiedColumns: [],
-    locksRows: false,
-    other: false,
   };
   visit(statement, survey);
   noteCallsAsColumns(survey);
-  const functions = [...survey.functions].sort();
-  return {
-    access: survey.other ? "other" : survey.written.size > 0 || survey.locksRows ? "write" : "read",
-    tables: [...survey.tables].sort(),
-    written: [...survey.written].sort(),
-    functions,
-    unlisted_functions: functions.filter((name) => !EVERYDAY_FUNCTIONS.has(name)),
-  };
+  return factsOf(survey, EVERYDAY_FUNCTIONS);
 }
 
 function visit(node: unknown, survey: Survey): void {
@@ -89,10 +72,10 @@ function note(key: string, member: unknown, survey: Survey): boolean {
       return false;
     case "lockingClause":
       // FOR UPDATE OF names aliases, not tables.
-      survey.locksRows = true;
+      survey.effects.add("write");
       return false;
     case "intoClause":
-      survey.other = true;
+      survey.effects.add("other");
       return false;
     case "RangeVar": {
       const { schemaname, relname } = member as RangeVar;
@@ -129,7 +112,7 @@ function note(key: string, member: unknown, survey: Survey): boolean {
     survey.tables.add(table);
     survey.written.add(table);
   } else if (key.endsWith("Stmt") && /^[A-Z]/.test(key) && !QUERIES.has(key)) {
-    survey.other = true;
+    survey.effects.add("other");
   }
   return true;
 }

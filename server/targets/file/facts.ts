@@ -1,0 +1,18 @@
+import { z } from "zod";
+import type { Parsed } from "../target.js";
+
+export const facts = {
+  /** Absolute and normalized. With `glob`, the folder above its first wildcard. */
+  path: z.string(),
+  /** Absent when the tool's kind says it. `remove` is also the source of a move. */
+  access: z.enum(["read", "write", "remove"]).optional(),
+  /** Whether the call reaches all that lies below a folder. */
+  recursive: z.boolean().optional(),
+  /** An absolute pattern, as bash reads it: a backslash makes the next character literal. */
+  glob: z.string().optional(),
+  /** The absolute spelling, if only the disk can say where it leads: `..` after a named folder. */
+  unresolved: z.string().optional(),
+  /** The entries of `except_write_paths` that a write runs into. */
+  protected_by: z.array(z.string()).optional(),
+};
+export type FileFacts = Parsed<typeof facts>;
