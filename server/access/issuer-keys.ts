@@ -3,6 +3,7 @@ import { readFile } from "node:fs/promises";
 import {
   createLocalJWKSet,
   createRemoteJWKSet,
+  customFetch,
   errors,
   type JSONWebKeySet,
   type JWTVerifyGetKey,
@@ -47,6 +48,12 @@ async function fetchKeys({ issuer, jwks_url }: KeySource): Promise<JWTVerifyGetK
     timeoutDuration: FETCH_TIMEOUT_MS,
     cacheMaxAge: Infinity,
     cooldownDuration: Infinity,
+    async [customFetch](...request) {
+      const response = await fetch(...request);
+      if (response.status === 200) return response;
+      await response.body?.cancel();
+      throw new Error(`it answered ${response.status}`);
+    },
   });
   await keys.reload();
   return keys;
