@@ -28,7 +28,7 @@ spec:
             matchLabels: { app.kubernetes.io/name: octroi }
       containers:
         - name: octroi
-          image: octroi:0.1.0
+          image: octroi:0.2.0
           args: [serve, --trust, /etc/octroi/security.pub.pem, --probes, "0.0.0.0:8752"]
           env:
             - name: DATABASE_URL

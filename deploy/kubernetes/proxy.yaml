@@ -25,7 +25,7 @@ spec:
         seccompProfile: { type: RuntimeDefault }
       containers:
         - name: proxy
-          image: octroi:0.1.0
+          image: octroi:0.2.0
           args: [proxy, --config, /etc/octroi/proxy.yaml]
           env:
             - { name: OCTROI_URL, value: "http://octroi:8750" }

@@ -1,14 +1,18 @@
 import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { build } from "esbuild";
 import { withLock } from "./lock.js";
 import { requirePrograms } from "./programs.js";
 import { capture, root } from "./run.js";
 
-/** The commit of the last release, whose users must be able to upgrade. */
-const RELEASED_COMMIT = "67ee43a4076689759c1df4b3d0af38a86a6fea44";
+/** Each release's commit by its schema, oldest first. What any of them stored must open today. */
+export const RELEASES = new Map([
+  [3, "67ee43a4076689759c1df4b3d0af38a86a6fea44"],
+  [7, "610ea53b87e41079b7f7cb32823f9b192a78e88a"],
+]);
 
 /** Resolves to a folder that holds the release, built and with its own dependencies. Later calls reuse it. */
-export async function buildRelease({ commit = RELEASED_COMMIT, tools = join(root, ".tools") } = {}) {
+export async function buildRelease({ commit, tools = join(root, ".tools") }) {
   const folder = join(tools, `release-${commit.slice(0, 7)}`);
   const stamp = join(folder, "dist/.built");
   await withLock(`${folder}.lock`, async () => {
@@ -16,7 +20,8 @@ export async function buildRelease({ commit = RELEASED_COMMIT, tools = join(root
     await checkOut(commit, folder);
     const flags = ["--omit=dev", "--ignore-scripts", "--prefer-offline", "--no-audit", "--no-fund"];
     await capture("npm", ["ci", ...flags], { cwd: folder });
-    await capture(process.execPath, ["scripts/transpile.js", folder]);
+    const entryPoints = ["server/**/*.ts", "clients/typescript/src/**/*.ts"];
+    await build({ absWorkingDir: folder, entryPoints, outbase: ".", outdir: "dist", logLevel: "error" });
     writeFileSync(stamp, "");
   });
   return folder;

@@ -55,7 +55,7 @@ function datedFromDecision(row: Row): Row {
   return id === row.id ? row : { ...row, id };
 }
 
-/** Rows as `octroi.append` takes them. */
+/** Rows as `octroi.append_rows` takes them. */
 export interface Chained {
   rows: readonly Row[];
   lines: string;
@@ -89,5 +89,5 @@ export function chainRows(key: AuditKey, tail: Head | undefined, given: Row[]): 
 }
 
 export async function appendChained(db: Queryable, { lines, newDays }: Chained): Promise<void> {
-  await db.query("SELECT octroi.append($1, $2::text[]::date[])", [lines, newDays]);
+  await db.query("SELECT octroi.append_rows($1, $2::text[]::date[])", [lines, newDays]);
 }

@@ -1,30 +1,25 @@
-// A policy folder has its own copy of the pack, and an older copy would ignore new keys and allow too much.
+// A policy folder has its own copy of the pack, and another version of it would ignore keys and allow too much.
 import { OctroiError } from "../errors.js";
 import { valueAt } from "../json/pointer.js";
 import type { Json } from "../json/value.js";
-import { describeProblem, type Problem } from "../manifest/problem.js";
-import { newSettings, SETTINGS_VERSION } from "../manifest/version.js";
 
-const MAX_LISTED = 10;
+/** The pack's own data.yaml states the same number. It moves on once in each release that changes the pack. */
+export const PACK_VERSION = 3;
+
 const PACK_PACKAGE = /^\s*package\s+mcp\.pack\b/m;
 
-/** Refuses settings that the bundle's own pack would not enforce. `locate` describes a place in them. */
-export function checkPackVersion(
-  document: Json,
-  modules: ReadonlyMap<string, string>,
-  locate: (problem: Problem) => string = describeProblem,
-): void {
-  if (Number(valueAt(document, ["mcp", "pack", "version"])) >= SETTINGS_VERSION) return;
-  // A policy of one's own reads the settings as it likes. Without sources, it may still be the pack.
-  if (modules.size > 0 && ![...modules.values()].some((source) => PACK_PACKAGE.test(source))) return;
-  // The service enforces the other sections itself, but the pack must know each type of target.
-  const unenforced = newSettings(valueAt(document, ["octroi"]) ?? {}).filter(
-    (place) => place[0] === "grants" || place[0] === "denies" || place.at(-1) === "type",
-  );
-  if (unenforced.length === 0) return;
-  const lines = [
-    "This copy of the policy pack is too old for these settings. Run `octroi init --upgrade DIR` on the policy folder, and build again:",
-    ...unenforced.slice(0, MAX_LISTED).map((place) => locate({ place, message: "needs a newer pack" })),
-  ];
-  throw new OctroiError("invalid", "invalid_settings", lines.join("\n  "));
+/** The version of a bundle's pack, if it has one. Version 1 does not state its number. */
+export function packVersionOf(document: Json, modules: ReadonlyMap<string, string>): number | undefined {
+  // A bundle without sources is taken for the pack if it has the pack's rules to enforce.
+  const hasPack =
+    modules.size > 0
+      ? [...modules.values()].some((source) => PACK_PACKAGE.test(source))
+      : ["grants", "denies"].some((section) => valueAt(document, ["octroi", section]));
+  return hasPack ? Number(valueAt(document, ["mcp", "pack", "version"]) ?? 1) : undefined;
+}
+
+export function checkPackVersion(version: number | undefined): void {
+  if (version === undefined || version === PACK_VERSION) return;
+  const message = `this policy has version ${version} of the pack, and this Octroi takes version ${PACK_VERSION}: run \`octroi init --upgrade DIR\` on the policy folder, and build again`;
+  throw new OctroiError("invalid", "invalid_settings", message);
 }

@@ -16,10 +16,10 @@ export async function signShippedPack(key: KeyObject): Promise<Buffer> {
   return signBundle(await readArchive(archive, MOST_BYTES), key);
 }
 
-/** Whether a module, as `bundle build` or stock `opa` keeps it, is from this or an earlier pack, comments aside. */
+/** Whether a file, as `bundle build` or stock `opa` keeps it, is from this pack or a released one, comments aside. */
 export function isShippedModule(source: string): boolean {
   shippedDigests ??= new Set(
-    ["pack-modules.json", "earlier-pack-modules.json"].flatMap(
+    ["pack-modules.json", "released-pack-files.json"].flatMap(
       (name) => JSON.parse(readFileSync(shippedPath("bundles/compiled", name), "utf8")) as string[],
     ),
   );

@@ -3,8 +3,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Logger } from "pino";
 import { coalesced } from "../concurrency/coalesced.js";
 import { messageOf, OctroiError } from "../errors.js";
-import { SETTINGS_VERSION } from "../manifest/version.js";
 import type { Queryable, Store } from "../store/database.js";
+import { schemaFault } from "../store/migrate.js";
 import type { SyncedClock } from "../time/synced-clock.js";
 
 export const CHANNEL = "octroi";
@@ -15,12 +15,12 @@ export interface Follower {
 }
 
 export interface Replica {
-  /** Why it can't allow anything now, if it can't: its copies may be stale, or its clock may be wrong. */
+  /** Why it can't allow anything now, if it can't: its schema is outdated, its copies are stale or its clock is wrong. */
   doubt(): string | undefined;
   /** Whether its copies were confirmed recently and its last database check succeeded. */
   isConnected(): boolean;
-  /** Whether a replica that can't read compact payloads may still run. */
-  isBesideFirstRelease(): boolean;
+  /** Whether the database was migrated past this replica's schema. It then stays in doubt, and must run no jobs. */
+  isOutdated(): boolean;
   /** Waits for this replica to reach `epoch`, then up to a second for the other live replicas. */
   spread(epoch: number): Promise<void>;
   stop(): Promise<void>;
@@ -74,6 +74,7 @@ export async function startReplica(options: ReplicaOptions): Promise<Replica> {
   const isCurrent = (): boolean => copies.every((copy) => performance.now() - copy.confirmedAt < staleMs);
   let connected = true;
   let stopped = false;
+  let outdated: string | undefined;
 
   async function confirm(copy: Copy, epoch: number, askedAt: number): Promise<void> {
     if (copy.busy) return;
@@ -94,8 +95,10 @@ export async function startReplica(options: ReplicaOptions): Promise<Replica> {
 
   const poll = coalesced(async () => {
     const askedAt = performance.now();
-    [control] = await Promise.all([readControl(store.record), syncClock()]);
+    const [control] = await Promise.all([readControl(store.record), syncClock()]);
     if (stopped) return;
+    outdated = schemaFault(control.schema);
+    if (outdated) return lost(outdated);
     for (const copy of copies) confirm(copy, control.epoch, askedAt).catch(lost);
     await sendHeartbeat(store.record, id, options, reached());
     if (!connected) log.info("the database answers again");
@@ -103,17 +106,16 @@ export async function startReplica(options: ReplicaOptions): Promise<Replica> {
   }, lost);
 
   await syncClock();
-  let control = await readControl(store.record);
-  const firstEpoch = control.epoch;
+  const { epoch: firstEpoch } = await readControl(store.record);
   await Promise.all(copies.map((copy) => confirm(copy, firstEpoch, performance.now())));
   await sendHeartbeat(store.record, id, options, firstEpoch);
   store.listen(CHANNEL, poll);
   const timer = setInterval(poll, options.heartbeatMs);
 
   return {
-    doubt: () => (isCurrent() ? time.fault() : "this replica can't confirm the active policy"),
+    doubt: () => outdated ?? (isCurrent() ? time.fault() : "this replica can't confirm the active policy"),
     isConnected: () => connected && isCurrent(),
-    isBesideFirstRelease: () => control.hasFirstRelease,
+    isOutdated: () => outdated !== undefined,
     async spread(epoch) {
       poll();
       await until(() => reached() >= epoch, staleMs);
@@ -139,15 +141,6 @@ export function listReplicas(db: Queryable): Promise<ReplicaStatus[]> {
   );
 }
 
-/** The names of the live replicas that can't read this release's settings. */
-export async function olderReplicas(db: Queryable): Promise<string[]> {
-  const replicas = await db.query<{ name: string }>(
-    `SELECT DISTINCT name FROM octroi.replicas WHERE settings_version < $1 AND ${LIVE} ORDER BY name`,
-    [SETTINGS_VERSION],
-  );
-  return replicas.map(({ name }) => name);
-}
-
 /** Returns a function that syncs the clock, and logs each jump and each start or end of a disagreement. */
 function loggingSync(time: SyncedClock, log: Logger): () => Promise<void> {
   let agreed = true;
@@ -162,11 +155,10 @@ function loggingSync(time: SyncedClock, log: Logger): () => Promise<void> {
   };
 }
 
-/** A replica that has gone silent may only be paused, so it counts until its row is swept. */
-async function readControl(db: Queryable): Promise<{ epoch: number; hasFirstRelease: boolean }> {
-  const [control] = await db.query<{ epoch: number; hasFirstRelease: boolean }>(
-    `SELECT epoch, EXISTS (SELECT FROM octroi.replicas WHERE settings_version = 1) AS "hasFirstRelease"
-     FROM octroi.control`,
+/** One statement reads both, so a replica never follows a change that was made under a newer schema. */
+async function readControl(db: Queryable): Promise<{ epoch: number; schema: number }> {
+  const [control] = await db.query<{ epoch: number; schema: number }>(
+    "SELECT epoch, (SELECT max(version) FROM octroi.migrations) AS schema FROM octroi.control",
   );
   return control!;
 }
@@ -179,15 +171,16 @@ async function sendHeartbeat(
 ): Promise<void> {
   const { revision, shadow } = options.running();
   await db.query(
-    `INSERT INTO octroi.replicas VALUES ($1, $2, $3, $4, $5, now(), $6)
-     ON CONFLICT (id) DO UPDATE SET epoch = $3, revision = $4, shadow = $5, seen_at = now()`,
-    [id, options.name, epoch, revision, shadow, SETTINGS_VERSION],
+    `INSERT INTO octroi.replicas VALUES ($1, $2, $3, $4, $5, now())
+     ON CONFLICT (id) DO UPDATE SET reached_epoch = $3, revision = $4, shadow = $5, seen_at = now()`,
+    [id, options.name, epoch, revision, shadow],
   );
 }
 
 async function allReached(db: Queryable, epoch: number): Promise<boolean> {
   return (
-    (await db.query(`SELECT id FROM octroi.replicas WHERE epoch < $1 AND ${LIVE}`, [epoch])).length === 0
+    (await db.query(`SELECT id FROM octroi.replicas WHERE reached_epoch < $1 AND ${LIVE}`, [epoch]))
+      .length === 0
   );
 }
 

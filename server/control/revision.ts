@@ -1,5 +1,5 @@
 import type { TrustedKey } from "../bundle/bundle.js";
-import { checkPackVersion } from "../bundle/pack-version.js";
+import { checkPackVersion, packVersionOf } from "../bundle/pack-version.js";
 import { isShippedModule } from "../bundle/shipped.js";
 import { verifyBundle } from "../bundle/verify.js";
 import { loadPolicy } from "../engine/load.js";
@@ -8,9 +8,7 @@ import { OctroiError } from "../errors.js";
 import { formatPointer, valueAt } from "../json/pointer.js";
 import type { Json } from "../json/value.js";
 import type { BundleSettings, Entry, Manifest } from "../manifest/manifest.js";
-import type { DocumentPlace } from "../manifest/problem.js";
 import { readSettings } from "../manifest/settings.js";
-import { newSettings } from "../manifest/version.js";
 
 /** How to evaluate a rule of `mcp.authz`: through its own entrypoint, or the package's. */
 export interface Rule {
@@ -33,8 +31,6 @@ export interface Revision extends Omit<BundleSettings, "policyData"> {
   dataAt?: ReadonlyMap<string, Json | undefined>;
   /** Every listed tool's secret arguments, to conceal in calls to unlisted tools. */
   secretArguments: Entry["secretArguments"];
-  /** Where its settings use something that the first release does not know. */
-  newSettings: DocumentPlace[];
   hold(): Revision;
   release(): void;
 }
@@ -47,17 +43,19 @@ export interface LoadOptions {
 
 const PACKAGE = "mcp/authz";
 
-/** The only way from an archive to a policy that runs, whether it was pushed or read from the database. */
+/**
+ * The only way from an archive to a policy that runs, whether it was pushed or read from the database. A bundle that
+ * `isStored` recognizes by its digest may have a pack of any version.
+ */
 export async function loadRevision(
   archive: Uint8Array,
   options: LoadOptions,
-  from: "caller" | "store" = "caller",
+  isStored?: (digest: string) => boolean | Promise<boolean>,
 ): Promise<Revision> {
   const bundle = await verifyBundle(archive, options.trusted, { maxBytes: options.maxBundleBytes });
   const document = JSON.parse(bundle.data) as Json;
+  if (!(await isStored?.(bundle.digest))) checkPackVersion(packVersionOf(document, bundle.modules));
   const { policyData, ...settings } = await readSettings(bundle.data, document);
-  // The first release took `{tenant}` in a condition as plain text, and a bundle that it stored must still load.
-  if (from === "caller") checkPackVersion(document, bundle.modules);
   const policy = await loadPolicy({ wasm: bundle.wasm, data: policyData }, options.engine);
   const decides = findRule(policy, "decision") ?? findRule(policy, "allow");
   if (!decides) {
@@ -79,7 +77,6 @@ export async function loadRevision(
     decides,
     lists: findRule(policy, "visible"),
     hasOwnRego: modules.length === 0 || !modules.every((source) => isShippedModule(source)),
-    newSettings: newSettings(valueAt(document, ["octroi"]) ?? {}),
     secretArguments: settings.manifest ? secretArgumentsOf(settings.manifest) : [],
     dataAt: settings.manifest ? undefined : dataAt(policy, document),
   });

@@ -10,8 +10,8 @@ export interface Revisions extends Follower {
   /** Absent when none was pushed, or when this replica does not trust the active one. */
   active?: Revision;
   shadow?: Revision;
-  /** Loads an archive. The caller must release the result. */
-  load(archive: Uint8Array): Promise<Revision>;
+  /** Loads an archive. With `db`, a bundle that is stored there is taken again. The caller must release the result. */
+  load(archive: Uint8Array, db?: Queryable): Promise<Revision>;
   /** Loads a stored revision. The caller must release the result. */
   open(db: Queryable, name: string): Promise<Revision>;
   /** Runs `work`, which activates or shadows `revision`, and reuses the loaded revision for that. */
@@ -40,7 +40,7 @@ export function followRevisions(options: LoadOptions, log: Logger): Revisions {
     const digest = await readStored(db, name, "digest");
     const loaded = [revisions.active, revisions.shadow, ...offered].find((each) => each?.digest === digest);
     const revision =
-      loaded?.hold() ?? (await loadRevision(await readStored(db, name, "archive"), options, "store"));
+      loaded?.hold() ?? (await loadRevision(await readStored(db, name, "archive"), options, () => true));
     if (revision.name === name && revision.digest === digest) return revision;
     revision.release();
     throw new OctroiError(
@@ -77,7 +77,7 @@ export function followRevisions(options: LoadOptions, log: Logger): Revisions {
   }
 
   const revisions: Revisions = {
-    load: (archive) => loadRevision(archive, options),
+    load: (archive, db) => loadRevision(archive, options, db && ((digest) => isStored(db, digest))),
     open,
     async refresh(db) {
       await fill(db, "active", (await wantedRevisions(db)).active);
@@ -94,6 +94,10 @@ export function followRevisions(options: LoadOptions, log: Logger): Revisions {
     },
   };
   return revisions;
+}
+
+async function isStored(db: Queryable, digest: string): Promise<boolean> {
+  return (await db.query("SELECT FROM octroi.bundles WHERE digest = $1", [digest])).length > 0;
 }
 
 interface StoredBundle {

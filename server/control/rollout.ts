@@ -2,11 +2,9 @@
 import { type AdminEvent, type Actor, actorName, adminEventRow } from "../audit/admin-events.js";
 import { columnText } from "../audit/row.js";
 import { OctroiError } from "../errors.js";
-import { describeProblem } from "../manifest/problem.js";
 import type { Queryable } from "../store/database.js";
 import { addActivation, checkExpected, currentActivation, rollbackStep, type Stamp } from "./activations.js";
 import { change, type Control } from "./change.js";
-import { olderReplicas } from "./replica.js";
 import { type Revision, type Summary, summaryOf } from "./revision.js";
 import { type Revisions, wantedRevisions } from "./revisions.js";
 
@@ -32,7 +30,8 @@ export async function installBundle(
   archive: Uint8Array,
   mode: Mode,
 ): Promise<Rolled> {
-  const revision = await rollout.revisions.load(archive);
+  // `serve --bundle` and a change of signing key both send a stored bundle again, whatever its pack's version.
+  const revision = await rollout.revisions.load(archive, rollout.store.state);
   return roll(rollout, by, revision, async (tx, stamp) => {
     const formerKeyId = await storeBundle(tx, revision, archive, stamp);
     const changed = await (mode === "shadow"
@@ -119,20 +118,11 @@ async function roll(
   const changing = (): Promise<AdminEvent | undefined> =>
     change(rollout, async (tx) => {
       const done = await work(tx, [actorName(by), new Date(rollout.clock())]);
-      if (done) await checkReplicasCanRead(tx, revision);
       return done && { ...done, by, revision: revision.name };
     });
   const event = await rollout.revisions.offering(revision, changing).finally(() => revision.release());
   const newSignature = event?.name === NEW_SIGNATURE || undefined;
   return { ...summaryOf(revision), changed: event !== undefined && !newSignature, newSignature };
-}
-
-/** An older replica would refuse the bundle, and then deny every call. */
-async function checkReplicasCanRead(tx: Queryable, { newSettings: [place] }: Revision): Promise<void> {
-  const older = place ? await olderReplicas(tx) : [];
-  if (older.length === 0) return;
-  const message = `is unknown to the older Octroi on ${older.join(", ")}: upgrade or stop every such replica first`;
-  throw new OctroiError("conflict", "older_replica", describeProblem({ place: place!, message }));
 }
 
 /**

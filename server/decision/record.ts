@@ -68,7 +68,7 @@ export function decisionRow(
 
 /** The row of a decision on a call, with its secret arguments concealed. */
 export function callRow(
-  { key, replica }: Pipeline,
+  { key }: Pipeline,
   context: CallContext,
   result: PolicyResult,
   decision: Decision,
@@ -95,9 +95,7 @@ export function callRow(
     input: concealed ? JSON.stringify(input) : evaluated?.json,
   };
   const added =
-    evaluated && !concealed && !replica.isBesideFirstRelease()
-      ? JSON.stringify(addedBy(evaluated.input, { call, identity }))
-      : undefined;
+    evaluated && !concealed ? JSON.stringify(addedBy(evaluated.input, { call, identity })) : undefined;
   const row = decisionRow(
     context,
     decision,

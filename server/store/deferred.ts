@@ -4,14 +4,9 @@ import type { Store } from "./database.js";
 const LOCK_WAIT_MS = 200;
 
 /** Makes the changes that a migration left for later. Each holds up decisions for at most `limitMs`, or else fails. */
-export async function applyDeferredChanges(
-  store: Store,
-  keepIndexes: boolean,
-  limitMs: number,
-): Promise<void> {
+export async function applyDeferredChanges(store: Store, limitMs: number): Promise<void> {
   const changes = await store.reports.query<{ change: string }>(
-    "SELECT change FROM octroi.deferred_changes($1) change",
-    [keepIndexes],
+    "SELECT change FROM octroi.deferred_changes(keep_indexes => false) change",
   );
   for (const { change } of changes) {
     await store.owner.transaction(async (tx) => {

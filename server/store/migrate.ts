@@ -1,11 +1,22 @@
-import { readdir, readFile } from "node:fs/promises";
+import { readdirSync } from "node:fs";
+import { readFile } from "node:fs/promises";
 import pg from "pg";
 import { OctroiError } from "../errors.js";
 import { shippedPath } from "../paths.js";
 import type { Store, Transaction } from "./database.js";
 
 const FOLDER = shippedPath("server/store/migrations");
+/** A migration's version is its place in the folder, from 1. The last one is the schema that this release runs on. */
+const MIGRATIONS = readdirSync(FOLDER)
+  .filter((name) => name.endsWith(".sql"))
+  .sort();
 const MIGRATION_LOCK = 0x6f6374726f69n;
+
+/** Why this release can't run on a database with that schema, if it can't. */
+export function schemaFault(schema: number): string | undefined {
+  if (schema <= MIGRATIONS.length) return undefined;
+  return `the database has schema ${schema}, and this release knows ${MIGRATIONS.length}: upgrade Octroi`;
+}
 
 /** Brings the schema up to date in one transaction. Replicas that start together take turns. */
 export async function migrate(store: Store): Promise<void> {
@@ -22,19 +33,15 @@ export async function migrate(store: Store): Promise<void> {
   }, MIGRATION_LOCK);
 }
 
-/** A migration's version is its place in the folder, from 1. */
 async function applyMigrations(tx: Transaction): Promise<void> {
-  const files = (await readdir(FOLDER)).filter((name) => name.endsWith(".sql")).sort();
   const [applied] = await tx.script<{ version: number }>(`
     DO $$ BEGIN IF to_regnamespace('octroi') IS NULL THEN CREATE SCHEMA octroi; END IF; END $$;
     CREATE TABLE IF NOT EXISTS octroi.migrations (version integer PRIMARY KEY, applied_at timestamptz DEFAULT now());
     SELECT coalesce(max(version), 0) AS version FROM octroi.migrations`);
-  if (applied!.version > files.length) {
-    const message = `the database has schema ${applied!.version}, and this release knows ${files.length}: upgrade Octroi`;
-    throw new OctroiError("conflict", "newer_schema", message);
-  }
-  for (let version = applied!.version + 1; version <= files.length; version++) {
-    await tx.script(await readFile(`${FOLDER}/${files[version - 1]}`, "utf8"));
+  const fault = schemaFault(applied!.version);
+  if (fault) throw new OctroiError("conflict", "newer_schema", fault);
+  for (let version = applied!.version + 1; version <= MIGRATIONS.length; version++) {
+    await tx.script(await readFile(`${FOLDER}/${MIGRATIONS[version - 1]}`, "utf8"));
     await tx.query("INSERT INTO octroi.migrations (version) VALUES ($1)", [version]);
   }
 }
@@ -48,6 +55,7 @@ async function grantToService(tx: Transaction, name: string): Promise<void> {
     GRANT USAGE ON SCHEMA octroi TO ${role};
     GRANT EXECUTE ON FUNCTION octroi.open_day TO ${role};
     GRANT SELECT, INSERT ON octroi.records, octroi.payloads, octroi.bundles, octroi.activations TO ${role};
+    GRANT SELECT ON octroi.migrations TO ${role};
     GRANT SELECT, DELETE ON octroi.open_days TO ${role};
     GRANT UPDATE (archive, key_id) ON octroi.bundles TO ${role};
     GRANT SELECT, INSERT, UPDATE, DELETE ON octroi.tokens, octroi.blocks, octroi.control, octroi.replicas, octroi.claims,

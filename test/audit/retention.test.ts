@@ -22,6 +22,8 @@ const bundleNamed = (revision) => regoBundle("allow := true", { revision });
 describe.each(["postgres", "pglite"])("on %s", (store) => {
   let service, oldest, older, checkpoints;
 
+  // PGlite takes no second connection, so jest reports these as skipped there.
+  const withSql = store === "postgres" ? test : test.skip;
   const audit = async (...args) => JSON.parse((await service.cli(["audit", ...args, "--json"])).stdout);
   const isRemoved = async (id) => (await service.record(id)).payloadRemoved === true;
   const expectIntact = async () => expect((await verify(service, { checkpoints })).faults).toEqual([]);
@@ -127,9 +129,7 @@ describe.each(["postgres", "pglite"])("on %s", (store) => {
     ]);
   });
 
-  if (store !== "postgres") return;
-
-  test("an erasure does not explain a later payload's absence", async () => {
+  withSql("an erasure does not explain a later payload's absence", async () => {
     const id = (await service.decide(call("note", {}, { subject: "erin" }))).decisionId;
     const [{ content }] = await service.sql("DELETE FROM octroi.payloads WHERE id = $1 RETURNING content", [
       id,
@@ -138,32 +138,35 @@ describe.each(["postgres", "pglite"])("on %s", (store) => {
     await service.sql("INSERT INTO octroi.payloads VALUES ($1, $2)", [id, content]);
   });
 
-  test("a prune that waits for a long reader holds up no decision, and one that was cut off is finished later", async () => {
-    const reader = new pg.Client(service.databaseUrl);
-    await reader.connect();
-    await reader.query("BEGIN; SELECT count(*) FROM octroi.records, octroi.payloads");
-    const pruning = service.api("POST", "/v1/audit/prune", { body: { before: "1ms" } });
-    const waiting = "FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'";
-    await eventually(async () => expect(await service.sql(`SELECT pid ${waiting}`)).toHaveLength(1));
-    const today = await run(service, call());
-    await service.sql(`SELECT pg_cancel_backend(pid) ${waiting}`);
-    expect((await pruning).status).toBe(503);
-    await reader.end();
-    await expectIntact();
+  withSql(
+    "a prune that waits for a long reader holds up no decision, and one that was cut off is finished later",
+    async () => {
+      const reader = new pg.Client(service.databaseUrl);
+      await reader.connect();
+      await reader.query("BEGIN; SELECT count(*) FROM octroi.records, octroi.payloads");
+      const pruning = service.api("POST", "/v1/audit/prune", { body: { before: "1ms" } });
+      const waiting = "FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'";
+      await eventually(async () => expect(await service.sql(`SELECT pid ${waiting}`)).toHaveLength(1));
+      const today = await run(service, call());
+      await service.sql(`SELECT pg_cancel_backend(pid) ${waiting}`);
+      expect((await pruning).status).toBe(503);
+      await reader.end();
+      await expectIntact();
 
-    // The retention setting does the same as the command.
-    const replica = await startService({
-      databaseUrl: service.databaseUrl,
-      config: { retention: { records: "1d" } },
-    });
-    await eventually(async () =>
-      expect((await service.ok("GET", "/v1/acts?limit=1")).acts).toMatchObject([
-        { name: "bundle.prune", caller: { id: "retention" }, details: { revisions: ["named"] } },
-      ]),
-    ).finally(replica.stop);
-    expect((await service.api("GET", `/v1/decisions/${older}`)).status).toBe(404);
-    await service.ok("POST", "/v1/audit/prune", { body: { before: "1ms" } });
-    expect(await isRemoved(today)).toBe(false);
-    await expectIntact();
-  });
+      // The retention setting does the same as the command.
+      const replica = await startService({
+        databaseUrl: service.databaseUrl,
+        config: { retention: { records: "1d" } },
+      });
+      await eventually(async () =>
+        expect((await service.ok("GET", "/v1/acts?limit=1")).acts).toMatchObject([
+          { name: "bundle.prune", caller: { id: "retention" }, details: { revisions: ["named"] } },
+        ]),
+      ).finally(replica.stop);
+      expect((await service.api("GET", `/v1/decisions/${older}`)).status).toBe(404);
+      await service.ok("POST", "/v1/audit/prune", { body: { before: "1ms" } });
+      expect(await isRemoved(today)).toBe(false);
+      await expectIntact();
+    },
+  );
 });

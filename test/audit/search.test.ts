@@ -180,9 +180,10 @@ describe.each(["postgres", "pglite"])("on %s", (store) => {
     expect(JSON.parse(text)).toMatchObject({ api: "opa", result: true });
   });
 
-  if (store !== "postgres") return;
+  // PGlite takes no second connection, so jest reports this as skipped there.
+  const withSql = store === "postgres" ? test : test.skip;
 
-  test("filters that are common alone and rare together are searched in bounded steps", async () => {
+  withSql("filters that are common alone and rare together are searched in bounded steps", async () => {
     const rare = call("note", { rare: true }, { subject: "many", agent: "busy" });
     const ids = await decideAll(service, [rare]);
     await service.sql(

@@ -11,10 +11,8 @@ import { draftManifest } from "../../server/authoring/draft/draft.js";
 import { describeDrift, findDrift } from "../../server/authoring/draft/drift.js";
 import { parseSettingsFile, readSettingsFile } from "../../server/authoring/yaml/settings-file.js";
 import { pinOf } from "../../server/manifest/pin.js";
-import { listUpstreamTools } from "../../clients/proxy/list-tools.js";
 import { makeKey } from "../support/bundles.js";
 import { repository, tempFolder } from "../support/files.js";
-import { sharedCluster } from "../support/postgres.js";
 import { octroi } from "../support/service.js";
 
 const official = (name, ...args) => [
@@ -23,7 +21,6 @@ const official = (name, ...args) => [
   join(repository, `node_modules/@modelcontextprotocol/server-${name}/dist/index.js`),
   ...args,
 ];
-const shipped = (name) => join(repository, `bundles/manifests/${name}.yaml`);
 
 test("init gives the pack, which builds with other settings, and overwrites nothing", async () => {
   const folder = join(tempFolder(), "policy");
@@ -64,36 +61,14 @@ test("a draft is refused until it is filled in, and then matches its server", as
   expect(drifted.stdout).toMatch(/^unlisted "read_graph"$.*^gone +"move_file"$/ms);
 });
 
-test.each([
-  ["filesystem", "files", () => tempFolder(), ["read_file", "list_allowed_directories"]],
-  ["memory", "memory", () => [], []],
-  ["postgres", "postgres", sharedCluster, []],
-])("the shipped %s manifest matches the official server", async (name, server, args, leftOut) => {
-  const tools = await listUpstreamTools({ command: official(name, ...[await args()].flat()).slice(1) });
-  const reviewed = readFileSync(shipped(name), "utf8");
-  // Without its pins, a manifest is compared argument by argument.
-  for (const text of [reviewed, reviewed.replace(/^ +pin: .*$/gm, "")]) {
-    expect(findDrift(parse(text).servers[server].tools, tools)).toEqual(
-      leftOut.map((tool) => ({ tool, change: "unlisted", details: [] })),
-    );
-  }
-});
-
 test("diff takes a file, and can pass over the tools that it leaves out", async () => {
+  const files = parse(readFileSync(join(repository, "bundles/profiles/filesystem/server.yaml"), "utf8"));
+  const file = join(tempFolder({ "files.yaml": JSON.stringify({ servers: { files } }) }), "files.yaml");
   const flags = ["--server", "files", "--ignore-unlisted", "--json", ...official("filesystem", tempFolder())];
-  expect(await octroi(["manifest", "diff", shipped("filesystem"), ...flags])).toMatchObject({
+  expect(await octroi(["manifest", "diff", file, ...flags])).toMatchObject({
     code: 0,
     stdout: expect.stringContaining('"drift": []'),
   });
-});
-
-test.each([
-  ["filesystem", 0],
-  ["memory", 6],
-  ["postgres", 0],
-  ["fetch", 0],
-])("the shipped %s manifest is sound", async (name, count) => {
-  expect((await readSettingsFile(readFileSync(shipped(name), "utf8"))).warnings).toHaveLength(count);
 });
 
 test("a server is listed over HTTP, on every page", async () => {

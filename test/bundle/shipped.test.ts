@@ -1,5 +1,3 @@
-import { readFileSync } from "node:fs";
-import { modulesOf, readArchive } from "../../server/bundle/archive.js";
 import { isShippedModule, signShippedPack } from "../../server/bundle/shipped.js";
 import { makeKey, packBundle } from "../support/bundles.js";
 import { verify } from "./archives.js";
@@ -20,10 +18,4 @@ test("the pack's modules are told from a team's own", async () => {
   const { modules } = await verify(packBundle({}, { files: { "team.rego": "package team\n\nlead := 1\n" } }));
   expect([...modules.keys()].filter((name) => !isShippedModule(modules.get(name)))).toEqual(["team.rego"]);
   expect(isShippedModule(`${modules.get("mcp/authz/authz.rego")}\nextra := 1\n`)).toBe(false);
-});
-
-test("the released pack is still recognized", async () => {
-  const released = readFileSync(new URL("released-pack.tar.gz", import.meta.url));
-  const modules = modulesOf(await readArchive(released, 1 << 24));
-  expect([...modules.values()].map(isShippedModule)).toEqual(Array(8).fill(true));
 });

@@ -1,9 +1,8 @@
-import { join } from "node:path";
 import { findDrift } from "../../server/authoring/draft/drift.js";
 import { pinOf } from "../../server/manifest/pin.js";
-import { releaseFolder } from "../support/release.js";
+import { releaseOf } from "../support/release.js";
 
-const released = await import(join(releaseFolder, "dist/server/manifest/pin.js"));
+const released = await (await releaseOf(3)).pins();
 
 const NAMES = ["b", "a"];
 const BRANCHES = [{ type: "string" }, { type: "null" }];

@@ -77,7 +77,7 @@ const settings = {
             inputSchema: { type: "object", required: ["limit", "note"] },
           }),
         },
-        // As version 0.1 made it, with `required` in the order listed.
+        // A digest with `required` in the order listed.
         released: { ...entry, pin: `sha256:${hash("sha256", sortedJson(toolNamed("released")))}` },
         runs: { ...entry, result: {} },
       },

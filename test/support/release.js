@@ -1,19 +1,25 @@
-// The last release, for tests of upgrades. The first import builds it.
+// The releases, for tests of upgrades. The first use of each builds it.
 import { join } from "node:path";
-import { buildRelease } from "../../scripts/toolchain/release.js";
+import { buildRelease, RELEASES } from "../../scripts/toolchain/release.js";
 import { tempFolder } from "./files.js";
 import { octroi, startService } from "./service.js";
 
-/** The release's checkout, with its sources, `bundles/` and `dist/`. */
-export const releaseFolder = await buildRelease();
+/** The releases' schemas, oldest first. */
+export const SCHEMAS = [...RELEASES.keys()];
 
-const program = join(releaseFolder, "dist/server/cli/main.js");
-
-/** As `startService`. With `databaseUrl`, it is a replica beside today's. */
-export const startRelease = (options) => startService({ dataDir: tempFolder(), ...options, program });
-
-/** As `octroi`, with the released command line. */
-export const releasedOctroi = (args, options) => octroi(args, { ...options, program });
-
-/** The exports of the released `octroi/client`. */
-export const releasedClient = () => import(join(releaseFolder, "dist/clients/typescript/src/index.js"));
+/** The release with that schema, or else the latest. */
+export async function releaseOf(schema = SCHEMAS.at(-1)) {
+  const folder = await buildRelease({ commit: RELEASES.get(schema) });
+  const program = join(folder, "dist/server/cli/main.js");
+  return {
+    /** Its checkout, with its sources, `bundles/` and `dist/`. */
+    folder,
+    /** As `startService`. */
+    start: (options) => startService({ dataDir: tempFolder(), ...options, program }),
+    /** As `octroi`, with its command line. */
+    octroi: (args, options) => octroi(args, { ...options, program }),
+    /** The exports of its `octroi/client`. */
+    client: () => import(join(folder, "dist/clients/typescript/src/index.js")),
+    pins: () => import(join(folder, "dist/server/manifest/pin.js")),
+  };
+}

@@ -1,15 +1,25 @@
 // What a user of the release has stored: bundles, tokens, decisions and every kind of state.
 import { complete, newClerk, office } from "../state/office.js";
 import { packBundle, regoBundle } from "../support/bundles.js";
-import { releaseFolder } from "../support/release.js";
 
 /** The routes that list what is stored. */
 const LISTINGS = ["/v1/decisions", "/v1/acts", "/v1/tokens", "/v1/approvals", "/v1/blocks", "/v1/bundles"];
 
+/** Its `required` is not sorted, so the releases give it different pins. */
+export const PINNED = { name: "pinned", inputSchema: { type: "object", required: ["mode", "id"] } };
+
+/** The office, with the release's own pack and a pin that the release made. */
+export async function releasedBundle({ folder, pins }, revision) {
+  const settings = structuredClone(office);
+  const { tools } = settings.servers.office;
+  tools.pinned = { ...tools.look, pin: (await pins()).pinOf(PINNED) };
+  return packBundle(settings, { from: folder, revision });
+}
+
 /** Fills a running release. Resolves to what its user would have kept. */
-export async function makeHistory(release) {
+export async function makeHistory(release, bundle) {
   await release.push(regoBundle("allow := true", { revision: "own-rego" }));
-  await release.push(packBundle(office, { from: releaseFolder, revision: "office" }));
+  await release.push(bundle);
   await release.push(regoBundle("allow := false", { revision: "candidate" }), "?mode=shadow");
 
   const tokens = await makeTokens(release);

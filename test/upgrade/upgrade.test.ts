@@ -1,28 +1,33 @@
-// The release fills a store. Today's code must open all of it, and serve the released client and command line.
+// Each release fills a store. Today's code must open all of it, and serve the released client and command line.
 import { join } from "node:path";
 import { codeOf, complete, newClerk, office, redeem } from "../state/office.js";
 import { packBundle } from "../support/bundles.js";
+import { eventually } from "../support/eventually.js";
 import { tempFolder } from "../support/files.js";
-import { releasedClient, releasedOctroi, releaseFolder, startRelease } from "../support/release.js";
+import { releaseOf, SCHEMAS } from "../support/release.js";
 import { startService } from "../support/service.js";
-import { makeHistory, readFeed } from "./history.js";
+import { makeHistory, PINNED, readFeed, releasedBundle } from "./history.js";
 
-const { Octroi } = await releasedClient();
 /** With no audit key in the environment, the service keeps one in its data folder. */
 const env = { OCTROI_AUDIT_KEY: undefined };
 /** Tickets must outlast the restart, however slow it is. */
 const config = { limits: { allow: "10m" } };
 
-describe.each(["postgres", "pglite"])("after an upgrade on %s", (store) => {
-  let before, service;
+const UPGRADES = SCHEMAS.flatMap((schema) => ["postgres", "pglite"].map((store) => [schema, store]));
+
+describe.each(UPGRADES)("after an upgrade from schema %i on %s", (schema, store) => {
+  let release, before, service;
   const codeFor = async (call) => codeOf(await service.decide(call, before.tokens.enforcer));
   const sameSubject = ({ subject }, ...call) => newClerk(subject)(...call);
 
   beforeAll(async () => {
-    const release = await startRelease({ store, env, config, args: ["--dev"] });
-    before = await makeHistory(release).finally(release.stop);
-    const { dataDir, databaseUrl } = release;
-    service = await startService({ store, env, args: ["--dev"], dataDir, databaseUrl });
+    release = await releaseOf(schema);
+    const bundle = await releasedBundle(release, "office");
+    // A deployment goes on naming the bundle that it first started with.
+    const args = ["--dev", "--bundle", join(tempFolder({ "office.tar.gz": bundle }), "office.tar.gz")];
+    const old = await release.start({ store, env, config, args: ["--dev"] });
+    before = await makeHistory(old, bundle).finally(old.stop);
+    service = await startService({ store, env, args, dataDir: old.dataDir, databaseUrl: old.databaseUrl });
   });
   afterAll(() => service?.stop());
 
@@ -31,8 +36,19 @@ describe.each(["postgres", "pglite"])("after an upgrade on %s", (store) => {
       expect({ [path]: await service.ok("GET", path) }).toMatchObject({ [path]: answer });
   });
 
-  test("the background jobs that finish the upgrade report no failure", () => {
+  test("the background jobs that finish the upgrade all succeed", async () => {
+    await eventually(() =>
+      expect(service.output.join("\n")).toMatch(/every background job has run|could not/),
+    );
     expect(service.output.filter((line) => line.includes("could not"))).toEqual([]);
+  });
+
+  test("a pin still matches its definition, and no other", async () => {
+    const { subject, environment } = newClerk()("look");
+    const listed = async (tool) =>
+      (await service.ok("POST", "/v1/tools/filter", { body: { subject, environment, tools: [tool] } })).tools;
+    expect(await listed(PINNED)).toHaveLength(1);
+    expect(await listed({ ...PINNED, description: "changed" })).toEqual([]);
   });
 
   test("an export has the same lines", async () => {
@@ -98,6 +114,7 @@ describe.each(["postgres", "pglite"])("after an upgrade on %s", (store) => {
   });
 
   test.each(["url", "grpcUrl"])("the released client makes every call at the service's %s", async (field) => {
+    const { Octroi } = await release.client();
     const client = new Octroi({ url: service[field], token: before.tokens.enforcer, timeoutMs: 60_000 });
     const clerk = newClerk();
     const { subject, environment } = clerk("look");
@@ -127,21 +144,27 @@ describe.each(["postgres", "pglite"])("after an upgrade on %s", (store) => {
   test("old and new rows verify against the old checkpoints, with the released command line", async () => {
     const lines = before.checkpoints.map((checkpoint) => JSON.stringify(checkpoint));
     const file = join(tempFolder({ "kept.jsonl": lines.join("\n") }), "kept.jsonl");
-    const { stdout } = await releasedOctroi(["audit", "verify", "--json", "--checkpoints", file], {
+    const { stdout } = await release.octroi(["audit", "verify", "--json", "--checkpoints", file], {
       env: { OCTROI_URL: service.url, OCTROI_TOKEN: service.adminToken },
     });
     expect(lines).not.toEqual([]);
     expect(JSON.parse(stdout)).toMatchObject({ intact: true, sealsChecked: true });
   });
 
-  test("every stored bundle can be activated, and the released pack is still taken", async () => {
+  test("every stored bundle can be activated or rolled back to, but no new one with the released pack", async () => {
     const guest = before.calls.denied;
+    await service.push(packBundle(office, { revision: "upgraded" }));
+    await service.ok("POST", "/v1/bundles/rollback");
+    expect(await service.decide(newClerk()("look"))).toMatchObject({ allow: true, revision: "office" });
     await service.ok("POST", "/v1/bundles/rollback");
     expect(await service.decide(guest)).toMatchObject({ allow: true, revision: "own-rego" });
     await service.ok("POST", "/v1/bundles/candidate/activate");
     expect(await service.decide(guest)).toMatchObject({ allow: false, revision: "candidate" });
-    const pushed = await service.push(packBundle(office, { from: releaseFolder, revision: "again" }));
-    expect(pushed).toMatchObject({ revision: "again" });
+    await service.ok("POST", "/v1/bundles/office/activate");
     expect(await codeFor(guest)).toBe("no_grant");
+
+    const again = await releasedBundle(release, "again");
+    for (const query of ["", "?mode=shadow", "?mode=verify"])
+      await expect(service.push(again, query)).rejects.toThrow(/400.*init --upgrade/);
   });
 });

@@ -28,7 +28,7 @@ export async function indexAll(db: Database, now: number): Promise<void> {
   const reader = pageReader(db);
   // Only the entries read here are removed below. A chain that starts meanwhile keeps its day open.
   const open = await db.query<{ day: number; entries: string | null }>(
-    `SELECT day, string_agg(id::text, ',') FILTER (WHERE opened_at < now() - interval '1 hour') AS entries
+    `SELECT day, string_agg(id::text, ',') FILTER (WHERE listed_at < now() - interval '1 hour') AS entries
      FROM octroi.open_days GROUP BY day ORDER BY day DESC`,
   );
   for (const { day, entries } of open) {

@@ -6,7 +6,7 @@ import { type BundleFiles, modulesOf } from "../../bundle/archive.js";
 import { compileBundle, testBundle, withSources, type CompileOptions } from "./compile.js";
 import { withCopy, type PolicyFolder } from "./folder.js";
 import { checkForMisplacedFiles } from "./misplaced.js";
-import { checkPackVersion } from "../../bundle/pack-version.js";
+import { checkPackVersion, packVersionOf } from "../../bundle/pack-version.js";
 import { checkRego } from "../warnings/rego.js";
 import { settingsOf, settingsTexts } from "./settings.js";
 import { signBundle } from "../../bundle/sign.js";
@@ -39,7 +39,7 @@ export async function buildBundle(
     // Compiling comes before testing, so that a refused built-in such as http.send is never run.
     const compiled = await withSources(await compileBundle(copy, options), copy);
     const document = JSON.parse(compiled.get("data.json")?.toString() ?? "{}") as Json;
-    checkPackVersion(document, modulesOf(compiled), settings.locate);
+    checkPackVersion(packVersionOf(document, modulesOf(compiled)));
     if (options.regoTests !== false) await testBundle(copy);
     const schema = options.inputSchema?.(checked?.argumentNames);
     if (schema) warnings.push(...(await checkRego(copy, compiled, schema)));

@@ -75,6 +75,7 @@ export async function assemble(materials: Materials): Promise<Service> {
 
   function notReady(): string | undefined {
     if (materials.isDraining()) return "the service is shutting down";
+    if (replica.isOutdated()) return replica.doubt();
     if (!replica.isConnected()) return "the database does not answer";
     return time.fault() ?? (revisions.active ? undefined : "no bundle is active");
   }

@@ -3,7 +3,6 @@ import type { Service } from "../../api/service.js";
 import { indexAll, indexOwn } from "../../audit/index/upkeep.js";
 import { openDaysAhead } from "../../audit/partitions.js";
 import { applyRetention } from "../../audit/retention/schedule.js";
-import { olderReplicas } from "../../control/replica.js";
 import { messageOf } from "../../errors.js";
 import { sweepState } from "../../state/sweep.js";
 import { announceApprovals } from "../../state/webhook.js";
@@ -21,9 +20,17 @@ export function startUpkeep(
 ): () => void {
   const { store, clock, earliestTime, shadowing, checkpointer, summaries } = service;
   const timers: NodeJS.Timeout[] = [];
+  const yetToRun = new Set<string>();
 
   function every(ms: number, what: string, job: () => Promise<void>): void {
-    const run = coalesced(job, (error) => log.warn({ error: messageOf(error) }, `could not ${what}`));
+    async function runOnce(): Promise<void> {
+      if (service.replica.isOutdated()) return;
+      await job();
+      // After an upgrade, this tells the operator that the index is built and the schema is finished.
+      if (yetToRun.delete(what) && yetToRun.size === 0) log.info("every background job has run");
+    }
+    const run = coalesced(runOnce, (error) => log.warn({ error: messageOf(error) }, `could not ${what}`));
+    yetToRun.add(what);
     timers.push(setInterval(run, ms));
     run();
   }
@@ -32,8 +39,8 @@ export function startUpkeep(
   every(intervals.retention, "apply the retention settings", () =>
     applyRetention(service, retention, earliestTime()),
   );
-  every(intervals.partitions, "finish the schema's upgrade", async () =>
-    applyDeferredChanges(store, (await olderReplicas(store.reports)).length > 0, limits.database / 2),
+  every(intervals.partitions, "finish the schema's upgrade", () =>
+    applyDeferredChanges(store, limits.database / 2),
   );
   every(intervals.index, "index this replica's rows", () => indexOwn(store.reports, summaries, clock()));
   every(intervals.backfill, "index the record", () => indexAll(store.reports, earliestTime()));

@@ -6,7 +6,7 @@ import { Octroi } from "octroi/client";
 import pg from "pg";
 import { eventually } from "../../support/eventually.js";
 import { tempFolder } from "../../support/files.js";
-import { releasedClient, startRelease } from "../../support/release.js";
+import { releaseOf } from "../../support/release.js";
 import { auditKey, cleanEnvironment, cliPath, startService } from "../../support/service.js";
 import { drive } from "../load.js";
 import { firstPolicyBundle, withServers } from "../octroi.js";
@@ -73,15 +73,16 @@ async function succeed(service, ...args) {
   if (code !== 0) throw new Error(`${args.join(" ")} failed: ${stdout}${stderr}`);
 }
 
-/** The release fills a record of ten years' partitions, and goes on deciding while today's code takes it over. */
+/** The release with no search index fills a record of ten years' partitions, and today's code takes it over. */
 export default function upgrade({ records }) {
   return withServers(async (own) => {
     const bundle = firstPolicyBundle();
-    const release = await own(startRelease({ bundle }));
+    const released = await releaseOf(3);
+    const release = await own(released.start({ bundle }));
     const { databaseUrl } = release;
     const token = await release.token("enforcer");
     const old = contenderOn(
-      new (await releasedClient()).Octroi({ url: release.url, token, timeoutMs: 30_000 }),
+      new (await released.client()).Octroi({ url: release.url, token, timeoutMs: 30_000 }),
     );
     while (!(old.asked >= records)) await drive(old, 256, 1);
     for (let day = 1; day <= DAYS; day += 10)
@@ -91,21 +92,19 @@ export default function upgrade({ records }) {
 
     const step = async (name, work) => console.log(`${name}: ${figure((await timed(work)) / 1000)} s`);
     const start = () => own(startService({ databaseUrl }));
-    let service;
-    const slowest = await slowestCallDuring(old, async () => {
-      await killMigration(databaseUrl);
-      await step("Migrating and starting", async () => (service = await start()));
-      await untilIndexed(service, 1);
-      await service.kill();
-      await step("Indexing, after a kill", async () => untilIndexed((service = await start()), records));
-    });
-
+    const slowest = await slowestCallDuring(old, () => killMigration(databaseUrl));
     await release.stop();
+    let service;
+    await step("Migrating and starting", async () => (service = await start()));
+    await untilIndexed(service, 1);
+    await service.kill();
+
+    service = await start();
     const current = contenderOn(new Octroi({ url: service.url, token, timeoutMs: 30_000 }));
     current.asked = 0;
     const slowestInDrop = await slowestCallDuring(current, () =>
-      step("Dropping the release's indexes", async () => {
-        await start();
+      step("Indexing after a kill, and dropping the release's indexes", async () => {
+        await untilIndexed(service, records);
         await eventually(async () => {
           const left = await service.sql("SELECT octroi.deferred_changes(false)");
           if (left.length > 0)

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { Octroi } from "octroi/client";
 import { packBundle } from "../../support/bundles.js";
-import { releasedClient, releaseFolder, startRelease } from "../../support/release.js";
+import { releaseOf } from "../../support/release.js";
 import { startService } from "../../support/service.js";
 import { alternate, indexed } from "../load.js";
 import { withServers } from "../octroi.js";
@@ -35,20 +35,26 @@ async function contendersOn(name, service, Client, settle) {
   };
 }
 
+/** As fast as the release, within the noise of a run. */
+const NO_SLOWER = 0.95;
+
 /** Decide and complete with a result of 1 KiB, against the last release. Each has its own client and its own pack. */
 export default function compareWithRelease(options) {
   return withServers(async (own) => {
     const service = await own(startService({ bundle: packBundle(settings) }));
-    const release = await own(startRelease({ bundle: packBundle(settings, { from: releaseFolder }) }));
+    const { start, folder, client } = await releaseOf();
+    const release = await own(start({ bundle: packBundle(settings, { from: folder }) }));
     const now = await own(contendersOn("Octroi", service, Octroi, () => indexed(service)));
-    const then = await own(contendersOn("The release", release, (await releasedClient()).Octroi));
+    const then = await own(
+      contendersOn("The release", release, (await client()).Octroi, () => indexed(release)),
+    );
 
     const busy = await alternate([now.plain, then.plain, now.keyed, then.keyed], 64, options);
     const alone = await alternate([now.plain, then.plain], 1, { ...options, seconds: options.seconds / 2 });
     targets([
-      ["Decide and complete, against the release", busy("rate", now.plain, then.plain), "≥", 2],
-      ["The same with one caller", alone("rate", now.plain, then.plain), "≥", 1.5],
-      ["The same with keyed calls of one subject", busy("rate", now.keyed, then.keyed), "≥", 3],
+      ["Decide and complete, against the release", busy("rate", now.plain, then.plain), "≥", NO_SLOWER],
+      ["The same with one caller", alone("rate", now.plain, then.plain), "≥", NO_SLOWER],
+      ["The same with keyed calls of one subject", busy("rate", now.keyed, then.keyed), "≥", NO_SLOWER],
     ]);
   });
 }

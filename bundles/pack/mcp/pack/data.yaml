@@ -1,2 +1,2 @@
-# The pack's version. A build refuses settings that this version would not enforce.
-version: 2
+# The pack's version. A build and a push refuse any other than Octroi's own.
+version: 3

@@ -1,9 +1,8 @@
-// Today's service starts beside a running replica of the release, on a record of many days.
-import { Octroi } from "octroi/client";
+// Today's service takes over a record of many days that has no search index yet.
 import { call, DAY, verify } from "../audit/archive.js";
 import { packBundle } from "../support/bundles.js";
 import { eventually } from "../support/eventually.js";
-import { releaseFolder, startRelease } from "../support/release.js";
+import { releaseOf } from "../support/release.js";
 import { startService } from "../support/service.js";
 
 /** More than two windows. Set it to 3650 to try ten years. */
@@ -17,7 +16,7 @@ const settings = {
 };
 const reading = (path) => call("read", { path });
 
-let release, service, oldest, bundle;
+let service, oldest, released;
 const found = async (on, query, token = undefined) => {
   const ids = [];
   for (let cursor = ""; cursor !== undefined;) {
@@ -27,16 +26,16 @@ const found = async (on, query, token = undefined) => {
   }
   return ids;
 };
-const pendingChanges = () => service.sql("SELECT octroi.deferred_changes(false)");
 
 beforeAll(async () => {
-  bundle = packBundle(settings, { from: releaseFolder });
-  release = await startRelease({ bundle });
+  const { start, folder } = await releaseOf(3);
+  const release = await start({ bundle: packBundle(settings, { from: folder }) });
   for (let from = 1; from <= DAYS; from += 50)
     await release.sql("SELECT octroi.open_day(current_date - n) FROM generate_series($1::int, $2::int) n", [
       from,
       Math.min(from + 49, DAYS),
     ]);
+  released = await release.decide(reading("/srv/a/1.txt")).finally(release.stop);
   const shift = -DAYS * DAY;
   const timing = { shifts: { host: shift, database: shift } };
   const past = await startService({ databaseUrl: release.databaseUrl, timing });
@@ -47,62 +46,14 @@ beforeAll(async () => {
     timing: { intervals: { backfill: 300, partitions: 300 } },
   });
 }, 600_000);
-afterAll(() => Promise.all([release.stop(), service.stop()]));
+afterAll(() => service?.stop());
 
-test("each replica completes the other's calls, and the release's rows are found by target", async () => {
-  const theirs = await release.decide({ ...reading("/srv/a/1.txt"), idempotencyKey: "1" });
-  const ours = await service.decide({ ...reading("/srv/a/2.txt"), idempotencyKey: "2" });
-  const complete = async (on, { decisionId }) =>
-    (await on.api("POST", "/v1/complete", { body: { decisionId, status: "ok" } })).status;
-  expect([await complete(service, theirs), await complete(release, ours)]).toEqual([200, 200]);
-  expect([await complete(release, theirs), await complete(service, ours)]).toEqual([409, 409]);
-  expect(await found(service, "target=/srv/a")).toEqual([ours.decisionId, theirs.decisionId, oldest]);
-  expect(await found(release, "subject=u-1&since=1h")).toEqual([ours.decisionId, theirs.decisionId]);
-});
-
-test.each([
-  ["today's service", "url"],
-  ["today's service", "grpcUrl"],
-  ["the release", "url"],
-  ["the release", "grpcUrl"],
-])("calls that are completed together on %s, at its %s, each get their own answer", async (name, field) => {
-  const on = name === "the release" ? release : service;
-  const client = new Octroi({ url: on[field], token: on.adminToken, timeoutMs: 30_000 });
-  const [a, b, denied] = await Promise.all(
-    ["/srv/b", "/srv/c", "/etc"].map((path) => client.decide(reading(path))),
+test("the release's rows are found by target, and its indexes are dropped", async () => {
+  await service.ok("POST", "/v1/complete", { body: { decisionId: released.decisionId, status: "ok" } });
+  expect(await found(service, "target=/srv/a")).toEqual([released.decisionId, oldest]);
+  await eventually(async () =>
+    expect(await service.sql("SELECT octroi.deferred_changes(false)")).toEqual([]),
   );
-  const answers = await Promise.all(
-    [a, denied, b, a].map(({ decisionId }, n) =>
-      client.complete({ decisionId, status: "ok", result: { n } }).then(
-        ({ result }) => result,
-        ({ code }) => code,
-      ),
-    ),
-  );
-  client.close();
-  expect(answers.slice(1, 3)).toEqual(["not_allowed", { n: 2 }]);
-  expect([
-    [{ n: 0 }, "already_completed"],
-    ["already_completed", { n: 3 }],
-  ]).toContainEqual([answers[0], answers[3]]);
-});
-
-test("the release's indexes and its form of payload stay until it has stopped", async () => {
-  async function decideAndRead() {
-    const { decisionId } = await service.decide(reading("/etc/../etc/hosts"));
-    const [{ content }] = await service.sql("SELECT content FROM octroi.payloads WHERE id = $1", [
-      decisionId,
-    ]);
-    const { request, input, arguments: args } = await service.record(decisionId);
-    return { length: content.length, shown: { request, args, targets: input.targets } };
-  }
-  const full = await decideAndRead();
-  expect((await verify(release, { since: "1h" })).faults).toEqual([]);
-  await eventually(async () => expect(await pendingChanges()).toHaveLength(9));
-  await release.stop();
-  await eventually(async () => expect(await pendingChanges()).toEqual([]));
-  await eventually(async () => expect((await decideAndRead()).length).toBeLessThan(0.75 * full.length));
-  expect((await decideAndRead()).shown).toEqual(full.shown);
 });
 
 test("the oldest call is completed once, and keeps its outcome after every day is indexed", async () => {
