@@ -1,5 +1,6 @@
-import type { Environment, Reason, Resource, Subject } from "../call.js";
+import type { Environment, Resource, Subject } from "../call.js";
 import { messageOf, OctroiError } from "../errors.js";
+import type { ServiceReason } from "../reasons.js";
 import type { VerifySubject } from "./issuers.js";
 import type { Caller } from "./rights.js";
 
@@ -24,7 +25,7 @@ interface IdentityBase {
 /** A refusal keeps the claimed subject, under the token's tenant, so that it can be recorded. */
 export type Identity =
   | (IdentityBase & { subject: Subject; refusal?: undefined })
-  | (IdentityBase & { subject?: Subject; refusal: Reason });
+  | (IdentityBase & { subject?: Subject; refusal: ServiceReason });
 
 /** Determines a call's subject. The token's bindings fill in missing fields and must not be contradicted. */
 export async function identify(
@@ -34,7 +35,7 @@ export async function identify(
   now: number,
 ): Promise<Identity> {
   let subject = claimed.subject ?? (caller.subject && { id: caller.subject.id });
-  let refusal: Reason | undefined;
+  let refusal: ServiceReason | undefined;
   let verified = false;
   if (claimed.subjectToken !== undefined) {
     try {
@@ -76,7 +77,7 @@ function contradiction(
   caller: Caller,
   subject: Subject,
   { resource, environment }: Claimed,
-): Reason | undefined {
+): ServiceReason | undefined {
   if (differs(caller.tenant, subject.tenant) || differs(caller.tenant, resource?.tenant)) {
     return { code: "cross_tenant", message: "the caller's token is bound to another tenant" };
   }
@@ -97,6 +98,6 @@ function differs(known: string | undefined, claimed: string | undefined): boolea
   return known !== undefined && claimed !== undefined && claimed !== known;
 }
 
-function unauthenticated(message: string): Reason {
+function unauthenticated(message: string): ServiceReason {
   return { code: "unauthenticated", message };
 }

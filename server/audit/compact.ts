@@ -1,141 +1,99 @@
-// A decision's payload holds the request and the policy's input, which mostly repeats it. The table gets a compact
-// form with only what the input adds. Digests and exports are of the full form, so the way back is kept for good.
-import type { Call, Sensitivity } from "../call.js";
-import { isJsonObject, type JsonObject } from "../json/value.js";
-import type { DecisionPayload } from "./stored.js";
+// The forms in which a decision's payload is stored. Digests and exports are of the full form, which holds the request
+// and the policy's input. Since the input mostly repeats the request, the compact form holds only what it adds.
+import { isDeepStrictEqual } from "node:util";
+import type { Call } from "../call.js";
+import { type Added, buildInput } from "../policy-input.js";
+import { payloadText, type Row } from "./row.js";
+import { type DecisionPayload, proposedCall } from "./stored.js";
 
-/** What the policy's input has beside the request and the identity. */
-export interface Added {
-  time: string;
-  /** Present if normalizing changed it. */
-  name?: string;
-  /** Only those that normalizing changed or filled in. */
-  arguments?: JsonObject;
-  capability?: string;
-  kind?: string;
-  owner?: string;
-  sensitivity?: Sensitivity;
-  targets?: JsonObject[];
-  labels?: string[];
-  verified?: true;
-}
+const FULL = 1;
+const COMPACT = 2;
 
-/** The request goes under another name, so that the first release can't take it for the normalized call. */
-export interface CompactPayload extends Pick<DecisionPayload, "identity" | "reasons"> {
+interface CompactPayload extends Pick<DecisionPayload, "identity" | "reasons"> {
+  version?: number;
   salt: string;
-  call: NonNullable<DecisionPayload["request"]>;
+  call: DecisionPayload["request"];
+  /** Of the arguments, only those that normalizing changed or filled in. */
   added: Added;
 }
 
-interface Input {
-  subject: { verified: boolean };
-  action: Pick<Added, "arguments" | "capability" | "kind" | "owner"> & { name: string };
-  resource?: Call["resource"];
-  targets?: JsonObject[];
-  environment: Pick<Added, "time" | "labels">;
+/** Each part is JSON text. With `added`, from `addedText`, the payload is stored in the compact form. */
+export type PayloadParts = Partial<Record<keyof DecisionPayload | "result" | "added", string>>;
+
+export function writePayload(parts: PayloadParts, salt: string): Pick<Row, "payload" | "compact"> {
+  const { request, identity, input, result, reasons, added } = parts;
+  const full = { request, identity, input, result, reasons };
+  const stored = added
+    ? { call: request, identity, added, reasons, version: `${COMPACT}` }
+    : { ...full, version: `${FULL}` };
+  return { payload: payloadText(full, salt), compact: payloadText(stored, salt) };
 }
 
-type Sent = Pick<CompactPayload, "call" | "identity">;
-
-const COMPACT_START = /^\{"salt":"[\w-]+","call":/;
-
-/** What `input` adds to the request, or undefined if that would not give its JSON back byte for byte. */
-export function addedBy(input: Input, sent: Sent): Added | undefined {
-  const { subject, action, resource, targets, environment } = input;
-  const added: Added = {
-    time: environment.time,
-    name: action.name === sent.call.action?.name ? undefined : action.name,
-    arguments: changedArguments(sent.call.action?.arguments, action.arguments),
-    capability: action.capability,
-    kind: action.kind,
-    owner: action.owner,
-    sensitivity:
-      resource?.sensitivity === sent.call.resource?.sensitivity ? undefined : resource?.sensitivity,
-    targets,
-    labels: environment.labels,
-    verified: subject.verified || undefined,
-  };
-  return isSameJson(inputOf(sent, added), input) ? added : undefined;
+/** `added` without what `call` says already. Undefined if the normalized arguments can't be merged from the rest. */
+export function addedText({ action, resource }: Call, added: Added): string | undefined {
+  const { arguments: sent = {} } = action;
+  let args = added.arguments === action.arguments ? undefined : added.arguments;
+  if (args && action.arguments) {
+    const changed = Object.entries(args).filter(
+      ([name, value]) => value !== sent[name] && JSON.stringify(value) !== JSON.stringify(sent[name]),
+    );
+    const names = Object.keys(args);
+    args = changed.length > 0 ? Object.fromEntries(changed) : undefined;
+    if (!isDeepStrictEqual(Object.keys({ ...sent, ...args }), names)) return undefined;
+  }
+  const name = added.name === action.name ? undefined : added.name;
+  const sensitivity = added.sensitivity === resource?.sensitivity ? undefined : added.sensitivity;
+  return JSON.stringify({ ...added, name, arguments: args, sensitivity });
 }
 
-/** Whether both are written as the same text. It is quick, because they share most of their parts. */
-function isSameJson(one: unknown, other: unknown): boolean {
-  if (one === other) return true;
-  if (!isJsonObject(one) || !isJsonObject(other)) return JSON.stringify(one) === JSON.stringify(other);
-  const keys = Object.keys(one).filter((key) => one[key] !== undefined);
-  const otherKeys = Object.keys(other).filter((key) => other[key] !== undefined);
-  return (
-    keys.length === otherKeys.length &&
-    keys.every((key, index) => key === otherKeys[index] && isSameJson(one[key], other[key]))
-  );
+interface Reader {
+  payload(parsed: CompactPayload): DecisionPayload;
+  /** The full form's text. */
+  text(parsed: CompactPayload, stored: string): string;
 }
 
-function changedArguments(
-  sent: JsonObject | undefined,
-  normalized: JsonObject | undefined,
-): JsonObject | undefined {
-  if (!sent || !normalized || sent === normalized) return sent ? undefined : normalized;
-  const changed = Object.entries(normalized).filter(([name, value]) => !isSameJson(value, sent[name]));
-  return changed.length > 0 ? Object.fromEntries(changed) : undefined;
-}
-
-function inputOf({ call, identity }: Sent, added: Added): object {
-  const { id, type, roles, tenant, agent, properties } = identity?.subject ?? call.subject!;
-  const { action, resource, environment } = call;
-  const { time, name = action!.name, capability, kind, owner, targets, labels } = added;
-  const sensitivity = added.sensitivity ?? resource?.sensitivity;
-  return {
-    subject: { id, type, roles, tenant, agent, properties, verified: added.verified ?? false },
-    action: {
-      name,
-      method: action!.method,
-      arguments: added.arguments ? { ...action!.arguments, ...added.arguments } : action!.arguments,
-      properties: action!.properties,
-      capability,
-      kind,
-      owner,
+const READERS: Record<number, Reader> = {
+  [FULL]: {
+    payload: ({ version, ...payload }) => payload,
+    // It is cut as text, because a query's numbers keep their spelling.
+    text(_, stored) {
+      const end = `,"version":${FULL}}`;
+      return stored.endsWith(end) ? `${stored.slice(0, -end.length)}}` : stored;
     },
-    resource: (resource ?? sensitivity) && {
-      type: resource?.type,
-      id: resource?.id,
-      tenant: resource?.tenant,
-      sensitivity,
-      properties: resource?.properties,
+  },
+  [COMPACT]: {
+    payload: expand,
+    text({ salt, call, identity, added, reasons, version }, stored) {
+      const compact = { salt, call, identity, added, reasons, version };
+      return JSON.stringify(compact) === stored ? JSON.stringify(expand(compact)) : stored;
     },
-    targets,
-    environment: {
-      server: identity?.server ?? environment?.server,
-      session: environment?.session,
-      cwd: environment?.cwd,
-      home: environment?.home,
-      properties: environment?.properties,
-      time,
-      labels,
-    },
-    tool: name,
-    user: { role: roles?.[0] },
-    timestamp: time,
-  };
+  },
+};
+
+function expand({ salt, call: request, identity, added, reasons }: CompactPayload): DecisionPayload {
+  const call = proposedCall({ request, identity });
+  if (!call) throw new Error("a stored payload has no call");
+  const args = added.arguments && { ...call.action.arguments, ...added.arguments };
+  return { salt, request, identity, input: buildInput(call, { ...added, arguments: args }), reasons };
 }
 
-function expand(compact: CompactPayload): DecisionPayload & { salt: string } {
-  const { salt, call, identity, added, reasons } = compact;
-  return { salt, request: call, identity, input: inputOf(compact, added) as JsonObject, reasons };
+/** A payload that names no version is known by its members. */
+function readerOf({ added, version = added ? COMPACT : FULL }: Partial<CompactPayload>): Reader {
+  const reader = READERS[version];
+  if (!reader) throw new Error(`a stored payload has version ${version}, which needs a later Octroi`);
+  return reader;
 }
 
-/** Reads a decision's payload in either form. */
 export function parsePayload(stored: string): DecisionPayload {
-  const parsed: unknown = JSON.parse(stored);
-  return COMPACT_START.test(stored) ? expand(parsed as CompactPayload) : (parsed as DecisionPayload);
+  const parsed = JSON.parse(stored) as CompactPayload;
+  return readerOf(parsed).payload(parsed);
 }
 
-/** The text that a row's digest covers. Text that Octroi did not write is left as it is, and so fails to verify. */
+/** The text that a decision's digest covers. Text that Octroi did not write is left as it is, and so fails to verify. */
 export function fullPayload(stored: string): string {
-  if (!COMPACT_START.test(stored)) return stored;
   try {
-    const { salt, call, identity, added, reasons } = JSON.parse(stored) as CompactPayload;
-    const compact = { salt, call, identity, added, reasons };
-    return JSON.stringify(compact) === stored ? JSON.stringify(expand(compact)) : stored;
+    const parsed = JSON.parse(stored) as CompactPayload;
+    return readerOf(parsed).text(parsed, stored);
   } catch {
     return stored;
   }

@@ -25,7 +25,7 @@ export interface Row {
   body: string;
   /** JSON that may expire sooner or be erased, from `payloadText`. */
   payload?: string;
-  /** A shorter form of the payload, which the table gets in its place. */
+  /** The payload in the versioned form that the table gets in its place. */
   compact?: string;
   /** A decision's request and input as the payload has them, so that indexing need not parse it. */
   call?: { request?: Partial<Call>; input?: object };

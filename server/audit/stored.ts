@@ -1,7 +1,7 @@
 // Rows as they are read back.
 import { setImmediate } from "node:timers/promises";
 import type { Call, Reason, Subject } from "../call.js";
-import type { JsonObject } from "../json/value.js";
+import type { PolicyInput } from "../policy-input.js";
 import type { Redaction } from "../screen/rules.js";
 import type { Database, Queryable } from "../store/database.js";
 import { columnText, type Facet, type Facets, FACETS, type RowType } from "./row.js";
@@ -76,13 +76,31 @@ export interface Decided {
 }
 
 export interface DecisionPayload {
+  salt?: string;
   /** The request as sent, without any `subjectToken`. */
   request?: Partial<Call> & { requestId?: string; idempotencyKey?: string };
   /** The subject and server, when a verified token or a binding supplied part of them. */
   identity?: { subject: Subject; server?: string; verified: boolean };
-  /** Absent when the call did not reach the policy. */
-  input?: JsonObject;
+  /** Absent when the call did not reach the policy. For a query through OPA's API, it is any JSON. */
+  input?: PolicyInput;
   reasons: Reason[];
+}
+
+/** The call as it was sent, with the identity that the service determined. */
+export function proposedCall({
+  request,
+  identity,
+}: Pick<DecisionPayload, "request" | "identity">): Call | undefined {
+  const subject = identity?.subject ?? request?.subject;
+  if (!subject || !request?.action) return undefined;
+  const environment = { ...request.environment, server: identity?.server };
+  const { action, resource } = request;
+  return {
+    subject,
+    action,
+    resource,
+    environment: identity?.server === undefined ? request.environment : environment,
+  };
 }
 
 export interface OutcomeBody {

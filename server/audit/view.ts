@@ -3,6 +3,7 @@ import type { Call } from "../call.js";
 import { RawJson } from "../json/raw.js";
 import type { JsonObject } from "../json/value.js";
 import { members } from "../json/text.js";
+import type { PolicyInput } from "../policy-input.js";
 import { isoTime } from "../time/clock.js";
 import { parsePayload } from "./compact.js";
 import type { History } from "./history.js";
@@ -13,9 +14,12 @@ import {
   type DecisionBody,
   type DecisionPayload,
   type OutcomeBody,
+  proposedCall,
   storedFacets,
   type StoredRow,
 } from "./stored.js";
+
+export { proposedCall };
 
 export function payloadOf(decision: StoredRow): DecisionPayload | undefined {
   return decision.payload === null ? undefined : parsePayload(decision.payload);
@@ -28,24 +32,11 @@ export function resultOf({ payload }: StoredRow): RawJson | undefined {
     : new RawJson(payload.slice(payload.indexOf(',"result":') + ',"result":'.length, -1));
 }
 
-/** The call as it was sent, with the identity that the service determined. */
-export function proposedCall({
-  request,
-  identity,
-}: Pick<DecisionPayload, "request" | "identity">): Call | undefined {
-  const subject = identity?.subject ?? request?.subject;
-  if (!subject || !request?.action) return undefined;
-  const environment = identity?.server
-    ? { ...request.environment, server: identity.server }
-    : request.environment;
-  return { subject, action: request.action, resource: request.resource, environment };
-}
-
 /** The call that an allow covers: normalized, unless it was only observed. */
 export function decidedCall(row: StoredRow, payload: DecisionPayload): Call | undefined {
   const call = proposedCall(payload);
   if (!call || row.reason === "observed" || !payload.input) return call;
-  const { name, arguments: normalized } = payload.input.action as { name: string; arguments?: JsonObject };
+  const { name, arguments: normalized } = payload.input.action;
   return { ...call, action: { ...call.action, name, arguments: normalized } };
 }
 
@@ -62,7 +53,10 @@ export interface ApprovalAnswer {
 }
 
 export interface DecisionView
-  extends Facets, Omit<DecisionBody, "codes" | "ticketDigest" | "claimed">, Omit<DecisionPayload, "input"> {
+  extends
+    Facets,
+    Omit<DecisionBody, "codes" | "ticketDigest" | "claimed">,
+    Omit<DecisionPayload, "input" | "salt"> {
   decisionId: string;
   allow: boolean;
   revision?: string;
@@ -70,7 +64,7 @@ export interface DecisionView
   arguments?: JsonObject;
   /** `status` is the approval's state when the call was decided. `answer` is the approver's, whenever given. */
   approval?: DecisionBody["approval"] & { answer?: ApprovalAnswer };
-  input?: JsonObject | RawJson;
+  input?: PolicyInput | RawJson;
   /** The answer to a query through OPA's API. */
   result?: RawJson;
   payloadRemoved?: true;

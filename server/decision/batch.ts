@@ -3,60 +3,58 @@ import type { Decision, Reason } from "../call.js";
 import { allSettledYielding } from "../concurrency/yielding.js";
 import { OctroiError } from "../errors.js";
 import { complete } from "./complete.js";
-import { openContext } from "./context.js";
 import { decide } from "./decide.js";
-import type { Origin, Pipeline } from "./pipeline.js";
-import { publish } from "./publish.js";
-import { decisionRow } from "./record.js";
+import type { Pipeline, Origin } from "./pipeline.js";
+import { publish, recordAnswer } from "./record.js";
 import type { CompleteRequest, DecideRequest } from "./requests.js";
 import { denial } from "./result.js";
 import type { ScreenResponse } from "./screen.js";
 
 /** Runs `work` as `count` decisions of the caller's share, or refuses at once. */
 export async function withinCapacity<T>(
-  pipeline: Pipeline,
+  service: Pipeline,
   { caller }: Origin,
   count: number,
   work: () => Promise<T>,
 ): Promise<T> {
-  pipeline.capacity.decisions.take(caller.id, count);
+  service.capacity.decisions.take(caller.id, count);
   try {
     return await work();
   } finally {
-    pipeline.capacity.decisions.give(caller.id, count);
+    service.capacity.decisions.give(caller.id, count);
   }
 }
 
 /** Decides each item, in order. An item that could not be recorded is a deny with no id, unless none could be. */
 export function decideBatch<Item>(
-  pipeline: Pipeline,
+  service: Pipeline,
   origin: Origin,
   items: readonly Item[],
   read: (item: Item) => DecideRequest,
 ): Promise<Decision[]> {
-  return withinCapacity(pipeline, origin, items.length, async () => {
-    const results = await allSettledYielding(items, (item) => decideItem(pipeline, origin, item, read));
+  return withinCapacity(service, origin, items.length, async () => {
+    const results = await allSettledYielding(items, (item) => decideItem(service, origin, item, read));
     if (results[0]?.status === "rejected" && results.every(({ status }) => status === "rejected"))
       throw results[0].reason;
     return results.map((result) =>
-      result.status === "fulfilled" ? result.value : unrecorded(pipeline, result.reason),
+      result.status === "fulfilled" ? result.value : unrecorded(service, result.reason),
     );
   });
 }
 
 /** Completes each call, in order. One that fails spoils no other. */
 export function completeBatch(
-  pipeline: Pipeline,
+  service: Pipeline,
   origin: Origin,
   items: readonly { request: CompleteRequest; result?: string }[],
 ): Promise<({ response: ScreenResponse } | { error: Reason })[]> {
-  return withinCapacity(pipeline, origin, items.length, async () => {
+  return withinCapacity(service, origin, items.length, async () => {
     const results = await allSettledYielding(items, ({ request, result }) =>
-      complete(pipeline, origin, request, result),
+      complete(service, origin, request, result),
     );
     return results.map((result) => {
       if (result.status === "fulfilled") return { response: result.value };
-      const { code, message } = pipeline.report(result.reason);
+      const { code, message } = service.report(result.reason);
       return { error: { code, message } };
     });
   });
@@ -64,29 +62,29 @@ export function completeBatch(
 
 /** An item that `read` refuses is a recorded deny, so that it spoils no other. */
 export function decideItem<Item>(
-  pipeline: Pipeline,
+  service: Pipeline,
   origin: Origin,
   item: Item,
   read: (item: Item) => DecideRequest,
 ): Promise<Decision> {
   try {
-    return decide(pipeline, origin, read(item));
+    return decide(service, origin, read(item));
   } catch (error) {
     if (!(error instanceof OctroiError)) throw error;
-    return recordInvalid(pipeline, origin, error.message);
+    return recordInvalid(service, origin, error.message);
   }
 }
 
 /** The item itself is not kept: it may be past a limit, and nothing says which parts of it are secret. */
-async function recordInvalid(pipeline: Pipeline, origin: Origin, message: string): Promise<Decision> {
+async function recordInvalid(service: Pipeline, origin: Origin, message: string): Promise<Decision> {
   const facets = { tenant: columnText(origin.caller.tenant), server: columnText(origin.caller.server) };
-  const context = openContext(pipeline, origin, undefined, facets);
-  const decision = { decisionId: pipeline.recorder.nextId(), ...denial("invalid_request", message) };
-  await pipeline.recorder.append(decisionRow(context, decision));
-  publish(pipeline, context, decision);
-  return decision;
+  const arrival = { origin, now: service.clock(), startedAt: performance.now(), facets };
+  const [verdict, decisionId] = [denial("invalid_request", message), service.recorder.nextId()];
+  await recordAnswer(service, arrival, verdict, decisionId);
+  publish(service, arrival, verdict, decisionId);
+  return { decisionId, allow: false, reasons: verdict.reasons };
 }
 
 function unrecorded({ report }: Pipeline, error: unknown): Decision {
-  return { decisionId: "", ...denial("unavailable", report(error).message) };
+  return { decisionId: "", allow: false, reasons: denial("unavailable", report(error).message).reasons };
 }

@@ -7,7 +7,7 @@ import { sawCanary, type Screened } from "../screen/rules.js";
 import { finishClaims, refundClaim } from "../state/claims.js";
 import { keyOf } from "../state/keys.js";
 import { checkAllowed, executorOf, findAllowed, notYours, withDecision } from "./allowed.js";
-import type { Origin, Pipeline } from "./pipeline.js";
+import type { Pipeline, Origin } from "./pipeline.js";
 import { callerStamp } from "./record.js";
 import type { CompleteRequest } from "./requests.js";
 import { type ScreenResponse, screenResult } from "./screen.js";
@@ -23,19 +23,18 @@ interface Completion {
 
 /** Screens a call's result and records its outcome, once. The result is returned only after that commit. */
 export async function complete(
-  pipeline: Pipeline,
+  service: Pipeline,
   origin: Origin,
   request: CompleteRequest,
   json: string | undefined,
 ): Promise<ScreenResponse> {
-  const { metrics } = pipeline;
-  const allowed = checkAllowed(origin.caller, await pipeline.findDecided(request.decisionId));
-  const screened = json === undefined ? undefined : await screenResult(pipeline, origin, json, allowed);
+  const { metrics } = service;
+  const allowed = checkAllowed(origin.caller, await service.findDecided(request.decisionId));
+  const screened = json === undefined ? undefined : await screenResult(service, origin, json, allowed);
   const attempt = request.requestId && keyOf(request.requestId, request.status, screened?.digest);
   const completion = { origin, request, allowed, screened, attempt };
 
-  const recorded =
-    (await recordInGroup(pipeline, completion)) || (await recordUnderLock(pipeline, completion));
+  const recorded = (await recordInGroup(service, completion)) || (await recordUnderLock(service, completion));
 
   const { redactions = [], truncated = false } = screened ?? {};
   if (recorded) {
@@ -46,28 +45,28 @@ export async function complete(
 }
 
 /** Most calls are completed by whoever asked, and give nothing back, so their outcomes can share a commit. */
-async function recordInGroup(pipeline: Pipeline, completion: Completion): Promise<boolean> {
+async function recordInGroup(service: Pipeline, completion: Completion): Promise<boolean> {
   const { origin, request, allowed } = completion;
   const { claimed, caller } = allowed.body;
   if (caller.id !== origin.caller.id || (claimed && request.status === "not_run")) return false;
-  const row = outcomeRow(pipeline, completion);
-  return claimed ? pipeline.recorder.appendClaimedOutcome(row) : pipeline.recorder.appendOutcome(row);
+  const row = outcomeRow(service, completion);
+  return claimed ? service.recorder.appendClaimedOutcome(row) : service.recorder.appendOutcome(row);
 }
 
 /** Resolves to false if this same attempt is on record already. */
-function recordUnderLock(pipeline: Pipeline, completion: Completion): Promise<boolean> {
+function recordUnderLock(service: Pipeline, completion: Completion): Promise<boolean> {
   const { origin, request, attempt } = completion;
   const { decisionId, status } = request;
-  return withDecision(pipeline.recorder, origin.caller, decisionId, async (tx) => {
+  return withDecision(service.recorder, origin.caller, decisionId, async (tx) => {
     const history = await findAllowed(tx, origin.caller, decisionId);
     checkOpen(history, origin, attempt);
     if (history.outcome) return false;
     if (history.body.claimed) {
       await (status === "not_run"
         ? refundClaim(tx, decisionId)
-        : finishClaims(tx, [decisionId], pipeline.clock() + pipeline.limits.keyMs));
+        : finishClaims(tx, [decisionId], service.clock() + service.limits.keyMs));
     }
-    tx.record(outcomeRow(pipeline, completion));
+    tx.record(outcomeRow(service, completion));
     return true;
   });
 }

@@ -3,17 +3,21 @@ import type { Call } from "../call.js";
 import type { Revision, Rule } from "../control/revision.js";
 import type { Evaluation } from "../engine/policy.js";
 import { isJsonObject, type JsonObject } from "../json/value.js";
-import type { Admitted, Entry, Refused } from "../manifest/manifest.js";
+import type { Entry } from "../manifest/manifest.js";
+import { buildInput } from "../policy-input.js";
+import type { ReasonCode, ServiceReason } from "../reasons.js";
 import { type ArgumentScreener, inlineScreener } from "../screen/screener.js";
 import { checkMasks, findSecrets, SECRET_IN_ARGUMENTS } from "./arguments.js";
-import { type Facts, policyInput } from "./input.js";
+import { addedBy, type Facts } from "./input.js";
 import { denial, type PolicyResult, resultOfAllow, resultOfDecision } from "./result.js";
-
-/** What the manifest makes of a call. A bundle with no manifest leaves every call to its policy. */
-export type Admission = Admitted | Refused | undefined;
+import type { Judgement, ScreenedCall } from "./steps.js";
 
 /** These stop a call even on a server that only observes. */
-const ALWAYS_ENFORCED = new Set(["cross_tenant", "unauthenticated", "policy_error"]);
+const ALWAYS_ENFORCED: ReadonlySet<string> = new Set<ReasonCode>([
+  "cross_tenant",
+  "unauthenticated",
+  "policy_error",
+]);
 
 export function findEntry(
   revision: Revision | undefined,
@@ -26,60 +30,51 @@ export function isObserved({ manifest }: Revision, { subject, environment }: Cal
   return manifest?.observes(environment?.server, subject.roles ?? []) ?? false;
 }
 
-/** Admits and evaluates a call as a live decision does, for a shadow, a replay or a test. */
+/** Screens, admits and evaluates a call. Live calls, trials, the shadow, replays and cases all come through here. */
 export async function evaluateCall(
   revision: Revision,
   call: Call,
   facts: Facts,
   screener: ArgumentScreener = inlineScreener,
-): Promise<PolicyResult> {
-  const masked = await findSecrets(
-    screener,
-    revision,
-    call.action,
-    findEntry(revision, call),
-    facts.callerId,
-  );
-  return evaluate(revision, call, admit(revision, call, masked !== undefined), facts);
+): Promise<Judgement> {
+  const entry = findEntry(revision, call);
+  const masked = await findSecrets(screener, revision, call.action, entry, facts.callerId);
+  const judgement = await judge({ revision, call, facts, entry, masked, action: call.action });
+  return isObserved(revision, call) ? observe(judgement) : judgement;
 }
 
-/** A secret in the arguments comes before other faults, whose messages could quote it. */
-export function admit(revision: Revision, call: Call, hasSecret: boolean): Admission {
+async function judge(screened: ScreenedCall): Promise<Judgement> {
+  const { revision, call, facts, entry, masked } = screened;
+  // A bundle with no manifest leaves every call to its policy.
   const admission = revision.manifest?.admit(call);
-  if (!hasSecret || (admission?.admitted === false && ALWAYS_ENFORCED.has(admission.reason.code)))
-    return admission;
-  return { admitted: false, reason: SECRET_IN_ARGUMENTS };
-}
+  // A secret in the arguments comes before other faults, whose messages could quote it.
+  if (admission?.admitted === false && (!masked || ALWAYS_ENFORCED.has(admission.reason.code)))
+    return { effect: "deny", reasons: [admission.reason], ...screened };
+  if (masked || admission?.admitted === false) return { ...SECRET_IN_ARGUMENTS, ...screened };
+  const rule = revision.decides;
+  if (!rule)
+    return {
+      ...denial("no_policy", "the active bundle has no rule in mcp.authz to decide with"),
+      ...screened,
+    };
 
-export async function evaluate(
-  revision: Revision,
-  call: Call,
-  admission: Admission,
-  facts: Facts,
-): Promise<PolicyResult> {
-  const result =
-    admission?.admitted === false
-      ? { allow: false, reasons: [admission.reason] }
-      : await runPolicy(revision, call, admission, facts);
-  return isObserved(revision, call) ? observe(call, result) : result;
-}
-
-async function runPolicy(
-  { decides: rule, policy }: Revision,
-  call: Call,
-  admitted: Admitted | undefined,
-  facts: Facts,
-): Promise<PolicyResult> {
-  if (!rule) return denial("no_policy", "the active bundle has no rule in mcp.authz to decide with");
-  const input = policyInput(call, admitted, facts);
+  const added = addedBy(admission, facts);
+  const input = buildInput(call, added);
   const json = JSON.stringify(input);
-  const evaluation = await policy.evaluate(rule.entrypoint, json, facts.now, facts.callerId);
+  const evaluation = await revision.policy.evaluate(rule.entrypoint, json, facts.now, facts.callerId);
   const decided = resultOf(rule, evaluation);
-  const result = (decided.allow && admitted && checkMasks(admitted)) || decided;
-  result.action = input.action;
-  result.evaluated = { input, json };
-  result.micros = evaluation.micros;
-  return result;
+  const result = (decided.effect !== "deny" && admission && checkMasks(admission)) || decided;
+  const evaluated = { added, input, json };
+  return {
+    revision,
+    call,
+    facts,
+    entry,
+    action: input.action,
+    evaluated,
+    micros: evaluation.micros,
+    ...result,
+  };
 }
 
 /** The rules of `mcp.authz` that an evaluation gave a value. */
@@ -96,23 +91,23 @@ function resultOf(rule: Rule, evaluation: Evaluation): PolicyResult {
   return decision === undefined ? resultOfAllow(allow) : resultOfDecision(decision);
 }
 
-function observe(call: Call, result: PolicyResult): PolicyResult {
-  const { allow, reasons, approval, evaluated, micros } = result;
-  if (!allow && reasons.some(({ code }) => ALWAYS_ENFORCED.has(code))) return result;
-  if (allow && !approval) return { ...result, budget: undefined, observing: true };
-  const wouldBe = allow
-    ? [{ code: "approval_required", message: "a person would have to approve this call" }]
-    : reasons;
-  const observed = {
-    code: "observed",
-    message: `allowed as sent; once enforced, the answer is ${wouldBe[0]!.code}`,
-  };
-  return {
-    allow: true,
-    reasons: [observed, ...wouldBe],
-    action: call.action,
-    evaluated,
-    micros,
+function observe(judgement: Judgement): Judgement {
+  const { effect, reasons, call } = judgement;
+  if (effect === "deny" && reasons.some(({ code }) => ALWAYS_ENFORCED.has(code))) return judgement;
+  const allowed = {
+    ...judgement,
+    effect: "allow",
+    approval: undefined,
+    budget: undefined,
     observing: true,
+  } as const;
+  if (effect === "allow") return allowed;
+  const waits: ServiceReason = {
+    code: "approval_required",
+    message: "a person would have to approve this call",
   };
+  const wouldBe = effect === "approval" ? ([waits] as const) : reasons;
+  const message = `allowed as sent; once enforced, the answer is ${wouldBe[0].code}`;
+  const asSent = { action: call.action, grant: undefined, max_sensitivity: undefined };
+  return { ...allowed, ...asSent, reasons: [{ code: "observed", message }, ...wouldBe] };
 }

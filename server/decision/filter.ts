@@ -7,13 +7,12 @@ import { assertNoDoubt } from "../control/replica.js";
 import { OctroiError } from "../errors.js";
 import type { JsonObject } from "../json/value.js";
 import { pinOf } from "../manifest/pin.js";
-import { checkBlocks } from "./blocks.js";
-import { withRevision } from "./context.js";
+import { findStop } from "./check.js";
 import { findEntry, isObserved, ruleValues } from "./evaluate.js";
 import { type Facts, policyInput } from "./input.js";
-import type { Origin, Pipeline } from "./pipeline.js";
+import { type Pipeline, type Origin, withRevision } from "./pipeline.js";
 import type { FilterRequest } from "./requests.js";
-import { asError, NO_POLICY } from "./result.js";
+import { noPolicyError } from "./result.js";
 import { screen } from "./screen.js";
 
 export interface Filtered {
@@ -24,13 +23,13 @@ export interface Filtered {
 }
 
 export async function filterTools(
-  pipeline: Pipeline,
+  service: Pipeline,
   origin: Origin,
   request: FilterRequest,
 ): Promise<Filtered> {
-  const now = pipeline.clock();
+  const now = service.clock();
   const { subject, environment, verified, refusal } = await identify(
-    pipeline.identity,
+    service.identity,
     origin.caller,
     request,
     now,
@@ -39,9 +38,9 @@ export async function filterTools(
   if (refusal?.code === "unavailable")
     throw new OctroiError("unavailable", "provider_unavailable", refusal.message);
   if (refusal) throw new OctroiError("unauthenticated", "invalid_subject_token", refusal.message);
-  assertNoDoubt(pipeline.replica);
-  return withRevision(pipeline, async (revision) => {
-    if (!revision) throw asError(NO_POLICY);
+  assertNoDoubt(service.replica);
+  return withRevision(service, async (revision) => {
+    if (!revision) throw noPolicyError();
     const listed = request.tools.flatMap((item) => {
       const action = actionOf(item, request.method);
       if (!action) return [];
@@ -51,17 +50,17 @@ export async function filterTools(
     });
     const shown = await Promise.all(
       listed.map(({ call }) =>
-        isVisible(pipeline, revision, call, { now, verified, callerId: origin.caller.id }),
+        isVisible(service, revision, call, { now, verified, callerId: origin.caller.id }),
       ),
     );
     const visible = listed.filter((_, index) => shown[index]).map(({ item }) => item);
-    const { items, hasCanary } = await pipeline.screener.screenListing(
+    const { items, hasCanary } = await service.screener.screenListing(
       visible,
       revision.secrets,
       origin.caller.id,
     );
     // This counts the canary and puts it on record.
-    if (hasCanary) await screen(pipeline, origin, { server: environment?.server }, JSON.stringify(visible));
+    if (hasCanary) await screen(service, origin, { server: environment?.server }, JSON.stringify(visible));
     return {
       tools: items,
       pins: listed.flatMap(({ call: { action } }) =>
@@ -78,11 +77,11 @@ function actionOf(item: JsonObject, method: string): Call["action"] | undefined 
   return typeof name === "string" ? { name, method } : undefined;
 }
 
-async function isVisible(pipeline: Pipeline, revision: Revision, call: Call, facts: Facts): Promise<boolean> {
+async function isVisible(service: Pipeline, revision: Revision, call: Call, facts: Facts): Promise<boolean> {
   const { manifest, lists } = revision;
   const { action } = call;
   const entry = findEntry(revision, call);
-  if (checkBlocks(pipeline, { facets: facetsOf(call, entry?.kind), now: facts.now })) return false;
+  if (findStop(service, facetsOf(call, entry?.kind), facts.now)) return false;
   if (isObserved(revision, call)) return true;
   if (manifest && !entry) return false;
   if (action.pin && entry?.pins.length && !entry.pins.includes(action.pin)) return false;

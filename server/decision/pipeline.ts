@@ -3,13 +3,17 @@ import type { IdentityRules } from "../access/identify.js";
 import type { Caller } from "../access/rights.js";
 import type { FindDecided } from "../audit/history.js";
 import type { AuditKey } from "../audit/key.js";
+import type { Recorder } from "../audit/recorder.js";
 import type { Facets } from "../audit/row.js";
 import type { Blocks } from "../control/blocks.js";
 import type { Revision } from "../control/revision.js";
-import type { Rollout } from "../control/rollout.js";
+import type { Replica } from "../control/replica.js";
+import type { Revisions } from "../control/revisions.js";
 import type { OctroiError } from "../errors.js";
 import type { Metrics } from "../metrics/metrics.js";
 import type { Screener } from "../screen/screener.js";
+import type { Store } from "../store/database.js";
+import type { Clock } from "../time/clock.js";
 import type { PolicyResult } from "./result.js";
 
 export interface Limits {
@@ -31,6 +35,7 @@ export interface Answered {
   decisionId: string;
   facets: Facets;
   result: PolicyResult;
+  roles?: string[];
   /** The length of its input, as JSON. */
   length: number;
   evaluateWith(other: Revision): Promise<PolicyResult>;
@@ -43,20 +48,33 @@ export interface Shadowing {
   flush(): Promise<void>;
 }
 
-/** The parts that a call passes through, whichever API it came by. */
-export interface Pipeline extends Rollout {
-  key: AuditKey;
+/** The parts that check a call. */
+export interface CheckParts {
+  clock: Clock;
   identity: IdentityRules;
   blocks: Blocks;
-  findDecided: FindDecided;
+  replica: Replica;
+  revisions: Revisions;
   screener: Screener;
-  metrics: Metrics;
+  store: Store;
+}
+
+/** The parts that apply state to a checked call, and record it. */
+export interface Recording {
+  recorder: Recorder;
+  key: AuditKey;
   limits: Limits;
+  /** Where people reach the console, for links to it. */
+  publicUrl?: string;
+}
+
+/** What the calls of the decision API need, whichever transport they came by. */
+export interface Pipeline extends CheckParts, Recording {
+  findDecided: FindDecided;
+  metrics: Metrics;
   /** How much work may be in progress at once. */
   capacity: Record<"decisions" | "bytes" | "replays" | "signIns", Capacity>;
   shadowing: Shadowing;
-  /** Where people reach the console, for links to it. */
-  publicUrl?: string;
   /** Counts and logs a failure, and returns what its caller may be told. */
   report: (error: unknown) => OctroiError;
 }
@@ -66,4 +84,17 @@ export interface Origin {
   caller: Caller;
   api: "http" | "grpc" | "authzen" | "opa";
   traceparent?: string;
+}
+
+/** Keeps the active revision loaded until `work` ends, even if another is activated meanwhile. */
+export async function withRevision<T>(
+  { revisions }: CheckParts,
+  work: (revision: Revision | undefined) => Promise<T>,
+): Promise<T> {
+  const revision = revisions.active?.hold();
+  try {
+    return await work(revision);
+  } finally {
+    revision?.release();
+  }
 }

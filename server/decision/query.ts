@@ -1,15 +1,14 @@
 // A rule evaluated on an input that its caller wrote in full, as OPA's API asks. Recorded like any decision.
 import type { Facets } from "../audit/row.js";
-import type { DecisionBody } from "../audit/stored.js";
+import type { Reason } from "../call.js";
 import type { Revision } from "../control/revision.js";
 import { type ErrorCode, OctroiError } from "../errors.js";
-import { checkBlocks } from "./blocks.js";
-import { type Context, openContext, withRevision } from "./context.js";
-import type { Origin, Pipeline } from "./pipeline.js";
-import { publish } from "./publish.js";
+import { findStop } from "./check.js";
+import { type Pipeline, type Origin, withRevision } from "./pipeline.js";
 import { childOf, resultOfValue, withoutData } from "./query-result.js";
-import { decisionRow } from "./record.js";
+import { publish, recordAnswer } from "./record.js";
 import { denial, NO_POLICY, type PolicyResult } from "./result.js";
+import type { Arrival, Verdict } from "./steps.js";
 
 export interface Query {
   /** Beneath `data`, as in a URL: `mcp/authz/allow`. */
@@ -22,31 +21,35 @@ export interface Query {
   fault?: string;
 }
 
-interface QueryResult extends PolicyResult {
+export interface QueryAnswer {
+  decisionId: string;
+  reasons: Reason[];
   /** Whether the policy gave the answer, even an undefined one. Otherwise the reason says what stopped it. */
   answered?: boolean;
   /** JSON text; absent when the path is undefined. */
   value?: string;
 }
 
-export type QueryAnswer = Omit<QueryResult, "approval"> & { decisionId: string };
+type QueryResult = PolicyResult & Pick<QueryAnswer, "answered" | "value">;
 
 /** Resolves only once the answer is committed. */
-export function query(pipeline: Pipeline, origin: Origin, asked: Query): Promise<QueryAnswer> {
-  return withRevision(pipeline, async (revision) => {
-    refuseOwnInput(pipeline, origin, revision);
-    const { path, input } = asked;
-    const context = openContext(pipeline, origin, revision, asked.facets);
-    const answer: QueryAnswer = {
-      ...(await checkQuery(pipeline, context, asked)),
-      decisionId: pipeline.recorder.nextId(),
-    };
-    await pipeline.recorder.append(decisionRow(context, answer, { path }, { input, result: answer.value }));
-    publish(pipeline, context, answer, () => ({
+export function query(service: Pipeline, origin: Origin, asked: Query): Promise<QueryAnswer> {
+  return withRevision(service, async (revision) => {
+    refuseOwnInput(service, origin, revision);
+    const { path, input, facets = {} } = asked;
+    const arrival = { origin, now: service.clock(), startedAt: performance.now(), revision, facets };
+    const verdict = await checkQuery(service, arrival, asked);
+    const { answered, value } = verdict.policy ?? {};
+    const decisionId = service.recorder.nextId();
+    await recordAnswer(service, arrival, verdict, decisionId, {
+      details: { path },
+      parts: { input, result: value },
+    });
+    publish(service, arrival, verdict, decisionId, () => ({
       length: input?.length ?? 0,
-      evaluateWith: (shadow) => simulateQuery(shadow, asked, context.now),
+      evaluateWith: (shadow) => simulateQuery(shadow, asked, arrival.now),
     }));
-    return answer;
+    return { decisionId, reasons: verdict.reasons, answered, value };
   });
 }
 
@@ -62,28 +65,22 @@ function refuseOwnInput({ identity }: Pipeline, { caller }: Origin, revision: Re
   if (revision?.manifest) refuse("manifest_active", "the active bundle has a manifest");
 }
 
-async function checkQuery(pipeline: Pipeline, context: Context, asked: Query): Promise<QueryResult> {
-  const { revision, now, origin } = context;
+async function checkQuery(
+  service: Pipeline,
+  { origin, now, revision, facets }: Arrival,
+  asked: Query,
+): Promise<Verdict & { policy?: QueryResult }> {
   if (asked.fault !== undefined) return denial("invalid_request", asked.fault);
-  const blocked = checkBlocks(pipeline, context);
-  if (blocked) return blocked;
-  if (!revision) return NO_POLICY;
-  return (context.policyResult = await evaluateQuery(revision, asked, now, origin.caller.id));
+  const stop = findStop(service, facets, now);
+  if (stop || !revision) return stop ?? NO_POLICY;
+  const policy = await evaluateQuery(revision, asked, now, origin.caller.id);
+  return { effect: policy.effect, reasons: policy.reasons, policy };
 }
 
 /** Activating a bundle with a manifest would end these queries, so it counts as denying them. */
-async function simulateQuery(other: Revision, asked: Query, now: number): Promise<PolicyResult> {
+export async function simulateQuery(other: Revision, asked: Query, now: number): Promise<PolicyResult> {
   if (other.manifest) return denial("manifest_active", "a bundle with a manifest refuses OPA's API");
   return evaluateQuery(other, asked, now);
-}
-
-/** What `candidate` makes of a recorded query, on the clock that it had. `payload` is the row's, as text. */
-export function replayQuery(
-  candidate: Revision,
-  { path, time }: DecisionBody,
-  payload: string,
-): Promise<PolicyResult> {
-  return simulateQuery(candidate, { path: path!, input: childOf(payload, "input") }, Date.parse(time));
 }
 
 /** It needs no state: the same revision, path, input and clock always give the same result. */

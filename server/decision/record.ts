@@ -1,17 +1,13 @@
-// A decision as the record keeps it.
+// Puts the answer to any request on the record, and counts it.
 import { randomUUID } from "node:crypto";
-import { addedBy } from "../audit/compact.js";
-import { payloadText, type Row } from "../audit/row.js";
-import type { CallerStamp, DecisionBody, DecisionPayload } from "../audit/stored.js";
-import type { Decision } from "../call.js";
-import { DEFAULT_MAX_BYTES, sawCanary } from "../screen/rules.js";
+import { type PayloadParts, writePayload } from "../audit/compact.js";
+import type { Row } from "../audit/row.js";
+import type { CallerStamp, DecisionBody } from "../audit/stored.js";
+import type { RecordedTransaction } from "../audit/writers/transactions.js";
 import { isoTime } from "../time/clock.js";
-import { maskedFields } from "./answer.js";
-import type { CallContext, Context } from "./context.js";
-import type { Origin, Pipeline } from "./pipeline.js";
-import { effectOf, type PolicyResult } from "./result.js";
-import { concealAction, concealInput, concealReasons, concealUnchecked, secretsIn } from "./secrets.js";
-import { ticketDigest } from "./ticket.js";
+import type { Answered, Pipeline, Origin, Recording } from "./pipeline.js";
+import { concealReasons } from "./secrets.js";
+import type { Arrival, Verdict } from "./steps.js";
 
 const TRACEPARENT = /^[0-9a-f]{2}-(?!0{32})[0-9a-f]{32}-(?!0{16})[0-9a-f]{16}-[0-9a-f]{2}$/;
 
@@ -19,124 +15,70 @@ export function callerStamp({ caller }: Origin): CallerStamp {
   return { id: caller.id, name: caller.name };
 }
 
-/** A malformed trace context is dropped, as its specification asks. */
-function traceOf(traceparent: string | undefined): string | undefined {
-  return traceparent !== undefined && TRACEPARENT.test(traceparent) ? traceparent : undefined;
+/** What the record keeps of one kind of request, beside what it keeps of all. */
+export interface Kept extends Pick<Row, "call"> {
+  details?: Partial<DecisionBody>;
+  parts?: PayloadParts;
 }
 
-/**
- * The row of any decision. `details` and `payload` are what its kind of request adds, and `added` can stand in for the
- * payload's input. The payload's parts and `added` are JSON.
- */
-export function decisionRow(
-  context: Context,
-  { decisionId, allow, reasons }: Decision,
-  details: Partial<DecisionBody> = {},
-  payload: Record<string, string | undefined> = {},
-  added?: string,
-): Row {
-  const { origin, policyResult } = context;
-  const policySaid = policyResult ? effectOf(policyResult) : "nothing";
+/** Adds the row to `tx`. Without one, it joins a group commit, and the result resolves once that is done. */
+export function recordAnswer(
+  { recorder }: Recording,
+  { origin, now, startedAt, revision, facets }: Arrival,
+  { effect, reasons, policy, block, approval, retryAt, claimed }: Verdict,
+  id: string,
+  { details, parts, call }: Kept = {},
+  tx?: RecordedTransaction,
+): Promise<void> | void {
+  const allow = effect === "allow";
+  const policySaid = policy?.effect ?? "nothing";
+  const traceparent = details?.traceparent ?? origin.traceparent;
   const body: DecisionBody = {
-    time: isoTime(context.now),
-    arrivalMicros: context.facets.session === undefined ? undefined : Math.round(context.startedAt * 1000),
+    time: isoTime(now),
+    arrivalMicros: facets.session === undefined ? undefined : Math.round(startedAt * 1000),
     api: origin.api,
     caller: callerStamp(origin),
     codes: reasons.map(({ code }) => code),
-    micros: Math.round((performance.now() - context.startedAt) * 1000),
-    evaluationMicros: policyResult?.micros && Math.round(policyResult.micros),
+    micros: Math.round((performance.now() - startedAt) * 1000),
+    evaluationMicros: policy?.micros && Math.round(policy.micros),
     policySaid: policySaid === (allow ? "allow" : "deny") ? undefined : policySaid,
-    block: context.block?.id,
+    block,
+    approval,
+    retryAt,
+    claimed,
     ...details,
-    traceparent: traceOf(details.traceparent ?? origin.traceparent),
+    // A malformed trace context is dropped, as its specification asks.
+    traceparent: traceparent && TRACEPARENT.test(traceparent) ? traceparent : undefined,
   };
-  payload.reasons = JSON.stringify(details.concealed ? concealReasons(reasons) : reasons);
-  const { request: call, identity } = payload;
-  const salt = randomUUID();
-  return {
-    id: decisionId,
+  const told = JSON.stringify(details?.concealed ? concealReasons(reasons) : reasons);
+  const row: Row = {
+    id,
     type: "decision",
-    facets: context.facets,
+    facets,
     allow,
-    reason: reasons[0]!.code,
-    revision: context.revision?.name,
+    reason: reasons[0].code,
+    revision: revision?.name,
     body: JSON.stringify(body),
-    payload: payloadText(payload, salt),
-    compact: added && payloadText({ call, identity, added, reasons: payload.reasons }, salt),
+    call,
+    ...writePayload({ reasons: told, ...parts }, randomUUID()),
   };
+  return tx ? tx.record(row) : recorder.append(row);
 }
 
-/** The row of a decision on a call, with its secret arguments concealed. */
-export function callRow(
-  { key }: Pipeline,
-  context: CallContext,
-  result: PolicyResult,
-  decision: Decision,
-): Row {
-  const { request, entry, revision } = context;
-  const { evaluated } = result;
-  const sent = context.masked ? { ...request.action, arguments: context.masked.arguments } : request.action;
-  const action = evaluated
-    ? concealAction(key, sent, entry)
-    : concealUnchecked(key, sent, (entry ?? revision)?.secretArguments ?? []);
-  // A default can fill in a secret that was not sent.
-  const concealed = action !== request.action || secretsIn(result.action?.arguments, entry).length > 0;
-  const { subject, resource, requestId, idempotencyKey } = request;
-  // The resolved paths repeat parts of the arguments.
-  const environment = concealed
-    ? request.environment && { ...request.environment, resolved: undefined }
-    : request.environment;
-  const call = { subject, action, resource, environment, requestId, idempotencyKey };
-  const identity = suppliedIdentity(context);
-  const input = concealed && evaluated ? concealInput(key, evaluated.input, entry!) : evaluated?.input;
-  const payload = {
-    request: JSON.stringify(call),
-    identity: JSON.stringify(identity),
-    input: concealed ? JSON.stringify(input) : evaluated?.json,
-  };
-  const added =
-    evaluated && !concealed ? JSON.stringify(addedBy(evaluated.input, { call, identity })) : undefined;
-  const row = decisionRow(
-    context,
-    decision,
-    callDetails(context, result, decision, concealed),
-    payload,
-    added,
+/** Hands a committed decision to the metrics and, if it reached the policy, to the shadow bundle. */
+export function publish(
+  { metrics, shadowing }: Pipeline,
+  { facets, revision, entry, startedAt }: Arrival,
+  { effect, reasons, policy }: Verdict,
+  decisionId: string,
+  describe?: () => Pick<Answered, "roles" | "length" | "evaluateWith">,
+): void {
+  const listed = revision?.manifest && (entry ?? null);
+  const seconds = (performance.now() - startedAt) / 1000;
+  metrics.decided(
+    { allow: effect === "allow", reasons },
+    { facets, listed, seconds, evaluationMicros: policy?.micros },
   );
-  row.call = { request: call, input };
-  return row;
-}
-
-function callDetails(
-  context: CallContext,
-  result: PolicyResult,
-  decision: Decision,
-  concealed: boolean,
-): Partial<DecisionBody> {
-  const { entry, labels, previous } = context;
-  const screened = decision.allow && entry !== undefined;
-  const masked = screened ? maskedFields(context, result) : [];
-  // The record has a subject's labels only as part of the policy's input.
-  const keepsLabels = labels !== undefined && (labels.length === 0 || result.evaluated !== undefined);
-  return {
-    traceparent: context.request.traceparent,
-    grant: result.grant,
-    expiresAt: decision.expiresAt,
-    ticketDigest: decision.ticket && ticketDigest(decision.ticket),
-    claimed: context.claimed,
-    maskedFields: masked.length > 0 ? masked : undefined,
-    maxBytes: screened && entry.result.maxBytes !== DEFAULT_MAX_BYTES ? entry.result.maxBytes : undefined,
-    approval: context.approval,
-    previous: previous && { decisionId: previous.decisionId },
-    retryAt: context.retryAt,
-    labelsUnread: context.revision?.manifest?.labels.length && !keepsLabels ? true : undefined,
-    concealed: concealed || undefined,
-    canary: sawCanary(context.masked?.redactions ?? []) || undefined,
-  };
-}
-
-function suppliedIdentity({ request, identity }: CallContext): DecisionPayload["identity"] {
-  const { subject, environment, verified } = identity;
-  const asSent = subject === request.subject && environment === request.environment;
-  return asSent || !subject ? undefined : { subject, server: environment?.server, verified };
+  if (revision && policy && describe)
+    shadowing.offer(revision.name, () => ({ decisionId, facets, result: policy, ...describe() }));
 }

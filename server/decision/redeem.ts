@@ -9,7 +9,7 @@ import { closeAttempt } from "../state/claims.js";
 import type { Queryable } from "../store/database.js";
 import { MAX_SKEW_MS } from "../time/synced-clock.js";
 import { isWithin, withDecision } from "./allowed.js";
-import type { Origin, Pipeline } from "./pipeline.js";
+import type { Pipeline, Origin } from "./pipeline.js";
 import { callerStamp } from "./record.js";
 import { withValues } from "./secrets.js";
 import { decisionOfTicket, secretsOfTicket, ticketDigest } from "./ticket.js";
@@ -29,11 +29,19 @@ export function redeem(
   return withDecision(recorder, origin.caller, decisionId, async (tx) => {
     const history = await findWholeHistory(tx, decisionId);
     const payload = history && payloadOf(history.decision);
-    if (!payload || history.body.ticketDigest !== ticketDigest(ticket) || !isWithin(origin.caller, history)) {
+    const call = payload && decidedCall(history.decision, payload);
+    const { expiresAt, ticketDigest: digest } = history?.body ?? {};
+    if (
+      !history ||
+      !call ||
+      !expiresAt ||
+      digest !== ticketDigest(ticket) ||
+      !isWithin(origin.caller, history)
+    ) {
       throw new OctroiError("not_found", "unknown_ticket", "no allowed call has that ticket");
     }
     assertNoDoubt(replica);
-    await checkUnspent(tx, history, clock());
+    await checkUnspent(tx, history, Date.parse(expiresAt), clock());
     if (history.body.claimed) await closeAttempt(tx, decisionId);
     const body = JSON.stringify({ caller: callerStamp(origin) });
     tx.record({
@@ -44,26 +52,21 @@ export function redeem(
       body,
     });
 
-    const { action, ...call } = decidedCall(history.decision, payload)!;
-    const args = withValues(action.arguments ?? {}, secretsOfTicket(key, ticket));
-    return {
-      decisionId,
-      ...call,
-      action: { ...action, arguments: args },
-      expiresAt: history.body.expiresAt!,
-    };
+    const args = withValues(call.action.arguments ?? {}, secretsOfTicket(key, ticket));
+    return { decisionId, ...call, action: { ...call.action, arguments: args }, expiresAt };
   });
 }
 
 async function checkUnspent(
   tx: Queryable,
   { decision, body, redemption, outcome, release }: History,
+  expiresAt: number,
   now: number,
 ): Promise<void> {
   if (redemption ?? outcome ?? release)
     throw new OctroiError("conflict", "ticket_spent", "that ticket was already spent");
   // If the clock was set back past the decision, the ticket's age is unknown.
-  if (now >= Date.parse(body.expiresAt!) || now < Date.parse(body.time) - MAX_SKEW_MS)
+  if (now >= expiresAt || now < Date.parse(body.time) - MAX_SKEW_MS)
     throw new OctroiError("conflict", "ticket_expired", "that ticket has expired: ask again");
   // A block voids the ticket for good, even if it has been lifted since.
   const facets = storedFacets(decision);

@@ -1,11 +1,11 @@
 // What a policy returns.
 import { z } from "zod";
 import type { Effect } from "../audit/stored.js";
-import { type Action, type Reason, SENSITIVITIES } from "../call.js";
-import { type ErrorCode, messageOf, OctroiError } from "../errors.js";
+import { type Reason, SENSITIVITIES } from "../call.js";
+import { messageOf, OctroiError } from "../errors.js";
 import { checked, plainText } from "../json/check.js";
+import type { ReasonCode, ServiceReason } from "../reasons.js";
 import { durationSchema } from "../../clients/common/duration.js";
-import type { PolicyInput } from "./input.js";
 
 const reasonSchema = z.strictObject({ code: plainText(128), message: z.string().default("") });
 
@@ -27,54 +27,63 @@ const decisionSchema = z.strictObject({
     .optional(),
 });
 
-/** An allow with an `approval` or a `budget` holds only once the service has met them. */
-export interface PolicyResult extends Omit<z.infer<typeof decisionSchema>, "reasons"> {
-  /** Never empty; the decisive one comes first. */
-  reasons: Reason[];
-  /** The call that an allow covers. */
-  action?: Pick<Action, "name" | "arguments" | "properties">;
-  /** What the policy was given. Absent when the call was denied before that. */
-  evaluated?: { input: PolicyInput; json: string };
+type Terms = Omit<z.infer<typeof decisionSchema>, "allow" | "reasons">;
+export type ApprovalTerms = NonNullable<Terms["approval"]>;
+export type Budget = NonNullable<Terms["budget"]>;
+
+export interface Answer {
+  readonly effect: Effect;
+  /** The decisive one comes first. */
+  readonly reasons: [Reason, ...Reason[]];
+}
+
+/** It has an `approval` exactly when that is its effect. An allow with a `budget` holds only if the call fits it. */
+export interface PolicyResult extends Answer, Readonly<Terms> {
   /** How long the policy ran. */
-  micros?: number;
-  /** Whether its server only observes this subject, so that no approval, budget or dedupe window applies. */
-  observing?: boolean;
+  readonly micros?: number;
 }
 
 const compiledDecisionSchema = z.compile(decisionSchema, { strict: true });
 
-const GRANTED: Reason = { code: "granted", message: "the policy allows this call" };
-const DENIED: Reason = { code: "denied", message: "the policy does not allow this call" };
+const GRANTED: ServiceReason = { code: "granted", message: "the policy allows this call" };
+const DENIED: ServiceReason = { code: "denied", message: "the policy does not allow this call" };
 
-export function denial(code: string, message: string): Pick<PolicyResult, "allow" | "reasons"> {
-  return { allow: false, reasons: [{ code, message }] };
+export function denial(code: ReasonCode, message: string): Answer {
+  return { effect: "deny", reasons: [{ code, message }] };
 }
 
 export const NO_POLICY = denial("no_policy", "no bundle is active: push one with `octroi bundle push`");
 
 /** For requests whose response has no way to say deny. */
-export function asError({ reasons: [reason] }: PolicyResult): OctroiError {
-  return new OctroiError("unavailable", reason!.code as ErrorCode, reason!.message);
+export function noPolicyError(): OctroiError {
+  return new OctroiError("unavailable", "no_policy", NO_POLICY.reasons[0].message);
 }
 
-export function effectOf({ allow, approval }: PolicyResult): Effect {
-  return allow ? (approval ? "approval" : "allow") : "deny";
-}
-
-export function resultOfAllow(value: unknown): PolicyResult {
-  if (value === true) return { allow: true, reasons: [GRANTED] };
-  if (value === false || value === undefined) return { allow: false, reasons: [DENIED] };
+export function resultOfAllow(value: unknown): Answer {
+  if (value === true) return { effect: "allow", reasons: [GRANTED] };
+  if (value === false || value === undefined) return { effect: "deny", reasons: [DENIED] };
   return denial("policy_error", "the policy's `allow` is not a boolean");
 }
 
 export function resultOfDecision(value: unknown): PolicyResult {
   try {
-    const decision = checked(compiledDecisionSchema, value);
-    const standard = decision.allow ? GRANTED : DENIED;
-    const reasons = decision.reasons.map((reason) =>
+    const { allow, reasons, grant, max_sensitivity, approval, budget } = checked(
+      compiledDecisionSchema,
+      value,
+    );
+    const standard = allow ? GRANTED : DENIED;
+    const [first = standard, ...others] = reasons.map((reason) =>
       typeof reason === "string" ? { ...standard, message: reason } : reason,
     );
-    return Object.assign(decision, { reasons: reasons.length > 0 ? reasons : [standard] });
+    const effect = allow ? (approval ? "approval" : "allow") : "deny";
+    return {
+      effect,
+      reasons: [first, ...others],
+      grant,
+      max_sensitivity,
+      approval: allow ? approval : undefined,
+      budget,
+    };
   } catch (error) {
     return denial("policy_error", `the policy's decision is malformed: ${messageOf(error)}`);
   }

@@ -6,10 +6,10 @@ import { OctroiError } from "../errors.js";
 import { RawJson } from "../json/raw.js";
 import { DEFAULT_MAX_BYTES, type Redaction, sawCanary, type Screened } from "../screen/rules.js";
 import { executorOf, findAllowed, notYours } from "./allowed.js";
-import type { Origin, Pipeline } from "./pipeline.js";
+import type { Pipeline, Origin } from "./pipeline.js";
 import { callerStamp } from "./record.js";
 import type { ScreenRequest } from "./requests.js";
-import { asError, NO_POLICY } from "./result.js";
+import { noPolicyError } from "./result.js";
 
 export interface ScreenResponse {
   text?: RawJson;
@@ -24,14 +24,14 @@ export function screenResult(
   json: string,
   decided?: Decided,
 ): Promise<Screened> {
-  if (!revisions.active) throw asError(NO_POLICY);
+  if (!revisions.active) throw noPolicyError();
   const { maskedFields = [], maxBytes = DEFAULT_MAX_BYTES } = decided?.body ?? {};
   return screener.screen(json, { ...revisions.active.secrets, maskedFields, maxBytes }, caller.id);
 }
 
 /** Screens text that is no call's final result. Only a canary makes it worth a row. */
 export async function screen(
-  pipeline: Pipeline,
+  service: Pipeline,
   origin: Origin,
   request: ScreenRequest,
   json: string | undefined,
@@ -41,19 +41,15 @@ export async function screen(
   const history =
     request.decisionId === undefined
       ? undefined
-      : await findAllowed(pipeline.store.state, caller, request.decisionId);
+      : await findAllowed(service.store.state, caller, request.decisionId);
   if (history && ![history.body.caller.id, executorOf(history)].includes(caller.id)) throw notYours();
 
-  const {
-    json: screened,
-    redactions,
-    truncated,
-    digest,
-  } = await screenResult(pipeline, origin, json, history);
+  const screened = await screenResult(service, origin, json, history);
+  const { redactions, truncated, digest } = screened;
   if (sawCanary(redactions)) {
     const where = { tenant: columnText(caller.tenant), server: columnText(caller.server ?? request.server) };
-    await pipeline.recorder.append({
-      id: pipeline.recorder.nextId(),
+    await service.recorder.append({
+      id: service.recorder.nextId(),
       type: "screening",
       decision: history?.decision.id,
       facets: history ? storedFacets(history.decision) : where,
@@ -61,6 +57,6 @@ export async function screen(
       body: JSON.stringify({ caller: callerStamp(origin), digest, redactions }),
     });
   }
-  pipeline.metrics.screened(redactions, truncated);
-  return { [request.text ? "text" : "result"]: new RawJson(screened), redactions, truncated };
+  service.metrics.screened(redactions, truncated);
+  return { [request.text ? "text" : "result"]: new RawJson(screened.json), redactions, truncated };
 }

@@ -6,7 +6,7 @@ import { parsePointer, valueAt } from "../json/pointer.js";
 import { isJsonObject, type Json, type JsonObject } from "../json/value.js";
 import type { Entry } from "../manifest/manifest.js";
 import { sortedJson } from "../../clients/common/json.js";
-import type { PolicyInput } from "./input.js";
+import type { PolicyInput } from "../policy-input.js";
 
 export type Secret = [path: readonly string[], value: Json];
 
@@ -53,9 +53,9 @@ export function concealAction<A extends { arguments?: JsonObject }>(
   entry: Entry | undefined,
 ): A {
   const secrets = secretsIn(action.arguments, entry);
-  if (secrets.length === 0) return action;
+  if (!action.arguments || secrets.length === 0) return action;
   const digests = secrets.map(([path, value]): Secret => [path, digestOf(key, value)]);
-  return { ...action, arguments: withValues(action.arguments!, digests) };
+  return { ...action, arguments: withValues(action.arguments, digests) };
 }
 
 /**
@@ -99,16 +99,17 @@ export function uncheckedSecrets(
   isMasked: boolean,
 ): Secret[] {
   const isWhole = !isMasked && concealUnchecked(key, action, entry.secretArguments) === action;
-  return isWhole ? [] : [[[], action.arguments!]];
+  return isWhole || !action.arguments ? [] : [[[], action.arguments]];
 }
 
 /** Targets that were derived from a secret go with it. */
-export function concealInput(key: AuditKey, input: PolicyInput, entry: Entry): PolicyInput {
+export function concealInput(key: AuditKey, input: PolicyInput, entry: Entry | undefined): PolicyInput {
   const isSecret = (from: string) =>
-    from.startsWith("/") && entry.secretArguments.some((secret) => pointersMeet(secret, parsePointer(from)));
-  const targets = input.targets?.map((target) =>
-    isSecret(target.from as string) ? { type: target.type!, from: target.from! } : target,
-  );
+    from.startsWith("/") && entry?.secretArguments.some((secret) => pointersMeet(secret, parsePointer(from)));
+  const targets = input.targets?.map((target) => {
+    const { type, from } = target as { type: string; from: string };
+    return isSecret(from) ? { type, from } : target;
+  });
   return { ...input, action: concealAction(key, input.action, entry), targets };
 }
 

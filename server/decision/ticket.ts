@@ -26,14 +26,14 @@ export function ticketDigest(ticket: string): string {
 
 /** Unverified: it only says where to look for the ticket's digest. */
 export function decisionOfTicket(ticket: string): string {
-  return ticket.split(".", 1)[0]!;
+  return ticket.split(".", 1)[0] ?? "";
 }
 
 export function secretsOfTicket(key: AuditKey, ticket: string): Secret[] {
-  const [decisionId, , encoded] = ticket.split(".");
+  const [decisionId = "", , encoded] = ticket.split(".");
   if (encoded === undefined) return [];
   const sealed = Buffer.from(encoded, "base64url");
-  const decipher = createDecipheriv("aes-256-gcm", cipherKey(key, decisionId!), NONCE).setAuthTag(
+  const decipher = createDecipheriv("aes-256-gcm", cipherKey(key, decisionId), NONCE).setAuthTag(
     sealed.subarray(-TAG_BYTES),
   );
   return JSON.parse(

@@ -1,16 +1,15 @@
 // What a call would be told. Nothing is recorded, claimed or spent.
-import type { Recorder } from "../audit/recorder.js";
-import type { Transact } from "../audit/writers/transactions.js";
 import type { Reason } from "../call.js";
+import type { PolicyInput } from "../policy-input.js";
+import { subjectKeyOf } from "../state/keys.js";
+import type { Queryable } from "../store/database.js";
 import { maskedFields } from "./answer.js";
-import { openContext, withRevision } from "./context.js";
-import { checkCall } from "./decide.js";
-import { identifyCall } from "./identify.js";
-import type { PolicyInput } from "./input.js";
-import type { Origin, Pipeline } from "./pipeline.js";
+import { checkCall, identifyCall } from "./check.js";
+import { type Origin, type CheckParts, type Recording, withRevision } from "./pipeline.js";
 import type { DecideRequest } from "./requests.js";
-import type { PolicyResult } from "./result.js";
-import { applyState, needsState, type Transactions } from "./state/apply.js";
+import type { ApprovalTerms, Budget } from "./result.js";
+import { applyState, needsState } from "./state/apply.js";
+import type { CallVerdict, IdentifiedCall, Judgement } from "./steps.js";
 
 /** It has no `allow`, id or ticket, so that no client can take it for a decision. */
 export interface Trial {
@@ -19,54 +18,48 @@ export interface Trial {
   revision?: string;
   grant?: string;
   /** What the call would have to meet, with spans in milliseconds. */
-  approval?: PolicyResult["approval"];
-  budget?: PolicyResult["budget"];
+  approval?: ApprovalTerms;
+  budget?: Budget;
   maskedFields?: string[];
   input?: PolicyInput;
 }
 
 /** `verified` says whether the subject counts as verified. Nobody has another person's token to try with. */
 export function tryCall(
-  pipeline: Pipeline,
+  pipeline: CheckParts & Recording,
   origin: Origin,
   { requestId, ...request }: DecideRequest,
   verified = pipeline.identity.requireToken,
 ): Promise<Trial> {
   return withRevision(pipeline, async (revision) => {
-    const lenient = { ...pipeline.identity, requireToken: false };
-    const context = await identifyCall(lenient, openContext(pipeline, origin, revision), request);
-    context.identity.verified ||= verified;
-    const result = await checkCall(pipeline, context);
-    const { grant, approval, budget } = result;
-    const { allow, reasons } = needsState(context, result)
-      ? await applyState(pipeline, context, undoing(pipeline.recorder))
-      : result;
-    const waits = !allow && context.approval?.status === "pending";
-    const told = { revision: revision?.name, grant, budget, input: result.evaluated?.input };
-    if (!allow && !waits) return { would: "deny", reasons, ...told };
-    const terms = { approval, maskedFields: maskedFields(context, result) };
-    // The request for approval was undone, so the reason that names it is left out.
-    return {
-      would: waits ? "need_approval" : "allow",
-      reasons: waits ? result.reasons : reasons,
-      ...told,
-      ...terms,
+    const lenient = { clock: pipeline.clock, identity: { ...pipeline.identity, requireToken: false } };
+    const { identity, ...found } = await identifyCall(lenient, origin, revision, request);
+    const asked = { ...found, identity: { ...identity, verified: identity.verified || verified } };
+    const checked = await checkCall(pipeline, asked);
+    const { effect, reasons, policy } =
+      checked.policy && needsState(asked, checked.policy)
+        ? await tryState(pipeline, asked, checked.policy)
+        : checked;
+    const told = {
+      revision: revision?.name,
+      grant: policy?.grant,
+      budget: policy?.budget,
+      input: policy?.evaluated?.input,
     };
+    if (effect === "deny" || !policy) return { would: "deny", reasons, ...told };
+    // A request for approval was undone, so the policy's reasons stand in for the one that names it.
+    const terms = { reasons: policy.reasons, approval: policy.approval, maskedFields: maskedFields(policy) };
+    return { would: effect === "allow" ? "allow" : "need_approval", ...terms, ...told };
   });
 }
 
-/** Transactions that record nothing and are rolled back, so that a trial meets the state that a call would. */
-function undoing(recorder: Recorder): Transactions {
-  const transact: Transact = (lock, work, callerId) =>
-    recorder.transact(
-      lock,
-      async (tx) => {
-        await tx.query("SAVEPOINT trial");
-        const result = await work({ ...tx, record() {} });
-        await tx.query("ROLLBACK TO trial");
-        return result;
-      },
-      callerId,
-    );
-  return { transact, share: transact };
+/** Meets the state that a live call would, and rolls back what that changes. */
+function tryState(recording: Recording, asked: IdentifiedCall, policy: Judgement): Promise<CallVerdict> {
+  async function work(tx: Queryable): Promise<CallVerdict> {
+    await tx.query("SAVEPOINT trial");
+    const verdict = await applyState(recording, tx, asked, policy);
+    await tx.query("ROLLBACK TO trial");
+    return verdict;
+  }
+  return recording.recorder.transact(subjectKeyOf(policy.call.subject), work, asked.origin.caller.id);
 }

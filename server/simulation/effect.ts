@@ -1,6 +1,6 @@
 // Two policies are compared by what they say, before repeats, budgets and approvals are applied.
 import type { Effect } from "../audit/stored.js";
-import { effectOf, type PolicyResult } from "../decision/result.js";
+import type { Answer } from "../decision/result.js";
 
 /** An effect, with the reason that a caller would be given. */
 export interface Summary {
@@ -17,8 +17,8 @@ export function summary(effect: Effect, reason: string): Summary {
   return { effect, allow: effect === "allow", reason: effect === "approval" ? "approval_required" : reason };
 }
 
-export function summaryOf(result: PolicyResult): Summary {
-  return summary(effectOf(result), result.reasons[0]!.code);
+export function summaryOf({ effect, reasons }: Answer): Summary {
+  return summary(effect, reasons[0].code);
 }
 
 /** Needing an approval lies between a deny and an allow. */

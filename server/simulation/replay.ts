@@ -1,20 +1,21 @@
 // Recorded calls, evaluated again by a candidate, each with the clock and the labels that it had.
+import { parsePayload } from "../audit/compact.js";
 import { firstIdAt } from "../audit/id.js";
 import { loadPayloads } from "../audit/payloads.js";
 import {
   type DecisionBody,
   pageReader,
+  proposedCall,
   type Scope,
   COLUMNS_WITHOUT_PAYLOAD,
   type StoredRow,
 } from "../audit/stored.js";
-import { payloadOf, proposedCall } from "../audit/view.js";
 import { readWindows, windowsOf } from "../audit/windows.js";
 import type { Revision } from "../control/revision.js";
 import { evaluateCall, findEntry } from "../decision/evaluate.js";
-import type { PolicyInput } from "../decision/input.js";
 import { readsLabels } from "../decision/labels.js";
-import { replayQuery } from "../decision/query.js";
+import { childOf } from "../decision/query-result.js";
+import { simulateQuery } from "../decision/query.js";
 import type { PolicyResult } from "../decision/result.js";
 import type { ArgumentScreener } from "../screen/screener.js";
 import type { Database } from "../store/database.js";
@@ -97,23 +98,22 @@ async function replayRow(candidate: Revision, row: StoredRow, screener: Argument
   const before = body.policySaid
     ? summary(body.policySaid, "granted")
     : summary(row.allow ? "allow" : "deny", row.reason!);
-  if (body.api === "opa") return compare(before, await replayQuery(candidate, body, row.payload));
+  const [{ path }, now] = [body, Date.parse(body.time)];
+  if (path !== undefined)
+    return compare(
+      before,
+      await simulateQuery(candidate, { path, input: childOf(row.payload, "input") }, now),
+    );
 
-  const payload = payloadOf(row)!;
+  const payload = parsePayload(row.payload);
   const call = proposedCall(payload)!;
   if (body.labelsUnread && readsLabels(candidate, findEntry(candidate, call))) return "labels_not_read";
-  const labels = (payload.input as PolicyInput | undefined)?.environment.labels;
-  const result = await evaluateCall(
-    candidate,
-    call,
-    {
-      now: Date.parse(body.time),
-      verified: payload.identity?.verified ?? false,
-      labels,
-    },
-    screener,
-  );
-  return compare(before, result, call.action.arguments);
+  const facts = {
+    now,
+    verified: payload.identity?.verified ?? false,
+    labels: payload.input?.environment.labels,
+  };
+  return compare(before, await evaluateCall(candidate, call, facts, screener), call.action.arguments);
 }
 
 function compare(before: Summary, result: PolicyResult, args?: unknown): Replayed {

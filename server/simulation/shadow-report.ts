@@ -79,7 +79,7 @@ export async function shadowReport(
   };
 }
 
-/** A count that an earlier release made does not name the active revision, so its time must tell. */
+/** A stored count may not name the active revision. Its time must then tell. */
 async function totals(db: Queryable, revision: string | null, active?: string | null): Promise<Tally> {
   const tally: Tally = { agreed: 0, newlyAllowed: 0, newlyDenied: 0, changedTerms: 0, shed: 0 };
   const names = Object.keys(tally) as (keyof Tally)[];

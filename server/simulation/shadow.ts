@@ -36,8 +36,13 @@ const CALL_WEIGHT = 2048;
 
 const MAX_ROLES = 20;
 
-function termsOf({ allow, budget, approval, max_sensitivity = "internal" }: PolicyResult): Terms | undefined {
-  return allow ? { budget, approval, max_sensitivity } : undefined;
+function termsOf({
+  effect,
+  budget,
+  approval,
+  max_sensitivity = "internal",
+}: PolicyResult): Terms | undefined {
+  return effect === "deny" ? undefined : { budget, approval, max_sensitivity };
 }
 
 export function createShadowing({ recorder, revisions, metrics }: Parts): Shadowing {
@@ -53,7 +58,7 @@ export function createShadowing({ recorder, revisions, metrics }: Parts): Shadow
 
   async function compare(shadow: Revision, revision: string, answered: Answered): Promise<keyof Tally> {
     await setImmediate();
-    const { decisionId: decision, facets, result } = answered;
+    const { decisionId: decision, facets, result, roles } = answered;
     const other = await answered.evaluateWith(shadow);
     const active = { ...summaryOf(result), revision, terms: termsOf(result) };
     const candidate = { ...summaryOf(other), terms: termsOf(other) };
@@ -61,7 +66,6 @@ export function createShadowing({ recorder, revisions, metrics }: Parts): Shadow
       changeBetween(active, candidate) ??
       (!isDeepStrictEqual(active.terms, candidate.terms) && "changedTerms");
     if (!change) return "agreed";
-    const roles = (result.evaluated ?? other.evaluated)?.input.subject.roles;
     const kept = roles?.slice(0, MAX_ROLES).map((role) => columnText(role));
     const body: Disagreement = { change, roles: kept, active, shadow: candidate };
     await recorder.append({

@@ -1,8 +1,8 @@
 // A recorded call, tried against the active policy as it was sent.
 import { findDecision } from "../audit/search/search.js";
-import { proposedCall } from "../audit/view.js";
+import { proposedCall } from "../audit/stored.js";
 import { unknownDecision } from "../decision/allowed.js";
-import type { Origin, Pipeline } from "../decision/pipeline.js";
+import type { Pipeline, Origin } from "../decision/pipeline.js";
 import { type Trial, tryCall } from "../decision/try.js";
 import { OctroiError } from "../errors.js";
 
@@ -11,8 +11,8 @@ export interface Retrial extends Trial {
   caveats: string[];
 }
 
-export async function tryAgain(pipeline: Pipeline, origin: Origin, id: string): Promise<Retrial> {
-  const decision = await findDecision(pipeline.store.reports, origin.caller, id);
+export async function tryAgain(service: Pipeline, origin: Origin, id: string): Promise<Retrial> {
+  const decision = await findDecision(service.store.reports, origin.caller, id);
   if (!decision) throw unknownDecision();
   const { request, identity, reasons, policySaid, concealed } = decision;
   if (policySaid === "nothing" && ["unauthenticated", "cross_tenant"].includes(reasons[0]!.code)) {
@@ -31,6 +31,6 @@ export async function tryAgain(pipeline: Pipeline, origin: Origin, id: string): 
     identity && "The subject is as the service saw it then. Its token is not checked again.",
     call.environment?.resolved && "Links are as the enforcer resolved them then.",
   ];
-  const trial = await tryCall(pipeline, origin, call, identity?.verified ?? false);
+  const trial = await tryCall(service, origin, call, identity?.verified ?? false);
   return { ...trial, caveats: caveats.filter((caveat) => typeof caveat === "string") };
 }

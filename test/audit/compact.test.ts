@@ -1,8 +1,7 @@
 // The table's compact payload gives back the text that was hashed, byte for byte.
 import fc from "fast-check";
-import { addedBy, fullPayload, parsePayload } from "../../server/audit/compact.js";
-import { payloadText } from "../../server/audit/row.js";
-import { policyInput } from "../../server/decision/input.js";
+import { addedText, fullPayload, parsePayload, writePayload } from "../../server/audit/compact.js";
+import { addedBy, policyInput } from "../../server/decision/input.js";
 
 const maybe = (arbitrary) => fc.option(arbitrary, { nil: undefined });
 const text = fc.string({ unit: "binary", maxLength: 4 });
@@ -34,45 +33,55 @@ const calls = fc.record({
 
 function payloadsOf({ call, identity, admitted, facts }) {
   const environment = { ...call.environment, server: identity?.server ?? call.environment?.server };
-  const input = policyInput(
-    { ...call, subject: identity?.subject ?? call.subject, environment },
-    admitted,
-    facts,
-  );
-  const added = addedBy(input, { call, identity });
-  const payload = (members) =>
-    payloadText(
-      Object.fromEntries(Object.entries(members).map(([name, it]) => [name, JSON.stringify(it)])),
-      "s",
-    );
-  return {
-    full: payload({ request: call, identity, input, reasons: [] }),
-    compact: added && payload({ call, identity, added, reasons: [] }),
-  };
+  const judged = { ...call, subject: identity?.subject ?? call.subject, environment };
+  const added = addedText(judged, addedBy(admitted, facts));
+  const [request, input] = [JSON.stringify(call), JSON.stringify(policyInput(judged, admitted, facts))];
+  const parts = { request, identity: JSON.stringify(identity), input, added, reasons: "[]" };
+  const { payload, compact } = writePayload(parts, "s");
+  return { full: payload, stored: compact, version: JSON.parse(compact).version };
 }
 
-test("any call that has a compact form is read back exactly", () => {
-  const compacted = fc
-    .sample(calls, { seed: 1, numRuns: 1000 })
-    .map(payloadsOf)
-    .filter((it) => it.compact);
-  expect(compacted.length).toBeGreaterThan(400);
-  for (const { full, compact } of compacted) {
-    expect(fullPayload(compact)).toBe(full);
-    expect(JSON.stringify(parsePayload(compact))).toBe(full);
+test("any call is stored with a version, and read back exactly", () => {
+  const payloads = fc.sample(calls, { seed: 1, numRuns: 1000 }).map(payloadsOf);
+  const count = (wanted) => payloads.filter(({ version }) => version === wanted).length;
+  expect(count(1)).toBeGreaterThan(100);
+  expect(count(2)).toBeGreaterThan(400);
+  expect(count(1) + count(2)).toBe(payloads.length);
+  for (const { full, stored } of payloads) {
+    expect(fullPayload(stored)).toBe(full);
+    expect(JSON.stringify(parsePayload(stored))).toBe(full);
     expect(fullPayload(full)).toBe(full);
   }
+});
+
+test("a resource with properties and no sensitivity is stored compactly", () => {
+  const resource = { id: "r", properties: { a: 1 } };
+  const { full, stored, version } = payloadsOf({
+    call: { subject: { id: "u" }, action: { name: "t", method: "tools/call" }, resource },
+    admitted: { arguments: {}, targets: [], sensitivity: "internal" },
+    facts: { now: 0, verified: false },
+  });
+  expect(version).toBe(2);
+  expect(fullPayload(stored)).toBe(full);
+  expect(parsePayload(stored).input.resource).toEqual({ ...resource, sensitivity: "internal" });
+});
+
+test("a query's numbers keep their spelling, and its input may have members named like the payload's", () => {
+  const input = '{"n":1.0,"big":12345678901234567890,"added":{},"version":1}';
+  const { payload, compact } = writePayload({ input, result: "true", reasons: "[]" }, "s");
+  expect(payload).toContain(input);
+  expect(fullPayload(compact)).toBe(payload);
 });
 
 test("an argument is stored once, though another one was normalized", () => {
   const content = "A line of the file.\n".repeat(500);
   const action = { name: "write", method: "tools/call", arguments: { path: "a.txt", content } };
-  const { full, compact } = payloadsOf({
+  const { full, stored } = payloadsOf({
     call: { subject: { id: "u" }, action },
     admitted: { arguments: { path: "/srv/a.txt", content }, targets: [{ type: "file", path: "/srv/a.txt" }] },
     facts: { now: 0, verified: false },
   });
-  expect(compact.length).toBeLessThan(0.51 * full.length);
+  expect(stored.length).toBeLessThan(0.51 * full.length);
 });
 
 const STORED =
@@ -80,13 +89,24 @@ const STORED =
   '"added":{"time":"T","arguments":{"p":"/a"},"capability":"c","kind":"read","owner":"o","sensitivity":"public",' +
   '"targets":[],"labels":["l"],"verified":true},"reasons":[]}';
 
-test("the stored form keeps its meaning", () => {
+test("a compact payload that names no version keeps its meaning", () => {
   expect(fullPayload(STORED)).toBe(
     '{"salt":"s","request":{"subject":{"id":"u","roles":["r"]},"action":{"name":"t","method":"m","arguments":{"p":"a","n":1}}},' +
       '"input":{"subject":{"id":"u","roles":["r"],"verified":true},"action":{"name":"t","method":"m",' +
       '"arguments":{"p":"/a","n":1},"capability":"c","kind":"read","owner":"o"},"resource":{"sensitivity":"public"},' +
       '"targets":[],"environment":{"time":"T","labels":["l"]},"tool":"t","user":{"role":"r"},"timestamp":"T"},"reasons":[]}',
   );
+});
+
+test("a full payload that names no version is read as it stands", () => {
+  const stored =
+    '{"salt":"s","request":{"resource":{"properties":{}}},"input":{"resource":{"properties":{},"sensitivity":"public"}},"reasons":[]}';
+  expect(fullPayload(stored)).toBe(stored);
+  expect(JSON.stringify(parsePayload(stored))).toBe(stored);
+});
+
+test("a payload of an unknown version is refused by name", () => {
+  expect(() => parsePayload('{"salt":"s","version":3}')).toThrow("version 3");
 });
 
 test.each([

@@ -64,7 +64,7 @@ export function chainReader(
       const rows = await rowsWhere(confined, [...between(end, after, seq), ...wanted]);
       do {
         const loaded = rows.splice(0, await loadPayloads(whole, rows));
-        for (const row of loaded) row.payload &&= fullPayload(row.payload);
+        for (const row of loaded) if (row.type === "decision") row.payload &&= fullPayload(row.payload);
         await addRemovals(loaded.filter((row) => row.payloadDigest !== null && row.payload === null));
         yield { rows: loaded, seq: rows.length > 0 ? String(loaded.at(-1)!.seq) : seq };
       } while (rows.length > 0);

@@ -30,7 +30,7 @@ function readingsOf(text: string): Json[] {
 /** Whether the argument, as sent or as normalized, is the wanted value or a list that holds it. */
 export function hasArgument(payload: string, { path, readings }: WantedArgument): boolean {
   const { request, input } = parsePayload(payload);
-  return [request?.action?.arguments, valueAt(input, ["action", "arguments"])]
+  return [request?.action?.arguments, valueAt(input as Json | undefined, ["action", "arguments"])]
     .map((args) => valueAt(args, path))
     .flatMap((value) => (Array.isArray(value) ? [value, ...value] : [value]))
     .some((value) => readings.some((reading) => isDeepStrictEqual(value, reading)));

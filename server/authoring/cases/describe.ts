@@ -13,7 +13,7 @@ export function describeFailure({ file, line, name, call, expect, grant, answer 
     ["answer", `${answer.effect}${by(answer.grant)}`],
     ...answer.reasons.map(({ code, message }) => ["reason", `${code}: ${message}`]),
   ];
-  if (answer.reasons[0]!.code === "observed")
+  if (answer.reasons[0].code === "observed")
     facts.push([
       "note",
       "this server only observes; add `enforce: true` to test the answer once it enforces",
@@ -26,7 +26,7 @@ export function describeFailure({ file, line, name, call, expect, grant, answer 
 
 /** A misspelled tool or argument is denied too, so such a case may pass without testing any rule. */
 export function describeDoubt({ file, line, passed, expect, answer }: CaseResult): string[] {
-  const { code, message } = answer.reasons[0]!;
+  const { code, message } = answer.reasons[0];
   if (!passed || expect !== "deny" || !["unknown_tool", "invalid_arguments"].includes(code)) return [];
   return [`note: ${file}, line ${line}: no rule was tested (${message}); if that is meant, expect ${code}`];
 }

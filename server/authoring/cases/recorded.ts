@@ -1,10 +1,10 @@
 // A recorded decision as a case.
 import { Document, visit } from "yaml";
-import { type DecisionView, proposedCall } from "../../audit/view.js";
+import { proposedCall } from "../../audit/stored.js";
+import type { DecisionView } from "../../audit/view.js";
 import type { Serialized } from "../../json/raw.js";
 import { OctroiError } from "../../errors.js";
-import type { PolicyInput } from "../../decision/input.js";
-
+import type { PolicyInput } from "../../policy-input.js";
 import { ACTION_KEYS, type CaseFields } from "./file.js";
 
 /** YAML for one item of `cases:`, which expects what the policy said of the call. */

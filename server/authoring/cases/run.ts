@@ -1,16 +1,12 @@
 // Runs cases through the manifest and the policy, as the service would run the same calls.
-import type { Reason } from "../../call.js";
 import type { Revision } from "../../control/revision.js";
-import type { Effect } from "../../audit/stored.js";
 import { evaluateCall } from "../../decision/evaluate.js";
-import { effectOf, type PolicyResult } from "../../decision/result.js";
+import { type Answer, denial } from "../../decision/result.js";
 import { neverFits } from "../../decision/state/budget.js";
+import type { Judgement } from "../../decision/steps.js";
 import type { Case } from "./file.js";
 
-export interface CaseAnswer {
-  effect: Effect;
-  /** The decisive one comes first. */
-  reasons: Reason[];
+export interface CaseAnswer extends Answer {
   grant?: string;
 }
 
@@ -33,18 +29,18 @@ function enforcing(revision: Revision): Revision {
   return { ...revision, manifest: revision.manifest && { ...revision.manifest, observes: () => false } };
 }
 
-function answerOf(result: PolicyResult): CaseAnswer {
-  const { reasons, grant, approval } = result;
-  const misfit = result.allow && neverFits(result);
-  if (misfit) return { effect: "deny", reasons: [misfit], grant };
-  const effect = effectOf(result);
-  if (effect !== "approval") return { effect, reasons, grant };
-  const message = `a person with the role ${approval!.roles.join(" or ")} must approve this call`;
-  return { effect, reasons: [{ code: "approval_required", message }], grant };
+/** What a live call would be told if it were its subject's first. */
+function answerOf(judgement: Judgement): CaseAnswer {
+  const { effect, reasons, grant, approval } = judgement;
+  const misfit = effect !== "deny" && neverFits(judgement);
+  if (misfit) return { ...misfit, grant };
+  if (!approval) return { effect, reasons, grant };
+  const message = `a person with the role ${approval.roles.join(" or ")} must approve this call`;
+  return { ...denial("approval_required", message), effect, grant };
 }
 
 function isExpected({ expect, grant }: Pick<Case, "expect" | "grant">, answer: CaseAnswer): boolean {
-  const { code } = answer.reasons[0]!;
+  const { code } = answer.reasons[0];
   if (grant !== undefined && grant !== answer.grant) return false;
   // A broken policy denies every call, which says nothing about the rule that a case is meant to test.
   return expect === code || (expect === answer.effect && code !== "policy_error" && code !== "no_policy");

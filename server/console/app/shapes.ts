@@ -6,7 +6,7 @@ import type { DecisionView } from "../../audit/view.js";
 import type * as Calls from "../../call.js";
 import type * as Blocks from "../../control/blocks.js";
 import type { BundleList } from "../../control/bundle-list.js";
-import type { PolicyInput } from "../../decision/input.js";
+import type { PolicyInput } from "../../policy-input.js";
 import type { Serialized } from "../../json/raw.js";
 import type * as Manifest from "../../manifest/catalog.js";
 import type { ShadowReport } from "../../simulation/shadow-report.js";

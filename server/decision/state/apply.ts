@@ -1,92 +1,78 @@
-// The step that depends on earlier calls. It runs under its subject's lock, in the transaction that records it.
+// The step that depends on earlier calls. Its transaction must hold the lock of the call's subject.
 import { isDeepStrictEqual } from "node:util";
-import type { Recorder } from "../../audit/recorder.js";
-import type { RecordedTransaction } from "../../audit/writers/transactions.js";
-import type { Decision } from "../../call.js";
 import { spendApproval } from "../../state/approvals.js";
-import { type Quote, quoteCharge, spend } from "../../state/budgets.js";
+import { quoteCharge, spend } from "../../state/budgets.js";
 import { addClaim, findClaim } from "../../state/claims.js";
 import { subjectKeyOf } from "../../state/keys.js";
 import { lockLabels, readLabels } from "../../state/labels.js";
 import type { Queryable } from "../../store/database.js";
-import type { CallContext } from "../context.js";
 import { evaluateCall } from "../evaluate.js";
-import { factsOf } from "../identify.js";
-import { labelsLeftBy } from "../labels.js";
-import type { Pipeline } from "../pipeline.js";
-import type { PolicyResult } from "../result.js";
-import { checkApproval } from "./approval.js";
-import { chargeOf, denyCharge, neverFits } from "./budget.js";
+import { labelsLeftBy, labelSubject } from "../labels.js";
+import type { Recording } from "../pipeline.js";
+import type { CallVerdict, IdentifiedCall, Judgement } from "../steps.js";
+import { findOrAskApproval } from "./approval.js";
+import { chargeOf, neverFits, overBudget } from "./budget.js";
 import { answerRepeat, claimOf } from "./repeat.js";
-import { deny, label, record, type TransactionContext } from "./transaction.js";
+import type { LockedCall } from "./step.js";
 
-export type Transactions = Pick<Recorder, "transact" | "share">;
-
-export function needsState(context: CallContext, result: PolicyResult): boolean {
-  return result.allow && (needsClaim(context, result) || labelsLeftBy(context).length > 0);
+export function needsState(asked: IdentifiedCall, policy: Judgement): boolean {
+  return policy.effect !== "deny" && (needsClaim(asked, policy) || labelsLeftBy(policy).length > 0);
 }
 
 /** Labels alone claim nothing: leaving them twice is the same as once. */
-function needsClaim({ request, entry }: CallContext, { approval, budget, observing }: PolicyResult): boolean {
+function needsClaim({ request, entry }: IdentifiedCall, { approval, budget, observing }: Judgement): boolean {
   const dedupeMs = observing ? undefined : entry?.dedupeMs;
   return (request.idempotencyKey ?? dedupeMs ?? approval ?? budget) !== undefined;
 }
 
-/** Resolves to a recorded decision, or to a denial that changed nothing and so can share a group commit. */
-export function applyState(
-  pipeline: Pipeline,
-  context: CallContext,
-  { transact, share }: Transactions = pipeline.recorder,
-): Promise<Decision | PolicyResult> {
-  const subjectKey = subjectKeyOf(context.call!.subject);
-  async function work(tx: RecordedTransaction): Promise<Decision | PolicyResult> {
-    const result = await withCurrentLabels(tx, context);
-    if (!result.allow) return result;
-    const claim = claimOf(pipeline, context, result, subjectKey);
-    return checkState({ pipeline, context, result, tx, subjectKey, claim });
-  }
-  const { origin, request, policyResult } = context;
-  // Others write labels and approvals too. Several calls' rows would be locked in no fixed order, and could deadlock.
-  return policyResult!.approval || labelsLeftBy(context).length > 0
-    ? transact(subjectKey, work, origin.caller.id)
-    : share(subjectKey, work, origin.caller.id, request.requestId);
+export async function applyState(
+  recording: Recording,
+  tx: Queryable,
+  asked: IdentifiedCall,
+  judged: Judgement,
+): Promise<CallVerdict> {
+  const policy = await withCurrentLabels(tx, judged);
+  const { effect, reasons, masked } = policy;
+  if (effect === "deny") return { effect, reasons, masked, policy };
+  const subjectKey = subjectKeyOf(policy.call.subject);
+  const claim = claimOf(recording.key, asked, policy, subjectKey);
+  return { masked, policy, ...(await meetTerms({ recording, tx, asked, policy, subjectKey, claim })) };
 }
 
 /** Another call may have left a label while this one waited for the lock. The policy is then asked again. */
-async function withCurrentLabels(tx: Queryable, context: CallContext): Promise<PolicyResult> {
-  const { call, revision, labels, now } = context;
-  if (labels ?? labelsLeftBy(context).length > 0) await lockLabels(tx, call!.subject);
-  context.labels &&= await readLabels(tx, call!.subject, now);
-  if (!isDeepStrictEqual(context.labels, labels))
-    context.policyResult = await evaluateCall(revision!, call!, factsOf(context));
-  return context.policyResult!;
+async function withCurrentLabels(tx: Queryable, policy: Judgement): Promise<Judgement> {
+  const { revision, call, facts } = policy;
+  if (facts.labels ?? labelsLeftBy(policy).length > 0) await lockLabels(tx, call.subject);
+  const labels = facts.labels && (await readLabels(tx, call.subject, facts.now));
+  return isDeepStrictEqual(labels, facts.labels)
+    ? policy
+    : evaluateCall(revision, call, { ...facts, labels });
 }
 
-async function checkState(state: TransactionContext): Promise<Decision | PolicyResult> {
-  const { context, result, tx } = state;
-  const existing = needsClaim(context, result) && (await findClaim(tx, state.claim, context.now));
-  if (existing) return answerRepeat(state, existing);
+/** Allows a call that is no repeat, fits its budget and has its approval, and spends what it takes of each. */
+async function meetTerms(locked: LockedCall): Promise<CallVerdict> {
+  const { recording, tx, asked, policy, subjectKey, claim } = locked;
+  const { now } = asked;
+  const claimed = needsClaim(asked, policy) || undefined;
+  const existing = claimed && (await findClaim(tx, claim, now));
+  if (existing) return answerRepeat(locked, existing);
 
-  const misfit = neverFits(result);
-  if (misfit) return deny(state, misfit.code, misfit.message);
-  const charge = chargeOf(state);
-  const quote = charge && (await quoteCharge(tx, charge, context.now));
-  if (quote?.fits === false) return denyCharge(state, quote);
+  const misfit = neverFits(policy);
+  if (misfit) return misfit;
+  const charge = chargeOf(policy, subjectKey);
+  const quote = charge && (await quoteCharge(tx, charge, now));
+  if (quote?.fits === false) return overBudget(quote);
 
-  const unapproved = result.approval && (await checkApproval(state));
-  return unapproved ?? allow(state, quote);
-}
+  const asking =
+    policy.approval && (await findOrAskApproval(locked, policy.approval, policy.evaluated.input));
+  if (asking && asking.effect !== "allow") return asking;
+  const approval = asking?.approval;
 
-async function allow(state: TransactionContext, quote?: Quote): Promise<Decision> {
-  const { pipeline, context, result, tx, claim } = state;
-  const { now } = context;
-  context.claimed = needsClaim(context, result) || undefined;
-  const decision = record(state, result);
-  const usableUntil = now + pipeline.limits.allowMs;
-  if (context.claimed)
-    await addClaim(tx, { ...claim, decision: decision.decisionId, spent: quote, usableUntil }, now);
+  const decisionId = recording.recorder.nextId();
+  const usableUntil = now + recording.limits.allowMs;
+  if (claimed) await addClaim(tx, { ...claim, decision: decisionId, spent: quote, usableUntil }, now);
   if (quote) await spend(tx, quote);
-  if (context.approval) await spendApproval(tx, context.approval.id);
-  await label(state);
-  return decision;
+  if (approval) await spendApproval(tx, approval.id);
+  await labelSubject(tx, policy);
+  return { effect: "allow", reasons: policy.reasons, decisionId, claimed, approval };
 }

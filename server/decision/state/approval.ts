@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Decision } from "../../call.js";
+import type { PolicyInput } from "../../policy-input.js";
 import {
   type Approval,
   approvalUrl,
@@ -10,32 +10,48 @@ import {
 } from "../../state/approvals.js";
 import { keyOf } from "../../state/keys.js";
 import { readLabels } from "../../state/labels.js";
-import type { PolicyResult } from "../result.js";
+import { type ApprovalTerms, denial } from "../result.js";
 import { concealAction } from "../secrets.js";
-import { deny, record, type TransactionContext } from "./transaction.js";
+import type { CallVerdict } from "../steps.js";
+import type { LockedCall } from "./step.js";
 
 const MAX_PENDING_APPROVALS = 100;
 
-/** Resolves to nothing if a person has approved the call. Otherwise it denies, and asks for approval if need be. */
-export async function checkApproval(state: TransactionContext): Promise<Decision | PolicyResult | undefined> {
-  const { context, result, tx, subjectKey, claim } = state;
-  const fingerprint = keyOf(claim.fingerprint, ...result.approval!.roles.toSorted());
-  const call = await shownCall(state);
-  const open = await findApprovals(tx, { subjectKey, fingerprint }, context.now);
+/** Allows only a call that a person has approved. If nobody was asked yet, it asks. */
+export async function findOrAskApproval(
+  locked: LockedCall,
+  terms: ApprovalTerms,
+  input: PolicyInput,
+): Promise<CallVerdict> {
+  const { recording, tx, asked, subjectKey, claim } = locked;
+  const { now, facets } = asked;
+  const { roles } = terms;
+  const fingerprint = keyOf(claim.fingerprint, ...roles.toSorted());
+  const call = await shownCall(locked, terms, input);
+  const open = await findApprovals(tx, { subjectKey, fingerprint }, now);
   // A refusal also stands for the same call through another agent.
   const approval =
     open.find((request) => covers(JSON.parse(request.call) as ShownCall, call)) ??
     open.find(({ status }) => status === "refused");
-  return approval ? answerWith(state, approval) : ask(state, fingerprint, call);
+  if (approval) return verdictOf(locked, approval);
+
+  if ((await countPending(tx, now, subjectKey)) >= MAX_PENDING_APPROVALS)
+    return denial("denied", `${MAX_PENDING_APPROVALS} of this subject's calls already wait for approval`);
+  const [id, decisionId] = [recording.recorder.nextId(), recording.recorder.nextId()];
+  const expiresAt = new Date(now + terms.expires);
+  await askApproval(tx, { id, subjectKey, fingerprint, roles, decisionId, call, facets, expiresAt }, now);
+  return { ...verdictOf(locked, { id, status: "pending", expiresAt, decidedBy: null }), decisionId };
 }
 
-async function shownCall({ pipeline, context, result, tx }: TransactionContext): Promise<ShownCall> {
-  const { subject, action, resource, environment } = result.evaluated!.input;
-  const hasLabels = context.revision!.manifest?.labels.length;
-  const labels = context.labels ?? (hasLabels ? await readLabels(tx, subject, context.now) : []);
-  const concealed = concealAction(pipeline.key, action, context.entry);
-  const andRoles = result.approval!.and_roles;
-  const call = { subject, action: concealed, resource, environment, grant: result.grant, labels, andRoles };
+async function shownCall(
+  { recording, tx, policy: { revision, entry, facts, grant } }: LockedCall,
+  { and_roles: andRoles }: ApprovalTerms,
+  { subject, action, resource, environment }: PolicyInput,
+): Promise<ShownCall> {
+  const labels =
+    facts.labels ?? (revision.manifest?.labels.length ? await readLabels(tx, subject, facts.now) : []);
+  const concealed = concealAction(recording.key, action, entry);
+  const call = { subject, action: concealed, resource, environment, grant, labels, andRoles };
   // It is compared with stored calls, which have no undefined members.
   return JSON.parse(JSON.stringify(call)) as ShownCall;
 }
@@ -55,41 +71,14 @@ function covers(shown: ShownCall, call: ShownCall): boolean {
   );
 }
 
-function answerWith(
-  state: TransactionContext,
+function verdictOf(
+  { recording, policy }: LockedCall,
   { id, status, expiresAt, decidedBy }: Pick<Approval, "id" | "status" | "expiresAt" | "decidedBy">,
-): PolicyResult | undefined {
-  state.context.approval = {
-    id,
-    status,
-    expiresAt: expiresAt.toISOString(),
-    decidedBy: decidedBy ?? undefined,
-  };
-  if (status === "approved") return undefined;
-  if (status === "refused") return deny(state, "denied", "an approver refused this call");
-  const url = approvalUrl(state.pipeline.publicUrl, id);
+): CallVerdict {
+  const approval = { id, status, expiresAt: expiresAt.toISOString(), decidedBy: decidedBy ?? undefined };
+  if (status === "approved") return { effect: "allow", reasons: policy.reasons, approval };
+  if (status === "refused") return { ...denial("denied", "an approver refused this call"), approval };
+  const url = approvalUrl(recording.publicUrl, id);
   const message = `a person must approve this call (approval ${id}${url ? `, at ${url} ` : ""}); send it again once they have`;
-  return deny(state, "approval_required", message);
-}
-
-async function ask(
-  state: TransactionContext,
-  fingerprint: string,
-  call: ShownCall,
-): Promise<Decision | PolicyResult> {
-  const { pipeline, context, result, tx, subjectKey } = state;
-  const { now, facets } = context;
-  if ((await countPending(tx, now, subjectKey)) >= MAX_PENDING_APPROVALS)
-    return deny(
-      state,
-      "denied",
-      `${MAX_PENDING_APPROVALS} of this subject's calls already wait for approval`,
-    );
-  const { roles, expires } = result.approval!;
-  const id = pipeline.recorder.nextId();
-  const expiresAt = new Date(now + expires);
-  const decision = record(state, answerWith(state, { id, status: "pending", expiresAt, decidedBy: null })!);
-  const { decisionId } = decision;
-  await askApproval(tx, { id, subjectKey, fingerprint, roles, decisionId, call, facets, expiresAt }, now);
-  return decision;
+  return { ...denial("approval_required", message), effect: "approval", approval };
 }

@@ -1,0 +1,72 @@
+// The steps of a decision that change nothing. Each can only deny, and only the policy can allow.
+import { identify } from "../access/identify.js";
+import { columnText, type Facets, facetsOf } from "../audit/row.js";
+import type { Revision } from "../control/revision.js";
+import { findSecrets } from "./arguments.js";
+import { evaluateCall, findEntry } from "./evaluate.js";
+import { labelsFor } from "./labels.js";
+import type { Origin, CheckParts } from "./pipeline.js";
+import type { DecideRequest } from "./requests.js";
+import { denial, NO_POLICY } from "./result.js";
+import type { CallVerdict, IdentifiedCall, Verdict } from "./steps.js";
+
+/** Subject, tenant and time come from the caller's token and the service, never from the arguments. */
+export async function identifyCall(
+  { clock, identity: rules }: Pick<CheckParts, "clock" | "identity">,
+  origin: Origin,
+  revision: Revision | undefined,
+  request: DecideRequest,
+): Promise<IdentifiedCall> {
+  const [now, startedAt] = [clock(), performance.now()];
+  const { caller } = origin;
+  const { action } = request;
+  const identity = await identify(rules, caller, request, now);
+  const server = request.environment?.server ?? caller.server;
+  const entry = findEntry(revision, { action, environment: { server } });
+  const facets = facetsOf(
+    { subject: identity.subject, action, environment: identity.environment },
+    entry?.kind,
+  );
+  facets.tenant ??= columnText(caller.tenant);
+  return { origin, now, startedAt, revision, facets, entry, request, identity };
+}
+
+/** A denial if a block matches, or if this replica may have missed one or may have the wrong time. */
+export function findStop(
+  { blocks, replica }: CheckParts,
+  facets: Facets,
+  now: number,
+): Omit<Verdict, "policy"> | undefined {
+  const block = blocks.find(facets, now);
+  // The reason that the responder gave is for the record, not for the model.
+  if (block) return { ...denial("blocked", `this ${block.field} is blocked`), block: block.id };
+  const doubt = replica.doubt();
+  return doubt === undefined ? undefined : denial("unavailable", doubt);
+}
+
+export async function checkCall(pipeline: CheckParts, asked: IdentifiedCall): Promise<CallVerdict> {
+  const { origin, now, revision, facets, entry, request, identity } = asked;
+  const { action, resource } = request;
+  const callerId = origin.caller.id;
+  /** A call that no policy sees is recorded too, so its secrets must still be found. */
+  async function stopped(stop: CallVerdict): Promise<CallVerdict> {
+    return {
+      ...stop,
+      masked: revision && (await findSecrets(pipeline.screener, revision, action, entry, callerId)),
+    };
+  }
+  if (identity.refusal) return stopped({ effect: "deny", reasons: [identity.refusal] });
+  const stop = findStop(pipeline, facets, now);
+  if (stop || !revision) return stopped(stop ?? NO_POLICY);
+
+  const { subject, environment, verified } = identity;
+  const call = { subject, action, resource, environment };
+  const labels = await labelsFor(pipeline.store.state, revision, entry, subject, now);
+  const policy = await evaluateCall(revision, call, { now, verified, labels, callerId }, pipeline.screener);
+
+  // A resource's URI has many spellings, and a block names the normalized one.
+  const name = policy.evaluated?.input.tool ?? action.name;
+  const stopByName = name !== action.name && findStop(pipeline, { ...facets, tool: columnText(name) }, now);
+  const { effect, reasons, masked } = policy;
+  return stopByName ? { ...stopByName, masked } : { effect, reasons, masked, policy };
+}
