@@ -9,6 +9,7 @@ import { valueAt } from "../json/pointer.js";
 import type { Json, JsonObject } from "../json/value.js";
 import { appendItems, type Items } from "./yaml/append.js";
 import { listOf } from "../manifest/arguments/subschemas.js";
+import type { SettingsContext } from "../manifest/context.js";
 import { checkSettings, dataPathOf, MAIN_SETTINGS_FILE, parseSettingsFiles } from "./yaml/settings-file.js";
 import { shippedPath } from "../paths.js";
 import { readPolicyFolder } from "./build/folder.js";
@@ -71,7 +72,10 @@ export async function addProfile(name: string, path: string): Promise<AddedProfi
     await rm(join(path, serverFolder), { recursive: true });
     throw error;
   }
-  const widened = grantsFor(valueAt(after, ["servers", profile.server]), before.value);
+  const widened = after.grants
+    .slice(0, listOf(valueAt(before.value, ["grants"])).length)
+    .filter(({ tools }) => tools.some(({ serverName }) => serverName === profile.server))
+    .map(({ rule }) => rule.id);
   return { server: profile.server, serverFolder, edited: [...edited.keys()], widened };
 }
 
@@ -106,7 +110,7 @@ async function checkResult(
   serverFolder: string,
   profile: Profile,
   before: Json,
-): Promise<Json> {
+): Promise<SettingsContext> {
   const expected = { ...(before as JsonObject) };
   for (const [key, { values }] of profile.sections) {
     const existing = listOf(expected[key]);
@@ -123,7 +127,7 @@ async function checkResult(
     throw new OctroiError("invalid", "invalid_settings", message);
   }
   const all = new Map([...texts, [`${serverFolder}/data.yaml`, profile.manifest]]);
-  return (await checkSettings(parseSettingsFiles(all))).settings;
+  return (await checkSettings(parseSettingsFiles(all))).context;
 }
 
 function readsAs(texts: Texts, expected: Json): boolean {
@@ -132,15 +136,6 @@ function readsAs(texts: Texts, expected: Json): boolean {
   } catch {
     return false;
   }
-}
-
-function grantsFor(server: Json | undefined, settings: Json): string[] {
-  const capabilities = ["tools", "resources", "prompts"]
-    .flatMap((section) => Object.values((valueAt(server, [section]) ?? {}) as JsonObject))
-    .map((entry) => valueAt(entry, ["capability"]));
-  return listOf(valueAt(settings, ["grants"]))
-    .filter((grant) => listOf(valueAt(grant, ["capabilities"])).some((it) => capabilities.includes(it)))
-    .map((grant) => idOf(grant)!);
 }
 
 function idOf(rule: Json): string | undefined {

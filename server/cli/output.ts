@@ -1,5 +1,5 @@
 // What commands print. Text from a model or a caller can't move the cursor or hide its own characters.
-import { messageOf } from "../errors.js";
+import { messageOf, OctroiError } from "../errors.js";
 import { visible } from "../json/visible.js";
 
 export interface Output {
@@ -14,6 +14,15 @@ export function print({ json }: Output, value: unknown, describe: () => string |
 
 export function printWarnings(warnings: readonly string[]): void {
   for (const warning of warnings) console.error(`warning: ${visible(warning)}`);
+}
+
+/** What `--strict` does. */
+export function refuseWarnings(warnings: string[]): void {
+  if (warnings.length === 0) return;
+  printWarnings(warnings);
+  const message =
+    "--strict allows no warning: mend each, or accept it on its line with `# octroi-accept CODE: REASON`";
+  throw new OctroiError("invalid", "warnings", message);
 }
 
 export type Cell = string | number | boolean | null | undefined;

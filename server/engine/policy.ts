@@ -11,6 +11,8 @@ export interface EngineLimits {
   memoryMb: number;
 }
 
+export const DEFAULT_LIMITS: EngineLimits = { deadlineMs: 250, memoryMb: 64 };
+
 /** `json` is the entrypoint's value alone, as JSON text. `micros` is the time spent evaluating. */
 export type Evaluation =
   | { kind: "value"; json: string; micros: number }

@@ -1,10 +1,10 @@
-import type { Call, Sensitivity } from "../call.js";
+import type { Call } from "../call.js";
 import { placesIn } from "../json/places.js";
 import type { JsonObject } from "../json/value.js";
-import { highest, UNCLASSIFIED } from "../targets/classification.js";
+import { highest, highestOf, UNCLASSIFIED } from "../targets/classification.js";
 import { deriveTargets, type TargetRule } from "../targets/derive.js";
 import { describeFile } from "../targets/file/file.js";
-import { InvalidTarget, type Scope, type Target } from "../targets/target.js";
+import { InvalidTarget, type Scope } from "../targets/target.js";
 import type { ArgumentCheck } from "./arguments/validator.js";
 import type { Admitted, Entry, Refused } from "./manifest.js";
 
@@ -59,7 +59,8 @@ export function admit(call: Call, { gate, name, path, fault }: Route): Admitted 
     const { targets, arguments: normalized } = deriveTargets(gate.targetRules, checkedCall);
     const files = path === undefined ? [] : describeFile({ path, recursive: true }, gate.scope, call);
     targets.push(...files.map((file) => ({ ...file, from: "uri" })));
-    const sensitivity = highest(resource?.sensitivity, sensitivityOf(targets));
+    const levels = targets.map(({ sensitivity = UNCLASSIFIED }) => sensitivity);
+    const sensitivity = highest(resource?.sensitivity, highestOf(levels));
     return { admitted: true, entry: gate.entry, name, arguments: normalized, targets, sensitivity };
   } catch (error) {
     if (!(error instanceof InvalidTarget)) throw error;
@@ -78,10 +79,4 @@ function foreignTenant({ targetRules }: Gate, args: JsonObject, tenant?: string)
       type === "tenant" &&
       placesIn(args, path).some(({ value }) => [value ?? []].flat().some((named) => named !== tenant)),
   );
-}
-
-function sensitivityOf(targets: Target[]): Sensitivity {
-  let found: Sensitivity | undefined;
-  for (const target of targets) found = highest(found, target.sensitivity ?? UNCLASSIFIED);
-  return found ?? UNCLASSIFIED;
 }

@@ -2,6 +2,7 @@
 import type { Kind } from "../call.js";
 import { isJsonObject, type Json, type JsonObject } from "../json/value.js";
 import { adviceFor, keysIn, type TargetTypeName } from "../targets/registry.js";
+import { listedValues, propertiesOf } from "./arguments/subschemas.js";
 import { appliesTo, type Placed, reaches, type SettingsContext, targetTypes } from "./context.js";
 
 type Rule = JsonObject & { id: string };
@@ -53,10 +54,9 @@ export function catalogOf(context: SettingsContext, written: JsonObject): Catalo
 
 function enumsIn(schema: Json | undefined, pointer: string): [string, Json[]][] {
   if (!isJsonObject(schema)) return [];
-  if (schema.const !== undefined) return [[pointer, [schema.const]]];
-  if (Array.isArray(schema.enum)) return [[pointer, schema.enum]];
-  const members = Object.entries(isJsonObject(schema.properties) ? schema.properties : {});
-  return [...members, ["*", schema.items] as const].flatMap(([name, member]) =>
+  const listed = listedValues(schema);
+  if (listed) return [[pointer, listed]];
+  return [...Object.entries(propertiesOf(schema)), ["*", schema.items] as const].flatMap(([name, member]) =>
     enumsIn(member, `${pointer}/${name}`),
   );
 }

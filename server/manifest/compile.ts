@@ -88,37 +88,21 @@ function entryOf({ serverName, server, method, name, entry }: Listing, grants: G
 }
 
 function router(gates: Gate[]): (server: string | undefined, method: string, name: string) => Route {
-  const byName = new Map<string | undefined, Map<string, Gate[]>>();
-  const byPrefix = new Map<string | undefined, { prefix: string; gate: Gate }[]>();
+  const lookUps = new Map<string | undefined, { named: Map<string, Gate[]>; prefixes: [string, Gate][] }>();
   for (const [server, own] of groupBy(gates, ({ entry }) => [entry.server])) {
-    byName.set(
-      server,
-      groupBy(own, ({ entry }) => [entry.name]),
-    );
-    const resources = own.filter(({ entry }) => entry.method === RESOURCES);
-    const prefixes = resources.map((gate) => ({ prefix: normalizeUri(gate.entry.name).uri, gate }));
-    byPrefix.set(
-      server,
-      prefixes.sort((a, b) => b.prefix.length - a.prefix.length),
-    );
+    const prefixes = own
+      .filter(({ entry }) => entry.method === RESOURCES)
+      .map((gate): [string, Gate] => [normalizeUri(gate.entry.name).uri, gate])
+      .sort(([a], [b]) => b.length - a.length);
+    lookUps.set(server, { named: groupBy(own, ({ entry }) => [entry.name]), prefixes });
   }
   return (server, method, name) => {
-    if (method !== RESOURCES) {
-      return {
-        name,
-        gate: byName
-          .get(server)
-          ?.get(name)
-          ?.find(({ entry }) => entry.method === method),
-      };
-    }
+    const own = lookUps.get(server);
+    if (method !== RESOURCES)
+      return { name, gate: own?.named.get(name)?.find(({ entry }) => entry.method === method) };
     try {
       const { uri, path } = normalizeUri(name);
-      return {
-        name: uri,
-        path,
-        gate: byPrefix.get(server)?.find(({ prefix }) => hasUriPrefix(uri, prefix))?.gate,
-      };
+      return { name: uri, path, gate: own?.prefixes.find(([prefix]) => hasUriPrefix(uri, prefix))?.[1] };
     } catch (error) {
       if (!(error instanceof InvalidTarget)) throw error;
       return { name, fault: error.message };

@@ -3,7 +3,7 @@ import { EVERY } from "../json/places.js";
 import { formatPointer, parsePointer } from "../json/pointer.js";
 import type { JsonObject } from "../json/value.js";
 import { keysIn } from "../targets/registry.js";
-import { alternatives, mayBeList } from "./arguments/subschemas.js";
+import { alternatives, hasType, mayBeList, propertiesOf } from "./arguments/subschemas.js";
 import type { Deny, Grant, Placed, SettingsContext } from "./context.js";
 import { grantsOf, hasArgument, isGuarded } from "./context.js";
 import { secretPointer, type Listing } from "./listing.js";
@@ -45,7 +45,7 @@ function warnIfUnbounded(listing: Listing, review: Review): void {
   const seemsLimited = grantsOf(listing, review).some((grant) => TARGET_KEYS.some(([key]) => key in grant));
   if ((entry.kind === "read" && !seemsLimited) || isGuarded(listing, review, ({ when }) => when)) return;
   const free = alternatives(schema, [schema])
-    .flatMap(({ properties }) => Object.entries((properties ?? {}) as JsonObject))
+    .flatMap((part) => Object.entries(propertiesOf(part)))
     .filter(([, property]) => takesFreeText(schema, property as JsonObject))
     .map(([name]) => formatPointer([name]))
     .filter((pointer) => !entry.targets.some(({ from }) => from === pointer))
@@ -59,13 +59,11 @@ function warnIfUnbounded(listing: Listing, review: Review): void {
 
 function takesFreeText(root: JsonObject, property: JsonObject): boolean {
   const inside = new Set(alternatives(root, [property]));
-  for (const { items, properties } of inside) {
-    for (const part of alternatives(root, [items, ...Object.values((properties ?? {}) as JsonObject)]))
+  for (const outer of inside)
+    for (const part of alternatives(root, [outer.items, ...Object.values(propertiesOf(outer))]))
       inside.add(part);
-  }
   return [...inside].some(
-    (part) =>
-      [part.type].flat().includes("string") && !(part.enum ?? part.const ?? part.pattern ?? part.format),
+    (part) => hasType(part, "string") && !(part.enum ?? part.const ?? part.pattern ?? part.format),
   );
 }
 

@@ -3,7 +3,7 @@ import { buildPatternTree, lookUp, type PatternTree } from "./file/pattern-tree.
 import { HOME } from "./placeholders.js";
 import { fold, pathSegments, patternSegments, type Name } from "./file/segments.js";
 
-export interface ClassificationRule {
+interface ClassificationRule {
   paths?: readonly string[];
   tables?: readonly string[];
   sensitivity: Sensitivity;
@@ -19,6 +19,10 @@ export const UNCLASSIFIED: Sensitivity = "internal";
 
 export function highest(first: Sensitivity | undefined, second: Sensitivity): Sensitivity {
   return first !== undefined && exceeds(first, second) ? first : second;
+}
+
+export function highestOf(levels: Sensitivity[]): Sensitivity {
+  return levels.reduce(highest, levels[0] ?? UNCLASSIFIED);
 }
 
 export function isDeepPattern(pattern: string): boolean {

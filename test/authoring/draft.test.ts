@@ -1,5 +1,5 @@
 import { draftManifest } from "../../server/authoring/draft/draft.js";
-import { readSettingsFile } from "../../server/authoring/yaml/settings-file.js";
+import { readSettingsFile } from "../support/settings.js";
 
 const text = { type: "string" };
 const texts = { type: "array", items: text };

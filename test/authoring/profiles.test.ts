@@ -17,7 +17,10 @@ const PROFILES = readdirSync(join(repository, "bundles/profiles"));
 const MAIN = "octroi/data.yaml";
 const shipped = (name, file) => parse(readFileSync(join(repository, "bundles/profiles", name, file), "utf8"));
 const read = (folder, name = MAIN) => readFileSync(join(folder, name), "utf8");
-const settingsIn = async (folder) => checkSettings(settingsOf(await readPolicyFolder(folder)));
+async function settingsIn(folder) {
+  const written = settingsOf(await readPolicyFolder(folder));
+  return { settings: written.value, warnings: (await checkSettings(written)).warnings };
+}
 const idsIn = async (folder) => (await settingsIn(folder)).settings.grants.map(({ id }) => id);
 
 test.each(PROFILES)("%s alone has no warning", async (name) => {

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { readSettingsFile } from "../../server/authoring/yaml/settings-file.js";
+import { readSettingsFile } from "../support/settings.js";
 import { tempFolder } from "../support/files.js";
 import { programs } from "../support/programs.js";
 

@@ -1,7 +1,7 @@
 import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { parse, stringify } from "yaml";
-import { readSettingsFile } from "../../server/authoring/yaml/settings-file.js";
+import { readSettingsFile } from "../support/settings.js";
 import { readSettings } from "../../server/manifest/settings.js";
 import { suggestGrants } from "../../server/authoring/suggest/grants.js";
 import { countUsage } from "../../server/authoring/suggest/usage.js";

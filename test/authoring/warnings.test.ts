@@ -4,11 +4,11 @@ import { stringify } from "yaml";
 import { buildBundle } from "../../server/authoring/build/build.js";
 import { readPolicyFolder } from "../../server/authoring/build/folder.js";
 import { trust } from "../../server/bundle/keys.js";
-import { loadFolder } from "../../server/cli/commands/policy/check.js";
+import { loadFolder } from "../../server/authoring/check.js";
 import { loadOptions } from "../../server/cli/serve/settings.js";
 import { loadRevision } from "../../server/control/revision.js";
-import { inputSchema } from "../../server/decision/input-schema.js";
-import { readSettingsFile } from "../../server/authoring/yaml/settings-file.js";
+import { inputSchema } from "../../server/authoring/warnings/input-schema.js";
+import { readSettingsFile } from "../support/settings.js";
 import { parseCasesFile } from "../../server/authoring/cases/file.js";
 import { packBundle, testKey } from "../support/bundles.js";
 import { repository, tempFolder } from "../support/files.js";
@@ -275,11 +275,7 @@ describe("accepting a warning", () => {
     const note = { capability: "status", kind: "write", schema: object({ title: text, body: text }) };
     const settings = yamlOf({ tools: { note }, grants: [{ ...STATUS, unless_labels: ["other"] }] });
     const accepted = settings.replace("note:", "note: # octroi-accept free_text: notes are private");
-    const { revision } = await loadFolder(
-      tempFolder({ ...ALLOW, "octroi/data.yaml": accepted }),
-      testKey().privateKey,
-      {},
-    );
+    const { revision } = await loadFolder(tempFolder({ ...ALLOW, "octroi/data.yaml": accepted }), {});
     revision.release();
     expect(revision.warnings).toEqual([expect.stringContaining('"other"')]);
   });

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
-import { readSettingsFile } from "../../server/authoring/yaml/settings-file.js";
+import { readSettingsFile } from "../support/settings.js";
 import { readSettings } from "../../server/manifest/settings.js";
 import { repository, tempFolder, writeFiles } from "../support/files.js";
 import { compiledPack, opaDecisions, wasmDecisions } from "./evaluators.js";

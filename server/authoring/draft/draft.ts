@@ -5,12 +5,13 @@ import type { JsonObject } from "../../json/value.js";
 import { createSchemaCompiler } from "../../manifest/arguments/validator.js";
 import { canName } from "../../targets/registry.js";
 import { type DraftedServer, type Guess, guessEntry } from "./guess.js";
-import { draftSchema } from "./schema.js";
+import { type DraftedSchema, draftSchema } from "./schema.js";
 import { pinOf } from "../../manifest/pin.js";
 import type { DocumentPlace } from "../../manifest/problem.js";
 
 /** Text that needs no quotes in any version of YAML, unless it is one of the old booleans. */
 const SIMPLE_TEXT = /^(?:[A-Za-z$][\w $./:-]*|\/[\w/*.-]*)$/;
+const REPLACED = "Octroi can't check the server's schema, so this one takes anything. Write your own.";
 const HEADINGS = {
   plain: " A draft. Fill in each TODO, read each description, and delete the tools that no agent needs.",
   observe:
@@ -21,8 +22,7 @@ interface DraftedTool {
   name: string;
   entry: JsonObject;
   guess: Guess;
-  /** Comments for the keys at these places in the entry. */
-  notes: { place: DocumentPlace; note: string }[];
+  notes: DraftedSchema["notes"];
 }
 
 export function draftManifest(name: string, tools: JsonObject[], { observe = false } = {}): string {
@@ -73,14 +73,7 @@ function draftTool(
     pin: pinOf(tool),
     schema: isReplaced ? standIn : schema,
   };
-  const schemaNotes = isReplaced
-    ? [
-        {
-          place: [],
-          note: "Octroi can't check the server's schema, so this one takes anything. Write your own.",
-        },
-      ]
-    : notes;
+  const schemaNotes = isReplaced ? [{ place: [], note: REPLACED }] : notes;
   return {
     name: tool.name as string,
     entry,

@@ -1,13 +1,22 @@
+import { OctroiError } from "../../errors.js";
 import { valueAt } from "../../json/pointer.js";
 import { isJsonObject, type Json, type JsonObject } from "../../json/value.js";
-import { listOf } from "../../manifest/arguments/subschemas.js";
+import { listOf, propertiesOf } from "../../manifest/arguments/subschemas.js";
 import { pinOf } from "../../manifest/pin.js";
+import { readSettingsAt } from "../build/settings.js";
 
 export interface Drift {
   tool: string;
   /** `unlisted`: only the server has it. `gone`: only the manifest has it. */
   change: "unlisted" | "gone" | "changed";
   details: string[];
+}
+
+/** A server's `tools` in the settings of a policy folder, or of one file. */
+export async function listedTools(location: string, server: string): Promise<JsonObject> {
+  const tools = valueAt((await readSettingsAt(location)).value, ["servers", server, "tools"]);
+  if (isJsonObject(tools)) return tools;
+  throw new OctroiError("not_found", "unknown_server", `${location} lists no tools for the server ${server}`);
 }
 
 /** How a server's tools differ from its `tools` in the settings. */
@@ -59,9 +68,4 @@ function argumentChanges(reviewed: Json | undefined, live: Json | undefined): st
     const narrowed = was === '"integer"' && is === '"number"';
     return was && is && was !== is && !narrowed ? `${argument} is now of type ${is}` : [];
   });
-}
-
-function propertiesOf(schema: Json | undefined): JsonObject {
-  const properties = valueAt(schema, ["properties"]);
-  return isJsonObject(properties) ? properties : {};
 }

@@ -1,7 +1,7 @@
 // Adapts a server's schema where Octroi would refuse it, or would read it more strictly than the server means it.
 import { valueAt } from "../../json/pointer.js";
 import { isJsonObject, type Json, type JsonObject } from "../../json/value.js";
-import { subschemas } from "../../manifest/arguments/subschemas.js";
+import { hasType, propertiesOf, subschemas } from "../../manifest/arguments/subschemas.js";
 import type { createSchemaCompiler } from "../../manifest/arguments/validator.js";
 import type { DocumentPlace } from "../../manifest/problem.js";
 
@@ -28,8 +28,7 @@ export function draftSchema(
     .flatMap(({ place }) => setAside(schema, place));
   notes.push(...openBareObjects(schema));
   if (!Array.isArray(compile(schema))) return { schema, notes };
-  const names = Object.keys(isJsonObject(schema.properties) ? schema.properties : {});
-  const properties = Object.fromEntries(names.map((name) => [name, {}]));
+  const properties = Object.fromEntries(Object.keys(propertiesOf(schema)).map((name) => [name, {}]));
   return { schema, notes, standIn: { type: "object", properties, additionalProperties: true } };
 }
 
@@ -49,7 +48,7 @@ function openBareObjects(schema: JsonObject): DraftedSchema["notes"] {
   const notes: DraftedSchema["notes"] = [];
   for (const [inner, place] of [...subschemas(schema)]) {
     const isBare =
-      [inner.type].flat().includes("object") &&
+      hasType(inner, "object") &&
       Object.keys(inner.properties ?? {}).length === 0 &&
       !NAMES_FIELDS.some((keyword) => keyword in inner);
     if (!isBare || place.at(-2) === "allOf") continue;

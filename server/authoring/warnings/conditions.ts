@@ -1,10 +1,11 @@
 // Conditions that no argument can meet, or that mean something else than they seem to.
 import { parsePointer } from "../../json/pointer.js";
 import type { JsonObject } from "../../json/value.js";
+import { listedValues } from "../../manifest/arguments/subschemas.js";
 import type { Listing } from "../../manifest/listing.js";
 import type { DocumentPlace, Problem } from "../../manifest/problem.js";
 import { type Condition, hasArgument, quoted, type SettingsContext } from "../../manifest/context.js";
-import { admitsType, listedValues, valueSchemas } from "./schemas.js";
+import { admitsType, valueSchemas } from "./schemas.js";
 
 const TESTED_TYPES = { glob: "string", not_glob: "string", regex: "string", min: "number", max: "number" };
 const MAX_SHOWN = 8;

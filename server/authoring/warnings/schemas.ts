@@ -1,7 +1,14 @@
 // What a tool's schema says about the values of its arguments.
 import { valueAt } from "../../json/pointer.js";
 import { isJsonObject, type Json, type JsonObject } from "../../json/value.js";
-import { alternatives, itemSchema, listOf } from "../../manifest/arguments/subschemas.js";
+import {
+  alternatives,
+  hasType,
+  itemSchema,
+  listedValues,
+  listOf,
+  propertiesOf,
+} from "../../manifest/arguments/subschemas.js";
 import type { DocumentPlace } from "../../manifest/problem.js";
 
 export interface TextArgument {
@@ -40,17 +47,11 @@ export function* textArguments(
   if (path.length > 0 && takesFreeText(schemas)) yield { path, place, schemas };
   if (path.length >= MAX_DEPTH) return;
   for (const schema of schemas.filter((it) => !ancestors.includes(it))) {
-    const members = Object.entries(isJsonObject(schema.properties) ? schema.properties : {});
-    const inner: [string, DocumentPlace, Json | undefined][] = [
-      ...members.map(([name, member]): [string, DocumentPlace, Json] => [
-        name,
-        [...place, "properties", name],
-        member,
-      ]),
-      ["*", place, itemSchema(schema, 0) ?? (hasType(schema, "array") ? {} : undefined)],
-    ];
-    for (const [key, innerPlace, member] of inner) {
+    const items = itemSchema(schema, 0) ?? (hasType(schema, "array") ? {} : undefined);
+    const members = Object.entries(propertiesOf(schema));
+    for (const [index, [key, member]] of [...members, ["*", items] as const].entries()) {
       if (!isJsonObject(member)) continue;
+      const innerPlace = index < members.length ? [...place, "properties", key] : place;
       const at = { path: [...path, key], place: innerPlace };
       yield* textArguments(root, alternatives(root, [member]), at, [...ancestors, schema]);
     }
@@ -74,10 +75,6 @@ export function isRequired(root: JsonObject, path: string[]): boolean {
   return true;
 }
 
-export function listedValues(schema: JsonObject): Json[] | undefined {
-  return schema.const === undefined ? (schema.enum as Json[] | undefined) : [schema.const];
-}
-
 /** Whether the schema admits some value of this JavaScript type. */
 export function admitsType(schema: JsonObject, type: string): boolean {
   const listed = listedValues(schema);
@@ -85,10 +82,6 @@ export function admitsType(schema: JsonObject, type: string): boolean {
   return (
     schema.type === undefined || hasType(schema, type) || (type === "number" && hasType(schema, "integer"))
   );
-}
-
-function hasType(schema: JsonObject, type: string): boolean {
-  return [schema.type].flat().includes(type);
 }
 
 /** False for a schema that only points to others. */

@@ -1,5 +1,6 @@
 // Arguments that move a call away from what a grant's conditions and targets have checked.
 import { formatPointer } from "../../json/pointer.js";
+import { listedValues } from "../../manifest/arguments/subschemas.js";
 import type { Listing } from "../../manifest/listing.js";
 import type { Problem } from "../../manifest/problem.js";
 import {
@@ -12,7 +13,7 @@ import {
 import type { Widener } from "../../targets/advice.js";
 import { adviceFor } from "../../targets/registry.js";
 import { nameOf } from "./reaching.js";
-import { argumentNames, listedValues, valueSchemas } from "./schemas.js";
+import { argumentNames, valueSchemas } from "./schemas.js";
 import { isDeniedFor } from "./untargeted.js";
 
 /** Each gets around a condition on an argument whose name matches `beside`. The types of target list their own. */

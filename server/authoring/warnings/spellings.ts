@@ -1,5 +1,6 @@
 // Conditions compare text, and a tool may take another spelling for the same thing.
 import { parsePointer } from "../../json/pointer.js";
+import { hasType, listedValues } from "../../manifest/arguments/subschemas.js";
 import type { Listing } from "../../manifest/listing.js";
 import type { Problem } from "../../manifest/problem.js";
 import {
@@ -12,7 +13,7 @@ import {
 } from "../../manifest/context.js";
 import { adviceFor } from "../../targets/registry.js";
 import { nameOf, wordsOf } from "./reaching.js";
-import { argumentNames, listedValues, valueSchemas } from "./schemas.js";
+import { argumentNames, valueSchemas } from "./schemas.js";
 import { reachingArgumentsOf } from "./untargeted.js";
 
 type Weakness = { why: string; cure: string } | undefined;
@@ -121,9 +122,7 @@ function lacksFolder(glob: string, all: string[]): boolean {
 }
 
 function takesAnyText({ schema }: Listing, pointer: string): boolean {
-  return valueSchemas(schema, parsePointer(pointer)).some(
-    (it) => [it.type].flat().includes("string") && !listedValues(it),
-  );
+  return valueSchemas(schema, parsePointer(pointer)).some((it) => hasType(it, "string") && !listedValues(it));
 }
 
 function targetTypeAt(pointer: string, { entry }: Listing): string | undefined {

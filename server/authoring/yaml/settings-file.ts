@@ -6,6 +6,7 @@ import { messageOf } from "../../errors.js";
 import { valueAt } from "../../json/pointer.js";
 import { sortedJson } from "../../../clients/common/json.js";
 import { isJsonObject, type Json, type JsonObject } from "../../json/value.js";
+import type { SettingsContext } from "../../manifest/context.js";
 import { examineSettings } from "../../manifest/examine.js";
 import { ambiguities } from "./opa-yaml.js";
 import {
@@ -38,7 +39,7 @@ export interface WrittenSettings {
 }
 
 export interface CheckedSettings {
-  settings: JsonObject;
+  context: SettingsContext;
   warnings: string[];
   /** The warnings that a push would repeat, although a comment has accepted them. */
   accepted: string[];
@@ -120,15 +121,11 @@ export async function checkSettings(written: WrittenSettings): Promise<CheckedSe
   }));
   const remaining = new Set(withoutAccepted(all, written.comments()));
   return {
-    settings: value as JsonObject,
+    context: sound,
     warnings: [...remaining].map((warning) => locate(warning, warning) + advice(warning)),
     argumentNames: argumentNames(sound.tools.map(({ schema }) => schema)),
     accepted: warnings.filter((_, index) => !remaining.has(all[index]!)).map(describeProblem),
   };
-}
-
-export async function readSettingsFile(text: string): Promise<CheckedSettings> {
-  return checkSettings(parseSettingsFile(text));
 }
 
 function parseFile(name: string, text: string, invalid: (descriptions: string[]) => Error): SourceFile {

@@ -1,12 +1,19 @@
 // The commands that work on keys and bundles as files.
-import { readFile } from "node:fs/promises";
+import { readFile, writeFile } from "node:fs/promises";
 import type { Command } from "commander";
 import type { TrustedKey } from "../../bundle/bundle.js";
 import type { Summary } from "../../control/revision.js";
 import { repeated, subcommand } from "../help.js";
-import { print, printWarnings, type Output } from "../output.js";
+import { print, printWarnings, refuseWarnings, type Output } from "../output.js";
 import { callService } from "../service.js";
-import type { BuildFlags } from "./policy/build.js";
+
+interface BuildFlags extends Output {
+  key: string;
+  output: string;
+  revision?: string;
+  entrypoint?: string[];
+  strict?: boolean;
+}
 
 export function addBundleFileCommands(program: Command, bundle: Command): void {
   subcommand(
@@ -56,9 +63,15 @@ async function keygen(name: string, options: Output): Promise<void> {
   ]);
 }
 
-async function build(folder: string, options: BuildFlags & Output): Promise<void> {
-  const { buildPolicy } = await import("./policy/build.js");
-  report(options, `Wrote ${options.output}`, await buildPolicy(folder, options));
+/** Writes the bundle only if every check passes. */
+async function build(folder: string, flags: BuildFlags): Promise<void> {
+  const { buildFolder } = await import("../../authoring/check.js");
+  const { readSigningKey } = await import("../../bundle/keys.js");
+  const options = { revision: flags.revision, entrypoints: flags.entrypoint };
+  const { archive, summary } = await buildFolder(folder, options, await readSigningKey(flags.key));
+  if (flags.strict) refuseWarnings(summary.warnings);
+  await writeFile(flags.output, archive);
+  report(flags, `Wrote ${flags.output}`, summary);
 }
 
 async function verify(file: string, options: Output & { trust?: string[] }): Promise<void> {

@@ -1,12 +1,8 @@
 // The commands that start a policy folder and keep its manifest in step with real servers.
-import { existsSync } from "node:fs";
-import { cp, readdir } from "node:fs/promises";
-import { extname, join } from "node:path";
+import { join } from "node:path";
 import type { Command } from "commander";
 import { OctroiError } from "../../errors.js";
-import { valueAt } from "../../json/pointer.js";
-import { isJsonObject, type JsonObject } from "../../json/value.js";
-import { shippedPath } from "../../paths.js";
+import type { JsonObject } from "../../json/value.js";
 import { subcommand } from "../help.js";
 import { print, type Output } from "../output.js";
 
@@ -64,16 +60,8 @@ export function addManifestCommands(program: Command): void {
 }
 
 async function init(folder: string): Promise<void> {
-  const pack = shippedPath("bundles/pack");
-  const files = (await readdir(pack, { recursive: true })).filter((name) => extname(name) !== "");
-  const taken = files.map((name) => join(folder, name)).find((path) => existsSync(path));
-  if (taken)
-    throw new OctroiError(
-      "conflict",
-      "file_exists",
-      `${taken} exists, so nothing was written: name a new folder, or add --upgrade`,
-    );
-  await cp(pack, folder, { recursive: true });
+  const { copyPack } = await import("../../authoring/init.js");
+  await copyPack(folder);
   console.log(
     `Copied the policy pack. Edit ${join(folder, SETTINGS_FILE)}, then run \`octroi bundle build\`.`,
   );
@@ -97,7 +85,7 @@ async function draft(command: string[], options: ServerOptions & { observe?: boo
 }
 
 async function diff(operands: string[], options: DiffOptions): Promise<void> {
-  const { describeDrift, findDrift } = await import("../../authoring/draft/drift.js");
+  const { describeDrift, findDrift, listedTools } = await import("../../authoring/draft/drift.js");
   // Commander joins the operands on both sides of `--`.
   const command = process.argv.includes("--") ? process.argv.slice(process.argv.indexOf("--") + 1) : [];
   const [location = ".", ...stray] = operands.slice(0, operands.length - command.length);
@@ -110,13 +98,6 @@ async function diff(operands: string[], options: DiffOptions): Promise<void> {
     drift.length > 0 ? drift.flatMap(describeDrift) : "The server matches the manifest.",
   );
   if (drift.length > 0) process.exitCode = 1;
-}
-
-async function listedTools(location: string, server: string): Promise<JsonObject> {
-  const { readSettingsAt } = await import("../../authoring/build/settings.js");
-  const tools = valueAt((await readSettingsAt(location)).value, ["servers", server, "tools"]);
-  if (isJsonObject(tools)) return tools;
-  throw new OctroiError("not_found", "unknown_server", `${location} lists no tools for the server ${server}`);
 }
 
 async function listTools(command: string[], { upstream }: ServerOptions): Promise<JsonObject[]> {

@@ -9,6 +9,7 @@ import { signInSchema } from "../../access/sign-in/settings.js";
 import { secretsInList } from "../../audit/key.js";
 import type { TrustedKey } from "../../bundle/bundle.js";
 import type { LoadOptions } from "../../control/revision.js";
+import { DEFAULT_LIMITS } from "../../engine/policy.js";
 import { isJsonObject } from "../../json/value.js";
 
 const MIB = 1024 * 1024;
@@ -52,8 +53,8 @@ const limitsSchema = section({
   batch_bytes: bytes(8 * MIB),
   result_bytes: bytes(16 * MIB),
   bundle_bytes: bytes(64 * MIB),
-  evaluation: wait.prefault("250ms"),
-  evaluation_memory_mb: z.int().min(8).max(1024).default(64),
+  evaluation: wait.prefault(`${DEFAULT_LIMITS.deadlineMs}ms`),
+  evaluation_memory_mb: z.int().min(8).max(1024).default(DEFAULT_LIMITS.memoryMb),
   decisions_in_flight: z.int().min(2).default(16_384),
   allow: wait.prefault("30s"),
   idempotency_key: durationSchema.prefault("1d"),

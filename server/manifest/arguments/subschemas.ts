@@ -41,6 +41,19 @@ export function listOf(value: Json | undefined): Json[] {
   return Array.isArray(value) ? value : [];
 }
 
+export function propertiesOf(schema: Json | undefined): JsonObject {
+  const properties = valueAt(schema, ["properties"]);
+  return isJsonObject(properties) ? properties : {};
+}
+
+export function listedValues(schema: JsonObject): Json[] | undefined {
+  return schema.const === undefined ? (schema.enum as Json[] | undefined) : [schema.const];
+}
+
+export function hasType(schema: JsonObject, type: string): boolean {
+  return [schema.type].flat().includes(type);
+}
+
 /** The schemas for a list's item at this index, in the words of any dialect. */
 export function itemSchema(schema: JsonObject, index: number): Json | undefined {
   const { items, prefixItems, additionalItems, unevaluatedItems } = schema;
@@ -72,8 +85,8 @@ export function mayBeList(root: JsonObject, path: readonly string[]): boolean {
   return takesAnything(schemas) || schemas.some(isList);
 }
 
-function isList({ type, items, prefixItems }: JsonObject): boolean {
-  return [type].flat().includes("array") || Boolean(items ?? prefixItems);
+function isList(schema: JsonObject): boolean {
+  return hasType(schema, "array") || Boolean(schema.items ?? schema.prefixItems);
 }
 
 function takesAnything(schemas: JsonObject[]): boolean {

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { highest, UNCLASSIFIED } from "../classification.js";
+import { highestOf } from "../classification.js";
 import { matchesGlob } from "../glob.js";
 import { targetType } from "../target.js";
 import { facts } from "./facts.js";
@@ -41,8 +41,7 @@ export const sql = targetType({
     return {
       derive(text) {
         const found = describeSql(text, server.default_schema);
-        const levels = found.tables.map((name) => classification.ofTable(name));
-        const sensitivity = levels.reduce(highest, levels[0] ?? UNCLASSIFIED);
+        const sensitivity = highestOf(found.tables.map((name) => classification.ofTable(name)));
         return { targets: [{ type: "sql", ...found, sensitivity }] };
       },
     };

@@ -6,7 +6,7 @@ import { countUsage } from "../../../authoring/suggest/usage.js";
 import { suggestionsAsYaml } from "../../../authoring/suggest/yaml.js";
 import { print } from "../../output.js";
 import { requestService } from "../../service.js";
-import { loadFolder, throwawayKey } from "./check.js";
+import { loadFolder } from "../../../authoring/check.js";
 
 export interface SuggestFlags {
   since: string;
@@ -15,7 +15,7 @@ export interface SuggestFlags {
 }
 
 export async function suggestPolicy(folder: string, flags: SuggestFlags): Promise<void> {
-  const { revision } = await loadFolder(folder, throwawayKey(), { regoTests: false });
+  const { revision } = await loadFolder(folder, { regoTests: false });
   revision.release();
   const { manifest } = revision;
   const entries = manifest?.entries ?? [];

@@ -1,13 +1,13 @@
 import { OctroiError } from "../../../errors.js";
 import { describeDoubt, describeFailure } from "../../../authoring/cases/describe.js";
 import { EXAMPLE_CASES } from "../../../authoring/cases/folder.js";
-import { type Output, print, printWarnings } from "../../output.js";
-import { checkFolder, refuseWarnings, throwawayKey } from "./check.js";
+import { type Output, print, printWarnings, refuseWarnings } from "../../output.js";
+import { checkFolder } from "../../../authoring/check.js";
 
 const EXAMPLE_LEFT_OUT = `${EXAMPLE_CASES} is left out, because the example grants are gone`;
 
 export async function testPolicy(folder: string, options: Output & { strict?: boolean }): Promise<void> {
-  const { summary, results, example } = await checkFolder(folder, throwawayKey(), { regoTests: false });
+  const { summary, results, example } = await checkFolder(folder, { regoTests: false });
   const { warnings } = summary;
   if (options.strict) refuseWarnings(warnings);
   printWarnings(warnings);

@@ -1,7 +1,7 @@
 // The fields of the policy's input, as a JSON Schema for `opa check`.
-import type { Json, JsonObject } from "../json/value.js";
-import { FACT_NAMES } from "../targets/registry.js";
-import type { PolicyInput } from "./input.js";
+import type { Json, JsonObject } from "../../json/value.js";
+import { FACT_NAMES } from "../../targets/registry.js";
+import type { PolicyInput } from "../../decision/input.js";
 
 const ANY = {};
 
