@@ -61,13 +61,14 @@ const TYPED_RULES = `typescript/explicit-module-boundary-types typescript/no-mis
 
 export default defineConfig({
   ignorePatterns: ["**/gen/"],
-  plugins: ["typescript"],
+  plugins: ["typescript", "import"],
   categories: { correctness: "error" },
   env: { builtin: true, node: true },
   rules: {
     ...errors(RULES),
     "typescript/no-meaningless-void-operator": "off",
     "typescript/no-misused-spread": "off",
+    "import/no-cycle": ["error", { ignoreTypes: false }],
     eqeqeq: ["error", "smart"],
     "no-unused-vars": ["error", { argsIgnorePattern: "^_", ignoreRestSiblings: true }],
   },
