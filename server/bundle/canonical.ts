@@ -1,8 +1,7 @@
 // The form in which OPA hashes a JSON file: compact, keys in UTF-8 order, numbers as they were spelled.
+import { replaceNumbers } from "../../clients/common/raw-json.js";
 import type { Json } from "../json/value.js";
 
-/** One pattern for a whole string would overflow its stack on a long one. */
-const ESCAPE_QUOTE_OR_NUMBER = /\\.|"|-?\d[\d.eE+-]*/g;
 const LINE_SEPARATOR = /[\u2028\u2029]/g;
 const SURROGATE = /[\ud800-\udfff]/;
 
@@ -11,11 +10,7 @@ export function canonicalJson(text: string): string {
   JSON.parse(text);
   // Parsing would round numbers, so each is replaced by its place in a list of spellings.
   const spellings: string[] = [];
-  let inString = false;
-  const indexed = text.replace(ESCAPE_QUOTE_OR_NUMBER, (token) => {
-    if (token === '"') inString = !inString;
-    return inString || token === '"' ? token : String(spellings.push(token) - 1);
-  });
+  const indexed = replaceNumbers(text, (number) => String(spellings.push(number) - 1));
   const canonical = write(JSON.parse(indexed) as Json, spellings);
   return canonical.replace(LINE_SEPARATOR, (separator) => `\\u${separator.charCodeAt(0).toString(16)}`);
 }

@@ -1,12 +1,12 @@
 // JSON from callers. A number is carried exactly or refused by name.
 import { isSafeNumber } from "lossless-json";
+import { replaceNumbers } from "../../clients/common/raw-json.js";
 import { messageOf, OctroiError } from "../errors.js";
 import { formatPointer } from "./pointer.js";
 
 const utf8 = new TextDecoder("utf-8", { fatal: true });
 
 const MAY_HOLD_AN_INEXACT_NUMBER = /[:,[]\s*-?(?:[\d.]{16}|[\d.]{1,15}[eE])/;
-const ESCAPE_QUOTE_OR_NUMBER = /\\.|"|-?\d[\d.eE+-]*/g;
 
 export function parseJson(bytes: Uint8Array): unknown {
   return readJson(bytes).value;
@@ -15,7 +15,8 @@ export function parseJson(bytes: Uint8Array): unknown {
 /** Reads a number that a double would round as Infinity, so that `checkValues` can refuse it by its path. */
 export function parseExactJson(bytes: Uint8Array): unknown {
   const { text, value } = readJson(bytes);
-  return MAY_HOLD_AN_INEXACT_NUMBER.test(text) ? JSON.parse(markInexactNumbers(text)) : value;
+  if (!MAY_HOLD_AN_INEXACT_NUMBER.test(text)) return value;
+  return JSON.parse(replaceNumbers(text, (number) => (isSafeNumber(number) ? number : "1e999")));
 }
 
 function readJson(bytes: Uint8Array): { text: string; value: unknown } {
@@ -27,14 +28,6 @@ function readJson(bytes: Uint8Array): { text: string; value: unknown } {
     const cause = messageOf(error).replace(/, (\.\.\.)?".*$/s, "");
     throw new OctroiError("invalid", "invalid_json", `not JSON in UTF-8: ${cause}`);
   }
-}
-
-function markInexactNumbers(json: string): string {
-  let inString = false;
-  return json.replace(ESCAPE_QUOTE_OR_NUMBER, (token) => {
-    if (token === '"') inString = !inString;
-    return inString || token === '"' || isSafeNumber(token) ? token : "1e999";
-  });
 }
 
 /**
