@@ -2,9 +2,8 @@
 import { readFileSync } from "node:fs";
 import { validateHeaderName, validateHeaderValue } from "node:http";
 import ipaddr from "ipaddr.js";
-import { codeOf, type GuardOptions, Octroi, remedyFor } from "../typescript/src/guard/index.js";
+import { codeOf, type GuardOptions, messageOf, Octroi, remedyFor } from "../typescript/src/guard/index.js";
 import { enforcerAccess } from "../common/credentials.js";
-import { messageOf } from "../typescript/src/errors.js";
 import { parseDuration } from "../common/duration.js";
 import type { Route } from "./bridge.js";
 import { exactJson } from "./exact-json.js";

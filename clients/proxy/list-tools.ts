@@ -1,5 +1,4 @@
-import { linkServer, rpc } from "../typescript/src/guard/index.js";
-import type { JsonObject } from "../typescript/src/messages.js";
+import { type JsonObject, linkServer, rpc } from "../typescript/src/guard/index.js";
 import { connectUpstream } from "./connect.js";
 import { exactJson } from "./exact-json.js";
 import type { UpstreamTarget } from "./upstream.js";
@@ -63,9 +62,7 @@ async function allPages(list: (page: { cursor?: string }) => Promise<rpc.Reply>)
   const pages = new Map<string | undefined, unknown[]>();
   for (let cursor: string | undefined; !pages.has(cursor);) {
     const reply = await list({ cursor });
-    if ("error" in reply) {
-      throw new Error(`The server lists no tools: ${reply.error.message}`);
-    }
+    if ("error" in reply) throw new Error(`The server lists no tools: ${reply.error.message}`);
     pages.set(cursor, rpc.objectsAt(reply.result, "tools"));
     cursor = typeof reply.result.nextCursor === "string" ? reply.result.nextCursor : undefined;
   }

@@ -12,7 +12,7 @@ import {
 import type { Route } from "./bridge.js";
 import { serveEndpoint } from "./endpoint.js";
 import { HttpError } from "./http-error.js";
-import { createMonitor, type Monitor } from "./monitor.js";
+import { Monitor } from "./monitor.js";
 import { sendJson } from "./response-stream.js";
 import { Sessions } from "./sessions.js";
 
@@ -50,21 +50,17 @@ interface Endpoint extends EndpointSettings {
   sessions: Sessions;
 }
 
-export async function listen({
-  host,
-  port,
-  drainMs = DRAIN_MS,
-  ...settings
-}: ListenSettings): Promise<Listener> {
+export async function listen(settings: ListenSettings): Promise<Listener> {
+  const { host, port, drainMs = DRAIN_MS } = settings;
   const server = createServer({ keepAliveTimeout: IDLE_MS, keepAlive: true, keepAliveInitialDelay: 60_000 });
   await once(server.listen(port, host), "listening");
   const origin = `http://${host.includes(":") ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`;
-  const monitor = createMonitor();
+  const monitor = new Monitor();
   const endpoints = settings.endpoints.map((each) => openEndpoint(each, origin, monitor));
 
   async function serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const path = request.url!.split("?")[0]!;
-    if (monitor.serves(path)) return monitor.serve(path, request, response);
+    if (Monitor.PATHS.includes(path)) return monitor.serve(path, request, response);
     const endpoint = endpointAt(path, endpoints);
     const { route, url, resource, oauth, sessions } = endpoint;
     monitor.countResponse(route.guard.server, response);
@@ -100,12 +96,12 @@ function openEndpoint(settings: EndpointSettings, origin: string, monitor: Monit
   const url = new URL(origin + path);
   const subjectToken = ({ authInfo }: RequestContext) => authInfo?.token;
   const guard = oauth ? { ...route.guard, subjectToken } : route.guard;
-  const onFailure = (kind: string) => monitor.countFailure(guard.server, kind);
+  const onFailure = (kind: string) => monitor.failures.inc({ server: guard.server, kind });
   const sessions = new Sessions(
     { ...route, guard, onFailure },
     { total, perUser: oauth ? Math.ceil(total / 4) : total },
   );
-  monitor.watch(guard.server, sessions);
+  monitor.sessions.set(guard.server, sessions);
   return { ...settings, url, resource: settings.resource ?? url, sessions };
 }
 
@@ -121,8 +117,9 @@ function endpointAt(fullPath: string, endpoints: Endpoint[]): Endpoint {
 }
 
 function refuse(response: ServerResponse, error: unknown): void {
-  const { status, id, code, message, data, headers } =
+  const { status, message, details } =
     error instanceof HttpError ? error : new HttpError(500, "Internal error", { code: rpc.INTERNAL_ERROR });
+  const { id = null, code = rpc.INVALID_REQUEST, data, headers } = details;
   if (response.headersSent) response.destroy();
   else sendJson(response, status, { jsonrpc: "2.0", id, error: { code, message, data } }, headers);
 }

@@ -17,27 +17,16 @@ export interface Pool {
   close(): void;
 }
 
-interface Waiter {
-  resolve(connection: Connection): void;
-  reject(error: unknown): void;
-  timer: NodeJS.Timeout;
-}
-
 const IDLE_MS = 10_000;
+
+const refusal = (cause: string): Promise<never> => Promise.reject(new Error(cause));
 
 export function createPool(connect: () => Promise<Connection>, size: number, waitMs: number): Pool {
   const idle: { connection: Connection; timer: NodeJS.Timeout }[] = [];
-  const waiters = new Set<Waiter>();
+  const waiters = new Set<(outcome: Connection | Promise<never>) => void>();
   let taken = 0;
   let opening = 0;
   let closed = false;
-
-  function nextWaiter(): Waiter | undefined {
-    const [waiter] = waiters;
-    if (waiter) clearTimeout(waiter.timer);
-    waiters.delete(waiter!);
-    return waiter;
-  }
 
   function grow(): void {
     while (taken < size && opening < waiters.size) void open();
@@ -56,15 +45,16 @@ export function createPool(connect: () => Promise<Connection>, size: number, wai
       connection.client.on("error", () => closeIfIdle(connection));
       release(connection);
     } catch (error) {
-      nextWaiter()?.reject(error);
+      const [waiter] = waiters;
+      waiter?.(Promise.reject(error));
       freePlace();
     }
   }
 
   function release(connection: Connection): void {
     if (closed) return discard(connection);
-    const waiter = nextWaiter();
-    if (waiter) waiter.resolve(connection);
+    const [waiter] = waiters;
+    if (waiter) waiter(connection);
     else idle.push({ connection, timer: setTimeout(closeIfIdle, IDLE_MS, connection) });
   }
 
@@ -85,17 +75,18 @@ export function createPool(connect: () => Promise<Connection>, size: number, wai
   }
 
   function acquire(): Promise<Connection> {
-    if (closed) return Promise.reject(new Error("the store is closed"));
+    if (closed) return refusal("the store is closed");
     const entry = idle.pop();
     if (entry) {
       clearTimeout(entry.timer);
       return Promise.resolve(entry.connection);
     }
-    return new Promise((resolve, reject) => {
-      const waiter = { resolve, reject, timer: setTimeout(giveUp, waitMs) };
-      function giveUp(): void {
+    return new Promise((resolve) => {
+      const timer = setTimeout(() => waiter(refusal(`no connection was free within ${waitMs} ms`)), waitMs);
+      function waiter(outcome: Connection | Promise<never>): void {
+        clearTimeout(timer);
         waiters.delete(waiter);
-        reject(new Error(`no connection was free within ${waitMs} ms`));
+        resolve(outcome);
       }
       waiters.add(waiter);
       grow();
@@ -104,7 +95,7 @@ export function createPool(connect: () => Promise<Connection>, size: number, wai
 
   function close(): void {
     closed = true;
-    while (waiters.size > 0) nextWaiter()!.reject(new Error("the store is closed"));
+    for (const waiter of waiters) waiter(refusal("the store is closed"));
     closeIdle();
   }
 

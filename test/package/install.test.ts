@@ -146,7 +146,13 @@ test("the package has no tests, sources or keys", () => {
   const files = readdirSync(join(project, "node_modules/octroi"), { recursive: true }).filter(
     (name) => !name.startsWith("node_modules"),
   );
-  expect(files).toEqual(expect.arrayContaining(["dist/server/cli/main.js", "dist/server/hook/main.cjs"]));
+  expect(files).toEqual(
+    expect.arrayContaining([
+      "dist/server/cli/main.js",
+      "dist/server/hook/main.cjs",
+      "dist/clients/proxy/proxy.js",
+    ]),
+  );
   expect(files.filter((name) => /^test\/|(?<!\.d)\.ts$|\.pem$|\.tsbuildinfo$/.test(name))).toEqual([]);
 });
 

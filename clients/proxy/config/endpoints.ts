@@ -1,7 +1,6 @@
 // Turns the file of `proxy --config` into the listener's settings.
 import { dirname, resolve } from "node:path";
-import type { GuardOptions, Octroi } from "../../typescript/src/guard/index.js";
-import { messageOf } from "../../typescript/src/errors.js";
+import { type GuardOptions, messageOf, type Octroi } from "../../typescript/src/guard/index.js";
 import { commandIssuer } from "../credentials/command.js";
 import { type CredentialSource, credentialSource } from "../credentials/credential.js";
 import { exchangeIssuer } from "../credentials/exchange.js";

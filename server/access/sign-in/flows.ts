@@ -35,7 +35,7 @@ export interface DeviceSignIn {
 export const SIGN_IN_MS = 600_000;
 const CODE_MS = 60_000;
 
-export function invalidSignIn(cause: string): OctroiError {
+function invalidSignIn(cause: string): OctroiError {
   return new OctroiError("invalid", "invalid_sign_in", `${cause}: start the sign-in again`);
 }
 

@@ -31,7 +31,7 @@ export interface Provider {
   refresh(refreshToken: string): Promise<Grant>;
 }
 
-export const PROVIDER_TIMEOUT_MS = 10_000;
+const PROVIDER_TIMEOUT_MS = 10_000;
 const DEVICE_GRANT = "urn:ietf:params:oauth:grant-type:device_code";
 
 /** These errors say no to the person. Any other says nothing about them, so it ends no session. */

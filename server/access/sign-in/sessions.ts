@@ -20,7 +20,7 @@ export type SessionCache = Map<string, Promise<Cached>>;
 /** Resolves to one caller for each of the person's roles. */
 export type AuthenticateSession = (secret: string) => Promise<Caller[]>;
 
-export function sessionEnded(): OctroiError {
+function sessionEnded(): OctroiError {
   return new OctroiError("unauthenticated", "invalid_token", "the session has ended: sign in again");
 }
 

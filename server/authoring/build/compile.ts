@@ -4,8 +4,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { shippedPath } from "../../paths.js";
 import { modulesOf, readArchive, type BundleFiles } from "../../bundle/archive.js";
-import { runOpa } from "./opa.js";
 import { checkRevision } from "../../bundle/revision.js";
+import { runOpa } from "./opa.js";
 
 /** The rules that the service reads. Each is an entrypoint of a policy that defines it. */
 const SERVICE_RULES = ["mcp/authz/decision", "mcp/authz/allow", "mcp/authz/visible"];
