@@ -39,6 +39,10 @@ const GENERATORS = [
     },
   },
   {
+    paths: ["server/api/openapi/gen/answers.ts"],
+    write: (_, file) => run(process.execPath, ["scripts/generate-answers.js", file]),
+  },
+  {
     paths: ["bundles/capabilities.json"],
     write: (_, file) => run(process.execPath, ["scripts/generate-capabilities.js", file]),
   },

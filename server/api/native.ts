@@ -33,15 +33,13 @@ export interface Incoming {
   splitBatch(): SplitBody[];
 }
 
-export interface NativeCall {
-  path: string;
+export interface NativeCall<Answer = object> {
   limit: "requestBytes" | "batchBytes" | "resultBytes";
-  run(pipeline: Pipeline, origin: Origin, incoming: Incoming): Promise<object>;
+  run(pipeline: Pipeline, origin: Origin, incoming: Incoming): Promise<Answer>;
 }
 
 export const NATIVE_CALLS = {
   decide: {
-    path: "/v1/decide",
     limit: "requestBytes",
     run(pipeline, origin, incoming) {
       const request = readDecideRequest(incoming.exact(), pipeline.limits.requestDepth);
@@ -49,7 +47,6 @@ export const NATIVE_CALLS = {
     },
   },
   decideBatch: {
-    path: "/v1/decide/batch",
     limit: "batchBytes",
     async run(pipeline, origin, incoming) {
       const { requestBytes, requestDepth } = pipeline.limits;
@@ -66,7 +63,6 @@ export const NATIVE_CALLS = {
     },
   },
   complete: {
-    path: "/v1/complete",
     limit: "resultBytes",
     async run(pipeline, origin, incoming) {
       const { envelope, result } = await incoming.split();
@@ -75,7 +71,6 @@ export const NATIVE_CALLS = {
     },
   },
   completeBatch: {
-    path: "/v1/complete/batch",
     limit: "requestBytes",
     async run(pipeline, origin, incoming) {
       const { resultBytes } = pipeline.limits;
@@ -87,7 +82,6 @@ export const NATIVE_CALLS = {
     },
   },
   screen: {
-    path: "/v1/screen",
     limit: "resultBytes",
     async run(pipeline, origin, incoming) {
       const { envelope, result } = await incoming.split();
@@ -96,7 +90,6 @@ export const NATIVE_CALLS = {
     },
   },
   filterTools: {
-    path: "/v1/tools/filter",
     limit: "batchBytes",
     run(pipeline, origin, incoming) {
       const request = readFilterRequest(incoming.plain());
@@ -106,7 +99,6 @@ export const NATIVE_CALLS = {
     },
   },
   listPaths: {
-    path: "/v1/paths",
     limit: "requestBytes",
     run(pipeline, origin, incoming) {
       const request = readDecideRequest(incoming.exact(), pipeline.limits.requestDepth);
@@ -114,7 +106,6 @@ export const NATIVE_CALLS = {
     },
   },
   redeem: {
-    path: "/v1/redeem",
     limit: "batchBytes",
     run(pipeline, origin, incoming) {
       const { ticket } = checked(redeemSchema, incoming.plain());

@@ -40,8 +40,6 @@ export interface Overview {
   stepMs: number;
   /** The window's start, which is also the first bucket's. That bucket and the last are shorter than a step. */
   since: string;
-  /** Always false. */
-  estimated: Record<keyof Split, boolean>;
   buckets: (Split & { time: string })[];
   kinds: (Split & Pick<Group, "kind">)[];
   deniedTools: Pick<Group, "server" | "tool" | "count">[];
@@ -60,7 +58,6 @@ export async function overview(db: Database, scope: Scope, window: Window, now: 
   return {
     stepMs,
     since: isoTime(since),
-    estimated: { allowed: false, denied: false },
     buckets: starts.map((start) => ({
       time: isoTime(Math.max(start, since)),
       ...split(groups.filter(({ bucket }) => bucket === start)),

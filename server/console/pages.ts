@@ -1,4 +1,7 @@
-import express, { Router } from "express";
+import { readdirSync } from "node:fs";
+import { readFile } from "node:fs/promises";
+import { extname } from "node:path";
+import { OctroiError } from "../errors.js";
 import { shippedPath } from "../paths.js";
 
 /** The page shows text that a model wrote. It runs only its own files, and can't turn a string into markup. */
@@ -15,26 +18,30 @@ const CONTENT_SECURITY_POLICY = [
   "trusted-types 'none'",
 ].join("; ");
 
-/** The console's files. They hold no data, so they need no token. */
-export function consolePages(): Router {
-  const root = shippedPath("server/console/static");
-  return Router()
-    .use((_request, response, next) => {
-      response.set({
-        "content-security-policy": CONTENT_SECURITY_POLICY,
-        "cross-origin-opener-policy": "same-origin",
-        "cross-origin-resource-policy": "same-origin",
-        "referrer-policy": "no-referrer",
-        "cache-control": "no-cache",
-      });
-      next();
-    })
-    .get("/", (_request, response) => response.sendFile("index.html", { root }))
-    .use("/app", express.static(shippedPath("dist/server/console/app"), { redirect: false }))
-    .use(express.static(root, { redirect: false }));
-}
+export const CONSOLE_HEADERS = new Map([
+  ["content-security-policy", CONTENT_SECURITY_POLICY],
+  ["cross-origin-opener-policy", "same-origin"],
+  ["cross-origin-resource-policy", "same-origin"],
+  ["referrer-policy", "no-referrer"],
+]);
 
-/** A person who types the service's bare address wants the console. */
-export function toConsole(): Router {
-  return Router().get("/", (_request, response) => response.redirect("/console/"));
+export const MEDIA_TYPES: Record<string, string> = {
+  ".html": "text/html",
+  ".css": "text/css",
+  ".js": "text/javascript",
+  ".svg": "image/svg+xml",
+};
+
+const STATIC = shippedPath("server/console/static");
+
+/** A request's text only picks from this list, so it can name no other file. */
+const FILES = new Map([
+  ["app/main.js", shippedPath("dist/server/console/app/main.js")],
+  ...readdirSync(STATIC).map((name) => [name, `${STATIC}/${name}`] as const),
+]);
+
+export async function consoleFile(name: string): Promise<{ type: string; content: Buffer }> {
+  const [path, type] = [FILES.get(name), MEDIA_TYPES[extname(name)]];
+  if (!path || !type) throw new OctroiError("not_found", "unknown_route", "the console has no such file");
+  return { type, content: await readFile(path) };
 }

@@ -3,7 +3,7 @@ import { listReplicas, type ReplicaStatus } from "./replica.js";
 import type { Summary } from "./revision.js";
 import { wantedRevisions } from "./revisions.js";
 
-interface StoredBundle extends Summary {
+interface StoredBundle extends Pick<Summary, "revision" | "digest" | "keyId"> {
   pushedBy: string;
   pushedAt: Date;
   active: boolean;

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { firstIdAt, isId, timeOfId } from "../audit/id.js";
-import { columnText } from "../audit/row.js";
+import { columnText, type Facets } from "../audit/row.js";
 import {
   COLUMNS_WITHOUT_PAYLOAD,
   isBound,
@@ -30,13 +30,7 @@ export interface ShadowReport {
   missingOn?: number;
   /** Totals cover every tenant and server, so a bound reader gets none. */
   counts?: Tally;
-  disagreements: (Disagreement & {
-    decisionId: string;
-    time: string;
-    subject?: string;
-    server?: string;
-    tool?: string;
-  })[];
+  disagreements: (Disagreement & Facets & { decisionId: string; time: string })[];
   next?: string;
 }
 

@@ -21,7 +21,7 @@ export interface Approval extends Record<Facet, string | null> {
 /** What an approver is shown: parts of the policy's input. A request that an earlier release stored has no `labels`. */
 export interface ShownCall extends Call {
   subject: Call["subject"] & { verified: boolean };
-  action: Call["action"] & { capability?: string; kind?: Kind };
+  action: Call["action"] & { capability?: string; kind?: Kind; owner?: string };
   environment: Call["environment"] & { time: string; labels?: string[] };
   grant?: string;
   /** Where several rules ask for approval, the approver also needs a role from each of these lists. */

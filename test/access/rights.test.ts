@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { ROUTES } from "../../server/api/http/routes/index.js";
-import { ENDPOINTS } from "../../server/api/http/endpoints.js";
 import { regoBundle } from "../support/bundles.js";
 import { eventually } from "../support/eventually.js";
 import { startService } from "../support/service.js";
@@ -99,9 +98,9 @@ beforeAll(async () => {
 afterAll(() => service.stop());
 
 test("the table covers every route", () => {
-  const served = [...ENDPOINTS, ...ROUTES]
-    .filter(({ rights }) => rights.length > 0)
-    .map(({ method, path }) => `${method.toUpperCase()} ${path}`);
+  const served = ROUTES.filter(({ rights }) => rights.length > 0).map(
+    ({ method, path }) => `${method.toUpperCase()} ${path}`,
+  );
   expect(routes.map(([name]) => name)).toEqual(expect.arrayContaining(served));
 });
 

@@ -103,6 +103,12 @@ describe("both transports", () => {
     });
   });
 
+  test("state the code past gRPC's own limit too", async () => {
+    expect(await overGrpc(encoded(request({ text: "x".repeat(17 * MIB) })))).toMatchObject({
+      code: "too_large",
+    });
+  });
+
   test("refuse an unknown field", async () => {
     expect((await overHttp(request({}, { subject: { id: "u-1", role: "admin" } }))).detail).toContain(
       '"role"',

@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { type Address, hostAndPort, type Service } from "../service.js";
+import { setCommonHeaders } from "./send.js";
 
 /** Resolves to its URL. It answers with a status alone, and stays open while the other listeners drain. */
 export async function listenProbes(service: Service, address: Address): Promise<string> {
@@ -12,6 +13,7 @@ export async function listenProbes(service: Service, address: Address): Promise<
   }
 
   const server = createServer((request, response) => {
+    setCommonHeaders(request, response);
     response.writeHead(statusOf(request.url!.split("?")[0]), { connection: "close" }).end();
   });
   await once(server.setTimeout(service.limits.receiveMs).listen(address), "listening");

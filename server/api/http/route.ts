@@ -1,75 +1,62 @@
-import type { Request, RequestHandler, Response } from "express";
+import type { IncomingMessage, ServerResponse } from "node:http";
 import { z } from "zod";
 import type { Caller, Right } from "../../access/rights.js";
-import { checked } from "../../json/check.js";
-import { parseExactJson } from "../../json/parse.js";
+import type { Origin } from "../../decision/pipeline.js";
 import type { Service } from "../service.js";
-import { authorize, sendJson, withBody } from "./exchange.js";
+import type { BodyFormat } from "./body.js";
+import type { ErrorFormat } from "./send.js";
 
-export interface RouteContext<Query, Body> {
+type Method = "get" | "post" | "delete";
+
+export interface RouteContext<Who = Caller, Query = unknown, Body = unknown> {
   service: Service;
-  caller: Caller;
+  caller: Who;
   params: Record<string, string>;
   query: Query;
   body: Body;
-  request: Request;
-  response: Response;
+  request: IncomingMessage;
+  response: ServerResponse;
 }
 
-/** A route as data, so that the router, the OpenAPI document and the test of rights share one list. */
-export interface Route<Query = unknown, Body = unknown> {
-  method: "get" | "post" | "delete";
-  /** With parameters in braces, such as `/v1/tokens/{id}`. */
-  path: string;
+/** A route as data, so that the dispatcher, the OpenAPI document and the test of rights share one list. */
+export interface Route<M extends Method = Method, Path extends string = string, Answer = unknown> {
+  method: M;
+  /** With parameters in braces, such as `/v1/tokens/{id}`. A final `/{path}` takes any number of segments. */
+  path: Path;
   summary: string;
-  /** The caller needs one of these. */
+  /** The caller needs one of these. Empty for a route that needs no token. */
   rights: readonly Right[];
-  query?: z.ZodType<Query>;
-  /** The schema of a JSON body, or `ARCHIVE`. */
-  body?: z.ZodType<Body>;
-  /** The size limit for a JSON body; `requestBytes` by default. */
-  maxBytes?: "batchBytes" | "resultBytes";
-  /** The status of success; 200 unless given, and 204 for no answer. */
-  status?: number;
-  /** Resolves to the answer, or writes `response` itself. */
-  handle(context: RouteContext<Query, Body>): unknown;
+  /** Without one, any parameter is refused. */
+  query?: z.ZodType;
+  body?: BodyFormat<unknown>;
+  /** What `handle` writes to the response itself: a redirect, or one of these media types. */
+  writes?: "redirect" | readonly string[];
+  /** A problem document unless given. */
+  errors?: ErrorFormat;
+  /** Resolves to the JSON answer, or to nothing for a 204. `npm run generate` makes its type the answer's schema. */
+  handle(context: RouteContext<Caller | undefined>): Answer;
 }
 
-/** A body that is a bundle's bytes. */
-export const ARCHIVE = z.custom<Buffer>((value) => Buffer.isBuffer(value));
+/** For a route that ignores the parameters that its callers may add. */
+export const ANY_QUERY = z.object({});
 
-const NO_QUERY = z.strictObject({});
-
-export function route<Query, Body>(definition: Route<Query, Body>): Route {
-  return definition;
+/** Gives `handle` the types that the route's rights, query and body imply. */
+export function route<M extends Method, Path extends string, Answer, Needed extends Right, Query, Body>(
+  definition: Omit<Route<M, Path>, "rights" | "query" | "body" | "handle"> & {
+    rights: readonly Needed[];
+    query?: z.ZodType<Query>;
+    body?: BodyFormat<Body>;
+    handle(context: RouteContext<[Needed] extends [never] ? undefined : Caller, Query, Body>): Answer;
+  },
+): Route<M, Path, Answer> {
+  return definition as Route<M, Path, Answer>;
 }
 
-export function handlerOf(service: Service, route: Route): RequestHandler {
-  return async (request, response) => {
-    const caller = await authorize(service, request, route.rights);
-    // HTML forms send blank fields, which mean "not set".
-    const given = Object.entries(request.query).filter(([, value]) => value !== "");
-    const query = checked(route.query ?? NO_QUERY, Object.fromEntries(given));
-    const params = request.params as Record<string, string>;
-    const handle = (body: unknown): unknown =>
-      route.handle({ service, caller, params, query, body, request, response });
-    const answer = await readFor(route, service, caller, request, handle);
-    if (response.headersSent) return;
-    if (answer === undefined) response.status(204).end();
-    else sendJson(response, route.status ?? 200, answer);
-  };
+export function originOf({ caller, request }: RouteContext, api: Origin["api"]): Origin {
+  return { caller, api, traceparent: request.headers.traceparent as string | undefined };
 }
 
-function readFor(
-  { body, maxBytes }: Route,
-  service: Service,
-  caller: Caller,
-  request: Request,
-  handle: (body: unknown) => unknown,
-): unknown {
-  if (!body) return handle(undefined);
-  if (body === ARCHIVE) return withBody(service, caller, request, service.limits.bundleBytes, handle);
-  return withBody(service, caller, request, service.limits[maxBytes ?? "requestBytes"], (bytes) =>
-    handle(checked(body, bytes.length === 0 ? {} : parseExactJson(bytes))),
-  );
+/** The query as it was sent, with its `?`. */
+export function searchOf({ url }: IncomingMessage): string {
+  return url!.replace(/^[^?]*/, "");
 }

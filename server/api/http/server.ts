@@ -3,23 +3,10 @@ import http from "node:http";
 import https from "node:https";
 import type { AddressInfo } from "node:net";
 import { type Address, hostAndPort, type Listener, type Service, type Tls } from "../service.js";
-import { createApp } from "./app.js";
-import { type Endpoint, REST_OF_PATH } from "./endpoint.js";
-import { ENDPOINTS } from "./endpoints.js";
+import { dispatch } from "./dispatch.js";
 
 const CHECK_INTERVAL_MS = 250;
 const BACKLOG = 4096;
-
-const POSTS = ENDPOINTS.filter(({ method }) => method === "post");
-const BY_URL = new Map(POSTS.map((endpoint) => [endpoint.path, endpoint]));
-const BY_PREFIX = POSTS.filter(({ path }) => path.endsWith(REST_OF_PATH)).map(
-  (endpoint) => [endpoint.path.replace(REST_OF_PATH, "/"), endpoint] as const,
-);
-
-/** Finds the decision routes, which bypass Express because it would cost more than the decision. */
-function hotEndpoint(url: string): Endpoint | undefined {
-  return BY_URL.get(url) ?? BY_PREFIX.find(([prefix]) => url.startsWith(prefix))?.[1];
-}
 
 export async function listenHttp(
   service: Service,
@@ -27,13 +14,11 @@ export async function listenHttp(
   tls: Tls | undefined,
   idleMs: number,
 ): Promise<Listener> {
-  const app = createApp(service);
   let draining = false;
 
   function handle(request: http.IncomingMessage, response: http.ServerResponse): void {
     if (draining) response.setHeader("connection", "close");
-    const endpoint = request.method === "POST" ? hotEndpoint(request.url!) : undefined;
-    void (endpoint ? endpoint.serve(service, request, response) : app(request, response));
+    void dispatch(service, request, response);
   }
 
   const { receiveMs } = service.limits;

@@ -1,26 +1,19 @@
 // Results and errors in OPA's response format.
+import type { ServerResponse } from "node:http";
 import { z } from "zod";
 import { isProhibition } from "../../decision/query-result.js";
 import type { QueryAnswer } from "../../decision/query.js";
-import type { OctroiError } from "../../errors.js";
 import { RawJson } from "../../json/raw.js";
-import { HTTP_STATUS } from "../http/exchange.js";
+import { type ErrorFormat, HTTP_STATUS, sendJson } from "../http/send.js";
 
 const noteSchema = z.object({ code: z.string(), message: z.string() });
 
-export const resultSchema = z
-  .object({ decision_id: z.string(), result: z.unknown().optional(), warning: noteSchema.optional() })
-  .meta({ id: "OpaResult" });
-
-export const failureSchema = noteSchema
-  .extend({ errors: z.array(noteSchema), decision_id: z.string().optional() })
-  .meta({ id: "OpaError" });
-
 type Note = z.infer<typeof noteSchema>;
 
-export interface Reply {
-  status: number;
-  body: unknown;
+export interface OpaResult {
+  decision_id: string;
+  result?: RawJson | false;
+  warning?: Note;
 }
 
 export const NO_INPUT: Note = { code: "api_usage_warning", message: "'input' key missing from the request" };
@@ -45,29 +38,42 @@ const CODE_OF_STATUS: Record<number, string> = {
   413: "invalid_parameter",
 };
 
+/** A recorded query that has no result to give. */
+export class Unanswered extends Error {
+  constructor(
+    readonly decisionId: string,
+    readonly reason: Note,
+    readonly status = STATUS_OF_REASON[reason.code]!,
+  ) {
+    super(reason.message);
+  }
+}
+
 /** `code` is OPA's, and the one in `errors` is the service's own. */
-export function failure(status: number, { code, message }: Note, decisionId?: string): Reply {
+function sendError(response: ServerResponse, status: number, { code, message }: Note, id?: string): void {
   const outer = CODE_OF_STATUS[status] ?? "internal_error";
-  return { status, body: { code: outer, message, errors: [{ code, message }], decision_id: decisionId } };
+  sendJson(response, status, { code: outer, message, errors: [{ code, message }], decision_id: id });
 }
 
-export function failureOfError(error: OctroiError): Reply {
-  return failure(HTTP_STATUS[error.kind], error);
-}
-
-export function failureOfAnswer({ reasons, decisionId }: QueryAnswer): Reply {
-  const reason = reasons[0]!;
-  return failure(STATUS_OF_REASON[reason.code]!, reason, decisionId);
-}
+export const OPA_ERROR: ErrorFormat = {
+  type: "application/json",
+  schema: noteSchema
+    .extend({ errors: z.array(noteSchema), decision_id: z.string().optional() })
+    .meta({ id: "OpaError" }),
+  send(response, thrown, report) {
+    if (thrown instanceof Unanswered)
+      return sendError(response, thrown.status, thrown.reason, thrown.decisionId);
+    const error = report(thrown);
+    sendError(response, HTTP_STATUS[error.kind], error);
+  },
+};
 
 /** Where the policy gave no answer, a caller must not get anything that it could read as a yes. */
-export function replyTo(path: string, answer: QueryAnswer, warning?: Note): Reply {
+export function resultOf(path: string, answer: QueryAnswer, warning?: Note): OpaResult {
   const { decisionId: decision_id, value } = answer;
   const reason = answer.reasons[0]!;
-  if (answer.answered)
-    return { status: 200, body: { decision_id, result: value && new RawJson(value), warning } };
-  if (reason.code === "no_entrypoint" && !isProhibition(path))
-    return { status: 200, body: { decision_id, warning: reason } };
-  if (PERMISSION.test(path)) return { status: 200, body: { decision_id, result: false, warning: reason } };
-  return failureOfAnswer(answer);
+  if (answer.answered) return { decision_id, result: value ? new RawJson(value) : undefined, warning };
+  if (reason.code === "no_entrypoint" && !isProhibition(path)) return { decision_id, warning: reason };
+  if (PERMISSION.test(path)) return { decision_id, result: false, warning: reason };
+  throw new Unanswered(decision_id, reason);
 }

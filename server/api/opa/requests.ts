@@ -17,17 +17,7 @@ function invalid(message: string): OctroiError {
 /** What follows `/data/` in the URL, with its escapes. */
 export function pathOf({ url }: IncomingMessage): string {
   const segments = url!.split("?", 1)[0]!.split("/").filter(Boolean);
-  const path = segments.slice(segments.indexOf("data") + 1).join("/");
-  try {
-    decodeURIComponent(path);
-  } catch {
-    throw invalid("the path has a bad %-escape");
-  }
-  return path;
-}
-
-export function parametersOf({ url }: IncomingMessage): URLSearchParams {
-  return new URLSearchParams(url!.replace(/^[^?]*/, ""));
+  return segments.slice(segments.indexOf("data") + 1).join("/");
 }
 
 /** The body as compact JSON text; undefined when it is empty. */

@@ -3,34 +3,23 @@ import { readFileSync } from "node:fs";
 import { z } from "zod";
 import { rightsOf, ROLE_NAMES } from "../../access/rights.js";
 import { shippedPath } from "../../paths.js";
-import type { Endpoint } from "../http/endpoint.js";
-import { ARCHIVE, type Route } from "../http/route.js";
+import type { BodyFormat } from "../http/body.js";
+import type { Route } from "../http/route.js";
+import { PROBLEM } from "../http/send.js";
+import { ANSWERS, NAMED_ANSWERS } from "./gen/answers.js";
 
 type JsonSchema = z.core.JSONSchema.BaseSchema;
 type Describe = (schema: z.ZodType) => JsonSchema;
-type Operation = Omit<Route, "handle"> & Partial<Pick<Endpoint, "answer" | "failure">>;
 
-const problemSchema = z
-  .object({
-    type: z.string(),
-    title: z.string(),
-    status: z.int(),
-    code: z.string().describe("Stable: a client may branch on it."),
-    detail: z.string(),
-  })
-  .meta({ id: "Problem" });
-
-export function openApiDocument(endpoints: readonly Endpoint[], routes: readonly Route[]): object {
+export function openApiDocument(routes: readonly Route[]): object {
   const { version, description, license } = JSON.parse(
     readFileSync(shippedPath("package.json"), "utf8"),
   ) as Record<string, string>;
-  const schemas = {};
+  const schemas = { ...NAMED_ANSWERS };
   const describe = describer(schemas);
   const paths: Record<string, object> = {};
-  for (const operation of [...endpoints, ...routes]) {
-    const { path, method } = operation;
-    paths[path] = { ...paths[path], [method]: operationOf(operation, describe) };
-  }
+  for (const route of routes)
+    paths[route.path] = { ...paths[route.path], [route.method]: operationOf(route, describe) };
   return {
     openapi: "3.1.0",
     info: { title: "Octroi", version, description, license: { name: license, identifier: license } },
@@ -52,29 +41,24 @@ function describer(named: object): Describe {
   };
 }
 
-function operationOf(operation: Operation, describe: Describe): object {
-  const { method, path, summary, rights, body, failure } = operation;
+function operationOf(route: Route, describe: Describe): object {
+  const { method, path, summary, rights, body, errors = PROBLEM } = route;
   const roles = ROLE_NAMES.filter((role) => rights.some((right) => rightsOf(role).includes(right)));
   return {
     operationId: [method, ...(path.replace("/v1", "").match(/\w+/g) ?? ["root"])].join("_"),
     summary,
     description: roles.length > 0 ? `Roles: ${roles.join(", ")}.` : "It needs no token.",
     security: roles.length > 0 ? [{ token: [] }] : [],
-    parameters: parametersOf(operation, describe),
+    parameters: parametersOf(route, describe),
     requestBody: body && requestBodyOf(body, describe),
     responses: {
-      ...successOf(operation, describe),
-      default: {
-        description: "An error.",
-        content: failure
-          ? { "application/json": { schema: describe(failure) } }
-          : { "application/problem+json": { schema: describe(problemSchema) } },
-      },
+      ...successOf(route),
+      default: { description: "An error.", content: { [errors.type]: { schema: describe(errors.schema) } } },
     },
   };
 }
 
-function parametersOf({ path, query }: Operation, describe: Describe): object[] {
+function parametersOf({ path, query }: Route, describe: Describe): object[] {
   const { properties = {}, required = [] } = query ? describe(query) : {};
   return [
     ...[...path.matchAll(/\{(\w+)\}/g)].map(([, name]) => ({
@@ -92,17 +76,20 @@ function parametersOf({ path, query }: Operation, describe: Describe): object[] 
   ];
 }
 
-function requestBodyOf(body: z.ZodType, describe: Describe): object {
-  if (body === ARCHIVE) return { required: true, content: { "application/gzip": {} } };
+function requestBodyOf({ schema }: BodyFormat<unknown>, describe: Describe): object {
+  if (!schema) return { required: true, content: { "application/gzip": {} } };
   return {
-    required: !body.safeParse({}).success,
-    content: { "application/json": { schema: describe(body) } },
+    required: !schema.safeParse({}).success,
+    content: { "application/json": { schema: describe(schema) } },
   };
 }
 
-/** An administrative route has no schema for its answer, which may also be empty or not JSON. */
-function successOf({ answer }: Operation, describe: Describe): object {
-  return answer
-    ? { 200: { description: "The answer.", content: { "application/json": { schema: describe(answer) } } } }
-    : { "2XX": { description: "Done.", content: { "*/*": {} } } };
+function successOf({ method, path, writes }: Route): object {
+  if (writes === "redirect") return { 302: { description: "A redirect." } };
+  const schema = ANSWERS[`${method} ${path}`];
+  if (!writes && !schema) return { 204: { description: "Done." } };
+  const content = writes
+    ? Object.fromEntries(writes.map((type) => [type, {}]))
+    : { "application/json": { schema } };
+  return { 200: { description: "The answer.", content } };
 }

@@ -8,15 +8,21 @@ import {
   listApprovals,
   showApproval,
 } from "../../../admin/approvals.js";
-import { type Route, route } from "../route.js";
+import { jsonBody } from "../body.js";
+import { route } from "../route.js";
 
-function answerRoute(verb: string, status: Answer["status"], right: Right, summary: string): Route {
+function answerRoute<Verb extends string>(
+  verb: Verb,
+  status: Answer["status"],
+  right: Right,
+  summary: string,
+) {
   return route({
     method: "post",
-    path: `/v1/approvals/{id}/${verb}`,
+    path: `/v1/approvals/{id}/${verb}` as const,
     summary,
     rights: [right],
-    body: z.strictObject({ note: plainText(1000).optional() }),
+    body: jsonBody(z.strictObject({ note: plainText(1000).optional() })),
     handle: ({ service, caller, params, body }) =>
       answerApproval(service.recorder, caller, { id: params.id!, status, note: body.note }, service.clock()),
   });

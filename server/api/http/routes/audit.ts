@@ -1,5 +1,5 @@
+import type { ServerResponse } from "node:http";
 import { pipeline } from "node:stream/promises";
-import type { Response } from "express";
 import { z } from "zod";
 import { spanOf } from "../../../audit/days.js";
 import { checkpointSchema } from "../../../audit/evidence/checkpoint.js";
@@ -7,24 +7,26 @@ import { readCheckpoints, verifyDatabase } from "../../../audit/evidence/verify-
 import { exportRecord, exportSchema } from "../../../audit/export/export.js";
 import { feedSchema, readFeed } from "../../../audit/export/feed.js";
 import { eraseSubject } from "../../../audit/retention/erase.js";
-import { expirePayloads, pruneRecords } from "../../../audit/retention/prune.js";
+import { type Expired, expirePayloads, type Pruned, pruneRecords } from "../../../audit/retention/prune.js";
 import { spanShape } from "../../../audit/search/filters.js";
 import { isBound, pageReader } from "../../../audit/stored.js";
 import { assertNoDoubt } from "../../../control/replica.js";
 import { OctroiError } from "../../../errors.js";
 import { momentSchema } from "../../../time/moment.js";
-import { type Route, route } from "../route.js";
+import { jsonBody } from "../body.js";
+import { route } from "../route.js";
 
 const KEEP_ALIVE_MS = 10_000;
 const MEDIA_TYPES = { jsonl: "application/x-ndjson", csv: "text/csv" };
 
-export const auditRoutes: Route[] = [
+export const auditRoutes = [
   route({
     method: "get",
     path: "/v1/audit/export",
     summary: "Export every type of row as JSON Lines, or decisions as CSV.",
     rights: ["audit"],
     query: exportSchema,
+    writes: Object.values(MEDIA_TYPES),
     async handle({ service, caller, query, response }) {
       await service.checkpointer.flush();
       await stream(
@@ -39,7 +41,7 @@ export const auditRoutes: Route[] = [
     path: "/v1/audit/feed",
     summary: "The rows that were committed since a cursor, and the next cursor.",
     rights: ["audit"],
-    body: feedSchema,
+    body: jsonBody(feedSchema),
     handle: ({ service, caller, body }) =>
       readFeed(service.store.reports, service.key, caller, body, service.clock(), service.earliestTime()),
   }),
@@ -48,15 +50,14 @@ export const auditRoutes: Route[] = [
     path: "/v1/audit/verify",
     summary: "Check the record's hashes, seals and checkpoints, and name the first bad rows.",
     rights: ["audit"],
-    body: z.strictObject({ ...spanShape, checkpoints: z.array(checkpointSchema).default([]) }),
-    maxBytes: "resultBytes",
+    body: jsonBody(
+      z.strictObject({ ...spanShape, checkpoints: z.array(checkpointSchema).default([]) }),
+      "resultBytes",
+    ),
     handle({ service: { store, key, clock, checkpointer }, caller, body, response }) {
       const outside = { checkpoints: body.checkpoints, heads: checkpointer.unsigned() };
       const inquiry = { key, span: spanOf(body, clock()), scope: caller };
-      return sendWithKeepAlive(
-        response,
-        verifyDatabase(store.reports, outside, inquiry, untilClosed(response)),
-      );
+      return keepingAlive(response, verifyDatabase(store.reports, outside, inquiry, untilClosed(response)));
     },
   }),
   route({
@@ -82,19 +83,19 @@ export const auditRoutes: Route[] = [
     path: "/v1/audit/prune",
     summary: "Drop whole days of the record, or only the payloads from before a time.",
     rights: ["administer"],
-    body: z
-      .strictObject({ before: momentSchema.optional(), payloadsBefore: momentSchema.optional() })
-      .refine(
-        ({ before, payloadsBefore }) => !before !== !payloadsBefore,
-        "give either `before` or `payloadsBefore`",
-      ),
+    body: jsonBody(
+      z
+        .strictObject({ before: momentSchema.optional(), payloadsBefore: momentSchema.optional() })
+        .refine(
+          ({ before, payloadsBefore }) => !before !== !payloadsBefore,
+          "give either `before` or `payloadsBefore`",
+        ),
+    ),
     handle({ service, caller, body: { before, payloadsBefore }, response }) {
       assertNoDoubt(service.replica);
+      const moment = (before ?? payloadsBefore)!(service.clock());
       const remove = before ? pruneRecords : expirePayloads;
-      return sendWithKeepAlive(
-        response,
-        remove(service, caller, (before ?? payloadsBefore)!(service.clock())),
-      );
+      return keepingAlive<Pruned | Expired>(response, remove(service, caller, moment));
     },
   }),
   route({
@@ -102,29 +103,29 @@ export const auditRoutes: Route[] = [
     path: "/v1/audit/erase",
     summary: "Erase a subject's arguments and results. Its rows stay, and still verify.",
     rights: ["administer"],
-    body: z.strictObject({ subject: z.string().min(1), tenant: z.string().min(1).optional() }),
+    body: jsonBody(z.strictObject({ subject: z.string().min(1), tenant: z.string().min(1).optional() })),
     handle: ({ service, caller, body, response }) =>
-      sendWithKeepAlive(response, eraseSubject(service, caller, body)),
+      keepingAlive(response, eraseSubject(service, caller, body)),
   }),
 ];
 
 /** Streams with backpressure. The first piece is read before the headers, so an early error gets its status. */
-async function stream(response: Response, type: string, pieces: AsyncGenerator<string>): Promise<void> {
+async function stream(response: ServerResponse, type: string, pieces: AsyncGenerator<string>): Promise<void> {
   const first = await pieces.next();
-  response.type(type).write(first.done ? "" : first.value);
+  response.setHeader("content-type", `${type}; charset=utf-8`).write(first.done ? "" : first.value);
   await pipeline(pieces, response).catch((error: NodeJS.ErrnoException) => {
     if (error.code !== "ERR_STREAM_PREMATURE_CLOSE") throw error;
   });
 }
 
 /** Sends blank lines ahead of a slow answer, so that no proxy or client gives up on it. */
-async function sendWithKeepAlive(response: Response, work: Promise<object>): Promise<void> {
-  response.type("json");
-  const keepAlive = setInterval(() => response.write("\n"), KEEP_ALIVE_MS);
-  response.end(JSON.stringify(await work.finally(() => clearInterval(keepAlive))));
+function keepingAlive<Answer>(response: ServerResponse, work: Promise<Answer>): Promise<Answer> {
+  response.setHeader("content-type", "application/json");
+  const timer = setInterval(() => response.write("\n"), KEEP_ALIVE_MS);
+  return work.finally(() => clearInterval(timer));
 }
 
-function untilClosed(response: Response): AbortSignal {
+function untilClosed(response: ServerResponse): AbortSignal {
   const controller = new AbortController();
   response.on("close", () =>
     controller.abort(new OctroiError("invalid", "aborted", "the request was cut off")),

@@ -1,8 +1,9 @@
 import { z } from "zod";
 import { listBundles } from "../../../control/bundle-list.js";
-import { summaryOf } from "../../../control/revision.js";
-import { activateRevision, pushBundle, rollBack, stopShadow } from "../../../control/rollout.js";
-import { ARCHIVE, route } from "../route.js";
+import { type Summary, summaryOf } from "../../../control/revision.js";
+import { activateRevision, pushBundle, rollBack, type Rolled, stopShadow } from "../../../control/rollout.js";
+import { ARCHIVE } from "../body.js";
+import { route } from "../route.js";
 
 const expectsActivation = z.strictObject({ expect: z.coerce.number().int().min(0).optional() });
 
@@ -14,7 +15,7 @@ export const bundleRoutes = [
     rights: ["publish"],
     query: z.strictObject({ mode: z.enum(["active", "shadow", "verify"]).default("active") }),
     body: ARCHIVE,
-    async handle({ service, caller, query, body }) {
+    async handle({ service, caller, query, body }): Promise<Rolled | Summary> {
       if (query.mode !== "verify") return pushBundle(service, caller, body, query.mode);
       const revision = await service.revisions.load(body);
       revision.release();

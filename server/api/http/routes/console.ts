@@ -1,15 +1,39 @@
-// What the console needs beyond the routes that it shares with the command line.
+// The console's pages, and what it needs beyond the routes that it shares with the command line.
 import { z } from "zod";
 import { overview, type Window, WINDOWS } from "../../../audit/overview.js";
+import { CONSOLE_HEADERS, consoleFile, MEDIA_TYPES } from "../../../console/pages.js";
 import { withinCapacity } from "../../../decision/batch.js";
 import { decideSchema } from "../../../decision/requests.js";
 import { tryAgain } from "../../../simulation/try-again.js";
 import { tryCall } from "../../../decision/try.js";
 import { OctroiError } from "../../../errors.js";
 import { checkValues } from "../../../json/parse.js";
-import { route } from "../route.js";
+import { jsonBody } from "../body.js";
+import { ANY_QUERY, route } from "../route.js";
+import { redirect, send } from "../send.js";
 
 export const consoleRoutes = [
+  route({
+    method: "get",
+    path: "/",
+    summary: "Send a person who types the service's bare address to the console.",
+    rights: [],
+    query: ANY_QUERY,
+    writes: "redirect",
+    handle: ({ response }) => redirect(response, "/console/"),
+  }),
+  route({
+    method: "get",
+    path: "/console/{path}",
+    summary: "The console's files. They hold no data, so they need no token.",
+    rights: [],
+    query: ANY_QUERY,
+    writes: Object.values(MEDIA_TYPES),
+    async handle({ params, response }) {
+      const { type, content } = await consoleFile(params.path || "index.html");
+      send(response.setHeaders(CONSOLE_HEADERS), 200, `${type}; charset=utf-8`, content);
+    },
+  }),
   route({
     method: "get",
     path: "/v1/overview",
@@ -42,7 +66,7 @@ export const consoleRoutes = [
     summary: "See what a call would be told, with no record, no ticket and no state changed.",
     // Enforcers may not try calls, or they could get an allow that is not recorded.
     rights: ["publish", "read"],
-    body: decideSchema,
+    body: jsonBody(decideSchema),
     handle({ service, caller, body }) {
       checkValues(body, service.limits.requestDepth);
       const origin = { caller, api: "http" } as const;

@@ -2,6 +2,7 @@
 import { z } from "zod";
 import { addBlock, blocksInForce, liftBlock, newBlockSchema } from "../../../control/blocks.js";
 import { release } from "../../../admin/release.js";
+import { jsonBody } from "../body.js";
 import { route } from "../route.js";
 
 export const incidentRoutes = [
@@ -11,7 +12,7 @@ export const incidentRoutes = [
     summary: "Stop a subject, agent, session, server, tool or kind on every replica.",
     rights: ["respond"],
     query: z.strictObject({ once: z.stringbool().optional() }),
-    body: newBlockSchema,
+    body: jsonBody(newBlockSchema),
     handle: ({ service, caller, query, body }) => addBlock(service, caller, body, query.once),
   }),
   route({

@@ -3,7 +3,7 @@ import { ALL_RIGHTS } from "../../../access/rights.js";
 import { endSessions, listSessions } from "../../../access/sign-in/store.js";
 import { OctroiError } from "../../../errors.js";
 import { plainText } from "../../../json/check.js";
-import { sessionCookie } from "../cookies.js";
+import { clearCookie, sessionCookie } from "../cookies.js";
 import { route } from "../route.js";
 
 function endedSome(ids: string[]): { ended: string[] } {
@@ -47,7 +47,7 @@ export const sessionRoutes = [
     async handle({ service, caller, response }) {
       if (!caller.signedIn) return;
       await endSessions(service, caller, { id: caller.id }, "signed out");
-      response.clearCookie(...sessionCookie(service.signIn!));
+      clearCookie(response, sessionCookie(service.signIn!));
     },
   }),
 ];

@@ -3,7 +3,8 @@ import { z } from "zod";
 import { replay } from "../../../simulation/replay.js";
 import { shadowQuerySchema, shadowReport } from "../../../simulation/shadow-report.js";
 import { momentSchema } from "../../../time/moment.js";
-import { ARCHIVE, route } from "../route.js";
+import { ARCHIVE } from "../body.js";
+import { route } from "../route.js";
 
 export const simulationRoutes = [
   route({
@@ -24,6 +25,7 @@ export const simulationRoutes = [
     rights: ["audit"],
     query: z.strictObject({ since: momentSchema.prefault("7d"), until: momentSchema.optional() }),
     body: ARCHIVE,
+    writes: ["application/x-ndjson"],
     async handle({ service, caller, query, body, response }) {
       const now = service.clock();
       const span = { since: query.since(now), until: query.until?.(now) ?? now + 1 };
@@ -33,7 +35,7 @@ export const simulationRoutes = [
         candidate = await service.revisions.load(body);
         for await (const event of replay(service.store.reports, caller, candidate, span, service.screener)) {
           if (response.destroyed) break;
-          if (!response.headersSent) response.type("application/x-ndjson");
+          if (!response.headersSent) response.setHeader("content-type", "application/x-ndjson");
           response.write(`${JSON.stringify(event)}\n`);
         }
         response.end();

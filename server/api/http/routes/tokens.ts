@@ -1,6 +1,7 @@
 import { ALL_RIGHTS, viewerOf } from "../../../access/rights.js";
 import { createToken, listTokens, newTokenSchema, revokeToken } from "../../../access/tokens.js";
-import { callersOf } from "../exchange.js";
+import { callersOf } from "../cookies.js";
+import { jsonBody } from "../body.js";
 import { route } from "../route.js";
 
 export const tokenRoutes = [
@@ -9,7 +10,7 @@ export const tokenRoutes = [
     path: "/v1/tokens",
     summary: "Create a token. Its secret is shown this once.",
     rights: ["administer"],
-    body: newTokenSchema,
+    body: jsonBody(newTokenSchema),
     handle: ({ service, caller, body }) => createToken(service, caller, body),
   }),
   route({

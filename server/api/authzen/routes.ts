@@ -1,6 +1,6 @@
 // OpenID AuthZEN 1.0: evaluation, evaluations and metadata.
-import type { IncomingMessage, ServerResponse } from "node:http";
-import { z } from "zod";
+import type { IncomingMessage } from "node:http";
+import type { Caller } from "../../access/rights.js";
 import type { Decision } from "../../call.js";
 import { decideBatch, decideItem, withinCapacity } from "../../decision/batch.js";
 import { decide } from "../../decision/decide.js";
@@ -8,33 +8,32 @@ import type { Origin, Pipeline } from "../../decision/pipeline.js";
 import type { DecideRequest } from "../../decision/requests.js";
 import { OctroiError } from "../../errors.js";
 import { parseExactJson } from "../../json/parse.js";
-import { DECIDE, type Endpoint } from "../http/endpoint.js";
-import { authorize, originOf, sendJson, sendProblem, withBody } from "../http/exchange.js";
-import { decisionSchema } from "../openapi/native.js";
-import type { Service } from "../service.js";
+import { rawBody } from "../http/body.js";
+import { ANY_QUERY, originOf, route, type RouteContext } from "../http/route.js";
 import { evaluationSchema, evaluationsSchema, readEvaluation, readEvaluations } from "./requests.js";
 
 const EVALUATION = "/access/v1/evaluation";
 const EVALUATIONS = "/access/v1/evaluations";
 
-const answerSchema = z
-  .object({ decision: z.boolean(), context: decisionSchema.omit({ allow: true, ticket: true }) })
-  .meta({ id: "AuthzenDecision" });
+interface AuthzenDecision {
+  decision: boolean;
+  context: Omit<Decision, "allow" | "ticket" | "previous"> & { previous?: { decisionId: string } };
+}
 
 /** Leaves out the ticket and any earlier result, which a generic AuthZEN client might leak. */
-function answerOf({ allow, ticket, previous, ...context }: Decision): object {
+function answerOf({ allow, ticket, previous, ...context }: Decision): AuthzenDecision {
   return {
     decision: allow,
     context: { ...context, previous: previous && { decisionId: previous.decisionId } },
   };
 }
 
-async function evaluation(pipeline: Pipeline, origin: Origin, body: unknown): Promise<object> {
+async function evaluation(pipeline: Pipeline, origin: Origin, body: unknown): Promise<AuthzenDecision> {
   const request = readEvaluation(body, pipeline.limits.requestDepth);
   return answerOf(await withinCapacity(pipeline, origin, 1, () => decide(pipeline, origin, request)));
 }
 
-async function evaluations(pipeline: Pipeline, origin: Origin, body: unknown): Promise<object> {
+async function evaluations(pipeline: Pipeline, origin: Origin, body: unknown) {
   const { items, semantic } = readEvaluations(body, pipeline.limits);
   if (items.length === 0) return evaluation(pipeline, origin, body);
   const read = (item: unknown): DecideRequest => readEvaluation(item, pipeline.limits.requestDepth);
@@ -63,22 +62,10 @@ async function decideUntil(
   return decisions;
 }
 
-function serving(answer: typeof evaluation): Endpoint["serve"] {
-  return async (service, request, response) => {
-    try {
-      const requestId = request.headers["x-request-id"];
-      if (requestId !== undefined) response.setHeader("x-request-id", requestId);
-      const caller = await authorize(service, request, DECIDE);
-      if (!/^application\/json\s*(;|$)/i.test(request.headers["content-type"] ?? ""))
-        throw new OctroiError("invalid", "invalid_request", "the Content-Type must be application/json");
-      const answered = await withBody(service, caller, request, service.limits.requestBytes, (body) =>
-        answer(service, originOf(request, caller, "authzen"), parseExactJson(body)),
-      );
-      sendJson(response, 200, answered);
-    } catch (error) {
-      sendProblem(response, service.report(error));
-    }
-  };
+function jsonOf({ request, body }: RouteContext<Caller, unknown, Buffer>): unknown {
+  if (!/^application\/json\s*(;|$)/i.test(request.headers["content-type"] ?? ""))
+    throw new OctroiError("invalid", "invalid_request", "the Content-Type must be application/json");
+  return parseExactJson(body);
 }
 
 /** The address that the client used. It rejects metadata that names any other. */
@@ -87,44 +74,38 @@ function requestedAddress({ headers, socket }: IncomingMessage): string {
   return `${secure ? "https" : "http"}://${headers.host}`;
 }
 
-function serveMetadata(_service: Service, request: IncomingMessage, response: ServerResponse): void {
-  const address = requestedAddress(request);
-  sendJson(response, 200, {
-    policy_decision_point: address,
-    access_evaluation_endpoint: address + EVALUATION,
-    access_evaluations_endpoint: address + EVALUATIONS,
-  });
-}
-
-export const AUTHZEN_ENDPOINTS: Endpoint[] = [
-  {
+export const authzenRoutes = [
+  route({
     method: "post",
     path: EVALUATION,
     summary: "AuthZEN: decide one request.",
-    rights: DECIDE,
-    body: evaluationSchema,
-    answer: answerSchema,
-    serve: serving(evaluation),
-  },
-  {
+    rights: ["decide"],
+    query: ANY_QUERY,
+    body: rawBody(evaluationSchema),
+    handle: (context) => evaluation(context.service, originOf(context, "authzen"), jsonOf(context)),
+  }),
+  route({
     method: "post",
     path: EVALUATIONS,
     summary: "AuthZEN: decide several requests that share defaults.",
-    rights: DECIDE,
-    body: evaluationsSchema,
-    answer: z.union([z.object({ evaluations: z.array(answerSchema) }), answerSchema]),
-    serve: serving(evaluations),
-  },
-  {
+    rights: ["decide"],
+    query: ANY_QUERY,
+    body: rawBody(evaluationsSchema),
+    handle: (context) => evaluations(context.service, originOf(context, "authzen"), jsonOf(context)),
+  }),
+  route({
     method: "get",
     path: "/.well-known/authzen-configuration",
     summary: "AuthZEN: this decision point's endpoints.",
     rights: [],
-    answer: z.object({
-      policy_decision_point: z.string(),
-      access_evaluation_endpoint: z.string(),
-      access_evaluations_endpoint: z.string(),
-    }),
-    serve: serveMetadata,
-  },
+    query: ANY_QUERY,
+    handle({ request }) {
+      const address = requestedAddress(request);
+      return {
+        policy_decision_point: address,
+        access_evaluation_endpoint: address + EVALUATION,
+        access_evaluations_endpoint: address + EVALUATIONS,
+      };
+    },
+  }),
 ];

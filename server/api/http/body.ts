@@ -1,0 +1,84 @@
+// Reading a request's body.
+import type { IncomingMessage } from "node:http";
+import type { z } from "zod";
+import { createBatcher } from "../../concurrency/batcher.js";
+import { tooLarge } from "../../decision/requests.js";
+import { OctroiError } from "../../errors.js";
+import { checked } from "../../json/check.js";
+import { parseExactJson } from "../../json/parse.js";
+import type { Service } from "../service.js";
+
+/** A number of bytes, or the name of a configured one. */
+type Limit = number | "requestBytes" | "batchBytes" | "resultBytes" | "bundleBytes";
+
+export interface BodyFormat<Body> {
+  /** Absent for a bundle's archive, which is not JSON. */
+  schema?: z.ZodType;
+  limit: Limit;
+  read(bytes: Buffer): Body;
+}
+
+export function jsonBody<Body>(schema: z.ZodType<Body>, limit: Limit = "requestBytes"): BodyFormat<Body> {
+  return { schema, limit, read: (bytes) => checked(schema, bytes.length === 0 ? {} : parseExactJson(bytes)) };
+}
+
+/** For a route that decodes and checks the JSON itself, to keep part of it as text or to refuse only one item. */
+export function rawBody(schema: z.ZodType, limit: Limit = "requestBytes"): BodyFormat<Buffer> {
+  return { schema, limit, read: (bytes) => bytes };
+}
+
+export const ARCHIVE: BodyFormat<Buffer> = { limit: "bundleBytes", read: (bytes) => bytes };
+
+const SMALL_BODY = 2048;
+
+/** Small requests that arrive together take each step together, which keeps its code in the processor's cache. */
+const arrivals = createBatcher(() => Promise.resolve(), { items: 64, startAt: 16 });
+
+/** Runs `work` on the whole body, whose bytes count against the caller's share until `work` is done. */
+export async function withBody<Body>(
+  { capacity, limits }: Service,
+  callerId: string,
+  request: IncomingMessage,
+  format: BodyFormat<Body>,
+  work: (body: Body) => unknown,
+): Promise<unknown> {
+  const maxBytes = typeof format.limit === "number" ? format.limit : limits[format.limit];
+  let held = 0;
+  try {
+    const body = await readBody(request, maxBytes, (bytes) => {
+      capacity.bytes.take(callerId, bytes);
+      held += bytes;
+    });
+    if (body.length <= SMALL_BODY) await arrivals.add(undefined);
+    return await work(format.read(body));
+  } finally {
+    capacity.bytes.give(callerId, held);
+  }
+}
+
+/** After an error the rest of the body is discarded, so that a client still sending can read the error. */
+function readBody(
+  request: IncomingMessage,
+  maxBytes: number,
+  admit: (bytes: number) => void,
+): Promise<Buffer> {
+  return new Promise((resolve, reject) => {
+    if (Number(request.headers["content-length"]) > maxBytes) throw tooLarge("the request", maxBytes);
+    const chunks: Buffer[] = [];
+    let size = 0;
+    request.on("data", function collect(chunk: Buffer) {
+      try {
+        if ((size += chunk.length) > maxBytes) throw tooLarge("the request", maxBytes);
+        admit(chunk.length);
+        chunks.push(chunk);
+      } catch (error) {
+        request.off("data", collect);
+        chunks.length = 0;
+        if (error instanceof OctroiError) reject(error);
+        else throw error;
+      }
+    });
+    request.on("end", () => resolve(chunks.length === 1 ? chunks[0]! : Buffer.concat(chunks)));
+    request.on("error", () => reject(new OctroiError("invalid", "aborted", "the request was cut off")));
+  });
+}

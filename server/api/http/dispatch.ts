@@ -1,0 +1,84 @@
+// The steps of every HTTP request: find its route, authorize it, read its query and body, and answer.
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { parse } from "node:querystring";
+import { z } from "zod";
+import { callerWithRight } from "../../access/rights.js";
+import { OctroiError } from "../../errors.js";
+import { checked } from "../../json/check.js";
+import type { Service } from "../service.js";
+import { withBody } from "./body.js";
+import { callersOf } from "./cookies.js";
+import { ANY_QUERY, type Route, searchOf } from "./route.js";
+import { ROUTES } from "./routes/index.js";
+import { PROBLEM, sendJson, setCommonHeaders } from "./send.js";
+
+/** Everyone who has no token shares one caller's capacity. */
+const ANYONE = "anyone";
+const NO_QUERY = z.strictObject({});
+
+const MATCHERS = ROUTES.map((route: Route) => {
+  const source = route.path
+    .replaceAll(".", "\\.")
+    .replace("/{path}", "(?:/(?<path>.*))?")
+    .replace(/\{(\w+)\}/g, "(?<$1>[^/]+)");
+  return { route, method: route.method.toUpperCase(), pattern: new RegExp(`^${source}/?$`, "i") };
+});
+
+/** Writes the answer or the error, and never rejects. */
+export async function dispatch(
+  service: Service,
+  request: IncomingMessage,
+  response: ServerResponse,
+): Promise<void> {
+  let errors = PROBLEM;
+  try {
+    setCommonHeaders(request, response);
+    const { route, segments } = findRoute(request);
+    errors = route.errors ?? PROBLEM;
+    const { rights, body: format } = route;
+    const caller = rights.length > 0 ? callerWithRight(await callersOf(service, request), rights) : undefined;
+    const params = segments ? decodeParams(segments) : {};
+    const query = readQuery(route, request);
+    const handle = (body?: unknown): unknown =>
+      route.handle({ service, caller, params, query, body, request, response });
+    const answer = await (format
+      ? withBody(service, caller?.id ?? ANYONE, request, format, handle)
+      : handle());
+    if (answer !== undefined) sendJson(response, 200, answer);
+    else if (!response.headersSent) response.writeHead(204).end();
+  } catch (error) {
+    errors.send(response, error, service.report);
+  }
+}
+
+function findRoute(request: IncomingMessage): {
+  route: Route;
+  segments?: Record<string, string | undefined>;
+} {
+  // A forward proxy sends the whole URL.
+  const path = /^(?:https?:\/\/[^/]*)?([^?]*)/.exec(request.url!)![1]!;
+  const wanted = request.method === "HEAD" ? "GET" : request.method;
+  for (const { route, method, pattern } of MATCHERS) {
+    const match = method === wanted && pattern.exec(path);
+    if (match) return { route, segments: match.groups };
+  }
+  const message = `there is no route ${request.method} ${path.slice(0, 200)}`;
+  throw new OctroiError("not_found", "unknown_route", message);
+}
+
+function decodeParams(segments: Record<string, string | undefined>): Record<string, string> {
+  try {
+    return Object.fromEntries(
+      Object.entries(segments).map(([name, text = ""]) => [name, decodeURIComponent(text)]),
+    );
+  } catch {
+    throw new OctroiError("invalid", "invalid_request", "the path has a bad %-escape");
+  }
+}
+
+function readQuery({ query = NO_QUERY }: Route, request: IncomingMessage): unknown {
+  if (query === ANY_QUERY) return undefined;
+  // HTML forms send blank fields, which mean "not set".
+  const given = Object.entries(parse(searchOf(request).slice(1))).filter(([, value]) => value !== "");
+  return checked(query, Object.fromEntries(given));
+}

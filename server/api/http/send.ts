@@ -1,0 +1,75 @@
+// Writing an answer or an error.
+import { type IncomingMessage, type ServerResponse, STATUS_CODES } from "node:http";
+import { z } from "zod";
+import type { ErrorKind, OctroiError } from "../../errors.js";
+import { stringify } from "../../json/raw.js";
+import type { Service } from "../service.js";
+
+export const HTTP_STATUS: Record<ErrorKind, number> = {
+  invalid: 400,
+  unauthenticated: 401,
+  forbidden: 403,
+  not_found: 404,
+  conflict: 409,
+  too_large: 413,
+  overloaded: 429,
+  unavailable: 503,
+};
+
+const LARGE_ANSWER = 64 * 1024;
+const UNREAD_MS = 15_000;
+
+export function setCommonHeaders({ headers }: IncomingMessage, response: ServerResponse): void {
+  response.setHeader("cache-control", "no-store").setHeader("x-content-type-options", "nosniff");
+  // AuthZEN requires this echo, also on an error.
+  if (headers["x-request-id"] !== undefined) response.setHeader("x-request-id", headers["x-request-id"]);
+}
+
+export function send(response: ServerResponse, status: number, type: string, body: string | Buffer): void {
+  // A large answer stays in memory until its caller reads it.
+  if (body.length > LARGE_ANSWER) response.setTimeout(UNREAD_MS);
+  if (!response.headersSent)
+    response.writeHead(status, { "content-type": type, "content-length": Buffer.byteLength(body) });
+  response.end(body);
+}
+
+export function sendJson(response: ServerResponse, status: number, value: unknown): void {
+  send(response, status, "application/json", stringify(value));
+}
+
+export function redirect(response: ServerResponse, location: string): void {
+  response.writeHead(302, { location }).end();
+}
+
+/** How a route's errors look. */
+export interface ErrorFormat {
+  type: string;
+  schema: z.ZodType;
+  /** `report` counts and logs what was thrown, and returns what the caller may see of it. */
+  send(response: ServerResponse, thrown: unknown, report: Service["report"]): void;
+}
+
+/** Once the headers are sent, it closes the connection, so that a partial answer doesn't look complete. */
+export function sendProblem(response: ServerResponse, { kind, code, message }: OctroiError): void {
+  if (response.headersSent) return void response.destroy();
+  const status = HTTP_STATUS[kind];
+  if (kind === "unauthenticated") response.setHeader("www-authenticate", "Bearer");
+  if (kind === "overloaded" || kind === "unavailable") response.setHeader("retry-after", "1");
+  const problem = { type: "about:blank", title: STATUS_CODES[status], status, code, detail: message };
+  send(response, status, PROBLEM.type, JSON.stringify(problem));
+}
+
+/** An RFC 9457 problem document. */
+export const PROBLEM: ErrorFormat = {
+  type: "application/problem+json",
+  schema: z
+    .object({
+      type: z.string(),
+      title: z.string(),
+      status: z.int(),
+      code: z.string().describe("Stable: a client may branch on it."),
+      detail: z.string(),
+    })
+    .meta({ id: "Problem" }),
+  send: (response, thrown, report) => sendProblem(response, report(thrown)),
+};
