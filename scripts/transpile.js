@@ -1,5 +1,4 @@
-// Writes the JavaScript of a checkout's sources to its `dist`. It reads no types, which makes it much faster than tsc.
-// Usage: node scripts/transpile.js [CHECKOUT]
+// Writes the JavaScript of the sources to `dist`. It reads no types, which makes it much faster than tsc.
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { transformFileSync } from "@swc/core";

@@ -2,6 +2,7 @@
 import { hash } from "node:crypto";
 import type { Queryable } from "../store/database.js";
 import { dayName, dayOf, idsOfDay } from "./days.js";
+import { sign } from "./evidence/signature.js";
 import { notBefore, timeOfId } from "./id.js";
 import type { AuditKey } from "./key.js";
 import type { Row } from "./row.js";
@@ -36,11 +37,6 @@ export function hashedFields(
 /** `previous` is empty for a chain's first row. */
 export function rowHash(previous: string, fields: string): string {
   return hash("sha256", previous + FIELD + fields);
-}
-
-/** Goes on the last row of each commit. Without the key, nobody can rewrite a chain or add to it. */
-function sealOf(key: AuditKey, lastHash: string): string {
-  return `${key.id}.${key.mac("seal", lastHash)}`;
 }
 
 /** Returns a test for the ids of the same day as `id`. */
@@ -82,7 +78,8 @@ export function chainRows(key: AuditKey, tail: Head | undefined, given: Row[]): 
     head.hash = rowHash(head.hash, fields);
     const isLast = !fitsChain(rows[index + 1]?.id);
     if (isLast) heads.push(head);
-    const seal = isLast ? sealOf(key, head.hash) : "";
+    // Without the key, nobody can rewrite a chain or add to it.
+    const seal = isLast ? sign(key, "seal", [head.hash]) : "";
     lines.push(fields + FIELD + head.hash + FIELD + seal + FIELD + (row.compact ?? row.payload ?? ""));
   }
   return { rows, lines: lines.join(LINE), newDays, heads };

@@ -4,6 +4,8 @@ import { isoTime } from "../time/clock.js";
 import { DAY_MS } from "../../clients/common/duration.js";
 import { firstIdAt } from "./id.js";
 
+const DAYS_AHEAD = 3;
+
 export interface Span {
   since: number;
   until: number;
@@ -19,6 +21,11 @@ export function dayOf(ms: number): number {
   return Math.floor(ms / DAY_MS) * DAY_MS;
 }
 
+/** Days before this one are closed. Later ones are still watched, for a replica whose clock is behind. */
+export function firstOpenDay(now: number): number {
+  return dayOf(now - 2 * DAY_MS);
+}
+
 export function dayName(day: number): string {
   return isoTime(day).split("T")[0]!;
 }
@@ -31,6 +38,14 @@ export function idsOfDay(day: number): [string, string] {
 /** A condition on `id`. */
 export function inDay(day: number): string {
   return `id BETWEEN '${idsOfDay(day).join("' AND '")}'`;
+}
+
+/** Makes the partitions of today and the next days, so that no decision waits for one at midnight. */
+export async function openDaysAhead(db: Queryable, now: number): Promise<void> {
+  await db.query(
+    "SELECT octroi.open_day($1::text::date + ahead) FROM generate_series(0, $2::integer) ahead",
+    [dayName(now), DAYS_AHEAD],
+  );
 }
 
 /** The days that have a partition and that overlap the span, oldest first. */

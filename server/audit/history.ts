@@ -129,7 +129,7 @@ export function isRecent(id: string): boolean {
   return timeOfId(id) > Date.now() - RECENT_MS;
 }
 
-/** `chainRows` dates no follow-up row much before its decision. The day's margin is for an earlier release's rows. */
+/** `chainRows` dates no follow-up row much before its decision. The margin is for rows stored under schema 3. */
 export function followUpBound(ids: string[]): string {
   return firstIdAt(Math.min(...ids.map(timeOfId)) - DAY_MS);
 }

@@ -1,7 +1,10 @@
 import { createRequire } from "node:module";
 import { Command } from "commander";
 import { addApprovalCommands } from "./commands/approval.js";
-import { addAuditCommands } from "./commands/audit.js";
+import { addEvidenceCommands } from "./commands/audit/evidence.js";
+import { addExportCommand } from "./commands/audit/export.js";
+import { addRetentionCommands } from "./commands/audit/retention.js";
+import { addSearchCommands } from "./commands/audit/search.js";
 import { addBundleFileCommands } from "./commands/bundle-files.js";
 import { addDecideCommand } from "./commands/decide.js";
 import { addHookCommands } from "./commands/hook.js";
@@ -35,7 +38,7 @@ const bundle = subcommand(
   program,
   "bundle",
   "Build, verify and roll out signed policy",
-  "octroi bundle push policy.tar.gz",
+  "push policy.tar.gz",
 );
 addBundleFileCommands(program, bundle);
 addRolloutCommands(bundle);
@@ -44,6 +47,15 @@ addLoginCommands(program);
 addSessionCommands(program);
 addTokenCommands(program);
 addDecideCommand(program);
-addAuditCommands(program);
+const audit = subcommand(
+  program,
+  "audit",
+  "Search, verify, export and prune the record",
+  "search --since 1h",
+);
+addSearchCommands(audit);
+addExportCommand(audit);
+addEvidenceCommands(audit);
+addRetentionCommands(audit);
 addApprovalCommands(program);
 addIncidentCommands(program);

@@ -18,19 +18,14 @@ export interface ServiceRequest {
   tokens?: string[];
 }
 
+const SERVICE_HELP = `
+It calls the service at OCTROI_URL (default: ${DEFAULT_URL}) with OCTROI_TOKEN, or as \`octroi login\` signed in.`;
+
 /** Adds a subcommand that calls the service at OCTROI_URL. */
-export function serviceCommand(
-  parent: Command,
-  usage: string,
-  description: string,
-  example: string,
-): Command {
-  return subcommand(parent, usage, description, example)
+export function serviceCommand(...definition: Parameters<typeof subcommand>): Command {
+  return subcommand(...definition)
     .option("--json", "print JSON")
-    .addHelpText(
-      "after",
-      `\nIt calls the service at OCTROI_URL (default: ${DEFAULT_URL}) with OCTROI_TOKEN, or as \`octroi login\` signed in.`,
-    );
+    .addHelpText("after", SERVICE_HELP);
 }
 
 export function serviceUrl(): string {
@@ -46,12 +41,11 @@ export async function requestService(
   path: string,
   { query = {}, body, base = serviceUrl(), tokens = commandTokens() }: ServiceRequest = {},
 ): Promise<IncomingMessage> {
-  const given = Object.entries(query).flatMap(([name, value]) =>
-    value === undefined ? [] : [[name, String(value)]],
-  );
-  const search = given.length > 0 ? `?${new URLSearchParams(given as [string, string][]).toString()}` : "";
+  const search = new URLSearchParams();
+  for (const [name, value] of Object.entries(query)) if (value !== undefined) search.set(name, String(value));
+  const url = base + path + (search.size > 0 ? `?${search.toString()}` : "");
   const [token, ...others] = tokens;
-  const response = await send(method, base + path + search, token, body).catch((error: unknown) => {
+  const response = await send(method, url, token, body).catch((error: unknown) => {
     throw new Error(`cannot reach ${base} (${messageOf(error)}): start the service, or set OCTROI_URL`);
   });
   if (response.statusCode! < 300) return response;

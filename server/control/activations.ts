@@ -13,12 +13,10 @@ interface Activation {
 /** Who makes a change, and when. */
 export type Stamp = [by: string, at: Date];
 
+const SELECT = "SELECT id, revision, behind, made_by AS by FROM octroi.activations";
+
 export async function currentActivation(db: Queryable): Promise<Activation | undefined> {
-  return (
-    await db.query<Activation>(
-      "SELECT id, revision, behind, made_by AS by FROM octroi.activations ORDER BY id DESC LIMIT 1",
-    )
-  )[0];
+  return (await db.query<Activation>(`${SELECT} ORDER BY id DESC LIMIT 1`))[0];
 }
 
 /** `expected` is the id of the latest activation that the caller saw, or 0 if it saw none. */
@@ -34,10 +32,7 @@ export async function rollbackStep(
 ): Promise<{ current: Activation; target: Activation }> {
   const current = await currentActivation(db);
   checkExpected(current, expected);
-  const [target] = await db.query<Activation>(
-    "SELECT id, revision, behind, made_by AS by FROM octroi.activations WHERE id = $1",
-    [current?.behind],
-  );
+  const [target] = await db.query<Activation>(`${SELECT} WHERE id = $1`, [current?.behind]);
   if (current && target) return { current, target };
   const message = current ? `nothing was active before ${current.revision}` : "no bundle has been active yet";
   throw new OctroiError("conflict", "nothing_behind", `cannot roll back: ${message}`);

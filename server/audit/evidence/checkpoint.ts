@@ -1,13 +1,13 @@
 import { z } from "zod";
 import { isId } from "../id.js";
 
-const id = z.string().refine(isId, "expected a row's id");
+export const idSchema = z.string().refine(isId, "expected a row's id");
 
 /** A signed statement that these chains had reached these rows: a checkpoint row's id and body. */
 export const checkpointSchema = z.strictObject({
-  id,
+  id: idSchema,
   writer: z.string(),
-  heads: z.array(z.strictObject({ chain: id, seq: z.int().min(1), hash: z.string() })),
+  heads: z.array(z.strictObject({ chain: idSchema, seq: z.int().min(1), hash: z.string() })),
   signature: z.string(),
 });
 

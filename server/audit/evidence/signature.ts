@@ -1,4 +1,4 @@
-// Signatures have a seal's form: the key's id, a dot and an HMAC.
+// A seal or a signature is the key's id, a dot and an HMAC.
 import type { AuditKey } from "../key.js";
 import type { FaultLog, Suspect } from "./faults.js";
 

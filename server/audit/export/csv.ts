@@ -1,6 +1,7 @@
 // Decisions for a spreadsheet, oldest first.
 import { stringify } from "csv-stringify/sync";
 import type { Database } from "../../store/database.js";
+import { actorName } from "../admin-events.js";
 import type { Filters } from "../search/filters.js";
 import { searchDecisions } from "../search/search.js";
 import type { Scope } from "../stored.js";
@@ -23,7 +24,7 @@ const COLUMNS: Record<string, (decision: DecisionView) => string | undefined> = 
   kind: (it) => it.kind,
   arguments: (it) => JSON.stringify(it.arguments),
   revision: (it) => it.revision,
-  caller: (it) => it.caller.name ?? it.caller.id,
+  caller: (it) => actorName(it.caller),
   approver: (it) => it.approval?.answer?.by,
   outcome: (it) => it.outcome?.status,
   executor: (it) => it.outcome?.executor,

@@ -5,7 +5,7 @@ import { OctroiError } from "../../errors.js";
 import type { Database } from "../../store/database.js";
 import { DAY_MS } from "../../../clients/common/duration.js";
 import { momentSchema } from "../../time/moment.js";
-import { dayOf, daysOf } from "../days.js";
+import { dayOf, daysOf, firstOpenDay } from "../days.js";
 import { firstIdAt } from "../id.js";
 import type { AuditKey } from "../key.js";
 import { columnConditions } from "../search/filters.js";
@@ -29,8 +29,6 @@ interface Position {
   days: Record<number, Record<string, string>>;
 }
 
-/** How long after its end a day is still watched for a replica whose clock is behind. */
-const OPEN_MS = 2 * DAY_MS;
 const PAGE_MS = 50;
 
 export async function readFeed(
@@ -61,7 +59,6 @@ async function* advance(
 ): AsyncGenerator<ChainPage> {
   const whole = pageReader(db);
   const read = chainReader(db, scope, [...columnConditions(scope, {}), ["id >=", firstIdAt(position.since)]]);
-  const firstOpenDay = dayOf(earliestTime - OPEN_MS);
 
   for await (const day of daysOf(whole, { since: position.since, until: Infinity })) {
     const places = (position.days[day] ??= {});
@@ -71,7 +68,7 @@ async function* advance(
         yield page;
       }
     }
-    if (day < firstOpenDay) position.since = day + DAY_MS;
+    if (day < firstOpenDay(earliestTime)) position.since = day + DAY_MS;
   }
 }
 
@@ -84,14 +81,9 @@ function sealCursor(key: AuditKey, { since, days }: Position): Promise<string> {
 }
 
 async function openCursor(keys: AuditKey, cursor: string): Promise<Position> {
+  const secretOf = ({ kid = "" }) => (keys.find(kid) ?? keys).derive("cursor");
   try {
-    const { plaintext } = await compactDecrypt(
-      cursor,
-      ({ kid = "" }) => (keys.find(kid) ?? keys).derive("cursor"),
-      {
-        keyManagementAlgorithms: ["dir"],
-      },
-    );
+    const { plaintext } = await compactDecrypt(cursor, secretOf, { keyManagementAlgorithms: ["dir"] });
     return JSON.parse(Buffer.from(plaintext).toString()) as Position;
   } catch {
     const message = "the cursor is damaged, or was made with an audit key that this service lacks";

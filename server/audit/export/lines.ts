@@ -1,19 +1,19 @@
 // A row as a line of an export. Its body and payload stay text, so the bytes that were hashed survive any JSON tool.
 import { z } from "zod";
 import { isoTime } from "../../time/clock.js";
-import { isId, timeOfId } from "../id.js";
+import { idSchema } from "../evidence/checkpoint.js";
+import { timeOfId } from "../id.js";
 import { removalSchema } from "../retention/removal.js";
 import { isBound, type Scope } from "../stored.js";
 import type { ChainedRow } from "./chains.js";
 
 export type Line = ChainedRow & { time: string };
 
-const id = z.string().refine(isId, "expected a row's id");
 const text = z.string().nullable().default(null);
 
 export const lineSchema = z.strictObject({
   time: z.string(),
-  id,
+  id: idSchema,
   type: z.custom<Line["type"]>((type) => typeof type === "string"),
   decision: text,
   tenant: text,
@@ -28,7 +28,9 @@ export const lineSchema = z.strictObject({
   revision: text,
   body: z.string(),
   payload: text,
-  chain: z.string("required: an export by a bound token has no hashes, so it can't be verified").pipe(id),
+  chain: z
+    .string("required: an export by a bound token has no hashes, so it can't be verified")
+    .pipe(idSchema),
   seq: z.number(),
   payloadDigest: text,
   hash: z.string(),

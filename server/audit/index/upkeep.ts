@@ -1,7 +1,7 @@
 // The jobs that keep the search index. Searches are right without them, only slower.
 import type { Database, Queryable } from "../../store/database.js";
 import { DAY_MS } from "../../../clients/common/duration.js";
-import { dayOf, partitionDays } from "../days.js";
+import { firstOpenDay, partitionDays } from "../days.js";
 import { firstIdAt } from "../id.js";
 import { pageReader } from "../stored.js";
 import { ALL_TIME, dayOfId, windowsOfDays } from "../windows.js";
@@ -10,8 +10,6 @@ import { type Part, PART_COLUMNS, rowsOfPart, tailsOf } from "./parts.js";
 import { indexSummaries, indexTail, refilter, withIndex } from "./segments.js";
 import { HALF_HOUR_MS, MINUTE_MS, TOTALS_KEPT_MS } from "./totals.js";
 
-/** How long after its end a day is still watched for a replica whose clock is behind. */
-const OPEN_MS = 2 * DAY_MS;
 const REVIEWED_AT_ONCE = 8;
 
 /** Indexes the segments that this replica has filled since the last call. */
@@ -28,20 +26,15 @@ export async function indexAll(db: Database, now: number): Promise<void> {
   const reader = pageReader(db);
   // Only the entries read here are removed below. A chain that starts meanwhile keeps its day open.
   const open = await db.query<{ day: number; entries: string | null }>(
-    `SELECT day, string_agg(id::text, ',') FILTER (WHERE listed_at < now() - interval '1 hour') AS entries
+    `SELECT day, (array_agg(id) FILTER (WHERE listed_at < now() - interval '1 hour'))::text AS entries
      FROM octroi.open_days GROUP BY day ORDER BY day DESC`,
   );
   for (const { day, entries } of open) {
     const tails = await tailsOf(reader, day);
     await indexTails(db, tails, now);
-    if (
-      entries &&
-      day < dayOf(now - OPEN_MS) &&
-      (tails.length === 0 || (await tailsOf(reader, day)).length === 0)
-    )
-      await db.query("DELETE FROM octroi.open_days WHERE id = ANY (string_to_array($1, ',')::bigint[])", [
-        entries,
-      ]);
+    if (!entries || day >= firstOpenDay(now)) continue;
+    if (tails.length > 0 && (await tailsOf(reader, day)).length > 0) continue;
+    await db.query("DELETE FROM octroi.open_days WHERE id = ANY ($1::text::bigint[])", [entries]);
   }
   while (await withIndex(db, (tx) => reviewSegments(tx, now)));
   const [oldest = 0] = await partitionDays(db, ALL_TIME);

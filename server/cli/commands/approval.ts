@@ -9,19 +9,9 @@ import { callService, serviceCommand, servicePath } from "../service.js";
 const ANSWERS = { approve: "Let one waiting call run, once", refuse: "Refuse a waiting call" };
 
 export function addApprovalCommands(program: Command): void {
-  const approval = subcommand(
-    program,
-    "approval",
-    "Answer the calls that wait for a person",
-    "octroi approval list",
-  );
+  const approval = subcommand(program, "approval", "Answer the calls that wait for a person", "list");
 
-  serviceCommand(
-    approval,
-    "list",
-    "Show the waiting calls, exactly as they would run",
-    "octroi approval list",
-  )
+  serviceCommand(approval, "list", "Show the waiting calls, exactly as they would run")
     .option("--all", "include those that were answered or have expired")
     .option("--find <text>", "only those whose subject, agent, server or tool has this text")
     .option("--limit <count>", "how many to show, up to 500", "100")
@@ -38,12 +28,7 @@ export function addApprovalCommands(program: Command): void {
     });
 
   for (const [verb, description] of Object.entries(ANSWERS)) {
-    serviceCommand(
-      approval,
-      `${verb} <id>`,
-      description,
-      `octroi approval ${verb} ID --note "checked with the customer"`,
-    )
+    serviceCommand(approval, `${verb} <id>`, description, 'ID --note "checked with the customer"')
       .option("--note <text>", "why, for the record")
       .action(async (id: string, options: Output & { note?: string }) => {
         const answered = await callService<ApprovalView>("POST", servicePath`/v1/approvals/${id}/${verb}`, {

@@ -20,7 +20,7 @@ export function addBundleFileCommands(program: Command, bundle: Command): void {
     program,
     "keygen <name>",
     "Make a key pair for signing bundles: NAME.pem and NAME.pub.pem",
-    "octroi keygen security",
+    "security",
   )
     .option("--json", "print JSON")
     .action(keygen);
@@ -29,7 +29,7 @@ export function addBundleFileCommands(program: Command, bundle: Command): void {
     bundle,
     "build <dir>",
     "Check, test, compile and sign a folder of policy (needs opa)",
-    "octroi bundle build policy --key security.pem -o policy.tar.gz --revision v1.4.0",
+    "policy --key security.pem -o policy.tar.gz --revision v1.4.0",
   )
     .requiredOption("--key <file>", "the private key to sign with")
     .requiredOption("-o, --output <file>", "where to write the bundle")
@@ -47,7 +47,7 @@ export function addBundleFileCommands(program: Command, bundle: Command): void {
     bundle,
     "verify <file>",
     "Check a bundle's signature, module and settings, and change nothing",
-    "octroi bundle verify policy.tar.gz --trust security.pub.pem",
+    "policy.tar.gz --trust security.pub.pem",
   )
     .option("--trust <keys...>", "public keys (default: OCTROI_TRUST, or else ask the service at OCTROI_URL)")
     .option("--json", "print JSON")

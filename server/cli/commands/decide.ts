@@ -11,7 +11,7 @@ export function addDecideCommand(program: Command): void {
     program,
     "decide <file>",
     "Ask for one decision; - reads the request from standard input",
-    "octroi decide request.json",
+    "request.json",
   )
     .option("--dry-run", "only see what the answer would be: nothing is recorded, spent or sent for approval")
     .option("--fail-on-deny", "exit 1 if the answer is a deny")

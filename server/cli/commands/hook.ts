@@ -14,25 +14,15 @@ const flagOptions = () =>
   );
 
 export function addHookCommands(program: Command): void {
-  const hook = subcommand(
-    program,
-    "hook",
-    "Put a coding agent's own tools under policy",
-    "octroi hook setup codex",
-  );
+  const hook = subcommand(program, "hook", "Put a coding agent's own tools under policy", "setup codex");
   // main.ts runs these itself. They are listed here for their help.
   for (const agent of AGENT_NAMES) {
     const description = `Decide the hook event of ${agent} on standard input. A deny, or any failure, exits 2.`;
-    const command = subcommand(hook, agent, description, `octroi hook ${agent} < event.json`);
+    const command = subcommand(hook, agent, description, "< event.json");
     for (const option of flagOptions()) command.addOption(option);
   }
 
-  const setup = subcommand(
-    hook,
-    "setup",
-    "Print an agent's settings for the hook",
-    "octroi hook setup codex --managed",
-  )
+  const setup = subcommand(hook, "setup", "Print an agent's settings for the hook", "codex --managed")
     .addArgument(new Argument("<agent>").choices(AGENT_NAMES))
     .option("--managed", "settings for a fleet, which its users can't change")
     .action(printSettings);

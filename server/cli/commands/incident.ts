@@ -7,13 +7,13 @@ import { type Output, print, printWarnings, table } from "../output.js";
 import { callService, serviceCommand, servicePath } from "../service.js";
 
 export function addIncidentCommands(program: Command): void {
-  const block = subcommand(program, "block", "The emergency stop", "octroi block list");
+  const block = subcommand(program, "block", "The emergency stop", "list");
 
   serviceCommand(
     block,
     "add",
     "Deny every matching call, on every replica",
-    'octroi block add --agent mailer --reason "runaway loop" --for 4h',
+    '--agent mailer --reason "runaway loop" --for 4h',
   )
     .option("--subject <id>", "stop this subject")
     .option("--agent <name>", "stop this agent")
@@ -35,20 +35,18 @@ export function addIncidentCommands(program: Command): void {
       await warnIfUnseen(added);
     });
 
-  serviceCommand(block, "list", "List the blocks in force", "octroi block list").action(list);
+  serviceCommand(block, "list", "List the blocks in force").action(list);
 
-  serviceCommand(block, "lift <id>", "Lift a block", "octroi block lift ID").action(
-    async (id: string, options: Output) => {
-      await callService("DELETE", servicePath`/v1/blocks/${id}`);
-      print(options, { id, lifted: true }, () => `Lifted ${id}.`);
-    },
-  );
+  serviceCommand(block, "lift <id>", "Lift a block", "ID").action(async (id: string, options: Output) => {
+    await callService("DELETE", servicePath`/v1/blocks/${id}`);
+    print(options, { id, lifted: true }, () => `Lifted ${id}.`);
+  });
 
   serviceCommand(
     program,
     "release <decision>",
     "Free the idempotency key of a call whose outcome is unknown",
-    "octroi release DECISION",
+    "DECISION",
   ).action(async (id: string, options: Output) => {
     const released = await callService("POST", servicePath`/v1/decisions/${id}/release`);
     print(options, released, () => `Released ${id}: the call may be tried again.`);

@@ -8,12 +8,7 @@ import { callService, serviceCommand } from "../service.js";
 import type { LoginOptions } from "./login/login.js";
 
 export function addLoginCommands(program: Command): void {
-  subcommand(
-    program,
-    "login [url]",
-    "Sign in with your company account",
-    "octroi login https://octroi.example.com",
-  )
+  subcommand(program, "login [url]", "Sign in with your company account", "https://octroi.example.com")
     .addOption(
       new Option("--role <role>", "what to sign in for; each role has a sign-in of its own")
         .choices(ROLE_NAMES)
@@ -25,11 +20,11 @@ export function addLoginCommands(program: Command): void {
       (await import("./login/login.js")).login(url, options),
     );
 
-  subcommand(program, "logout", "End your sessions, and delete their credentials", "octroi logout").action(
-    async () => (await import("./login/login.js")).logout(),
+  subcommand(program, "logout", "End your sessions, and delete their credentials").action(async () =>
+    (await import("./login/login.js")).logout(),
   );
 
-  serviceCommand(program, "whoami", "Show who the service takes you for", "octroi whoami").action(whoami);
+  serviceCommand(program, "whoami", "Show who the service takes you for").action(whoami);
 }
 
 async function whoami(options: Output): Promise<void> {

@@ -4,7 +4,7 @@ import type { Command } from "commander";
 import { OctroiError } from "../../errors.js";
 import type { JsonObject } from "../../json/value.js";
 import { subcommand } from "../help.js";
-import { print, type Output } from "../output.js";
+import { print, printWarnings, type Output } from "../output.js";
 
 const SETTINGS_FILE = "octroi/data.yaml";
 
@@ -18,7 +18,7 @@ interface DiffOptions extends ServerOptions, Output {
 }
 
 export function addManifestCommands(program: Command): void {
-  subcommand(program, "init <dir>", "Copy the policy pack into a folder, ready to edit", "octroi init policy")
+  subcommand(program, "init <dir>", "Copy the policy pack into a folder, ready to edit", "policy")
     .option("--upgrade", "replace the pack's files in an existing folder, and leave yours alone")
     .action((folder: string, options: { upgrade?: boolean }) => (options.upgrade ? upgrade : init)(folder));
 
@@ -26,7 +26,7 @@ export function addManifestCommands(program: Command): void {
     program,
     "manifest",
     "List a server's tools for the policy, and watch for drift",
-    "octroi manifest draft --server files -- mcp-server-filesystem /srv",
+    "draft --server files -- mcp-server-filesystem /srv",
   );
   const withServer = (command: Command) =>
     command
@@ -38,7 +38,7 @@ export function addManifestCommands(program: Command): void {
       manifest,
       "draft [command...]",
       "Print a server's tools as settings to review",
-      "octroi manifest draft --observe --server files -- mcp-server-filesystem /srv > policy/octroi/data.yaml",
+      "--observe --server files -- mcp-server-filesystem /srv > policy/octroi/data.yaml",
     ),
   )
     .usage("--server NAME [--observe] (-- COMMAND... | --upstream URL)")
@@ -50,7 +50,7 @@ export function addManifestCommands(program: Command): void {
       manifest,
       "diff [operands...]",
       "Show how a server has drifted from the settings in DIR (default: here) or in a file, and fail if it has",
-      "octroi manifest diff policy --server files -- mcp-server-filesystem /srv",
+      "policy --server files -- mcp-server-filesystem /srv",
     ),
   )
     .usage("[DIR] --server NAME [options] (-- COMMAND... | --upstream URL)")
@@ -70,8 +70,9 @@ async function init(folder: string): Promise<void> {
 async function upgrade(folder: string): Promise<void> {
   const { upgradePack } = await import("../../authoring/upgrade.js");
   const { written, kept } = await upgradePack(folder);
-  for (const path of kept)
-    console.error(`warning: ${path} is your edited copy of a file of the pack, and is no longer used`);
+  printWarnings(
+    kept.map((path) => `${path} is your edited copy of a file of the pack, and is no longer used`),
+  );
   console.log(
     written.length === 0
       ? "The policy pack is up to date."

@@ -7,18 +7,13 @@ import type { Output } from "../output.js";
 import type { SuggestFlags } from "./policy/suggest.js";
 
 export function addPolicyCommands(program: Command): void {
-  const policy = subcommand(
-    program,
-    "policy",
-    "Write and test a folder of policy",
-    "octroi policy test policy",
-  );
+  const policy = subcommand(program, "policy", "Write and test a folder of policy", "test policy");
 
   subcommand(
     policy,
     "add <profile> <dir>",
     "Add the reviewed manifest of a well-known server to the folder, with example grants and cases",
-    "octroi policy add github policy",
+    "github policy",
   )
     .addHelpText("after", () => `\nProfiles: ${readdirSync(shippedPath("bundles/profiles")).join(", ")}`)
     .action(async (profile: string, folder: string) => {
@@ -30,7 +25,7 @@ export function addPolicyCommands(program: Command): void {
     policy,
     "test <dir>",
     "Run the folder's *.cases.yaml files, with no service and no key (needs opa)",
-    "octroi policy test policy",
+    "policy",
   )
     .option("--strict", "fail on any warning that no comment accepts")
     .option("--json", "print JSON")
@@ -43,7 +38,7 @@ export function addPolicyCommands(program: Command): void {
     policy,
     "suggest <dir>",
     "Print the least grants that cover the calls on record, for the tools that the folder lists (needs opa)",
-    "octroi policy suggest policy --since 7d >> policy/octroi/data.yaml",
+    "policy --since 7d >> policy/octroi/data.yaml",
   )
     .option("--since <when>", "an age such as 7d, a day, or RFC 3339", "7d")
     .option("--until <when>", "the same (default: now)")

@@ -13,7 +13,7 @@ export function addProxyCommand(program: Command): void {
     program,
     "proxy [command...]",
     "Guard an unmodified MCP server. Speaks stdio unless --listen or --config is given.",
-    "octroi proxy --server files --subject u-17 --role analyst -- mcp-server-filesystem /srv/reports",
+    "--server files --subject u-17 --role analyst -- mcp-server-filesystem /srv/reports",
   )
     .option("--server <name>", "the server's name in the manifest")
     .addOption(

@@ -3,62 +3,41 @@ import { readFile } from "node:fs/promises";
 import type { Command } from "commander";
 import type { BundleList } from "../../control/bundle-list.js";
 import type { Rolled } from "../../control/rollout.js";
-import { visible } from "../../json/visible.js";
-import { type Output, print, table } from "../output.js";
+import { type Output, print, printWarnings, table } from "../output.js";
 import { callService, serviceCommand, servicePath } from "../service.js";
 
 export function addRolloutCommands(bundle: Command): void {
-  serviceCommand(
-    bundle,
-    "push <file>",
-    "Verify, store and activate a signed bundle",
-    "octroi bundle push policy.tar.gz",
-  )
+  serviceCommand(bundle, "push <file>", "Verify, store and activate a signed bundle", "policy.tar.gz")
     .option("--shadow", "evaluate it beside the active bundle, changing no answer")
     .action(async (file: string, options: Output & { shadow?: boolean }) => {
       const request = { body: await readFile(file), query: { mode: options.shadow ? "shadow" : undefined } };
-      report(
-        options,
-        await callService("POST", "/v1/bundles", request),
-        options.shadow ? "the shadow" : "active",
-      );
+      report(options, await callService("POST", "/v1/bundles", request), options.shadow);
     });
 
-  serviceCommand(
-    bundle,
-    "list",
-    "Show who pushed what, and what each replica runs",
-    "octroi bundle list",
-  ).action(list);
+  serviceCommand(bundle, "list", "Show who pushed what, and what each replica runs").action(list);
 
   serviceCommand(
     bundle,
     "activate <revision>",
     "Activate a stored bundle, such as the shadow",
-    "octroi bundle activate v1.4.0",
+    "v1.4.0",
   ).action(async (revision: string, options: Output) =>
-    report(options, await callService("POST", servicePath`/v1/bundles/${revision}/activate`), "active"),
+    report(options, await callService("POST", servicePath`/v1/bundles/${revision}/activate`)),
   );
 
-  serviceCommand(
-    bundle,
-    "rollback",
-    "Return to the bundle that was active before",
-    "octroi bundle rollback",
-  ).action(async (options: Output) =>
-    report(options, await callService("POST", "/v1/bundles/rollback"), "active"),
+  serviceCommand(bundle, "rollback", "Return to the bundle that was active before").action(
+    async (options: Output) => report(options, await callService("POST", "/v1/bundles/rollback")),
   );
 
-  serviceCommand(bundle, "unshadow", "Stop the shadow bundle", "octroi bundle unshadow").action(
-    async (options: Output) => {
-      await callService("DELETE", "/v1/shadow");
-      print(options, { shadow: null }, () => "No bundle is the shadow now.");
-    },
-  );
+  serviceCommand(bundle, "unshadow", "Stop the shadow bundle").action(async (options: Output) => {
+    await callService("DELETE", "/v1/shadow");
+    print(options, { shadow: null }, () => "No bundle is the shadow now.");
+  });
 }
 
-function report(options: Output, rolled: Rolled, place: string): void {
-  for (const warning of rolled.warnings) console.error(`warning: ${visible(warning)}`);
+function report(options: Output, rolled: Rolled, isShadow = false): void {
+  const place = isShadow ? "the shadow" : "active";
+  printWarnings(rolled.warnings);
   print(options, rolled, () => {
     if (rolled.newSignature) return `${rolled.revision} is now signed by the key ${rolled.keyId}.`;
     return rolled.changed ? `${rolled.revision} is now ${place}.` : `${rolled.revision} is running already.`;

@@ -30,7 +30,7 @@ export function addServeCommand(program: Command, timing = REAL_TIMING): void {
     program,
     "serve",
     "Run the decision service",
-    "octroi serve --trust security.pub.pem --bundle policy.tar.gz",
+    "--trust security.pub.pem --bundle policy.tar.gz",
   );
   for (const [flags, description] of FLAGS) {
     const option = new Option(flags, description);

@@ -5,9 +5,9 @@ import { type Output, print, table } from "../output.js";
 import { callService, serviceCommand, servicePath } from "../service.js";
 
 export function addSessionCommands(program: Command): void {
-  const session = subcommand(program, "session", "List and end people's sign-ins", "octroi session list");
-  serviceCommand(session, "list", "List who is signed in", "octroi session list").action(list);
-  serviceCommand(session, "end [id]", "End a session on every replica", "octroi session end --subject u-17")
+  const session = subcommand(program, "session", "List and end people's sign-ins", "list");
+  serviceCommand(session, "list", "List who is signed in").action(list);
+  serviceCommand(session, "end [id]", "End a session on every replica", "--subject u-17")
     .option("--subject <id>", "end all of this person's sessions")
     .action(end);
 }

@@ -21,19 +21,14 @@ export function addSimulationCommands(bundle: Command): void {
     bundle,
     "replay <file>",
     "Show what a signed bundle would have decided differently",
-    "octroi bundle replay policy.tar.gz --since 7d --fail-on-change",
+    "policy.tar.gz --since 7d --fail-on-change",
   )
     .option("--since <when>", "an age such as 7d, a day, or RFC 3339", "7d")
     .option("--until <when>", "the same (default: now)")
     .option("--fail-on-change", "exit 1 if any call is newly allowed or newly denied")
     .action(replay);
 
-  serviceCommand(
-    bundle,
-    "shadow [revision]",
-    "Show where the shadow bundle disagrees with the active one",
-    "octroi bundle shadow",
-  )
+  serviceCommand(bundle, "shadow [revision]", "Show where the shadow bundle disagrees with the active one")
     .option("--limit <count>", "how many disagreements to list", "50")
     .option("--cursor <next>", "go on from an earlier page")
     .action(shadow);

@@ -11,13 +11,13 @@ interface CreateOptions extends Output {
 }
 
 export function addTokenCommands(program: Command): void {
-  const token = subcommand(program, "token", "Create, list and revoke tokens", "octroi token list");
+  const token = subcommand(program, "token", "Create, list and revoke tokens", "list");
 
   serviceCommand(
     token,
     "create",
     "Create a token and print it, this once",
-    "octroi token create --role enforcer --name files --server files --expires 90d",
+    "--role enforcer --name files --server files --expires 90d",
   )
     .addOption(new Option("--role <role>", "what it may do").choices(ROLE_NAMES).makeOptionMandatory())
     .option("--name <name>", "who or what holds it, as the record shows it")
@@ -28,9 +28,9 @@ export function addTokenCommands(program: Command): void {
     .option("--subject-role <roles...>", "that person's roles")
     .action(create);
 
-  serviceCommand(token, "list", "List tokens", "octroi token list").action(list);
+  serviceCommand(token, "list", "List tokens").action(list);
 
-  serviceCommand(token, "revoke <id>", "Revoke a token on every replica", "octroi token revoke ID").action(
+  serviceCommand(token, "revoke <id>", "Revoke a token on every replica", "ID").action(
     async (id: string, options: Output) => {
       await callService("DELETE", servicePath`/v1/tokens/${id}`);
       print(options, { id, revoked: true }, () => `Revoked ${id}.`);

@@ -147,18 +147,12 @@ function settingsSchema(folder: string) {
 
 export type Settings = z.infer<ReturnType<typeof settingsSchema>>;
 
-export interface ServeFlags {
-  http?: string;
-  grpc?: string;
-  probes?: string;
+type PathFlag = "dataDir" | "bundle" | "config" | "tlsCert" | "tlsKey" | "tlsClientCa";
+
+export interface ServeFlags extends Partial<
+  Record<"http" | "grpc" | "probes" | "logLevel" | PathFlag, string>
+> {
   trust?: string[];
-  dataDir?: string;
-  bundle?: string;
-  config?: string;
-  logLevel?: string;
-  tlsCert?: string;
-  tlsKey?: string;
-  tlsClientCa?: string;
   dev?: boolean;
 }
 

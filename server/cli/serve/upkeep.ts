@@ -1,7 +1,7 @@
 import type { Logger } from "pino";
 import type { Service } from "../../api/service.js";
+import { openDaysAhead } from "../../audit/days.js";
 import { indexAll, indexOwn } from "../../audit/index/upkeep.js";
-import { openDaysAhead } from "../../audit/partitions.js";
 import { applyRetention } from "../../audit/retention/schedule.js";
 import { messageOf } from "../../errors.js";
 import { sweepState } from "../../state/sweep.js";

@@ -1,14 +1,10 @@
 // Decisions, for a person at a terminal.
-import type { CallerStamp } from "../../../audit/stored.js";
+import { actorName } from "../../../audit/admin-events.js";
 import type { DecisionView, FollowUp } from "../../../audit/view.js";
 import type { Serialized } from "../../../json/raw.js";
 import { table } from "../../output.js";
 
 const PREVIEW_LENGTH = 60;
-
-export function nameOf({ id, name }: CallerStamp): string {
-  return name ?? id;
-}
 
 export function decisionTable(decisions: (Serialized<DecisionView> & { preview?: string })[]): string[] {
   return table(
@@ -49,7 +45,7 @@ export function describeDecision(it: Serialized<DecisionView>): string[] {
       "reason",
       message ? `${code}: ${message}` : code,
     ]),
-    ["asked by", `${nameOf(it.caller)}, over ${it.api}`],
+    ["asked by", `${actorName(it.caller)}, over ${it.api}`],
     ["subject", it.subject && `${it.subject}${identity?.verified ? " (verified)" : ""}`],
     ["roles", roles?.join(", ")],
     ["tenant", it.tenant],
@@ -87,5 +83,5 @@ export function describeDecision(it: Serialized<DecisionView>): string[] {
 }
 
 function byWhom({ caller, time }: FollowUp): string {
-  return `by ${nameOf(caller)} at ${time}`;
+  return `by ${actorName(caller)} at ${time}`;
 }

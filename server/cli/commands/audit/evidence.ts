@@ -19,7 +19,7 @@ export function addEvidenceCommands(audit: Command): void {
     audit,
     "verify",
     "Check that no row was edited, removed, inserted or reordered",
-    "octroi audit verify --checkpoints checkpoints.jsonl",
+    "--checkpoints checkpoints.jsonl",
   );
   withSpan(command)
     .option("--file <export>", "verify this export with no service; its seals need OCTROI_AUDIT_KEY")
@@ -30,7 +30,7 @@ export function addEvidenceCommands(audit: Command): void {
     audit,
     "checkpoints",
     "Export signed checkpoints, to keep out of database administrators' reach",
-    "octroi audit checkpoints -o checkpoints.jsonl",
+    "-o checkpoints.jsonl",
   )
     .option("--since <when>", "only for the chains from then on")
     .option("-o, --output <file>", "write here, not to standard output")

@@ -24,7 +24,7 @@ export function addExportCommand(audit: Command): void {
     audit,
     "export",
     "Write the record as JSON Lines, or its decisions as CSV",
-    "octroi audit export --format csv --since 30d -o decisions.csv",
+    "--format csv --since 30d -o decisions.csv",
   );
   withFilters(command)
     .addOption(new Option("--format <format>", "(default: jsonl)").choices(["jsonl", "csv"]))

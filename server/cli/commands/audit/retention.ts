@@ -5,12 +5,7 @@ import { type Output, print } from "../../output.js";
 import { callService, serviceCommand } from "../../service.js";
 
 export function addRetentionCommands(audit: Command): void {
-  serviceCommand(
-    audit,
-    "prune",
-    "Drop old days of the record, or only their payloads",
-    "octroi audit prune --before 400d",
-  )
+  serviceCommand(audit, "prune", "Drop old days of the record, or only their payloads", "--before 400d")
     .option("--before <when>", "drop the whole UTC days before this: 400d, 2026-03-01 or an RFC 3339 time")
     .option(
       "--payloads-before <when>",
@@ -28,7 +23,7 @@ export function addRetentionCommands(audit: Command): void {
     audit,
     "erase",
     "Erase one subject's arguments and results; the rows stay",
-    "octroi audit erase --subject u-17 --tenant acme",
+    "--subject u-17 --tenant acme",
   )
     .requiredOption("--subject <id>", "whose")
     .option("--tenant <tenant>", "within this tenant (default: in every tenant)")

@@ -1,14 +1,16 @@
 import { type Command, Option } from "commander";
+import { actorName } from "../../../audit/admin-events.js";
 import type { AdminEventView } from "../../../audit/search/admin-events.js";
 import type { Page } from "../../../audit/search/search.js";
 import type { DecisionView } from "../../../audit/view.js";
 import type { Serialized } from "../../../json/raw.js";
 import { type Output, print, printWarnings, table } from "../../output.js";
 import { callService, serviceCommand, servicePath } from "../../service.js";
-import { decisionTable, describeDecision, nameOf } from "./describe.js";
+import { decisionTable, describeDecision } from "./describe.js";
 import { count, type Query, withFilters, withSpan } from "./options.js";
 
 type Listing = Output & { limit: number; cursor?: string };
+type Listed = Record<"decisions" | "acts", unknown[]> & Pick<Page, "next" | "hint">;
 
 const MAX_PAGE = 1000;
 
@@ -17,11 +19,11 @@ export function addSearchCommands(audit: Command): void {
     audit,
     "search",
     "Find decisions, newest first",
-    "octroi audit search --subject u-17 --allow false --since 7d",
+    "--subject u-17 --allow false --since 7d",
   );
   withPaging(withFilters(search), 50).action((options: Listing) => listDecisions(options, {}));
 
-  serviceCommand(audit, "show <id>", "Show one decision in full, with its outcome", "octroi audit show ID")
+  serviceCommand(audit, "show <id>", "Show one decision in full, with its outcome", "ID")
     .addOption(new Option("--case", "print it as an item for a *.cases.yaml file").conflicts("json"))
     .action(showDecision);
 
@@ -29,18 +31,13 @@ export function addSearchCommands(audit: Command): void {
     audit,
     "timeline <session>",
     "Show a session's calls, oldest first",
-    "octroi audit timeline s-1",
+    "s-1",
   ).option("--tenant <tenant>", "within this tenant");
   withPaging(withSpan(timeline), 1000).action((session: string, options: Listing) =>
     listDecisions(options, { session, order: "asc" }),
   );
 
-  const acts = serviceCommand(
-    audit,
-    "acts",
-    "List admin events, newest first",
-    "octroi audit acts --name bundle.push",
-  )
+  const acts = serviceCommand(audit, "acts", "List admin events, newest first", "--name bundle.push")
     .option("--name <name>", "such as bundle.push, token.create or block.add")
     .option("--tenant <tenant>", "within this tenant");
   withPaging(withSpan(acts), 50).action(listAdminEvents);
@@ -70,18 +67,19 @@ async function listDecisions({ json, ...options }: Listing, more: Query): Promis
 
 async function listAdminEvents({ json, ...options }: Listing): Promise<void> {
   const { items, next } = await collect<AdminEventView>("acts", options);
-  const columns = {
-    TIME: (it: AdminEventView) => it.time,
-    ACT: (it: AdminEventView) => it.name,
-    BY: (it: AdminEventView) => nameOf(it.caller),
-    TENANT: (it: AdminEventView) => it.tenant,
-    CONCERNS: (it: AdminEventView) => it.revision ?? it.decisionId,
-    DETAILS: (it: AdminEventView) => JSON.stringify(it.details && { ...it.details, signature: undefined }),
-  };
-  print({ json }, { acts: items, next }, () => [
-    ...table(items, columns, "No admin event matches."),
-    ...howToGoOn(next),
-  ]);
+  const lines = table(
+    items,
+    {
+      TIME: (it) => it.time,
+      ACT: (it) => it.name,
+      BY: (it) => actorName(it.caller),
+      TENANT: (it) => it.tenant,
+      CONCERNS: (it) => it.revision ?? it.decisionId,
+      DETAILS: (it) => JSON.stringify(it.details && { ...it.details, signature: undefined }),
+    },
+    "No admin event matches.",
+  );
+  print({ json }, { acts: items, next }, () => [...lines, ...howToGoOn(next)]);
 }
 
 /** A page may be short, so this asks until it has `limit` items or there are no more. */
@@ -92,13 +90,7 @@ async function collect<Item>(
   const items: Item[] = [];
   do {
     const query = { ...filters, cursor, limit: Math.min(limit - items.length, MAX_PAGE) };
-    const page = await callService<Record<typeof name, unknown[]> & Pick<Page, "next" | "hint">>(
-      "GET",
-      `/v1/${name}`,
-      {
-        query,
-      },
-    );
+    const page = await callService<Listed>("GET", `/v1/${name}`, { query });
     items.push(...(page[name] as Item[]));
     if (page.hint && !page.next && items.length === 0) printWarnings([page.hint]);
     cursor = page.next;
