@@ -1,5 +1,5 @@
 // Writes the JavaScript of the sources to `dist`. It reads no types, which makes it much faster than tsc.
-import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { transformFileSync } from "@swc/core";
 import { buildSync } from "esbuild";
@@ -14,37 +14,30 @@ const SOURCE_FOLDERS = [
 const CONSOLE = join("server", "console", "app");
 const OPTIONS = { swcrc: false, jsc: { parser: { syntax: "typescript" }, target: "es2023" } };
 
-const [checkout = "."] = process.argv.slice(2);
-// The upgrade tests build earlier releases too, whose folders differ.
-const inCheckout = (path) => existsSync(join(checkout, path));
-
-for (const folder of SOURCE_FOLDERS.filter(inCheckout)) {
-  for (const name of readdirSync(join(checkout, folder), { recursive: true })) {
+for (const folder of SOURCE_FOLDERS) {
+  for (const name of readdirSync(folder, { recursive: true })) {
     if (!/(?<!\.d)\.ts$/.test(name) || join(folder, name).startsWith(CONSOLE)) continue;
-    const output = join(checkout, "dist", folder, name.replace(/ts$/, "js"));
+    const output = join("dist", folder, name.replace(/ts$/, "js"));
     mkdirSync(dirname(output), { recursive: true });
-    writeFileSync(output, transformFileSync(join(checkout, folder, name), OPTIONS).code);
+    writeFileSync(output, transformFileSync(join(folder, name), OPTIONS).code);
   }
 }
 
 // The hook starts for every call of an agent. As one CommonJS file it loads in a fraction of the time.
-const hook = ["clients/hook", "server/hook"].find((folder) => inCheckout(join(folder, "main.ts")));
-if (hook) {
-  buildSync({
-    entryPoints: [join(checkout, "dist", hook, "main.js")],
-    // This path is in people's agent settings.
-    outfile: join(checkout, "dist/server/hook/main.cjs"),
-    bundle: true,
-    platform: "node",
-    external: [resolve(checkout, "dist/clients/typescript/src/grpc/transport.js")],
-  });
-}
+buildSync({
+  entryPoints: ["dist/clients/hook/main.js"],
+  // This path is in people's agent settings.
+  outfile: "dist/server/hook/main.cjs",
+  bundle: true,
+  platform: "node",
+  external: [resolve("dist/clients/typescript/src/grpc/transport.js")],
+});
 
 // A browser can't find a package by its name, so the console is one file that holds Preact too.
 const licence = readFileSync(new URL("../node_modules/preact/LICENSE", import.meta.url), "utf8");
 buildSync({
-  entryPoints: [join(checkout, CONSOLE, "main.ts")],
-  outdir: join(checkout, "dist", CONSOLE),
+  entryPoints: [join(CONSOLE, "main.ts")],
+  outdir: join("dist", CONSOLE),
   bundle: true,
   format: "esm",
   target: "es2023",

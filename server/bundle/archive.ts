@@ -1,5 +1,6 @@
 // A bundle's .tar.gz, read and written in memory. Nothing that is read here has been verified.
 import { posix } from "node:path";
+import { buffer } from "node:stream/consumers";
 import { promisify } from "node:util";
 import { gunzip, gzip } from "node:zlib";
 import tar from "tar-stream";
@@ -25,7 +26,7 @@ export async function writeArchive(files: BundleFiles): Promise<Buffer> {
   for (const [name, content] of files)
     pack.entry({ name: `/${name}`, mode: 0o600, mtime: new Date(0) }, content);
   pack.finalize();
-  return promisify(gzip)(await bytesOf(pack));
+  return promisify(gzip)(await buffer(pack));
 }
 
 /** Archives and signatures spell one path in several ways: `/a`, `./a`, `a`. */
@@ -56,15 +57,9 @@ async function unpack(inflated: Buffer): Promise<BundleFiles> {
     if (type !== "file")
       throw refusal("malformed_bundle", `${quoted(name)} in the bundle is not a plain file`);
     if (files.has(name)) throw refusal("malformed_bundle", `the bundle holds ${quoted(name)} twice`);
-    files.set(name, await bytesOf(entry));
+    files.set(name, await buffer(entry));
   }
   return files;
-}
-
-async function bytesOf(stream: AsyncIterable<unknown>): Promise<Buffer> {
-  const chunks: Buffer[] = [];
-  for await (const chunk of stream) chunks.push(chunk as Buffer);
-  return Buffer.concat(chunks);
 }
 
 function explain(error: NodeJS.ErrnoException, maxBytes: number): OctroiError {

@@ -32,14 +32,8 @@ export const removalSchema = z.object({
 
 export type Removal = z.infer<typeof removalSchema>;
 
-export function removalFields({
-  id,
-  name,
-  before,
-  subject,
-  tenant,
-}: Omit<Removal, "signature">): (string | undefined)[] {
-  return [id, name, before, subject, tenant];
+export function removalFields(removal: Omit<Removal, "signature">): (string | undefined)[] {
+  return [removal.id, removal.name, removal.before, removal.subject, removal.tenant];
 }
 
 /** A removal has its own signature, because a verifier needs it before reaching the chain that holds it. */
