@@ -80,7 +80,6 @@ export const ERRORS = {
     not_pending: "The approval was already decided or voided.",
     nothing_behind: "There is no earlier bundle to roll back to.",
     nothing_held: "The call holds no idempotency key to release.",
-    older_replica: "A replica of an earlier release would misread the bundle.",
     revision_taken: "A bundle with other content has that revision.",
     rule_exists: "The settings already have a rule with the id of one in the profile.",
     server_exists: "The settings already have that server.",

@@ -30,8 +30,8 @@ export type Cell = string | number | boolean | null | undefined;
 /** Aligned columns under their headings, or `whenEmpty`. */
 export function table<Item>(
   items: readonly Item[],
-  columns: Record<string, (item: Item) => Cell>,
   whenEmpty: string,
+  columns: Record<string, (item: Item) => Cell>,
 ): string[] {
   if (items.length === 0) return [whenEmpty];
   const cells = Object.values(columns);

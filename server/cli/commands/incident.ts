@@ -68,17 +68,13 @@ async function warnIfUnseen({
 async function list(options: Output): Promise<void> {
   const listed = await callService<BlockList>("GET", "/v1/blocks");
   print(options, listed, () =>
-    table(
-      [...listed.blocks, ...(listed.inherited ?? [])],
-      {
-        ID: (it) => it.id,
-        STOPS: (it) => `${it.field} ${it.value}`,
-        TENANT: (it) => it.tenant,
-        BY: (it) => it.createdBy,
-        EXPIRES: (it) => it.expiresAt,
-        REASON: (it) => it.reason,
-      },
-      "No block is in force.",
-    ),
+    table([...listed.blocks, ...(listed.inherited ?? [])], "No block is in force.", {
+      ID: (it) => it.id,
+      STOPS: (it) => `${it.field} ${it.value}`,
+      TENANT: (it) => it.tenant,
+      BY: (it) => it.createdBy,
+      EXPIRES: (it) => it.expiresAt,
+      REASON: (it) => it.reason,
+    }),
   );
 }

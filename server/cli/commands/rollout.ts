@@ -48,27 +48,19 @@ async function list(options: Output): Promise<void> {
   const listed = await callService<BundleList>("GET", "/v1/bundles");
   const states = ["active", "shadow", "pruned"] as const;
   print(options, listed, () => [
-    ...table(
-      listed.bundles,
-      {
-        REVISION: (it) => it.revision,
-        STATE: (it) => states.find((state) => it[state]),
-        "PUSHED BY": (it) => it.pushedBy,
-        "PUSHED AT": (it) => it.pushedAt,
-        KEY: (it) => it.keyId,
-      },
-      "No bundle has been pushed.",
-    ),
+    ...table(listed.bundles, "No bundle has been pushed.", {
+      REVISION: (it) => it.revision,
+      STATE: (it) => states.find((state) => it[state]),
+      "PUSHED BY": (it) => it.pushedBy,
+      "PUSHED AT": (it) => it.pushedAt,
+      KEY: (it) => it.keyId,
+    }),
     "",
-    ...table(
-      listed.replicas,
-      {
-        REPLICA: (it) => it.name,
-        RUNS: (it) => it.revision,
-        SHADOW: (it) => it.shadow,
-        SEEN: (it) => it.seenAt,
-      },
-      "No replica is running.",
-    ),
+    ...table(listed.replicas, "No replica is running.", {
+      REPLICA: (it) => it.name,
+      RUNS: (it) => it.revision,
+      SHADOW: (it) => it.shadow,
+      SEEN: (it) => it.seenAt,
+    }),
   ]);
 }

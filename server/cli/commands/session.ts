@@ -15,18 +15,14 @@ export function addSessionCommands(program: Command): void {
 async function list(options: Output): Promise<void> {
   const listed = await callService<{ sessions: ListedSession[] }>("GET", "/v1/sessions");
   print(options, listed, () =>
-    table(
-      listed.sessions,
-      {
-        ID: (it) => it.id,
-        PERSON: (it) => it.person.id,
-        TENANT: (it) => it.person.tenant,
-        FOR: (it) => it.role ?? "console",
-        CONFIRMED: (it) => it.confirmedAt,
-        EXPIRES: (it) => it.expiresAt,
-      },
-      "Nobody is signed in.",
-    ),
+    table(listed.sessions, "Nobody is signed in.", {
+      ID: (it) => it.id,
+      PERSON: (it) => it.person.id,
+      TENANT: (it) => it.person.tenant,
+      FOR: (it) => it.role ?? "console",
+      CONFIRMED: (it) => it.confirmedAt,
+      EXPIRES: (it) => it.expiresAt,
+    }),
   );
 }
 

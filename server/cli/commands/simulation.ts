@@ -75,18 +75,18 @@ function describeChanges(title: string, { count, byTool, bySubject, byReason, ex
   if (count === 0) return [];
   const ranked = (ranking: Changes["byTool"]): string =>
     ranking.map((it) => `${it.value} (${it.count})`).join(", ");
-  const columns = {
+  const rows = table(examples, "", {
     DECISION: (it) => it.decisionId,
     SUBJECT: (it) => it.subject,
     TOOL: (it) => it.tool,
     CHANGE: (it) => `${it.before.reason} -> ${it.after.reason}`,
     ARGUMENTS: (it) => it.arguments,
-  } satisfies Parameters<typeof table<Changes["examples"][number]>>[1];
+  });
   const lines = [
     `by tool:    ${ranked(byTool)}`,
     `by subject: ${ranked(bySubject)}`,
     `by reason:  ${ranked(byReason)}`,
-    ...table(examples, columns, ""),
+    ...rows,
   ];
   return ["", `${title}: ${count}`, ...lines.map((line) => `  ${line}`)];
 }
@@ -103,18 +103,14 @@ async function shadow(
     const totals =
       counts &&
       `: ${counts.agreed} agreed, ${counts.newlyAllowed} newly allowed, ${counts.newlyDenied} newly denied, ${counts.shed} shed${counts.changedTerms ? `, ${counts.changedTerms} on other terms` : ""}`;
-    const rows = table(
-      disagreements,
-      {
-        DECISION: (it) => it.decisionId,
-        SUBJECT: (it) => it.subject,
-        SERVER: (it) => it.server,
-        TOOL: (it) => it.tool,
-        ACTIVE: (it) => it.active.reason,
-        SHADOW: (it) => it.shadow.reason,
-      },
-      "No disagreement.",
-    );
+    const rows = table(disagreements, "No disagreement.", {
+      DECISION: (it) => it.decisionId,
+      SUBJECT: (it) => it.subject,
+      SERVER: (it) => it.server,
+      TOOL: (it) => it.tool,
+      ACTIVE: (it) => it.active.reason,
+      SHADOW: (it) => it.shadow.reason,
+    });
     return [`Shadow ${report.revision}${totals ?? ""}`, ...rows, ...(next ? [`More: --cursor ${next}`] : [])];
   });
 }

@@ -50,18 +50,14 @@ async function create({ json, subject, subjectRole, ...rest }: CreateOptions): P
 async function list(options: Output): Promise<void> {
   const listed = await callService<{ tokens: Token[] }>("GET", "/v1/tokens");
   print(options, listed, () =>
-    table(
-      listed.tokens,
-      {
-        ID: (it) => it.id,
-        ROLE: (it) => it.role,
-        NAME: (it) => it.name,
-        TENANT: (it) => it.tenant,
-        SERVER: (it) => it.server,
-        SUBJECT: (it) => it.subject && `${it.subject.id} (${it.subject.roles.join(", ")})`,
-        EXPIRES: (it) => (it.revokedAt ? "revoked" : it.expiresAt),
-      },
-      "No token has been created.",
-    ),
+    table(listed.tokens, "No token has been created.", {
+      ID: (it) => it.id,
+      ROLE: (it) => it.role,
+      NAME: (it) => it.name,
+      TENANT: (it) => it.tenant,
+      SERVER: (it) => it.server,
+      SUBJECT: (it) => it.subject && `${it.subject.id} (${it.subject.roles.join(", ")})`,
+      EXPIRES: (it) => (it.revokedAt ? "revoked" : it.expiresAt),
+    }),
   );
 }

@@ -7,25 +7,21 @@ import { table } from "../../output.js";
 const PREVIEW_LENGTH = 60;
 
 export function decisionTable(decisions: (Serialized<DecisionView> & { preview?: string })[]): string[] {
-  return table(
-    decisions,
-    {
-      TIME: (it) => it.time,
-      ID: (it) => it.decisionId,
-      SUBJECT: (it) => it.subject,
-      SERVER: (it) => it.server,
-      TOOL: (it) => it.tool,
-      ANSWER: answerOf,
-      OUTCOME: (it) => `${it.outcome?.status ?? (it.allow ? "none" : "-")}${it.canary ? ", canary" : ""}`,
-      ARGUMENTS: ({ preview, payloadRemoved }) =>
-        payloadRemoved
-          ? "(removed)"
-          : preview && preview.length > PREVIEW_LENGTH
-            ? `${preview.slice(0, PREVIEW_LENGTH)}…`
-            : preview,
-    },
-    "No decision matches.",
-  );
+  return table(decisions, "No decision matches.", {
+    TIME: (it) => it.time,
+    ID: (it) => it.decisionId,
+    SUBJECT: (it) => it.subject,
+    SERVER: (it) => it.server,
+    TOOL: (it) => it.tool,
+    ANSWER: answerOf,
+    OUTCOME: (it) => `${it.outcome?.status ?? (it.allow ? "none" : "-")}${it.canary ? ", canary" : ""}`,
+    ARGUMENTS: ({ preview, payloadRemoved }) =>
+      payloadRemoved
+        ? "(removed)"
+        : preview && preview.length > PREVIEW_LENGTH
+          ? `${preview.slice(0, PREVIEW_LENGTH)}…`
+          : preview,
+  });
 }
 
 function answerOf({ allow, reasons: [decisive, wouldBe] }: Serialized<DecisionView>): string {

@@ -67,18 +67,14 @@ async function listDecisions({ json, ...options }: Listing, more: Query): Promis
 
 async function listAdminEvents({ json, ...options }: Listing): Promise<void> {
   const { items, next } = await collect<AdminEventView>("acts", options);
-  const lines = table(
-    items,
-    {
-      TIME: (it) => it.time,
-      ACT: (it) => it.name,
-      BY: (it) => actorName(it.caller),
-      TENANT: (it) => it.tenant,
-      CONCERNS: (it) => it.revision ?? it.decisionId,
-      DETAILS: (it) => JSON.stringify(it.details && { ...it.details, signature: undefined }),
-    },
-    "No admin event matches.",
-  );
+  const lines = table(items, "No admin event matches.", {
+    TIME: (it) => it.time,
+    ACT: (it) => it.name,
+    BY: (it) => actorName(it.caller),
+    TENANT: (it) => it.tenant,
+    CONCERNS: (it) => it.revision ?? it.decisionId,
+    DETAILS: (it) => JSON.stringify(it.details && { ...it.details, signature: undefined }),
+  });
   print({ json }, { acts: items, next }, () => [...lines, ...howToGoOn(next)]);
 }
 
