@@ -2,6 +2,7 @@
 import type { Database, Queryable } from "../../store/database.js";
 import { fullPayload } from "../compact.js";
 import { daysOf, idsOfDay, type Span } from "../days.js";
+import { withChainEnds } from "../index/parts.js";
 import { loadPayloads } from "../payloads.js";
 import { type Removal, removalFinder } from "../retention/removal.js";
 import { allOf, type Condition, conditions } from "../search/filters.js";
@@ -35,14 +36,10 @@ const PAGE_ROWS = 1000;
 const COLUMNS = `${COLUMNS_WITHOUT_PAYLOAD}, r.chain, r.seq, encode(r.payload_digest, 'hex') AS "payloadDigest",
   encode(r.hash, 'hex') AS hash, r.seal`;
 
-/** The end of each of a day's chains, in one snapshot. Each costs one index lookup. */
+/** The end of each of a day's chains, in one snapshot. */
 export async function chainEnds(db: Queryable, day: number): Promise<ChainPlace[]> {
-  const last = (condition: string): string =>
-    `(SELECT chain, seq FROM octroi.records WHERE id BETWEEN $1 AND $2 AND ${condition} ORDER BY chain DESC, seq DESC LIMIT 1)`;
   const ends = await db.query<Omit<ChainPlace, "day">>(
-    `WITH RECURSIVE ends AS (${last("true")} UNION ALL SELECT next.* FROM ends, LATERAL ${last("chain < ends.chain")} next)
-     SELECT chain, seq::text FROM ends`,
-    idsOfDay(day),
+    `${withChainEnds(day)} SELECT chain, seq::text FROM ends`,
   );
   return ends.reverse().map((end) => ({ day, ...end }));
 }

@@ -16,12 +16,15 @@ export function sizeOf({ after, last }: Part): number {
   return Number(last) - Number(after);
 }
 
-/** A query for the day's tails. Each chain costs two index lookups. */
-export function tailsQuery(day: number): string {
+/** A WITH clause that gives `ends`: the last row of each of the day's chains. Each costs one index lookup. */
+export function withChainEnds(day: number): string {
   const last = (condition: string): string =>
     `(SELECT chain, seq FROM octroi.records WHERE ${inDay(day)} AND ${condition} ORDER BY chain DESC, seq DESC LIMIT 1)`;
-  return `WITH RECURSIVE ends AS (${last("true")} UNION ALL SELECT next.* FROM ends, LATERAL ${last("chain < ends.chain")} next)
-    SELECT ${day}::bigint AS day, chain, after_seq, seq AS last_seq FROM ends, LATERAL (
+  return `WITH RECURSIVE ends AS (${last("true")} UNION ALL SELECT next.* FROM ends, LATERAL ${last("chain < ends.chain")} next)`;
+}
+
+export function tailsQuery(day: number): string {
+  return `${withChainEnds(day)} SELECT ${day}::bigint AS day, chain, after_seq, seq AS last_seq FROM ends, LATERAL (
       SELECT coalesce(max(last_seq), 0) AS after_seq FROM octroi.segments WHERE day = ${day} AND chain = ends.chain
     ) indexed WHERE after_seq < seq`;
 }

@@ -106,17 +106,7 @@ function readRows(
 
 async function summarize(tx: Queryable, after: string, rows: ReadRow[]): Promise<Summary> {
   const summary = { ...newSummary(after, rows[0]!), last: rows.at(-1)!.seq };
-  for (const row of rows) {
-    const { id, type, decision, allow, reason } = row;
-    addRow(summary, {
-      id,
-      type,
-      decision: decision ?? undefined,
-      facets: storedFacets(row),
-      allow: allow ?? undefined,
-      reason: reason ?? undefined,
-    });
-  }
+  for (const row of rows) addRow(summary, { ...row, facets: storedFacets(row) });
   const decisions = rows.filter(({ type }) => type === "decision");
   while (decisions.length > 0 && summary.terms) {
     for (const row of decisions.splice(0, await loadPayloads(tx, decisions))) {
@@ -159,9 +149,5 @@ async function addSegments(
      ON CONFLICT DO NOTHING`,
     [JSON.stringify(segments), summaries.flatMap(({ late }) => late), day],
   );
-  await addTotals(
-    tx,
-    summaries.map(({ totals }) => totals),
-    now,
-  );
+  await addTotals(tx, summaries, now);
 }

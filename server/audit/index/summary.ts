@@ -4,7 +4,7 @@ import { FACETS, type Row } from "../row.js";
 import { dayOfId } from "../windows.js";
 import { termHash } from "./bloom.js";
 import { termsOfName } from "./targets.js";
-import { count, type Totals } from "./totals.js";
+import { count, type IndexedRow, type Totals } from "./totals.js";
 
 /** A segment ends at each multiple of this in its chain, so every replica cuts a chain at the same places. */
 export const SEGMENT_ROWS = 256;
@@ -12,8 +12,6 @@ export const SEGMENT_ROWS = 256;
 /** A segment with more terms than this gets no filter, and every search reads it. */
 const MAX_TERMS = 50_000;
 const FACET_STARTS = FACETS.map((facet) => [facet, termHash(`${facet} = `)] as const);
-
-export type IndexedRow = Pick<Row, "id" | "type" | "decision" | "facets" | "allow" | "reason">;
 
 export interface Summary {
   /** It holds the chain's rows past `after`, up to `last`. */

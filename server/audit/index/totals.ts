@@ -4,11 +4,16 @@ import type { Queryable } from "../../store/database.js";
 import { DAY_MS } from "../../../clients/common/duration.js";
 import { timeOfId } from "../id.js";
 import type { Row } from "../row.js";
+import type { StoredRow } from "../stored.js";
 
 export const MINUTE_MS = 60_000;
 export const HALF_HOUR_MS = 30 * MINUTE_MS;
 /** Longer than the overview's longest window. */
 export const TOTALS_KEPT_MS = 32 * DAY_MS;
+
+/** A row as it was committed, or as it is read back. */
+export type IndexedRow = Pick<Row, "id" | "type" | "facets"> &
+  Partial<Pick<StoredRow, "decision" | "allow" | "reason">>;
 
 interface Total {
   start: number;
@@ -18,7 +23,7 @@ interface Total {
 
 export type Totals = Map<string, Total>;
 
-export function count(totals: Totals, row: Pick<Row, "id" | "facets" | "allow" | "reason">): void {
+export function count(totals: Totals, row: IndexedRow): void {
   const { facets, allow = null, reason = null } = row;
   const { tenant = null, server = null, kind = null, tool = null } = facets;
   const start = Math.floor(timeOfId(row.id) / MINUTE_MS) * MINUTE_MS;
@@ -29,9 +34,9 @@ export function count(totals: Totals, row: Pick<Row, "id" | "facets" | "allow" |
   totals.set(name, { start, columns, count: 1 });
 }
 
-export async function addTotals(tx: Queryable, parts: Totals[], now: number): Promise<void> {
+export async function addTotals(tx: Queryable, parts: { totals: Totals }[], now: number): Promise<void> {
   const sums: Totals = new Map();
-  for (const [name, total] of parts.flatMap((part) => [...part])) {
+  for (const [name, total] of parts.flatMap(({ totals }) => [...totals])) {
     if (sums.has(name)) sums.get(name)!.count += total.count;
     else if (total.start >= now - TOTALS_KEPT_MS) sums.set(name, { ...total });
   }

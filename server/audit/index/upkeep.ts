@@ -38,12 +38,15 @@ export async function indexAll(db: Database, now: number): Promise<void> {
   }
   while (await withIndex(db, (tx) => reviewSegments(tx, now)));
   const [oldest = 0] = await partitionDays(db, ALL_TIME);
-  await withIndex(db, (tx) => deleteBefore(tx, oldest, now));
+  await forgetDays(db, oldest, now);
 }
 
 /** Call it after days were dropped from the record. */
-export function forgetDays(db: Database, before: number, now: number): Promise<void> {
-  return withIndex(db, (tx) => deleteBefore(tx, before, now));
+export async function forgetDays(db: Database, before: number, now: number): Promise<void> {
+  const sql = `WITH segments AS (DELETE FROM octroi.segments WHERE day < $1), late AS (DELETE FROM octroi.late_rows WHERE decision < $2)
+    DELETE FROM octroi.totals WHERE width IN (${MINUTE_MS}, ${HALF_HOUR_MS}) AND start < $3`;
+  const values = [before, firstIdAt(before), Math.max(before, now - TOTALS_KEPT_MS)];
+  await withIndex(db, (tx) => tx.query(sql, values));
 }
 
 /** Call it after payloads were removed, so that no trace of their targets stays. The filters are made again later. */
@@ -81,13 +84,5 @@ async function checkFinished(tx: Queryable, { day, chain, last }: Part): Promise
          ) follow_up WHERE type = 'outcome' OFFSET 0))
      WHERE (day, chain, last_seq) = ($1, $2, $3::text::bigint)`,
     [day, chain, last],
-  );
-}
-
-async function deleteBefore(tx: Queryable, day: number, now: number): Promise<void> {
-  await tx.query(
-    `WITH segments AS (DELETE FROM octroi.segments WHERE day < $1), late AS (DELETE FROM octroi.late_rows WHERE decision < $2)
-     DELETE FROM octroi.totals WHERE width IN (${MINUTE_MS}, ${HALF_HOUR_MS}) AND start < $3`,
-    [day, firstIdAt(day), Math.max(day, now - TOTALS_KEPT_MS)],
   );
 }

@@ -13,8 +13,13 @@ const PGLITE_NOTICE =
 
 export async function openStore(settings: Settings, log: Logger): Promise<Store> {
   const { database_url: url, database_owner_url: ownerUrl, data_dir: dataDir } = settings;
-  if (url === undefined && ownerUrl !== undefined)
-    throw new Error("DATABASE_OWNER_URL is set without DATABASE_URL: set both");
+  if (url === undefined && ownerUrl !== undefined) {
+    throw new OctroiError(
+      "invalid",
+      "invalid_settings",
+      "DATABASE_OWNER_URL is set without DATABASE_URL: set both",
+    );
+  }
   for (const [name, each] of Object.entries({ DATABASE_URL: url, DATABASE_OWNER_URL: ownerUrl })) {
     if (each) checkUrl(name, each);
   }
@@ -28,7 +33,11 @@ export async function openStore(settings: Settings, log: Logger): Promise<Store>
     await store.close();
     if (!url || !(error instanceof OctroiError) || error.kind !== "unavailable") throw error;
     const cure = `check that PostgreSQL is running and that DATABASE_URL${ownerUrl ? " and DATABASE_OWNER_URL are" : " is"} right`;
-    throw new Error(`cannot use the database (${messageOf(error.cause)}): ${cure}`, { cause: error });
+    throw new OctroiError(
+      "unavailable",
+      "unavailable",
+      `cannot use the database (${messageOf(error.cause)}): ${cure}`,
+    );
   }
 }
 
@@ -36,7 +45,7 @@ function checkUrl(name: string, url: string): void {
   try {
     connector(url, 0);
   } catch (error) {
-    throw new Error(`cannot use ${name}: ${messageOf(error)}`, { cause: error });
+    throw new OctroiError("invalid", "invalid_settings", `cannot use ${name}: ${messageOf(error)}`);
   }
 }
 
