@@ -1,4 +1,5 @@
 // The calls of DecisionService, independent of the transport.
+import type { Method } from "../../clients/typescript/src/transport.js";
 import { completeBatch, decideBatch, withinCapacity } from "../decision/batch.js";
 import { complete } from "../decision/complete.js";
 import { decide } from "../decision/decide.js";
@@ -33,9 +34,9 @@ export interface Incoming {
   splitBatch(): SplitBody[];
 }
 
-export interface NativeCall<Answer = object> {
+interface NativeCall {
   limit: "requestBytes" | "batchBytes" | "resultBytes";
-  run(pipeline: Pipeline, origin: Origin, incoming: Incoming): Promise<Answer>;
+  run(pipeline: Pipeline, origin: Origin, incoming: Incoming): Promise<object>;
 }
 
 export const NATIVE_CALLS = {
@@ -112,4 +113,4 @@ export const NATIVE_CALLS = {
       return withinCapacity(pipeline, origin, 1, () => redeem(pipeline, origin, ticket));
     },
   },
-} satisfies Record<string, NativeCall>;
+} satisfies Record<Method, NativeCall>;

@@ -3,18 +3,7 @@ import https from "node:https";
 import { urlToHttpOptions } from "node:url";
 import { codeOf, messageOf, ServiceError, unavailable } from "./errors.js";
 import { isObject, type JsonCodec } from "./json.js";
-import type { Credentials, Method, Transport } from "./transport.js";
-
-const ROUTES: Record<Method, string> = {
-  decide: "/v1/decide",
-  decideBatch: "/v1/decide/batch",
-  complete: "/v1/complete",
-  completeBatch: "/v1/complete/batch",
-  screen: "/v1/screen",
-  filterTools: "/v1/tools/filter",
-  listPaths: "/v1/paths",
-  redeem: "/v1/redeem",
-};
+import { type Credentials, HTTP_PATHS, type Transport } from "./transport.js";
 
 const MAX_ANSWER_BYTES = 128 * 1024 * 1024;
 
@@ -31,7 +20,7 @@ export function httpTransport(url: URL, { token, tls }: Credentials, json: JsonC
 
   return {
     async call(method, body, timeoutMs) {
-      const path = prefix + ROUTES[method];
+      const path = prefix + HTTP_PATHS[method];
       const target = { protocol, hostname, port, agent, method: "POST", path, headers };
       const { status, text } = await post(target, body, timeoutMs).catch((error) => {
         throw unavailable(`${url.origin}: ${messageOf(error)}`);

@@ -1,12 +1,16 @@
-export type Method =
-  | "decide"
-  | "decideBatch"
-  | "complete"
-  | "completeBatch"
-  | "screen"
-  | "filterTools"
-  | "listPaths"
-  | "redeem";
+/** The calls of DecisionService, each with its path over HTTP. */
+export const HTTP_PATHS = {
+  decide: "/v1/decide",
+  decideBatch: "/v1/decide/batch",
+  complete: "/v1/complete",
+  completeBatch: "/v1/complete/batch",
+  screen: "/v1/screen",
+  filterTools: "/v1/tools/filter",
+  listPaths: "/v1/paths",
+  redeem: "/v1/redeem",
+} as const;
+
+export type Method = keyof typeof HTTP_PATHS;
 
 /** One replica, over one protocol. */
 export interface Transport {

@@ -75,27 +75,21 @@ function requestedAddress({ headers, socket }: IncomingMessage): string {
 }
 
 export const authzenRoutes = [
-  route({
-    method: "post",
-    path: EVALUATION,
+  route("post", EVALUATION, {
     summary: "AuthZEN: decide one request.",
     rights: ["decide"],
     query: ANY_QUERY,
     body: rawBody(evaluationSchema),
     handle: (context) => evaluation(context.service, originOf(context, "authzen"), jsonOf(context)),
   }),
-  route({
-    method: "post",
-    path: EVALUATIONS,
+  route("post", EVALUATIONS, {
     summary: "AuthZEN: decide several requests that share defaults.",
     rights: ["decide"],
     query: ANY_QUERY,
     body: rawBody(evaluationsSchema),
     handle: (context) => evaluations(context.service, originOf(context, "authzen"), jsonOf(context)),
   }),
-  route({
-    method: "get",
-    path: "/.well-known/authzen-configuration",
+  route("get", "/.well-known/authzen-configuration", {
     summary: "AuthZEN: this decision point's endpoints.",
     rights: [],
     query: ANY_QUERY,

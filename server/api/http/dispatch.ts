@@ -8,12 +8,10 @@ import { checked } from "../../json/check.js";
 import type { Service } from "../service.js";
 import { withBody } from "./body.js";
 import { callersOf } from "./cookies.js";
-import { ANY_QUERY, type Route, searchOf } from "./route.js";
+import { ANY_QUERY, ANYONE, type Route, searchOf } from "./route.js";
 import { ROUTES } from "./routes/index.js";
 import { PROBLEM, sendJson, setCommonHeaders } from "./send.js";
 
-/** Everyone who has no token shares one caller's capacity. */
-const ANYONE = "anyone";
 const NO_QUERY = z.strictObject({});
 
 const MATCHERS = ROUTES.map((route: Route) => {

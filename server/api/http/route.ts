@@ -37,19 +37,24 @@ export interface Route<M extends Method = Method, Path extends string = string, 
   handle(context: RouteContext<Caller | undefined>): Answer;
 }
 
+/** Everyone who has no token shares this caller's capacity. */
+export const ANYONE = "anyone";
+
 /** For a route that ignores the parameters that its callers may add. */
 export const ANY_QUERY = z.object({});
 
 /** Gives `handle` the types that the route's rights, query and body imply. */
 export function route<M extends Method, Path extends string, Answer, Needed extends Right, Query, Body>(
-  definition: Omit<Route<M, Path>, "rights" | "query" | "body" | "handle"> & {
+  method: M,
+  path: Path,
+  definition: Omit<Route, "method" | "path" | "rights" | "query" | "body" | "handle"> & {
     rights: readonly Needed[];
     query?: z.ZodType<Query>;
     body?: BodyFormat<Body>;
     handle(context: RouteContext<[Needed] extends [never] ? undefined : Caller, Query, Body>): Answer;
   },
 ): Route<M, Path, Answer> {
-  return definition as Route<M, Path, Answer>;
+  return { ...definition, method, path };
 }
 
 export function originOf({ caller, request }: RouteContext, api: Origin["api"]): Origin {

@@ -65,41 +65,31 @@ async function postBatch(context: Posted): Promise<{ responses: Record<string, O
 const DECIDING = { rights: ["decide"], query: ANY_QUERY, errors: OPA_ERROR } as const;
 
 export const opaRoutes = [
-  route({
+  route("post", "/v1/data/{path}", {
     ...DECIDING,
-    method: "post",
-    path: "/v1/data/{path}",
     summary: "OPA: evaluate a rule on an input.",
     body: rawBody(z.object({ input: z.unknown().optional() })),
     handle: postData,
   }),
-  route({
+  route("get", "/v1/data/{path}", {
     ...DECIDING,
-    method: "get",
-    path: "/v1/data/{path}",
     summary: "OPA: evaluate a rule, with any input as JSON in the query.",
     query: z.object({ input: parameter }),
     handle: getData,
   }),
-  route({
+  route("post", "/v1/batch/data/{path}", {
     ...DECIDING,
-    method: "post",
-    path: "/v1/batch/data/{path}",
     summary: "OPA: evaluate a rule on several inputs.",
     body: rawBody(z.object({ inputs: z.record(z.string(), z.unknown()) }), "batchBytes"),
     handle: postBatch,
   }),
-  route({
+  route("post", "/", {
     ...DECIDING,
-    method: "post",
-    path: "/",
     summary: `OPA: evaluate ${DEFAULT_DECISION} on the body, and answer with its value.`,
     body: rawBody(z.unknown()),
     handle: postDefault,
   }),
-  route({
-    method: "get",
-    path: "/health",
+  route("get", "/health", {
     summary: "OPA: whether the process answers; with `bundles`, whether it is ready.",
     rights: [],
     query: z.object({ bundles: parameter }),

@@ -17,9 +17,7 @@ function answerRoute<Verb extends string>(
   right: Right,
   summary: string,
 ) {
-  return route({
-    method: "post",
-    path: `/v1/approvals/{id}/${verb}` as const,
+  return route("post", `/v1/approvals/{id}/${verb}` as const, {
     summary,
     rights: [right],
     body: jsonBody(z.strictObject({ note: plainText(1000).optional() })),
@@ -29,18 +27,14 @@ function answerRoute<Verb extends string>(
 }
 
 export const approvalRoutes = [
-  route({
-    method: "get",
-    path: "/v1/approvals",
+  route("get", "/v1/approvals", {
     summary: "List the calls that wait for a person.",
     rights: ["review"],
     query: approvalQuerySchema,
     handle: ({ service, caller, query }) =>
       listApprovals(service.store.reports, caller, query, service.clock()),
   }),
-  route({
-    method: "get",
-    path: "/v1/approvals/{id}",
+  route("get", "/v1/approvals/{id}", {
     summary: "Show one call that waits, or waited, for a person.",
     rights: ["review"],
     handle: ({ service, caller, params }) =>

@@ -20,9 +20,7 @@ const KEEP_ALIVE_MS = 10_000;
 const MEDIA_TYPES = { jsonl: "application/x-ndjson", csv: "text/csv" };
 
 export const auditRoutes = [
-  route({
-    method: "get",
-    path: "/v1/audit/export",
+  route("get", "/v1/audit/export", {
     summary: "Export every type of row as JSON Lines, or decisions as CSV.",
     rights: ["audit"],
     query: exportSchema,
@@ -36,18 +34,14 @@ export const auditRoutes = [
       );
     },
   }),
-  route({
-    method: "post",
-    path: "/v1/audit/feed",
+  route("post", "/v1/audit/feed", {
     summary: "The rows that were committed since a cursor, and the next cursor.",
     rights: ["audit"],
     body: jsonBody(feedSchema),
     handle: ({ service, caller, body }) =>
       readFeed(service.store.reports, service.key, caller, body, service.clock(), service.earliestTime()),
   }),
-  route({
-    method: "post",
-    path: "/v1/audit/verify",
+  route("post", "/v1/audit/verify", {
     summary: "Check the record's hashes, seals and checkpoints, and name the first bad rows.",
     rights: ["audit"],
     body: jsonBody(
@@ -60,9 +54,7 @@ export const auditRoutes = [
       return keepingAlive(response, verifyDatabase(store.reports, outside, inquiry, untilClosed(response)));
     },
   }),
-  route({
-    method: "get",
-    path: "/v1/audit/checkpoints",
+  route("get", "/v1/audit/checkpoints", {
     summary: "The signed checkpoints that name the end of each chain, to keep outside the database.",
     rights: ["audit"],
     query: z.strictObject({ since: spanShape.since }),
@@ -78,9 +70,7 @@ export const auditRoutes = [
       return { checkpoints: await readCheckpoints(pageReader(store.reports), spanOf(query, clock()).since) };
     },
   }),
-  route({
-    method: "post",
-    path: "/v1/audit/prune",
+  route("post", "/v1/audit/prune", {
     summary: "Drop whole days of the record, or only the payloads from before a time.",
     rights: ["administer"],
     body: jsonBody(
@@ -98,9 +88,7 @@ export const auditRoutes = [
       return keepingAlive<Pruned | Expired>(response, remove(service, caller, moment));
     },
   }),
-  route({
-    method: "post",
-    path: "/v1/audit/erase",
+  route("post", "/v1/audit/erase", {
     summary: "Erase a subject's arguments and results. Its rows stay, and still verify.",
     rights: ["administer"],
     body: jsonBody(z.strictObject({ subject: z.string().min(1), tenant: z.string().min(1).optional() })),

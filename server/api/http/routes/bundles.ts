@@ -8,9 +8,7 @@ import { route } from "../route.js";
 const expectsActivation = z.strictObject({ expect: z.coerce.number().int().min(0).optional() });
 
 export const bundleRoutes = [
-  route({
-    method: "post",
-    path: "/v1/bundles",
+  route("post", "/v1/bundles", {
     summary: "Push a signed bundle: activate it, run it as the shadow, or only verify it.",
     rights: ["publish"],
     query: z.strictObject({ mode: z.enum(["active", "shadow", "verify"]).default("active") }),
@@ -22,33 +20,25 @@ export const bundleRoutes = [
       return summaryOf(revision);
     },
   }),
-  route({
-    method: "get",
-    path: "/v1/bundles",
+  route("get", "/v1/bundles", {
     summary: "List bundles, activations and what each replica runs.",
     rights: ["publish"],
     handle: ({ service }) => listBundles(service.store.state),
   }),
-  route({
-    method: "post",
-    path: "/v1/bundles/rollback",
+  route("post", "/v1/bundles/rollback", {
     summary: "Walk one activation back.",
     rights: ["publish"],
     query: expectsActivation,
     handle: ({ service, caller, query }) => rollBack(service, caller, query.expect),
   }),
-  route({
-    method: "post",
-    path: "/v1/bundles/{revision}/activate",
+  route("post", "/v1/bundles/{revision}/activate", {
     summary: "Activate a stored bundle, such as the shadow.",
     rights: ["publish"],
     query: expectsActivation,
     handle: ({ service, caller, params, query }) =>
       activateRevision(service, caller, params.revision!, query.expect),
   }),
-  route({
-    method: "delete",
-    path: "/v1/shadow",
+  route("delete", "/v1/shadow", {
     summary: "Stop the shadow bundle.",
     rights: ["publish"],
     query: z.strictObject({ expect: z.string().optional() }),

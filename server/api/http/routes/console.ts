@@ -13,18 +13,14 @@ import { ANY_QUERY, route } from "../route.js";
 import { redirect, send } from "../send.js";
 
 export const consoleRoutes = [
-  route({
-    method: "get",
-    path: "/",
+  route("get", "/", {
     summary: "Send a person who types the service's bare address to the console.",
     rights: [],
     query: ANY_QUERY,
     writes: "redirect",
     handle: ({ response }) => redirect(response, "/console/"),
   }),
-  route({
-    method: "get",
-    path: "/console/{path}",
+  route("get", "/console/{path}", {
     summary: "The console's files. They hold no data, so they need no token.",
     rights: [],
     query: ANY_QUERY,
@@ -34,9 +30,7 @@ export const consoleRoutes = [
       send(response.setHeaders(CONSOLE_HEADERS), 200, `${type}; charset=utf-8`, content);
     },
   }),
-  route({
-    method: "get",
-    path: "/v1/overview",
+  route("get", "/v1/overview", {
     summary: "Count decisions over time, by kind, and by denied tool and reason.",
     rights: ["read"],
     query: z.strictObject({ window: z.enum(Object.keys(WINDOWS) as Window[]).default("24h") }),
@@ -45,9 +39,7 @@ export const consoleRoutes = [
       ...(await overview(service.store.reports, caller, query.window, service.clock())),
     }),
   }),
-  route({
-    method: "get",
-    path: "/v1/tools",
+  route("get", "/v1/tools", {
     summary: "List what the active manifest allows, each with its grants.",
     rights: ["publish", "read"],
     handle({ service, caller }) {
@@ -60,9 +52,7 @@ export const consoleRoutes = [
       return { revision: active?.name, tools, classification, hasOwnRego: active?.hasOwnRego };
     },
   }),
-  route({
-    method: "post",
-    path: "/v1/try",
+  route("post", "/v1/try", {
     summary: "See what a call would be told, with no record, no ticket and no state changed.",
     // Enforcers may not try calls, or they could get an allow that is not recorded.
     rights: ["publish", "read"],
@@ -73,9 +63,7 @@ export const consoleRoutes = [
       return withinCapacity(service, origin, 1, () => tryCall(service, origin, body));
     },
   }),
-  route({
-    method: "post",
-    path: "/v1/decisions/{id}/try",
+  route("post", "/v1/decisions/{id}/try", {
     summary: "See what a recorded call would be told now, and what about it can't be reproduced.",
     rights: ["read"],
     handle({ service, caller, params }) {

@@ -4,18 +4,14 @@ import { unknownDecision } from "../../../decision/allowed.js";
 import { route } from "../route.js";
 
 export const decisionRoutes = [
-  route({
-    method: "get",
-    path: "/v1/decisions",
+  route("get", "/v1/decisions", {
     summary: "Search decisions. A page may be short or empty and still have a `next`.",
     rights: ["read"],
     query: searchSchema,
     handle: ({ service, caller, query }) =>
       searchDecisions(service.store.reports, caller, query, service.clock()),
   }),
-  route({
-    method: "get",
-    path: "/v1/decisions/{id}",
+  route("get", "/v1/decisions/{id}", {
     summary: "One decision in full, with its outcome.",
     rights: ["read"],
     async handle({ service, caller, params }) {
@@ -24,9 +20,7 @@ export const decisionRoutes = [
       return decision;
     },
   }),
-  route({
-    method: "get",
-    path: "/v1/acts",
+  route("get", "/v1/acts", {
     summary: "Admin events, newest first.",
     rights: ["read"],
     query: adminEventSearchSchema,

@@ -6,32 +6,24 @@ import { jsonBody } from "../body.js";
 import { route } from "../route.js";
 
 export const incidentRoutes = [
-  route({
-    method: "post",
-    path: "/v1/blocks",
+  route("post", "/v1/blocks", {
     summary: "Stop a subject, agent, session, server, tool or kind on every replica.",
     rights: ["respond"],
     query: z.strictObject({ once: z.stringbool().optional() }),
     body: jsonBody(newBlockSchema),
     handle: ({ service, caller, query, body }) => addBlock(service, caller, body, query.once),
   }),
-  route({
-    method: "get",
-    path: "/v1/blocks",
+  route("get", "/v1/blocks", {
     summary: "List the blocks in force.",
     rights: ["respond"],
     handle: ({ service, caller }) => blocksInForce(service.store.state, caller, service.clock()),
   }),
-  route({
-    method: "delete",
-    path: "/v1/blocks/{id}",
+  route("delete", "/v1/blocks/{id}", {
     summary: "Lift a block.",
     rights: ["respond"],
     handle: ({ service, caller, params }) => liftBlock(service, caller, params.id!),
   }),
-  route({
-    method: "post",
-    path: "/v1/decisions/{id}/release",
+  route("post", "/v1/decisions/{id}/release", {
     summary: "Free the idempotency key of a call whose outcome is unknown.",
     rights: ["respond"],
     async handle({ service, caller, params }) {

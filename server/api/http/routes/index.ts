@@ -33,9 +33,7 @@ export const ROUTES = [
   ...signInRoutes,
   ...simulationRoutes,
   ...tokenRoutes,
-  route({
-    method: "get",
-    path: "/openapi.json",
+  route("get", "/openapi.json", {
     summary: "This document.",
     rights: [],
     query: ANY_QUERY,

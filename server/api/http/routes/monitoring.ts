@@ -3,17 +3,13 @@ import { ANY_QUERY, route } from "../route.js";
 import { send, sendProblem } from "../send.js";
 
 export const monitoringRoutes = [
-  route({
-    method: "get",
-    path: "/healthz",
+  route("get", "/healthz", {
     summary: "Whether the process answers.",
     rights: [],
     query: ANY_QUERY,
     handle: () => ({ status: "ok" as const }),
   }),
-  route({
-    method: "get",
-    path: "/readyz",
+  route("get", "/readyz", {
     summary: "Whether the database answers and a bundle is active.",
     rights: [],
     query: ANY_QUERY,
@@ -24,9 +20,7 @@ export const monitoringRoutes = [
       return { status: "ready" as const, revision: service.revisions.active?.name };
     },
   }),
-  route({
-    method: "get",
-    path: "/metrics",
+  route("get", "/metrics", {
     summary: "Metrics in Prometheus's text format.",
     rights: ["scrape"],
     writes: ["text/plain"],

@@ -16,32 +16,24 @@ function endedSome(ids: string[]): { ended: string[] } {
 }
 
 export const sessionRoutes = [
-  route({
-    method: "get",
-    path: "/v1/sessions",
+  route("get", "/v1/sessions", {
     summary: "List the sessions of people who signed in.",
     rights: ["administer"],
     handle: async ({ service }) => ({ sessions: await listSessions(service.store.state, service.clock()) }),
   }),
-  route({
-    method: "delete",
-    path: "/v1/sessions",
+  route("delete", "/v1/sessions", {
     summary: "End all of one person's sessions, on every replica.",
     rights: ["administer"],
     query: z.strictObject({ subject: plainText(1024) }),
     handle: async ({ service, caller, query }) => endedSome(await endSessions(service, caller, query)),
   }),
-  route({
-    method: "delete",
-    path: "/v1/sessions/{id}",
+  route("delete", "/v1/sessions/{id}", {
     summary: "End one session, on every replica.",
     rights: ["administer"],
     handle: async ({ service, caller, params }) =>
       endedSome(await endSessions(service, caller, { id: params.id })),
   }),
-  route({
-    method: "post",
-    path: "/v1/sign-out",
+  route("post", "/v1/sign-out", {
     summary: "End the calling session. It does nothing to a token.",
     rights: ALL_RIGHTS,
     async handle({ service, caller, response }) {

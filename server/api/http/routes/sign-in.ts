@@ -14,12 +14,10 @@ import {
   sessionInCookie,
   setCookie,
 } from "../cookies.js";
-import { ANY_QUERY, route, type RouteContext, searchOf } from "../route.js";
+import { ANY_QUERY, ANYONE, route, type RouteContext, searchOf } from "../route.js";
 import { type ErrorFormat, HTTP_STATUS, redirect, send } from "../send.js";
 
 const MAX_BODY_BYTES = 16_384;
-/** Everyone who has not signed in yet shares one caller's capacity. */
-const ANYONE = "sign-in";
 
 const text = z.string();
 const role = z.enum(ROLE_NAMES).default("enforcer");
@@ -49,9 +47,7 @@ const SENTENCE: ErrorFormat = {
 };
 
 export const signInRoutes = [
-  route({
-    method: "get",
-    path: "/auth",
+  route("get", "/auth", {
     summary: "Where to sign in, if the service has an identity provider.",
     rights: [],
     query: ANY_QUERY,
@@ -60,9 +56,7 @@ export const signInRoutes = [
       hasSession: sessionInCookie(signIn, request) !== undefined,
     }),
   }),
-  route({
-    method: "get",
-    path: "/auth/sign-in",
+  route("get", "/auth/sign-in", {
     summary: "Start a sign-in, for the console's `page` or for the command that listens on `port`.",
     rights: [],
     query: z.strictObject({ page: text, port: text, state: text, challenge: text, role: text }).partial(),
@@ -70,9 +64,7 @@ export const signInRoutes = [
     errors: SENTENCE,
     handle: (context) => withSignIn(context, (signIn) => start(signIn, context)),
   }),
-  route({
-    method: "get",
-    path: "/auth/callback",
+  route("get", "/auth/callback", {
     summary: "Finish a sign-in. The identity provider sends the browser here.",
     rights: [],
     query: z.object({ state: text.default("") }),
@@ -80,26 +72,20 @@ export const signInRoutes = [
     errors: SENTENCE,
     handle: (context) => withSignIn(context, (signIn) => finish(signIn, context)),
   }),
-  route({
-    method: "post",
-    path: "/auth/code",
+  route("post", "/auth/code", {
     summary: "Exchange the code that a command was sent for its session.",
     rights: [],
     body: jsonBody(z.object({ code: text, verifier: text }), MAX_BODY_BYTES),
     handle: (context) =>
       withSignIn(context, (signIn) => flows.redeemCode(signIn, context.body.code, context.body.verifier)),
   }),
-  route({
-    method: "post",
-    path: "/auth/device",
+  route("post", "/auth/device", {
     summary: "Start a sign-in that is finished on another device.",
     rights: [],
     body: jsonBody(z.object({ role }), MAX_BODY_BYTES),
     handle: (context) => withSignIn(context, (signIn) => flows.startDeviceSignIn(signIn, context.body.role)),
   }),
-  route({
-    method: "post",
-    path: "/auth/device/poll",
+  route("post", "/auth/device/poll", {
     summary: "Ask whether a sign-in on another device has finished.",
     rights: [],
     body: jsonBody(z.object({ device: text }), MAX_BODY_BYTES),

@@ -7,9 +7,7 @@ import { ARCHIVE } from "../body.js";
 import { route } from "../route.js";
 
 export const simulationRoutes = [
-  route({
-    method: "get",
-    path: "/v1/shadow",
+  route("get", "/v1/shadow", {
     summary: "Where the shadow bundle disagrees with the active one.",
     rights: ["publish", "audit"],
     query: shadowQuerySchema,
@@ -18,9 +16,7 @@ export const simulationRoutes = [
       return shadowReport(service.store.reports, caller, query);
     },
   }),
-  route({
-    method: "post",
-    path: "/v1/replay",
+  route("post", "/v1/replay", {
     summary: "Run recorded calls through a signed candidate. Answers JSON Lines: progress, then the report.",
     rights: ["audit"],
     query: z.strictObject({ since: momentSchema.prefault("7d"), until: momentSchema.optional() }),

@@ -5,31 +5,23 @@ import { jsonBody } from "../body.js";
 import { route } from "../route.js";
 
 export const tokenRoutes = [
-  route({
-    method: "post",
-    path: "/v1/tokens",
+  route("post", "/v1/tokens", {
     summary: "Create a token. Its secret is shown this once.",
     rights: ["administer"],
     body: jsonBody(newTokenSchema),
     handle: ({ service, caller, body }) => createToken(service, caller, body),
   }),
-  route({
-    method: "get",
-    path: "/v1/tokens",
+  route("get", "/v1/tokens", {
     summary: "List tokens, without their secrets.",
     rights: ["administer"],
     handle: async ({ service }) => ({ tokens: await listTokens(service.store.state) }),
   }),
-  route({
-    method: "delete",
-    path: "/v1/tokens/{id}",
+  route("delete", "/v1/tokens/{id}", {
     summary: "Revoke a token on every replica.",
     rights: ["administer"],
     handle: ({ service, caller, params }) => revokeToken(service, caller, params.id!),
   }),
-  route({
-    method: "get",
-    path: "/v1/whoami",
+  route("get", "/v1/whoami", {
     summary: "The caller's roles, bindings and rights.",
     rights: ALL_RIGHTS,
     handle: async ({ service, request }) => viewerOf(await callersOf(service, request)),
