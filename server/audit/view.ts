@@ -19,8 +19,6 @@ import {
   type StoredRow,
 } from "./stored.js";
 
-export { proposedCall };
-
 export function payloadOf(decision: StoredRow): DecisionPayload | undefined {
   return decision.payload === null ? undefined : parsePayload(decision.payload);
 }

@@ -36,11 +36,8 @@ export function executorOf({ body, redemption }: History): string {
 }
 
 export function notYours(): OctroiError {
-  return new OctroiError(
-    "forbidden",
-    "not_yours",
-    "that call is another token's: the one that got the decision, or redeemed its ticket",
-  );
+  const message = "that call is another token's: the one that got the decision, or redeemed its ticket";
+  return new OctroiError("forbidden", "not_yours", message);
 }
 
 export function withDecision<T>(

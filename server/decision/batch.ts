@@ -36,9 +36,11 @@ export function decideBatch<Item>(
     const results = await allSettledYielding(items, (item) => decideItem(service, origin, item, read));
     if (results[0]?.status === "rejected" && results.every(({ status }) => status === "rejected"))
       throw results[0].reason;
-    return results.map((result) =>
-      result.status === "fulfilled" ? result.value : unrecorded(service, result.reason),
-    );
+    return results.map((result) => {
+      if (result.status === "fulfilled") return result.value;
+      const { reasons } = denial("unavailable", service.report(result.reason).message);
+      return { decisionId: "", allow: false, reasons };
+    });
   });
 }
 
@@ -83,8 +85,4 @@ async function recordInvalid(service: Pipeline, origin: Origin, message: string)
   await recordAnswer(service, arrival, verdict, decisionId);
   publish(service, arrival, verdict, decisionId);
   return { decisionId, allow: false, reasons: verdict.reasons };
-}
-
-function unrecorded({ report }: Pipeline, error: unknown): Decision {
-  return { decisionId: "", allow: false, reasons: denial("unavailable", report(error).message).reasons };
 }

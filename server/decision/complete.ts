@@ -1,4 +1,4 @@
-import type { Decided, History } from "../audit/history.js";
+import type { Decided } from "../audit/history.js";
 import { payloadText, type Row } from "../audit/row.js";
 import { type OutcomeBody, storedFacets } from "../audit/stored.js";
 import { OctroiError } from "../errors.js";
@@ -53,14 +53,17 @@ async function recordInGroup(service: Pipeline, completion: Completion): Promise
   return claimed ? service.recorder.appendClaimedOutcome(row) : service.recorder.appendOutcome(row);
 }
 
-/** Resolves to false if this same attempt is on record already. */
+/** Resolves to false if this same attempt, with the same result, is on record already. */
 function recordUnderLock(service: Pipeline, completion: Completion): Promise<boolean> {
   const { origin, request, attempt } = completion;
   const { decisionId, status } = request;
   return withDecision(service.recorder, origin.caller, decisionId, async (tx) => {
     const history = await findAllowed(tx, origin.caller, decisionId);
-    checkOpen(history, origin, attempt);
-    if (history.outcome) return false;
+    if (executorOf(history) !== origin.caller.id) throw notYours();
+    if (history.outcome) {
+      if (attempt && (JSON.parse(history.outcome.body) as OutcomeBody).attempt === attempt) return false;
+      throw new OctroiError("conflict", "already_completed", "that call's outcome is already on record");
+    }
     if (history.body.claimed) {
       await (status === "not_run"
         ? refundClaim(tx, decisionId)
@@ -93,12 +96,4 @@ function outcomeRow({ recorder, clock }: Pipeline, completion: Completion): Row 
     body: JSON.stringify(body),
     payload: screened && payloadText({ result: screened.json }),
   };
-}
-
-/** A call that has an outcome is open only to the attempt that recorded it, sent again with the same result. */
-function checkOpen(history: History, { caller }: Origin, attempt: string | undefined): void {
-  if (executorOf(history) !== caller.id) throw notYours();
-  if (!history.outcome || (attempt && (JSON.parse(history.outcome.body) as OutcomeBody).attempt === attempt))
-    return;
-  throw new OctroiError("conflict", "already_completed", "that call's outcome is already on record");
 }

@@ -9,7 +9,7 @@ import { evaluateCall, findEntry } from "./evaluate.js";
 import { keptOfCall } from "./kept.js";
 import { labelsFor, labelsLeftBy } from "./labels.js";
 import { type Pipeline, type Origin, type CheckParts, type Recording, withRevision } from "./pipeline.js";
-import { publish, recordAnswer } from "./record.js";
+import { publish, recordAnswer, type Shadowed } from "./record.js";
 import type { DecideRequest } from "./requests.js";
 import { applyState, needsState } from "./state/apply.js";
 import type { CallVerdict, IdentifiedCall, Judgement } from "./steps.js";
@@ -26,18 +26,7 @@ export function decide(service: Pipeline, origin: Origin, request: DecideRequest
     const decision = committed ?? (await recordCall(service, asked, verdict));
     const { policy, masked } = verdict;
     if (masked) service.metrics.screened(masked.redactions, false);
-    publish(
-      service,
-      asked,
-      verdict,
-      decision.decisionId,
-      policy &&
-        (() => ({
-          roles: policy.call.subject.roles,
-          length: (policy.evaluated?.json ?? JSON.stringify(policy.call)).length,
-          evaluateWith: (shadow) => evaluateInShadow(service, policy, shadow),
-        })),
-    );
+    publish(service, asked, verdict, decision.decisionId, policy && (() => forShadow(service, policy)));
     return decision;
   });
 }
@@ -68,22 +57,20 @@ async function recordCall(
   const { recorded, decisionId = recorded?.decisionId ?? recording.recorder.nextId() } = verdict;
   const decision = answerOf(recording, asked, verdict, decisionId);
   if (recorded) return { ...decision, ...recorded };
-  await recordAnswer(
-    recording,
-    asked,
-    verdict,
-    decisionId,
-    keptOfCall(recording.key, asked, verdict, decision),
-    tx,
-  );
+  const kept = keptOfCall(recording.key, asked, verdict, decision);
+  await recordAnswer(recording, asked, verdict, decisionId, kept, tx);
   return decision;
 }
 
-async function evaluateInShadow(
-  { store, screener }: CheckParts,
-  { call, facts: { now, verified, labels: known } }: Judgement,
-  shadow: Revision,
-): Promise<Judgement> {
-  const labels = await labelsFor(store.reports, shadow, findEntry(shadow, call), call.subject, now, known);
-  return evaluateCall(shadow, call, { now, verified, labels }, screener);
+function forShadow({ store, screener }: CheckParts, { call, facts, evaluated }: Judgement): Shadowed {
+  const { now, verified, labels: known } = facts;
+  async function evaluateWith(shadow: Revision): Promise<Judgement> {
+    const labels = await labelsFor(store.reports, shadow, findEntry(shadow, call), call.subject, now, known);
+    return evaluateCall(shadow, call, { now, verified, labels }, screener);
+  }
+  return {
+    roles: call.subject.roles,
+    length: (evaluated?.json ?? JSON.stringify(call)).length,
+    evaluateWith,
+  };
 }

@@ -27,13 +27,9 @@ export async function filterTools(
   origin: Origin,
   request: FilterRequest,
 ): Promise<Filtered> {
+  const { caller } = origin;
   const now = service.clock();
-  const { subject, environment, verified, refusal } = await identify(
-    service.identity,
-    origin.caller,
-    request,
-    now,
-  );
+  const { subject, environment, verified, refusal } = await identify(service.identity, caller, request, now);
   if (refusal?.code === "cross_tenant") throw new OctroiError("forbidden", refusal.code, refusal.message);
   if (refusal?.code === "unavailable")
     throw new OctroiError("unavailable", "provider_unavailable", refusal.message);
@@ -48,27 +44,16 @@ export async function filterTools(
       if (action.method === "tools/call") action.pin = pinOf(item, findEntry(revision, call)?.pins);
       return [{ item, call }];
     });
-    const shown = await Promise.all(
-      listed.map(({ call }) =>
-        isVisible(service, revision, call, { now, verified, callerId: origin.caller.id }),
-      ),
-    );
+    const facts = { now, verified, callerId: caller.id };
+    const shown = await Promise.all(listed.map(({ call }) => isVisible(service, revision, call, facts)));
     const visible = listed.filter((_, index) => shown[index]).map(({ item }) => item);
-    const { items, hasCanary } = await service.screener.screenListing(
-      visible,
-      revision.secrets,
-      origin.caller.id,
-    );
+    const { items, hasCanary } = await service.screener.screenListing(visible, revision.secrets, caller.id);
     // This counts the canary and puts it on record.
     if (hasCanary) await screen(service, origin, { server: environment?.server }, JSON.stringify(visible));
-    return {
-      tools: items,
-      pins: listed.flatMap(({ call: { action } }) =>
-        action.pin ? [{ name: action.name, digest: action.pin }] : [],
-      ),
-      revision: revision.name,
-      subject,
-    };
+    const pins = listed.flatMap(({ call: { action } }) =>
+      action.pin ? [{ name: action.name, digest: action.pin }] : [],
+    );
+    return { tools: items, pins, revision: revision.name, subject };
   });
 }
 

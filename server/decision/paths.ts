@@ -11,17 +11,12 @@ export interface ListedPaths {
 
 /** A call that would be refused has no paths. Its decision then says why, on the record. */
 export async function listPaths(
-  pipeline: CheckParts,
+  { identity: rules, clock, revisions }: CheckParts,
   { caller }: Origin,
   request: DecideRequest,
 ): Promise<ListedPaths> {
-  const { subject, environment, refusal } = await identify(
-    pipeline.identity,
-    caller,
-    request,
-    pipeline.clock(),
-  );
-  const manifest = pipeline.revisions.active?.manifest;
+  const { subject, environment, refusal } = await identify(rules, caller, request, clock());
+  const manifest = revisions.active?.manifest;
   if (refusal || !manifest) return { paths: [] };
   const { action, resource } = request;
   const unresolved = { ...environment, resolved: undefined };

@@ -65,20 +65,20 @@ export function recordAnswer(
   return tx ? tx.record(row) : recorder.append(row);
 }
 
+export type Shadowed = Pick<Answered, "roles" | "length" | "evaluateWith">;
+
 /** Hands a committed decision to the metrics and, if it reached the policy, to the shadow bundle. */
 export function publish(
   { metrics, shadowing }: Pipeline,
   { facets, revision, entry, startedAt }: Arrival,
   { effect, reasons, policy }: Verdict,
   decisionId: string,
-  describe?: () => Pick<Answered, "roles" | "length" | "evaluateWith">,
+  describe?: () => Shadowed,
 ): void {
   const listed = revision?.manifest && (entry ?? null);
   const seconds = (performance.now() - startedAt) / 1000;
-  metrics.decided(
-    { allow: effect === "allow", reasons },
-    { facets, listed, seconds, evaluationMicros: policy?.micros },
-  );
+  const facts = { facets, listed, seconds, evaluationMicros: policy?.micros };
+  metrics.decided({ allow: effect === "allow", reasons }, facts);
   if (revision && policy && describe)
     shadowing.offer(revision.name, () => ({ decisionId, facets, result: policy, ...describe() }));
 }

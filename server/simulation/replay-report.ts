@@ -9,16 +9,16 @@ const SKIP_REASONS = {
 };
 export type SkipReason = keyof typeof SKIP_REASONS;
 
-export interface Difference {
-  change: Change;
+interface Comparison {
   before: Summary;
   after: Summary;
-  arguments?: unknown;
 }
+
+type Difference = Comparison & { change: Change; arguments?: unknown };
 
 export type Replayed = Difference | SkipReason | "unchanged";
 
-interface Example extends Omit<Difference, "change" | "arguments"> {
+interface Example extends Comparison {
   decisionId: string;
   subject: string | null;
   tool: string;
@@ -26,7 +26,7 @@ interface Example extends Omit<Difference, "change" | "arguments"> {
   arguments?: string;
 }
 
-type Ranking = { value: string; count: number }[];
+type Ranking<Value = string> = { value: Value; count: number }[];
 
 export interface Changes {
   count: number;
@@ -50,26 +50,22 @@ const MAX_RANKED = 20;
 /** Values beyond this many are counted together, so that memory does not grow with the record. */
 const MAX_COUNTED = 10_000;
 
-function counter<Value extends string>(): {
-  add(value: Value): void;
-  ranking(): { value: Value; count: number }[];
-} {
-  const counts = new Map<Value, number>();
-  return {
-    add(value) {
-      const key = counts.has(value) || counts.size < MAX_COUNTED ? value : ("(others)" as Value);
-      counts.set(key, (counts.get(key) ?? 0) + 1);
-    },
-    ranking: () =>
-      [...counts]
-        .map(([value, count]) => ({ value, count }))
-        .sort((a, b) => b.count - a.count)
-        .slice(0, MAX_RANKED),
-  };
+function addTo(counts: Map<string, number>, value: string): void {
+  const key = counts.has(value) || counts.size < MAX_COUNTED ? value : "(others)";
+  counts.set(key, (counts.get(key) ?? 0) + 1);
+}
+
+function ranking<Value>(counts: Map<Value, number>): Ranking<Value> {
+  const all = [...counts].map(([value, count]) => ({ value, count }));
+  return all.sort((a, b) => b.count - a.count).slice(0, MAX_RANKED);
 }
 
 function changes(): { add(row: StoredRow, difference: Difference): void; summary(): Changes } {
-  const [tools, subjects, reasons] = [counter(), counter(), counter()];
+  const [tools, subjects, reasons] = [
+    new Map<string, number>(),
+    new Map<string, number>(),
+    new Map<string, number>(),
+  ];
   const examples = new Map<string, Example>();
   let count = 0;
   return {
@@ -77,9 +73,9 @@ function changes(): { add(row: StoredRow, difference: Difference): void; summary
       const tool = [server, name].filter(Boolean).join("/");
       const { reason } = change === "newlyDenied" ? after : before;
       count++;
-      tools.add(tool);
-      subjects.add(subject ?? "");
-      reasons.add(reason);
+      addTo(tools, tool);
+      addTo(subjects, subject ?? "");
+      addTo(reasons, reason);
       const kind = JSON.stringify([tool, subject, reason]);
       if (examples.size === MAX_EXAMPLES || examples.has(kind)) return;
       const shown = args === undefined ? undefined : JSON.stringify(args).slice(0, MAX_EXAMPLE_LENGTH);
@@ -87,9 +83,9 @@ function changes(): { add(row: StoredRow, difference: Difference): void; summary
     },
     summary: () => ({
       count,
-      byTool: tools.ranking(),
-      bySubject: subjects.ranking(),
-      byReason: reasons.ranking(),
+      byTool: ranking(tools),
+      bySubject: ranking(subjects),
+      byReason: ranking(reasons),
       examples: [...examples.values()],
     }),
   };
@@ -100,27 +96,23 @@ export function replayReporter(revision: string): {
   report(): ReplayReport;
 } {
   const changed = { newlyAllowed: changes(), newlyDenied: changes() };
-  const skips = counter<SkipReason>();
+  const skips = new Map<SkipReason, number>();
   let unchanged = 0;
   return {
     add(row, replayed) {
       if (replayed === "unchanged") unchanged++;
-      else if (typeof replayed === "string") skips.add(replayed);
+      else if (typeof replayed === "string") addTo(skips, replayed);
       else changed[replayed.change].add(row, replayed);
     },
     report() {
       const [newlyAllowed, newlyDenied] = [changed.newlyAllowed.summary(), changed.newlyDenied.summary()];
-      const skipped = skips
-        .ranking()
-        .map(({ value, count }) => ({ code: value, message: SKIP_REASONS[value], count }));
-      return {
-        revision,
-        replayed: unchanged + newlyAllowed.count + newlyDenied.count,
-        unchanged,
-        newlyAllowed,
-        newlyDenied,
-        skipped,
-      };
+      const skipped = ranking(skips).map(({ value: code, count }) => ({
+        code,
+        message: SKIP_REASONS[code],
+        count,
+      }));
+      const replayed = unchanged + newlyAllowed.count + newlyDenied.count;
+      return { revision, replayed, unchanged, newlyAllowed, newlyDenied, skipped };
     },
   };
 }

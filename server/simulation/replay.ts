@@ -1,5 +1,6 @@
 // Recorded calls, evaluated again by a candidate, each with the clock and the labels that it had.
 import { parsePayload } from "../audit/compact.js";
+import type { Span } from "../audit/days.js";
 import { firstIdAt } from "../audit/id.js";
 import { loadPayloads } from "../audit/payloads.js";
 import {
@@ -24,11 +25,6 @@ import { type Replayed, type ReplayReport, replayReporter } from "./replay-repor
 import { changeBetween, type Summary, summary, summaryOf } from "./effect.js";
 
 export type ReplayEvent = { progress: { done: number; total: number } } | { report: ReplayReport };
-
-export interface Span {
-  since: number;
-  until: number;
-}
 
 const PAGE_ROWS = 500;
 /** Short, so that the next page is read and live calls are answered while this one is parsed. */
@@ -66,11 +62,12 @@ export async function* replay(
   const reporter = replayReporter(candidate.name);
   let done = 0;
   for (let page = await readPage(firstIdAt(span.since)); page.length > 0;) {
-    const [next, results] = await Promise.all([
-      readPage(page.at(-1)!.id),
-      replayPage(candidate, page, screener),
-    ]);
-    page.forEach((row, index) => reporter.add(row, results[index]!));
+    const replaying = allSettledYielding(page, (row) => replayRow(candidate, row, screener), TURN_MS);
+    const [next, results] = await Promise.all([readPage(page.at(-1)!.id), replaying]);
+    for (const [index, result] of results.entries()) {
+      if (result.status === "rejected") throw result.reason;
+      reporter.add(page[index]!, result.value);
+    }
     done += page.length;
     yield { progress: { done, total: Math.max(total, done) } };
     page = next;
@@ -78,26 +75,15 @@ export async function* replay(
   yield { report: reporter.report() };
 }
 
-async function replayPage(
-  candidate: Revision,
-  page: StoredRow[],
-  screener: ArgumentScreener,
-): Promise<Replayed[]> {
-  const results = await allSettledYielding(page, (row) => replayRow(candidate, row, screener), TURN_MS);
-  return results.map((result) => {
-    if (result.status === "rejected") throw result.reason;
-    return result.value;
-  });
-}
-
 async function replayRow(candidate: Revision, row: StoredRow, screener: ArgumentScreener): Promise<Replayed> {
   const body = JSON.parse(row.body) as DecisionBody;
   if (body.policySaid === "nothing") return "never_judged";
   if (row.payload === null) return "payload_removed";
   if (body.concealed) return "secret_arguments";
-  const before = body.policySaid
-    ? summary(body.policySaid, "granted")
-    : summary(row.allow ? "allow" : "deny", row.reason!);
+  const before = summary(
+    body.policySaid ?? (row.allow ? "allow" : "deny"),
+    body.policySaid ? "granted" : row.reason!,
+  );
   const [{ path }, now] = [body, Date.parse(body.time)];
   if (path !== undefined)
     return compare(

@@ -1,19 +1,23 @@
 // A shadow bundle evaluates live calls after they are answered. It changes no answer and no state.
 import { setImmediate } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
-import type { Recorder } from "../audit/recorder.js";
 import { columnText } from "../audit/row.js";
 import type { Revision } from "../control/revision.js";
-import type { Revisions } from "../control/revisions.js";
-import type { Answered, Shadowing } from "../decision/pipeline.js";
+import type { Answered, Pipeline, Shadowing } from "../decision/pipeline.js";
 import type { PolicyResult } from "../decision/result.js";
-import type { Metrics } from "../metrics/metrics.js";
 import { type Change, changeBetween, type Summary, summaryOf } from "./effect.js";
 
 /** With `changedTerms`, both allow the call, but with another budget, other approvers or other masked fields. */
 type Difference = Change | "changedTerms";
 
-export type Tally = Record<Difference | "agreed" | "shed", number>;
+export const EMPTY_TALLY = Object.freeze({
+  agreed: 0,
+  newlyAllowed: 0,
+  newlyDenied: 0,
+  changedTerms: 0,
+  shed: 0,
+});
+export type Tally = Record<keyof typeof EMPTY_TALLY, number>;
 
 type Terms = Pick<PolicyResult, "budget" | "approval" | "max_sensitivity">;
 
@@ -22,12 +26,6 @@ export interface Disagreement {
   roles?: string[];
   active: Summary & { revision: string; terms?: Terms };
   shadow: Summary & { terms?: Terms };
-}
-
-interface Parts {
-  recorder: Recorder;
-  revisions: Revisions;
-  metrics: Metrics;
 }
 
 /** Work beyond this much is shed. A call weighs the length of its input, and this much more. */
@@ -45,15 +43,19 @@ function termsOf({
   return effect === "deny" ? undefined : { budget, approval, max_sensitivity };
 }
 
-export function createShadowing({ recorder, revisions, metrics }: Parts): Shadowing {
+export function createShadowing({
+  recorder,
+  revisions,
+  metrics,
+}: Pick<Pipeline, "recorder" | "revisions" | "metrics">): Shadowing {
   /** By the names of the shadow and of the active revision, with a space between them. */
   const tallies = new Map<string, Tally>();
   let weight = 0;
 
   function count(pair: string, result: keyof Tally, by = 1): void {
-    if (!tallies.has(pair))
-      tallies.set(pair, { agreed: 0, newlyAllowed: 0, newlyDenied: 0, changedTerms: 0, shed: 0 });
-    tallies.get(pair)![result] += by;
+    const tally = tallies.get(pair) ?? { ...EMPTY_TALLY };
+    tally[result] += by;
+    tallies.set(pair, tally);
   }
 
   async function compare(shadow: Revision, revision: string, answered: Answered): Promise<keyof Tally> {
@@ -68,14 +70,8 @@ export function createShadowing({ recorder, revisions, metrics }: Parts): Shadow
     if (!change) return "agreed";
     const kept = roles?.slice(0, MAX_ROLES).map((role) => columnText(role));
     const body: Disagreement = { change, roles: kept, active, shadow: candidate };
-    await recorder.append({
-      id: recorder.nextId(),
-      type: "shadow",
-      decision,
-      facets,
-      revision: shadow.name,
-      body: JSON.stringify(body),
-    });
+    const row = { decision, facets, revision: shadow.name, body: JSON.stringify(body) };
+    await recorder.append({ id: recorder.nextId(), type: "shadow", ...row });
     return change;
   }
 

@@ -28,10 +28,8 @@ export function casesIn({ contents }: PolicyFolder, settings: Json): FolderCases
 }
 
 function isAsShipped(cases: Case[]): boolean {
-  const shipped = parseCasesFile(
-    EXAMPLE_CASES,
-    readFileSync(shippedPath(`bundles/pack/${EXAMPLE_CASES}`), "utf8"),
-  );
+  const text = readFileSync(shippedPath(`bundles/pack/${EXAMPLE_CASES}`), "utf8");
+  const shipped = parseCasesFile(EXAMPLE_CASES, text);
   const meaning = (list: Case[]) => JSON.stringify(list.map(({ line, ...rest }) => rest));
   return meaning(cases) === meaning(shipped);
 }

@@ -1,6 +1,6 @@
 // Counts what recorded calls needed. Its memory depends on the places that they reached, and not on their number.
-import type { DecisionBody, StoredRow } from "../../audit/stored.js";
-import { payloadOf, proposedCall } from "../../audit/view.js";
+import { type DecisionBody, proposedCall, type StoredRow } from "../../audit/stored.js";
+import { payloadOf } from "../../audit/view.js";
 import type { Sensitivity, Subject } from "../../call.js";
 import { groupBy } from "../../manifest/listing.js";
 import type { Manifest } from "../../manifest/manifest.js";
