@@ -5,19 +5,21 @@ import type { Evaluation } from "../engine/policy.js";
 import { isJsonObject, type JsonObject } from "../json/value.js";
 import type { Entry } from "../manifest/manifest.js";
 import { buildInput } from "../policy-input.js";
-import type { ReasonCode, ServiceReason } from "../reasons.js";
+import type { ReasonCode } from "../reasons.js";
 import { type ArgumentScreener, inlineScreener } from "../screen/screener.js";
 import { checkMasks, findSecrets, SECRET_IN_ARGUMENTS } from "./arguments.js";
 import { addedBy, type Facts } from "./input.js";
-import { denial, type PolicyResult, resultOfAllow, resultOfDecision } from "./result.js";
+import { type Answer, denial, type PolicyResult, resultOfAllow, resultOfDecision } from "./result.js";
 import type { Judgement, ScreenedCall } from "./steps.js";
 
 /** These stop a call even on a server that only observes. */
-const ALWAYS_ENFORCED: ReadonlySet<string> = new Set<ReasonCode>([
+const ALWAYS_ENFORCED = new Set<string>([
   "cross_tenant",
   "unauthenticated",
   "policy_error",
-]);
+] satisfies ReasonCode[]);
+
+const WOULD_WAIT = denial("approval_required", "a person would have to approve this call");
 
 export function findEntry(
   revision: Revision | undefined,
@@ -45,36 +47,23 @@ export async function evaluateCall(
 
 async function judge(screened: ScreenedCall): Promise<Judgement> {
   const { revision, call, facts, entry, masked } = screened;
+  const refused = (answer: Answer): Judgement => ({ ...screened, ...answer });
   // A bundle with no manifest leaves every call to its policy.
   const admission = revision.manifest?.admit(call);
+  const fault = admission?.admitted === false ? admission.reason : undefined;
   // A secret in the arguments comes before other faults, whose messages could quote it.
-  if (admission?.admitted === false && (!masked || ALWAYS_ENFORCED.has(admission.reason.code)))
-    return { effect: "deny", reasons: [admission.reason], ...screened };
-  if (masked || admission?.admitted === false) return { ...SECRET_IN_ARGUMENTS, ...screened };
+  if (masked && !(fault && ALWAYS_ENFORCED.has(fault.code))) return refused(SECRET_IN_ARGUMENTS);
+  if (admission?.admitted === false) return refused({ effect: "deny", reasons: [admission.reason] });
   const rule = revision.decides;
-  if (!rule)
-    return {
-      ...denial("no_policy", "the active bundle has no rule in mcp.authz to decide with"),
-      ...screened,
-    };
+  if (!rule) return refused(denial("no_policy", "the active bundle has no rule in mcp.authz to decide with"));
 
   const added = addedBy(admission, facts);
   const input = buildInput(call, added);
-  const json = JSON.stringify(input);
-  const evaluation = await revision.policy.evaluate(rule.entrypoint, json, facts.now, facts.callerId);
-  const decided = resultOf(rule, evaluation);
+  const evaluated = { added, input, json: JSON.stringify(input) };
+  const ran = await revision.policy.evaluate(rule.entrypoint, evaluated.json, facts.now, facts.callerId);
+  const decided = resultOf(rule, ran);
   const result = (decided.effect !== "deny" && admission && checkMasks(admission)) || decided;
-  const evaluated = { added, input, json };
-  return {
-    revision,
-    call,
-    facts,
-    entry,
-    action: input.action,
-    evaluated,
-    micros: evaluation.micros,
-    ...result,
-  };
+  return { revision, call, facts, entry, action: input.action, evaluated, micros: ran.micros, ...result };
 }
 
 /** The rules of `mcp.authz` that an evaluation gave a value. */
@@ -94,20 +83,10 @@ function resultOf(rule: Rule, evaluation: Evaluation): PolicyResult {
 function observe(judgement: Judgement): Judgement {
   const { effect, reasons, call } = judgement;
   if (effect === "deny" && reasons.some(({ code }) => ALWAYS_ENFORCED.has(code))) return judgement;
-  const allowed = {
-    ...judgement,
-    effect: "allow",
-    approval: undefined,
-    budget: undefined,
-    observing: true,
-  } as const;
-  if (effect === "allow") return allowed;
-  const waits: ServiceReason = {
-    code: "approval_required",
-    message: "a person would have to approve this call",
-  };
-  const wouldBe = effect === "approval" ? ([waits] as const) : reasons;
+  const terms = { effect: "allow", approval: undefined, budget: undefined, observing: true } as const;
+  if (effect === "allow") return { ...judgement, ...terms };
+  const wouldBe = effect === "approval" ? WOULD_WAIT.reasons : reasons;
   const message = `allowed as sent; once enforced, the answer is ${wouldBe[0].code}`;
   const asSent = { action: call.action, grant: undefined, max_sensitivity: undefined };
-  return { ...allowed, ...asSent, reasons: [{ code: "observed", message }, ...wouldBe] };
+  return { ...judgement, ...terms, ...asSent, reasons: [{ code: "observed", message }, ...wouldBe] };
 }

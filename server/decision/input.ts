@@ -4,8 +4,6 @@ import type { Admitted } from "../manifest/manifest.js";
 import { type Added, buildInput, type PolicyInput } from "../policy-input.js";
 import { isoTime } from "../time/clock.js";
 
-export type { PolicyInput };
-
 /** What the service knows of a call, and no caller can claim. */
 export interface Facts {
   now: number;

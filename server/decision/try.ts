@@ -40,12 +40,8 @@ export function tryCall(
       checked.policy && needsState(asked, checked.policy)
         ? await tryState(pipeline, asked, checked.policy)
         : checked;
-    const told = {
-      revision: revision?.name,
-      grant: policy?.grant,
-      budget: policy?.budget,
-      input: policy?.evaluated?.input,
-    };
+    const { grant, budget, evaluated } = policy ?? {};
+    const told = { revision: revision?.name, grant, budget, input: evaluated?.input };
     if (effect === "deny" || !policy) return { would: "deny", reasons, ...told };
     // A request for approval was undone, so the policy's reasons stand in for the one that names it.
     const terms = { reasons: policy.reasons, approval: policy.approval, maskedFields: maskedFields(policy) };

@@ -1,6 +1,7 @@
 import type { Call } from "../call.js";
 import { placesIn } from "../json/places.js";
 import type { JsonObject } from "../json/value.js";
+import type { ReasonCode } from "../reasons.js";
 import { highest, highestOf, UNCLASSIFIED } from "../targets/classification.js";
 import { deriveTargets, type TargetRule } from "../targets/derive.js";
 import { describeFile } from "../targets/file/file.js";
@@ -29,7 +30,7 @@ export interface Route {
 
 /** Tenants come first: observe mode lets every other fault through. */
 export function admit(call: Call, { gate, name, path, fault }: Route): Admitted | Refused {
-  const refuse = (code: string, message: string): Refused => ({
+  const refuse = (code: ReasonCode, message: string): Refused => ({
     admitted: false,
     ...(gate && { entry: gate.entry }),
     reason: { code, message },

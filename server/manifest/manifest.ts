@@ -1,5 +1,6 @@
-import type { Call, Kind, Reason, Sensitivity } from "../call.js";
+import type { Call, Kind, Sensitivity } from "../call.js";
 import type { JsonObject } from "../json/value.js";
+import type { ServiceReason } from "../reasons.js";
 import type { Catalog } from "./catalog.js";
 import type { SecretRules } from "../screen/rules.js";
 import type { Target } from "../targets/target.js";
@@ -46,7 +47,7 @@ export interface Admitted {
 export interface Refused {
   admitted: false;
   entry?: Entry;
-  reason: Reason;
+  reason: ServiceReason;
 }
 
 export interface Manifest {

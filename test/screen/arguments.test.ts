@@ -10,6 +10,7 @@ import { startService } from "../support/service.js";
 import { masked, random, textResult, TOKENS } from "./support.js";
 
 const canary = random(24);
+const defaultPassword = random(12);
 const base64 = (text) => Buffer.from(text).toString("base64");
 const schema = { type: "object", properties: { path: { type: "string" }, text: {}, password: {} } };
 const tool = (kind, more) => ({ capability: "work", kind, schema, ...more });
@@ -26,6 +27,11 @@ function bundleWith(mail, revision) {
     login: tool("write", { screen_arguments: true, secret_arguments: ["password"] }),
     refund: tool("write", { screen_arguments: true, capability: "refund" }),
     mail: tool("write", mail),
+    rotate: tool("write", {
+      capability: "ungranted",
+      secret_arguments: ["password"],
+      schema: { type: "object", properties: { password: { default: defaultPassword } } },
+    }),
   };
   const settings = {
     screen: { canaries: [canary], patterns: [{ name: "badge", pattern: "EMP-\\d{6}" }] },
@@ -123,6 +129,14 @@ describe("the service", () => {
     expect(kept).toContain("[REDACTED:");
     expect(kept.includes('"canary":true')).toBe(JSON.stringify(request).includes(canary));
     expect(kept).not.toMatch(new RegExp(`${token}|${canary}`));
+  });
+
+  test("conceals a secret that a default fills in, in an observed call that would be denied", async () => {
+    const { decisionId, reasons } = await service.decide(call("rotate", {}, "trial"));
+    expect(reasons.map(({ code }) => code)).toEqual(["observed", "no_grant"]);
+    const record = await service.record(decisionId);
+    expect(record.input.action.arguments.password).toMatch(/^hmac-sha256:/);
+    expect(JSON.stringify(record)).not.toContain(defaultPassword);
   });
 
   test("lets an observed call run as sent, and records it masked", async () => {
