@@ -62,6 +62,10 @@ const GENERATORS = [
       await writeJson(modulesFile, moduleDigests);
     },
   },
+  {
+    paths: ["docs/reference/commands.md", "docs/reference/codes.md"],
+    write: (_, ...files) => run(process.execPath, ["scripts/generate-reference.js", ...files]),
+  },
 ];
 
 await main(async () => {

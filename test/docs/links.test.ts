@@ -1,5 +1,5 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname, join, relative } from "node:path";
 import { repository } from "../support/files.js";
 
 const pages = [".", "docs", "deploy"].flatMap((folder) =>
@@ -31,8 +31,8 @@ test.each(pages)("every link in %s leads somewhere", (page) => {
   expect(broken.map(([link]) => link)).toEqual([]);
 });
 
-test("the README lists every page of the manual", () => {
-  expect(pages.filter((page) => page !== "README.md" && !read("README.md").includes(`(${page})`))).toEqual(
-    [],
-  );
+test("the index lists every page of the manual", () => {
+  const index = read("docs/README.md");
+  const manual = pages.filter((page) => page.startsWith("docs/") && page !== "docs/README.md");
+  expect(manual.filter((page) => !index.includes(`(${relative("docs", page)})`))).toEqual([]);
 });

@@ -14,7 +14,7 @@ import { encodeAnswer, incomingOf, type Method, pathOf } from "./messages.js";
 import { addHealth, addReflection } from "./standard.js";
 import { trackStreams } from "./streams.js";
 
-const GRPC_STATUS: Record<ErrorKind, grpc.status> = {
+export const GRPC_STATUS: Record<ErrorKind, grpc.status> = {
   invalid: grpc.status.INVALID_ARGUMENT,
   unauthenticated: grpc.status.UNAUTHENTICATED,
   forbidden: grpc.status.PERMISSION_DENIED,

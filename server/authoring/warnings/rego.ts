@@ -111,7 +111,7 @@ async function unknownFields(
     if (!field || !location || !modules.has(location.file) || !deciding.has(location.file)) return [];
     const cure = details?.oneOf
       ? `The fields there are ${details.oneOf.join(", ")}`
-      : "See the input in docs/getting-started/policy.md";
+      : "See the input in docs/reference/policy-input.md";
     return {
       code: "unknown_input",
       file: location.file,
