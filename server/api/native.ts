@@ -5,7 +5,7 @@ import { complete } from "../decision/complete.js";
 import { decide } from "../decision/decide.js";
 import { filterTools } from "../decision/filter.js";
 import { listPaths } from "../decision/paths.js";
-import type { Origin, Pipeline } from "../decision/pipeline.js";
+import type { Origin, DecisionService } from "../decision/pipeline.js";
 import { redeem } from "../decision/redeem.js";
 import {
   batchSchema,
@@ -36,23 +36,23 @@ export interface Incoming {
 
 interface NativeCall {
   limit: "requestBytes" | "batchBytes" | "resultBytes";
-  run(pipeline: Pipeline, origin: Origin, incoming: Incoming): Promise<object>;
+  run(service: DecisionService, origin: Origin, incoming: Incoming): Promise<object>;
 }
 
 export const NATIVE_CALLS = {
   decide: {
     limit: "requestBytes",
-    run(pipeline, origin, incoming) {
-      const request = readDecideRequest(incoming.exact(), pipeline.limits.requestDepth);
-      return withinCapacity(pipeline, origin, 1, () => decide(pipeline, origin, request));
+    run(service, origin, incoming) {
+      const request = readDecideRequest(incoming.exact(), service.limits.requestDepth);
+      return withinCapacity(service, origin, 1, () => decide(service, origin, request));
     },
   },
   decideBatch: {
     limit: "batchBytes",
-    async run(pipeline, origin, incoming) {
-      const { requestBytes, requestDepth } = pipeline.limits;
+    async run(service, origin, incoming) {
+      const { requestBytes, requestDepth } = service.limits;
       const { requests } = checked(batchSchema, incoming.exact());
-      const decisions = await decideBatch(pipeline, origin, requests, (item) => {
+      const decisions = await decideBatch(service, origin, requests, (item) => {
         if (incoming.bytes > requestBytes) {
           checkValues(item, requestDepth);
           if (Buffer.byteLength(JSON.stringify(item)) > requestBytes)
@@ -65,52 +65,52 @@ export const NATIVE_CALLS = {
   },
   complete: {
     limit: "resultBytes",
-    async run(pipeline, origin, incoming) {
+    async run(service, origin, incoming) {
       const { envelope, result } = await incoming.split();
       const request = checked(completeSchema, envelope);
-      return withinCapacity(pipeline, origin, 1, () => complete(pipeline, origin, request, result));
+      return withinCapacity(service, origin, 1, () => complete(service, origin, request, result));
     },
   },
   completeBatch: {
     limit: "requestBytes",
-    async run(pipeline, origin, incoming) {
-      const { resultBytes } = pipeline.limits;
+    async run(service, origin, incoming) {
+      const { resultBytes } = service.limits;
       if (incoming.bytes > resultBytes) throw tooLarge("the request", resultBytes);
       const items = incoming
         .splitBatch()
         .map(({ envelope, result }) => ({ request: checked(completeSchema, envelope), result }));
-      return { completions: await completeBatch(pipeline, origin, items) };
+      return { completions: await completeBatch(service, origin, items) };
     },
   },
   screen: {
     limit: "resultBytes",
-    async run(pipeline, origin, incoming) {
+    async run(service, origin, incoming) {
       const { envelope, result } = await incoming.split();
       const request = checked(screenSchema, envelope);
-      return withinCapacity(pipeline, origin, 1, () => screen(pipeline, origin, request, result));
+      return withinCapacity(service, origin, 1, () => screen(service, origin, request, result));
     },
   },
   filterTools: {
     limit: "batchBytes",
-    run(pipeline, origin, incoming) {
+    run(service, origin, incoming) {
       const request = readFilterRequest(incoming.plain());
-      return withinCapacity(pipeline, origin, request.tools.length || 1, () =>
-        filterTools(pipeline, origin, request),
+      return withinCapacity(service, origin, request.tools.length || 1, () =>
+        filterTools(service, origin, request),
       );
     },
   },
   listPaths: {
     limit: "requestBytes",
-    run(pipeline, origin, incoming) {
-      const request = readDecideRequest(incoming.exact(), pipeline.limits.requestDepth);
-      return withinCapacity(pipeline, origin, 1, () => listPaths(pipeline, origin, request));
+    run(service, origin, incoming) {
+      const request = readDecideRequest(incoming.exact(), service.limits.requestDepth);
+      return withinCapacity(service, origin, 1, () => listPaths(service, origin, request));
     },
   },
   redeem: {
     limit: "batchBytes",
-    run(pipeline, origin, incoming) {
+    run(service, origin, incoming) {
       const { ticket } = checked(redeemSchema, incoming.plain());
-      return withinCapacity(pipeline, origin, 1, () => redeem(pipeline, origin, ticket));
+      return withinCapacity(service, origin, 1, () => redeem(service, origin, ticket));
     },
   },
 } satisfies Record<Method, NativeCall>;

@@ -4,13 +4,13 @@ import type { AuthenticateSession } from "../access/sign-in/sessions.js";
 import type { Tokens } from "../access/tokens.js";
 import type { Checkpointer } from "../audit/evidence/checkpointer.js";
 import type { OwnSummaries } from "../audit/index/own.js";
-import type { Pipeline } from "../decision/pipeline.js";
+import type { DecisionService } from "../decision/pipeline.js";
 import { messageOf, OctroiError } from "../errors.js";
 import type { Metrics } from "../metrics/metrics.js";
 import type { Clock } from "../time/clock.js";
 
 /** The parts of the service that the APIs use. */
-export interface Service extends Pipeline {
+export interface Service extends DecisionService {
   tokens: Tokens;
   /** Present when people can sign in through an identity provider. */
   signIn?: SignIn;

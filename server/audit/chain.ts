@@ -80,7 +80,7 @@ export function chainRows(key: AuditKey, tail: Head | undefined, given: Row[]): 
     if (isLast) heads.push(head);
     // Without the key, nobody can rewrite a chain or add to it.
     const seal = isLast ? sign(key, "seal", [head.hash]) : "";
-    lines.push(fields + FIELD + head.hash + FIELD + seal + FIELD + (row.compact ?? row.payload ?? ""));
+    lines.push(fields + FIELD + head.hash + FIELD + seal + FIELD + (row.stored ?? row.payload ?? ""));
   }
   return { rows, lines: lines.join(LINE), newDays, heads };
 }

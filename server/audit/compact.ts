@@ -20,13 +20,13 @@ interface CompactPayload extends Pick<DecisionPayload, "identity" | "reasons"> {
 /** Each part is JSON text. With `added`, from `addedText`, the payload is stored in the compact form. */
 export type PayloadParts = Partial<Record<keyof DecisionPayload | "result" | "added", string>>;
 
-export function writePayload(parts: PayloadParts, salt: string): Pick<Row, "payload" | "compact"> {
+export function writePayload(parts: PayloadParts, salt: string): Pick<Row, "payload" | "stored"> {
   const { request, identity, input, result, reasons, added } = parts;
   const full = { request, identity, input, result, reasons };
   const stored = added
     ? { call: request, identity, added, reasons, version: `${COMPACT}` }
     : { ...full, version: `${FULL}` };
-  return { payload: payloadText(full, salt), compact: payloadText(stored, salt) };
+  return { payload: payloadText(full, salt), stored: payloadText(stored, salt) };
 }
 
 /** `added` without what `call` says already. Undefined if the normalized arguments can't be merged from the rest. */

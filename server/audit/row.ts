@@ -26,7 +26,7 @@ export interface Row {
   /** JSON that may expire sooner or be erased, from `payloadText`. */
   payload?: string;
   /** The payload in the versioned form that the table gets in its place. */
-  compact?: string;
+  stored?: string;
   /** A decision's request and input as the payload has them, so that indexing need not parse it. */
   call?: { request?: Partial<Call>; input?: object };
 }

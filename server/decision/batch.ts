@@ -4,7 +4,7 @@ import { allSettledYielding } from "../concurrency/yielding.js";
 import { OctroiError } from "../errors.js";
 import { complete } from "./complete.js";
 import { decide } from "./decide.js";
-import type { Pipeline, Origin } from "./pipeline.js";
+import type { DecisionService, Origin } from "./pipeline.js";
 import { publish, recordAnswer } from "./record.js";
 import type { CompleteRequest, DecideRequest } from "./requests.js";
 import { denial } from "./result.js";
@@ -12,7 +12,7 @@ import type { ScreenResponse } from "./screen.js";
 
 /** Runs `work` as `count` decisions of the caller's share, or refuses at once. */
 export async function withinCapacity<T>(
-  service: Pipeline,
+  service: DecisionService,
   { caller }: Origin,
   count: number,
   work: () => Promise<T>,
@@ -27,7 +27,7 @@ export async function withinCapacity<T>(
 
 /** Decides each item, in order. An item that could not be recorded is a deny with no id, unless none could be. */
 export function decideBatch<Item>(
-  service: Pipeline,
+  service: DecisionService,
   origin: Origin,
   items: readonly Item[],
   read: (item: Item) => DecideRequest,
@@ -46,7 +46,7 @@ export function decideBatch<Item>(
 
 /** Completes each call, in order. One that fails spoils no other. */
 export function completeBatch(
-  service: Pipeline,
+  service: DecisionService,
   origin: Origin,
   items: readonly { request: CompleteRequest; result?: string }[],
 ): Promise<({ response: ScreenResponse } | { error: Reason })[]> {
@@ -64,7 +64,7 @@ export function completeBatch(
 
 /** An item that `read` refuses is a recorded deny, so that it spoils no other. */
 export function decideItem<Item>(
-  service: Pipeline,
+  service: DecisionService,
   origin: Origin,
   item: Item,
   read: (item: Item) => DecideRequest,
@@ -78,7 +78,7 @@ export function decideItem<Item>(
 }
 
 /** The item itself is not kept: it may be past a limit, and nothing says which parts of it are secret. */
-async function recordInvalid(service: Pipeline, origin: Origin, message: string): Promise<Decision> {
+async function recordInvalid(service: DecisionService, origin: Origin, message: string): Promise<Decision> {
   const facets = { tenant: columnText(origin.caller.tenant), server: columnText(origin.caller.server) };
   const arrival = { origin, now: service.clock(), startedAt: performance.now(), facets };
   const [verdict, decisionId] = [denial("invalid_request", message), service.recorder.nextId()];

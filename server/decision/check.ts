@@ -5,14 +5,14 @@ import type { Revision } from "../control/revision.js";
 import { findSecrets } from "./arguments.js";
 import { evaluateCall, findEntry } from "./evaluate.js";
 import { labelsFor } from "./labels.js";
-import type { Origin, CheckParts } from "./pipeline.js";
+import type { Origin, Pipeline } from "./pipeline.js";
 import type { DecideRequest } from "./requests.js";
 import { denial, NO_POLICY } from "./result.js";
 import type { CallVerdict, IdentifiedCall, Verdict } from "./steps.js";
 
 /** Subject, tenant and time come from the caller's token and the service, never from the arguments. */
 export async function identifyCall(
-  { clock, identity: rules }: Pick<CheckParts, "clock" | "identity">,
+  { clock, identity: rules }: Pick<Pipeline, "clock" | "identity">,
   origin: Origin,
   revision: Revision | undefined,
   request: DecideRequest,
@@ -33,7 +33,7 @@ export async function identifyCall(
 
 /** A denial if a block matches, or if this replica may have missed one or may have the wrong time. */
 export function findStop(
-  { blocks, replica }: CheckParts,
+  { blocks, replica }: Pipeline,
   facets: Facets,
   now: number,
 ): Omit<Verdict, "policy"> | undefined {
@@ -44,7 +44,7 @@ export function findStop(
   return doubt === undefined ? undefined : denial("unavailable", doubt);
 }
 
-export async function checkCall(pipeline: CheckParts, asked: IdentifiedCall): Promise<CallVerdict> {
+export async function checkCall(pipeline: Pipeline, asked: IdentifiedCall): Promise<CallVerdict> {
   const { origin, now, revision, facets, entry, request, identity } = asked;
   const { action, resource } = request;
   const callerId = origin.caller.id;

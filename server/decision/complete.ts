@@ -7,7 +7,7 @@ import { sawCanary, type Screened } from "../screen/rules.js";
 import { finishClaims, refundClaim } from "../state/claims.js";
 import { keyOf } from "../state/keys.js";
 import { checkAllowed, executorOf, findAllowed, notYours, withDecision } from "./allowed.js";
-import type { Pipeline, Origin } from "./pipeline.js";
+import type { DecisionService, Origin } from "./pipeline.js";
 import { callerStamp } from "./record.js";
 import type { CompleteRequest } from "./requests.js";
 import { type ScreenResponse, screenResult } from "./screen.js";
@@ -23,7 +23,7 @@ interface Completion {
 
 /** Screens a call's result and records its outcome, once. The result is returned only after that commit. */
 export async function complete(
-  service: Pipeline,
+  service: DecisionService,
   origin: Origin,
   request: CompleteRequest,
   json: string | undefined,
@@ -45,7 +45,7 @@ export async function complete(
 }
 
 /** Most calls are completed by whoever asked, and give nothing back, so their outcomes can share a commit. */
-async function recordInGroup(service: Pipeline, completion: Completion): Promise<boolean> {
+async function recordInGroup(service: DecisionService, completion: Completion): Promise<boolean> {
   const { origin, request, allowed } = completion;
   const { claimed, caller } = allowed.body;
   if (caller.id !== origin.caller.id || (claimed && request.status === "not_run")) return false;
@@ -54,7 +54,7 @@ async function recordInGroup(service: Pipeline, completion: Completion): Promise
 }
 
 /** Resolves to false if this same attempt, with the same result, is on record already. */
-function recordUnderLock(service: Pipeline, completion: Completion): Promise<boolean> {
+function recordUnderLock(service: DecisionService, completion: Completion): Promise<boolean> {
   const { origin, request, attempt } = completion;
   const { decisionId, status } = request;
   return withDecision(service.recorder, origin.caller, decisionId, async (tx) => {
@@ -74,7 +74,7 @@ function recordUnderLock(service: Pipeline, completion: Completion): Promise<boo
   });
 }
 
-function outcomeRow({ recorder, clock }: Pipeline, completion: Completion): Row {
+function outcomeRow({ recorder, clock }: DecisionService, completion: Completion): Row {
   const { origin, request, allowed, screened, attempt } = completion;
   const { redactions = [], truncated = false, digest } = screened ?? {};
   const body: OutcomeBody = {

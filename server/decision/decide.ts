@@ -8,14 +8,20 @@ import { checkCall, identifyCall } from "./check.js";
 import { evaluateCall, findEntry } from "./evaluate.js";
 import { keptOfCall } from "./kept.js";
 import { labelsFor, labelsLeftBy } from "./labels.js";
-import { type Pipeline, type Origin, type CheckParts, type Recording, withRevision } from "./pipeline.js";
+import {
+  type DecisionService,
+  type Origin,
+  type Pipeline,
+  type Recording,
+  withRevision,
+} from "./pipeline.js";
 import { publish, recordAnswer, type Shadowed } from "./record.js";
 import type { DecideRequest } from "./requests.js";
 import { applyState, needsState } from "./state/apply.js";
 import type { CallVerdict, IdentifiedCall, Judgement } from "./steps.js";
 
 /** Decides one call. It resolves only once the decision is committed, and rejects if that can't be known. */
-export function decide(service: Pipeline, origin: Origin, request: DecideRequest): Promise<Decision> {
+export function decide(service: DecisionService, origin: Origin, request: DecideRequest): Promise<Decision> {
   return withRevision(service, async (revision) => {
     const asked = await identifyCall(service, origin, revision, request);
     const checked = await checkCall(service, asked);
@@ -62,7 +68,7 @@ async function recordCall(
   return decision;
 }
 
-function forShadow({ store, screener }: CheckParts, { call, facts, evaluated }: Judgement): Shadowed {
+function forShadow({ store, screener }: Pipeline, { call, facts, evaluated }: Judgement): Shadowed {
   const { now, verified, labels: known } = facts;
   async function evaluateWith(shadow: Revision): Promise<Judgement> {
     const labels = await labelsFor(store.reports, shadow, findEntry(shadow, call), call.subject, now, known);

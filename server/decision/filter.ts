@@ -10,7 +10,7 @@ import { pinOf } from "../manifest/pin.js";
 import { findStop } from "./check.js";
 import { findEntry, isObserved, ruleValues } from "./evaluate.js";
 import { type Facts, policyInput } from "./input.js";
-import { type Pipeline, type Origin, withRevision } from "./pipeline.js";
+import { type DecisionService, type Origin, withRevision } from "./pipeline.js";
 import type { FilterRequest } from "./requests.js";
 import { noPolicyError } from "./result.js";
 import { screen } from "./screen.js";
@@ -23,7 +23,7 @@ export interface Filtered {
 }
 
 export async function filterTools(
-  service: Pipeline,
+  service: DecisionService,
   origin: Origin,
   request: FilterRequest,
 ): Promise<Filtered> {
@@ -62,7 +62,12 @@ function actionOf(item: JsonObject, method: string): Call["action"] | undefined 
   return typeof name === "string" ? { name, method } : undefined;
 }
 
-async function isVisible(service: Pipeline, revision: Revision, call: Call, facts: Facts): Promise<boolean> {
+async function isVisible(
+  service: DecisionService,
+  revision: Revision,
+  call: Call,
+  facts: Facts,
+): Promise<boolean> {
   const { manifest, lists } = revision;
   const { action } = call;
   const entry = findEntry(revision, call);

@@ -49,7 +49,7 @@ export interface Shadowing {
 }
 
 /** The parts that check a call. */
-export interface CheckParts {
+export interface Pipeline {
   clock: Clock;
   identity: IdentityRules;
   blocks: Blocks;
@@ -58,6 +58,8 @@ export interface CheckParts {
   screener: Screener;
   store: Store;
 }
+
+export type CheckParts = Pipeline;
 
 /** The parts that apply state to a checked call, and record it. */
 export interface Recording {
@@ -69,7 +71,7 @@ export interface Recording {
 }
 
 /** What the calls of the decision API need, whichever transport they came by. */
-export interface Pipeline extends CheckParts, Recording {
+export interface DecisionService extends Pipeline, Recording {
   findDecided: FindDecided;
   metrics: Metrics;
   /** How much work may be in progress at once. */
@@ -88,7 +90,7 @@ export interface Origin {
 
 /** Keeps the active revision loaded until `work` ends, even if another is activated meanwhile. */
 export async function withRevision<T>(
-  { revisions }: CheckParts,
+  { revisions }: Pipeline,
   work: (revision: Revision | undefined) => Promise<T>,
 ): Promise<T> {
   const revision = revisions.active?.hold();

@@ -4,7 +4,7 @@ import type { Reason } from "../call.js";
 import type { Revision } from "../control/revision.js";
 import { type ErrorCode, OctroiError } from "../errors.js";
 import { findStop } from "./check.js";
-import { type Pipeline, type Origin, withRevision } from "./pipeline.js";
+import { type DecisionService, type Origin, withRevision } from "./pipeline.js";
 import { childOf, resultOfValue, withoutData } from "./query-result.js";
 import { publish, recordAnswer } from "./record.js";
 import { denial, NO_POLICY, type PolicyResult } from "./result.js";
@@ -33,7 +33,7 @@ export interface QueryAnswer {
 type QueryResult = PolicyResult & Pick<QueryAnswer, "answered" | "value">;
 
 /** Resolves only once the answer is committed. */
-export function query(service: Pipeline, origin: Origin, asked: Query): Promise<QueryAnswer> {
+export function query(service: DecisionService, origin: Origin, asked: Query): Promise<QueryAnswer> {
   return withRevision(service, async (revision) => {
     refuseOwnInput(service, origin, revision);
     const { path, input, facets = {} } = asked;
@@ -54,7 +54,11 @@ export function query(service: Pipeline, origin: Origin, asked: Query): Promise<
 }
 
 /** A caller that writes the whole input could claim whatever these would have checked. */
-function refuseOwnInput({ identity }: Pipeline, { caller }: Origin, revision: Revision | undefined): void {
+function refuseOwnInput(
+  { identity }: DecisionService,
+  { caller }: Origin,
+  revision: Revision | undefined,
+): void {
   const refuse = (code: ErrorCode, cause: string): never => {
     const message = `${cause}, and OPA's API can't hold an input to that: use /v1/decide or AuthZEN`;
     throw new OctroiError("forbidden", code, message);
@@ -66,7 +70,7 @@ function refuseOwnInput({ identity }: Pipeline, { caller }: Origin, revision: Re
 }
 
 async function checkQuery(
-  service: Pipeline,
+  service: DecisionService,
   { origin, now, revision, facets }: Arrival,
   asked: Query,
 ): Promise<Verdict & { policy?: QueryResult }> {

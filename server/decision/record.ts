@@ -5,7 +5,7 @@ import type { Row } from "../audit/row.js";
 import type { CallerStamp, DecisionBody } from "../audit/stored.js";
 import type { RecordedTransaction } from "../audit/writers/transactions.js";
 import { isoTime } from "../time/clock.js";
-import type { Answered, Pipeline, Origin, Recording } from "./pipeline.js";
+import type { Answered, DecisionService, Origin, Recording } from "./pipeline.js";
 import { concealReasons } from "./secrets.js";
 import type { Arrival, Verdict } from "./steps.js";
 
@@ -69,7 +69,7 @@ export type Shadowed = Pick<Answered, "roles" | "length" | "evaluateWith">;
 
 /** Hands a committed decision to the metrics and, if it reached the policy, to the shadow bundle. */
 export function publish(
-  { metrics, shadowing }: Pipeline,
+  { metrics, shadowing }: DecisionService,
   { facets, revision, entry, startedAt }: Arrival,
   { effect, reasons, policy }: Verdict,
   decisionId: string,

@@ -9,7 +9,7 @@ import { closeAttempt } from "../state/claims.js";
 import type { Queryable } from "../store/database.js";
 import { MAX_SKEW_MS } from "../time/synced-clock.js";
 import { isWithin, withDecision } from "./allowed.js";
-import type { Pipeline, Origin } from "./pipeline.js";
+import type { DecisionService, Origin } from "./pipeline.js";
 import { callerStamp } from "./record.js";
 import { withValues } from "./secrets.js";
 import { decisionOfTicket, secretsOfTicket, ticketDigest } from "./ticket.js";
@@ -21,7 +21,7 @@ export interface Redeemed extends Call {
 
 /** Spends a ticket and returns the exact call that it covers. */
 export function redeem(
-  { recorder, key, clock, replica }: Pipeline,
+  { recorder, key, clock, replica }: DecisionService,
   origin: Origin,
   ticket: string,
 ): Promise<Redeemed> {

@@ -6,7 +6,7 @@ import { OctroiError } from "../errors.js";
 import { RawJson } from "../json/raw.js";
 import { DEFAULT_MAX_BYTES, type Redaction, sawCanary, type Screened } from "../screen/rules.js";
 import { executorOf, findAllowed, notYours } from "./allowed.js";
-import type { Pipeline, Origin } from "./pipeline.js";
+import type { DecisionService, Origin } from "./pipeline.js";
 import { callerStamp } from "./record.js";
 import type { ScreenRequest } from "./requests.js";
 import { noPolicyError } from "./result.js";
@@ -19,7 +19,7 @@ export interface ScreenResponse {
 }
 
 export function screenResult(
-  { revisions, screener }: Pipeline,
+  { revisions, screener }: DecisionService,
   { caller }: Origin,
   json: string,
   decided?: Decided,
@@ -31,7 +31,7 @@ export function screenResult(
 
 /** Screens text that is no call's final result. Only a canary makes it worth a row. */
 export async function screen(
-  service: Pipeline,
+  service: DecisionService,
   origin: Origin,
   request: ScreenRequest,
   json: string | undefined,

@@ -5,7 +5,7 @@ import { subjectKeyOf } from "../state/keys.js";
 import type { Queryable } from "../store/database.js";
 import { maskedFields } from "./answer.js";
 import { checkCall, identifyCall } from "./check.js";
-import { type Origin, type CheckParts, type Recording, withRevision } from "./pipeline.js";
+import { type Origin, type Pipeline, type Recording, withRevision } from "./pipeline.js";
 import type { DecideRequest } from "./requests.js";
 import type { ApprovalTerms, Budget } from "./result.js";
 import { applyState, needsState } from "./state/apply.js";
@@ -26,7 +26,7 @@ export interface Trial {
 
 /** `verified` says whether the subject counts as verified. Nobody has another person's token to try with. */
 export function tryCall(
-  pipeline: CheckParts & Recording,
+  pipeline: Pipeline & Recording,
   origin: Origin,
   { requestId, ...request }: DecideRequest,
   verified = pipeline.identity.requireToken,

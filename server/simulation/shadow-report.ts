@@ -14,7 +14,7 @@ import { ALL_TIME, readWindows, windowsOf } from "../audit/windows.js";
 import { wantedRevisions } from "../control/revisions.js";
 import type { Database, Queryable } from "../store/database.js";
 import { isoTime } from "../time/clock.js";
-import type { Disagreement, Tally } from "./shadow.js";
+import { type Disagreement, EMPTY_TALLY, type Tally } from "./shadow.js";
 
 export const shadowQuerySchema = z.strictObject({
   revision: z.string().optional(),
@@ -75,7 +75,7 @@ export async function shadowReport(
 
 /** A stored count may not name the active revision. Its time must then tell. */
 async function totals(db: Queryable, revision: string | null, active?: string | null): Promise<Tally> {
-  const tally: Tally = { agreed: 0, newlyAllowed: 0, newlyDenied: 0, changedTerms: 0, shed: 0 };
+  const tally: Tally = { ...EMPTY_TALLY };
   const names = Object.keys(tally) as (keyof Tally)[];
   const sums = names.map(
     (name) => `coalesce(sum((body::json ->> '${name}')::bigint), 0)::bigint AS "${name}"`,

@@ -3,7 +3,7 @@ import { setImmediate } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import { columnText } from "../audit/row.js";
 import type { Revision } from "../control/revision.js";
-import type { Answered, Pipeline, Shadowing } from "../decision/pipeline.js";
+import type { Answered, DecisionService, Shadowing } from "../decision/pipeline.js";
 import type { PolicyResult } from "../decision/result.js";
 import { type Change, changeBetween, type Summary, summaryOf } from "./effect.js";
 
@@ -47,7 +47,7 @@ export function createShadowing({
   recorder,
   revisions,
   metrics,
-}: Pick<Pipeline, "recorder" | "revisions" | "metrics">): Shadowing {
+}: Pick<DecisionService, "recorder" | "revisions" | "metrics">): Shadowing {
   /** By the names of the shadow and of the active revision, with a space between them. */
   const tallies = new Map<string, Tally>();
   let weight = 0;

@@ -2,7 +2,7 @@
 import { findDecision } from "../audit/search/search.js";
 import { proposedCall } from "../audit/stored.js";
 import { unknownDecision } from "../decision/allowed.js";
-import type { Pipeline, Origin } from "../decision/pipeline.js";
+import type { DecisionService, Origin } from "../decision/pipeline.js";
 import { type Trial, tryCall } from "../decision/try.js";
 import { OctroiError } from "../errors.js";
 
@@ -11,7 +11,7 @@ export interface Retrial extends Trial {
   caveats: string[];
 }
 
-export async function tryAgain(service: Pipeline, origin: Origin, id: string): Promise<Retrial> {
+export async function tryAgain(service: DecisionService, origin: Origin, id: string): Promise<Retrial> {
   const decision = await findDecision(service.store.reports, origin.caller, id);
   if (!decision) throw unknownDecision();
   const { request, identity, reasons, policySaid, concealed } = decision;

@@ -37,8 +37,8 @@ function payloadsOf({ call, identity, admitted, facts }) {
   const added = addedText(judged, addedBy(admitted, facts));
   const [request, input] = [JSON.stringify(call), JSON.stringify(policyInput(judged, admitted, facts))];
   const parts = { request, identity: JSON.stringify(identity), input, added, reasons: "[]" };
-  const { payload, compact } = writePayload(parts, "s");
-  return { full: payload, stored: compact, version: JSON.parse(compact).version };
+  const { payload, stored } = writePayload(parts, "s");
+  return { full: payload, stored, version: JSON.parse(stored).version };
 }
 
 test("any call is stored with a version, and read back exactly", () => {
@@ -68,9 +68,9 @@ test("a resource with properties and no sensitivity is stored compactly", () => 
 
 test("a query's numbers keep their spelling, and its input may have members named like the payload's", () => {
   const input = '{"n":1.0,"big":12345678901234567890,"added":{},"version":1}';
-  const { payload, compact } = writePayload({ input, result: "true", reasons: "[]" }, "s");
+  const { payload, stored } = writePayload({ input, result: "true", reasons: "[]" }, "s");
   expect(payload).toContain(input);
-  expect(fullPayload(compact)).toBe(payload);
+  expect(fullPayload(stored)).toBe(payload);
 });
 
 test("an argument is stored once, though another one was normalized", () => {

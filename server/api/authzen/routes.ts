@@ -4,7 +4,7 @@ import type { Caller } from "../../access/rights.js";
 import type { Decision } from "../../call.js";
 import { decideBatch, decideItem, withinCapacity } from "../../decision/batch.js";
 import { decide } from "../../decision/decide.js";
-import type { Origin, Pipeline } from "../../decision/pipeline.js";
+import type { Origin, DecisionService } from "../../decision/pipeline.js";
 import type { DecideRequest } from "../../decision/requests.js";
 import { OctroiError } from "../../errors.js";
 import { parseExactJson } from "../../json/parse.js";
@@ -28,21 +28,21 @@ function answerOf({ allow, ticket, previous, ...context }: Decision): AuthzenDec
   };
 }
 
-async function evaluation(pipeline: Pipeline, origin: Origin, body: unknown): Promise<AuthzenDecision> {
-  const request = readEvaluation(body, pipeline.limits.requestDepth);
-  return answerOf(await withinCapacity(pipeline, origin, 1, () => decide(pipeline, origin, request)));
+async function evaluation(service: DecisionService, origin: Origin, body: unknown): Promise<AuthzenDecision> {
+  const request = readEvaluation(body, service.limits.requestDepth);
+  return answerOf(await withinCapacity(service, origin, 1, () => decide(service, origin, request)));
 }
 
-async function evaluations(pipeline: Pipeline, origin: Origin, body: unknown) {
-  const { items, semantic } = readEvaluations(body, pipeline.limits);
-  if (items.length === 0) return evaluation(pipeline, origin, body);
-  const read = (item: unknown): DecideRequest => readEvaluation(item, pipeline.limits.requestDepth);
+async function evaluations(service: DecisionService, origin: Origin, body: unknown) {
+  const { items, semantic } = readEvaluations(body, service.limits);
+  if (items.length === 0) return evaluation(service, origin, body);
+  const read = (item: unknown): DecideRequest => readEvaluation(item, service.limits.requestDepth);
   const decisions =
     semantic === "execute_all"
-      ? await decideBatch(pipeline, origin, items, read)
-      : await withinCapacity(pipeline, origin, 1, () =>
+      ? await decideBatch(service, origin, items, read)
+      : await withinCapacity(service, origin, 1, () =>
           decideUntil(semantic === "permit_on_first_permit", items, (item) =>
-            decideItem(pipeline, origin, item, read),
+            decideItem(service, origin, item, read),
           ),
         );
   return { evaluations: decisions.map(answerOf) };
