@@ -22,5 +22,3 @@ export function runOpa(
     });
   });
 }
-
-export { runOpa as opaOutput };

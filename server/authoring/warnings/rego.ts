@@ -6,7 +6,7 @@ import type { Json, JsonObject } from "../../json/value.js";
 import { advice, type Comment, type LocatedProblem, withoutAccepted } from "./accept.js";
 import { type BundleFiles, modulesOf, readArchive } from "../../bundle/archive.js";
 import { MOST_BYTES } from "../build/compile.js";
-import { opaOutput, runOpa } from "../build/opa.js";
+import { runOpa } from "../build/opa.js";
 import { isShippedModule, STRING_OR_COMMENT } from "../../bundle/shipped.js";
 
 /** OPA's intermediate form of a policy, which holds only the rules that an entrypoint depends on. */
@@ -103,7 +103,7 @@ async function unknownFields(
     "--format",
     "json",
   ];
-  const report = await opaOutput(copy, [...args, "--max-errors", "-1"]);
+  const report = await runOpa(copy, [...args, "--max-errors", "-1"]);
   const { errors = [] } = JSON.parse(report || "{}") as { errors?: TypeFault[] };
   const deciding = decidingFiles(plan);
   return errors.flatMap(({ message, location, details }) => {
