@@ -4,6 +4,8 @@ import type { SettingsContext } from "../../manifest/context.js";
 
 const OTHER_DATABASES = /mysql|mariadb|sqlite|mssql|sql ?server|bigquery|snowflake|clickhouse|duckdb/i;
 
+const isMysql = (target: object) => "dialect" in target && target.dialect === "mysql";
+
 export function* checkServers(context: SettingsContext): Generator<Problem> {
   yield* checkDialects(context);
   for (const [name, server] of Object.entries(context.settings.servers ?? {})) {
@@ -17,10 +19,7 @@ export function* checkServers(context: SettingsContext): Generator<Problem> {
       };
     }
     const targets = Object.values(server.tools ?? {}).flatMap((tool) => tool.targets);
-    if (
-      server.default_schema === "public" &&
-      targets.some((it) => "dialect" in it && it.dialect === "mysql")
-    ) {
+    if (server.default_schema === "public" && targets.some(isMysql)) {
       yield {
         code: "default_schema",
         place: ["servers", name, "default_schema"],
@@ -36,9 +35,7 @@ function* checkDialects({ tools, grantsFor }: SettingsContext): Generator<Proble
     if (!grantsFor.has(entry.capability)) continue;
     const about = [serverName, server.description, name, entry.capability, entry.description].join(" ");
     const database = /postgres/i.test(about) ? undefined : OTHER_DATABASES.exec(about)?.[0];
-    const index = entry.targets.findIndex(
-      (it) => it.type === "sql" && !("dialect" in it && it.dialect === "mysql"),
-    );
+    const index = entry.targets.findIndex((it) => it.type === "sql" && !isMysql(it));
     if (database === undefined || index < 0) continue;
     yield {
       code: "sql_dialect",

@@ -46,9 +46,9 @@ export function isDeniedFor(pointer: string, tool: Listing, { denies }: Settings
 }
 
 function isLimited(pointer: string, tool: Listing, context: SettingsContext): boolean {
-  const isTargeted = tool.entry.targets.some(
-    (target) => namesSame(target.from, pointer) || ("cwd" in target && target.cwd === pointer),
+  return (
+    tool.entry.targets.some((it) => namesSame(it.from, pointer) || ("cwd" in it && it.cwd === pointer)) ||
+    isDeniedFor(pointer, tool, context) ||
+    isGuarded(tool, context, (grant) => conditionOn(grant, pointer))
   );
-  if (isTargeted || isDeniedFor(pointer, tool, context)) return true;
-  return isGuarded(tool, context, (grant) => conditionOn(grant, pointer));
 }
