@@ -20,18 +20,19 @@ writeFileSync(commandsFile, commandsPage());
 writeFileSync(codesFile, codesPage());
 
 function commandsPage() {
+  const commands = runnable(program);
   const described = new Set();
   return page([
     "# Commands",
     "Commands that talk to the service use `OCTROI_URL` and `OCTROI_TOKEN`, or your [sign-in](../guides/sign-in.md). " +
       "`--help` shows an example. A flag is described at the first command that takes it.",
-    ...runnable(program).flatMap(({ name, command }) => {
+    ...commands.flatMap(({ name, command }) => {
       const repeated = command.options.filter((option) => described.has(identity(option)));
       const fresh = command.options.filter((option) => !repeated.includes(option));
       for (const option of fresh) described.add(identity(option));
       const usage = `${name} ${command.usage().replace(/\[options\] ?/, "")}`.trim();
       const summary = escaped(command.description()).replace(/\.?$/, ".");
-      const others = repeated.map(({ long }) => code(long)).join(", ");
+      const others = namesOf(repeated, commands);
       return [
         `## ${code(usage)}`,
         others ? `${summary} Takes ${others}.` : summary,
@@ -47,6 +48,13 @@ function runnable(parent, path = []) {
     const names = [...path, command.name()];
     return command.commands.length > 0 ? runnable(command, names) : [{ name: names.join(" "), command }];
   });
+}
+
+/** Several flags that are exactly those of one command are named by that command. */
+function namesOf(options, commands) {
+  const all = (some) => some.map(identity).join();
+  const same = options.length > 3 && commands.find(({ command }) => all(command.options) === all(options));
+  return same ? `the flags of ${code(same.name)}` : options.map(({ long }) => code(long)).join(", ");
 }
 
 function identity(option) {

@@ -11,7 +11,7 @@ const FLAGS = [
   ["--trust <keys...>", "public keys whose bundles may run"],
   ["--data-dir <dir>", "the data folder (default: .octroi)"],
   ["--bundle <file>", "a signed bundle to push at start"],
-  ["--config <file>", "a YAML file of settings"],
+  ["--config <file>", "a YAML configuration file"],
   ["--log-level <level>", "debug, info, warn or error (default: info)"],
   ["--tls-cert <file>", "serve both APIs over TLS with this certificate"],
   ["--tls-key <file>", "its private key"],
