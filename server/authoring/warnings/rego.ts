@@ -24,6 +24,7 @@ interface TypeFault {
 
 const DENY_RULE =
   /^[ \t]*(?:default\s+)?(deny\w*|denie[sd]|violations?)(?=\s+contains\b|\s+if\b|\s*[[{]|\s*:?=)/;
+const POLICY = ["--bundle", ".", "--ignore", "*_test.rego"];
 const CANNOT_ANALYZE = { code: "invalid_policy", message: "the policy can't be analyzed" } as const;
 
 /** `copy` is a scratch copy of the policy folder, and `compiled` its bundle with the original sources. */
@@ -44,17 +45,7 @@ export async function checkRego(
 async function planOf(copy: string, compiled: BundleFiles): Promise<Plan> {
   const { wasm } = JSON.parse(compiled.get(".manifest")!.toString()) as { wasm: { entrypoint: string }[] };
   const entrypoints = wasm.flatMap(({ entrypoint }) => ["--entrypoint", entrypoint]);
-  const args = [
-    "build",
-    "--target",
-    "plan",
-    "--bundle",
-    ".",
-    "--ignore",
-    "*_test.rego",
-    "--output",
-    "plan.tar.gz",
-  ];
+  const args = ["build", ...POLICY, "--target", "plan", "--output", "plan.tar.gz"];
   await runOpa(copy, [...args, ...entrypoints], CANNOT_ANALYZE);
   const files = await readArchive(await readFile(join(copy, "plan.tar.gz")), MOST_BYTES);
   return JSON.parse(files.get("plan.json")!.toString()) as Plan;
@@ -92,17 +83,7 @@ async function unknownFields(
   schema: JsonObject,
 ): Promise<LocatedProblem[]> {
   await writeFile(join(copy, "input.schema"), JSON.stringify(schema));
-  const args = [
-    "check",
-    "--bundle",
-    ".",
-    "--ignore",
-    "*_test.rego",
-    "--schema",
-    "input.schema",
-    "--format",
-    "json",
-  ];
+  const args = ["check", ...POLICY, "--schema", "input.schema", "--format", "json"];
   const report = await runOpa(copy, [...args, "--max-errors", "-1"]);
   const { errors = [] } = JSON.parse(report || "{}") as { errors?: TypeFault[] };
   const deciding = decidingFiles(plan);
