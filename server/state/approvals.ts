@@ -18,7 +18,7 @@ export interface Approval extends Record<Facet, string | null> {
   expiresAt: Date;
 }
 
-/** What an approver is shown: parts of the policy's input. A request that an earlier release stored has no `labels`. */
+/** What an approver is shown: parts of the policy's input. A stored request may have no `labels`. */
 export interface ShownCall extends Call {
   subject: Call["subject"] & { verified: boolean };
   action: Call["action"] & { capability?: string; kind?: Kind; owner?: string };
