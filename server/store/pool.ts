@@ -23,7 +23,7 @@ const refusal = (cause: string): Promise<never> => Promise.reject(new Error(caus
 
 export function createPool(connect: () => Promise<Connection>, size: number, waitMs: number): Pool {
   const idle: { connection: Connection; timer: NodeJS.Timeout }[] = [];
-  const waiters = new Set<(outcome: Connection | Promise<never>) => void>();
+  const waiters = new Set<(outcome: Connection | Promise<Connection>) => void>();
   let taken = 0;
   let opening = 0;
   let closed = false;
@@ -40,13 +40,14 @@ export function createPool(connect: () => Promise<Connection>, size: number, wai
   async function open(): Promise<void> {
     taken++;
     opening++;
+    const attempt = connect().finally(() => opening--);
     try {
-      const connection = await connect().finally(() => opening--);
+      const connection = await attempt;
       connection.client.on("error", () => closeIfIdle(connection));
       release(connection);
-    } catch (error) {
+    } catch {
       const [waiter] = waiters;
-      waiter?.(Promise.reject(error));
+      waiter?.(attempt);
       freePlace();
     }
   }
@@ -83,7 +84,7 @@ export function createPool(connect: () => Promise<Connection>, size: number, wai
     }
     return new Promise((resolve) => {
       const timer = setTimeout(() => waiter(refusal(`no connection was free within ${waitMs} ms`)), waitMs);
-      function waiter(outcome: Connection | Promise<never>): void {
+      function waiter(outcome: Connection | Promise<Connection>): void {
         clearTimeout(timer);
         waiters.delete(waiter);
         resolve(outcome);
