@@ -1,7 +1,7 @@
 // Which paths a call names, so that an enforcer can resolve them on the tool's disk. Nothing is recorded or changed.
 import { identify } from "../access/identify.js";
 import type { JsonObject } from "../json/value.js";
-import type { Origin, CheckParts } from "./pipeline.js";
+import type { Origin, Pipeline } from "./pipeline.js";
 import type { DecideRequest } from "./requests.js";
 
 export interface ListedPaths {
@@ -11,7 +11,7 @@ export interface ListedPaths {
 
 /** A call that would be refused has no paths. Its decision then says why, on the record. */
 export async function listPaths(
-  { identity: rules, clock, revisions }: CheckParts,
+  { identity: rules, clock, revisions }: Pipeline,
   { caller }: Origin,
   request: DecideRequest,
 ): Promise<ListedPaths> {

@@ -59,8 +59,6 @@ export interface Pipeline {
   store: Store;
 }
 
-export type CheckParts = Pipeline;
-
 /** The parts that apply state to a checked call, and record it. */
 export interface Recording {
   recorder: Recorder;
