@@ -21,6 +21,6 @@ export async function readConfigFile<Schema extends z.ZodType>(
     return parsed.data;
   } catch (error) {
     // The rest of a YAML error quotes the file, which may hold a secret.
-    throw new Error(`bad settings${path ? ` (${path})` : ""}: ${messageOf(error).split(":\n")[0]}`);
+    throw new Error(`bad configuration${path ? ` (${path})` : ""}: ${messageOf(error).split(":\n")[0]}`);
   }
 }

@@ -5,7 +5,7 @@ import { buildBundle } from "../../server/authoring/build/build.js";
 import { readPolicyFolder } from "../../server/authoring/build/folder.js";
 import { trust } from "../../server/bundle/keys.js";
 import { loadFolder } from "../../server/authoring/check.js";
-import { loadOptions } from "../../server/cli/serve/settings.js";
+import { loadOptions } from "../../server/cli/serve/configuration.js";
 import { loadRevision } from "../../server/control/revision.js";
 import { inputSchema } from "../../server/authoring/warnings/input-schema.js";
 import { readSettingsFile } from "../support/settings.js";

@@ -4,7 +4,7 @@ import { readFileSync, statSync } from "node:fs";
 import { request } from "node:http";
 import { join } from "node:path";
 import { json } from "node:stream/consumers";
-import { readServeSettings } from "../../server/cli/serve/settings.js";
+import { readConfiguration } from "../../server/cli/serve/configuration.js";
 import { regoBundle, testKey } from "../support/bundles.js";
 import { eventually } from "../support/eventually.js";
 import { tempFolder } from "../support/files.js";
@@ -19,7 +19,7 @@ const call = { subject: { id: "u-1" }, action: { name: "t" } };
 describe("settings", () => {
   const read = (text, flags = {}, env = {}) => {
     const folder = tempFolder({ "octroi.yaml": text });
-    return readServeSettings({ config: join(folder, "octroi.yaml"), ...flags }, env).then((settings) => ({
+    return readConfiguration({ config: join(folder, "octroi.yaml"), ...flags }, env).then((settings) => ({
       folder,
       settings,
     }));

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { pino } from "pino";
 import { readTrustedKey } from "../../server/bundle/keys.js";
-import { loadOptions } from "../../server/cli/serve/settings.js";
+import { loadOptions } from "../../server/cli/serve/configuration.js";
 import { followRevisions } from "../../server/control/revisions.js";
 import { makeKey, regoBundle, testKey } from "../support/bundles.js";
 import { eventually } from "../support/eventually.js";

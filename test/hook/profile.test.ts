@@ -1,5 +1,5 @@
 import { trust } from "../../server/bundle/keys.js";
-import { loadOptions } from "../../server/cli/serve/settings.js";
+import { loadOptions } from "../../server/cli/serve/configuration.js";
 import { loadRevision } from "../../server/control/revision.js";
 import { parseCasesFile } from "../../server/authoring/cases/file.js";
 import { runCases } from "../../server/authoring/cases/run.js";

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { trust } from "../../server/bundle/keys.js";
-import { loadOptions } from "../../server/cli/serve/settings.js";
+import { loadOptions } from "../../server/cli/serve/configuration.js";
 import { loadRevision } from "../../server/control/revision.js";
 import { evaluateCall } from "../../server/decision/evaluate.js";
 import { packBundle, testKey } from "../support/bundles.js";

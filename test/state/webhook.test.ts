@@ -5,7 +5,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
 import { Webhook } from "standardwebhooks";
-import { readServeSettings } from "../../server/cli/serve/settings.js";
+import { readConfiguration } from "../../server/cli/serve/configuration.js";
 import { announceApprovals } from "../../server/state/webhook.js";
 
 let delivery;
@@ -29,7 +29,7 @@ async function announce(settings, args = {}, agent = undefined) {
   return delivery;
 }
 
-const configured = async (secret) => (await readServeSettings({}, { OCTROI_WEBHOOK_SECRET: secret })).webhook;
+const configured = async (secret) => (await readConfiguration({}, { OCTROI_WEBHOOK_SECRET: secret })).webhook;
 
 test("the signature is verified by the standard's own library, and the body has the link", async () => {
   const secret = `whsec_${randomBytes(32).toString("base64")}`;

@@ -65,18 +65,18 @@ export async function openSession(
   role: Role | null,
   digest?: string,
 ): Promise<Credential & { id: string }> {
-  const { settings, recorder, key, clock, log } = parts;
-  const person = personOf(settings, (await grant.claims()) ?? {});
-  rolesOf(settings, person, role);
+  const { config, recorder, key, clock, log } = parts;
+  const person = personOf(config, (await grant.claims()) ?? {});
+  rolesOf(config, person, role);
   const { refreshToken } = grant;
   if (!refreshToken)
     log.warn(
       "the provider gave no refresh token, so the session ends at its first recheck: see sign_in.scopes",
     );
-  const lifetime = role === "enforcer" ? settings.enforcer_session : settings.session;
+  const lifetime = role === "enforcer" ? config.enforcer_session : config.session;
   const createdAt = new Date(clock());
   const expiresAt = new Date(
-    createdAt.getTime() + (refreshToken ? lifetime : Math.min(lifetime, settings.recheck)),
+    createdAt.getTime() + (refreshToken ? lifetime : Math.min(lifetime, config.recheck)),
   );
   const refresh = refreshToken ? await sealRefreshToken(parts, refreshToken, expiresAt) : null;
   const id = recorder.nextId();

@@ -6,7 +6,7 @@ import { readClaim } from "../claims.js";
 import { discover } from "../../../clients/common/provider.js";
 import { providerDown, withBackoff } from "../provider.js";
 import { signInRefused } from "./person.js";
-import type { SignInSettings } from "./settings.js";
+import type { SignInConfiguration } from "./configuration.js";
 
 /** What the browser carries from the start of a sign-in to its callback. */
 export interface Checks {
@@ -37,15 +37,15 @@ const DEVICE_GRANT = "urn:ietf:params:oauth:grant-type:device_code";
 /** These errors say no to the person. Any other says nothing about them, so it ends no session. */
 const REFUSALS = /^(invalid_grant|access_denied|expired_token|(interaction|login|consent)_required)$/;
 
-export function connectProvider(settings: SignInSettings, redirectUri: string): Provider {
-  const scope = [...new Set(["openid", ...settings.scopes])].join(" ");
+export function connectProvider(config: SignInConfiguration, redirectUri: string): Provider {
+  const scope = [...new Set(["openid", ...config.scopes])].join(" ");
   const load = withBackoff(
-    () => discover(settings.issuer, PROVIDER_TIMEOUT_MS, settings),
+    () => discover(config.issuer, PROVIDER_TIMEOUT_MS, config),
     () => performance.now(),
   );
   let known: openid.Configuration | undefined;
 
-  async function ask<T>(work: (config: openid.Configuration) => Promise<T>): Promise<T> {
+  async function ask<T>(work: (client: openid.Configuration) => Promise<T>): Promise<T> {
     try {
       return await work((known ??= await load()));
     } catch (error) {
@@ -55,12 +55,11 @@ export function connectProvider(settings: SignInSettings, redirectUri: string): 
 
   function grantOf(tokens: openid.TokenEndpointResponse & openid.TokenEndpointResponseHelpers): Grant {
     const inToken = tokens.claims() as JsonObject | undefined;
-    async function claims(config: openid.Configuration): Promise<JsonObject | undefined> {
-      if (!config.serverMetadata().userinfo_endpoint || (inToken && hasAll(settings, inToken)))
-        return inToken;
+    async function claims(client: openid.Configuration): Promise<JsonObject | undefined> {
+      if (!client.serverMetadata().userinfo_endpoint || (inToken && hasAll(config, inToken))) return inToken;
       const subject = (inToken?.sub as string | undefined) ?? openid.skipSubjectCheck;
       return {
-        ...((await openid.fetchUserInfo(config, tokens.access_token, subject)) as JsonObject),
+        ...((await openid.fetchUserInfo(client, tokens.access_token, subject)) as JsonObject),
         ...inToken,
       };
     }
@@ -71,15 +70,15 @@ export function connectProvider(settings: SignInSettings, redirectUri: string): 
     start: (afresh) =>
       ask(async () => {
         // Asking again shows that the provider is up, before the browser is sent there.
-        const config = (known = await load());
+        const client = (known = await load());
         const checks = {
           expectedState: openid.randomState(),
           expectedNonce: openid.randomNonce(),
           pkceCodeVerifier: openid.randomPKCECodeVerifier(),
         };
-        const url = openid.buildAuthorizationUrl(config, {
-          ...settings.parameters,
-          ...(afresh && { prompt: `login ${settings.parameters.prompt ?? ""}`.trim() }),
+        const url = openid.buildAuthorizationUrl(client, {
+          ...config.parameters,
+          ...(afresh && { prompt: `login ${config.parameters.prompt ?? ""}`.trim() }),
           redirect_uri: redirectUri,
           scope,
           state: checks.expectedState,
@@ -90,30 +89,30 @@ export function connectProvider(settings: SignInSettings, redirectUri: string): 
         return { url: url.href, checks };
       }),
     finish: (query, checks) =>
-      ask((config) => openid.authorizationCodeGrant(config, new URL(query, redirectUri), checks)).then(
+      ask((client) => openid.authorizationCodeGrant(client, new URL(query, redirectUri), checks)).then(
         grantOf,
       ),
     startDevice: () =>
-      ask((config) => {
-        if (!config.serverMetadata().device_authorization_endpoint)
+      ask((client) => {
+        if (!client.serverMetadata().device_authorization_endpoint)
           throw signInRefused("the provider has no device flow: sign in on a machine with a browser");
-        return openid.initiateDeviceAuthorization(config, { ...settings.parameters, scope });
+        return openid.initiateDeviceAuthorization(client, { ...config.parameters, scope });
       }),
     pollDevice: (device_code) =>
-      ask((config) =>
-        openid.genericGrantRequest(config, DEVICE_GRANT, { device_code }).then(grantOf, (error: unknown) => {
+      ask((client) =>
+        openid.genericGrantRequest(client, DEVICE_GRANT, { device_code }).then(grantOf, (error: unknown) => {
           const code = error instanceof openid.ResponseBodyError && error.error;
           if (code === "authorization_pending") return "pending";
           if (code === "slow_down") return code;
           throw error;
         }),
       ),
-    refresh: (refreshToken) => ask((config) => openid.refreshTokenGrant(config, refreshToken)).then(grantOf),
+    refresh: (refreshToken) => ask((client) => openid.refreshTokenGrant(client, refreshToken)).then(grantOf),
   };
 }
 
 /** Many providers keep the ID token short, and give the other claims at their UserInfo endpoint. */
-function hasAll({ claims: names }: SignInSettings, claims: JsonObject): boolean {
+function hasAll({ claims: names }: SignInConfiguration, claims: JsonObject): boolean {
   try {
     return Object.values(names).every((name) => readClaim(claims, name) !== undefined);
   } catch {

@@ -1,10 +1,10 @@
-// A person as the provider describes them, and what the settings let them do.
+// A person as the provider describes them, and what the configuration lets them do.
 import { ROLE_ORDER } from "../../../clients/common/credentials.js";
 import { messageOf, OctroiError } from "../../errors.js";
 import type { JsonObject } from "../../json/value.js";
 import { listClaim, textClaim } from "../claims.js";
 import { type Binding, type Caller, type Role, ROLES } from "../rights.js";
-import type { SignInSettings } from "./settings.js";
+import type { SignInConfiguration } from "./configuration.js";
 
 export interface Person {
   id: string;
@@ -18,7 +18,7 @@ export function signInRefused(cause: string): OctroiError {
   return new OctroiError("forbidden", "sign_in_refused", cause);
 }
 
-export function personOf({ claims: names }: SignInSettings, claims: JsonObject): Person {
+export function personOf({ claims: names }: SignInConfiguration, claims: JsonObject): Person {
   function required(name: string): string {
     const value = textClaim(claims, name);
     if (value === undefined) throw new Error(`it has no claim ${name}`);
@@ -41,7 +41,7 @@ export function personOf({ claims: names }: SignInSettings, claims: JsonObject):
 }
 
 /** The roles of a session: the one that it asked for or, in the console, all but the enforcer's. Never empty. */
-export function rolesOf({ groups }: SignInSettings, person: Person, asked: Role | null): Role[] {
+export function rolesOf({ groups }: SignInConfiguration, person: Person, asked: Role | null): Role[] {
   const mapped = person.groups.flatMap((group) => (Object.hasOwn(groups, group) ? groups[group]! : []));
   const roles = ROLE_ORDER.filter(
     (role) => mapped.includes(role) && (asked ? role === asked : role !== "enforcer"),

@@ -32,7 +32,7 @@ export async function renew(parts: SignInParts, session: Session): Promise<Sessi
 }
 
 async function confirm(parts: SignInParts, session: Session): Promise<Session | undefined> {
-  const { settings, provider, key, clock, store } = parts;
+  const { config, provider, key, clock, store } = parts;
   const askedAt = clock();
   const end = async (cause: string): Promise<undefined> =>
     void (await endSessions(parts, { id: session.id, name: session.person.id }, { id: session.id }, cause));
@@ -46,9 +46,9 @@ async function confirm(parts: SignInParts, session: Session): Promise<Session | 
       await saveRenewal(store.state, session, false);
     }
     const claims = await grant.claims();
-    const person = claims ? personOf(settings, claims) : session.person;
+    const person = claims ? personOf(config, claims) : session.person;
     if (person.id !== session.person.id) return await end("the person's id has changed");
-    rolesOf(settings, person, session.role);
+    rolesOf(config, person, session.role);
     return Object.assign(session, { person, confirmedAt: new Date(askedAt) });
   } catch (error) {
     if (error instanceof OctroiError && error.code === "sign_in_refused") return await end(error.message);

@@ -25,7 +25,7 @@ function sessionEnded(): OctroiError {
 }
 
 export function sessionAuthenticator(parts: SignInParts, cache: SessionCache): AuthenticateSession {
-  const { settings, store, clock } = parts;
+  const { config, store, clock } = parts;
 
   async function load(id: string): Promise<Cached> {
     const cached: Cached = {
@@ -53,13 +53,13 @@ export function sessionAuthenticator(parts: SignInParts, cache: SessionCache): A
       throw sessionEnded();
     const age = (): number => clock() - (cached.session?.confirmedAt.getTime() ?? Infinity);
     // The first renewal may only find that another replica made one, which is too old by now as well.
-    if (age() >= settings.recheck) await cached.renew();
-    if (age() >= settings.recheck) await cached.renew();
+    if (age() >= config.recheck) await cached.renew();
+    if (age() >= config.recheck) await cached.renew();
     // A session in steady use is renewed early, so that its calls never wait for the provider.
-    if (age() >= settings.recheck / 2 && cached.session?.refresh) cached.renew().catch(() => {});
+    if (age() >= config.recheck / 2 && cached.session?.refresh) cached.renew().catch(() => {});
     const { session } = cached;
     if (!session) throw sessionEnded();
-    return rolesOf(settings, session.person, session.role).map((role) =>
+    return rolesOf(config, session.person, session.role).map((role) =>
       callerOf(session.id, session.person, role),
     );
   };

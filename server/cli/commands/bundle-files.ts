@@ -89,7 +89,7 @@ async function verify(file: string, options: Output & { trust?: string[] }): Pro
 /** Puts an archive through the checks of a push. */
 async function examine(archive: Buffer, trusted: TrustedKey[]): Promise<Summary> {
   const { loadRevision, summaryOf } = await import("../../control/revision.js");
-  const { loadOptions } = await import("../serve/settings.js");
+  const { loadOptions } = await import("../serve/configuration.js");
   const revision = await loadRevision(archive, loadOptions(trusted));
   revision.release();
   return summaryOf(revision);

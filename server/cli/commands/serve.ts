@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
 import { subcommand } from "../help.js";
 import { reportFailure } from "../output.js";
-import type { ServeFlags } from "../serve/settings.js";
+import type { ServeFlags } from "../serve/configuration.js";
 import { REAL_TIMING } from "../serve/timing.js";
 
 const FLAGS = [

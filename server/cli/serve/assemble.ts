@@ -25,11 +25,11 @@ import { countPending } from "../../state/approvals.js";
 import { finishClaims } from "../../state/claims.js";
 import type { Store } from "../../store/database.js";
 import { syncedClock } from "../../time/synced-clock.js";
-import { loadOptions, type Settings } from "./settings.js";
+import { loadOptions, type Configuration } from "./configuration.js";
 import type { Timing } from "./timing.js";
 
 export interface Materials {
-  settings: Settings;
+  config: Configuration;
   store: Store;
   key: AuditKey;
   trusted: TrustedKey[];
@@ -40,23 +40,23 @@ export interface Materials {
 }
 
 export async function assemble(materials: Materials): Promise<Service> {
-  const { settings, store, key, timing, log } = materials;
+  const { config, store, key, timing, log } = materials;
   const time = syncedClock({
     host: timing.hostClock,
     monotonic: () => performance.now(),
     readDatabase: () => timing.databaseClock(store.record),
   });
   const clock = time.now;
-  const limits = limitsOf(settings);
+  const limits = limitsOf(config);
   const identity = {
-    verifySubject: await subjectVerifier(settings.identity.issuers),
-    requireToken: settings.identity.require_token,
+    verifySubject: await subjectVerifier(config.identity.issuers),
+    requireToken: config.identity.require_token,
   };
 
   const tokens = followTokens(clock, materials.adminToken);
   const sessions: SessionCache = new Map();
   const blocks = followBlocks();
-  const revisions = followRevisions(loadOptions(materials.trusted, settings.limits), log);
+  const revisions = followRevisions(loadOptions(materials.trusted, config.limits), log);
   const running = (): { revision?: string; shadow?: string } => ({
     revision: revisions.active?.name,
     shadow: revisions.shadow?.name,
@@ -69,7 +69,7 @@ export async function assemble(materials: Materials): Promise<Service> {
     running,
     time,
     heartbeatMs: timing.intervals.heartbeat,
-    staleMs: settings.limits.stale,
+    staleMs: config.limits.stale,
     log,
   });
 
@@ -82,7 +82,7 @@ export async function assemble(materials: Materials): Promise<Service> {
 
   // One caller may use half of each capacity, which fits three results or one bundle of the largest size.
   const capacity = {
-    decisions: sharedCapacity(settings.limits.decisions_in_flight, "decisions"),
+    decisions: sharedCapacity(config.limits.decisions_in_flight, "decisions"),
     signIns: sharedCapacity(256, "sign-ins"),
     replays: sharedCapacity(4, "replays"),
     bytes: sharedCapacity(
@@ -104,7 +104,7 @@ export async function assemble(materials: Materials): Promise<Service> {
     store,
     key,
     clock,
-    timeoutMs: settings.limits.database,
+    timeoutMs: config.limits.database,
     withOutcomes: (tx, decisions) => finishClaims(tx, decisions, clock() + limits.keyMs),
     onCommit(committed, seconds) {
       const { heads, rows } = committed;
@@ -128,8 +128,8 @@ export async function assemble(materials: Materials): Promise<Service> {
     limits,
     identity,
     tokens,
-    signIn: await signInOf(settings, { store, recorder, replica, clock, key, log }, sessions),
-    publicUrl: settings.public_url,
+    signIn: await signInOf(config, { store, recorder, replica, clock, key, log }, sessions),
+    publicUrl: config.public_url,
     blocks,
     revisions,
     replica,
@@ -147,17 +147,17 @@ export async function assemble(materials: Materials): Promise<Service> {
 }
 
 async function signInOf(
-  { sign_in: settings, public_url: publicUrl }: Settings,
-  others: Omit<SignInParts, "settings" | "provider">,
+  { sign_in: config, public_url: publicUrl }: Configuration,
+  others: Omit<SignInParts, "config" | "provider">,
   sessions: SessionCache,
 ): Promise<SignIn | undefined> {
-  if (!settings || !publicUrl) return undefined;
+  if (!config || !publicUrl) return undefined;
   const { connectProvider } = await import("../../access/sign-in/oidc.js");
-  const parts = { ...others, settings, provider: connectProvider(settings, `${publicUrl}/auth/callback`) };
+  const parts = { ...others, config, provider: connectProvider(config, `${publicUrl}/auth/callback`) };
   return { ...parts, publicUrl, authenticate: sessionAuthenticator(parts, sessions) };
 }
 
-function limitsOf({ limits }: Settings): Limits {
+function limitsOf({ limits }: Configuration): Limits {
   return {
     requestBytes: limits.request_bytes,
     requestDepth: limits.request_depth,

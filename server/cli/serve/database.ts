@@ -5,14 +5,14 @@ import { connector } from "../../store/connect.js";
 import type { Store } from "../../store/database.js";
 import { migrate } from "../../store/migrate.js";
 import { openPostgres } from "../../store/postgres.js";
-import type { Settings } from "./settings.js";
+import type { Configuration } from "./configuration.js";
 
 const PGLITE_NOTICE =
   "DATABASE_URL is not set, so the record is in PGlite. It survives a killed process but is never synced to disk: " +
   "a power cut can lose or damage it. It serves this one process. Use PostgreSQL in production.";
 
-export async function openStore(settings: Settings, log: Logger): Promise<Store> {
-  const { database_url: url, database_owner_url: ownerUrl, data_dir: dataDir } = settings;
+export async function openStore(config: Configuration, log: Logger): Promise<Store> {
+  const { database_url: url, database_owner_url: ownerUrl, data_dir: dataDir } = config;
   if (url === undefined && ownerUrl !== undefined) {
     throw new OctroiError(
       "invalid",
@@ -24,7 +24,7 @@ export async function openStore(settings: Settings, log: Logger): Promise<Store>
     if (each) checkUrl(name, each);
   }
   const store = url
-    ? openPostgres({ url, ownerUrl, timeoutMs: settings.limits.database, log })
+    ? openPostgres({ url, ownerUrl, timeoutMs: config.limits.database, log })
     : await openEmbedded(dataDir, log);
   try {
     await migrate(store);

@@ -17,7 +17,7 @@ import { assemble } from "./assemble.js";
 import { keptSecret } from "./data-dir.js";
 import { openStore } from "./database.js";
 import { devAdminToken, devKey, furnish, welcome } from "./dev.js";
-import { readServeSettings, type ServeFlags, type Settings } from "./settings.js";
+import { readConfiguration, type ServeFlags, type Configuration } from "./configuration.js";
 import type { Timing } from "./timing.js";
 import { startUpkeep } from "./upkeep.js";
 
@@ -29,25 +29,25 @@ export async function serve(flags: ServeFlags, timing: Timing): Promise<void> {
   setFlagsFromString("--heap-growing-percent=100");
   let draining = false;
   const signalled = new Promise((resolve) => process.on("SIGTERM", resolve).on("SIGINT", resolve));
-  const settings = await readServeSettings(flags, process.env);
-  const { data_dir: dataDir } = settings;
-  const log = createLog(settings);
-  const tls = await readTls(settings);
+  const config = await readConfiguration(flags, process.env);
+  const { data_dir: dataDir } = config;
+  const log = createLog(config);
+  const tls = await readTls(config);
   const signingKey = flags.dev ? await devKey(dataDir) : undefined;
   const trusted = [
-    ...(await Promise.all(settings.trust.map(readTrustedKey))),
+    ...(await Promise.all(config.trust.map(readTrustedKey))),
     ...(signingKey ? [trust(signingKey)] : []),
   ];
   if (trusted.length === 0)
     throw new Error(
       "no key is trusted to sign policy: give --trust KEY.pub.pem (`octroi keygen` makes one), or try --dev",
     );
-  const adminToken = flags.dev ? await devAdminToken(dataDir, settings.admin_token) : settings.admin_token;
+  const adminToken = flags.dev ? await devAdminToken(dataDir, config.admin_token) : config.admin_token;
 
-  const store = await openStore(settings, log);
-  const key = await readAuditKey(settings, log);
+  const store = await openStore(config, log);
+  const key = await readAuditKey(config, log);
   const service = await assemble({
-    settings,
+    config,
     store,
     key,
     trusted,
@@ -56,35 +56,33 @@ export async function serve(flags: ServeFlags, timing: Timing): Promise<void> {
     log,
     isDraining: () => draining,
   });
-  if (settings.bundle) await pushFirstBundle(service, settings.bundle, log);
+  if (config.bundle) await pushFirstBundle(service, config.bundle, log);
   if (signingKey) await furnish(service, dataDir, signingKey);
 
-  const { http_idle, grpc_connection_age } = settings.limits;
-  const http = await listen("--http", settings.http, (at) => listenHttp(service, at, tls, http_idle));
-  const grpc = await listen("--grpc", settings.grpc, (at) =>
-    listenGrpc(service, at, tls, grpc_connection_age),
-  );
+  const { http_idle, grpc_connection_age } = config.limits;
+  const http = await listen("--http", config.http, (at) => listenHttp(service, at, tls, http_idle));
+  const grpc = await listen("--grpc", config.grpc, (at) => listenGrpc(service, at, tls, grpc_connection_age));
   const probes =
-    settings.probes && (await listen("--probes", settings.probes, (at) => listenProbes(service, at)));
-  const stopUpkeep = startUpkeep(service, settings, timing.intervals, log);
+    config.probes && (await listen("--probes", config.probes, (at) => listenProbes(service, at)));
+  const stopUpkeep = startUpkeep(service, config, timing.intervals, log);
   log.info({ http: http.url, grpc: grpc.url, probes, revision: service.revisions.active?.name }, "listening");
-  if (flags.dev) console.log(welcome(http.url, dataDir, settings.admin_token !== undefined));
+  if (flags.dev) console.log(welcome(http.url, dataDir, config.admin_token !== undefined));
 
   await signalled;
   log.info("draining");
   draining = true;
-  await Promise.race([Promise.all([http.drain(), grpc.drain()]), sleep(settings.limits.drain)]);
+  await Promise.race([Promise.all([http.drain(), grpc.drain()]), sleep(config.limits.drain)]);
   stopUpkeep();
-  await Promise.race([close(service), sleep(settings.limits.database)]);
+  await Promise.race([close(service), sleep(config.limits.database)]);
   log.info("stopped");
 }
 
-function createLog({ log_level }: Settings): Logger {
+function createLog({ log_level }: Configuration): Logger {
   const formatters = { level: (level: string) => ({ level }) };
   return pino({ level: log_level, base: undefined, timestamp: pino.stdTimeFunctions.isoTime, formatters });
 }
 
-async function readTls({ tls }: Settings): Promise<Tls | undefined> {
+async function readTls({ tls }: Configuration): Promise<Tls | undefined> {
   if (!tls.cert || !tls.key) return undefined;
   try {
     const [cert, key] = await Promise.all([readFile(tls.cert), readFile(tls.key)]);
@@ -100,7 +98,7 @@ async function readTls({ tls }: Settings): Promise<Tls | undefined> {
 }
 
 async function readAuditKey(
-  { audit_key, former_audit_keys, admin_token, data_dir, database_url }: Settings,
+  { audit_key, former_audit_keys, admin_token, data_dir, database_url }: Configuration,
   log: Logger,
 ): Promise<AuditKey> {
   for (const [name, secret] of Object.entries({

@@ -8,13 +8,13 @@ import { sweepState } from "../../state/sweep.js";
 import { announceApprovals } from "../../state/webhook.js";
 import { applyDeferredChanges } from "../../store/deferred.js";
 import { coalesced } from "../../concurrency/coalesced.js";
-import type { Settings } from "./settings.js";
+import type { Configuration } from "./configuration.js";
 import type { Timing } from "./timing.js";
 
 /** Starts the periodic maintenance jobs, and returns a function that stops them. */
 export function startUpkeep(
   service: Service,
-  { webhook, retention, limits }: Settings,
+  { webhook, retention, limits }: Configuration,
   intervals: Timing["intervals"],
   log: Logger,
 ): () => void {
@@ -36,7 +36,7 @@ export function startUpkeep(
   }
 
   every(intervals.partitions, "make partitions ahead", () => openDaysAhead(store.reports, clock()));
-  every(intervals.retention, "apply the retention settings", () =>
+  every(intervals.retention, "apply the retention limits", () =>
     applyRetention(service, retention, earliestTime()),
   );
   every(intervals.partitions, "finish the schema's upgrade", () =>

@@ -32,4 +32,4 @@ export const signInSchema = z.strictObject({
   enforcer_session: durationSchema.prefault("30d"),
 });
 
-export type SignInSettings = z.infer<typeof signInSchema>;
+export type SignInConfiguration = z.infer<typeof signInSchema>;

@@ -1,11 +1,11 @@
-// The service's settings. A flag beats the environment, which beats the file.
+// The service's configuration. A flag beats the environment, which beats the file.
 import { dirname, resolve } from "node:path";
 import { z } from "zod";
 import { readConfigFile } from "../../../clients/common/config-file.js";
 import { durationSchema, waitSchema as wait } from "../../../clients/common/duration.js";
 import { isSecureUrl } from "../../../clients/common/provider.js";
 import { issuerSchema } from "../../access/issuers.js";
-import { signInSchema } from "../../access/sign-in/settings.js";
+import { signInSchema } from "../../access/sign-in/configuration.js";
 import { secretsInList } from "../../audit/key.js";
 import type { TrustedKey } from "../../bundle/bundle.js";
 import type { LoadOptions } from "../../control/revision.js";
@@ -73,8 +73,8 @@ export function loadOptions(trusted: readonly TrustedKey[], limits = limitsSchem
   return { trusted, maxBundleBytes: limits.bundle_bytes, engine };
 }
 
-/** `folder` is the settings file's: the paths in it are relative to it. */
-function settingsSchema(folder: string) {
+/** `folder` is the configuration file's: the paths in it are relative to it. */
+function configurationSchema(folder: string) {
   const path = z
     .string()
     .min(1)
@@ -145,7 +145,7 @@ function settingsSchema(folder: string) {
     );
 }
 
-export type Settings = z.infer<ReturnType<typeof settingsSchema>>;
+export type Configuration = z.infer<ReturnType<typeof configurationSchema>>;
 
 type PathFlag = "dataDir" | "bundle" | "config" | "tlsCert" | "tlsKey" | "tlsClientCa";
 
@@ -157,7 +157,7 @@ export interface ServeFlags extends Partial<
 }
 
 /** Each flag holds its environment variable's value when it was not given. */
-export function readServeSettings(flags: ServeFlags, env: NodeJS.ProcessEnv): Promise<Settings> {
+export function readConfiguration(flags: ServeFlags, env: NodeJS.ProcessEnv): Promise<Configuration> {
   const here = (path: string | undefined): string | undefined => path && resolve(path);
   const given = {
     http: flags.http,
@@ -178,7 +178,7 @@ export function readServeSettings(flags: ServeFlags, env: NodeJS.ProcessEnv): Pr
     tls: { cert: here(flags.tlsCert), key: here(flags.tlsKey), client_ca: here(flags.tlsClientCa) },
     webhook: { url: env.OCTROI_WEBHOOK_URL, secret: env.OCTROI_WEBHOOK_SECRET?.trim() },
   };
-  const schema = settingsSchema(dirname(flags.config ?? "."));
+  const schema = configurationSchema(dirname(flags.config ?? "."));
   return readConfigFile(flags.config, schema, (file) => overlay(file, given));
 }
 
