@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import type { Clock } from "../../time/clock.js";
 import { hostBuiltins } from "./index.js";
-import { attempt, type Family } from "./operands.js";
+import { attempt } from "./operands.js";
 import { readValue, writeValue } from "./value/notation.js";
 import { isAscii, toBuffer, wellFormed } from "./value/utf8.js";
 import type { RegoNumber, RegoObject, Value } from "./value/value.js";
@@ -34,7 +34,7 @@ export function builtinImports(
   instance: () => { readonly exports: object },
   now: Clock,
 ): Record<string, Import> {
-  const builtins: Family = hostBuiltins(now);
+  const builtins = hostBuiltins(now);
   const abi = (): Abi => instance().exports as Abi;
   let names: Map<number, string> | undefined;
   let view = Buffer.from(memory.buffer);

@@ -7,10 +7,9 @@ import { decodeVerify, jwt } from "./jwt/jwt.js";
 import { cidr } from "./net/cidr.js";
 import { uri } from "./net/uri.js";
 import { urlquery } from "./net/urlquery.js";
-import { type Builtin, onStrings } from "./operands.js";
+import { type Family, onStrings } from "./operands.js";
 import { regex } from "./regex/regex.js";
 import { semver } from "./semver.js";
-import type { SuppliedName } from "./supplied.js";
 import { template } from "./template/template.js";
 import { strings } from "./text/strings.js";
 import { nowNanos, time } from "./time/time.js";
@@ -18,7 +17,7 @@ import { units } from "./units.js";
 import { uuid } from "./uuid.js";
 
 /** The built-ins that OPA leaves to the host of a compiled policy. `now` is the decision's clock. */
-export function hostBuiltins(now: Clock): Record<SuppliedName, Builtin> {
+export function hostBuiltins(now: Clock): Family {
   return {
     ...cidr,
     ...collections,

@@ -1,76 +1,7 @@
-/** The table of host built-ins. The capabilities file and the check at push both come from it. */
-export const SUPPLIED = [
-  "base64url.encode_no_pad",
-  "crypto.hmac.equal",
-  "crypto.hmac.md5",
-  "crypto.hmac.sha1",
-  "crypto.hmac.sha256",
-  "crypto.hmac.sha512",
-  "crypto.md5",
-  "crypto.sha1",
-  "crypto.sha256",
-  "glob.quote_meta",
-  "hex.decode",
-  "hex.encode",
-  "indexof_n",
-  "io.jwt.decode",
-  "io.jwt.decode_verify",
-  "io.jwt.verify_eddsa",
-  "io.jwt.verify_es256",
-  "io.jwt.verify_es384",
-  "io.jwt.verify_es512",
-  "io.jwt.verify_hs256",
-  "io.jwt.verify_hs384",
-  "io.jwt.verify_hs512",
-  "io.jwt.verify_ps256",
-  "io.jwt.verify_ps384",
-  "io.jwt.verify_ps512",
-  "io.jwt.verify_rs256",
-  "io.jwt.verify_rs384",
-  "io.jwt.verify_rs512",
-  "json.marshal_with_options",
-  "json.patch",
-  "net.cidr_contains_matches",
-  "net.cidr_expand",
-  "net.cidr_is_valid",
-  "net.cidr_merge",
-  "numbers.range_step",
-  "object.subset",
-  "regex.find_n",
-  "regex.globs_match",
-  "regex.replace",
-  "regex.split",
-  "regex.template_match",
-  "semver.compare",
-  "semver.is_valid",
-  "sprintf",
-  "strings.any_prefix_match",
-  "strings.any_suffix_match",
-  "strings.count",
-  "strings.render_template",
-  "time.add_date",
-  "time.clock",
-  "time.date",
-  "time.diff",
-  "time.format",
-  "time.now_ns",
-  "time.parse_duration_ns",
-  "time.parse_ns",
-  "time.parse_rfc3339_ns",
-  "time.weekday",
-  "trace",
-  "units.parse",
-  "units.parse_bytes",
-  "uri.is_valid",
-  "uri.parse",
-  "urlquery.decode",
-  "urlquery.decode_object",
-  "urlquery.encode",
-  "urlquery.encode_object",
-  "uuid.parse",
-] as const;
+import { hostBuiltins } from "./index.js";
 
-export type SuppliedName = (typeof SUPPLIED)[number];
+/** The names of the host built-ins. The capabilities file and the check at push both come from them. */
+export const SUPPLIED = Object.keys(hostBuiltins(Date.now)).sort();
 
 const REFUSALS: [names: RegExp, reason: string][] = [
   [
@@ -83,7 +14,7 @@ const REFUSALS: [names: RegExp, reason: string][] = [
 
 /** Why a policy may not call this host built-in, as a clause that starts with "it". Undefined if it may. */
 export function whyRefused(name: string): string | undefined {
-  if ((SUPPLIED as readonly string[]).includes(name)) return undefined;
+  if (SUPPLIED.includes(name)) return undefined;
   return (
     REFUSALS.find(([names]) => names.test(name))?.[1] ?? "it is not supplied (see docs/reference/rego.md)"
   );
