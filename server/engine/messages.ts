@@ -1,9 +1,12 @@
 // What passes between the main thread and a policy's worker.
 import type { ErrorCode } from "../errors.js";
 
-export interface WorkerSetup {
+export interface CompiledPolicy {
   module: WebAssembly.Module;
   data: string;
+}
+
+export interface WorkerSetup extends CompiledPolicy {
   memoryMb: number;
   /** Shared memory. Its one element is the id of the call that is being evaluated, or IDLE. */
   running: Int32Array;

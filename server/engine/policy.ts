@@ -19,17 +19,19 @@ export type Evaluation =
   | { kind: "undefined"; micros: number }
   | { kind: "error"; message: string; micros: number };
 
+/** Never rejects. `input` is JSON text, and `nowMs` is what `time.now_ns()` returns. Callers take turns. */
+export type Evaluate<Entrypoint> = (
+  entrypoint: Entrypoint,
+  input: string | undefined,
+  nowMs: number,
+  callerId?: string,
+) => Promise<Evaluation>;
+
 /** A compiled policy with its data, loaded and ready. */
 export interface Policy {
   /** Slash-separated paths, such as `mcp/authz/decision`. */
   readonly entrypoints: readonly string[];
-  /** Never rejects. `input` is JSON text, and `nowMs` is what `time.now_ns()` returns. Callers take turns. */
-  evaluate(
-    entrypoint: string,
-    input: string | undefined,
-    nowMs: number,
-    callerId?: string,
-  ): Promise<Evaluation>;
+  evaluate: Evaluate<string>;
   /** Answers what is queued, then frees the worker. A later call is still answered, by a short-lived worker. */
   close(): Promise<void>;
 }

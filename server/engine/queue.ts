@@ -1,8 +1,8 @@
 // Queues one policy's evaluations, keeps each caller's in order, and replaces the worker when it fails.
 import { ANSWER_FIELDS, IDLE, SLICE_MICROS } from "./messages.js";
-import type { Answers, Calls, LoadReport, Outcome } from "./messages.js";
-import type { EngineLimits, Evaluation } from "./policy.js";
-import { startThread, type CompiledPolicy, type Thread } from "./thread.js";
+import type { Answers, Calls, CompiledPolicy, LoadReport, Outcome } from "./messages.js";
+import type { EngineLimits, Evaluate, Evaluation } from "./policy.js";
+import { startThread, type Thread } from "./thread.js";
 
 /** The most input that the worker holds at once. Messages are copied, so the rest waits here. */
 const WINDOW_CHARACTERS = 2 << 20;
@@ -21,12 +21,7 @@ interface Call {
 
 export interface Queue {
   loaded: Promise<LoadReport>;
-  evaluate(
-    entrypoint: number,
-    input: string | undefined,
-    nowMs: number,
-    callerId?: string,
-  ): Promise<Evaluation>;
+  evaluate: Evaluate<number>;
   close(): Promise<void>;
 }
 

@@ -2,16 +2,11 @@
 import { Worker } from "node:worker_threads";
 import { messageOf } from "../errors.js";
 import { shippedPath } from "../paths.js";
-import type { Answers, Calls, LoadReport } from "./messages.js";
+import type { Answers, Calls, CompiledPolicy, LoadReport } from "./messages.js";
 import type { EngineLimits } from "./policy.js";
 import { createWatchdog } from "./watchdog.js";
 
 const LOAD_TIMEOUT_MS = 60_000;
-
-export interface CompiledPolicy {
-  module: WebAssembly.Module;
-  data: string;
-}
 
 export interface Thread {
   loaded: Promise<LoadReport>;
