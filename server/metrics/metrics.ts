@@ -16,10 +16,12 @@ export interface Readings {
   pendingApprovals(): Promise<number>;
 }
 
+type ToolName = { server: string; name: string };
+
 export interface DecisionFacts {
   facets: Facets;
   /** The manifest's entry; null when a manifest lacks it, and absent when there is no manifest. */
-  listed?: { server: string; name: string } | null;
+  listed?: ToolName | null;
   seconds?: number;
   evaluationMicros?: number;
 }
@@ -82,10 +84,8 @@ export function createMetrics(readings: Readings): Metrics {
   const admitsReason = firstDistinct(MAX_OWN_REASONS, Object.keys(REASONS));
   const admitsTool = firstDistinct(MAX_UNLISTED_TOOLS);
 
-  function toolLabels({ facets: { server = "", tool = "" }, listed }: DecisionFacts): {
-    server: string;
-    name: string;
-  } {
+  function toolLabels({ facets, listed }: DecisionFacts): ToolName {
+    const { server = "", tool = "" } = facets;
     if (listed) return listed;
     return listed === undefined && admitsTool(`${server}\n${tool}`)
       ? { server, name: tool }
@@ -121,35 +121,25 @@ export function createMetrics(readings: Readings): Metrics {
 }
 
 function addReadings(registry: Registry, readings: Readings): void {
-  function gauge(
-    name: string,
-    help: string,
-    collect: (gauge: Gauge) => void | Promise<void>,
-    ...labelNames: string[]
-  ): void {
-    const made: Gauge = new Gauge({
-      name: `octroi_${name}`,
-      help,
-      labelNames,
-      registers: [registry],
-      collect: () => collect(made),
-    });
+  const registers = [registry];
+  function gauge(name: string, help: string, read: () => number | Promise<number>): void {
+    async function collect(this: Gauge): Promise<void> {
+      this.set(await read());
+    }
+    new Gauge({ name: `octroi_${name}`, help, registers, collect });
   }
-  function info(slot: "revision" | "shadow"): (gauge: Gauge) => void {
-    return (it) => {
-      const name = readings.running()[slot];
-      it.reset();
-      if (name !== undefined) it.set({ revision: name }, 1);
-    };
+  function revisionGauge(name: string, help: string, slot: "revision" | "shadow"): void {
+    function collect(this: Gauge): void {
+      const revision = readings.running()[slot];
+      this.reset();
+      if (revision !== undefined) this.set({ revision }, 1);
+    }
+    new Gauge({ name: `octroi_${name}`, help, labelNames: ["revision"], registers, collect });
   }
-  gauge("ready", "1 when the database answers and a bundle is active.", (it) =>
-    it.set(Number(readings.ready())),
-  );
-  gauge("active_revision", "1, labelled with the revision that decides here.", info("revision"), "revision");
-  gauge("shadow_revision", "1, labelled with the shadow revision.", info("shadow"), "revision");
-  gauge("queue_depth", "Rows that wait for the next group commit.", (it) => it.set(readings.queued()));
-  gauge("decisions_in_flight", "Decisions accepted and not yet answered.", (it) => it.set(readings.inHand()));
-  gauge("approvals_pending", "Calls that wait for a person.", async (it) =>
-    it.set(await readings.pendingApprovals()),
-  );
+  gauge("ready", "1 when the database answers and a bundle is active.", () => Number(readings.ready()));
+  revisionGauge("active_revision", "1, labelled with the revision that decides here.", "revision");
+  revisionGauge("shadow_revision", "1, labelled with the shadow revision.", "shadow");
+  gauge("queue_depth", "Rows that wait for the next group commit.", () => readings.queued());
+  gauge("decisions_in_flight", "Decisions accepted and not yet answered.", () => readings.inHand());
+  gauge("approvals_pending", "Calls that wait for a person.", () => readings.pendingApprovals());
 }
