@@ -2,6 +2,7 @@
 import type { Command } from "commander";
 import type { Page } from "../../audit/search/search.js";
 import type { Block, BlockList } from "../../control/blocks.js";
+import type { Serialized } from "../../json/raw.js";
 import { subcommand } from "../help.js";
 import { type Output, print, printWarnings, table } from "../output.js";
 import { callService, serviceCommand, servicePath } from "../service.js";
@@ -54,11 +55,7 @@ export function addIncidentCommands(program: Command): void {
 }
 
 /** A block matches a name whole, so one that is misspelled stops nothing. */
-async function warnIfUnseen({
-  field,
-  value,
-  tenant,
-}: Pick<Block, "field" | "value" | "tenant">): Promise<void> {
+async function warnIfUnseen({ field, value, tenant }: Serialized<Block>): Promise<void> {
   const query = { [field]: value, tenant: tenant ?? undefined, limit: 1, brief: true };
   const page = await callService<Page>("GET", "/v1/decisions", { query }).catch(() => undefined);
   if (page?.decisions.length === 0 && !page.next)

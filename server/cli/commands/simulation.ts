@@ -55,14 +55,8 @@ function showProgress(progress: { done: number; total: number } | undefined): vo
   process.stderr.write(`\r\x1b[K${progress ? `[${bar}] ${progress.done} of ${progress.total}` : ""}`);
 }
 
-function describeReplay({
-  revision,
-  replayed,
-  unchanged,
-  newlyAllowed,
-  newlyDenied,
-  skipped,
-}: ReplayReport): string[] {
+function describeReplay(report: ReplayReport): string[] {
+  const { revision, replayed, unchanged, newlyAllowed, newlyDenied, skipped } = report;
   return [
     `Replayed ${replayed} calls through ${revision}: ${unchanged} unchanged, ${newlyAllowed.count} newly allowed, ${newlyDenied.count} newly denied.`,
     ...skipped.map(({ count, message }) => `Could not replay ${count}: ${message}.`),

@@ -54,14 +54,8 @@ async function download({ output, ...query }: ExportOptions): Promise<void> {
 }
 
 /** The cursor is saved after its rows, so a crash can repeat a page but never lose one. */
-async function feed({
-  output,
-  follow,
-  cursor: file,
-  since,
-  format,
-  ...filters
-}: ExportOptions): Promise<void> {
+async function feed(options: ExportOptions): Promise<void> {
+  const { output, follow, cursor: file, since, format, ...filters } = options;
   const [filter] = format === "csv" ? ["format csv"] : Object.keys(filters);
   if (filter) throw new Error(`--follow and --cursor write every row as JSON Lines: leave out --${filter}`);
   const { jsonLines } = await import("../../../audit/export/lines.js");

@@ -98,16 +98,8 @@ function RecordedCall({ viewer, id }: Visit): VNode {
   );
 }
 
-function describe({
-  would,
-  reasons,
-  revision,
-  grant,
-  approval,
-  budget,
-  maskedFields,
-  input,
-}: Trial): Content {
+function describe(trial: Trial): Content {
+  const { would, reasons, revision, grant, approval, budget, maskedFields, input } = trial;
   const [state, label] = ANSWERS[would];
   const terms = facts({
     Revision: literal(revision),

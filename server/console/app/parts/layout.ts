@@ -43,15 +43,8 @@ export function folded(summary: Content, draw: () => Content, selector = "detail
   return use(Folded, { summary, draw, selector });
 }
 
-function Folded({
-  summary,
-  draw,
-  selector,
-}: {
-  summary: Content;
-  draw: () => Content;
-  selector: string;
-}): VNode {
+function Folded(props: { summary: Content; draw: () => Content; selector: string }): VNode {
+  const { summary, draw, selector } = props;
   const [opened, setOpened] = useState(false);
   return h(
     selector,
