@@ -108,17 +108,22 @@ export const ERRORS = {
 export type ErrorKind = keyof typeof ERRORS;
 export type ErrorCode = { [Kind in ErrorKind]: keyof (typeof ERRORS)[Kind] }[ErrorKind];
 
+const KINDS = Object.keys(ERRORS) as ErrorKind[];
+
 /** An expected failure. `code` is stable API; the message names the cause and, where there is one, the cure. */
 export class OctroiError extends Error {
   override readonly name = "OctroiError";
 
   constructor(
-    readonly kind: ErrorKind,
     readonly code: ErrorCode,
     message: string,
     options?: ErrorOptions,
   ) {
     super(message, options);
+  }
+
+  get kind(): ErrorKind {
+    return KINDS.find((kind) => this.code in ERRORS[kind])!;
   }
 }
 

@@ -16,11 +16,7 @@ export function sharedCapacity(total: number, what: string): Capacity {
     take(callerId, amount) {
       const wanted = (held.get(callerId) ?? 0) + amount;
       if (wanted > total - used - amount) {
-        throw new OctroiError(
-          "overloaded",
-          "overloaded",
-          `too many ${what} are in progress: try again shortly`,
-        );
+        throw new OctroiError("overloaded", `too many ${what} are in progress: try again shortly`);
       }
       held.set(callerId, wanted);
       used += amount;

@@ -6,7 +6,7 @@ const LONGEST_PAUSE_MS = 30_000;
 
 export function providerDown(what: string, error: unknown): OctroiError {
   const cause = messageOf(error instanceof Error && error.cause instanceof Error ? error.cause : error);
-  return new OctroiError("unavailable", "provider_unavailable", `${what} (${cause}): try again shortly`);
+  return new OctroiError("provider_unavailable", `${what} (${cause}): try again shortly`);
 }
 
 /** Callers share one run of `work`. After a failure they get that failure, for a pause that doubles each time. */

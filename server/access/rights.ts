@@ -55,7 +55,7 @@ export function callerWithRight(callers: readonly Caller[], rights: readonly Rig
   const [needed, held] = [ROLE_NAMES.filter(qualifies), callers.map(({ role }) => role)];
   const what = callers[0]!.signedIn ? "a sign-in" : "a token";
   const message = `this needs ${what} with the role ${needed.join(" or ")}, not ${held.join(" or ")}`;
-  throw new OctroiError("forbidden", "forbidden", message);
+  throw new OctroiError("forbidden", message);
 }
 
 export interface Viewer extends Caller {

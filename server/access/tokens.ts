@@ -89,11 +89,7 @@ export async function revokeToken(control: Control, by: Actor, id: string): Prom
   await change(control, async (tx) => {
     const [token] = await tx.query<TokenRow>(`${SELECT_TOKENS} WHERE id::text = $1`, [columnText(id)]);
     if (!token)
-      throw new OctroiError(
-        "not_found",
-        "unknown_token",
-        "no token has that id: `octroi token list` shows them",
-      );
+      throw new OctroiError("unknown_token", "no token has that id: `octroi token list` shows them");
     if (token.revokedAt) return undefined;
     await tx.query("UPDATE octroi.tokens SET revoked_at = $2 WHERE id = $1", [id, new Date(control.clock())]);
     const caller = callerOf(token);
@@ -144,5 +140,5 @@ export function bearerOf(authorization = ""): string {
 }
 
 function refused(message: string): OctroiError {
-  return new OctroiError("unauthenticated", "invalid_token", message);
+  return new OctroiError("invalid_token", message);
 }

@@ -121,11 +121,7 @@ async function findApproval(
     [isId(id) ? id : null, columnText(tenant)],
   );
   if (approval) return approval;
-  throw new OctroiError(
-    "not_found",
-    "unknown_approval",
-    "no approval has that id: `octroi approval list` shows them",
-  );
+  throw new OctroiError("unknown_approval", "no approval has that id: `octroi approval list` shows them");
 }
 
 function checkApprover({ subject }: Caller, approval: Approval, status?: Answer["status"]): void {
@@ -134,10 +130,9 @@ function checkApprover({ subject }: Caller, approval: Approval, status?: Answer[
   const lacking = [approval.roles, ...andRoles].find(
     (roles) => !roles.some((role) => subject.roles.includes(role)),
   );
-  if (lacking)
-    throw new OctroiError("forbidden", "wrong_role", `this call needs the role ${lacking.join(" or ")}`);
+  if (lacking) throw new OctroiError("wrong_role", `this call needs the role ${lacking.join(" or ")}`);
   if (status === "approved" && [approval.subject, approval.agent].includes(columnText(subject.id))) {
-    throw new OctroiError("forbidden", "own_call", "nobody approves their own call");
+    throw new OctroiError("own_call", "nobody approves their own call");
   }
 }
 
@@ -146,13 +141,12 @@ async function checkWaiting(tx: Queryable, approval: Approval, now: number): Pro
   if (status === "voided") {
     const block = (await listBlocks(tx, createdAt.getTime())).findLast((each) => stops(each, approval));
     const whose = block ? `${block.createdBy} blocked its ${block.field}` : "a block was added";
-    throw new OctroiError("conflict", "not_pending", `this approval was voided when ${whose}`);
+    throw new OctroiError("not_pending", `this approval was voided when ${whose}`);
   }
   if (status !== "pending") {
     const what = `${decidedBy} already ${status === "refused" ? "refused" : "approved"} this call`;
     const used = status === "spent" ? ", and the approval has been used" : "";
-    throw new OctroiError("conflict", "not_pending", `${what}, at ${decidedAt!.toISOString()}${used}`);
+    throw new OctroiError("not_pending", `${what}, at ${decidedAt!.toISOString()}${used}`);
   }
-  if (expiresAt.getTime() <= now)
-    throw new OctroiError("conflict", "approval_expired", "this approval has expired");
+  if (expiresAt.getTime() <= now) throw new OctroiError("approval_expired", "this approval has expired");
 }

@@ -15,15 +15,11 @@ export function release(recorder: Recorder, by: Caller, id: string): Promise<voi
     // A key can outlast its decision's row. Its tenant is then unknown, so only an unbound token may free it.
     if (history ? !isWithin(by, history) : isBound(by) || !isId(id)) throw unknownDecision();
     if (history?.outcome) {
-      throw new OctroiError(
-        "conflict",
-        "already_completed",
-        `that call's outcome is known: ${history.outcome.reason}`,
-      );
+      throw new OctroiError("already_completed", `that call's outcome is known: ${history.outcome.reason}`);
     }
     if (!(await releaseClaim(tx, id))) {
       throw history
-        ? new OctroiError("conflict", "nothing_held", "that call holds no idempotency key")
+        ? new OctroiError("nothing_held", "that call holds no idempotency key")
         : unknownDecision();
     }
     const tenant = history?.decision.tenant ?? undefined;

@@ -71,10 +71,6 @@ export function errorReporter(metrics: Metrics, log: Logger): Service["report"] 
 
 function withoutDetails(thrown: unknown): OctroiError {
   return thrown instanceof OctroiError
-    ? new OctroiError(
-        "unavailable",
-        thrown.code,
-        "the service can't use its database just now: its log has the cause",
-      )
-    : new OctroiError("unavailable", "internal_error", "the service failed: its log has the cause");
+    ? new OctroiError(thrown.code, "the service can't use its database just now: its log has the cause")
+    : new OctroiError("internal_error", "the service failed: its log has the cause");
 }

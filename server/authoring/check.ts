@@ -69,7 +69,7 @@ export async function buildFolder(
       `${failures.length} of the policy's ${results.length} cases fail:`,
       ...failures.flatMap(describeFailure),
     ];
-    throw new OctroiError("invalid", "cases_failed", lines.map(visible).join("\n"));
+    throw new OctroiError("cases_failed", lines.map(visible).join("\n"));
   }
   if (failed.length > 0) {
     summary.warnings.push(

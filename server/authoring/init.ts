@@ -11,7 +11,6 @@ export async function copyPack(folder: string): Promise<void> {
   const taken = files.map((name) => join(folder, name)).find((path) => existsSync(path));
   if (taken)
     throw new OctroiError(
-      "conflict",
       "file_exists",
       `${taken} exists, so nothing was written: name a new folder, or add --upgrade`,
     );

@@ -41,7 +41,7 @@ export async function addProfile(name: string, path: string): Promise<AddedProfi
   const profile = await readProfile(name);
   if (!existsSync(join(path, "octroi"))) {
     const message = `${path} is not a policy folder: \`octroi init ${path}\` starts one`;
-    throw new OctroiError("not_found", "no_settings", message);
+    throw new OctroiError("no_settings", message);
   }
   const folder = await readPolicyFolder(path);
   const texts = settingsTexts(folder);
@@ -52,7 +52,7 @@ export async function addProfile(name: string, path: string): Promise<AddedProfi
     existsSync(join(path, serverFolder))
   ) {
     const message = `${path} already has a server named ${profile.server}, so nothing was written: remove or rename it`;
-    throw new OctroiError("conflict", "server_exists", message);
+    throw new OctroiError("server_exists", message);
   }
 
   const edited: Texts = new Map();
@@ -83,7 +83,7 @@ async function readProfile(name: string): Promise<Profile> {
   const names = (await readdir(shippedPath("bundles/profiles"))).sort();
   if (!names.includes(name)) {
     const message = `there is no profile ${JSON.stringify(name)}: choose from ${names.join(", ")}, or use \`octroi manifest draft\``;
-    throw new OctroiError("not_found", "unknown_profile", message);
+    throw new OctroiError("unknown_profile", message);
   }
   const read = (file: string) => readFile(shippedPath("bundles/profiles", name, file), "utf8");
   const [manifest, example, cases] = await Promise.all([
@@ -117,14 +117,14 @@ async function checkResult(
     const taken = values.map(idOf).find((id) => id !== undefined && existing.some((it) => idOf(it) === id));
     if (taken !== undefined) {
       const message = `${key} already has the id ${taken}, so nothing was written: remove or rename that rule`;
-      throw new OctroiError("conflict", "rule_exists", message);
+      throw new OctroiError("rule_exists", message);
     }
     expected[key] = [...existing, ...values];
   }
   if (!readsAs(texts, expected)) {
     const keys = [...profile.sections.keys()].join(" and ");
     const message = `the example rules can't be added, so nothing was written: write ${keys} as plain lists, with no alias, in ${MAIN_SETTINGS_FILE}`;
-    throw new OctroiError("invalid", "invalid_settings", message);
+    throw new OctroiError("invalid_settings", message);
   }
   const all = new Map([...texts, [`${serverFolder}/data.yaml`, profile.manifest]]);
   return (await checkSettings(parseSettingsFiles(all))).context;

@@ -17,7 +17,7 @@ export interface Upgrade {
 export async function upgradePack(folder: string): Promise<Upgrade> {
   if (!existsSync(join(folder, "mcp/pack"))) {
     const message = `${folder} holds no copy of the policy pack (mcp/pack): name a folder that \`octroi init\` made`;
-    throw new OctroiError("invalid", "invalid_policy", message);
+    throw new OctroiError("invalid_policy", message);
   }
   const pack = shippedPath("bundles/pack");
   const upgrade: Upgrade = { written: [], kept: [] };

@@ -71,7 +71,7 @@ export async function writeKeyPair(name: string): Promise<KeyPairFiles> {
 async function createFile(path: string, pem: string | Buffer, mode: number): Promise<void> {
   await writeFile(path, pem, { flag: "wx", mode }).catch((error: NodeJS.ErrnoException) => {
     if (error.code !== "EEXIST") throw error;
-    throw new OctroiError("conflict", "key_exists", `${path} exists: choose another name, or move it away`);
+    throw new OctroiError("key_exists", `${path} exists: choose another name, or move it away`);
   });
 }
 
@@ -95,5 +95,5 @@ function parseKey(path: string, expected: string, parse: () => KeyObject): KeyOb
 }
 
 function badKey(message: string): OctroiError {
-  return new OctroiError("invalid", "invalid_key", message);
+  return new OctroiError("invalid_key", message);
 }

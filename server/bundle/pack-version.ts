@@ -21,5 +21,5 @@ export function packVersionOf(document: Json, modules: ReadonlyMap<string, strin
 export function checkPackVersion(version: number | undefined): void {
   if (version === undefined || version === PACK_VERSION) return;
   const message = `this policy has version ${version} of the pack, and this Octroi takes version ${PACK_VERSION}: run \`octroi init --upgrade DIR\` on the policy folder, and build again`;
-  throw new OctroiError("invalid", "invalid_settings", message);
+  throw new OctroiError("invalid_settings", message);
 }

@@ -16,11 +16,7 @@ const CURES = {
 
 /** Why a bundle is refused, followed by the cure. */
 export function refusal(code: keyof typeof CURES, cause: string): OctroiError {
-  return new OctroiError(
-    code === "bundle_too_large" ? "too_large" : "invalid",
-    code,
-    `${cause}: ${CURES[code]}`,
-  );
+  return new OctroiError(code, `${cause}: ${CURES[code]}`);
 }
 
 /** A name from an archive, made safe to show: it is anyone's text, of any length. */

@@ -22,7 +22,7 @@ export function refuseWarnings(warnings: string[]): void {
   printWarnings(warnings);
   const message =
     "--strict allows no warning: mend each, or accept it on its line with `# octroi-accept CODE: REASON`";
-  throw new OctroiError("invalid", "warnings", message);
+  throw new OctroiError("warnings", message);
 }
 
 export type Cell = string | number | boolean | null | undefined;

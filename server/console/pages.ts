@@ -42,6 +42,6 @@ const FILES = new Map([
 
 export async function consoleFile(name: string): Promise<{ type: string; content: Buffer }> {
   const [path, type] = [FILES.get(name), MEDIA_TYPES[extname(name)]];
-  if (!path || !type) throw new OctroiError("not_found", "unknown_route", "the console has no such file");
+  if (!path || !type) throw new OctroiError("unknown_route", "the console has no such file");
   return { type, content: await readFile(path) };
 }

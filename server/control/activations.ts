@@ -23,7 +23,7 @@ export async function currentActivation(db: Queryable): Promise<Activation | und
 export function checkExpected(current: Activation | undefined, expected: number | undefined): void {
   if (expected === undefined || expected === (current?.id ?? 0)) return;
   const since = current ? `${current.by} has since made ${current.revision} active` : "no bundle is active";
-  throw new OctroiError("conflict", "changed_since", `${since}, so nothing was changed`);
+  throw new OctroiError("changed_since", `${since}, so nothing was changed`);
 }
 
 export async function rollbackStep(
@@ -35,7 +35,7 @@ export async function rollbackStep(
   const [target] = await db.query<Activation>(`${SELECT} WHERE id = $1`, [current?.behind]);
   if (current && target) return { current, target };
   const message = current ? `nothing was active before ${current.revision}` : "no bundle has been active yet";
-  throw new OctroiError("conflict", "nothing_behind", `cannot roll back: ${message}`);
+  throw new OctroiError("nothing_behind", `cannot roll back: ${message}`);
 }
 
 export async function addActivation(

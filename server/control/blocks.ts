@@ -56,7 +56,7 @@ export async function addBlock(
   once = false,
 ): Promise<Block> {
   if (by.tenant !== undefined && (wanted.tenant ?? by.tenant) !== by.tenant) {
-    throw new OctroiError("forbidden", "cross_tenant", "this token may block within its own tenant only");
+    throw new OctroiError("cross_tenant", "this token may block within its own tenant only");
   }
   const now = control.clock();
   const tenant = by.tenant ?? wanted.tenant;
@@ -96,8 +96,7 @@ export async function liftBlock(control: Control, by: Actor, id: string): Promis
        WHERE id::text = $2 AND (ends_at IS NULL OR ends_at > $1) AND ($3::text IS NULL OR tenant = $3) RETURNING ${COLUMNS}`,
       [new Date(control.clock()), columnText(id), columnText(by.tenant)],
     );
-    if (!block)
-      throw new OctroiError("not_found", "unknown_block", "no block that this token may lift has that id");
+    if (!block) throw new OctroiError("unknown_block", "no block that this token may lift has that id");
     return { name: "block.lift", by, tenant: block.tenant ?? undefined, details: block };
   });
 }

@@ -132,7 +132,7 @@ export async function startReplica(options: ReplicaOptions): Promise<Replica> {
 /** For the requests that have no deny to give. */
 export function assertNoDoubt(replica: Replica): void {
   const doubt = replica.doubt();
-  if (doubt) throw new OctroiError("unavailable", "unavailable", doubt);
+  if (doubt) throw new OctroiError("unavailable", doubt);
 }
 
 export function listReplicas(db: Queryable): Promise<ReplicaStatus[]> {

@@ -62,7 +62,7 @@ export async function loadRevision(
     const missing = `the bundle has none of the entrypoints ${PACKAGE}/decision, ${PACKAGE}/allow and ${PACKAGE}`;
     if (settings.manifest) {
       await policy.close();
-      throw new OctroiError("invalid", "no_entrypoint", `${missing}: name one with \`opa build -e\``);
+      throw new OctroiError("no_entrypoint", `${missing}: name one with \`opa build -e\``);
     }
     settings.warnings.push(`${missing}, so it answers OPA's API alone and denies every other call`);
   }

@@ -43,11 +43,7 @@ export function followRevisions(options: LoadOptions, log: Logger): Revisions {
       loaded?.hold() ?? (await loadRevision(await readStored(db, name, "archive"), options, () => true));
     if (revision.name === name && revision.digest === digest) return revision;
     revision.release();
-    throw new OctroiError(
-      "invalid",
-      "bundle_replaced",
-      `the stored bundle ${name} is not the one that was pushed`,
-    );
+    throw new OctroiError("bundle_replaced", `the stored bundle ${name} is not the one that was pushed`);
   }
 
   /** A refused bundle leaves the slot empty, because the previous one is no longer the policy. */
@@ -116,5 +112,5 @@ export async function readStored<Column extends keyof StoredBundle>(
   );
   if (bundle) return bundle[column];
   const message = `no stored bundle has the revision ${JSON.stringify(name)}: \`octroi bundle list\` shows them`;
-  throw new OctroiError("not_found", "unknown_revision", message);
+  throw new OctroiError("unknown_revision", message);
 }

@@ -96,13 +96,9 @@ export async function rollBack(rollout: Rollout, by: Actor, expected?: number): 
 export async function stopShadow(rollout: Rollout, by: Actor, expected?: string): Promise<void> {
   await change(rollout, async (tx) => {
     const { shadow } = await wantedRevisions(tx);
-    if (shadow === null) throw new OctroiError("not_found", "no_shadow", "no shadow bundle is running");
+    if (shadow === null) throw new OctroiError("no_shadow", "no shadow bundle is running");
     if (expected !== undefined && shadow !== expected)
-      throw new OctroiError(
-        "conflict",
-        "changed_since",
-        `the shadow is now ${shadow}, so nothing was stopped`,
-      );
+      throw new OctroiError("changed_since", `the shadow is now ${shadow}, so nothing was stopped`);
     await setShadow(tx, null);
     return { name: "bundle.unshadow", by, revision: shadow };
   });
@@ -144,7 +140,7 @@ async function storeBundle(
   );
   if (stored) return stored.former ?? undefined;
   const message = `the revision ${revision.name} already names other content: build this bundle with a new --revision`;
-  throw new OctroiError("conflict", "revision_taken", message);
+  throw new OctroiError("revision_taken", message);
 }
 
 async function activatePushed(tx: Queryable, name: string, stamp: Stamp): Promise<boolean> {
@@ -152,7 +148,7 @@ async function activatePushed(tx: Queryable, name: string, stamp: Stamp): Promis
   if (current?.revision === name) return false;
   if ((await tx.query("SELECT id FROM octroi.activations WHERE revision = $1 LIMIT 1", [name])).length > 0) {
     const message = `${name} was active before: to go back to it, run \`octroi bundle activate ${name}\``;
-    throw new OctroiError("conflict", "earlier_revision", message);
+    throw new OctroiError("earlier_revision", message);
   }
   await addActivation(tx, name, current?.id, "push", stamp);
   return true;

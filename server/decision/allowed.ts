@@ -10,7 +10,7 @@ import { OctroiError } from "../errors.js";
 import type { Queryable } from "../store/database.js";
 
 export function unknownDecision(): OctroiError {
-  return new OctroiError("not_found", "unknown_decision", "no decision has that id");
+  return new OctroiError("unknown_decision", "no decision has that id");
 }
 
 /** Whether a token's bindings let it know of this decision. */
@@ -26,7 +26,7 @@ export async function findAllowed(db: Queryable, caller: Caller, id: string): Pr
 
 export function checkAllowed<Found extends Decided>(caller: Caller, found: Found | undefined): Found {
   if (!found || !isWithin(caller, found)) throw unknownDecision();
-  if (!found.decision.allow) throw new OctroiError("conflict", "not_allowed", "that decision was a deny");
+  if (!found.decision.allow) throw new OctroiError("not_allowed", "that decision was a deny");
   return found;
 }
 
@@ -37,7 +37,7 @@ export function executorOf({ body, redemption }: History): string {
 
 export function notYours(): OctroiError {
   const message = "that call is another token's: the one that got the decision, or redeemed its ticket";
-  return new OctroiError("forbidden", "not_yours", message);
+  return new OctroiError("not_yours", message);
 }
 
 export function withDecision<T>(

@@ -62,7 +62,7 @@ function recordUnderLock(service: DecisionService, completion: Completion): Prom
     if (executorOf(history) !== origin.caller.id) throw notYours();
     if (history.outcome) {
       if (attempt && (JSON.parse(history.outcome.body) as OutcomeBody).attempt === attempt) return false;
-      throw new OctroiError("conflict", "already_completed", "that call's outcome is already on record");
+      throw new OctroiError("already_completed", "that call's outcome is already on record");
     }
     if (history.body.claimed) {
       await (status === "not_run"

@@ -30,10 +30,9 @@ export async function filterTools(
   const { caller } = origin;
   const now = service.clock();
   const { subject, environment, verified, refusal } = await identify(service.identity, caller, request, now);
-  if (refusal?.code === "cross_tenant") throw new OctroiError("forbidden", refusal.code, refusal.message);
-  if (refusal?.code === "unavailable")
-    throw new OctroiError("unavailable", "provider_unavailable", refusal.message);
-  if (refusal) throw new OctroiError("unauthenticated", "invalid_subject_token", refusal.message);
+  if (refusal?.code === "cross_tenant") throw new OctroiError(refusal.code, refusal.message);
+  if (refusal?.code === "unavailable") throw new OctroiError("provider_unavailable", refusal.message);
+  if (refusal) throw new OctroiError("invalid_subject_token", refusal.message);
   assertNoDoubt(service.replica);
   return withRevision(service, async (revision) => {
     if (!revision) throw noPolicyError();

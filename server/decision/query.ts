@@ -61,7 +61,7 @@ function refuseOwnInput(
 ): void {
   const refuse = (code: ErrorCode, cause: string): never => {
     const message = `${cause}, and OPA's API can't hold an input to that: use /v1/decide or AuthZEN`;
-    throw new OctroiError("forbidden", code, message);
+    throw new OctroiError(code, message);
   };
   if (caller.tenant ?? caller.server ?? caller.subject)
     refuse("bound_token", "this token is bound to a tenant, a server or a subject");

@@ -38,7 +38,7 @@ export function redeem(
       digest !== ticketDigest(ticket) ||
       !isWithin(origin.caller, history)
     ) {
-      throw new OctroiError("not_found", "unknown_ticket", "no allowed call has that ticket");
+      throw new OctroiError("unknown_ticket", "no allowed call has that ticket");
     }
     assertNoDoubt(replica);
     await checkUnspent(tx, history, Date.parse(expiresAt), clock());
@@ -64,13 +64,13 @@ async function checkUnspent(
   now: number,
 ): Promise<void> {
   if (redemption ?? outcome ?? release)
-    throw new OctroiError("conflict", "ticket_spent", "that ticket was already spent");
+    throw new OctroiError("ticket_spent", "that ticket was already spent");
   // If the clock was set back past the decision, the ticket's age is unknown.
   if (now >= expiresAt || now < Date.parse(body.time) - MAX_SKEW_MS)
-    throw new OctroiError("conflict", "ticket_expired", "that ticket has expired: ask again");
+    throw new OctroiError("ticket_expired", "that ticket has expired: ask again");
   // A block voids the ticket for good, even if it has been lifted since.
   const facets = storedFacets(decision);
   if ((await listBlocks(tx, Date.parse(body.time))).some((block) => stops(block, facets))) {
-    throw new OctroiError("conflict", "ticket_blocked", "a block has voided that ticket");
+    throw new OctroiError("ticket_blocked", "a block has voided that ticket");
   }
 }

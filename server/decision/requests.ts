@@ -118,5 +118,5 @@ export function readFilterRequest(value: unknown): FilterRequest {
 }
 
 export function tooLarge(what: string, maxBytes: number): OctroiError {
-  return new OctroiError("too_large", "too_large", `${what} is larger than the limit of ${maxBytes} bytes`);
+  return new OctroiError("too_large", `${what} is larger than the limit of ${maxBytes} bytes`);
 }

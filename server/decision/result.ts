@@ -56,7 +56,7 @@ export const NO_POLICY = denial("no_policy", "no bundle is active: push one with
 
 /** For requests whose response has no way to say deny. */
 export function noPolicyError(): OctroiError {
-  return new OctroiError("unavailable", "no_policy", NO_POLICY.reasons[0].message);
+  return new OctroiError("no_policy", NO_POLICY.reasons[0].message);
 }
 
 export function resultOfAllow(value: unknown): Answer {

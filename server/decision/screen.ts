@@ -36,7 +36,7 @@ export async function screen(
   request: ScreenRequest,
   json: string | undefined,
 ): Promise<ScreenResponse> {
-  if (json === undefined) throw new OctroiError("invalid", "invalid_request", "send `text` or `result`");
+  if (json === undefined) throw new OctroiError("invalid_request", "send `text` or `result`");
   const { caller } = origin;
   const history =
     request.decisionId === undefined

@@ -121,7 +121,7 @@ function checkBuiltins(needed: string[]): void {
   });
   if (refused.length === 0) return;
   const message = `the policy calls ${refused.join(", ")}: rewrite the rules that do, and build the bundle again`;
-  throw new OctroiError("invalid", "unsupported_builtin", message);
+  throw new OctroiError("unsupported_builtin", message);
 }
 
 function loadData(policy: OpaWasm.LoadedPolicy, data: ArrayBuffer, limit: number): void {
@@ -130,7 +130,7 @@ function loadData(policy: OpaWasm.LoadedPolicy, data: ArrayBuffer, limit: number
     if (policy.dataHeapPtr > limit) throw new Error("it does not fit in the policy's memory");
   } catch (error) {
     const message = `the bundle's data can't be loaded (${messageOf(error)}): make it smaller or less deeply nested`;
-    throw new OctroiError("invalid", "invalid_data", message);
+    throw new OctroiError("invalid_data", message);
   }
 }
 

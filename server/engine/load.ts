@@ -23,7 +23,7 @@ export async function loadPolicy(source: PolicySource, limits: EngineLimits): Pr
 }
 
 function refusal(code: ErrorCode, cause: string): OctroiError {
-  if (code !== "invalid_module") return new OctroiError("invalid", code, cause);
+  if (code !== "invalid_module") return new OctroiError(code, cause);
   const message = `policy.wasm can't be loaded (${cause}): compile it with \`octroi bundle build\``;
-  return new OctroiError("invalid", code, message);
+  return new OctroiError(code, message);
 }

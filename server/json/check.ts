@@ -10,7 +10,7 @@ export function checked<Schema extends z.ZodType>(
 ): z.output<Schema> {
   const parsed = schema.safeParse(value);
   if (parsed.success) return parsed.data;
-  throw new OctroiError("invalid", code, describeFaults(schema, value));
+  throw new OctroiError(code, describeFaults(schema, value));
 }
 
 /** A name or a note that a person writes, fit for a text column and a terminal. */

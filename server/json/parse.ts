@@ -26,7 +26,7 @@ function readJson(bytes: Uint8Array): { text: string; value: unknown } {
   } catch (error) {
     // V8 quotes the text around the fault, which may be a secret.
     const cause = messageOf(error).replace(/, (\.\.\.)?".*$/s, "");
-    throw new OctroiError("invalid", "invalid_json", `not JSON in UTF-8: ${cause}`);
+    throw new OctroiError("invalid_json", `not JSON in UTF-8: ${cause}`);
   }
 }
 
@@ -38,14 +38,10 @@ export function checkValues(root: unknown, maxDepth: number, maxNumber = Number.
   const path = pathToFault(root, maxDepth, maxNumber)?.reverse();
   if (!path) return;
   if (path.length >= maxDepth && typeof path.reduce(memberOf, root) === "object") {
-    throw new OctroiError(
-      "invalid",
-      "too_deep",
-      `${shortPointer(path)}: nests deeper than ${maxDepth} levels`,
-    );
+    throw new OctroiError("too_deep", `${shortPointer(path)}: nests deeper than ${maxDepth} levels`);
   }
   const message = `${shortPointer(path)}: this number can't be carried exactly; send it as a string`;
-  throw new OctroiError("invalid", "inexact_number", message);
+  throw new OctroiError("inexact_number", message);
 }
 
 function memberOf(parent: unknown, key: string): unknown {

@@ -35,5 +35,5 @@ export function listProblems(heading: string, descriptions: readonly string[]): 
 
 export function invalidSettings(descriptions: readonly string[]): OctroiError {
   const message = listProblems("The settings (octroi/data.yaml) are invalid:", descriptions);
-  return new OctroiError("invalid", "invalid_settings", message);
+  return new OctroiError("invalid_settings", message);
 }

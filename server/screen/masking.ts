@@ -98,7 +98,7 @@ export function maskSpans(text: string, { find, counts }: Masking, ...spans: Spa
 /** A mask is longer than most of what it hides, so their number is what bounds memory. */
 function checkCount(masks: number): number {
   if (masks <= MAX_MASKS) return masks;
-  throw new OctroiError("too_large", "too_large", `The result has more than ${MAX_MASKS} places to mask.`);
+  throw new OctroiError("too_large", `The result has more than ${MAX_MASKS} places to mask.`);
 }
 
 /** Spans that overlap become one mask, named after the first. A canary is counted even under another mask. */

@@ -14,7 +14,7 @@ export interface SplitBody {
 const MAX_ENVELOPE_LENGTH = 64 * 1024;
 
 function invalid(message: string): OctroiError {
-  return new OctroiError("invalid", "invalid_request", message);
+  return new OctroiError("invalid_request", message);
 }
 
 /** Checks that `text` is one JSON value, and returns it compact. */

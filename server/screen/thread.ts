@@ -41,7 +41,7 @@ export function createThread(jobMs: number): Thread {
       return reply;
     } catch (cause) {
       await stop();
-      throw new OctroiError("unavailable", "screening_failed", "The result could not be screened.", {
+      throw new OctroiError("screening_failed", "The result could not be screened.", {
         cause,
       });
     }

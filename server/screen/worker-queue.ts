@@ -27,11 +27,7 @@ export function createWorkerQueue(limits: WorkerLimits): WorkerQueue {
   return {
     async run(job, bytes, callerId) {
       if (queuedBytes + bytes > limits.queueBytes && [...unfinished.values()].includes(callerId)) {
-        throw new OctroiError(
-          "overloaded",
-          "overloaded",
-          "Too many large results are waiting to be screened.",
-        );
+        throw new OctroiError("overloaded", "Too many large results are waiting to be screened.");
       }
       const { thread, schedule } = bytes > LARGE_BYTES ? large : small;
       const result = schedule(callerId, () => thread.run(job));

@@ -1,15 +1,15 @@
 import { parentPort } from "node:worker_threads";
-import { type ErrorCode, type ErrorKind, OctroiError } from "../errors.js";
+import { type ErrorCode, OctroiError } from "../errors.js";
 import { type Job, runJob } from "./jobs.js";
 
-export type Reply = { value: unknown } | { refusal: [kind: ErrorKind, code: ErrorCode, message: string] };
+export type Reply = { value: unknown } | { refusal: [code: ErrorCode, message: string] };
 
 function answer(job: Job): Reply {
   try {
     return { value: runJob(job) };
   } catch (error) {
     if (!(error instanceof OctroiError)) throw error;
-    return { refusal: [error.kind, error.code, error.message] };
+    return { refusal: [error.code, error.message] };
   }
 }
 

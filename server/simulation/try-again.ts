@@ -23,7 +23,7 @@ export async function tryAgain(service: DecisionService, origin: Origin, id: str
   const call = proposedCall(decision);
   if (!call || concealed) {
     const cause = concealed ? "its secret arguments are not on record" : "its request is not on record";
-    throw new OctroiError("invalid", "not_reproducible", `this call can't be tried as it was sent: ${cause}`);
+    throw new OctroiError("not_reproducible", `this call can't be tried as it was sent: ${cause}`);
   }
   const caveats = [
     request!.idempotencyKey !== undefined &&

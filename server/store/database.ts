@@ -39,5 +39,5 @@ export function lockNamed(name: string): bigint {
 
 /** Rethrows a driver's error. Whatever it was, the caller can't know that its write landed. */
 export function databaseFailed(cause: unknown): never {
-  throw new OctroiError("unavailable", "unavailable", `the database failed: ${messageOf(cause)}`, { cause });
+  throw new OctroiError("unavailable", `the database failed: ${messageOf(cause)}`, { cause });
 }

@@ -25,7 +25,7 @@ export async function migrate(store: Store): Promise<void> {
   );
   if (service!.encoding !== "UTF8") {
     const message = `the database's encoding is ${service!.encoding}: create one with ENCODING 'UTF8'`;
-    throw new OctroiError("invalid", "wrong_encoding", message);
+    throw new OctroiError("wrong_encoding", message);
   }
   await store.owner.transaction(async (tx) => {
     await applyMigrations(tx);
@@ -39,7 +39,7 @@ async function applyMigrations(tx: Transaction): Promise<void> {
     CREATE TABLE IF NOT EXISTS octroi.migrations (version integer PRIMARY KEY, applied_at timestamptz DEFAULT now());
     SELECT coalesce(max(version), 0) AS version FROM octroi.migrations`);
   const fault = schemaFault(applied!.version);
-  if (fault) throw new OctroiError("conflict", "newer_schema", fault);
+  if (fault) throw new OctroiError("newer_schema", fault);
   for (let version = applied!.version + 1; version <= MIGRATIONS.length; version++) {
     await tx.script(await readFile(`${FOLDER}/${MIGRATIONS[version - 1]}`, "utf8"));
     await tx.query("INSERT INTO octroi.migrations (version) VALUES ($1)", [version]);

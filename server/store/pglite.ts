@@ -12,7 +12,7 @@ export async function openPglite(dataDir: string): Promise<Store> {
   if (!tryLock(lock.fd)) {
     await lock.close();
     const message = `another service is using ${dataDir}: stop it, give this one its own --data-dir, or set DATABASE_URL`;
-    throw new OctroiError("conflict", "data_dir_in_use", message);
+    throw new OctroiError("data_dir_in_use", message);
   }
   const pglite = await PGlite.create(join(dataDir, "database"));
   const database: Database = {

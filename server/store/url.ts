@@ -75,7 +75,7 @@ const HOST_AND_PORT = /^(?:\[([^\]]+)\]|([^:[]*))(?::(.*))?$/s;
 
 /** No message quotes a part of the URL that could be a piece of a badly escaped password. */
 export function badUrl(problem: string): OctroiError {
-  return new OctroiError("invalid", "invalid_settings", problem);
+  return new OctroiError("invalid_settings", problem);
 }
 
 export function parseDatabaseUrl(url: string, env: NodeJS.ProcessEnv): DatabaseUrl {

@@ -36,7 +36,7 @@ export const SIGN_IN_MS = 600_000;
 const CODE_MS = 60_000;
 
 function invalidSignIn(cause: string): OctroiError {
-  return new OctroiError("invalid", "invalid_sign_in", `${cause}: start the sign-in again`);
+  return new OctroiError("invalid_sign_in", `${cause}: start the sign-in again`);
 }
 
 /** Resolves to the provider's page, and to what the browser must bring back with the `state` that it is given. */

@@ -15,7 +15,7 @@ export interface Person {
 }
 
 export function signInRefused(cause: string): OctroiError {
-  return new OctroiError("forbidden", "sign_in_refused", cause);
+  return new OctroiError("sign_in_refused", cause);
 }
 
 export function personOf({ claims: names }: SignInConfiguration, claims: JsonObject): Person {

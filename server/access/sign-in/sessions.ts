@@ -21,7 +21,7 @@ export type SessionCache = Map<string, Promise<Cached>>;
 export type AuthenticateSession = (secret: string) => Promise<Caller[]>;
 
 function sessionEnded(): OctroiError {
-  return new OctroiError("unauthenticated", "invalid_token", "the session has ended: sign in again");
+  return new OctroiError("invalid_token", "the session has ended: sign in again");
 }
 
 export function sessionAuthenticator(parts: SignInParts, cache: SessionCache): AuthenticateSession {

@@ -64,7 +64,7 @@ async function decideUntil(
 
 function jsonOf({ request, body }: RouteContext<Caller, unknown, Buffer>): unknown {
   if (!/^application\/json\s*(;|$)/i.test(request.headers["content-type"] ?? ""))
-    throw new OctroiError("invalid", "invalid_request", "the Content-Type must be application/json");
+    throw new OctroiError("invalid_request", "the Content-Type must be application/json");
   return parseExactJson(body);
 }
 

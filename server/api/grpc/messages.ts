@@ -27,7 +27,7 @@ export function incomingOf(method: Method, bytes: Buffer): Incoming {
     try {
       return methods[method].requestType.decode(new BinaryReader(bytes, (text) => utf8.decode(text)));
     } catch (error) {
-      throw new OctroiError("invalid", "invalid_request", `the message is malformed: ${messageOf(error)}`);
+      throw new OctroiError("invalid_request", `the message is malformed: ${messageOf(error)}`);
     }
   }
   return {
@@ -44,8 +44,7 @@ function split({ text, result, ...envelope }: { text?: string; result?: unknown 
     checkValues({ result }, MAX_DEPTH, Number.MAX_VALUE);
     return { envelope, result: JSON.stringify(result) };
   }
-  if (result !== undefined)
-    throw new OctroiError("invalid", "invalid_request", "send `text` or `result`, not both");
+  if (result !== undefined) throw new OctroiError("invalid_request", "send `text` or `result`, not both");
   return { envelope: { ...envelope, text: true }, result: JSON.stringify(text) };
 }
 

@@ -111,7 +111,7 @@ function admissionInterceptor(service: Service, maxBytes: number): grpc.ServerIn
     let caller: Pick<Caller, "id"> | undefined;
     let held = 0;
     const timer = setTimeout(
-      () => refuse(new OctroiError("invalid", "too_slow", "the request took too long to arrive")),
+      () => refuse(new OctroiError("too_slow", "the request took too long to arrive")),
       service.limits.receiveMs,
     );
 

@@ -79,6 +79,6 @@ function readBody(
       }
     });
     request.on("end", () => resolve(chunks.length === 1 ? chunks[0]! : Buffer.concat(chunks)));
-    request.on("error", () => reject(new OctroiError("invalid", "aborted", "the request was cut off")));
+    request.on("error", () => reject(new OctroiError("aborted", "the request was cut off")));
   });
 }

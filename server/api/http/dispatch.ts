@@ -61,7 +61,7 @@ function findRoute(request: IncomingMessage): {
     if (match) return { route, segments: match.groups };
   }
   const message = `there is no route ${request.method} ${path.slice(0, 200)}`;
-  throw new OctroiError("not_found", "unknown_route", message);
+  throw new OctroiError("unknown_route", message);
 }
 
 function decodeParams(segments: Record<string, string | undefined>): Record<string, string> {
@@ -70,7 +70,7 @@ function decodeParams(segments: Record<string, string | undefined>): Record<stri
       Object.entries(segments).map(([name, text = ""]) => [name, decodeURIComponent(text)]),
     );
   } catch {
-    throw new OctroiError("invalid", "invalid_request", "the path has a bad %-escape");
+    throw new OctroiError("invalid_request", "the path has a bad %-escape");
   }
 }
 

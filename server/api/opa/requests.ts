@@ -11,7 +11,7 @@ import { compact, MAX_DEPTH, members, TOO_DEEP, valueEnd } from "../../json/text
 import { facetsOfInput } from "./facets.js";
 
 function invalid(message: string): OctroiError {
-  return new OctroiError("invalid", "invalid_request", message);
+  return new OctroiError("invalid_request", message);
 }
 
 /** What follows `/data/` in the URL, with its escapes. */
@@ -53,7 +53,7 @@ export function readQuery(path: string, input: string | undefined, limits: Limit
   if (input === undefined) return { path };
   if (Buffer.byteLength(input) > limits.requestBytes) throw tooLarge("the input", limits.requestBytes);
   if (valueEnd(input, 0, MAX_DEPTH - limits.requestDepth) === TOO_DEEP)
-    throw new OctroiError("invalid", "too_deep", `the input nests deeper than ${limits.requestDepth} levels`);
+    throw new OctroiError("too_deep", `the input nests deeper than ${limits.requestDepth} levels`);
   return { path, input, facets: facetsOfInput(JSON.parse(input) as Json) };
 }
 

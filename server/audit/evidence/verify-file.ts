@@ -70,5 +70,5 @@ async function* readLines<Schema extends z.ZodType>(
 }
 
 function invalidFile(message: string): OctroiError {
-  return new OctroiError("invalid", "invalid_file", message);
+  return new OctroiError("invalid_file", message);
 }

@@ -87,6 +87,6 @@ async function openCursor(keys: AuditKey, cursor: string): Promise<Position> {
     return JSON.parse(Buffer.from(plaintext).toString()) as Position;
   } catch {
     const message = "the cursor is damaged, or was made with an audit key that this service lacks";
-    throw new OctroiError("invalid", "invalid_cursor", message);
+    throw new OctroiError("invalid_cursor", message);
   }
 }

@@ -57,7 +57,6 @@ export async function expirePayloads(keeper: Keeper, by: Actor, moment: number):
 function pastMoment({ clock }: Keeper, moment: number): number {
   if (moment <= clock()) return Math.max(moment, 0);
   throw new OctroiError(
-    "invalid",
     "invalid_request",
     `${isoTime(moment)} is in the future: give a time that has passed`,
   );

@@ -120,5 +120,5 @@ async function listFiles(root: string): Promise<Pick<PolicyFolder, "files" | "wa
 }
 
 function invalidFolder(message: string): OctroiError {
-  return new OctroiError("invalid", "invalid_policy", message);
+  return new OctroiError("invalid_policy", message);
 }

@@ -52,7 +52,7 @@ export async function checkForMisplacedFiles(folder: PolicyFolder): Promise<stri
   lines.push(
     "To keep a file that is not meant to be used, start its name with a dot or move it out of the folder.",
   );
-  throw new OctroiError("invalid", "misplaced_settings", lines.join("\n  "));
+  throw new OctroiError("misplaced_settings", lines.join("\n  "));
 }
 
 function isUsed(name: string): boolean {

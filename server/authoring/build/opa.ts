@@ -14,10 +14,10 @@ export function runOpa(
   return new Promise((resolve, reject) => {
     execFile("opa", args, { cwd: folder, maxBuffer: Infinity }, (error, stdout, stderr) => {
       const output = (stdout + stderr).trim();
-      if (error?.code === "ENOENT") reject(new OctroiError("unavailable", "opa_missing", MISSING));
+      if (error?.code === "ENOENT") reject(new OctroiError("opa_missing", MISSING));
       else if (error && typeof error.code !== "number")
         reject(new Error(`opa did not finish: ${error.message}`));
-      else if (error && fault) reject(new OctroiError("invalid", fault.code, `${fault.message}:\n${output}`));
+      else if (error && fault) reject(new OctroiError(fault.code, `${fault.message}:\n${output}`));
       else resolve(output);
     });
   });

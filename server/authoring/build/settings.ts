@@ -28,7 +28,7 @@ export async function readSettingsAt(location: string): Promise<WrittenSettings>
   const isFile = /\.ya?ml$/.test(location);
   if (!existsSync(isFile ? location : join(location, "octroi"))) {
     const file = isFile ? location : join(location, MAIN_SETTINGS_FILE);
-    throw new OctroiError("not_found", "no_settings", `${file} does not exist: name the policy folder`);
+    throw new OctroiError("no_settings", `${file} does not exist: name the policy folder`);
   }
   return isFile
     ? parseSettingsFile(await readFile(location, "utf8"))

@@ -68,11 +68,7 @@ export type CaseFields = z.infer<typeof fieldsSchema>;
 /** Throws `invalid_cases`, naming the line of each fault. */
 export function parseCasesFile(file: string, saved: string): Case[] {
   const invalid = (descriptions: string[]) =>
-    new OctroiError(
-      "invalid",
-      "invalid_cases",
-      listProblems(`The cases in ${file} are invalid:`, descriptions),
-    );
+    new OctroiError("invalid_cases", listProblems(`The cases in ${file} are invalid:`, descriptions));
   const { value, lineOf } = parseYaml(saved, { invalid });
   const refuse = (problems: Problem[]) =>
     invalid([...new Set(problems.map((it) => `line ${lineOf(it.place)}: ${describeProblem(it)}`))]);

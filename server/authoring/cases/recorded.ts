@@ -11,7 +11,7 @@ import { ACTION_KEYS, type CaseFields } from "./file.js";
 export function caseOfDecision(decision: Serialized<DecisionView>): string {
   const { decisionId, identity, time } = decision;
   const refuse = (why: string) =>
-    new OctroiError("invalid", "no_case", `decision ${decisionId} can't be made a case: ${why}`);
+    new OctroiError("no_case", `decision ${decisionId} can't be made a case: ${why}`);
   if (decision.payloadRemoved) throw refuse("its arguments have expired or were erased");
   if (decision.policySaid === "nothing")
     throw refuse(`it was denied as ${decision.reasons[0]!.code} before any policy was asked`);

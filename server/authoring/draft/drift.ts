@@ -16,7 +16,7 @@ export interface Drift {
 export async function listedTools(location: string, server: string): Promise<JsonObject> {
   const tools = valueAt((await readSettingsAt(location)).value, ["servers", server, "tools"]);
   if (isJsonObject(tools)) return tools;
-  throw new OctroiError("not_found", "unknown_server", `${location} lists no tools for the server ${server}`);
+  throw new OctroiError("unknown_server", `${location} lists no tools for the server ${server}`);
 }
 
 /** How a server's tools differ from its `tools` in the settings. */

@@ -90,7 +90,7 @@ async function diff(operands: string[], options: DiffOptions): Promise<void> {
   // Commander joins the operands on both sides of `--`.
   const command = process.argv.includes("--") ? process.argv.slice(process.argv.indexOf("--") + 1) : [];
   const [location = ".", ...stray] = operands.slice(0, operands.length - command.length);
-  if (stray.length > 0) throw new OctroiError("invalid", "usage", "put -- before the server's command");
+  if (stray.length > 0) throw new OctroiError("usage", "put -- before the server's command");
   const listed = await listedTools(location, options.server);
   const drift = findDrift(listed, await listTools(command, options)).filter(
     ({ change }) => !(options.ignoreUnlisted && change === "unlisted"),
@@ -103,18 +103,14 @@ async function diff(operands: string[], options: DiffOptions): Promise<void> {
 
 async function listTools(command: string[], { upstream }: ServerOptions): Promise<JsonObject[]> {
   if (command.length > 0 === (upstream !== undefined)) {
-    throw new OctroiError("invalid", "usage", "name the server once: either -- COMMAND... or --upstream URL");
+    throw new OctroiError("usage", "name the server once: either -- COMMAND... or --upstream URL");
   }
   const { listUpstreamTools } = await import("../../../clients/proxy/list-tools.js");
   const server = upstream === undefined ? { command } : { url: upstream };
   const tools = (await listUpstreamTools(server)) as JsonObject[];
   const names = tools.map(({ name }) => name);
   if (names.some((name) => typeof name !== "string") || new Set(names).size < names.length) {
-    throw new OctroiError(
-      "invalid",
-      "invalid_listing",
-      "the server lists a tool with no name, or one name twice",
-    );
+    throw new OctroiError("invalid_listing", "the server lists a tool with no name, or one name twice");
   }
   return tools;
 }

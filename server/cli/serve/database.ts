@@ -14,11 +14,7 @@ const PGLITE_NOTICE =
 export async function openStore(config: Configuration, log: Logger): Promise<Store> {
   const { database_url: url, database_owner_url: ownerUrl, data_dir: dataDir } = config;
   if (url === undefined && ownerUrl !== undefined) {
-    throw new OctroiError(
-      "invalid",
-      "invalid_settings",
-      "DATABASE_OWNER_URL is set without DATABASE_URL: set both",
-    );
+    throw new OctroiError("invalid_settings", "DATABASE_OWNER_URL is set without DATABASE_URL: set both");
   }
   for (const [name, each] of Object.entries({ DATABASE_URL: url, DATABASE_OWNER_URL: ownerUrl })) {
     if (each) checkUrl(name, each);
@@ -33,11 +29,7 @@ export async function openStore(config: Configuration, log: Logger): Promise<Sto
     await store.close();
     if (!url || !(error instanceof OctroiError) || error.kind !== "unavailable") throw error;
     const cure = `check that PostgreSQL is running and that DATABASE_URL${ownerUrl ? " and DATABASE_OWNER_URL are" : " is"} right`;
-    throw new OctroiError(
-      "unavailable",
-      "unavailable",
-      `cannot use the database (${messageOf(error.cause)}): ${cure}`,
-    );
+    throw new OctroiError("unavailable", `cannot use the database (${messageOf(error.cause)}): ${cure}`);
   }
 }
 
@@ -45,7 +37,7 @@ function checkUrl(name: string, url: string): void {
   try {
     connector(url, 0);
   } catch (error) {
-    throw new OctroiError("invalid", "invalid_settings", `cannot use ${name}: ${messageOf(error)}`);
+    throw new OctroiError("invalid_settings", `cannot use ${name}: ${messageOf(error)}`);
   }
 }
 

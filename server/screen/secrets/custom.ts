@@ -32,7 +32,7 @@ export function patternFinder({ name, pattern }: SecretRules["patterns"][number]
       const [start, end] = [matcher.start(), matcher.end()];
       if (end > start) report({ start, end, kind: name });
       if (performance.now() > deadline) {
-        throw new OctroiError("too_large", "too_large", `The pattern ${name} takes too long on this result.`);
+        throw new OctroiError("too_large", `The pattern ${name} takes too long on this result.`);
       }
     }
     leftMs = deadline - performance.now();

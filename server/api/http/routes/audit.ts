@@ -62,7 +62,6 @@ export const auditRoutes = [
       if (isBound(caller)) {
         throw new OctroiError(
           "forbidden",
-          "forbidden",
           "checkpoints cover every tenant and server: use a token that is bound to none",
         );
       }
@@ -115,8 +114,6 @@ function keepingAlive<Answer>(response: ServerResponse, work: Promise<Answer>): 
 
 function untilClosed(response: ServerResponse): AbortSignal {
   const controller = new AbortController();
-  response.on("close", () =>
-    controller.abort(new OctroiError("invalid", "aborted", "the request was cut off")),
-  );
+  response.on("close", () => controller.abort(new OctroiError("aborted", "the request was cut off")));
   return controller.signal;
 }

@@ -45,7 +45,7 @@ export const consoleRoutes = [
     handle({ service, caller }) {
       if ((caller.tenant ?? caller.server) !== undefined) {
         const message = "the policy spans every tenant and server, so a bound token may not list it";
-        throw new OctroiError("forbidden", "forbidden", message);
+        throw new OctroiError("forbidden", message);
       }
       const { active } = service.revisions;
       const { tools = [], classification = [] } = active?.manifest?.catalog() ?? {};

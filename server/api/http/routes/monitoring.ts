@@ -16,7 +16,7 @@ export const monitoringRoutes = [
     handle({ service, response }) {
       const why = service.notReady();
       // Not thrown, so that a probe doesn't count as a refused request.
-      if (why) return sendProblem(response, new OctroiError("unavailable", "not_ready", why));
+      if (why) return sendProblem(response, new OctroiError("not_ready", why));
       return { status: "ready" as const, revision: service.revisions.active?.name };
     },
   }),

@@ -8,11 +8,7 @@ import { route } from "../route.js";
 
 function endedSome(ids: string[]): { ended: string[] } {
   if (ids.length > 0) return { ended: ids };
-  throw new OctroiError(
-    "not_found",
-    "unknown_session",
-    "no session matches: `octroi session list` shows them",
-  );
+  throw new OctroiError("unknown_session", "no session matches: `octroi session list` shows them");
 }
 
 export const sessionRoutes = [

@@ -98,7 +98,7 @@ function withSignIn<T>(
   work: (signIn: SignIn) => Promise<T>,
 ): Promise<T> {
   const { signIn, capacity } = service;
-  if (!signIn) throw new OctroiError("not_found", "unknown_route", "this service has no identity provider");
+  if (!signIn) throw new OctroiError("unknown_route", "this service has no identity provider");
   capacity.signIns.take(ANYONE, 1);
   return work(signIn).finally(() => capacity.signIns.give(ANYONE, 1));
 }

@@ -22,7 +22,6 @@ export async function suggestPolicy(folder: string, flags: SuggestFlags): Promis
   if (!manifest || !entries.some(({ server }) => server === (flags.server ?? server))) {
     const missing = flags.server === undefined ? "no tools" : `no tools for the server ${flags.server}`;
     throw new OctroiError(
-      "not_found",
       "unknown_server",
       `${folder} lists ${missing}: start with \`octroi manifest draft\``,
     );

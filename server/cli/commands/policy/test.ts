@@ -16,7 +16,7 @@ export async function testPolicy(folder: string, options: Output & { strict?: bo
     const message = [`${folder} has no cases: write some in a file named NAME.cases.yaml`, ...notes].join(
       "; ",
     );
-    throw new OctroiError("invalid", "no_cases", message);
+    throw new OctroiError("no_cases", message);
   }
   const failures = results.filter(({ passed }) => !passed);
   const counts = { passed: results.length - failures.length, failed: failures.length };
