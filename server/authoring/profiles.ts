@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { parse } from "yaml";
+import { parse, stringify } from "yaml";
 import { OctroiError } from "../errors.js";
 import { valueAt } from "../json/pointer.js";
 import type { Json, JsonObject } from "../json/value.js";
@@ -36,9 +36,17 @@ interface Profile {
 /** Each settings file's text, by its path in the policy folder. */
 type Texts = Map<string, string>;
 
+/** Stands for the user's roles in a profile's rules and cases. */
+const SHIPPED_ROLES = /(?<=\broles: )\[developer\]/g;
+
+/** The role that a profile's grants get when the user names none. Only the profile's cases have it. */
+export function placeholderRole(profile: string): string {
+  return `nobody-${profile}-example`;
+}
+
 /** Writes nothing unless the settings are valid with the profile in them. */
-export async function addProfile(name: string, path: string): Promise<AddedProfile> {
-  const profile = await readProfile(name);
+export async function addProfile(name: string, path: string, roles: string[] = []): Promise<AddedProfile> {
+  const profile = await readProfile(name, roles.length > 0 ? [...new Set(roles)] : [placeholderRole(name)]);
   if (!existsSync(join(path, "octroi"))) {
     const message = `${path} is not a policy folder: \`octroi init ${path}\` starts one`;
     throw new OctroiError("no_settings", message);
@@ -79,7 +87,7 @@ export async function addProfile(name: string, path: string): Promise<AddedProfi
   return { server: profile.server, serverFolder, edited: [...edited.keys()], widened };
 }
 
-async function readProfile(name: string): Promise<Profile> {
+async function readProfile(name: string, roles: string[]): Promise<Profile> {
   const names = (await readdir(shippedPath("bundles/profiles"))).sort();
   if (!names.includes(name)) {
     const message = `there is no profile ${JSON.stringify(name)}: choose from ${names.join(", ")}, or use \`octroi manifest draft\``;
@@ -88,8 +96,9 @@ async function readProfile(name: string): Promise<Profile> {
   const read = (file: string) => readFile(shippedPath("bundles/profiles", name, file), "utf8");
   const [manifest, example, cases] = await Promise.all([
     read("server.yaml"),
-    read("example.yaml"),
-    read(`${name}.cases.yaml`),
+    read("example.yaml").then((text) => withRoles(text, roles)),
+    // One role is enough for the grants, and another might bring its own deny rules.
+    read(`${name}.cases.yaml`).then((text) => withRoles(text, roles.slice(0, 1))),
   ]);
   const values = parse(example, { merge: true }) as Record<string, Json[]>;
   const sections = new Map<string, Items>();
@@ -97,6 +106,16 @@ async function readProfile(name: string): Promise<Profile> {
     sections.set(key!, { values: values[key!]!, yaml: lines!.replace(/^ {2}/gm, "") });
   const { defaults } = parse(cases) as { defaults: { server: string } };
   return { server: defaults.server, manifest, cases, sections };
+}
+
+function withRoles(yaml: string, roles: string[]): string {
+  const style = {
+    collectionStyle: "flow",
+    flowCollectionPadding: false,
+    lineWidth: 0,
+    version: "1.1",
+  } as const;
+  return yaml.replace(SHIPPED_ROLES, () => stringify(roles, style).trim());
 }
 
 function mainFile(texts: Texts): string {

@@ -3,6 +3,7 @@ import { isDeepPattern } from "../targets/classification.js";
 import { PLACEHOLDER } from "../targets/placeholders.js";
 import { canName } from "../targets/registry.js";
 import { grantsOf, type SettingsContext } from "./context.js";
+import type { Listing } from "./listing.js";
 import type { Findings, DocumentPlace } from "./problem.js";
 
 /** The coding agents' hook looks on the disk for what is classified below a folder. */
@@ -18,7 +19,7 @@ export function warnOfDeepPatterns(context: SettingsContext & Findings): void {
       tool.serverName !== HOOKED_SERVER &&
       // Where there are grants, a tool that has none can't be called at all.
       (grants.length === 0 || grantsOf(tool, context).some(({ approval }) => !approval)) &&
-      tool.entry.targets.some(({ type, recursive }) => recursive && canName(type, "file")),
+      takesFolders(tool),
   );
   if (reader) {
     const message = `a ** pattern does not stop a call of ${JSON.stringify(reader.name)} that reads, copies or moves a whole folder above a match; also classify such folders by name, or give a tool that takes only files \`recursive: false\``;
@@ -26,11 +27,16 @@ export function warnOfDeepPatterns(context: SettingsContext & Findings): void {
       warn(paths, ["classification", index, "paths"], message),
     );
   }
-  settings.grants?.forEach(({ except_write_paths: patterns }, index) => {
+  for (const { rule, place, tools: granted } of grants) {
+    if (rule.approval || !granted.some((tool) => tool.entry.kind !== "read" && takesFolders(tool))) continue;
     const message =
       "a ** pattern does not stop a call that copies, moves or removes a whole folder above a match; also list such folders by name";
-    warn(patterns, ["grants", index, "except_write_paths"], message);
-  });
+    warn(rule.except_write_paths, [...place, "except_write_paths"], message);
+  }
+}
+
+function takesFolders({ entry }: Listing): boolean {
+  return entry.targets.some(({ type, recursive }) => recursive && canName(type, "file"));
 }
 
 export function warnOfUnknownPlaceholders(

@@ -29,17 +29,40 @@ test.each(PROFILES)("%s alone has no warning", async (name) => {
   expect((await settingsIn(folder)).warnings).toEqual([]);
 });
 
-test("all profiles together have no warning, and pass their cases", async () => {
+test.each([
+  [[], "replace nobody-coding-agent-example with a role"],
+  [["engineer", "contractor"], "go to engineer, contractor"],
+])("all profiles together, for %j, have no warning and pass their cases", async (roles, said) => {
   const folder = tempFolder();
   cpSync(join(repository, "bundles/pack"), folder, { recursive: true });
-  expect(await octroi(["policy", "add", PROFILES[0], folder])).toMatchObject({ code: 0 });
-  for (const name of PROFILES.slice(1)) await addProfile(name, folder);
+  const added = await octroi([
+    "policy",
+    "add",
+    PROFILES[0],
+    folder,
+    ...roles.flatMap((it) => ["--role", it]),
+  ]);
+  expect(added).toMatchObject({ code: 0, stdout: expect.stringContaining(said) });
+  for (const name of PROFILES.slice(1)) await addProfile(name, folder, roles);
   const { code, stdout, stderr } = await octroi(["policy", "test", folder, "--strict", "--json"]);
   expect(stderr).toBe("");
   const { cases } = JSON.parse(stdout);
   expect(cases.filter(({ passed }) => !passed)).toEqual([]);
   for (const name of PROFILES) expect(stdout).toContain(`/${name}.cases.yaml`);
   expect(code).toBe(0);
+});
+
+test.each(PROFILES)("%s grants only to the roles that are named", async (name) => {
+  async function added(roles) {
+    const folder = tempFolder({ [MAIN]: "" });
+    await addProfile(name, folder, roles);
+    const { grants, classification } = (await settingsIn(folder)).settings;
+    expect(classification).toEqual(shipped(name, "example.yaml").classification);
+    return [...new Set(grants.flatMap((grant) => grant.roles))];
+  }
+  expect(await added([])).toEqual([`nobody-${name}-example`]);
+  const odd = ["on", "7", "CN=Data, OU=[x]", "$& #1"];
+  expect(await added(odd)).toEqual(odd);
 });
 
 // So the cases that pass together also pass alone.

@@ -8,15 +8,15 @@ grants:
     capabilities: [filesystem.write]
     paths: [/srv/workspace]
     # Git runs what its folder names.
-    except_write_paths: [/srv/workspace/.git, /srv/workspace/*/.git]
+    except_write_paths: [/srv/workspace/**/.git]
   # A move can take a whole folder, with whatever is in it.
   - id: filesystem-move
     roles: [developer]
     capabilities: [filesystem.move]
     paths: [/srv/workspace]
-    except_write_paths: [/srv/workspace/.git]
+    except_write_paths: [/srv/workspace/**/.git]
     approval: { roles: [lead] }
 
 classification:
-  - paths: [/srv/workspace/secrets, /srv/workspace/.env]
+  - paths: [/srv/workspace/secrets, /srv/workspace/**/.env, /srv/workspace/**/.env.*]
     sensitivity: critical

@@ -39,6 +39,22 @@ cases:
     tool: write_file
     arguments: { path: /srv/workspace/app/.git/hooks/pre-commit, content: "" }
     expect: no_grant
+  - name: nor are those of a nested repository
+    tool: write_file
+    arguments: { path: /srv/workspace/team/app/vendor/lib/.git/config, content: "" }
+    expect: no_grant
+  - name: nor is a file moved among them
+    tool: move_file
+    arguments: { source: /srv/workspace/a.sh, destination: /srv/workspace/app/.git/hooks/pre-commit }
+    expect: no_grant
+  - name: an environment file is closed at any depth
+    tool: read_text_file
+    arguments: { path: /srv/workspace/app/api/.env }
+    expect: too_sensitive
+  - name: so are its variants
+    tool: read_text_file
+    arguments: { path: /srv/workspace/app/.env.production }
+    expect: too_sensitive
   - name: a move needs approval
     tool: move_file
     arguments: { source: /srv/workspace/a.txt, destination: /srv/workspace/b.txt }

@@ -1,6 +1,6 @@
 grants:
   - id: postgres-read
-    roles: [analyst]
+    roles: [developer]
     capabilities: [postgres.read]
     # The two views let an agent learn the names of all tables and columns.
     tables: [public.*, information_schema.tables, information_schema.columns]

@@ -1,6 +1,6 @@
 defaults:
   server: postgres
-  subject: { id: u-17, roles: [analyst] }
+  subject: { id: u-17, roles: [developer] }
   enforce: true
 cases:
   - name: a table is read

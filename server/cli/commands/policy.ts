@@ -2,7 +2,7 @@
 import { readdirSync } from "node:fs";
 import type { Command } from "commander";
 import { shippedPath } from "../../paths.js";
-import { subcommand } from "../help.js";
+import { repeated, subcommand } from "../help.js";
 import type { Output } from "../output.js";
 import type { SuggestFlags } from "./policy/suggest.js";
 
@@ -13,12 +13,13 @@ export function addPolicyCommands(program: Command): void {
     policy,
     "add <profile> <dir>",
     "Add the reviewed manifest of a well-known server to the folder, with example grants and cases",
-    "github policy",
+    "github policy --role developer",
   )
+    .option("--role <role>", "give the example grants to this role (repeatable; default: nobody)", repeated)
     .addHelpText("after", () => `\nProfiles: ${readdirSync(shippedPath("bundles/profiles")).join(", ")}`)
-    .action(async (profile: string, folder: string) => {
+    .action(async (profile: string, folder: string, { role }: { role?: string[] }) => {
       const { addToPolicy } = await import("./policy/add.js");
-      await addToPolicy(profile, folder);
+      await addToPolicy(profile, folder, role);
     });
 
   subcommand(

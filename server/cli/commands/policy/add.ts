@@ -1,9 +1,9 @@
 import { join } from "node:path";
-import { addProfile } from "../../../authoring/profiles.js";
+import { addProfile, placeholderRole } from "../../../authoring/profiles.js";
 import { print, printWarnings } from "../../output.js";
 
-export async function addToPolicy(profile: string, folder: string): Promise<void> {
-  const { server, serverFolder, edited, widened } = await addProfile(profile, folder);
+export async function addToPolicy(profile: string, folder: string, roles?: string[]): Promise<void> {
+  const { server, serverFolder, edited, widened } = await addProfile(profile, folder, roles);
   printWarnings(
     widened.map(
       (id) =>
@@ -13,6 +13,9 @@ export async function addToPolicy(profile: string, folder: string): Promise<void
   print({}, undefined, () => [
     `Added the server ${server}. Its manifest and cases are in ${join(folder, serverFolder)}.`,
     `Its example rules are in ${edited.map((file) => join(folder, file)).join(" and ")}.`,
-    `Put your own roles and places in the rules and the cases, then run \`octroi policy test ${folder}\`.`,
+    roles
+      ? `Their grants go to ${roles.join(", ")}.`
+      : `Their grants go to nobody, since you gave no --role. To give them, replace ${placeholderRole(profile)} with a role, there and in the cases.`,
+    `Put your own places and approvers in the rules and the cases, then run \`octroi policy test ${folder}\`.`,
   ]);
 }
