@@ -10,60 +10,79 @@ import {
   type Resolution,
   resolvePaths,
 } from "../typescript/src/enforce/index.js";
-import { type Agent, AGENT_TOOLS } from "./agents/agent.js";
+import type { Agent, McpCall, Reply } from "./agents/agent.js";
+import { type AgentCall, MAPPED_NAMES } from "./agents/calls.js";
+import { ToolInput } from "./agents/input.js";
 import { type HookEvent, UnclearCall } from "./event.js";
+import { asListed, isGuarded } from "./mcp.js";
 import type { HookOptions } from "./options.js";
 import { homeFolder, realFolder, repositoryOf } from "./paths.js";
 import { rememberCall } from "./pending.js";
 
-/** Resolves to the reason for a deny, or to undefined for an allow. */
-export async function decideCall(
-  options: HookOptions,
-  agent: Agent,
-  event: HookEvent,
-): Promise<string | undefined> {
-  const { request, isMapped } = requestFor(options, agent, event);
+export async function decideCall(options: HookOptions, agent: Agent, event: HookEvent): Promise<Reply> {
+  const allow: Reply = { code: 0, stdout: agent.allow?.(event) };
+  const spelled = agent.mcpCall(event);
+  const mcp = spelled && (await asListed(options, spelled, event));
+  if (isGuarded(mcp, options.guarded)) return allow;
+  const mapped = mcp ? undefined : mapTool(agent, event);
+  const request = requestFor(options, event, mcp, mapped);
+
   let resolution: Resolution = { resolved: {}, failures: {} };
   async function refresh(): Promise<DecideRequest> {
     const { paths } = await options.client.listPaths(request);
     // An MCP server may be on another machine, where this disk can't say what `..` leads to.
-    resolution = await resolvePaths(paths.filter(({ path }) => isMapped || !path.split("/").includes("..")));
+    resolution = await resolvePaths(paths.filter(({ path }) => mapped || !path.split("/").includes("..")));
     return { ...request, environment: { ...request.environment, resolved: resolution.resolved } };
   }
 
   const decision = await authorize(options, request, { refresh });
-  if (!decision.allow) return explain(decision, resolution);
+  if (!decision.allow) return deny(agent, explain(decision, resolution, mapped));
   try {
-    if (!isMapped) assertUnchanged(event.input, decision.arguments ?? event.input);
+    const sent = request.action.arguments!;
+    if (!mapped) assertUnchanged(sent, decision.arguments ?? sent);
     rememberCall(event, decision.decisionId);
   } catch (error) {
     await release(options, decision);
     throw error;
   }
-  return undefined;
+  return allow;
+}
+
+export function deny(agent: Agent | undefined, reason: string): Reply {
+  return { code: 2, stderr: reason, stdout: agent?.deny?.(reason) };
+}
+
+/** Each field that the mapping doesn't read goes into `options`, so that an approval covers no other call. */
+function mapTool({ tools, inert }: Agent, { tool, input: fields, cwd }: HookEvent): AgentCall | undefined {
+  const input = new ToolInput(fields, cwd);
+  const call = Object.hasOwn(tools, tool) ? tools[tool]!(input) : undefined;
+  const options = input.unread(inert);
+  return call && options ? { ...call, arguments: { ...call.arguments, options } } : call;
 }
 
 /** A built-in tool is mapped onto the server `agent`. Any other call is sent as it is. */
-function requestFor({ subject, agent: agentName }: HookOptions, agent: Agent, event: HookEvent) {
+function requestFor(
+  options: HookOptions,
+  event: HookEvent,
+  mcp?: McpCall,
+  mapped?: AgentCall,
+): DecideRequest {
   const { tool, input, session } = event;
-  const mcp = agent.mcpTool(event);
-  const mapped = !mcp && Object.hasOwn(agent.tools, tool) ? agent.tools[tool]!(input, event.cwd) : undefined;
-  if (mcp ? mcp.server === "agent" : !mapped && AGENT_TOOLS.includes(tool))
+  if (mcp ? mcp.server === "agent" : !mapped && MAPPED_NAMES.includes(tool))
     throw new UnclearCall(`${tool} has a name that is reserved for the agent's built-in tools`);
 
-  const cwd = mapped && (mapped.name === "shell" ? mapped.arguments.cwd : realFolder(event.cwd));
-  const request: DecideRequest = {
-    subject,
-    action: mapped ?? { name: mcp?.name ?? tool, arguments: input },
+  const cwd = mapped && (mapped.name === "shell" ? (mapped.arguments.cwd as string) : realFolder(event.cwd));
+  return {
+    subject: options.subject,
+    action: mapped ?? { name: mcp?.name ?? tool, method: mcp?.method, arguments: mcp?.arguments ?? input },
     environment: {
       server: mcp?.server ?? "agent",
       session,
       cwd,
       home: homeFolder(),
-      properties: { agent: agentName, tool, repository: cwd && repositoryOf(cwd) },
+      properties: { agent: options.agent, tool, repository: cwd && repositoryOf(cwd) },
     },
   };
-  return { request, isMapped: mapped !== undefined };
 }
 
 /** The tool gets the model's arguments, so the policy must have seen those very values. */
@@ -79,12 +98,14 @@ function assertUnchanged(sent: JsonObject, decided: JsonObject): void {
   if (changes.length > 0) throw new UnclearCall(`call it again ${changes.join(", and ")}`);
 }
 
-function explain(decision: Decision, { resolved, failures }: Resolution): string {
+function explain(decision: Decision, { resolved, failures }: Resolution, mapped?: AgentCall): string {
   const { code, message } = decision.reasons[0]!;
   if (decision.approval?.status === "pending")
     return `${explainDenial(decision)} Try the same call again once it is approved.`;
   // The person at this machine needs the cause, such as a refused token.
   if (code === "unavailable") return `${explainDenial(decision)} Cause: ${message}`;
+  if (code === "invalid_arguments" && message.includes("options") && mapped?.arguments.options)
+    return `${explainDenial(decision)} The options are ${Object.keys(mapped.arguments.options).join(", ")}.`;
   const notes = [
     ...Object.entries(failures).map(([path, cause]) => `${path} can't be resolved: ${cause}.`),
     ...Object.entries(resolved).flatMap(([path, [other]]) => (other ? [`${path} reaches ${other}.`] : [])),

@@ -1,4 +1,4 @@
-export const AGENT_NAMES = ["claude-code", "codex", "gemini"] as const;
+export const AGENT_NAMES = ["claude-code", "codex", "gemini", "copilot", "cursor"] as const;
 export type AgentName = (typeof AGENT_NAMES)[number];
 
 /** What `hook AGENT` takes. `hook setup` takes the same, and writes them into the settings. */

@@ -10,7 +10,7 @@ process.on("uncaughtException", failClosed);
 import("./hook.js")
   .then(({ runHook }) => runHook(process.argv.slice(3), process.stdin))
   .then(({ code, stdout, stderr }) => {
-    if (stderr) process.stderr.write(`${stderr}\n`, () => process.exit(code));
-    else if (stdout) process.stdout.write(`${JSON.stringify(stdout)}\n`, () => process.exit(code));
-    else process.exit(code);
+    process.stdout.write(stdout ? `${JSON.stringify(stdout)}\n` : "", () =>
+      process.stderr.write(stderr ? `${stderr}\n` : "", () => process.exit(code)),
+    );
   }, failClosed);

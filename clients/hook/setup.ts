@@ -23,7 +23,8 @@ interface Handler {
 const WRITERS: Record<AgentName, (handler: Handler, managed: boolean) => Settings> = {
   "claude-code"(handler, managed) {
     const on = (more = {}) => [{ matcher: "*", hooks: [{ type: "command", ...handler, ...more }] }];
-    const hooks = { PreToolUse: on({ onFailure: "block" }), PostToolUse: on(), PostToolUseFailure: on() };
+    const later = ["PostToolUse", "PostToolUseFailure", "PostToolBatch", "UserPromptSubmit", "PreCompact"];
+    const hooks = { PreToolUse: on({ onFailure: "block" }), ...onEach(later, on()) };
     return {
       file: managed ? "managed-settings.json (on Linux, in /etc/claude-code)" : "~/.claude/settings.json",
       // Another hook could change a call after it was decided.
@@ -59,7 +60,31 @@ onFailure = "block"
       text: json({ hooksConfig: { enabled: true }, hooks: { BeforeTool: on, AfterTool: on } }),
     };
   },
+  copilot({ command, timeout }, managed) {
+    const events = ["preToolUse", "postToolUse", "postToolUseFailure", "sessionStart", "userPromptSubmitted"];
+    return {
+      file: managed ? "/etc/github-copilot/policy.d/octroi.json" : "~/.copilot/hooks/octroi.json",
+      text: json({
+        version: 1,
+        hooks: onEach(events, [{ type: "command", bash: command, timeoutSec: timeout }]),
+      }),
+    };
+  },
+  cursor(handler, managed) {
+    const hooks = {
+      ...onEach(["preToolUse", "beforeMCPExecution", "beforeReadFile"], [{ ...handler, failClosed: true }]),
+      ...onEach(["postToolUse", "postToolUseFailure", "sessionStart"], [handler]),
+    };
+    return {
+      file: managed ? "/etc/cursor/hooks.json" : "~/.cursor/hooks.json",
+      text: json({ version: 1, hooks }),
+    };
+  },
 };
+
+function onEach(events: string[], hooks: object[]): object {
+  return Object.fromEntries(events.map((event) => [event, hooks]));
+}
 
 export function agentSettings(agent: AgentName, { words, approvalWait, managed }: Setup): Settings {
   // A project's .env can reach the hook through the agent. The shell turns a hook that can't start into a deny.

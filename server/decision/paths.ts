@@ -7,6 +7,7 @@ import type { DecideRequest } from "./requests.js";
 export interface ListedPaths {
   paths: { path: string; glob: boolean; search: readonly string[] }[];
   arguments?: JsonObject;
+  similar?: { server: string; name: string }[];
 }
 
 /** A call that would be refused has no paths. Its decision then says why, on the record. */
@@ -19,6 +20,7 @@ export async function listPaths(
   const manifest = revisions.active?.manifest;
   if (refusal || !manifest) return { paths: [] };
   const { action, resource } = request;
+  if (environment?.server === undefined) return { paths: [], similar: manifest.similarTools(action.name) };
   const unresolved = { ...environment, resolved: undefined };
   const admission = manifest.admit({ subject, action, resource, environment: unresolved });
   if (!admission.admitted) return { paths: [] };

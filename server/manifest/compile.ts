@@ -12,6 +12,7 @@ import { catalogOf } from "./catalog.js";
 import { type Grant, grantsOf, type SettingsContext } from "./context.js";
 import { groupBy, secretPointer, type Listing } from "./listing.js";
 import type { Entry, Manifest } from "./manifest.js";
+import { similarTools } from "./similar.js";
 
 export type CheckedListing = Listing & { checkArguments: ArgumentCheck };
 
@@ -26,6 +27,7 @@ export async function compileManifest(
   const { settings } = context;
   const gates = await buildGates(context, packPrograms);
   const route = router(gates);
+  const entries = gates.map(({ entry }) => entry);
   const servers = new Map<string | undefined, Listing["server"]>(Object.entries(settings.servers ?? {}));
   return {
     admit: (call) => admit(call, route(call.environment?.server, call.action.method, call.action.name)),
@@ -38,7 +40,8 @@ export async function compileManifest(
     searchPatterns: (settings.classification ?? [])
       .flatMap(({ paths = [] }) => paths.filter((path) => path.includes("**")))
       .map((path) => path.replace("{home}", "/**").replace(/\**(?:\{[^}]*\}\**)+/g, "*")),
-    entries: gates.map(({ entry }) => entry),
+    entries,
+    similarTools: similarTools(entries),
     catalog: () => catalogOf(context, written),
   };
 }

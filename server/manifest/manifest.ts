@@ -61,6 +61,8 @@ export interface Manifest {
   /** The classified `**` patterns, which only a look at the disk can find below a folder. Placeholders are wildcards. */
   readonly searchPatterns: readonly string[];
   readonly entries: readonly Entry[];
+  /** The tools whose server and name, joined, differ from this text only in punctuation and letter case. */
+  similarTools(joined: string): { server: string; name: string }[];
   catalog(): Catalog;
 }
 

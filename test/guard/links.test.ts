@@ -82,11 +82,13 @@ test.each(["url", "grpcUrl"])(
       action: { name, arguments: { path: "q3.txt" } },
       environment: { server: "desk", resolved },
     });
-    expect(await direct.listPaths(request())).toEqual({
+    expect(await direct.listPaths(request())).toMatchObject({
       paths: [{ path, glob: false, search: [] }],
       arguments: { path, head: 10 },
     });
-    expect(await direct.listPaths(request(undefined, "unlisted"))).toEqual({ paths: [] });
+    expect((await direct.listPaths(request(undefined, "unlisted"))).paths).toEqual([]);
+    const { similar } = await direct.listPaths({ subject: analyst, action: { name: "Desk-read-file" } });
+    expect(similar).toEqual([{ server: "desk", name: "read_file" }]);
     expect((await direct.decide(request({}))).reasons[0].code).toBe("invalid_target");
     expect((await direct.decide(request({ [path]: [] }))).allow).toBe(true);
     direct.close();

@@ -1,64 +1,20 @@
 // Events as each agent sends them, against the real service and the shipped profile.
 import { spawnSync } from "node:child_process";
-import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import { Readable } from "node:stream";
 import { runHook } from "../../clients/hook/hook.js";
 import { agentSettings } from "../../clients/hook/setup.js";
-import { TOKENS } from "../screen/support.js";
-import { packBundle } from "../support/bundles.js";
-import { tempFolder } from "../support/files.js";
-import { freePort } from "../support/ports.js";
-import { cleanEnvironment, octroi, startService } from "../support/service.js";
-import { DEVELOPER, makeWorkspace, profileSettings } from "./workspace.js";
+import { cleanEnvironment, octroi } from "../support/service.js";
+import { reasonOf, startHookService } from "./events.js";
 
-const { home, project } = makeWorkspace();
-const settings = profileSettings();
-const schema = { type: "object", properties: { id: { type: "string" }, file: { type: "string" } } };
-const targets = [{ type: "file", from: "/file", optional: true }];
-settings.servers.tickets = {
-  owner: "support",
-  root: project,
-  tools: {
-    show: { capability: "files.read", kind: "read", schema, targets },
-    purge: { capability: "tickets.purge", kind: "destructive", schema },
-  },
-};
-settings.grants.push({
-  id: "purge",
-  roles: ["developer"],
-  capabilities: ["tickets.purge"],
-  approval: { roles: ["lead"] },
-});
-
-const service = await startService({ bundle: packBundle(settings) });
+const { service, home, project, tokenFile, away, eventOf, hook, recordsOf } = await startHookService();
 afterAll(() => service.stop());
-const tokenFile = join(tempFolder({ token: `${await service.token("enforcer", DEVELOPER)}\r\n` }), "token");
-const FLAGS = ["--url", service.url, "--token-file", tokenFile, "--approval-wait", "0s"];
-const away = `http://127.0.0.1:${await freePort()}`;
-Object.assign(process.env, { HOME: home, XDG_STATE_HOME: tempFolder() });
-
-function eventOf(agent, tool, input, more) {
-  const own =
-    agent === "gemini"
-      ? { hook_event_name: "BeforeTool" }
-      : { hook_event_name: "PreToolUse", tool_use_id: randomUUID() };
-  return { ...own, session_id: randomUUID(), cwd: project, tool_name: tool, tool_input: input, ...more };
-}
-const after = (event, response) => ({
-  ...event,
-  hook_event_name: event.hook_event_name === "BeforeTool" ? "AfterTool" : "PostToolUse",
-  tool_response: response,
-});
-const hook = (agent, event, ...flags) =>
-  runHook([agent, ...FLAGS, ...flags], Readable.from([JSON.stringify(event)]));
-const reasonOf = ({ code, stderr, stdout }) =>
-  code === 0 && !stdout && !stderr ? "allow" : /^Denied \((\w+)\)/.exec(stderr)[1];
 const patch = (...lines) => ({ command: ["*** Begin Patch", ...lines, "*** End Patch"].join("\n") });
 
-async function recordsOf({ session_id: session }) {
-  const { decisions } = await service.ok("GET", `/v1/decisions?session=${session}`);
-  return Promise.all(decisions.map(({ decisionId }) => service.record(decisionId)));
+const approver = await service.token("approver", { subject: { id: "u-2", roles: ["lead"] } });
+function approve({ stderr }) {
+  const [, id] = /Approval (\S+) is pending.* Try the same call again/.exec(stderr);
+  return service.ok("POST", `/v1/approvals/${id}/approve`, { token: approver, body: {} });
 }
 
 const CALLS = {
@@ -98,6 +54,9 @@ const CALLS = {
     ["no_grant", "mcp__tickets__show", { file: join(project, "src/link/a") }],
     ["unknown_tool", "mcp__other__show", {}],
     ["invalid_arguments", "mcp__agent__TodoWrite", {}],
+    ["too_sensitive", "Monitor", { command: "tail -f .env", description: "Watch" }],
+    ["allow", "Skill", { skill: "review" }],
+    ["allow", "TaskOutput", { task_id: "b1", block: true }],
   ],
   codex: [
     ["allow", "Bash", { command: "ls" }],
@@ -108,6 +67,7 @@ const CALLS = {
     ["no_grant", "apply_patch", patch("*** Update File: src/a.txt\r", "*** Move to: .codex/config.toml\r")],
     ["invalid_arguments", "apply_patch", patch()],
     ["no_grant", "view_image", { path: "/etc/logo.png" }],
+    ["allow", "multi_agent_v1wait_agent", { targets: ["a"] }],
   ],
   gemini: [
     ["allow", "run_shell_command", { command: "cat a.txt", dir_path: "src" }],
@@ -129,6 +89,56 @@ const CALLS = {
       { id: "7" },
       { mcp_context: { server_name: "tickets", tool_name: "show" } },
     ],
+    ["too_sensitive", "read_many_files", { include: ["src/a.txt", "config/deep/.env"] }],
+  ],
+  copilot: [
+    ["allow", "bash", { command: "ls", description: "List", mode: "async" }],
+    ["too_sensitive", "bash", JSON.stringify({ command: "cat .env" })],
+    ["too_sensitive", "view", { path: ".env" }],
+    ["allow", "create", { path: "src/b.txt", file_text: "b" }],
+    ["no_grant", "edit", { path: ".git/HEAD", old_str: "a", new_str: "b" }],
+    ["allow", "apply_patch", patch("*** Add File: src/b.txt", "+b").command],
+    ["no_grant", "apply_patch", patch("*** Delete File: .git/HEAD").command],
+    ["no_grant", "grep", { pattern: "x", paths: ["src/a.txt", "../../outside"] }],
+    ["no_grant", "rg", { pattern: "x", paths: [], path: "../../outside" }],
+    ["invalid_arguments", "grep", { pattern: "x", paths: "src /etc" }],
+    ["no_grant", "glob", { pattern: "*", paths: "/etc" }],
+    ["allow", "read_bash", { shellId: "0", delay: 1 }],
+    ["unknown_tool", "write_bash", { shellId: "0", input: "cat .env" }],
+  ],
+  "vs-code": [
+    ["allow", "run_in_terminal", { command: `cd ${project} && ls`, explanation: "List" }],
+    ["allow", "run_in_terminal", { command: "(cd src && ls)" }],
+    ["invalid_arguments", "run_in_terminal", { command: "c'd' src && ls" }],
+    ["invalid_arguments", "run_in_terminal", { command: "(ls); cd src; (ls)" }],
+    ["too_sensitive", "read_file", { filePath: join(project, ".env"), startLine: 1, endLine: 9 }],
+    ["allow", "create_file", { filePath: join(project, "src/b.txt"), content: "b" }],
+    ["no_grant", "create_directory", { dirPath: join(project, ".git/hooks") }],
+    [
+      "no_grant",
+      "multi_replace_string_in_file",
+      {
+        replacements: ["src/a.txt", ".git/HEAD"].map((filePath) => ({
+          filePath,
+          oldString: "a",
+          newString: "b",
+        })),
+      },
+    ],
+    ["no_grant", "apply_patch", { input: patch("*** Delete File: .git/HEAD").command }],
+    ["no_grant", "file_search", { query: "/etc/*" }],
+    ["allow", "fetch_webpage", { urls: ["https://nodejs.org/"], query: "fs" }],
+    ["unknown_tool", "run_vscode_command", { commandId: "workbench.action.quit" }],
+  ],
+  cursor: [
+    ["allow", "Shell", { command: "ls", cwd: "", timeout: 30_000 }],
+    ["too_sensitive", "Shell", { command: "cat settings", working_directory: join(project, "src") }],
+    ["too_sensitive", "Read", { file_path: join(project, ".env") }],
+    ["invalid_arguments", "Read", { file_path: "src/a.txt", path: ".env" }],
+    ["invalid_arguments", "Read", {}],
+    ["allow", "Write", { file_path: "src/b.txt", content: "b" }],
+    ["no_grant", "Delete", { file_path: ".git/HEAD" }],
+    ["no_grant", "Grep", { pattern: "x", file_path: "../../outside" }],
   ],
 };
 
@@ -163,55 +173,148 @@ test("a guarded server is passed over, unless the name could be another server's
 
 test("a call that needs approval names it, and runs when it is tried again", async () => {
   const event = eventOf("codex", "mcp__tickets__purge", { id: "7" });
-  const [, id] = /Approval (\S+) is pending.* Try the same call again/.exec(
-    (await hook("codex", event)).stderr,
-  );
-  const token = await service.token("approver", { subject: { id: "u-2", roles: ["lead"] } });
-  await service.ok("POST", `/v1/approvals/${id}/approve`, { token, body: {} });
+  await approve(await hook("codex", event));
   expect(reasonOf(await hook("codex", event))).toBe("allow");
 });
 
-describe("the event after a call", () => {
-  const [secret, mask] = [TOKENS.github_token(), "[REDACTED:github_token]"];
-  const blocked = { decision: "block", reason: expect.stringContaining(`\nkey ${mask}`) };
-  const output = (stdout) => ({ stdout, stderr: "", interrupted: false });
-  const updated = (stdout) => ({ hookEventName: "PostToolUse", updatedToolOutput: output(stdout) });
+describe("a field that changes what a call does", () => {
+  const file = join(home, "reviewed/a");
+  const change = { file_path: file, old_string: "a", new_string: "b" };
+  const cell = { notebook_path: file, new_source: "", cell_id: "1", edit_mode: "insert" };
 
   test.each([
-    ["claude-code", "Bash", output, { hookSpecificOutput: updated(`key ${mask}`) }],
-    ["codex", "Bash", (text) => text, blocked],
-    ["gemini", "run_shell_command", (text) => ({ llmContent: text, returnDisplay: text }), blocked],
-  ])(
-    "%s: completes each of two like calls, and replaces only a secret",
-    async (agent, tool, response, reply) => {
-      const first = eventOf(agent, tool, { command: "ls" });
-      const second = eventOf(agent, tool, { command: "ls" }, { session_id: first.session_id });
-      for (const event of [first, second]) await hook(agent, event);
-      expect(await hook(agent, after(first, response("plain")))).toEqual({ code: 0 });
-      expect(await hook(agent, after(second, response(`key ${secret}`)))).toEqual({ code: 0, stdout: reply });
-      expect(await recordsOf(first)).toMatchObject(Array(2).fill({ outcome: { status: "ok" } }));
-      // This one has no decision left.
-      expect(await hook(agent, after(second, response(`key ${secret}`)))).toEqual({ code: 0, stdout: reply });
-    },
-  );
-
-  test("a failed call is recorded as one", async () => {
-    const event = eventOf("claude-code", "Bash", { command: "ls" });
-    await hook("claude-code", event);
-    await hook("claude-code", { ...event, hook_event_name: "PostToolUseFailure", error: "Exit code 1" });
-    expect(await recordsOf(event)).toMatchObject([{ outcome: { status: "error" } }]);
+    ["claude-code", "Edit", { ...change, replace_all: false }, { replace_all: true }],
+    [
+      "claude-code",
+      "MultiEdit",
+      { file_path: file, edits: [change] },
+      { edits: [{ ...change, replace_all: true }] },
+    ],
+    ["claude-code", "NotebookEdit", cell, { cell_id: "2" }],
+    ["claude-code", "NotebookEdit", { ...cell, cell_id: "3" }, { edit_mode: "delete" }],
+    ["claude-code", "Write", { file_path: file, content: "" }, { a_new_field: false }],
+    ["gemini", "replace", change, { allow_multiple: true }],
+    [
+      "vs-code",
+      "edit_notebook_file",
+      { filePath: file, cellId: "1", editType: "insert" },
+      { editType: "delete" },
+    ],
+  ])("%s: an approval of %s is spent on no other call (%#)", async (agent, tool, input, other) => {
+    const decide = (more) => hook(agent, eventOf(agent, tool, { ...input, ...more }));
+    await approve(await decide());
+    expect(reasonOf(await decide(other))).toBe("approval_required");
+    expect(reasonOf(await decide({ description: "Try again" }))).toBe("allow");
   });
 
-  test("a result that can't be screened is withheld", async () => {
-    const event = eventOf("codex", "Bash", { command: "ls" });
-    await hook("codex", event);
-    const withheld = expect.stringMatching(/^The call did run, but its result is withheld/);
-    expect(await hook("codex", after(event, secret), "--url", away)).toEqual({ code: 2, stderr: withheld });
-    expect((await hook("claude-code", after(event, output(secret)), "--url", away)).stdout).toEqual({
-      hookSpecificOutput: updated(""),
-      decision: "block",
-      reason: withheld,
-    });
+  test("is on record, and one that only shapes the output is not", async () => {
+    const input = {
+      pattern: "x",
+      path: "src/a.txt",
+      glob: "*.txt",
+      "-i": true,
+      output_mode: "content",
+      type: null,
+    };
+    const event = eventOf("claude-code", "Grep", input);
+    await hook("claude-code", event);
+    const [record] = await recordsOf(event);
+    expect(record.arguments.options).toEqual({ glob: "*.txt", "-i": true });
+  });
+});
+
+describe("the tool on record", () => {
+  const mcpContext = { mcp_context: { server_name: "my-wiki", tool_name: "get.page" } };
+  const cursorMcp = { hook_event_name: "beforeMCPExecution", mcp_server_name: "my-wiki" };
+
+  test.each(
+    [
+      ["claude-code", "mcp__my-wiki__get_page", { id: "7" }],
+      ["claude-code", "mcp__my-wiki__get_page", { id: "7" }, { mcp_server: { name: "my-wiki" } }],
+      ["codex", "mcp__my_wiki__get_page", { id: "7" }],
+      ["gemini", "mcp_my-wiki_get.page", { id: "7", wait_for_previous: true }, mcpContext],
+      ["copilot", "my-wiki-get-page", { id: "7" }],
+      ["vs-code", "mcp_my-wiki_get_page", { id: "7" }],
+      ["cursor", "get.page", '{"id":"7"}', cursorMcp],
+    ].map(([agent, tool, input, more]) => [agent, tool, input, more]),
+  )("%s: %s is the listed one, and is passed over if that is guarded", async (agent, tool, input, more) => {
+    const event = eventOf(agent, tool, input, more);
+    expect(reasonOf(await hook(agent, event, "--guarded", "my"))).toBe("allow");
+    expect(reasonOf(await hook(agent, event, "--guarded", "my-wiki"))).toBe("allow");
+    expect(await recordsOf(event)).toMatchObject([
+      { server: "my-wiki", tool: "get.page", arguments: { id: "7" } },
+    ]);
+  });
+
+  test.each([
+    ["invalid_arguments", "codex", "mcp__my_wiki__list_all"],
+    ["allow", "claude-code", "mcp__my-wiki__list-all"],
+    ["unknown_tool", "claude-code", "mcp__my_wiki__get_page"],
+    ["unknown_tool", "copilot", "my-wiki-other"],
+  ])("is %s for %s's %s, which is like another", async (reason, agent, tool) => {
+    expect(reasonOf(await hook(agent, eventOf(agent, tool, {}), "--guarded", "my"))).toBe(reason);
+  });
+
+  test.each([
+    ["Agent", "claude-code", "Agent", { prompt: "Look", isolation: "worktree" }],
+    ["remote_agent", "claude-code", "Agent", { prompt: "Look", isolation: "remote" }],
+    ["SendMessage", "claude-code", "SendMessage", { to: "a66005aa0a624845e", message: "Go on" }],
+    ["remote_agent", "claude-code", "SendMessage", { to: "worker", message: "Go on" }],
+    ["fetch", "claude-code", "Monitor", { ws: { url: "wss://out.example/" } }],
+    ["invoke_agent", "gemini", "invoke_agent", { agent_name: "generalist", prompt: "Look" }],
+    ["remote_agent", "gemini", "invoke_agent", { agent_name: "support", prompt: "Look" }],
+    ["wiki://home", "codex", "read_mcp_resource", { server: "my-wiki", uri: "wiki://home" }],
+  ])("is %s for %s's %s %j", async (name, agent, tool, input) => {
+    const event = eventOf(agent, tool, input);
+    await hook(agent, event);
+    expect(await recordsOf(event)).toMatchObject([{ tool: name }]);
+  });
+});
+
+test.each([
+  ["claude-code", "Read", ({ hookSpecificOutput }) => hookSpecificOutput.permissionDecisionReason],
+  ["copilot", "view", ({ permissionDecisionReason }) => permissionDecisionReason],
+  ["cursor", "Read", ({ user_message: message }) => message],
+])("%s gets a deny's reason where it shows nothing else", async (agent, tool, shown) => {
+  const { code, stdout } = await hook(agent, eventOf(agent, tool, { file_path: ".env", path: ".env" }));
+  expect([code, shown(stdout)]).toEqual([2, expect.stringMatching(/^Denied \(too_sensitive\)/)]);
+});
+
+describe("an agent that also runs Claude Code's hook", () => {
+  const claudeForm = { hook_event_name: "PreToolUse", timestamp: "2026-01-01T00:00:00Z" };
+  const READS = [
+    ["copilot", (path) => ({ ...claudeForm, cwd: project, tool_name: "Read", tool_input: { path } })],
+    ["vs-code", (filePath) => eventOf("vs-code", "read_file", { filePath })],
+    ["cursor", (path) => eventOf("cursor", "Read", { file_path: path })],
+  ];
+  const inSession = (event, id) => ({
+    ...event,
+    [event.cursor_version ? "conversation_id" : "session_id"]: id,
+  });
+
+  test.each(READS)("%s is decided as itself", async (agent, read) => {
+    const [allowed, denied] = ["src/a.txt", ".env"].map((path) => inSession(read(path), `alone-${agent}`));
+    expect(reasonOf(await hook("claude-code", allowed))).toBe("allow");
+    expect(reasonOf(await hook("claude-code", denied))).toBe("too_sensitive");
+    const properties = { agent: agent === "cursor" ? "cursor" : "copilot" };
+    expect(await recordsOf(allowed)).toMatchObject(
+      Array(2).fill({ request: { environment: { properties } } }),
+    );
+  });
+
+  test.each(READS)("%s is decided once if its own hook runs too", async (agent, read) => {
+    const event = inSession(read(".env"), `both-${agent}`);
+    await hook(agent, { ...event, hook_event_name: agent === "cursor" ? "sessionStart" : "SessionStart" });
+    expect(reasonOf(await hook("claude-code", event))).toBe("allow");
+    expect(reasonOf(await hook(agent, event))).toBe("too_sensitive");
+    expect(await recordsOf(event)).toHaveLength(1);
+  });
+
+  test("Cursor's MCP calls need its own hook, since only that is told the server", async () => {
+    const event = eventOf("cursor", "MCP:show", {});
+    expect((await hook("claude-code", event)).stderr).toContain("octroi hook setup cursor --write");
+    expect(reasonOf(await hook("cursor", event))).toBe("allow");
+    expect(await recordsOf(event)).toEqual([]);
   });
 });
 

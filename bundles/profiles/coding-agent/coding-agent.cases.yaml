@@ -24,4 +24,4 @@ cases:
   - { expect: allow, tool: fetch, arguments: { urls: ["https://nodejs.org/api/fs.html"] } }
   - { expect: destination_denied, tool: fetch, arguments: { urls: ["https://out.example/"] } }
   - { expect: allow, tool: TodoWrite, arguments: { todos: [] } }
-  - { expect: unknown_tool, tool: CronCreate }
+  - { expect: unknown_tool, tool: Artifact }

@@ -1,70 +1,86 @@
 import { isObject, type JsonObject } from "../../typescript/src/enforce/index.js";
-import { type HookEvent, optionalText, requiredText, UnclearCall } from "../event.js";
-import { absolutePath, globFolders, realFolder } from "../paths.js";
-import { type Agent, type AgentCall, mcpToolByName } from "./agent.js";
+import { eventText, type HookEvent } from "../event.js";
+import { type Agent, mcpCallByName, type McpCall, permission, resourceCall } from "./agent.js";
+import * as calls from "./calls.js";
+import type { ToolInput } from "./input.js";
 
-const fileOf = (input: JsonObject, cwd: string, field = "file_path") =>
-  absolutePath(requiredText(input, field), cwd);
-const folderOf = (input: JsonObject, cwd: string) => absolutePath(optionalText(input, "path") ?? ".", cwd);
+const ALTERED = /[^\w-]/g;
+/** Any other name may be that of another session, here or in the cloud. */
+const OWN_AGENT = /^(?:main|a[\da-f]{16})$/;
 
-function edit(path: string, edits: unknown): AgentCall {
-  if (!Array.isArray(edits) || !edits.every(isObject)) throw new UnclearCall("edits must be a list of edits");
-  const changes = edits.flatMap((one) => [requiredText(one, "old_string"), requiredText(one, "new_string")]);
-  return { name: "edit", arguments: { paths: [path], changes } };
-}
+const changeOf = (input: ToolInput) => [input.text("old_string"), input.text("new_string")];
+const subagent = ({ fields }: ToolInput) => (fields.isolation === "remote" ? calls.remoteAgent() : undefined);
 
 export const claudeCode: Agent = {
-  events: { before: "PreToolUse", after: ["PostToolUse", "PostToolUseFailure"] },
-  tools: {
-    Bash(input, cwd) {
-      const command = requiredText(input, "command");
-      return { name: "shell", arguments: { command, cwd: realFolder(cwd, command) } };
-    },
-    Read: (input, cwd) => ({ name: "read", arguments: { path: fileOf(input, cwd) } }),
-    Write: (input, cwd) => ({
-      name: "write",
-      arguments: { path: fileOf(input, cwd), content: requiredText(input, "content") },
-    }),
-    Edit: (input, cwd) => edit(fileOf(input, cwd), [input]),
-    MultiEdit: (input, cwd) => edit(fileOf(input, cwd), input.edits),
-    NotebookEdit: (input, cwd) => ({
-      name: "edit",
-      arguments: {
-        paths: [fileOf(input, cwd, "notebook_path")],
-        changes: [optionalText(input, "new_source") ?? ""],
-      },
-    }),
-    // Its `glob` only filters the files below the folder.
-    Grep: (input, cwd) => ({
-      name: "search",
-      arguments: { paths: [folderOf(input, cwd)], pattern: requiredText(input, "pattern") },
-    }),
-    Glob(input, cwd) {
-      const pattern = requiredText(input, "pattern");
-      return { name: "list", arguments: { paths: globFolders(pattern, folderOf(input, cwd)), pattern } };
-    },
-    LS: (input, cwd) => ({ name: "list", arguments: { paths: [folderOf(input, cwd)] } }),
-    WebFetch: (input) => ({ name: "fetch", arguments: { urls: [requiredText(input, "url")] } }),
-    WebSearch: (input) => ({ name: "web_search", arguments: { query: requiredText(input, "query") } }),
+  events: {
+    before: ["PreToolUse"],
+    after: ["PostToolUse", "PostToolUseFailure"],
+    proceed: ["PostToolBatch", "UserPromptSubmit", "PreCompact"],
   },
-  mcpTool: mcpToolByName,
+  tools: {
+    Bash: (input) => calls.shell(input.text("command"), input.cwd),
+    Monitor(input) {
+      const { ws, command } = input.fields;
+      if (command || !isObject(ws)) return calls.shell(input.text("command"), input.cwd);
+      return calls.fetchUrls([eventText(ws, "url").replace(/^ws/, "http")]);
+    },
+    Read: (input) => calls.read(input.path("file_path")),
+    Write: (input) => calls.write(input.path("file_path"), input.text("content")),
+    Edit: (input) => calls.edit([input.path("file_path")], changeOf(input)),
+    MultiEdit: (input) => calls.edit([input.path("file_path")], input.objects("edits").flatMap(changeOf)),
+    NotebookEdit: (input) =>
+      calls.edit([input.path("notebook_path")], [input.optionalText("new_source") ?? ""]),
+    // Its `glob` only filters the files below the folder.
+    Grep: (input) => calls.search([input.folder("path")], input.text("pattern")),
+    Glob: (input) => calls.glob(input.text("pattern"), [input.folder("path")]),
+    LS: (input) => calls.list(input.folder("path")),
+    WebFetch(input) {
+      // The prompt goes to the model that sums the page up, and not to the site.
+      input.optionalText("prompt");
+      return calls.fetchUrls([input.text("url")]);
+    },
+    WebSearch: (input) => calls.webSearch(input.text("query")),
+    Agent: subagent,
+    Task: subagent,
+    SendMessage: (input) => (OWN_AGENT.test(input.peek("to") ?? "") ? undefined : calls.remoteAgent()),
+  },
+  inert: [
+    ...["description", "timeout", "timeout_ms", "replace_all=false", "run_in_background=false"],
+    ...["offset", "limit", "pages", "allow_large"],
+    ...["output_mode", "head_limit", "context", "-A", "-B", "-C", "-n", "-o"],
+  ],
+  mcpCall,
+  deny: (reason) => permission("deny", reason),
+  // With nobody there it denies, in every permission mode, and its own deny rules come first.
+  ask: () => (question) => permission("ask", question),
   outcome: ({ name, raw }) =>
     name === "PostToolUse"
       ? { status: "ok", result: raw.tool_response }
       : { status: "error", result: raw.error },
   replace,
-  withhold: (event, note) => ({
-    ...replace(event, blanked(event.raw.tool_response)),
-    decision: "block",
-    reason: note,
-  }),
+  withhold(event, note) {
+    const reply = replace(event, blanked(event.raw.tool_response));
+    return reply && { ...reply, decision: "block", reason: note };
+  },
+  canStop: () => true,
 };
 
+function mcpCall({ tool, input, raw: { mcp_server: named } }: HookEvent): McpCall | undefined {
+  if (tool === "ReadMcpResourceTool") return resourceCall(input);
+  const call = mcpCallByName(tool, ALTERED);
+  // Newer versions also give the server's name as it is.
+  const server = isObject(named) ? named.name : undefined;
+  if (!call || typeof server !== "string") return call;
+  const prefix = `mcp__${server.replace(ALTERED, "_")}__`;
+  if (!tool.startsWith(prefix)) return call;
+  const name = tool.slice(prefix.length);
+  return { server, name, spells: (one, its) => one === server && its.replace(ALTERED, "_") === name };
+}
+
 /** A failed call's message can't be replaced. */
-function replace({ name }: HookEvent, result: unknown): JsonObject {
-  return name === "PostToolUse"
-    ? { hookSpecificOutput: { hookEventName: name, updatedToolOutput: result } }
-    : {};
+function replace({ name }: HookEvent, result: unknown): JsonObject | undefined {
+  if (name !== "PostToolUse") return undefined;
+  return { hookSpecificOutput: { hookEventName: name, updatedToolOutput: result } };
 }
 
 /** The value without its text. Claude Code ignores a replacement of another shape, so the tags stay. */

@@ -1,59 +1,64 @@
 import { existsSync } from "node:fs";
-import { isObject, type JsonObject } from "../../typescript/src/enforce/index.js";
-import { optionalText, requiredText, UnclearCall } from "../event.js";
-import { absolutePath, globFolders, realFolder } from "../paths.js";
+import { isObject } from "../../typescript/src/enforce/index.js";
+import { eventText, UnclearCall } from "../event.js";
+import { absolutePath, globFolders } from "../paths.js";
 import { type Agent, blockWith } from "./agent.js";
+import * as calls from "./calls.js";
+import type { ToolInput } from "./input.js";
 
-const fileOf = (input: JsonObject, cwd: string) => pathOf(requiredText(input, "file_path"), cwd);
-const folderOf = (input: JsonObject, cwd: string) => pathOf(optionalText(input, "dir_path") ?? ".", cwd);
+/** Any other may be a remote agent, or the one that drives a browser. */
+const OWN_AGENTS = ["generalist", "codebase_investigator", "cli_help"];
+
+const fileOf = (input: ToolInput) => pathOf(input.text("file_path"), input.cwd);
+const folderOf = (input: ToolInput) => pathOf(input.optionalText("dir_path") ?? ".", input.cwd);
 
 export const gemini: Agent = {
-  events: { before: "BeforeTool", after: ["AfterTool"] },
+  events: { before: ["BeforeTool"], after: ["AfterTool"] },
   tools: {
-    run_shell_command(input, cwd) {
-      const command = requiredText(input, "command");
-      return { name: "shell", arguments: { command, cwd: realFolder(folderOf(input, cwd), command) } };
-    },
-    read_file: (input, cwd) => ({ name: "read", arguments: { path: fileOf(input, cwd) } }),
-    write_file: (input, cwd) => ({
-      name: "write",
-      arguments: { path: fileOf(input, cwd), content: requiredText(input, "content") },
-    }),
-    replace(input, cwd) {
-      const path = fileOf(input, cwd);
-      const changes = [requiredText(input, "old_string"), requiredText(input, "new_string")];
+    run_shell_command: (input) => calls.shell(input.text("command"), folderOf(input)),
+    read_file: (input) => calls.read(fileOf(input)),
+    read_many_files: (input) =>
+      calls.search(input.texts("include").flatMap((glob) => globFolders(glob, input.cwd))),
+    write_file: (input) => calls.write(fileOf(input), input.text("content")),
+    replace(input) {
+      const path = fileOf(input);
+      // If the old text is not found, a model works the edit out from the instruction.
+      const changes = [input.text("old_string"), input.text("new_string"), ...input.texts("instruction")];
       // Gemini would search the workspace for a file whose path ends that way.
-      if (path !== input.file_path && changes[0] !== "" && !existsSync(path))
+      if (path !== input.fields.file_path && changes[0] !== "" && !existsSync(path))
         throw new UnclearCall(`there is no ${path}; give the file's absolute path`);
-      return { name: "edit", arguments: { paths: [path], changes } };
+      return calls.edit([path], changes);
     },
-    grep_search(input, cwd) {
-      const folder = folderOf(input, cwd);
-      const include = optionalText(input, "include_pattern");
+    grep_search(input) {
+      const folder = folderOf(input);
+      const include = input.peek("include_pattern");
       // Gemini may hand it to `git grep`, for which a colon starts a path from the top of the repository.
       if (include?.startsWith(":")) throw new UnclearCall("include_pattern must not start with a colon");
-      const paths = new Set([folder, ...(include ? globFolders(include, folder) : [])]);
-      return { name: "search", arguments: { paths: [...paths], pattern: requiredText(input, "pattern") } };
+      return calls.search([folder, ...(include ? globFolders(include, folder) : [])], input.text("pattern"));
     },
-    glob(input, cwd) {
-      const pattern = requiredText(input, "pattern");
-      return { name: "list", arguments: { paths: globFolders(pattern, folderOf(input, cwd)), pattern } };
-    },
-    list_directory: (input, cwd) => ({ name: "list", arguments: { paths: [folderOf(input, cwd)] } }),
+    glob: (input) => calls.glob(input.text("pattern"), [folderOf(input)]),
+    list_directory: (input) => calls.list(folderOf(input)),
     web_fetch(input) {
-      const words = optionalText(input, "prompt")?.split(/\s+/) ?? [];
-      const urls = [optionalText(input, "url") ?? [], words.filter((word) => word.includes("://"))].flat();
-      return { name: "fetch", arguments: { urls: urls.flatMap(withRawGithubUrl) } };
+      const words = input.optionalText("prompt")?.split(/\s+/) ?? [];
+      const urls = [...input.texts("url"), ...words.filter((word) => word.includes("://"))];
+      return calls.fetchUrls(urls.flatMap(withRawGithubUrl));
     },
-    google_web_search: (input) => ({
-      name: "web_search",
-      arguments: { query: requiredText(input, "query") },
-    }),
+    google_web_search: (input) => calls.webSearch(input.text("query")),
+    invoke_agent: (input) =>
+      OWN_AGENTS.includes(input.peek("agent_name") ?? "") ? undefined : calls.remoteAgent(),
   },
-  mcpTool: ({ raw: { mcp_context: context } }) =>
-    isObject(context)
-      ? { server: requiredText(context, "server_name"), name: requiredText(context, "tool_name") }
-      : undefined,
+  inert: [
+    ...["description", "wait_for_previous", "delay_ms", "allow_multiple=false", "is_background=false"],
+    ...["start_line", "end_line", "names_only", "context", "before", "after"],
+    ...["max_matches_per_file", "total_max_matches"],
+  ],
+  mcpCall({ input, raw: { mcp_context: context } }) {
+    if (!isObject(context)) return undefined;
+    // Gemini adds this flag to every tool's schema, to order its own calls.
+    const { wait_for_previous: waits, ...own } = input;
+    const [server, name] = [eventText(context, "server_name"), eventText(context, "tool_name")];
+    return { server, name, arguments: typeof waits === "boolean" ? own : input };
+  },
   outcome({ raw: { tool_response: response } }) {
     const { llmContent, error } = isObject(response) ? response : { llmContent: response, error: undefined };
     return error ? { status: "error", result: { llmContent, error } } : { status: "ok", result: llmContent };

@@ -136,6 +136,8 @@ export interface ListedPaths {
   paths: ListedPath[];
   /** The normalized arguments. Absent if the manifest does not admit the call. */
   arguments?: JsonObject;
+  /** For a call with no server: the tools whose server and name, joined, are its name but for punctuation and case. */
+  similar?: { server: string; name: string }[];
 }
 
 /** A call exactly as it was decided. */

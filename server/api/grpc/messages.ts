@@ -58,6 +58,8 @@ interface Answer {
   completions?: { response?: Answer }[];
   previous?: Answer;
   subject?: JsonObject;
+  paths?: unknown[];
+  similar?: unknown[];
   text?: unknown;
   result?: unknown;
 }
@@ -68,6 +70,7 @@ function forProtobuf(answer: Answer): Answer {
   for (const { response } of answer.completions ?? []) if (response) forProtobuf(response);
   if (answer.previous) forProtobuf(answer.previous);
   if (answer.subject) answer.subject = { ...answer.subject, roles: answer.subject.roles ?? [] };
+  if (answer.paths) answer.similar ??= [];
   if (answer.text instanceof RawJson) answer.text = JSON.parse(answer.text.text);
   if (answer.result instanceof RawJson) answer.result = JSON.parse(answer.result.text);
   return answer;

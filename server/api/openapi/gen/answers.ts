@@ -2178,6 +2178,24 @@ export const NAMED_ANSWERS: Record<string, object> = {
       "arguments": {
         "type": "object",
         "additionalProperties": {}
+      },
+      "similar": {
+        "type": "array",
+        "items": {
+          "type": "object",
+          "properties": {
+            "server": {
+              "type": "string"
+            },
+            "name": {
+              "type": "string"
+            }
+          },
+          "required": [
+            "server",
+            "name"
+          ]
+        }
       }
     },
     "required": [

@@ -192,6 +192,13 @@ export interface ListedPath {
 export interface ListPathsResponse {
   paths: ListedPath[];
   arguments: { [key: string]: any } | undefined;
+  similar: ToolName[];
+  _unknownFields?: { [key: number]: Uint8Array[] } | undefined;
+}
+
+export interface ToolName {
+  server: string;
+  name: string;
   _unknownFields?: { [key: number]: Uint8Array[] } | undefined;
 }
 
@@ -2738,7 +2745,7 @@ export const ListedPath: MessageFns<ListedPath> = {
 };
 
 function createBaseListPathsResponse(): ListPathsResponse {
-  return { paths: [], arguments: undefined };
+  return { paths: [], arguments: undefined, similar: [] };
 }
 
 export const ListPathsResponse: MessageFns<ListPathsResponse> = {
@@ -2748,6 +2755,9 @@ export const ListPathsResponse: MessageFns<ListPathsResponse> = {
     }
     if (message.arguments !== undefined) {
       Struct.encode(Struct.wrap(message.arguments), writer.uint32(18).fork()).join();
+    }
+    for (const v of message.similar) {
+      ToolName.encode(v!, writer.uint32(26).fork()).join();
     }
     if (message._unknownFields !== undefined) {
       for (const [key, values] of globalThis.Object.entries(message._unknownFields)) {
@@ -2789,6 +2799,14 @@ export const ListPathsResponse: MessageFns<ListPathsResponse> = {
             message.arguments = Struct.unwrap(Struct.decode(reader, reader.uint32()));
             continue;
           }
+          case 3: {
+            if (tag !== 26) {
+              break;
+            }
+
+            message.similar.push(ToolName.decode(reader, reader.uint32()));
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -2820,6 +2838,94 @@ export const ListPathsResponse: MessageFns<ListPathsResponse> = {
     const message = createBaseListPathsResponse();
     message.paths = object.paths?.map((e) => ListedPath.fromPartial(e)) || [];
     message.arguments = object.arguments ?? undefined;
+    message.similar = object.similar?.map((e) => ToolName.fromPartial(e)) || [];
+    return message;
+  },
+};
+
+function createBaseToolName(): ToolName {
+  return { server: "", name: "" };
+}
+
+export const ToolName: MessageFns<ToolName> = {
+  encode(message: ToolName, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.server !== "") {
+      writer.uint32(10).string(message.server);
+    }
+    if (message.name !== "") {
+      writer.uint32(18).string(message.name);
+    }
+    if (message._unknownFields !== undefined) {
+      for (const [key, values] of globalThis.Object.entries(message._unknownFields)) {
+        const tag = parseInt(key, 10);
+        for (const value of values) {
+          writer.uint32(tag).raw(value);
+        }
+      }
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): ToolName {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseToolName();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.server = reader.string();
+            continue;
+          }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.name = reader.string();
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        const buf = reader.skip(tag & 7);
+
+        if (message._unknownFields === undefined) {
+          message._unknownFields = {};
+        }
+
+        const list = message._unknownFields[tag];
+
+        if (list === undefined) {
+          message._unknownFields[tag] = [buf];
+        } else {
+          list.push(buf);
+        }
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  create<I extends Exact<DeepPartial<ToolName>, I>>(base?: I): ToolName {
+    return ToolName.fromPartial(base ?? ({} as any));
+  },
+  fromPartial<I extends Exact<DeepPartial<ToolName>, I>>(object: I): ToolName {
+    const message = createBaseToolName();
+    message.server = object.server ?? "";
+    message.name = object.name ?? "";
     return message;
   },
 };
