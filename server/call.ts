@@ -22,6 +22,7 @@ type Parsed<Message> = {
 export type Subject = Parsed<Messages.Subject>;
 export type Resource = Parsed<Messages.Resource>;
 export type Environment = Parsed<Messages.Environment>;
+export type Sandbox = Messages.Sandbox;
 export type Reason = Messages.Reason;
 
 export interface Action extends Parsed<Messages.Action> {

@@ -15,6 +15,7 @@ export interface Added {
   targets?: JsonObject[];
   labels?: string[];
   verified?: true;
+  observing?: true;
 }
 
 export interface PolicyInput {
@@ -22,7 +23,7 @@ export interface PolicyInput {
   action: Omit<Action, "pin"> & Pick<Added, "capability" | "kind" | "owner">;
   resource?: Resource;
   targets?: JsonObject[];
-  environment: Environment & Pick<Added, "time" | "labels">;
+  environment: Environment & Pick<Added, "time" | "labels" | "observing">;
   tool: string;
   user: { role?: string };
   timestamp: string;
@@ -59,6 +60,9 @@ export function buildInput({ subject, action, resource, environment }: Call, add
       properties: environment?.properties,
       time,
       labels: added.labels,
+      sandbox: environment?.sandbox,
+      canConfirm: environment?.canConfirm,
+      observing: added.observing,
     },
     tool: name,
     user: { role: roles?.[0] },

@@ -60,6 +60,18 @@ export async function identify(
   return { subject: withBinding(subject, caller, verified), environment, verified, refusal };
 }
 
+/** For requests whose response has no way to say deny. */
+export async function identifyOrThrow(
+  ...asked: Parameters<typeof identify>
+): Promise<Identity & { refusal?: undefined }> {
+  const identity = await identify(...asked);
+  if (!identity.refusal) return identity;
+  const { code, message } = identity.refusal;
+  if (code === "cross_tenant") throw new OctroiError(code, message);
+  if (code === "unavailable") throw new OctroiError("provider_unavailable", message);
+  throw new OctroiError("invalid_subject_token", message);
+}
+
 function withBinding(subject: Subject, caller: Caller, verified: boolean): Subject {
   const { tenant, subject: bound } = caller;
   // The person's agent may hold this credential. Leaving a role out would escape a deny rule, so it names only itself.

@@ -16,6 +16,7 @@ import {
   screenSchema,
   tooLarge,
 } from "../decision/requests.js";
+import { getSandbox } from "../decision/sandbox.js";
 import { screen } from "../decision/screen.js";
 import { checked } from "../json/check.js";
 import { checkValues } from "../json/parse.js";
@@ -104,6 +105,13 @@ export const NATIVE_CALLS = {
     run(service, origin, incoming) {
       const request = readDecideRequest(incoming.exact(), service.limits.requestDepth);
       return withinCapacity(service, origin, 1, () => listPaths(service, origin, request));
+    },
+  },
+  getSandbox: {
+    limit: "requestBytes",
+    run(service, origin, incoming) {
+      const request = readDecideRequest(incoming.exact(), service.limits.requestDepth);
+      return withinCapacity(service, origin, 1, () => getSandbox(service, origin, request));
     },
   },
   redeem: {

@@ -7,7 +7,7 @@ import { firstIdAt } from "./id.js";
 import { rowsOfPart, tailsQuery } from "./index/parts.js";
 import { HALF_HOUR_MS, MINUTE_MS } from "./index/totals.js";
 import { allOf, columnConditions } from "./search/filters.js";
-import { pageReader, type Scope } from "./stored.js";
+import { type Effect, effectOfRow, pageReader, type Scope } from "./stored.js";
 
 export const WINDOWS = {
   "1h": { buckets: 60, stepMs: MINUTE_MS },
@@ -42,6 +42,8 @@ export interface Overview {
   since: string;
   buckets: (Split & { time: string })[];
   kinds: (Split & Pick<Group, "kind">)[];
+  /** The calls that were put to the person at the keyboard. They count as neither allowed nor denied. */
+  confirms: number;
   deniedTools: Pick<Group, "server" | "tool" | "count">[];
   deniedReasons: Pick<Group, "reason" | "count">[];
 }
@@ -54,7 +56,7 @@ export async function overview(db: Database, scope: Scope, window: Window, now: 
   for (let day = dayOf(since); day <= now; day += DAY_MS)
     days.push(await countDay(pageReader(db), scope, day, since, stepMs));
   const groups = days.flat().filter(({ bucket }) => bucket <= now);
-  const denies = groups.filter(({ allow }) => !allow);
+  const denies = withEffect(groups, "deny");
   return {
     stepMs,
     since: isoTime(since),
@@ -66,6 +68,7 @@ export async function overview(db: Database, scope: Scope, window: Window, now: 
       kind,
       ...split(groups.filter((group) => group.kind === kind)),
     })),
+    confirms: total(withEffect(groups, "confirm")),
     deniedTools: top(denies, ({ server, tool }) => ({ server, tool })),
     deniedReasons: top(denies, ({ reason }) => ({ reason })),
   };
@@ -97,14 +100,18 @@ function countDay(db: Queryable, scope: Scope, day: number, since: number, stepM
   );
 }
 
+function withEffect(groups: Group[], effect: Effect): Group[] {
+  return groups.filter((group) => effectOfRow(group) === effect);
+}
+
 function total(groups: Group[]): number {
   return groups.reduce((sum, { count }) => sum + count, 0);
 }
 
 function split(groups: Group[]): { allowed: number; denied: number } {
   return {
-    allowed: total(groups.filter(({ allow }) => allow)),
-    denied: total(groups.filter(({ allow }) => !allow)),
+    allowed: total(withEffect(groups, "allow")),
+    denied: total(withEffect(groups, "deny")),
   };
 }
 

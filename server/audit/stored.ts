@@ -30,7 +30,19 @@ export interface CallerStamp {
   name?: string;
 }
 
-export type Effect = "allow" | "approval" | "deny";
+export type Effect = "allow" | "confirm" | "approval" | "deny";
+
+/** The reason of a confirm, whose row has `allow` false. */
+export const CONFIRM_REASON = "confirm_required";
+
+/** Whether a call with this answer may run, and so has an outcome. */
+export function mayRun(effect: Effect): boolean {
+  return effect === "allow" || effect === "confirm";
+}
+
+export function effectOfRow({ allow, reason }: Partial<Pick<StoredRow, "allow" | "reason">>): Effect {
+  return allow ? "allow" : reason === CONFIRM_REASON ? "confirm" : "deny";
+}
 
 export interface DecisionBody {
   /** The clock that the policy saw. */
@@ -58,7 +70,7 @@ export interface DecisionBody {
   approval?: { id: string; status: string; expiresAt: string; decidedBy?: string };
   previous?: { decisionId: string };
   retryAt?: string;
-  /** The policy's own result, where state or observe mode changed the answer. */
+  /** The policy's own result, where state changed the answer. */
   policySaid?: Effect | "nothing";
   /** Whether the subject may have had labels that were not read, since nothing depended on them. */
   labelsUnread?: boolean;

@@ -13,6 +13,7 @@ import {
   type CallerStamp,
   type DecisionBody,
   type DecisionPayload,
+  effectOfRow,
   type OutcomeBody,
   proposedCall,
   storedFacets,
@@ -30,10 +31,11 @@ export function resultOf({ payload }: StoredRow): RawJson | undefined {
     : new RawJson(payload.slice(payload.indexOf(',"result":') + ',"result":'.length, -1));
 }
 
-/** The call that an allow covers: normalized, unless it was only observed. */
+/** The call that an allow covers: normalized, unless it was observed without the policy being told. */
 export function decidedCall(row: StoredRow, payload: DecisionPayload): Call | undefined {
   const call = proposedCall(payload);
-  if (!call || row.reason === "observed" || !payload.input) return call;
+  if (!call || !payload.input || (row.reason === "observed" && !payload.input.environment.observing))
+    return call;
   const { name, arguments: normalized } = payload.input.action;
   return { ...call, action: { ...call.action, name, arguments: normalized } };
 }
@@ -57,6 +59,8 @@ export interface DecisionView
     Omit<DecisionPayload, "input" | "salt"> {
   decisionId: string;
   allow: boolean;
+  /** The person at the keyboard was asked. An outcome shows that they agreed. */
+  confirm?: true;
   revision?: string;
   /** As normalized. */
   arguments?: JsonObject;
@@ -81,6 +85,7 @@ export function decisionView(history: History): DecisionView {
   return {
     decisionId: decision.id,
     allow: decision.allow!,
+    confirm: effectOfRow(decision) === "confirm" || undefined,
     reasons: payload?.reasons ?? codes.map((code) => ({ code, message: "" })),
     revision: decision.revision ?? undefined,
     arguments: payload && decidedCall(decision, payload)?.action.arguments,

@@ -2,7 +2,7 @@
 import { createHash, type KeyObject } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { shippedPath } from "../paths.js";
-import { readArchive } from "./archive.js";
+import { type BundleFiles, readArchive } from "./archive.js";
 import { signBundle } from "./sign.js";
 
 const MOST_BYTES = 16 << 20;
@@ -12,8 +12,11 @@ let shippedDigests: Set<string> | undefined;
 
 /** The archive's content digest is the same whatever the key. */
 export async function signShippedPack(key: KeyObject): Promise<Buffer> {
-  const archive = readFileSync(shippedPath("bundles/compiled/pack.tar.gz"));
-  return signBundle(await readArchive(archive, MOST_BYTES), key);
+  return signBundle(await readShippedPack(), key);
+}
+
+export function readShippedPack(): Promise<BundleFiles> {
+  return readArchive(readFileSync(shippedPath("bundles/compiled/pack.tar.gz")), MOST_BYTES);
 }
 
 /** Whether a file, as `bundle build` or stock `opa` keeps it, is from this pack or a released one, comments aside. */

@@ -54,3 +54,7 @@ export function reportFailure(error: unknown): void {
   console.error(`octroi: ${messageOf(error).split("\n").map(visible).join("\n")}`);
   process.exitCode = 1;
 }
+
+export function answerWord({ allow, confirm }: { allow: boolean; confirm?: boolean }): string {
+  return allow ? "allow" : confirm ? "confirm" : "deny";
+}

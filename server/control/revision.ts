@@ -1,6 +1,6 @@
 import type { TrustedKey } from "../bundle/bundle.js";
-import { checkPackVersion, packVersionOf } from "../bundle/pack-version.js";
-import { isShippedModule } from "../bundle/shipped.js";
+import { checkPackVersion, PACK_VERSION, packVersionOf } from "../bundle/pack-version.js";
+import { isShippedModule, readShippedPack } from "../bundle/shipped.js";
 import { verifyBundle } from "../bundle/verify.js";
 import { loadPolicy } from "../engine/load.js";
 import type { EngineLimits, Policy } from "../engine/policy.js";
@@ -23,6 +23,8 @@ export interface Revision extends Omit<BundleSettings, "policyData"> {
   digest: string;
   keyId: string;
   policy: Policy;
+  /** If its pack is an older one: today's pack, loaded with the same settings. */
+  todaysPack?: Policy;
   decides?: Rule;
   lists?: Rule;
   /** Whether it has Rego beside the shipped pack's, which might read any part of the input. */
@@ -54,7 +56,8 @@ export async function loadRevision(
 ): Promise<Revision> {
   const bundle = await verifyBundle(archive, options.trusted, { maxBytes: options.maxBundleBytes });
   const document = JSON.parse(bundle.data) as Json;
-  if (!(await isStored?.(bundle.digest))) checkPackVersion(packVersionOf(document, bundle.modules));
+  const packVersion = packVersionOf(document, bundle.modules);
+  if (!(await isStored?.(bundle.digest))) checkPackVersion(packVersion);
   const { policyData, ...settings } = await readSettings(bundle.data, document);
   const policy = await loadPolicy({ wasm: bundle.wasm, data: policyData }, options.engine);
   const decides = findRule(policy, "decision") ?? findRule(policy, "allow");
@@ -66,6 +69,8 @@ export async function loadRevision(
     }
     settings.warnings.push(`${missing}, so it answers OPA's API alone and denies every other call`);
   }
+  const isOlder = settings.manifest && (packVersion ?? PACK_VERSION) < PACK_VERSION;
+  const todaysPack = isOlder ? await loadTodaysPack(policyData, options.engine, policy) : undefined;
   const modules = [...bundle.modules.values()];
   return referenceCounted({
     ...settings,
@@ -74,12 +79,22 @@ export async function loadRevision(
     digest: bundle.digest,
     keyId: bundle.keyId,
     policy,
+    todaysPack,
     decides,
     lists: findRule(policy, "visible"),
     hasOwnRego: modules.length === 0 || !modules.every((source) => isShippedModule(source)),
     secretArguments: settings.manifest ? secretArgumentsOf(settings.manifest) : [],
     dataAt: settings.manifest ? undefined : dataAt(policy, document),
   });
+}
+
+async function loadTodaysPack(data: string, limits: EngineLimits, beside: Policy): Promise<Policy> {
+  try {
+    return await loadPolicy({ wasm: (await readShippedPack()).get("policy.wasm")!, data }, limits);
+  } catch (error) {
+    await beside.close();
+    throw error;
+  }
 }
 
 export interface Summary {
@@ -117,7 +132,8 @@ function referenceCounted(loaded: Omit<Revision, "hold" | "release">): Revision 
       return revision;
     },
     release() {
-      if (--references === 0) void revision.policy.close();
+      if (--references === 0)
+        for (const policy of [revision.policy, revision.todaysPack]) void policy?.close();
     },
   };
   return revision;

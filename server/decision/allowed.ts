@@ -3,7 +3,7 @@ import type { Caller } from "../access/rights.js";
 import { type Decided, findHistory, type History } from "../audit/history.js";
 import type { Recorder } from "../audit/recorder.js";
 import { columnText } from "../audit/row.js";
-import { type CallerStamp, isInScope } from "../audit/stored.js";
+import { type CallerStamp, effectOfRow, isInScope } from "../audit/stored.js";
 import { decisionLock } from "../audit/writers/groups.js";
 import type { RecordedTransaction } from "../audit/writers/transactions.js";
 import { OctroiError } from "../errors.js";
@@ -26,7 +26,8 @@ export async function findAllowed(db: Queryable, caller: Caller, id: string): Pr
 
 export function checkAllowed<Found extends Decided>(caller: Caller, found: Found | undefined): Found {
   if (!found || !isWithin(caller, found)) throw unknownDecision();
-  if (!found.decision.allow) throw new OctroiError("not_allowed", "that decision was a deny");
+  if (effectOfRow(found.decision) === "deny")
+    throw new OctroiError("not_allowed", "that decision was a deny");
   return found;
 }
 

@@ -1,4 +1,5 @@
 // A decision as the caller is told it.
+import { mayRun } from "../audit/stored.js";
 import { type Decision, exceeds } from "../call.js";
 import { approvalUrl } from "../state/approvals.js";
 import { isoTime } from "../time/clock.js";
@@ -15,7 +16,7 @@ export function answerOf(
 ): Decision {
   const decision: Decision = { decisionId, allow: effect === "allow", reasons, revision: revision?.name };
   if (!identity.refusal && identity.subject !== request.subject) decision.subject = identity.subject;
-  if (effect !== "allow" || !policy) {
+  if (!mayRun(effect) || !policy) {
     if (approval) {
       const { id, expiresAt } = approval;
       const status = effect === "approval" ? "pending" : "refused";
@@ -26,7 +27,9 @@ export function answerOf(
   const { action, evaluated, masked } = policy;
   decision.arguments = action.arguments ?? {};
   decision.expiresAt = isoTime(now + limits.allowMs);
-  if (entry && entry.kind !== "read") {
+  // A ticket would let the call run with nobody asked.
+  if (effect === "confirm") decision.confirm = true;
+  else if (entry && entry.kind !== "read") {
     const secrets = evaluated
       ? secretsIn(decision.arguments, entry)
       : uncheckedSecrets(key, action, entry, masked !== undefined);

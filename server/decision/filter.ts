@@ -1,15 +1,15 @@
 // Which of a server's tools, resources or prompts a subject may see. Seeing one allows nothing.
-import { identify } from "../access/identify.js";
+import { identifyOrThrow } from "../access/identify.js";
 import { facetsOf } from "../audit/row.js";
 import type { Call, Subject } from "../call.js";
 import type { Revision } from "../control/revision.js";
 import { assertNoDoubt } from "../control/replica.js";
-import { OctroiError } from "../errors.js";
 import type { JsonObject } from "../json/value.js";
 import { pinOf } from "../manifest/pin.js";
 import { findStop } from "./check.js";
-import { findEntry, isObserved, ruleValues } from "./evaluate.js";
+import { findEntry, ruleValues } from "./evaluate.js";
 import { type Facts, policyInput } from "./input.js";
+import { isObserved } from "./observe.js";
 import { type DecisionService, type Origin, withRevision } from "./pipeline.js";
 import type { FilterRequest } from "./requests.js";
 import { noPolicyError } from "./result.js";
@@ -29,10 +29,7 @@ export async function filterTools(
 ): Promise<Filtered> {
   const { caller } = origin;
   const now = service.clock();
-  const { subject, environment, verified, refusal } = await identify(service.identity, caller, request, now);
-  if (refusal?.code === "cross_tenant") throw new OctroiError(refusal.code, refusal.message);
-  if (refusal?.code === "unavailable") throw new OctroiError("provider_unavailable", refusal.message);
-  if (refusal) throw new OctroiError("invalid_subject_token", refusal.message);
+  const { subject, environment, verified } = await identifyOrThrow(service.identity, caller, request, now);
   assertNoDoubt(service.replica);
   return withRevision(service, async (revision) => {
     if (!revision) throw noPolicyError();

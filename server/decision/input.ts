@@ -13,7 +13,11 @@ export interface Facts {
   callerId?: string;
 }
 
-export function addedBy(admitted: Partial<Admitted> | undefined, { now, verified, labels }: Facts): Added {
+export function addedBy(
+  admitted: Partial<Admitted> | undefined,
+  { now, verified, labels }: Facts,
+  observing = false,
+): Added {
   return {
     time: isoTime(now),
     name: admitted?.name,
@@ -25,6 +29,7 @@ export function addedBy(admitted: Partial<Admitted> | undefined, { now, verified
     targets: admitted?.targets,
     labels: labels?.length ? labels : undefined,
     verified: verified || undefined,
+    observing: observing || undefined,
   };
 }
 

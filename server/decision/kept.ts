@@ -1,7 +1,7 @@
 // What the record keeps of a call. Every argument that is stored with a decision passes through here.
 import { addedText } from "../audit/compact.js";
 import type { AuditKey } from "../audit/key.js";
-import type { DecisionBody, DecisionPayload } from "../audit/stored.js";
+import { type DecisionBody, type DecisionPayload, mayRun } from "../audit/stored.js";
 import type { Decision } from "../call.js";
 import { DEFAULT_MAX_BYTES, sawCanary } from "../screen/rules.js";
 import { maskedFields } from "./answer.js";
@@ -47,12 +47,12 @@ export function keptOfCall(
 
 function callDetails(
   { request, entry, revision }: IdentifiedCall,
-  { policy, masked, previous }: CallVerdict,
+  { effect, policy, masked, previous }: CallVerdict,
   decision: Decision,
   concealed: boolean,
 ): Partial<DecisionBody> {
-  const fields = decision.allow && policy ? maskedFields(policy) : [];
-  const maxBytes = decision.allow ? entry?.result.maxBytes : undefined;
+  const fields = mayRun(effect) && policy ? maskedFields(policy) : [];
+  const maxBytes = mayRun(effect) ? entry?.result.maxBytes : undefined;
   // The record has a subject's labels only as part of the policy's input.
   const keepsLabels = policy?.facts.labels && (policy.facts.labels.length === 0 || policy.evaluated);
   return {

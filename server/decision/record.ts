@@ -41,7 +41,7 @@ export function recordAnswer(
     codes: reasons.map(({ code }) => code),
     micros: Math.round((performance.now() - startedAt) * 1000),
     evaluationMicros: policy?.micros && Math.round(policy.micros),
-    policySaid: policySaid === (allow ? "allow" : "deny") ? undefined : policySaid,
+    policySaid: policySaid === (effect === "approval" ? "deny" : effect) ? undefined : policySaid,
     block,
     approval,
     retryAt,
@@ -78,7 +78,7 @@ export function publish(
   const listed = revision?.manifest && (entry ?? null);
   const seconds = (performance.now() - startedAt) / 1000;
   const facts = { facets, listed, seconds, evaluationMicros: policy?.micros };
-  metrics.decided({ allow: effect === "allow", reasons }, facts);
+  metrics.decided({ effect, reasons }, facts);
   if (revision && policy && describe)
     shadowing.offer(revision.name, () => ({ decisionId, facets, result: policy, ...describe() }));
 }

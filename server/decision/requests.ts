@@ -50,13 +50,25 @@ const subject = message({
   agent: text,
   properties,
 }).optional();
+const texts = z.array(z.string());
+const sandbox = message({
+  name: text,
+  writable: texts.optional(),
+  readOnly: texts.optional(),
+  unreadable: z.array(message({ paths: texts, except: texts.optional() })).optional(),
+  hosts: texts.optional(),
+  outside: texts.optional(),
+  untrustedRepository: z.boolean().optional(),
+});
 const environment = message({
   server: text,
   session: text,
   properties,
   cwd: text,
   home: text,
-  resolved: z.record(z.string(), z.array(z.string())).optional(),
+  resolved: z.record(z.string(), texts).optional(),
+  sandbox: sandbox.optional(),
+  canConfirm: z.boolean().optional(),
 }).optional();
 const method = z.string().default("tools/call");
 
@@ -76,6 +88,9 @@ export const decideSchema = message({
   idempotencyKey: text,
   traceparent: text,
 });
+
+/** `sandbox: true` stands for the sandbox that the subject's grants require. */
+export const trialSchema = message({ ...decideSchema.out.shape, sandbox: z.boolean().optional() });
 
 export const batchSchema = message({ requests: z.array(z.unknown()).max(MAX_BATCH_ITEMS).default([]) });
 
@@ -101,6 +116,7 @@ export const filterSchema = message({
 export const redeemSchema = message({ ticket: z.string() });
 
 export type DecideRequest = z.infer<typeof decideSchema>;
+export type TrialRequest = z.infer<typeof trialSchema>;
 export type CompleteRequest = z.infer<typeof completeSchema>;
 export type ScreenRequest = z.infer<typeof screenSchema>;
 export type FilterRequest = z.infer<typeof filterSchema>;

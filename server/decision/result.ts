@@ -13,6 +13,8 @@ const roles = z.array(plainText(256)).min(1);
 
 const decisionSchema = z.strictObject({
   allow: z.boolean(),
+  confirm: z.boolean().optional(),
+  sandboxed: z.boolean().optional(),
   reasons: z.array(z.union([reasonSchema, z.string()])).default([]),
   grant: z.string().optional(),
   max_sensitivity: z.enum(SENSITIVITIES).optional(),
@@ -37,7 +39,12 @@ export interface Answer {
   readonly reasons: [Reason, ...Reason[]];
 }
 
-/** It has an `approval` exactly when that is its effect. An allow with a `budget` holds only if the call fits it. */
+export const OPENNESS: Record<Effect, number> = { deny: 0, approval: 1, confirm: 2, allow: 3 };
+
+/**
+ * It has an `approval` exactly when that is its effect, and with `confirm` too, the person is asked after the
+ * approver. An allow with a `budget` holds only if the call fits it.
+ */
 export interface PolicyResult extends Answer, Readonly<Terms> {
   /** How long the policy ran. */
   readonly micros?: number;
@@ -47,6 +54,10 @@ const compiledDecisionSchema = z.compile(decisionSchema, { strict: true });
 
 const GRANTED: ServiceReason = { code: "granted", message: "the policy allows this call" };
 const DENIED: ServiceReason = { code: "denied", message: "the policy does not allow this call" };
+const CONFIRM: ServiceReason = {
+  code: "confirm_required",
+  message: "the policy needs you to confirm this call",
+};
 
 export function denial(code: ReasonCode, message: string): Answer {
   return { effect: "deny", reasons: [{ code, message }] };
@@ -67,21 +78,26 @@ export function resultOfAllow(value: unknown): Answer {
 
 export function resultOfDecision(value: unknown): PolicyResult {
   try {
-    const { allow, reasons, grant, max_sensitivity, approval, budget } = checked(
+    const { allow, confirm, sandboxed, reasons, grant, max_sensitivity, approval, budget } = checked(
       compiledDecisionSchema,
       value,
     );
-    const standard = allow ? GRANTED : DENIED;
+    if (allow && confirm) throw new Error("with `confirm`, `allow` must be false");
+    const standard = allow ? GRANTED : confirm ? CONFIRM : DENIED;
     const [first = standard, ...others] = reasons.map((reason) =>
       typeof reason === "string" ? { ...standard, message: reason } : reason,
     );
-    const effect = allow ? (approval ? "approval" : "allow") : "deny";
+    const unheld = allow ? "allow" : confirm ? "confirm" : "deny";
+    // The record's search and totals know a confirm by this code, so every confirm has it, and nothing else does.
+    const code = confirm ? CONFIRM.code : first.code === CONFIRM.code ? standard.code : first.code;
     return {
-      effect,
-      reasons: [first, ...others],
+      effect: approval && unheld !== "deny" ? "approval" : unheld,
+      reasons: [{ code, message: first.message }, ...others],
+      confirm,
+      sandboxed,
       grant,
       max_sensitivity,
-      approval: allow ? approval : undefined,
+      approval: unheld === "deny" ? undefined : approval,
       budget,
     };
   } catch (error) {

@@ -43,10 +43,8 @@ export interface ScreenedCall {
   readonly entry?: Entry;
   /** Present if a secret was found in the arguments. The record keeps this copy of them. */
   readonly masked?: MaskedArguments;
-  /** What an allow covers: the action as normalized, or as sent if it is only observed. */
+  /** What an allow covers: the action as normalized. */
   readonly action: Action;
-  /** Whether its server only observes this subject, so that no approval, budget or dedupe window applies. */
-  readonly observing?: boolean;
 }
 
 /** What a revision's manifest and policy say of a call. One that the manifest refuses is not evaluated. */

@@ -6,14 +6,15 @@ import type { Queryable } from "../store/database.js";
 import { maskedFields } from "./answer.js";
 import { checkCall, identifyCall } from "./check.js";
 import { type Origin, type Pipeline, type Recording, withRevision } from "./pipeline.js";
-import type { DecideRequest } from "./requests.js";
+import type { TrialRequest } from "./requests.js";
 import type { ApprovalTerms, Budget } from "./result.js";
+import { inRequiredSandbox } from "./sandbox.js";
 import { applyState, needsState } from "./state/apply.js";
 import type { CallVerdict, IdentifiedCall, Judgement } from "./steps.js";
 
 /** It has no `allow`, id or ticket, so that no client can take it for a decision. */
 export interface Trial {
-  would: "allow" | "deny" | "need_approval";
+  would: "allow" | "deny" | "need_confirmation" | "need_approval";
   reasons: Reason[];
   revision?: string;
   grant?: string;
@@ -24,17 +25,24 @@ export interface Trial {
   input?: PolicyInput;
 }
 
+const WOULD = { allow: "allow", confirm: "need_confirmation", approval: "need_approval" } as const;
+
 /** `verified` says whether the subject counts as verified. Nobody has another person's token to try with. */
 export function tryCall(
   pipeline: Pipeline & Recording,
   origin: Origin,
-  { requestId, ...request }: DecideRequest,
+  { requestId, sandbox, ...request }: TrialRequest,
   verified = pipeline.identity.requireToken,
 ): Promise<Trial> {
   return withRevision(pipeline, async (revision) => {
     const lenient = { clock: pipeline.clock, identity: { ...pipeline.identity, requireToken: false } };
     const { identity, ...found } = await identifyCall(lenient, origin, revision, request);
     const asked = { ...found, identity: { ...identity, verified: identity.verified || verified } };
+    if (sandbox && revision && !identity.refusal) {
+      const call = { subject: identity.subject, action: request.action, environment: identity.environment };
+      const facts = { now: asked.now, verified: asked.identity.verified };
+      asked.identity.environment = (await inRequiredSandbox(revision, call, facts)).environment;
+    }
     const checked = await checkCall(pipeline, asked);
     const { effect, reasons, policy } =
       checked.policy && needsState(asked, checked.policy)
@@ -45,7 +53,7 @@ export function tryCall(
     if (effect === "deny" || !policy) return { would: "deny", reasons, ...told };
     // A request for approval was undone, so the policy's reasons stand in for the one that names it.
     const terms = { reasons: policy.reasons, approval: policy.approval, maskedFields: maskedFields(policy) };
-    return { would: effect === "allow" ? "allow" : "need_approval", ...terms, ...told };
+    return { would: WOULD[effect], ...terms, ...told };
   });
 }
 

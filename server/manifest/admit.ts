@@ -28,7 +28,7 @@ export interface Route {
   fault?: string;
 }
 
-/** Tenants come first: observe mode lets every other fault through. */
+/** Tenants come first, since observe mode lets an unlisted call through. */
 export function admit(call: Call, { gate, name, path, fault }: Route): Admitted | Refused {
   const refuse = (code: ReasonCode, message: string): Refused => ({
     admitted: false,

@@ -1,8 +1,10 @@
+import { exceeds } from "../call.js";
 import { parsePointer } from "../json/pointer.js";
 import type { Json, JsonObject } from "../json/value.js";
 import { DEFAULT_MAX_BYTES } from "../screen/rules.js";
-import { buildClassification } from "../targets/classification.js";
+import { buildClassification, type Classification, UNCLASSIFIED } from "../targets/classification.js";
 import { prepareRule } from "../targets/derive.js";
+import { guessPath, homeOf } from "../targets/file/path.js";
 import { buildProtectedPaths } from "../targets/file/protected-paths.js";
 import { InvalidTarget } from "../targets/target.js";
 import { hasUriPrefix, normalizeUri } from "../targets/uri.js";
@@ -25,7 +27,8 @@ export async function compileManifest(
   packPrograms?: Json,
 ): Promise<Manifest> {
   const { settings } = context;
-  const gates = await buildGates(context, packPrograms);
+  const classification = buildClassification(settings.classification ?? []);
+  const gates = await buildGates(context, classification, packPrograms);
   const route = router(gates);
   const entries = gates.map(({ entry }) => entry);
   const servers = new Map<string | undefined, Listing["server"]>(Object.entries(settings.servers ?? {}));
@@ -34,7 +37,15 @@ export async function compileManifest(
     find: (server, method, name) => route(server, method, name).gate?.entry,
     observes(name, roles) {
       const server = servers.get(name);
-      return server?.mode === "observe" && !server.enforce_for.some((role) => roles.includes(role));
+      const isEnforced = (role: string) => roles.some((held) => held.toLowerCase() === role.toLowerCase());
+      return server?.mode === "observe" && !server.enforce_for.some(isEnforced);
+    },
+    isClassified(text, environment) {
+      const path = guessPath(text, servers.get(environment?.server)?.root, environment);
+      return (
+        path !== undefined &&
+        exceeds(classification.ofPath(path, true, { home: homeOf(environment) }), UNCLASSIFIED)
+      );
     },
     labels: [...new Set(gates.flatMap(({ entry }) => entry.labels))],
     searchPatterns: (settings.classification ?? [])
@@ -46,9 +57,12 @@ export async function compileManifest(
   };
 }
 
-async function buildGates(context: SettingsContext<CheckedListing>, packPrograms?: Json): Promise<Gate[]> {
+async function buildGates(
+  context: SettingsContext<CheckedListing>,
+  classification: Classification,
+  packPrograms?: Json,
+): Promise<Gate[]> {
   const { settings, tools, grantsFor } = context;
-  const classification = buildClassification(settings.classification ?? []);
   const protectedPaths = buildProtectedPaths(settings.grants ?? []);
   const granteesOf = new Map(
     [...grantsFor].map(([capability, grants]) => [

@@ -61,7 +61,9 @@ export function isGuarded(
 ): boolean {
   // Where there are grants, a tool that has none can't be called at all. A draft that observes has none yet.
   const needsGrant = context.grants.length > 0 || tool.server.mode === "observe";
-  return needsGrant && grantsOf(tool, context).every((grant) => grant.approval ?? limits(grant));
+  return (
+    needsGrant && grantsOf(tool, context).every((grant) => grant.approval ?? (grant.confirm || limits(grant)))
+  );
 }
 
 /** A rule's list under one of the keys that the types of target add. */

@@ -1,4 +1,4 @@
-import type { Call, Kind, Sensitivity } from "../call.js";
+import type { Call, Environment, Kind, Sensitivity } from "../call.js";
 import type { JsonObject } from "../json/value.js";
 import type { ServiceReason } from "../reasons.js";
 import type { Catalog } from "./catalog.js";
@@ -56,6 +56,8 @@ export interface Manifest {
   find(server: string | undefined, method: string, name: string): Entry | undefined;
   /** Whether the server is in `mode: observe` for a subject with these roles. */
   observes(server: string | undefined, roles: readonly string[]): boolean;
+  /** Whether a text, taken for a path or a `file:` URI, names something that is classified above the default. */
+  isClassified(text: string, environment?: Environment): boolean;
   /** Every label that some entry leaves. */
   readonly labels: readonly string[];
   /** The classified `**` patterns, which only a look at the disk can find below a folder. Placeholders are wildcards. */

@@ -5,7 +5,7 @@ import type { JsonObject } from "../json/value.js";
 import { keysIn } from "../targets/registry.js";
 import { alternatives, hasType, mayBeList, propertiesOf } from "./arguments/subschemas.js";
 import type { Deny, Grant, Placed, SettingsContext } from "./context.js";
-import { grantsOf, hasArgument, isGuarded } from "./context.js";
+import { grantsOf, hasArgument, isGuarded, reaches } from "./context.js";
 import { secretPointer, type Listing } from "./listing.js";
 import { warnOfDeepPatterns, warnOfUnknownPlaceholders } from "./pattern-warnings.js";
 import type { DocumentPlace, Findings } from "./problem.js";
@@ -74,6 +74,7 @@ function checkGrant(
 ): void {
   checkCapabilities(grant, place, review);
   if (covered.length === 0) return;
+  checkTerms(grant, place, review);
   for (const pointer of Object.keys(grant.when ?? {}))
     checkPointer(pointer, covered, [...place, "when", pointer], review);
   warnOfUnknownPlaceholders(grant.when, place, review);
@@ -84,6 +85,19 @@ function checkGrant(
     const cure = "Correct the label, or add it to a tool's labels";
     review.warnings.push({ code: "unknown_label", place: [...place, "unless_labels", index], message, cure });
   });
+}
+
+function checkTerms(grant: Grant, place: DocumentPlace, { errors, toolsFor }: Review): void {
+  const { confirm, approval, sandbox, commands = [], capabilities } = grant;
+  const refuse = (key: string, message: string) => errors.push({ place: [...place, key], message });
+  if (confirm && approval)
+    refuse("confirm", "a grant asks an approver or the person at the keyboard; keep one");
+  if (sandbox && commands.length === 0) refuse("sandbox", "applies to commands, and this grant lists none");
+  if (sandbox === "exempt" && commands.includes("*"))
+    refuse("sandbox", 'with commands: ["*"], everything would run outside the sandbox; list the commands');
+  const other = capabilities.find((it) => toolsFor.get(it)?.every((tool) => !reaches(tool, "command")));
+  if (sandbox === "required" && other !== undefined)
+    refuse("sandbox", `covers only commands, and no tool of ${other} runs one; give that a grant of its own`);
 }
 
 function checkSum(pointer: string, listings: Listing[], place: DocumentPlace, review: Review): void {

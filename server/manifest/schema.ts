@@ -3,7 +3,7 @@ import { z } from "zod";
 import { KINDS, SENSITIVITIES } from "../call.js";
 import type { JsonObject } from "../json/value.js";
 import type { TargetSettings } from "../targets/derive.js";
-import { folder } from "../targets/file/file.js";
+import { exceptions, folder } from "../targets/file/file.js";
 import { addedKeys, TARGET_TYPES } from "../targets/registry.js";
 import { checkedText } from "../targets/target.js";
 import { normalizeUri } from "../targets/uri.js";
@@ -172,6 +172,11 @@ const grant = z.strictObject({
   max_sensitivity: sensitivity.optional().describe("The default is internal."),
   hours: hours.optional().describe("From inclusive, to exclusive; may cross midnight."),
   approval: approval.describe("A person with one of these roles must agree."),
+  confirm: z.boolean().optional().describe("The person at the keyboard must agree."),
+  sandbox: z
+    .enum(["required", "exempt"])
+    .optional()
+    .describe("Whether its commands must run in a sandbox as strict as this grant, or are let out of it."),
   budget: budget.optional().describe("A limit for each subject."),
   unless_labels: names.optional().describe("Closed to a subject who carries all of these."),
 });
@@ -192,7 +197,13 @@ const deny = z.strictObject({
 
 const CLASSIFIED = Object.keys(addedKeys("classification"));
 const classification = z
-  .strictObject({ description, ...addedKeys("classification"), sensitivity })
+  .strictObject({
+    description,
+    ...addedKeys("classification"),
+    except: exceptions.optional().describe("Patterns that this rule's paths leave out."),
+    sensitivity,
+  })
+  .refine((rule) => !rule.except || rule.paths, { path: ["except"], error: "needs paths to leave out of" })
   .refine((rule) => CLASSIFIED.some((key) => key in rule), `needs ${CLASSIFIED.join(" or ")}`);
 
 const screen = z.strictObject({

@@ -1,6 +1,7 @@
 // Every metric is described in docs/reference/metrics.md.
 import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from "prom-client";
 import type { Facets } from "../audit/row.js";
+import type { Effect } from "../audit/stored.js";
 import type { Reason } from "../call.js";
 import { REASONS } from "../reasons.js";
 import type { Redaction } from "../screen/rules.js";
@@ -28,7 +29,7 @@ export interface DecisionFacts {
 
 export interface Metrics {
   readonly registry: Registry;
-  decided(decision: { allow: boolean; reasons: Reason[] }, facts: DecisionFacts): void;
+  decided(decision: { effect: Effect; reasons: Reason[] }, facts: DecisionFacts): void;
   committed(rows: number, seconds: number): void;
   recordFailed(): void;
   refused(code: string): void;
@@ -94,11 +95,17 @@ export function createMetrics(readings: Readings): Metrics {
 
   return {
     registry,
-    decided({ allow, reasons }, facts) {
+    decided({ effect, reasons }, facts) {
       const { server, name } = toolLabels(facts);
       const { code } = reasons[0]!;
       const reason = admitsReason(code) ? code : "other";
-      countDecision([allow ? "allow" : "deny", reason, server, name, facts.facets.kind ?? "unknown"]);
+      countDecision([
+        effect === "approval" ? "deny" : effect,
+        reason,
+        server,
+        name,
+        facts.facets.kind ?? "unknown",
+      ]);
       if (facts.seconds !== undefined) decisionTime.observe(facts.seconds);
       if (facts.evaluationMicros !== undefined) evaluationTime.observe(facts.evaluationMicros / 1e6);
     },

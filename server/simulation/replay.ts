@@ -5,6 +5,7 @@ import { firstIdAt } from "../audit/id.js";
 import { loadPayloads } from "../audit/payloads.js";
 import {
   type DecisionBody,
+  effectOfRow,
   pageReader,
   proposedCall,
   type Scope,
@@ -80,10 +81,7 @@ async function replayRow(candidate: Revision, row: StoredRow, screener: Argument
   if (body.policySaid === "nothing") return "never_judged";
   if (row.payload === null) return "payload_removed";
   if (body.concealed) return "secret_arguments";
-  const before = summary(
-    body.policySaid ?? (row.allow ? "allow" : "deny"),
-    body.policySaid ? "granted" : row.reason!,
-  );
+  const before = summary(body.policySaid ?? effectOfRow(row), body.policySaid ? "granted" : row.reason!);
   const [{ path }, now] = [body, Date.parse(body.time)];
   if (path !== undefined)
     return compare(

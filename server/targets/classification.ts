@@ -1,10 +1,12 @@
+import { basename, dirname } from "node:path/posix";
 import { exceeds, type Sensitivity } from "../call.js";
-import { buildPatternTree, lookUp, type PatternTree } from "./file/pattern-tree.js";
+import { buildPatternTree, lookUp, type Matches, type PatternTree } from "./file/pattern-tree.js";
 import { HOME } from "./placeholders.js";
 import { fold, pathSegments, patternSegments, type Name } from "./file/segments.js";
 
 interface ClassificationRule {
   paths?: readonly string[];
+  except?: readonly string[];
   tables?: readonly string[];
   sensitivity: Sensitivity;
 }
@@ -31,31 +33,28 @@ export function isDeepPattern(pattern: string): boolean {
 
 type PathRule = readonly [pattern: string, Sensitivity];
 
+type PathLookUp = (
+  path: string,
+  recursive: boolean,
+  more: { glob?: string; home?: string },
+) => Matches<Sensitivity>;
+
 export function buildClassification(rules: readonly ClassificationRule[]): Classification {
-  const paths = rules.flatMap(({ paths = [], sensitivity }) =>
-    paths.map((path): PathRule => [path, sensitivity]),
-  );
-  const inHome = paths.filter(([path]) => path.startsWith(HOME));
-  const fixedTree = treeOf(paths.filter(([path]) => !path.startsWith(HOME)));
-  // With no home given, any folder may be it. That can raise a level, and must not lower one.
-  const anyHomeTree = treeOf(
-    inHome.filter(([, level]) => exceeds(level, UNCLASSIFIED)),
-    [{ parts: ["", ""], repeats: true }],
-  );
+  const lookUps = [
+    lookUpOf(rules.filter(({ except }) => !except)),
+    ...rules.filter(({ except }) => except).map(lookUpExcepting),
+  ];
   const tables = new Map<string, Sensitivity>();
   for (const { sensitivity, ...rule } of rules) {
     for (const name of (rule.tables ?? []).map(fold))
       tables.set(name, highest(tables.get(name), sensitivity));
   }
   return {
-    ofPath(path, recursive, { glob, home } = {}) {
-      const trees = [fixedTree];
-      if (inHome.length > 0)
-        trees.push(home === undefined ? anyHomeTree : treeOf(inHome, pathSegments(home)));
+    ofPath(path, recursive, more = {}) {
       let own: Sensitivity | undefined;
       let reached: Sensitivity | undefined;
-      for (const tree of trees) {
-        const matches = lookUp(tree, path, recursive, glob);
+      for (const find of lookUps) {
+        const matches = find(path, recursive, more);
         for (const level of matches.own) own = highest(own, level);
         for (const level of matches.reached) reached = highest(reached, level);
       }
@@ -66,6 +65,43 @@ export function buildClassification(rules: readonly ClassificationRule[]): Class
       const ofSchema = tables.get(`${name.slice(0, name.indexOf("."))}.*`);
       return highest(ofSchema, tables.get(name) ?? ofSchema ?? UNCLASSIFIED);
     },
+  };
+}
+
+function lookUpOf(rules: readonly ClassificationRule[]): PathLookUp {
+  const paths = rules.flatMap(({ paths = [], sensitivity }) =>
+    paths.map((path): PathRule => [path, sensitivity]),
+  );
+  const inHome = paths.filter(([path]) => path.startsWith(HOME));
+  const fixedTree = treeOf(paths.filter(([path]) => !path.startsWith(HOME)));
+  // With no home given, any folder may be it. That can raise a level, and must not lower one.
+  const anyHomeTree = treeOf(
+    inHome.filter(([, level]) => exceeds(level, UNCLASSIFIED)),
+    [{ parts: ["", ""], repeats: true }],
+  );
+  return (path, recursive, { glob, home }) => {
+    const fixed = lookUp(fixedTree, path, recursive, glob);
+    if (inHome.length === 0) return fixed;
+    const homeTree = home === undefined ? anyHomeTree : treeOf(inHome, pathSegments(home));
+    const { own, reached } = lookUp(homeTree, path, recursive, glob);
+    return { own: [...fixed.own, ...own], reached: [...fixed.reached, ...reached] };
+  };
+}
+
+function lookUpExcepting(rule: ClassificationRule): PathLookUp {
+  const find = lookUpOf([rule]);
+  // At this level, a pattern in {home} matches nothing when no home is given.
+  const findExcepted = lookUpOf([{ paths: rule.except, sensitivity: UNCLASSIFIED }]);
+  return (path, recursive, more) => {
+    const names = (look: PathLookUp, text: string) => look(text, false, { home: more.home }).own.length > 0;
+    const matches = find(path, recursive, more);
+    if (matches.own.length + matches.reached.length === 0 || !names(findExcepted, path)) return matches;
+    // Giving a folder the name of an excepted file, such as .env.example, must not declassify a .env inside it.
+    let [folder, below] = [path, ""];
+    while (folder !== "/" && names(findExcepted, dirname(folder)))
+      [folder, below] = [dirname(folder), `/${basename(folder)}${below}`];
+    const isHidden = names(find, folder) && names(find, below) && !names(findExcepted, below);
+    return isHidden ? matches : { own: [], reached: [] };
   };
 }
 

@@ -17,6 +17,7 @@ const MAY = {
       "screen",
       "tools/filter",
       "paths",
+      "sandbox",
       "redeem",
     ].map((path) => `POST /v1/${path}`),
     "POST /access/v1/evaluation",

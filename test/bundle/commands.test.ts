@@ -73,6 +73,7 @@ describe("bundle build", () => {
     expect(JSON.parse(stdout).entrypoints).toEqual([
       "mcp/authz/decision",
       "mcp/authz/visible",
+      "mcp/pack/sandbox/required",
       "more/marked",
       "more/named",
     ]);

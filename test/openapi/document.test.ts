@@ -138,6 +138,7 @@ describe("real requests and answers fit their schemas, with no field left undesc
     await post("/v1/screen", { text: "plain" });
     await post("/v1/tools/filter", { ...who, tools: [{ name: "send" }] });
     await post("/v1/paths", asks("send", "a"));
+    await post("/v1/sandbox", asks("send", "a"));
     await post("/v1/decide", { ...who, action: {} }, 400);
     await post("/v1/redeem", { ticket }, 409);
     await call("get /v1/decisions/{id}", undefined, { at: decisionId });

@@ -1,7 +1,15 @@
 // Checks the shape of the service's answers. A malformed answer never counts as an allow.
 import { isInvalidRequest, messageOf, unavailable } from "./errors.js";
 import { isObject } from "./json.js";
-import type { Decision, FilteredTools, JsonObject, ListedPaths, RedeemedCall, Screened } from "./messages.js";
+import type {
+  Decision,
+  FilteredTools,
+  JsonObject,
+  ListedPaths,
+  RedeemedCall,
+  RequiredSandbox,
+  Screened,
+} from "./messages.js";
 
 export function denial(code: string, message: string): Decision {
   return { decisionId: "", allow: false, reasons: [{ code, message }] };
@@ -19,11 +27,14 @@ export function readDecision(answer: unknown): Decision {
     : denial("unavailable", MALFORMED);
 }
 
-function isDecision({ decisionId, allow, reasons, expiresAt, arguments: args, name }: JsonObject): boolean {
+function isDecision(answer: JsonObject): boolean {
+  const { decisionId, allow, confirm = false, reasons, expiresAt, arguments: args, name } = answer;
   if (typeof decisionId !== "string" || !isListOf(reasons, isReason)) return false;
-  if (allow === false) return reasons.length > 0;
+  if (allow === false && reasons.length === 0) return false;
+  if (allow === false && confirm === false) return true;
   return (
-    allow === true &&
+    typeof allow === "boolean" &&
+    confirm === !allow &&
     decisionId !== "" &&
     typeof expiresAt === "string" &&
     (args === undefined || isObject(args)) &&
@@ -62,6 +73,10 @@ export const readListed = reader<ListedPaths>(
   ({ paths, arguments: args }) =>
     isListOf(paths, ({ path }) => typeof path === "string" && path.startsWith("/")) &&
     (args === undefined || isObject(args)),
+);
+
+export const readSandbox = reader<RequiredSandbox>(
+  ({ revision, sandbox }) => typeof revision === "string" && (sandbox === undefined || isObject(sandbox)),
 );
 
 export const readRedeemed = reader<RedeemedCall>(

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { denialFor, readFiltered, readListed, readRedeemed, readScreened } from "./answers.js";
+import { denialFor, readFiltered, readListed, readRedeemed, readSandbox, readScreened } from "./answers.js";
 import { batchDecisions } from "./batch.js";
 import { batchCompletions } from "./completions.js";
 import { invalidRequest, messageOf } from "./errors.js";
@@ -13,6 +13,7 @@ import type {
   FilterToolsRequest,
   ListedPaths,
   RedeemedCall,
+  RequiredSandbox,
   Screened,
   ScreenRequest,
 } from "./messages.js";
@@ -89,6 +90,11 @@ export class Octroi {
   /** Lists the paths that a call names, for `environment.resolved`. Nothing is decided or recorded. */
   async listPaths(request: DecideRequest): Promise<ListedPaths> {
     return readListed(await this.#call("listPaths", request));
+  }
+
+  /** The sandbox that the subject's calls to a tool need. Nothing is decided or recorded. */
+  async getSandbox(request: DecideRequest): Promise<RequiredSandbox> {
+    return readSandbox(await this.#call("getSandbox", request));
   }
 
   /** Spends a ticket, once, and takes over the right to complete its call. */

@@ -46,6 +46,29 @@ export interface Environment {
   home?: string;
   /** For a path or glob that the call names, the other real paths that it leads to. */
   resolved?: Record<string, string[]>;
+  /** What the call's command will run in. Absent if it has no sandbox. */
+  sandbox?: Sandbox;
+  /** Whether the enforcer can ask the person at the keyboard now. */
+  canConfirm?: boolean;
+}
+
+/** What confines a command. Paths are patterns as in the settings, and an absent list is empty. */
+export interface Sandbox {
+  name?: string;
+  writable?: string[];
+  readOnly?: string[];
+  unreadable?: { paths: string[]; except?: string[] }[];
+  hosts?: string[];
+  /** The leading words of the commands that run outside it. */
+  outside?: string[];
+  untrustedRepository?: boolean;
+}
+
+/** `grant` and `sandbox` are absent if no grant of the subject requires a sandbox for the tool. */
+export interface RequiredSandbox {
+  revision: string;
+  grant?: string;
+  sandbox?: Sandbox;
 }
 
 export interface DecideRequest extends Identity {
@@ -68,6 +91,8 @@ export interface Decision {
   /** Empty for a deny that is not on record. */
   decisionId: string;
   allow: boolean;
+  /** The call may run only if the person at the keyboard agrees. `allow` is then false. */
+  confirm?: boolean;
   /** The decisive reason comes first. */
   reasons: Reason[];
   revision?: string;

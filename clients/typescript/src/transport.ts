@@ -7,6 +7,7 @@ export const HTTP_PATHS = {
   screen: "/v1/screen",
   filterTools: "/v1/tools/filter",
   listPaths: "/v1/paths",
+  getSandbox: "/v1/sandbox",
   redeem: "/v1/redeem",
 } as const;
 

@@ -1,6 +1,9 @@
 // Decodes and encodes the native calls' protobuf messages.
 import { BinaryReader } from "@bufbuild/protobuf/wire";
-import { DecisionServiceDefinition } from "../../../clients/typescript/src/grpc/gen/octroi/v1/decision.js";
+import {
+  DecisionServiceDefinition,
+  Sandbox,
+} from "../../../clients/typescript/src/grpc/gen/octroi/v1/decision.js";
 import { batchSchema } from "../../decision/requests.js";
 import { messageOf, OctroiError } from "../../errors.js";
 import { checked } from "../../json/check.js";
@@ -57,6 +60,8 @@ interface Answer {
   decisions?: Answer[];
   completions?: { response?: Answer }[];
   previous?: Answer;
+  environment?: Answer;
+  sandbox?: object;
   subject?: JsonObject;
   paths?: unknown[];
   similar?: unknown[];
@@ -69,6 +74,8 @@ function forProtobuf(answer: Answer): Answer {
   answer.decisions?.forEach(forProtobuf);
   for (const { response } of answer.completions ?? []) if (response) forProtobuf(response);
   if (answer.previous) forProtobuf(answer.previous);
+  if (answer.environment) forProtobuf(answer.environment);
+  if (answer.sandbox) answer.sandbox = Sandbox.fromPartial(answer.sandbox);
   if (answer.subject) answer.subject = { ...answer.subject, roles: answer.subject.roles ?? [] };
   if (answer.paths) answer.similar ??= [];
   if (answer.text instanceof RawJson) answer.text = JSON.parse(answer.text.text);

@@ -4,7 +4,7 @@ import { plainText } from "../../json/check.js";
 import { momentSchema } from "../../time/moment.js";
 import { firstIdAt, isId } from "../id.js";
 import { columnText, FACETS } from "../row.js";
-import type { Scope } from "../stored.js";
+import { CONFIRM_REASON, type Scope } from "../stored.js";
 import { argumentSchema } from "./argument.js";
 import { targetSchema } from "./target.js";
 
@@ -53,6 +53,8 @@ export function columnConditions(scope: Scope, filters: Filters): Condition[] {
       columnText(filters[name]),
     ]),
     ["allow =", filters.allow],
+    // A confirm is no allow, and no deny either. It is found by its reason.
+    ["reason <>", filters.allow === false && filters.reason === undefined ? CONFIRM_REASON : undefined],
     ["allow =", filters.unfinished || undefined],
     ...wouldDenyConditions(filters.wouldDeny),
     ["tenant =", columnText(scope.tenant)],

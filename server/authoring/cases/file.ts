@@ -13,12 +13,14 @@ export interface Case {
   file: string;
   line: number;
   name?: string;
-  /** `allow`, `deny`, `approval` or a reason code. */
+  /** `allow`, `deny`, `confirm`, `approval` or a reason code. */
   expect: string;
   /** The grant that must decide the call. */
   grant?: string;
   /** Whether to decide as if the server enforced, even if it only observes. */
   enforce: boolean;
+  /** Whether the call runs in the sandbox that its subject's grants require. */
+  sandbox?: boolean;
   call: Call;
   facts: { now: number; verified: boolean; labels?: string[] };
 }
@@ -40,6 +42,8 @@ const fieldsSchema = z
     expect: text,
     grant: text,
     enforce: z.boolean(),
+    sandbox: z.boolean(),
+    can_confirm: z.boolean(),
     server: text,
     tool: text,
     prompt: text,
@@ -96,7 +100,19 @@ function withDefaults(own: CaseFields, defaults: CaseFields): CaseFields {
 }
 
 function readCase(fields: CaseFields): Omit<Case, "file" | "line"> | Problem[] {
-  const { name, expect, grant, enforce = false, subject, resource, server, pin, labels } = fields;
+  const {
+    name,
+    expect,
+    grant,
+    enforce = false,
+    sandbox,
+    can_confirm: canConfirm,
+    subject,
+    resource,
+    server,
+    pin,
+    labels,
+  } = fields;
   if (expect === undefined) return [{ place: ["expect"], message: "is required" }];
   if (subject === undefined) return [{ place: ["subject"], message: "is required, here or under defaults" }];
   const [key, ...more] = (["tool", "prompt", "uri"] as const).filter((it) => it in fields);
@@ -107,7 +123,11 @@ function readCase(fields: CaseFields): Omit<Case, "file" | "line"> | Problem[] {
     subject,
     action,
     resource,
-    environment: { ...fields.environment, ...(server && { server }) },
+    environment: {
+      ...fields.environment,
+      ...(server && { server }),
+      ...(canConfirm !== undefined && { canConfirm }),
+    },
   };
   try {
     checkValues(request, MAX_DEPTH);
@@ -118,5 +138,5 @@ function readCase(fields: CaseFields): Omit<Case, "file" | "line"> | Problem[] {
   if (!parsed.success) return parsed.error.issues.flatMap(problemsOf);
   const now = Date.parse(fields.time ?? DEFAULT_TIME);
   const facts = { now, verified: fields.verified ?? false, labels: labels && [...new Set(labels)].sort() };
-  return { name, expect, grant, enforce, call: parsed.data as Call, facts };
+  return { name, expect, grant, enforce, sandbox, call: parsed.data as Call, facts };
 }

@@ -41,13 +41,19 @@ export function caseOfDecision(decision: Serialized<DecisionView>): string {
 }
 
 /** A case has no earlier calls or approvals, so it expects the part of the answer that depends on neither. */
-function expectationOf({ policySaid, allow, reasons, retryAt }: Serialized<DecisionView>): CaseFields {
+function expectationOf({
+  policySaid,
+  allow,
+  confirm,
+  reasons,
+  retryAt,
+}: Serialized<DecisionView>): CaseFields {
   const [decisive, wouldBe] = reasons.map(({ code }) => code);
   if (decisive === "observed")
     return { expect: wouldBe === "approval_required" ? "approval" : wouldBe, enforce: true };
   if (decisive === "invalid_arguments" || (decisive === "budget_exhausted" && !retryAt))
     return { expect: decisive };
-  return { expect: policySaid ?? (allow ? "allow" : decisive) };
+  return { expect: policySaid ?? (allow ? "allow" : confirm ? "confirm" : decisive) };
 }
 
 /** Any text but a simple word goes in double quotes, where the printer can escape any character. */

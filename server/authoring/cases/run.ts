@@ -2,6 +2,7 @@
 import type { Revision } from "../../control/revision.js";
 import { evaluateCall } from "../../decision/evaluate.js";
 import { type Answer, denial } from "../../decision/result.js";
+import { inRequiredSandbox } from "../../decision/sandbox.js";
 import { neverFits } from "../../decision/state/budget.js";
 import type { Judgement } from "../../decision/steps.js";
 import type { Case } from "./file.js";
@@ -10,15 +11,16 @@ export interface CaseAnswer extends Answer {
   grant?: string;
 }
 
-export interface CaseResult extends Omit<Case, "facts" | "enforce"> {
+export interface CaseResult extends Omit<Case, "facts" | "enforce" | "sandbox"> {
   passed: boolean;
   answer: CaseAnswer;
 }
 
 export async function runCases(revision: Revision, cases: Case[]): Promise<CaseResult[]> {
   const results: CaseResult[] = [];
-  for (const { facts, enforce, ...shown } of cases) {
-    const result = await evaluateCall(enforce ? enforcing(revision) : revision, shown.call, facts);
+  for (const { facts, enforce, sandbox, ...shown } of cases) {
+    const call = sandbox ? await inRequiredSandbox(revision, shown.call, facts) : shown.call;
+    const result = await evaluateCall(enforce ? enforcing(revision) : revision, call, facts);
     const answer = answerOf(result);
     results.push({ ...shown, passed: isExpected(shown, answer), answer });
   }

@@ -27,7 +27,8 @@ const NAMES_PLACES = new Set(
 );
 
 export function* checkCommands({ grants, settings }: SettingsContext): Generator<Problem> {
-  for (const { rule, place } of grants.filter((grant) => !grant.rule.approval)) {
+  for (const { rule, place } of grants) {
+    if (rule.approval || rule.confirm || rule.sandbox === "required") continue;
     for (const [index, entry] of (rule.commands ?? []).entries()) {
       const program = entry.replace(/ \.\.\.$/, "");
       if (program !== entry && NAMES_PLACES.has(program) && !valueAt(settings.programs, [program])) {
@@ -43,7 +44,7 @@ export function* checkCommands({ grants, settings }: SettingsContext): Generator
         code: "any_command",
         place: [...place, "commands", index],
         message: `${quoted(entry)} can run any command with nobody's approval, and so reach any file or host`,
-        cure: "List each command in full, or add an approval",
+        cure: "List each command in full, or add `sandbox: required`, `confirm` or an approval",
       };
     }
   }

@@ -18,10 +18,17 @@ import {
 const UNDONE_BY = {
   approval: ({ rule }: Placed<Grant>, other: Placed<Grant>) =>
     !other.rule.approval && closesNoSooner(other.rule, rule),
-  // The first grant that covers a call is the one charged, and those that need no approval come first.
+  // A grant that requires a sandbox leaves a confirm grant its calls that have none.
+  confirm: ({ rule }: Placed<Grant>, { rule: other }: Placed<Grant>) =>
+    !other.approval &&
+    !other.confirm &&
+    (other.sandbox !== "required" || rule.sandbox === "required") &&
+    closesNoSooner(other, rule),
+  // The first grant that covers a call is the one charged, and those that ask nobody come first.
   budget: ({ rule, place }: Placed<Grant>, other: Placed<Grant>) =>
     other.place[1] < place[1] &&
     Boolean(other.rule.approval) === Boolean(rule.approval) &&
+    Boolean(other.rule.confirm) === Boolean(rule.confirm) &&
     closesNoSooner(other.rule, rule),
   unless_labels: ({ rule }: Placed<Grant>, other: Placed<Grant>) =>
     (!other.rule.approval || Boolean(rule.approval)) &&
@@ -33,7 +40,7 @@ export function* checkOverlaps({ grants, toolsFor }: SettingsContext): Generator
     roles.flatMap((role) => capabilities.map((it) => quoted([role, it])));
   const byPair = groupBy(grants, ({ rule }) => pairsOf(rule));
   for (const grant of grants) {
-    for (const restriction of ["approval", "budget", "unless_labels"] as const) {
+    for (const restriction of ["approval", "confirm", "budget", "unless_labels"] as const) {
       if (!grant.rule[restriction]) continue;
       for (const pair of pairsOf(grant.rule)) {
         const [role, capability] = JSON.parse(pair) as [string, string];
@@ -51,6 +58,7 @@ export function* checkOverlaps({ grants, toolsFor }: SettingsContext): Generator
         const message = `the grant ${other} gives the role ${quoted(role)} the same calls to ${capability} without this ${restriction}`;
         const cures = {
           approval: `Narrow ${other}, or use a deny rule with \`approval\`, which holds a call whichever grant wins`,
+          confirm: `Narrow ${other}, or give it \`confirm\` too`,
           budget: `Put this grant before ${other}, or narrow that one`,
           unless_labels: `Give ${other} the same unless_labels or an approval, or narrow it`,
         };
@@ -75,6 +83,7 @@ function closesNoSooner(outer: Grant, inner: Grant): boolean {
 }
 
 function includes(outer: Grant, inner: Grant, tools: Listing[]): boolean {
+  if (outer.sandbox === "required" && inner.sandbox === "exempt") return false;
   const keys = keysIn("grant").filter(([, type]) => tools.some((tool) => reaches(tool, type)));
   const coversAnyCommand = outer.commands?.includes("*") && keys.some(([key]) => key === "commands");
   return (

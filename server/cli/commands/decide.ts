@@ -3,7 +3,7 @@ import { buffer } from "node:stream/consumers";
 import type { Command } from "commander";
 import type { Decision, Reason } from "../../call.js";
 import type { Trial } from "../../decision/try.js";
-import { type Output, print } from "../output.js";
+import { answerWord, type Output, print } from "../output.js";
 import { callService, serviceCommand } from "../service.js";
 
 export function addDecideCommand(program: Command): void {
@@ -25,9 +25,9 @@ export function addDecideCommand(program: Command): void {
 async function decide(body: Buffer, options: Output): Promise<boolean> {
   const decision = await callService<Decision>("POST", "/v1/decide", { body });
   print(options, decision, () => [
-    `${decision.allow ? "allow" : "deny"} (decision ${decision.decisionId}, revision ${decision.revision ?? "none"})`,
+    `${answerWord(decision)} (decision ${decision.decisionId}, revision ${decision.revision ?? "none"})`,
     ...decision.reasons.map(describeReason),
-    ...(decision.allow ? [`  arguments: ${JSON.stringify(decision.arguments)}`] : []),
+    ...(decision.arguments ? [`  arguments: ${JSON.stringify(decision.arguments)}`] : []),
   ]);
   return decision.allow;
 }

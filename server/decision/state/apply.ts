@@ -20,9 +20,8 @@ export function needsState(asked: IdentifiedCall, policy: Judgement): boolean {
 }
 
 /** Labels alone claim nothing: leaving them twice is the same as once. */
-function needsClaim({ request, entry }: IdentifiedCall, { approval, budget, observing }: Judgement): boolean {
-  const dedupeMs = observing ? undefined : entry?.dedupeMs;
-  return (request.idempotencyKey ?? dedupeMs ?? approval ?? budget) !== undefined;
+function needsClaim({ request, entry }: IdentifiedCall, { approval, budget }: Judgement): boolean {
+  return (request.idempotencyKey ?? entry?.dedupeMs ?? approval ?? budget) !== undefined;
 }
 
 export async function applyState(
@@ -74,5 +73,11 @@ async function meetTerms(locked: LockedCall): Promise<CallVerdict> {
   if (quote) await spend(tx, quote);
   if (approval) await spendApproval(tx, approval.id);
   await labelSubject(tx, policy);
-  return { effect: "allow", reasons: policy.reasons, decisionId, claimed, approval };
+  return {
+    effect: policy.confirm ? "confirm" : "allow",
+    reasons: policy.reasons,
+    decisionId,
+    claimed,
+    approval,
+  };
 }

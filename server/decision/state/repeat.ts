@@ -1,6 +1,7 @@
 import { findWholeHistory } from "../../audit/history.js";
 import type { AuditKey } from "../../audit/key.js";
-import { resultOf } from "../../audit/view.js";
+import { effectOfRow } from "../../audit/stored.js";
+import { payloadOf, resultOf } from "../../audit/view.js";
 import { sortedJson } from "../../../clients/common/json.js";
 import type { ClaimRequest, ExistingClaim } from "../../state/claims.js";
 import { keyOf } from "../../state/keys.js";
@@ -27,7 +28,7 @@ export function claimOf(
   return {
     fingerprint,
     idempotencyKey: request.idempotencyKey && keyOf(...tool, request.idempotencyKey),
-    dedupeMs: policy.observing ? undefined : entry?.dedupeMs,
+    dedupeMs: entry?.dedupeMs,
     attempt:
       request.requestId && keyOf(fingerprint, origin.caller.id, request.requestId, request.idempotencyKey),
   };
@@ -52,7 +53,14 @@ export async function answerRepeat(
   if (relation === "retry" && first) {
     const revision = first.decision.revision ?? undefined;
     const recorded = { decisionId, revision, expiresAt: first.body.expiresAt };
-    return { effect: "allow", reasons: policy.reasons, recorded };
+    // The policy may have changed since, and a confirm on record must not come back as an allow.
+    if (effectOfRow(first.decision) === "confirm")
+      return {
+        effect: "confirm",
+        reasons: (payloadOf(first.decision)?.reasons as CallVerdict["reasons"]) ?? policy.reasons,
+        recorded,
+      };
+    return { effect: policy.confirm ? "confirm" : "allow", reasons: policy.reasons, recorded };
   }
   // The first result may hold a field that this subject is no longer allowed to see.
   const maySee = maskedFields(policy).every((field) => first?.body.maskedFields?.includes(field));

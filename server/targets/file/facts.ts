@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { SENSITIVITIES } from "../../call.js";
 import type { Parsed } from "../target.js";
 
 export const facts = {
@@ -12,6 +13,8 @@ export const facts = {
   glob: z.string().optional(),
   /** The absolute spelling, if only the disk can say where it leads: `..` after a named folder. */
   unresolved: z.string().optional(),
+  /** Of a command's file, if it is lower than `sensitivity`: the level of what the text names, without what lies below. */
+  named_sensitivity: z.enum(SENSITIVITIES).optional(),
   /** The entries of `except_write_paths` that a write runs into. */
   protected_by: z.array(z.string()).optional(),
 };

@@ -1,6 +1,7 @@
 import { z } from "zod";
-import type { Call } from "../../call.js";
+import { type Call, exceeds } from "../../call.js";
 import { valueAt } from "../../json/pointer.js";
+import { highest, UNCLASSIFIED } from "../classification.js";
 import { advice } from "./advice.js";
 import { facts, type FileFacts } from "./facts.js";
 import { homeOf, normalizePath, resolvePath } from "./path.js";
@@ -29,6 +30,11 @@ function spellingFault(text: string): string | undefined {
 
 const patterns = z.array(pathPattern).optional();
 
+/** In classification a placeholder stands for any name, so it would leave out everyone's files. */
+export const exceptions = z.array(
+  pathPattern.refine((text) => text.search(PLACEHOLDER) < 0, "takes no placeholder but a leading {home}"),
+);
+
 export const file = targetType({
   facts,
   searchedBy: ["path"],
@@ -51,7 +57,7 @@ export const file = targetType({
 });
 
 /** How a call uses a file or a folder. */
-export interface FileUse extends Omit<FileFacts, "protected_by"> {
+export interface FileUse extends Omit<FileFacts, "protected_by" | "named_sensitivity"> {
   recursive: boolean;
   /** Set when git writes only the files that it tracks, none of which is inside a `.git`. */
   tracked?: boolean;
@@ -66,12 +72,34 @@ export function describeFile(use: FileUse, scope: Scope, call: Call): Facts[] {
   const others = valueAt(call.environment?.resolved, [listed]) as string[] | undefined;
   if (call.environment?.resolved && !others)
     throw new InvalidTarget("names a path that could not be resolved on disk");
-  if (!others) return [factsOf(use, scope, call)];
+  const named = (each: FileUse) => withNamedLevel(factsOf(each, scope, call), use, scope, call);
+  if (!others) return [named(use)];
   const uses = [{ path, glob }, ...others.map((other) => ({ path: normalizePath(other) }))];
-  return uses.map((each) => factsOf({ ...each, access, recursive, tracked: use.tracked }, scope, call));
+  return uses.map((each) => named({ ...each, access, recursive, tracked: use.tracked }));
 }
 
-function factsOf(use: FileUse, { classification, protectedPaths, kind }: Scope, call: Call): Facts {
+/** `found` is the file that a command uses, a real path of it, or something below it. */
+function withNamedLevel(
+  found: Facts & FileFacts,
+  use: FileUse,
+  { classification }: Scope,
+  call: Call,
+): Facts {
+  if (!use.access || !exceeds(found.sensitivity!, UNCLASSIFIED)) return found;
+  // Without its stars, a glob is a name that it matches, as `.env*` is `.env`.
+  const spelled = use.glob?.replace(/\\(.)|\*/gs, "$1") ?? use.path;
+  const path = `${found.path}/`.startsWith(`${use.path}/`) ? spelled : found.path;
+  const own = classification.ofPath(path, false, { home: homeOf(call.environment) });
+  const level = highest(call.resource?.sensitivity, own);
+  if (exceeds(found.sensitivity!, level)) found.named_sensitivity = level;
+  return found;
+}
+
+function factsOf(
+  use: FileUse,
+  { classification, protectedPaths, kind }: Scope,
+  call: Call,
+): Facts & FileFacts {
   const { path, access, recursive, glob, unresolved } = use;
   const home = homeOf(call.environment);
   const found: Facts & FileFacts = {

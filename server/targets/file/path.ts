@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { unescape } from "node:querystring";
 import type { Environment } from "../../call.js";
 import { messageOf } from "../../errors.js";
 import { InvalidTarget } from "../target.js";
@@ -40,6 +41,21 @@ export function resolvePath(text: string, root: string | undefined, { cwd, home 
   if (home !== undefined && /^~(?:\/|$)/.test(text))
     return normalizePath(folder(home, "home") + text.slice(1));
   return normalizePath(text, cwd === undefined || text.startsWith("/") ? root : folder(cwd, "working"));
+}
+
+/** The path that a tool would most likely take a text for. Unlike `resolvePath`, it refuses no spelling. */
+export function guessPath(
+  text: string,
+  root: string | undefined,
+  { cwd, home = "/" }: Environment = {},
+): string | undefined {
+  if (text === "" || text.length > MAX_PATH_LENGTH || LONG_RUN_OF_MARKS.test(text)) return undefined;
+  const path = /^file:/i.test(text) ? unescape(text.replace(/^file:(?:\/\/[^/]*)?/i, "")) : text.trim();
+  return posix.resolve(
+    "/",
+    cwd ?? root ?? "",
+    path.replace(/^~(?=\/|$)/, () => home),
+  );
 }
 
 /** The request's home folder, normalized. One that is no POSIX path counts as missing. */

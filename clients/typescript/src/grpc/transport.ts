@@ -75,7 +75,7 @@ function assertCarried(sent: JsonObject, kept: JsonObject, parent: string): void
     const place = `${parent}/${field}`;
     if (!Object.hasOwn(kept, field)) throw new TypeError(`${place} is not a known field`);
     if (value === null || field === "result") continue;
-    if (LIST_FIELDS.includes(field)) {
+    if (Array.isArray(kept[field])) {
       (value as unknown[]).forEach((item, index) => {
         assertTyped(field, item, (kept[field] as unknown[])[index], `${place}/${index}`);
       });
@@ -83,15 +83,17 @@ function assertCarried(sent: JsonObject, kept: JsonObject, parent: string): void
   }
 }
 
-const LIST_FIELDS = ["requests", "roles", "tools"];
+const BOOLEAN_FIELDS = ["canConfirm", "untrustedRepository"];
 const STRUCT_FIELDS = ["arguments", "properties", "resolved", "tools"];
-const MESSAGE_FIELDS = ["requests", "subject", "action", "resource", "environment"];
+const MESSAGE_FIELDS = ["requests", "subject", "action", "resource", "environment", "sandbox", "unreadable"];
 
 function assertTyped(field: string, value: unknown, kept: unknown, place: string): void {
   const isMessage = MESSAGE_FIELDS.includes(field);
   if (isMessage || STRUCT_FIELDS.includes(field)) {
     if (!isObject(value)) throw new TypeError(`${place} must be an object`);
     if (isMessage) assertCarried(value, kept as JsonObject, place);
+  } else if (BOOLEAN_FIELDS.includes(field)) {
+    if (typeof value !== "boolean") throw new TypeError(`${place} must be a boolean`);
   } else if (typeof value !== "string" || !value.isWellFormed()) {
     throw new TypeError(`${place} must be a string of well-formed Unicode`);
   }

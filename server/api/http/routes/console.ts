@@ -3,7 +3,7 @@ import { z } from "zod";
 import { overview, type Window, WINDOWS } from "../../../audit/overview.js";
 import { CONSOLE_HEADERS, consoleFile, MEDIA_TYPES } from "../../../console/pages.js";
 import { withinCapacity } from "../../../decision/batch.js";
-import { decideSchema } from "../../../decision/requests.js";
+import { trialSchema } from "../../../decision/requests.js";
 import { tryAgain } from "../../../simulation/try-again.js";
 import { tryCall } from "../../../decision/try.js";
 import { OctroiError } from "../../../errors.js";
@@ -56,7 +56,7 @@ export const consoleRoutes = [
     summary: "See what a call would be told, with no record, no ticket and no state changed.",
     // Enforcers may not try calls, or they could get an allow that is not recorded.
     rights: ["publish", "read"],
-    body: jsonBody(decideSchema),
+    body: jsonBody(trialSchema),
     handle({ service, caller, body }) {
       checkValues(body, service.limits.requestDepth);
       const origin = { caller, api: "http" } as const;

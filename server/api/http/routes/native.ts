@@ -45,5 +45,10 @@ export const nativeRoutes = [
   nativeRoute("screen", screening, "Screen any other text or value that is bound for the model."),
   nativeRoute("filterTools", filterSchema, "Keep the listed tools that a subject may see."),
   nativeRoute("listPaths", decideSchema, "List a call's paths, for an enforcer to resolve."),
+  nativeRoute(
+    "getSandbox",
+    decideSchema,
+    "The sandbox that a subject's commands need, for an enforcer to set up.",
+  ),
   nativeRoute("redeem", redeemSchema, "Spend a ticket, once, for the exact call that it covers."),
 ];

@@ -251,6 +251,10 @@ export const ANSWERS: Record<string, object> = {
           ]
         }
       },
+      "confirms": {
+        "type": "number",
+        "description": "The calls that were put to the person at the keyboard. They count as neither allowed nor denied."
+      },
       "deniedTools": {
         "type": "array",
         "items": {
@@ -321,6 +325,7 @@ export const ANSWERS: Record<string, object> = {
       "since",
       "buckets",
       "kinds",
+      "confirms",
       "deniedTools",
       "deniedReasons"
     ]
@@ -580,6 +585,9 @@ export const ANSWERS: Record<string, object> = {
   },
   "post /v1/redeem": {
     "$ref": "#/components/schemas/Redeemed"
+  },
+  "post /v1/sandbox": {
+    "$ref": "#/components/schemas/RequiredSandbox"
   },
   "post /v1/screen": {
     "$ref": "#/components/schemas/ScreenResponse"
@@ -905,6 +913,14 @@ export const NAMED_ANSWERS: Record<string, object> = {
             },
             "description": "For a path or glob that the call names, the other real paths that it leads to."
           },
+          "sandbox": {
+            "$ref": "#/components/schemas/Sandbox",
+            "description": "What the call's command will run in. Absent if it has no sandbox."
+          },
+          "canConfirm": {
+            "type": "boolean",
+            "description": "Whether the enforcer can ask the person at the keyboard now."
+          },
           "time": {
             "type": "string"
           },
@@ -1034,6 +1050,10 @@ export const NAMED_ANSWERS: Record<string, object> = {
           "decisionId": {
             "type": "string",
             "description": "Empty for a deny that is not on record."
+          },
+          "confirm": {
+            "type": "boolean",
+            "description": "The call may run only if the person at the keyboard agrees. `allow` is then false."
           },
           "reasons": {
             "type": "array",
@@ -1490,6 +1510,10 @@ export const NAMED_ANSWERS: Record<string, object> = {
       "allow": {
         "type": "boolean"
       },
+      "confirm": {
+        "type": "boolean",
+        "description": "The call may run only if the person at the keyboard agrees. `allow` is then false."
+      },
       "reasons": {
         "type": "array",
         "items": {
@@ -1562,6 +1586,13 @@ export const NAMED_ANSWERS: Record<string, object> = {
       },
       "allow": {
         "type": "boolean"
+      },
+      "confirm": {
+        "type": "boolean",
+        "enum": [
+          true
+        ],
+        "description": "The person at the keyboard was asked. An outcome shows that they agreed."
       },
       "revision": {
         "type": "string"
@@ -1757,10 +1788,11 @@ export const NAMED_ANSWERS: Record<string, object> = {
         "enum": [
           "allow",
           "approval",
+          "confirm",
           "deny",
           "nothing"
         ],
-        "description": "The policy's own result, where state or observe mode changed the answer."
+        "description": "The policy's own result, where state changed the answer."
       },
       "labelsUnread": {
         "type": "boolean",
@@ -1868,6 +1900,14 @@ export const NAMED_ANSWERS: Record<string, object> = {
                   }
                 },
                 "description": "For a path or glob that the call names, the other real paths that it leads to."
+              },
+              "sandbox": {
+                "$ref": "#/components/schemas/Sandbox",
+                "description": "What the call's command will run in. Absent if it has no sandbox."
+              },
+              "canConfirm": {
+                "type": "boolean",
+                "description": "Whether the enforcer can ask the person at the keyboard now."
               }
             },
             "required": []
@@ -2473,6 +2513,14 @@ export const NAMED_ANSWERS: Record<string, object> = {
             },
             "description": "For a path or glob that the call names, the other real paths that it leads to."
           },
+          "sandbox": {
+            "$ref": "#/components/schemas/Sandbox",
+            "description": "What the call's command will run in. Absent if it has no sandbox."
+          },
+          "canConfirm": {
+            "type": "boolean",
+            "description": "Whether the enforcer can ask the person at the keyboard now."
+          },
           "time": {
             "type": "string"
           },
@@ -2481,6 +2529,12 @@ export const NAMED_ANSWERS: Record<string, object> = {
             "items": {
               "type": "string"
             }
+          },
+          "observing": {
+            "type": "boolean",
+            "enum": [
+              true
+            ]
           }
         },
         "required": [
@@ -2721,6 +2775,14 @@ export const NAMED_ANSWERS: Record<string, object> = {
               }
             },
             "description": "For a path or glob that the call names, the other real paths that it leads to."
+          },
+          "sandbox": {
+            "$ref": "#/components/schemas/Sandbox",
+            "description": "What the call's command will run in. Absent if it has no sandbox."
+          },
+          "canConfirm": {
+            "type": "boolean",
+            "description": "Whether the enforcer can ask the person at the keyboard now."
           }
         },
         "required": []
@@ -2775,6 +2837,23 @@ export const NAMED_ANSWERS: Record<string, object> = {
       "seenAt"
     ]
   },
+  "RequiredSandbox": {
+    "type": "object",
+    "properties": {
+      "revision": {
+        "type": "string"
+      },
+      "grant": {
+        "type": "string"
+      },
+      "sandbox": {
+        "$ref": "#/components/schemas/Sandbox"
+      }
+    },
+    "required": [
+      "revision"
+    ]
+  },
   "Retrial": {
     "type": "object",
     "properties": {
@@ -2790,7 +2869,8 @@ export const NAMED_ANSWERS: Record<string, object> = {
         "enum": [
           "allow",
           "deny",
-          "need_approval"
+          "need_approval",
+          "need_confirmation"
         ]
       },
       "reasons": {
@@ -2944,6 +3024,66 @@ export const NAMED_ANSWERS: Record<string, object> = {
     ],
     "additionalProperties": {}
   },
+  "Sandbox": {
+    "type": "object",
+    "properties": {
+      "name": {
+        "type": "string"
+      },
+      "writable": {
+        "type": "array",
+        "items": {
+          "type": "string"
+        }
+      },
+      "readOnly": {
+        "type": "array",
+        "items": {
+          "type": "string"
+        }
+      },
+      "unreadable": {
+        "type": "array",
+        "items": {
+          "type": "object",
+          "properties": {
+            "paths": {
+              "type": "array",
+              "items": {
+                "type": "string"
+              }
+            },
+            "except": {
+              "type": "array",
+              "items": {
+                "type": "string"
+              }
+            }
+          },
+          "required": [
+            "paths"
+          ]
+        }
+      },
+      "hosts": {
+        "type": "array",
+        "items": {
+          "type": "string"
+        }
+      },
+      "outside": {
+        "type": "array",
+        "items": {
+          "type": "string"
+        },
+        "description": "The leading words of the commands that run outside it."
+      },
+      "untrustedRepository": {
+        "type": "boolean"
+      }
+    },
+    "required": []
+  },
   "ScreenResponse": {
     "type": "object",
     "properties": {
@@ -3023,6 +3163,7 @@ export const NAMED_ANSWERS: Record<string, object> = {
                   "enum": [
                     "allow",
                     "approval",
+                    "confirm",
                     "deny"
                   ]
                 },
@@ -3054,6 +3195,7 @@ export const NAMED_ANSWERS: Record<string, object> = {
                   "enum": [
                     "allow",
                     "approval",
+                    "confirm",
                     "deny"
                   ]
                 },
@@ -3394,7 +3536,8 @@ export const NAMED_ANSWERS: Record<string, object> = {
         "enum": [
           "allow",
           "deny",
-          "need_approval"
+          "need_approval",
+          "need_confirmation"
         ]
       },
       "reasons": {

@@ -2,7 +2,7 @@
 import { actorName } from "../../../audit/admin-events.js";
 import type { DecisionView, FollowUp } from "../../../audit/view.js";
 import type { Serialized } from "../../../json/raw.js";
-import { table } from "../../output.js";
+import { answerWord, table } from "../../output.js";
 
 const PREVIEW_LENGTH = 60;
 
@@ -14,7 +14,8 @@ export function decisionTable(decisions: (Serialized<DecisionView> & { preview?:
     SERVER: (it) => it.server,
     TOOL: (it) => it.tool,
     ANSWER: answerOf,
-    OUTCOME: (it) => `${it.outcome?.status ?? (it.allow ? "none" : "-")}${it.canary ? ", canary" : ""}`,
+    OUTCOME: (it) =>
+      `${it.outcome?.status ?? (it.allow || it.confirm ? "none" : "-")}${it.canary ? ", canary" : ""}`,
     ARGUMENTS: ({ preview, payloadRemoved }) =>
       payloadRemoved
         ? "(removed)"
@@ -24,8 +25,9 @@ export function decisionTable(decisions: (Serialized<DecisionView> & { preview?:
   });
 }
 
-function answerOf({ allow, reasons: [decisive, wouldBe] }: Serialized<DecisionView>): string {
-  const answer = `${allow ? "allow" : "deny"}: ${decisive?.code}`;
+function answerOf(it: Serialized<DecisionView>): string {
+  const [decisive, wouldBe] = it.reasons;
+  const answer = `${answerWord(it)}: ${decisive?.code}`;
   return decisive?.code === "observed" && wouldBe ? `${answer}, would deny: ${wouldBe.code}` : answer;
 }
 
@@ -36,7 +38,7 @@ export function describeDecision(it: Serialized<DecisionView>): string[] {
   const roles = (identity?.subject ?? request?.subject)?.roles;
   const answer = approval?.answer;
   const facts: [label: string, text: string | false | undefined][] = [
-    ["decision", `${it.decisionId}: ${it.allow ? "allow" : "deny"} at ${it.time}`],
+    ["decision", `${it.decisionId}: ${answerWord(it)} at ${it.time}`],
     ...it.reasons.map(({ code, message }): [string, string] => [
       "reason",
       message ? `${code}: ${message}` : code,
@@ -54,6 +56,7 @@ export function describeDecision(it: Serialized<DecisionView>): string[] {
     ["normalized", decided !== sent && decided],
     ["revision", it.revision],
     ["grant", it.grant],
+    ["sandbox", JSON.stringify(request?.environment?.sandbox)],
     ["block", it.block],
     ["repeats", it.previous?.decisionId],
     [
@@ -69,7 +72,7 @@ export function describeDecision(it: Serialized<DecisionView>): string[] {
       "outcome",
       outcome
         ? `${outcome.status} after ${outcome.durationMs} ms, reported ${byWhom(outcome)}`
-        : it.allow && "none",
+        : (it.allow || it.confirm) && "none",
     ],
     ["executor", outcome?.executor],
     ["masked", outcome?.redactions.length ? JSON.stringify(outcome.redactions) : undefined],

@@ -24,8 +24,8 @@ export function DecisionPage({ viewer, id }: Visit): VNode {
 }
 
 /** Whether more may yet be recorded about it. */
-function isOpen({ allow, outcome, approval }: Decision): boolean {
-  return allow ? !outcome : approval !== undefined && !approval.answer;
+function isOpen({ allow, confirm, outcome, approval }: Decision): boolean {
+  return allow || confirm ? !outcome : approval !== undefined && !approval.answer;
 }
 
 function describe(viewer: Viewer, decision: Decision, refresh: () => void): Content {
@@ -49,7 +49,7 @@ function describe(viewer: Viewer, decision: Decision, refresh: () => void): Cont
         {},
         argumentsCard(decision),
         targetsCard(input),
-        allow && outcomeCard(decision),
+        (allow || decision.confirm) && outcomeCard(decision),
         request && foldedJson("Request, as sent", request),
         input && foldedJson("Input, as the policy saw it", input),
       ),
@@ -148,12 +148,14 @@ function outcomeCard(decision: Decision): Content {
 function recordFacts(decision: Decision): Content {
   const { revision, grant, caller, api, micros, approval, previous, retryAt, redemption, release } = decision;
   const answer = approval?.answer;
+  const sandbox = decision.request?.environment?.sandbox;
   const byWhom = (followUp: Decision["release"]): Content =>
     followUp && [time(followUp.time), " by ", literal(followUp.caller.name ?? followUp.caller.id)];
   return facts({
     "Time (UTC)": time(decision.time),
     Revision: literal(revision),
-    [decision.allow || approval ? "Grant" : "Nearest grant"]: grant && literal(grant),
+    [decision.allow || decision.confirm || approval ? "Grant" : "Nearest grant"]: grant && literal(grant),
+    Sandbox: sandbox && literal(sandbox.name ?? "unnamed"),
     Approval: answer
       ? [`${answer.status} by `, literal(answer.by), ", ", time(answer.time)]
       : approval && "asked for",

@@ -33,13 +33,13 @@ function sum(rows: Counts[], name: keyof Counts): number {
   return rows.reduce((total, row) => total + row[name], 0);
 }
 
-function totals({ buckets, revision }: Overview): Content {
+function totals({ buckets, confirms, revision }: Overview): Content {
   const [allowed, denied] = [sum(buckets, "allowed"), sum(buckets, "denied")];
-  const all = allowed + denied;
+  const all = allowed + denied + confirms;
   return h(
     "div.figures",
     {},
-    figure("Decisions", count(all), "in this period"),
+    figure("Decisions", count(all), confirms > 0 ? `${count(confirms)} asked to confirm` : "in this period"),
     figure("Allowed", count(allowed), percent(allowed, all)),
     figure("Denied", count(denied), percent(denied, all)),
     revision

@@ -34,8 +34,8 @@ function some<Rule>(rules: Rule[], noun: string, draw: (rule: Rule) => Content):
 function observing(enforcedFor: string[]): Content {
   const rest =
     enforcedFor.length > 0
-      ? ["The rules bind only ", separated(enforcedFor.map(literal)), "."]
-      : "The rules bind nobody.";
+      ? ["Only ", separated(enforcedFor.map(literal)), " must have a grant."]
+      : "Nobody needs a grant, except for classified data.";
   return h("div", {}, mark("waiting", "Anyone"), " Its server only observes. ", rest);
 }
 

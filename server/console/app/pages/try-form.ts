@@ -13,6 +13,9 @@ const SENSITIVITIES = {
   critical: "Critical",
 };
 
+const SANDBOXES = { "": "None, or as given below", true: "The one that the grants require" };
+const CAN_CONFIRM = { "": "Nobody can be asked", true: "A person can confirm" };
+
 export function callFields(viewer: Viewer, values: Values): Content {
   const text = (label: string, name: string, more = {}): Content =>
     field(label, input(name, values[name], more));
@@ -34,6 +37,8 @@ export function callFields(viewer: Viewer, values: Values): Content {
       field("Sensitivity", select("sensitivity", SENSITIVITIES, values.sensitivity)),
       text("Working folder", "cwd"),
       text("Home folder", "home"),
+      field("Sandbox", select("sandbox", SANDBOXES, values.sandbox)),
+      field("At the keyboard", select("canConfirm", CAN_CONFIRM, values.canConfirm)),
     ),
     json("Arguments, as JSON", "arguments", 8),
     json(
@@ -51,7 +56,7 @@ export function valuesFor({ request, identity }: Decision): Values {
   const { id = "", roles = [], tenant, agent, ...subject } = identity?.subject ?? request?.subject ?? {};
   const { name, method, arguments: args = {}, ...action } = request?.action ?? {};
   const { sensitivity, ...resource } = request?.resource ?? {};
-  const { server, cwd, home, ...environment } = request?.environment ?? {};
+  const { server, cwd, home, canConfirm, ...environment } = request?.environment ?? {};
   const rest = Object.entries({ subject, action, resource, environment }).filter(
     ([, part]) => Object.keys(part).length > 0,
   );
@@ -69,6 +74,7 @@ export function valuesFor({ request, identity }: Decision): Values {
       cwd,
       home,
     } as Values),
+    canConfirm: canConfirm ? "true" : "",
     roles: isPlain ? listed : JSON.stringify(roles),
     arguments: readableJson(args),
     rest: readableJson(Object.fromEntries(rest)),
@@ -101,7 +107,8 @@ export function requestOf(values: Values): string {
     subject: { ...rest.subject, id, roles: roleList, tenant, agent },
     action: { ...rest.action, name, method },
     resource: sensitivity || rest.resource ? { ...rest.resource, sensitivity } : undefined,
-    environment: { ...rest.environment, server, cwd, home },
+    environment: { ...(values.canConfirm && { canConfirm: true }), ...rest.environment, server, cwd, home },
+    ...(values.sandbox && { sandbox: true }),
   };
   // The arguments go as typed, so that the browser rounds no number on the way.
   const args = values.arguments!.trim() || "{}";

@@ -16,6 +16,7 @@ import { callFields, requestOf, valuesFor } from "./try-form.js";
 const ANSWERS = {
   allow: ["good", "Would allow"],
   deny: ["bad", "Would deny"],
+  need_confirmation: ["waiting", "Would ask the person to confirm"],
   need_approval: ["waiting", "Would wait for approval"],
 } as const;
 

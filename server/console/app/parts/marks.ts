@@ -12,6 +12,7 @@ export function mark(state: State, label: string): Content {
 const EFFECTS = {
   allow: ["good", "Allow"],
   deny: ["bad", "Deny"],
+  confirm: ["waiting", "Confirm"],
   approval: ["waiting", "Approval"],
 } as const;
 
@@ -21,7 +22,8 @@ export function effectMark(effect: keyof typeof EFFECTS): Content {
 }
 
 /** An observed call ran, but would not have once its server is enforced. */
-export function answerMark({ allow, reasons }: Decision): Content {
+export function answerMark({ allow, confirm, reasons }: Decision): Content {
+  if (confirm) return effectMark("confirm");
   return reasons[0]?.code === "observed" ? mark("waiting", "Observed") : effectMark(allow ? "allow" : "deny");
 }
 
@@ -44,10 +46,10 @@ export function reasonList(reasons: Reason[]): Content {
 
 const OUTCOMES: Record<string, string> = { ok: "Ran", error: "Failed", not_run: "Not run" };
 
-export function outcomeMark({ allow, outcome, canary }: Decision): Content {
+export function outcomeMark({ allow, confirm, outcome, canary }: Decision): Content {
   const status = outcome
     ? h(outcome.status === "error" ? "strong" : "span", {}, OUTCOMES[outcome.status])
-    : h("span.faint", {}, allow ? "Unknown" : "–");
+    : h("span.faint", {}, allow || confirm ? "Unknown" : "–");
   return [h("div", {}, status), canary && mark("bad", "Canary")];
 }
 

@@ -3,18 +3,18 @@
 package mcp.pack.approvals
 
 import data.mcp.pack.denies
-import data.mcp.pack.grants
+import data.mcp.pack.observe
 
 # METADATA
 # description: The grants' decision, with the approval that every rule and the grant itself ask for.
-verdict := object.union(grants.verdict, {"approval": _combined}) if {
+verdict := object.union(observe.verdict, {"approval": _combined}) if {
 	count(_of_rules) > 0
-	grants.verdict.allow
-} else := grants.verdict
+	true in {observe.verdict.allow, object.get(observe.verdict, "confirm", false)}
+} else := observe.verdict
 
 _of_rules := [rule.approval | some rule in denies.fired]
 
-_asked := array.concat(_of_rules, [approval | approval := grants.verdict.approval])
+_asked := array.concat(_of_rules, [approval | approval := observe.verdict.approval])
 
 # One person answers for all of them, so they need a role from each list, within the shortest time.
 _combined := _asked[0] if {

@@ -2,6 +2,8 @@
 # description: The `commands` of a deny rule, which match loosely.
 package mcp.pack.commands
 
+import data.mcp.pack.patterns
+
 # METADATA
 # description: Whether the call runs the program of one of the entries, with the entry's other words in order after it.
 named(entries) if {
@@ -9,7 +11,7 @@ named(entries) if {
 	target.type == "command"
 	some entry in entries
 	listed := split(trim_suffix(entry, " ..."), " ")
-	some args in _runs(target, _base_name(listed[0]))
+	some args in _runs(target, patterns.base_name(listed[0]))
 	_in_order(array.slice(listed, 1, count(listed)), args)
 }
 
@@ -23,13 +25,10 @@ unreadable if {
 # The words after the program. Where the target may run another command, the program can stand anywhere in it.
 _runs(target, name) := [array.slice(words, first + 1, count(words))] if {
 	words := target.mentions
-	first := min({position | some position, word in words; _base_name(word) == name})
+	first := min({position | some position, word in words; patterns.base_name(word) == name})
 } else := [target.args] if {
-	_base_name(target.program) == name
+	patterns.base_name(target.program) == name
 }
-
-# Some disks ignore case.
-_base_name(program) := lower(parts[count(parts) - 1]) if parts := split(program, "/")
 
 _in_order(wanted, words) if {
 	count(wanted) == 0

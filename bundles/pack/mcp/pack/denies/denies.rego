@@ -4,7 +4,7 @@ package mcp.pack.denies
 
 import data.mcp.pack.commands
 import data.mcp.pack.conditions
-import data.mcp.pack.grants
+import data.mcp.pack.observe
 import data.mcp.pack.rules
 
 # METADATA
@@ -14,7 +14,7 @@ fired contains rule if some rule in _matching
 
 # An unreadable command could be the one that a rule forbids, so a person must see it.
 fired contains rule if {
-	commands.unreadable
+	_unreadable
 	_runs_unattended
 	some rule in _applicable
 	rule.commands
@@ -35,12 +35,18 @@ _cleared_by_commands(rule) if {
 
 _holds_unreadable(rule) if {
 	rule.approval
+	_unreadable
+}
+
+# A sandbox answers for what the text does not show.
+_unreadable if {
 	commands.unreadable
+	not observe.verdict.sandboxed
 }
 
 _runs_unattended if {
-	grants.verdict.allow
-	not grants.verdict.approval
+	observe.verdict.allow
+	not observe.verdict.approval
 	every rule in _matching {
 		not rule.approval
 	}
@@ -62,7 +68,7 @@ _applicable := [rule |
 
 _spares(rule) if {
 	roles := rule.roles
-	not rules.has_role(roles)
+	not _has_role_in_any_case(roles)
 }
 
 _spares(rule) if rules.has_role(rule.except_roles)
@@ -72,6 +78,13 @@ _spares(rule) if _outside(input.action.kind, rule.kinds)
 _spares(rule) if _outside(input.environment.server, rule.servers)
 
 _spares(rule) if _outside(input.subject.id, rule.subjects)
+
+# Only a role that brings the rule on is matched loosely. One that spares a subject must be exact.
+_has_role_in_any_case(roles) if {
+	some role in roles
+	some held in input.subject.roles
+	lower(held) == lower(role)
+}
 
 # A fact that is missing is not outside the list, so the rule still fires.
 _outside(fact, listed) if not fact in listed

@@ -19,6 +19,8 @@ test_fires[name] if {
 			"roles": ["contractor"], "subjects": ["u-1"], "servers": ["payments"], "capabilities": ["refund"],
 			"kinds": ["write"], "except_roles": ["admin"], "when": {"/cents": {"min": 500}},
 		},
+		"a role in another case": {"roles": ["Contractor"]},
+		"an excepted role in another case": {"except_roles": ["OnCall"]},
 		"missing value": {"when": {"/euros": {"min": 5}}},
 		"mistyped value": {"when": {"/to": {"min": 5}}},
 		"one element of a list": {"when": {"/to": {"glob": "*@out"}}},

@@ -3,8 +3,11 @@
 package mcp.pack.grants
 
 import data.mcp.pack.conditions
+import data.mcp.pack.confirm
 import data.mcp.pack.hours
 import data.mcp.pack.rules
+import data.mcp.pack.sandbox
+import data.mcp.pack.sensitivity
 import data.mcp.pack.targets
 
 # METADATA
@@ -15,14 +18,23 @@ default verdict := {
 	"reasons": [{"code": "no_grant", "message": "None of your roles has a grant for this."}],
 }
 
-verdict := _allowed_by(unattended[0]) if {
-	unattended := [grant | some grant in _covering; not grant.approval]
-	count(unattended) > 0
-} else := _allowed_by(_covering[0]) if {
-	count(_covering) > 0
+verdict := object.union(_decided_by(_best[0]), {"sandboxed": true}) if {
+	some grant in _best
+	grant.sandbox == "required"
+} else := _decided_by(_best[0]) if {
+	count(_best) > 0
 } else := _denied_by(_nearest) if {
 	count(rules.grants) > 0
 }
+
+# Grants that ask nobody come first, then those that ask the person at the keyboard, then those that ask an approver.
+_best := unattended if {
+	unattended := [grant | some grant in _covering; not grant.approval; not confirm.needed(grant)]
+	count(unattended) > 0
+} else := confirmed if {
+	confirmed := [grant | some grant in _covering; not grant.approval]
+	count(confirmed) > 0
+} else := _covering
 
 _covering := [grant |
 	some grant in rules.grants
@@ -40,8 +52,8 @@ _shortfall(grant) := object.union(gaps[0], {"passed": 0}) if {
 	grant.when
 	unmet := {pointer | some pointer, condition in grant.when; not conditions.met(pointer, condition)}
 	count(unmet) > 0
-} else := {"passed": 2, "code": "too_sensitive", "text": _too_sensitive(_ceiling(grant))} if {
-	not _cleared(_ceiling(grant), _sensitivity)
+} else := {"passed": 2, "code": "too_sensitive", "text": text} if {
+	text := sensitivity.gap(grant)
 } else := {"passed": 3, "code": "outside_hours", "text": "does not apply at this time"} if {
 	opening := grant.hours
 	not hours.open(opening)
@@ -50,32 +62,49 @@ _shortfall(grant) := object.union(gaps[0], {"passed": 0}) if {
 	every label in labels {
 		label in input.environment.labels
 	}
+} else := _enforcer_shortfall(grant)
+
+# These are ranked by how much the cure helps: a sandbox ends every question, and an exempt command has no other way.
+_enforcer_shortfall(grant) := lack if {
+	grant.sandbox == "required"
+	lack := _sandbox_shortfall(grant)
+} else := {"passed": passed, "code": "cannot_confirm", "text": "needs a person to confirm, and none can be asked"} if {
+	confirm.needed(grant)
+	not input.environment.canConfirm
+	passed := {true: 7, false: 5}[object.get(grant, "sandbox", "") == "exempt"]
 }
 
-_ceiling(grant) := object.get(grant, "max_sensitivity", "internal")
+_sandbox_shortfall(grant) := {"passed": 0, "code": "no_grant", "text": "covers only commands"} if {
+	not targets.has_command
+} else := {"passed": 8, "code": "no_sandbox", "text": text} if {
+	text := concat("", ["needs a sandbox as strict as itself, and ", sandbox.fault(grant)])
+} else := {"passed": 6, "code": "outside_sandbox", "text": text} if {
+	advice := "` runs outside it, so run that as a command of its own"
+	text := concat("", ["covers only what runs in the sandbox. `", min(sandbox.let_out), advice])
+}
 
-# Of a command's words, it names the first that is too sensitive.
-_too_sensitive(ceiling) := concat(": ", ["does not reach data as sensitive as this", words[0]]) if {
-	words := [target.word | some target in input.targets; _rank[target.sensitivity] > _rank[ceiling]]
-	count(words) > 0
-} else := "does not reach data as sensitive as this"
-
-default _sensitivity := "internal"
-
-_sensitivity := input.resource.sensitivity
-
-_cleared(ceiling, level) if level == ceiling
-
-_cleared(ceiling, level) if _rank[level] < _rank[ceiling]
-
-_rank := {"public": 0, "internal": 1, "confidential": 2, "critical": 3}
-
-_allowed_by(grant) := object.union(object.filter(grant, ["approval", "budget"]), {
+_decided_by(grant) := object.union(_terms(grant), {
 	"allow": true,
-	"grant": grant.id,
-	"max_sensitivity": _ceiling(grant),
 	"reasons": [{"code": "granted", "message": concat("", ["The grant ", grant.id, " covers this call."])}],
+}) if {
+	not confirm.needed(grant)
+} else := object.union(_terms(grant), {
+	"allow": false,
+	"confirm": true,
+	"reasons": array.concat([confirm.reason(grant)], array.slice(_for_want_of_sandbox, 0, 1)),
 })
+
+_terms(grant) := object.union(object.filter(grant, ["approval", "budget"]), {
+	"grant": grant.id,
+	"max_sensitivity": sensitivity.ceiling(grant),
+})
+
+_for_want_of_sandbox := [reason |
+	some grant in rules.grants
+	grant.sandbox == "required"
+	reason := _denied_by(grant).reasons[0]
+	reason.code == "no_sandbox"
+]
 
 _denied_by(grant) := {
 	"allow": false,

@@ -67,6 +67,10 @@ _between(text, prefix, suffix) := trim_suffix(rest, suffix) if {
 }
 
 # METADATA
+# description: A program's name without its folder, in lower case, since some disks ignore case.
+base_name(program) := lower(parts[count(parts) - 1]) if parts := split(program, "/")
+
+# METADATA
 # description: Text in lower case, if case is to be ignored. Any other value stays as it is.
 fold(value, ignore_case) := lower(value) if {
 	ignore_case == true
@@ -84,6 +88,17 @@ filled(text) := text if {
 	rest := [_filled_piece(piece) | some position, piece in pieces; position > 0]
 	count(rest) == count(pieces) - 1
 }
+
+# METADATA
+# description: The pattern with `*` in place of each placeholder.
+starred(pattern) := concat("", array.concat([pieces[0]], rest)) if {
+	pieces := split(pattern, "{")
+	rest := [_starred_piece(piece) | some position, piece in pieces; position > 0]
+}
+
+_starred_piece(piece) := concat("", ["*", trim_prefix(piece, concat("", [name, "}"]))]) if {
+	name := _name(piece)
+} else := concat("", ["{", piece])
 
 # METADATA
 # description: As `filled`, for an item of a list. A placeholder that stands alone may have any text as its value.

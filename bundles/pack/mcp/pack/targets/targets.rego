@@ -22,6 +22,13 @@ gap(grant, target) := _sql_gap(grant, target) if target.type == "sql"
 
 gap(grant, target) := _url_gap(grant, target) if target.type == "url"
 
+# METADATA
+# description: Whether the call runs a command.
+has_command if {
+	some target in input.targets
+	target.type == "command"
+}
+
 # No grant is needed for a tenant: the package `tenants` checks it.
 _known_type(target) if target.type in {"command", "email", "file", "sql", "tenant", "url"}
 

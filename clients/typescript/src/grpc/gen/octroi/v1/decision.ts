@@ -44,6 +44,25 @@ export interface Environment {
   cwd?: string | undefined;
   home?: string | undefined;
   resolved: { [key: string]: any } | undefined;
+  sandbox: Sandbox | undefined;
+  canConfirm?: boolean | undefined;
+  _unknownFields?: { [key: number]: Uint8Array[] } | undefined;
+}
+
+export interface Sandbox {
+  name?: string | undefined;
+  writable: string[];
+  readOnly: string[];
+  unreadable: UnreadablePaths[];
+  hosts: string[];
+  outside: string[];
+  untrustedRepository?: boolean | undefined;
+  _unknownFields?: { [key: number]: Uint8Array[] } | undefined;
+}
+
+export interface UnreadablePaths {
+  paths: string[];
+  except: string[];
   _unknownFields?: { [key: number]: Uint8Array[] } | undefined;
 }
 
@@ -92,6 +111,7 @@ export interface DecideResponse {
   retryAt: string | undefined;
   subject: Subject | undefined;
   name?: string | undefined;
+  confirm?: boolean | undefined;
   _unknownFields?: { [key: number]: Uint8Array[] } | undefined;
 }
 
@@ -199,6 +219,13 @@ export interface ListPathsResponse {
 export interface ToolName {
   server: string;
   name: string;
+  _unknownFields?: { [key: number]: Uint8Array[] } | undefined;
+}
+
+export interface GetSandboxResponse {
+  revision: string;
+  grant?: string | undefined;
+  sandbox: Sandbox | undefined;
   _unknownFields?: { [key: number]: Uint8Array[] } | undefined;
 }
 
@@ -587,7 +614,7 @@ export const Resource: MessageFns<Resource> = {
 };
 
 function createBaseEnvironment(): Environment {
-  return { properties: undefined, resolved: undefined };
+  return { properties: undefined, resolved: undefined, sandbox: undefined };
 }
 
 export const Environment: MessageFns<Environment> = {
@@ -609,6 +636,12 @@ export const Environment: MessageFns<Environment> = {
     }
     if (message.resolved !== undefined) {
       Struct.encode(Struct.wrap(message.resolved), writer.uint32(50).fork()).join();
+    }
+    if (message.sandbox !== undefined) {
+      Sandbox.encode(message.sandbox, writer.uint32(58).fork()).join();
+    }
+    if (message.canConfirm !== undefined) {
+      writer.uint32(64).bool(message.canConfirm);
     }
     if (message._unknownFields !== undefined) {
       for (const [key, values] of globalThis.Object.entries(message._unknownFields)) {
@@ -682,6 +715,22 @@ export const Environment: MessageFns<Environment> = {
             message.resolved = Struct.unwrap(Struct.decode(reader, reader.uint32()));
             continue;
           }
+          case 7: {
+            if (tag !== 58) {
+              break;
+            }
+
+            message.sandbox = Sandbox.decode(reader, reader.uint32());
+            continue;
+          }
+          case 8: {
+            if (tag !== 64) {
+              break;
+            }
+
+            message.canConfirm = reader.bool();
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -717,6 +766,244 @@ export const Environment: MessageFns<Environment> = {
     message.cwd = object.cwd ?? undefined;
     message.home = object.home ?? undefined;
     message.resolved = object.resolved ?? undefined;
+    message.sandbox = (object.sandbox !== undefined && object.sandbox !== null)
+      ? Sandbox.fromPartial(object.sandbox)
+      : undefined;
+    message.canConfirm = object.canConfirm ?? undefined;
+    return message;
+  },
+};
+
+function createBaseSandbox(): Sandbox {
+  return { writable: [], readOnly: [], unreadable: [], hosts: [], outside: [] };
+}
+
+export const Sandbox: MessageFns<Sandbox> = {
+  encode(message: Sandbox, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.name !== undefined) {
+      writer.uint32(10).string(message.name);
+    }
+    for (const v of message.writable) {
+      writer.uint32(18).string(v!);
+    }
+    for (const v of message.readOnly) {
+      writer.uint32(26).string(v!);
+    }
+    for (const v of message.unreadable) {
+      UnreadablePaths.encode(v!, writer.uint32(34).fork()).join();
+    }
+    for (const v of message.hosts) {
+      writer.uint32(42).string(v!);
+    }
+    for (const v of message.outside) {
+      writer.uint32(50).string(v!);
+    }
+    if (message.untrustedRepository !== undefined) {
+      writer.uint32(56).bool(message.untrustedRepository);
+    }
+    if (message._unknownFields !== undefined) {
+      for (const [key, values] of globalThis.Object.entries(message._unknownFields)) {
+        const tag = parseInt(key, 10);
+        for (const value of values) {
+          writer.uint32(tag).raw(value);
+        }
+      }
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): Sandbox {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseSandbox();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.name = reader.string();
+            continue;
+          }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.writable.push(reader.string());
+            continue;
+          }
+          case 3: {
+            if (tag !== 26) {
+              break;
+            }
+
+            message.readOnly.push(reader.string());
+            continue;
+          }
+          case 4: {
+            if (tag !== 34) {
+              break;
+            }
+
+            message.unreadable.push(UnreadablePaths.decode(reader, reader.uint32()));
+            continue;
+          }
+          case 5: {
+            if (tag !== 42) {
+              break;
+            }
+
+            message.hosts.push(reader.string());
+            continue;
+          }
+          case 6: {
+            if (tag !== 50) {
+              break;
+            }
+
+            message.outside.push(reader.string());
+            continue;
+          }
+          case 7: {
+            if (tag !== 56) {
+              break;
+            }
+
+            message.untrustedRepository = reader.bool();
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        const buf = reader.skip(tag & 7);
+
+        if (message._unknownFields === undefined) {
+          message._unknownFields = {};
+        }
+
+        const list = message._unknownFields[tag];
+
+        if (list === undefined) {
+          message._unknownFields[tag] = [buf];
+        } else {
+          list.push(buf);
+        }
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  create<I extends Exact<DeepPartial<Sandbox>, I>>(base?: I): Sandbox {
+    return Sandbox.fromPartial(base ?? ({} as any));
+  },
+  fromPartial<I extends Exact<DeepPartial<Sandbox>, I>>(object: I): Sandbox {
+    const message = createBaseSandbox();
+    message.name = object.name ?? undefined;
+    message.writable = object.writable?.map((e) => e) || [];
+    message.readOnly = object.readOnly?.map((e) => e) || [];
+    message.unreadable = object.unreadable?.map((e) => UnreadablePaths.fromPartial(e)) || [];
+    message.hosts = object.hosts?.map((e) => e) || [];
+    message.outside = object.outside?.map((e) => e) || [];
+    message.untrustedRepository = object.untrustedRepository ?? undefined;
+    return message;
+  },
+};
+
+function createBaseUnreadablePaths(): UnreadablePaths {
+  return { paths: [], except: [] };
+}
+
+export const UnreadablePaths: MessageFns<UnreadablePaths> = {
+  encode(message: UnreadablePaths, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    for (const v of message.paths) {
+      writer.uint32(10).string(v!);
+    }
+    for (const v of message.except) {
+      writer.uint32(18).string(v!);
+    }
+    if (message._unknownFields !== undefined) {
+      for (const [key, values] of globalThis.Object.entries(message._unknownFields)) {
+        const tag = parseInt(key, 10);
+        for (const value of values) {
+          writer.uint32(tag).raw(value);
+        }
+      }
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): UnreadablePaths {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseUnreadablePaths();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.paths.push(reader.string());
+            continue;
+          }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.except.push(reader.string());
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        const buf = reader.skip(tag & 7);
+
+        if (message._unknownFields === undefined) {
+          message._unknownFields = {};
+        }
+
+        const list = message._unknownFields[tag];
+
+        if (list === undefined) {
+          message._unknownFields[tag] = [buf];
+        } else {
+          list.push(buf);
+        }
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  create<I extends Exact<DeepPartial<UnreadablePaths>, I>>(base?: I): UnreadablePaths {
+    return UnreadablePaths.fromPartial(base ?? ({} as any));
+  },
+  fromPartial<I extends Exact<DeepPartial<UnreadablePaths>, I>>(object: I): UnreadablePaths {
+    const message = createBaseUnreadablePaths();
+    message.paths = object.paths?.map((e) => e) || [];
+    message.except = object.except?.map((e) => e) || [];
     return message;
   },
 };
@@ -1225,6 +1512,9 @@ export const DecideResponse: MessageFns<DecideResponse> = {
     if (message.name !== undefined) {
       writer.uint32(98).string(message.name);
     }
+    if (message.confirm !== undefined) {
+      writer.uint32(104).bool(message.confirm);
+    }
     if (message._unknownFields !== undefined) {
       for (const [key, values] of globalThis.Object.entries(message._unknownFields)) {
         const tag = parseInt(key, 10);
@@ -1345,6 +1635,14 @@ export const DecideResponse: MessageFns<DecideResponse> = {
             message.name = reader.string();
             continue;
           }
+          case 13: {
+            if (tag !== 104) {
+              break;
+            }
+
+            message.confirm = reader.bool();
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -1392,6 +1690,7 @@ export const DecideResponse: MessageFns<DecideResponse> = {
       ? Subject.fromPartial(object.subject)
       : undefined;
     message.name = object.name ?? undefined;
+    message.confirm = object.confirm ?? undefined;
     return message;
   },
 };
@@ -2930,6 +3229,107 @@ export const ToolName: MessageFns<ToolName> = {
   },
 };
 
+function createBaseGetSandboxResponse(): GetSandboxResponse {
+  return { revision: "", sandbox: undefined };
+}
+
+export const GetSandboxResponse: MessageFns<GetSandboxResponse> = {
+  encode(message: GetSandboxResponse, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.revision !== "") {
+      writer.uint32(10).string(message.revision);
+    }
+    if (message.grant !== undefined) {
+      writer.uint32(18).string(message.grant);
+    }
+    if (message.sandbox !== undefined) {
+      Sandbox.encode(message.sandbox, writer.uint32(26).fork()).join();
+    }
+    if (message._unknownFields !== undefined) {
+      for (const [key, values] of globalThis.Object.entries(message._unknownFields)) {
+        const tag = parseInt(key, 10);
+        for (const value of values) {
+          writer.uint32(tag).raw(value);
+        }
+      }
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): GetSandboxResponse {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseGetSandboxResponse();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.revision = reader.string();
+            continue;
+          }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.grant = reader.string();
+            continue;
+          }
+          case 3: {
+            if (tag !== 26) {
+              break;
+            }
+
+            message.sandbox = Sandbox.decode(reader, reader.uint32());
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        const buf = reader.skip(tag & 7);
+
+        if (message._unknownFields === undefined) {
+          message._unknownFields = {};
+        }
+
+        const list = message._unknownFields[tag];
+
+        if (list === undefined) {
+          message._unknownFields[tag] = [buf];
+        } else {
+          list.push(buf);
+        }
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  create<I extends Exact<DeepPartial<GetSandboxResponse>, I>>(base?: I): GetSandboxResponse {
+    return GetSandboxResponse.fromPartial(base ?? ({} as any));
+  },
+  fromPartial<I extends Exact<DeepPartial<GetSandboxResponse>, I>>(object: I): GetSandboxResponse {
+    const message = createBaseGetSandboxResponse();
+    message.revision = object.revision ?? "";
+    message.grant = object.grant ?? undefined;
+    message.sandbox = (object.sandbox !== undefined && object.sandbox !== null)
+      ? Sandbox.fromPartial(object.sandbox)
+      : undefined;
+    return message;
+  },
+};
+
 function createBaseRedeemRequest(): RedeemRequest {
   return { ticket: "" };
 }
@@ -3213,6 +3613,14 @@ export const DecisionServiceDefinition = {
       requestType: DecideRequest as typeof DecideRequest,
       requestStream: false,
       responseType: ListPathsResponse as typeof ListPathsResponse,
+      responseStream: false,
+      options: {},
+    },
+    getSandbox: {
+      name: "GetSandbox",
+      requestType: DecideRequest as typeof DecideRequest,
+      requestStream: false,
+      responseType: GetSandboxResponse as typeof GetSandboxResponse,
       responseStream: false,
       options: {},
     },

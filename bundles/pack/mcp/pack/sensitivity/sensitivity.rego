@@ -1,0 +1,46 @@
+# METADATA
+# description: Levels of sensitivity, and whether a grant reaches the call's.
+package mcp.pack.sensitivity
+
+# METADATA
+# description: The highest level that the grant reaches.
+ceiling(grant) := object.get(grant, "max_sensitivity", "internal")
+
+# METADATA
+# description: Whether a level is above the limit. One that is not known is.
+exceeds(level, limit) if {
+	level != limit
+	not _below(level, limit)
+}
+
+_below(level, limit) if _rank[level] < _rank[limit]
+
+_rank := {"public": 0, "internal": 1, "confidential": 2, "critical": 3}
+
+# METADATA
+# scope: document
+# description: The highest level of all that the call could reach.
+default of_call := "internal"
+
+of_call := input.resource.sensitivity
+
+# METADATA
+# description: Why the grant does not reach the call's data; undefined if it does.
+gap(grant) := concat(": ", array.concat(["does not reach data as sensitive as this"], array.slice(words, 0, 1))) if {
+	limit := ceiling(grant)
+	exceeds(of_call, limit)
+	above := [target | some target in input.targets; exceeds(_counted(grant, target), limit)]
+	not _left_to_sandbox(grant, above)
+	words := [target.word | some target in above]
+}
+
+# A sandbox answers for what lies below a folder, or behind a wildcard.
+_counted(grant, target) := target.named_sensitivity if {
+	grant.sandbox == "required"
+} else := target.sensitivity
+
+_left_to_sandbox(grant, []) if {
+	grant.sandbox == "required"
+	some target in input.targets
+	target.sensitivity == of_call
+}
