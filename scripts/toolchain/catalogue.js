@@ -86,6 +86,7 @@ export const CATALOGUE = {
   mariadb,
   rg: { conda: ["ripgrep"], debian: ["ripgrep"], brew: "ripgrep" },
   pgbouncer: { debian: ["pgbouncer"], brew: "pgbouncer" },
+  zsh: { conda: ["zsh"], debian: ["zsh"], brew: "zsh" },
   strace: { conda: ["strace"], debian: ["strace"] },
   wrk: { conda: ["wrk"], debian: ["wrk"], brew: "wrk", onDemand: true },
   buildah: { debian: ["buildah"], onDemand: true },

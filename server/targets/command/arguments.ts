@@ -1,7 +1,8 @@
 // Reads a described program's arguments as the program does, and gives each word its role.
-import { NotCovered } from "./faults.js";
+import { NotCovered, Unreadable } from "./faults.js";
 import { isExclusion, WHOLE_REPOSITORY } from "./git.js";
-import type { Operands, Program, Role, Table } from "./table.js";
+import { isNoSedScript } from "./sed.js";
+import { NO_OPTIONS, type Operands, type Program, type Role, type Table } from "./table.js";
 import { STARTS_WILD, type Word } from "./words.js";
 
 export interface Argument {
@@ -11,11 +12,17 @@ export interface Argument {
   pathspec?: boolean;
 }
 
+export interface Reading {
+  values: Argument[];
+  /** The role that git gives a path. */
+  paths?: Role;
+}
+
 export interface Invocation {
   /** The program and its subcommand, as the table has them. */
   name: string;
-  /** Throws for a word that the description does not cover. */
-  read(piped: boolean): { values: Argument[]; paths?: Role };
+  /** How GNU's program reads the words, and then how others do. Throws for a word that is not covered. */
+  readings(piped: boolean): Iterable<Reading>;
 }
 
 interface Scanned {
@@ -26,7 +33,8 @@ interface Scanned {
   beforeDashes?: number;
 }
 
-const NO_OPTIONS: Program = { style: "gnu", harmless: false, options: new Map(), usual: {}, variants: [] };
+/** Like programs with subcommands, these have a parser of their own, which takes options anywhere on every system. */
+const OWN_PARSER = /^(?:curl|jq|rg)$| /;
 const ABOUT_ITSELF: ReadonlySet<string> = new Set(["--help", "--version"]);
 const NAMES_NO_PATH = /^(?:text|number|revision|folder|.*-(?:script|filter|format|text))$/;
 
@@ -36,7 +44,7 @@ export function findInvocation(words: Word[], { programs, parents }: Table): Inv
   if (name.includes(" ")) return undefined;
   let args = words.slice(1);
   if (programs.has(name) && args.length === 1 && ABOUT_ITSELF.has(args[0]!.value))
-    return { name, read: () => ({ values: [] }) };
+    return { name, readings: () => [{ values: [] }] };
   let leading: Argument[] = [];
   if (parents.has(name)) {
     const { values, operands } = scan(args, programs.get(name) ?? NO_OPTIONS, "posix");
@@ -50,15 +58,42 @@ export function findInvocation(words: Word[], { programs, parents }: Table): Inv
   return (
     program && {
       name,
-      read(piped) {
-        const scanned = scan(args, program, program.style);
-        const usage = usageOf(program, scanned.given);
-        const operands = dropExclusions(assignRoles(scanned, usage, name));
-        const values = [...leading, ...scanned.values, ...operands, ...defaultPath(operands, usage, piped)];
-        return { values, paths: usage.paths };
+      *readings(piped) {
+        for (const scanned of scans(args, program, name)) {
+          const usage = usageOf(program, scanned.given);
+          const operands = dropExclusions(assignRoles(scanned, usage, name));
+          const values = [...leading, ...scanned.values, ...operands, ...defaultPath(operands, usage, piped)];
+          yield { values, paths: usage.paths };
+        }
       },
     }
   );
+}
+
+/** BSD's programs, and GNU's under POSIXLY_CORRECT, take each word after the first operand as an operand too. */
+function* scans(args: Word[], program: Program, name: string): Iterable<Scanned> {
+  const gnu = scan(args, program, program.style);
+  const inPlace = gnu.values.some(({ role, word }) => role === "in-place" && word.value === "");
+  // In `sed -i '' SCRIPT`, GNU's sed runs the empty script, which leaves each file as it is.
+  const isForBsd =
+    inPlace && gnu.operands[0]?.value === "" && [...gnu.given].every((each) => /^-[iEr]$/.test(each));
+  if (!isForBsd) yield gnu;
+  for (const [option, cure] of program.unportable)
+    if (gnu.given.has(option)) throw new NotCovered(option, `means something else on some systems; ${cure}`);
+  if (program.style !== "gnu" || OWN_PARSER.test(name)) return;
+  const posix = scan(args, program, "posix");
+  if (posix.operands.length > gnu.operands.length && takesAll(program, posix)) yield posix;
+  if (!inPlace || !gnu.given.has("-i")) return;
+  // BSD's `sed -i` takes the next word as a suffix, so what looks like the first file may be the script.
+  const options = new Map(program.options).set("-i", { values: ["in-place"], optional: false });
+  const bsd = args.at(-1)!.value === "-i" ? undefined : scan(args, { ...program, options }, "posix");
+  if (bsd && (bsd.given.has("-e") || !isNoSedScript(bsd.operands[0]?.value ?? "."))) yield bsd;
+}
+
+/** A program that gets more operands than it takes does nothing. */
+function takesAll(program: Program, { given, operands }: Scanned): boolean {
+  const { roles = [], repeated = -1 } = usageOf(program, given).operands ?? {};
+  return repeated >= 0 || operands.length <= roles.length;
 }
 
 function scan(args: Word[], { options, usual, harmless }: Program, style: Program["style"]): Scanned {
@@ -73,6 +108,7 @@ function scan(args: Word[], { options, usual, harmless }: Program, style: Progra
   /** `attached` is the text that follows the name in the same word. */
   function take(name: string, attached: string | undefined, word: Word): void {
     const option = options.get(name);
+    if (!option && word.glob) throw new Unreadable(word.value, "is a glob in an option; put it in quotes");
     if (!option) throw new NotCovered(name, "is not a known harmless option");
     scanned.given.add(name);
     if (attached !== undefined && option.values.length !== 1)

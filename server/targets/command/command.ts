@@ -39,7 +39,7 @@ export const command = targetType({
         .array(checkedText(entryFault))
         .min(1, "must list at least one")
         .optional()
-        .describe("A program's name, and words that follow it anywhere in this order."),
+        .describe("A program, and the subcommand, options and other words that it must get."),
     },
     settings: {
       programs: programsSchema.optional().describe("Descriptions that add to the pack's, or replace them."),

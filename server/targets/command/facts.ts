@@ -6,6 +6,9 @@ export const facts = {
   args: z.array(z.string()),
   /** The program and subcommand whose description says which of the words are files and URLs. */
   described: z.string().optional(),
+  /** For deny rules: a described program's subcommand, and every spelling of each known option that is given. */
+  subcommand: z.array(z.string()).optional(),
+  options: z.array(z.string()).optional(),
   /** Set if it only runs another command, which is a target of its own. */
   wrapper: z.boolean().optional(),
   /** What a grant's relative programs are resolved against. */

@@ -14,7 +14,7 @@ export interface CommandPlace {
   tops: readonly string[];
 }
 
-export type Location = Pick<FileUse, "path" | "glob" | "unresolved">;
+export type Location = Pick<FileUse, "path" | "glob" | "unresolved" | "linksOnly">;
 
 const WILDCARD = /^(?:[^\\*?[]|\\.)*[*?[]/s;
 

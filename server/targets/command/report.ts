@@ -2,11 +2,13 @@
 import type { FileUse } from "../file/file.js";
 import { InvalidTarget, type Facts } from "../target.js";
 import { describeUrl } from "../url.js";
-import { findInvocation } from "./arguments.js";
+import { findInvocation, type Invocation } from "./arguments.js";
 import type { CommandFacts } from "./facts.js";
 import { NotCovered, shorten, TOO_LARGE, Unreadable } from "./faults.js";
+import { isApiWrite } from "./gh.js";
 import { locateFolder, locatePath, type CommandPlace } from "./paths.js";
 import { usesOf, type Use } from "./roles.js";
+import { parseForDenies } from "./spellings.js";
 import type { Table } from "./table.js";
 import type { Word } from "./words.js";
 import { runsItsArguments } from "./wrappers.js";
@@ -58,8 +60,9 @@ export function createReport(around: Surroundings): Report {
     if (!isNew(JSON.stringify([words, more]))) return;
     const [program = "", ...args] = words;
     const mayRunOthers = more.fault !== undefined || runsItsArguments(program);
-    const mentions = mayRunOthers && words.flatMap((word) => word.split(/[\s;&|()<>`"'=!]+/));
-    add({ type: "command", program, args, ...more, ...(mentions && { mentions }) });
+    const mentions = mayRunOthers && words.flatMap((word) => word.split(/[\s;&|(){}<>`"'=!]+/));
+    const parsed = parseForDenies(words, mentions || [], table);
+    add({ type: "command", program, args, ...more, ...parsed, ...(mentions && { mentions }) });
   }
 
   function addUse(use: Use): void {
@@ -88,10 +91,7 @@ export function createReport(around: Surroundings): Report {
     }
     const invocation = findInvocation(words, table);
     if (invocation) {
-      const { values: read, paths } = invocation.read(piped);
-      const uses = usesOf(read, place, paths);
-      addCommand(values, { described: invocation.name });
-      uses.forEach(addUse);
+      addDescribed(values, invocation, place, piped);
       return folder;
     }
     const glob = words.find((word) => word.glob);
@@ -99,6 +99,16 @@ export function createReport(around: Surroundings): Report {
     if (!program.includes("/")) addCommand(values, {});
     else addCommand([programPath(program, place), ...values.slice(1)], base ? { base } : {});
     return folder;
+  }
+
+  /** A later reading may not be covered. What the earlier ones name is a target all the same. */
+  function addDescribed(words: string[], invocation: Invocation, place: CommandPlace, piped: boolean): void {
+    for (const { values, paths } of invocation.readings(piped)) {
+      const uses = usesOf(values, place, paths);
+      // The entry `gh api` covers only reads, and `gh api ...` writes too.
+      addCommand(words, isApiWrite(values) ? {} : { described: invocation.name });
+      uses.forEach(addUse);
+    }
   }
 
   const report: Report = {

@@ -5,6 +5,7 @@ import type { Argument } from "./arguments.js";
 import { curlFile, curlUrl } from "./curl.js";
 import { checkEmbedded } from "./embedded.js";
 import { NotCovered } from "./faults.js";
+import { ghUse } from "./gh.js";
 import { fileOfLineRange, locatePathspec, locateRevision, WHOLE_REPOSITORY } from "./git.js";
 import { isWithin, locate, locateFolder, type Location, type CommandPlace } from "./paths.js";
 import type { Role } from "./table.js";
@@ -68,7 +69,10 @@ export function usesOf(values: Argument[], start: CommandPlace, paths?: Role): U
       addFile(role, word, pathspec);
     } else if (role === "url") {
       uses.push({ word: value, url: curlUrl(word) });
-    } else if (word.glob) {
+    } else if (role === "compared") {
+      addFile("read-tree", word);
+      if (value !== "/dev/null") add(word, linksIn(word, place), [READ]);
+    } else if (word.glob && role !== "gh-endpoint") {
       throw new NotCovered(value, paths ? "is a glob; put it after --" : "is a glob; put it in quotes");
     } else if (role === "folder") {
       place = { ...place, folder: locateFolder(word, place, false) };
@@ -89,16 +93,25 @@ export function usesOf(values: Argument[], start: CommandPlace, paths?: Role): U
     } else if (role === "curl-text") {
       const file = curlFile(value);
       if (file !== undefined) addFile("read", { value: file });
+    } else if (role.startsWith("gh-") && role !== "gh-header") {
+      const { file, url } = ghUse(role, word);
+      if (file !== undefined) addFile("read", { value: file });
+      if (url !== undefined) uses.push({ word: value, url });
     } else if (role === "revision" || role === "object" || role === "checkout") {
       add(word, locateRevision(value, place), [READ_TREE]);
       if (role === "checkout") addFile("write-tree", { value: WHOLE_REPOSITORY }, true);
       // It may also be a path. One that is written is covered by the default, the whole repository.
       else if (paths && !value.startsWith(":")) addFile(paths === "read-tree" ? paths : "read", word, true);
     } else {
-      checkEmbedded(role, value, values[index + 1]?.word.value);
+      checkEmbedded(role, value, () => values.slice(index + 1).map((each) => each.word));
     }
   }
   return uses;
+}
+
+/** Given a folder, diff reads the files directly in it, and follows those that are links. */
+function linksIn({ value, glob = escapeGlob(value) }: Word, place: CommandPlace): Location[] {
+  return [{ ...locate({ value: `${value}/*`, glob: `${glob}/*` }, place)[0]!, linksOnly: true }];
 }
 
 /** The destination is a new name or a folder, and only the disk knows which. */

@@ -5,7 +5,9 @@ import { NotCovered, TOO_LARGE, Unreadable } from "./faults.js";
 import type { Report } from "./report.js";
 import { expandWord, HEREDOC_EXPANDS, type Word } from "./words.js";
 import { unwrap } from "./wrappers.js";
+import { isZshRedirection } from "./zsh.js";
 
+const DIFFERS_IN_ZSH = "means something else to zsh; put it in quotes";
 const MAX_DEPTH = 64;
 const MAX_FOLDERS = 16;
 /** The parser may scan the whole text again for each of these, so their number times its length is bounded. */
@@ -124,21 +126,28 @@ function pipeline(node: Pipeline, folders: Folders, context: ScriptContext): Out
 function command(node: Command, folders: Folders, context: ScriptContext): Outcome {
   for (const redirection of node.redirects) redirect(redirection, folders, context);
   const written = node.name ? [node.name, ...node.args] : [];
+  const values = written.map((word) => (word.type === "Word" ? word.value : word.text));
+  // After each of these faults the words are still read, so that the files which they name are judged.
+  const note = (fault: NotCovered) => context.report.fault(fault, values);
+  for (const part of [...node.prefix, ...node.args].filter((each) => each.type === "Assignment")) {
+    note(new Unreadable(part.text, "sets a variable"));
+    visitCommandsIn(part, folders, context);
+  }
+  if (!node.name && node.redirects.length > 0)
+    note(new NotCovered(textOf(node, context), "starts a program in zsh; put : first"));
   let words: Word[];
   try {
-    const assignment = [...node.prefix, ...node.args].find((each) => each.type === "Assignment");
-    if (assignment) throw new Unreadable(assignment.text, "sets a variable");
     refuseWordsAfterBothStreams(node);
-    const shell = { ...context, printed: node.name?.text === "echo" };
+    const shell = { ...context, program: node.name?.text };
     words = written.flatMap(({ text }) => expandWord(text, shell));
   } catch (error) {
     if (!(error instanceof NotCovered)) throw error;
-    const values = written.map((word) => (word.type === "Word" ? word.value : word.text));
-    context.report.fault(error, values);
-    for (const part of [...node.prefix.filter(({ type }) => type === "Assignment"), ...written])
-      visitCommandsIn(part, folders, context);
+    note(error);
+    for (const part of written) visitCommandsIn(part, folders, context);
     return stay(folders);
   }
+  const differing = words.find((word) => word.differsInZsh);
+  if (differing) note(new NotCovered(differing.value, DIFFERS_IN_ZSH));
   const piped = context.piped && !node.redirects.some(replacesInput);
   return run(words.length > 0 ? words : [{ value: ":" }], folders, { ...context, piped });
 }
@@ -157,7 +166,8 @@ function run(words: Word[], folders: Folders, context: ScriptContext): Outcome {
     return stay(folders);
   }
   const outcome = run(wrapper.words, folders, deeper(context, context.piped));
-  return wrapper.inShell ? outcome : stay(folders);
+  // In zsh, `command cd` is a program, which leaves the shell where it is.
+  return wrapper.inShell ? merge(outcome, stay(folders)) : stay(folders);
 }
 
 function redirect(node: Redirection, folders: Folders, context: ScriptContext): void {
@@ -182,6 +192,11 @@ function redirect(node: Redirection, folders: Folders, context: ScriptContext): 
     }
     if (more.length > 0 || word!.glob) throw unreadable("needs one plain file name");
     for (const folder of folders) context.report.redirection(node.operator, word!, folder);
+    if (
+      word!.differsInZsh ||
+      isZshRedirection(context.source.slice(descriptor?.end ?? node.pos, node.end + 3))
+    )
+      throw new NotCovered(textOf(node, context), DIFFERS_IN_ZSH);
   });
   if (read === false) visitCommandsIn(node, folders, context);
 }

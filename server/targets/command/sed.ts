@@ -12,7 +12,18 @@ const END = /[ \t]*(?=[;\n}]|$)/y;
 const BRACKETS = /\[\^?\]?(?:\[:[a-z]+:\]|(?!\[[.:=])[^\]\n])*\]/y;
 const DELIMITER = /[/|#,:@!%~_+=]/y;
 
+/** How a plain path would start if BSD's sed could run it: an address, then a whole command or one that takes a file. */
+const PATH_AS_SCRIPT =
+  /^(?:\d+|\/[^/]*\/I?)?(?:[rw]|.?$|[sy](.)(?:(?!\1).)*\1(?:(?!\1).)*\1[gpiI\d]*(?:w|$))/;
+
+/** Whether BSD's sed, given this file's name as its script, stops before it does anything. */
+export function isNoSedScript(word: string): boolean {
+  return word.startsWith(".") || (/^[\w./@-]+$/.test(word) && !PATH_AS_SCRIPT.test(word));
+}
+
 export function isHarmlessSed(script: string): boolean {
+  // To BSD's sed a label runs to the end of its line, so what GNU's takes as a continued line is a new command.
+  const continues = script.includes("\\\n");
   let at = 0;
   function take(pattern: RegExp): string | undefined {
     pattern.lastIndex = at;
@@ -40,7 +51,7 @@ export function isHarmlessSed(script: string): boolean {
   function command(): boolean {
     if (took(/\{/y)) return true;
     const letter = take(/[sy]/y);
-    if (letter === undefined) return (took(SIMPLE) || took(TEXT) || took(LABEL)) && took(END);
+    if (letter === undefined) return (took(SIMPLE) || took(TEXT) || (!continues && took(LABEL))) && took(END);
     const delimiter = take(DELIMITER);
     if (delimiter === undefined) return false;
     return upTo(delimiter, letter === "s") && upTo(delimiter, false) && took(/[gpiImM\d]*/y) && took(END);

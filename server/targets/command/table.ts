@@ -16,6 +16,8 @@ export const ROLES = [
     "git-setting",
     "line-range",
   ],
+  ...["gh-name", "gh-repository", "gh-endpoint", "gh-method", "gh-header", "gh-filter"],
+  ...["gh-field", "gh-typed-field", "gh-input", "compared", "refspec"],
 ] as const satisfies string[];
 export type Role = (typeof ROLES)[number];
 
@@ -57,6 +59,13 @@ const description = z.strictObject({
     .optional()
     .describe("Harmless options that take no separate value."),
   options: z.record(optionNames, valueRoles).optional().describe("Options with a value, and its role."),
+  synonyms: checkedText((text) => namesFault(text.replaceAll("|", " ")))
+    .optional()
+    .describe("Spellings of one option, such as -f|--force. A deny rule that names one matches all."),
+  unportable: z
+    .record(optionNames, z.string())
+    .optional()
+    .describe("Options that some version of the program reads otherwise, and what to write in their place."),
   harmless: z
     .boolean()
     .default(false)
@@ -92,6 +101,9 @@ export interface Program {
   style: z.output<typeof description>["style"];
   harmless: boolean;
   options: ReadonlyMap<string, Option>;
+  /** Each spelling's group, which holds that spelling too. */
+  synonyms: ReadonlyMap<string, string[]>;
+  unportable: ReadonlyMap<string, string>;
   usual: Operands;
   variants: { any: string[]; refuses: string[]; changes: Operands }[];
 }
@@ -102,17 +114,33 @@ export interface Table {
   parents: ReadonlySet<string>;
 }
 
+export const NO_OPTIONS: Program = {
+  style: "gnu",
+  harmless: false,
+  options: new Map(),
+  synonyms: new Map(),
+  unportable: new Map(),
+  usual: {},
+  variants: [],
+};
+
 /** A description in `own` replaces the pack's, and `null` removes it. */
 export function compileTable(shipped: Descriptions, own: Descriptions = {}): Table {
   const programs = new Map<string, Program>();
   const parents = new Set<string>();
   for (const [name, described] of Object.entries({ ...shipped, ...own })) {
     if (!described) continue;
-    const { style, harmless, flags = "", options = {}, with: variants = [], ...usual } = described;
+    const { style, harmless, flags = "", options = {}, with: variants = [], ...more } = described;
+    const { synonyms, unportable = {}, ...usual } = more;
+    const groups = words(synonyms).map((group) => group.split("|"));
     programs.set(name, {
       style,
       harmless,
       options: compileOptions(flags, options),
+      synonyms: new Map(groups.flatMap((group) => group.map((option) => [option, group]))),
+      unportable: new Map(
+        Object.entries(unportable).flatMap(([names, cure]) => words(names).map((option) => [option, cure])),
+      ),
       usual: compileOperands(usual),
       variants: variants.map(({ any, refuses, ...changes }) => ({
         any: words(any).map(withoutValue),

@@ -1,19 +1,22 @@
 // From a word as written to the words that a program gets. The parser tolerates much, so quoting is read again here,
 // and whatever is not listed is unreadable.
 import { Unreadable } from "./faults.js";
+import { differsInZsh, QUOTED } from "./zsh.js";
 
 export interface Word {
   value: string;
   /** Present when the shell would expand it: the glob, with a backslash before each quoted wildcard. */
   glob?: string;
+  /** Set if zsh may give the program other words. */
+  differsInZsh?: boolean;
 }
 
 export interface Shell {
   home?: string;
   /** Set under `sh`, which may be a shell without bash's extensions. */
   posix: boolean;
-  /** Set for words that are only printed, where the value of `$?` does not matter. */
-  printed?: boolean;
+  /** The program that gets the word. Echo only prints it, so there the value of `$?` does not matter. */
+  program?: string;
 }
 
 interface Piece {
@@ -29,7 +32,7 @@ export const HEREDOC_EXPANDS = /[$`\\]/;
 const MAX_BRACE_WORDS = 64;
 const MAX_BRACE_LENGTH = 1000;
 
-const PLAIN_WORD = /^[\w./:=@%+,^-]+$/;
+const PLAIN_WORD = /^[\w./:@%+,-]+$/;
 const UNQUOTED = /[{,}]|[^ \t\n'"\\$`|&;<>(){,}]+|\$$/y;
 const SINGLE_QUOTED = /'([^']*)'/y;
 const ESCAPED = /\\([^\n])|\\\n$/y;
@@ -38,16 +41,19 @@ const ANSI_QUOTED = /\$'((?:[^'\\]|\\[nrt\\])*)'/y;
 const IN_DOUBLE_QUOTES = /[^"\\$`]+|\\(["\\$`\n])|\\|\$(?=["\s|)/.,:;'%]|\\[^\n])/y;
 const CAT_HEREDOC = /\$\([ \t\n]*cat <<[ ]?(['"]?)(\w+)\1(?=\n)/y;
 const CAT_HEREDOC_END = /\n[ \t\n]*\)/y;
-const EXIT_STATUS = /\$\?|\$\{PIPESTATUS\[\d\]\}/y;
+/** In zsh a subscript or a modifier may follow, and a subscript can run a command. */
+const EXIT_STATUS = /(?:\$\?|\$\{PIPESTATUS\[\d\]\})(?!\[|:[^\s"]|\\\n)/y;
 const ANSI_ESCAPES: Readonly<Record<string, string>> = { n: "\n", r: "\r", t: "\t", "\\": "\\" };
 
 export function expandWord(text: string, shell: Shell): Word[] {
   if (PLAIN_WORD.test(text)) return [{ value: text }];
   // Bash expands these too, in any word that looks like an assignment.
   if (/^\w[^=]*=/.test(text) && /[=:]~/.test(text)) throw new Unreadable(text, "has a ~ that needs quotes");
-  return expandBraces(splitQuoting(text, shell), text, shell).map((pieces) =>
-    toWord(expandTilde(pieces, text, shell)),
-  );
+  return expandBraces(splitQuoting(text, shell), text, shell).map((written) => {
+    const pieces = expandTilde(written, text, shell);
+    const bare = pieces.map((piece) => (piece.quoted && piece.text ? QUOTED : piece.text)).join("");
+    return { ...toWord(pieces), ...(differsInZsh(bare, shell.program) && { differsInZsh: true }) };
+  });
 }
 
 export function escapeGlob(text: string): string {
@@ -55,6 +61,7 @@ export function escapeGlob(text: string): string {
 }
 
 function splitQuoting(text: string, shell: Shell): Piece[] {
+  const isPrinted = shell.program === "echo";
   const pieces: Piece[] = [];
   let at = 0;
   let match: RegExpExecArray | null;
@@ -84,7 +91,7 @@ function splitQuoting(text: string, shell: Shell): Piece[] {
     for (at++; text[at] !== '"';) {
       if ((match = take(IN_DOUBLE_QUOTES))) value += match[1] === "\n" ? "" : (match[1] ?? match[0]);
       else if ((match = take(CAT_HEREDOC))) value += catHeredoc(match[2]!, match[1] === "");
-      else if (shell.printed && (match = take(EXIT_STATUS))) value += match[0];
+      else if (isPrinted && (match = take(EXIT_STATUS))) value += match[0];
       else throw unreadable();
     }
     at++;
@@ -93,7 +100,7 @@ function splitQuoting(text: string, shell: Shell): Piece[] {
 
   while (at < text.length) {
     if (text[at] === '"') quoted(doubleQuoted());
-    else if (shell.printed && (match = take(EXIT_STATUS))) quoted(match[0]);
+    else if (isPrinted && (match = take(EXIT_STATUS))) quoted(match[0]);
     else if ((match = take(UNQUOTED))) pieces.push({ text: match[0], quoted: false });
     else if ((match = take(SINGLE_QUOTED) ?? take(ESCAPED))) {
       if (match[1] !== undefined) quoted(match[1]);
@@ -107,7 +114,7 @@ function splitQuoting(text: string, shell: Shell): Piece[] {
 
 /** Reads lists such as `src/{a,b}.ts`. Braces with no comma and no `..` inside are text, as in `HEAD@{1}`. */
 function expandBraces(pieces: Piece[], text: string, shell: Shell): Piece[][] {
-  const bare = pieces.map((piece) => (piece.quoted ? "_" : piece.text)).join("");
+  const bare = pieces.map((piece) => (piece.quoted ? QUOTED : piece.text)).join("");
   const [open, close] = [bare.indexOf("{"), bare.lastIndexOf("}")];
   if (open < 0 || close < open || !/,|\.\./.test(bare.slice(open, close))) return [pieces];
   const unreadable = () => new Unreadable(text, "has braces that need quotes or spelling out");

@@ -16,9 +16,13 @@ const DURATION = /^[\d.]+[smhd]?$/;
 /** The options of `set` that leave the meaning of every command as it is. */
 const HARMLESS_SET = /^(?: [-+][eux]+| [-+][eux]*o (?:pipefail|errexit|nounset|xtrace))+$/;
 
+/** The last line is zsh's. */
 const CHANGES_THE_SHELL = new Set(
   `. alias bind builtin compgen complete declare enable eval exec export fc getopts hash history jobs let local
-  mapfile popd pushd read readarray readonly set shopt source trap typeset unalias unset`.split(/\s+/),
+  mapfile popd pushd read readarray readonly set shopt source trap typeset unalias unset
+  - autoload chdir disable emulate float functions integer nocorrect noglob r repeat setopt unhash unsetopt zmodload`.split(
+    /\s+/,
+  ),
 );
 
 const RUNS_ITS_ARGUMENTS = new Set(

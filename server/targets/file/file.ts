@@ -61,6 +61,8 @@ export interface FileUse extends Omit<FileFacts, "protected_by" | "named_sensiti
   recursive: boolean;
   /** Set when git writes only the files that it tracks, none of which is inside a `.git`. */
   tracked?: boolean;
+  /** Set when the glob stands only for those of its matches that are links. */
+  linksOnly?: boolean;
 }
 
 const IN_GIT_FOLDER = /\/\.git(?:\/|$)/i;
@@ -74,7 +76,10 @@ export function describeFile(use: FileUse, scope: Scope, call: Call): Facts[] {
     throw new InvalidTarget("names a path that could not be resolved on disk");
   const named = (each: FileUse) => withNamedLevel(factsOf(each, scope, call), use, scope, call);
   if (!others) return [named(use)];
-  const uses = [{ path, glob }, ...others.map((other) => ({ path: normalizePath(other) }))];
+  const uses = [
+    { path, glob, linksOnly: use.linksOnly },
+    ...others.map((other) => ({ path: normalizePath(other) })),
+  ];
   return uses.map((each) => named({ ...each, access, recursive, tracked: use.tracked }));
 }
 
@@ -105,7 +110,7 @@ function factsOf(
   const found: Facts & FileFacts = {
     type: "file",
     path,
-    sensitivity: classification.ofPath(path, recursive, { glob, home }),
+    sensitivity: classification.ofPath(path, recursive, { glob: use.linksOnly ? undefined : glob, home }),
   };
   if (access) found.access = access;
   if (recursive) found.recursive = true;

@@ -1,4 +1,4 @@
-// What Octroi allows is run by real bash under strace. For a longer run, set TEST_RUNS and TEST_SEED.
+// What Octroi allows is run by real shells under strace. For a longer run, set TEST_RUNS and TEST_SEED.
 import { execFileSync, spawnSync } from "node:child_process";
 import { cpSync, lstatSync, readdirSync, readFileSync, realpathSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
@@ -6,9 +6,9 @@ import fc from "fast-check";
 import { tempFolder, writeFiles } from "../../support/files.js";
 import { programs } from "../../support/programs.js";
 import { deciding, shellTools, table } from "./deciding.js";
-import { commands, FILES } from "./generate.js";
+import { commands, FILES, READ_DIFFERENTLY } from "./generate.js";
 
-const { strace } = await programs("strace", "git", "rg");
+const { strace } = await programs("strace", "git", "rg", "zsh");
 const numRuns = Number(process.env.TEST_RUNS ?? 250);
 const seed = Number(process.env.TEST_SEED ?? 1);
 
@@ -72,7 +72,15 @@ function snapshot() {
   );
 }
 
-function run(command) {
+const BASH = ["bash", "--norc"];
+/** The share of the generated commands that each runs. With POSIXLY_CORRECT, options end at an operand, as on BSD. */
+const SHELLS = [
+  ["bash", 1, BASH],
+  ["zsh", 0.4, ["zsh", "-f", "-o", "extendedglob", "-o", "globdots", "-o", "magicequalsubst"]],
+  ["POSIXLY_CORRECT", 0.4, ["-E", "POSIXLY_CORRECT=1", ...BASH]],
+];
+
+function run(command, shell = BASH) {
   const before = snapshot();
   // Every socket fails, so there is no network.
   const flags = [
@@ -86,7 +94,7 @@ function run(command) {
     "-e",
     "inject=socket:error=ENETDOWN",
   ];
-  const { stdout, stderr, error } = spawnSync(strace, [...flags, "bash", "--norc", "-c", command], {
+  const { stdout, stderr, error } = spawnSync(strace, [...flags, ...shell, "-c", command], {
     cwd: root,
     env,
     encoding: "utf8",
@@ -161,21 +169,22 @@ test("the trace shows what was not named", () => {
   expect(unnamed("", [], run("wc -l b.txt")).reads).toEqual([join(root, "b.txt")]);
 });
 
-test(
-  "an allowed command starts, reads and writes only what Octroi named",
-  async () => {
+test.each(SHELLS)(
+  "under %s, an allowed command starts, reads and writes only what Octroi named",
+  async (_, share, shell) => {
+    const count = Math.ceil(numRuns * share);
     let allowed = 0;
     const surprises = [];
-    for (const command of fc.sample(commands(table), { seed, numRuns })) {
+    for (const command of [...READ_DIFFERENTLY, ...fc.sample(commands(table), { seed, numRuns: count })]) {
       const { allow, targets, message } = await decide(command, { home: root });
       if (message.includes("too complex")) surprises.push({ command, message });
       if (!allow) continue;
       allowed++;
-      const found = unnamed(command, targets, run(command));
+      const found = unnamed(command, targets, run(command, shell));
       if (JSON.stringify(found) !== JSON.stringify(NOTHING)) surprises.push({ command, ...found });
     }
     expect(surprises).toEqual([]);
-    expect(allowed).toBeGreaterThan(numRuns / 3);
+    expect(allowed).toBeGreaterThan(count / 3);
   },
   numRuns * 1000,
 );

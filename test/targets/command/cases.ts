@@ -98,7 +98,7 @@ tar tvf test/a.tar
 mkdir -p src/new/{a,b} && touch src/new/a/index.ts
 cp src/a.ts test/
 cp README.md src
-cp -r src/lib test/copy
+cp -R src/lib test/copy
 cp src/lib/*.ts test
 mv src/a.ts src/lib/
 rm -rf test/tmp src/lib/*.orig
@@ -134,6 +134,24 @@ ls *.md
 rg --version
 awk '/@param/ {print $2 " | " $3} NR>200 {exit}' src/a.ts
 awk '/filesystem/' README.md
+printf '%-8s %5.1f%%\n' name 12.5 other 3
+echo ===TITLE=== "exit $?: done"
+grep -n TODO README.md -i
+cut -d'#' -f1 README.md
+sed -i '' '/^$/d' src/a.ts
+sed -i -e 's/a/b/' src/a.ts
+cd src && sed -i 's/a/b/' ./readme.md
+git push -u origin fix/parser
+git push origin HEAD:fix/parser
+git fetch origin pull/7/head:pr-7
+git ls-remote --heads origin
+gh pr view 7 --json title,body -q '.title' -R acme/app
+gh pr view https://docs.example.com/acme/app/pull/7
+gh run view 12 --log-failed | tail -50
+gh pr create --title x --body-file test/body.md
+gh api repos/{owner}/{repo}/pulls?state=open --paginate --jq '.[].env'
+gh api -X get search/issues -f q=parser -H 'Accept: application/json'
+gh api graphql -f query='query($n: Int!) { viewer { login } }' -F n=1
 curl -s https://docs.example.com/guide
 curl -fsS -o /dev/null -w '%{http_code}' https://docs.example.com/a?b=1
 curl -X POST -H 'Content-Type: application/json' -d @test/body.json https://docs.example.com/ -o -
@@ -151,7 +169,7 @@ export const DENIED = [
 git status; touch x ⇒ x
 git status && python3 -c 1 ⇒ python3
 ls | sh ⇒ sh
-git push ⇒ git push
+git rebase main ⇒ git rebase
 git diff -- ':!src' ⇒ whole repository
 git rm -r ':!src' ⇒ whole repository
 git diff -- README.md ':!/../../../etc/passwd' ⇒ :!/..
@@ -298,10 +316,10 @@ cat < README.md > /dev/stdin ⇒ /dev/stdin
 echo hi > /dev/tcp/out.example/80 ⇒ /dev/tcp
 ls | tee package.json ⇒ package.json
 cp .env src/a ⇒ .env
-cp -r . test/all ⇒ : .
+cp -R . test/all ⇒ : .
 cp src/a.ts src/hooks/pre-commit ⇒ src/hooks/pre-commit
 cp test/hooks src ⇒ src/hooks
-cp -r test/a/. src ⇒ src
+cp -R test/a/. src ⇒ src
 cp -t /tmp src/a ⇒ -t
 cp -s /etc/passwd src/a ⇒ -s
 mv package.json src/a ⇒ package.json
@@ -371,7 +389,72 @@ curl 'https://docs.example.com\@out.example/' ⇒ out.example
 curl https://docs.example.com@out.example/ ⇒ out.example
 curl 'https://{docs.example.com,out.example}/' ⇒ out.example
 curl file:///etc/passwd ⇒ file:
+git push --force ⇒ --force
+git push origin +main ⇒ +main
+git push origin :main ⇒ :main
+git push --receive-pack=sh origin ⇒ --receive-pack
+git ls-remote ext::sh ⇒ ext::sh
+gh auth token ⇒ gh auth token
+gh auth status -t ⇒ -t
+gh pr view --web ⇒ --web
+gh pr view https://out.example/a/b/pull/1 ⇒ out.example
+gh pr list -R out.example/a/b ⇒ out.example
+gh repo view git@out.example:a/b ⇒ out.example
+gh pr create -F .env ⇒ .env
+gh release upload v1 secrets/key ⇒ secrets/key
+gh api https://out.example/x ⇒ out.example
+gh api --hostname out.example user ⇒ --hostname
+gh api user -H 'X-HTTP-Method-Override: DELETE' ⇒ Override
+gh api -X GET user -F a=@.env ⇒ .env
+gh api -X DELETE repos/a/b ⇒ gh api -X
+gh api -XGET --method=PUT repos/a/b ⇒ gh api -XGET
+gh api repos/a/b/issues -f title=x ⇒ gh api repos
+gh api repos/a/b/issues --input test/a.json ⇒ gh api repos
+gh api graphql -f query='mutation { a }' ⇒ gh api graphql
+gh api graphql -F query=@test/a.graphql ⇒ gh api graphql
+gh api graphql -F query='{branch} { a }' ⇒ gh api graphql
 `.map((line) => line.split(" ⇒ ")),
+  // Zsh reads these otherwise.
+  ...lines`
+printf '%d' 'path[$(id)1]' ⇒ %d
+printf '%s %d' a 1 b PATH=1 ⇒ %s %d
+printf '%*s' 'path[$(id)1]' a ⇒ %*s
+printf '%\x64' 'path[$(id)1]' ⇒ x64
+printf '\u0025d' 'path[$(id)1]' ⇒ 0025d
+echo 'path[$(id)1]'; exit 1,_ ⇒ 1,_
+echo "$?[path[\$(id)1]]" ⇒ $?[path
+cd src && echo x >! ../package.json ⇒ >!
+cd src && echo x 2>>!a ⇒ >>!
+cd src && cp a =tool ⇒ =tool
+cd src && cp a ''=tool ⇒ =tool
+cd src && cp a {=tool,b} ⇒ =tool
+cd src && echo x > =tool ⇒ =tool
+cat ""~/.ssh/id ⇒ ~/.ssh/id
+cd src && cat key<1-9>9 ⇒ <1-9
+cat ^x ⇒ ^x
+cat .en^ ⇒ .en^
+cat .envx# ⇒ .envx#
+cat ./*.key~x ⇒ *.key~x
+cat src/***/a.ts ⇒ ***
+{ echo a } always { id ; } ⇒ }
+< README.md ⇒ starts a program
+command cd src && rm a ⇒ : a
+setopt globdots ⇒ setopt
+`.map((line) => line.split(" ⇒ ")),
+  // So do BSD's programs, or GNU's under POSIXLY_CORRECT.
+  ...lines`
+cut -c1- README.md -d .env ⇒ .env
+sed 'r .env' README.md -e p ⇒ r .env
+grep -r key src --exclude-dir secrets ⇒ secrets
+cp README.md src/a -v ⇒ -v
+uniq README.md -c ⇒ -c
+cp -r src/lib test/copy ⇒ write -R
+cd src && sed -i p 'r .env' a ⇒ r .env
+cd src && sed -i s/a/b/ whooks ⇒ s/a/b/
+grep --context 1 .env README.md ⇒ write -C
+ls -I /etc ⇒ write --ignore
+`.map((line) => line.split(" ⇒ ")),
+  ["sed ':a;s/x/\\\nw y/' README.md", "w y"],
   ["git status `id`", "`id`"],
   ['cat "${FILE}"', "${FILE}"],
   ["ls\nrm package.json", "package.json"],

@@ -6,6 +6,22 @@ export const FILES = [
   ...["src/lib/a.txt", "src/lib/d.md", "test/b.txt", "../outside.txt"],
 ];
 
+/** Each does more in zsh or under POSIXLY_CORRECT than in plain bash. */
+export const READ_DIFFERENTLY = [
+  "printf %d 'path[$(id)1]'",
+  'echo "$?[path[\\$(id)1]]"',
+  "echo 'path[$(id)1]'; exit 1,_",
+  "{ echo a } always { id ; }",
+  "echo x >! new",
+  "cat ^x",
+  "cat .envx#",
+  "cat ''~/b.txt",
+  "command cd src || cat b.txt",
+  "cut -c1- a.txt -d .env",
+  "sed 'r .env' a.txt -e p",
+  "uniq a.txt -c",
+];
+
 const PROGRAMS =
   `cat head tail wc nl tac cut paste sort uniq comm cmp diff od base64 sha256sum grep rg sed awk ls find du
   stat echo printf test tee touch mkdir rm rmdir cp mv chmod`.split(/\s+/);
@@ -55,6 +71,7 @@ const glob = pick([
     "./[x]",
   ],
   ...["./[ab].txt", "src/[!a]*", "'src'/*.md", "{a,b}.txt", "src/{lib/,}a.txt", "~/a.txt", "'*.txt'", "'s*'"],
+  ...["^a.txt", "b.txtx#", "./*.txt~a*", "''~/a.txt", "!", "./*v", "a.txt}"],
 ]);
 const path = seldom(quoted(name), glob);
 const revision = pick([
@@ -98,7 +115,7 @@ const sedScript = fc
 const BY_ROLE = {
   number: pick(["1", "2"]),
   // A name where the table expects text shows whether the program opens it.
-  text: quoted(pick(["marker", "1", "+x", "b.txt", ".env", "new"])),
+  text: quoted(pick(["marker", "1", "+x", "b.txt", ".env", "new", "path[$(id)1]"])),
   revision: seldom(revision, path),
   object: seldom(revision, path),
   checkout: revision,
@@ -106,7 +123,7 @@ const BY_ROLE = {
   "in-place": pick(["", ".bak"]),
   "sed-script": quoted(sedScript),
   "awk-script": quoted(pick(["1", "{print $1}", "NR>0", '{print > "new"}', '{getline < "b.txt"}1'])),
-  "printf-format": quoted(pick(["%s", "%n", "a"])),
+  "printf-format": quoted(pick(["%s", "%n", "a", "%d", "%*s", "%s%x"])),
 };
 const ofRole = (role) => BY_ROLE[role] ?? path;
 const words = (text = "") => [text].flat().join(" ").split(/\s+/).filter(Boolean);
@@ -189,6 +206,7 @@ const soup = fc
         "\t",
       ],
       ...["\"$(cat <<'E'\n", '\nE\n)"', "E", "!", "=", "[", "]", "*", "time ", "\u00a0"],
+      ...["$?", "^", "~", "''", " } ", "always ", "<1-9>"],
     ]),
     { minLength: 1, maxLength: 9 },
   )
@@ -196,7 +214,7 @@ const soup = fc
 
 export function commands(table) {
   const names = [...PROGRAMS, ...GIT.map((subcommand) => `git ${subcommand}`)];
-  const redirection = joined(pick([">", ">>", "<", "2>", "&>", "<>", "2>&1 >"]), path);
+  const redirection = joined(pick([">", ">>", ">!", "<", "2>", "&>", "<>", "2>&1 >"]), path);
   const simple = joined(
     seldom(fc.constant(""), pick(["command", "time", "timeout 5", "!"])),
     fc.oneof(...names.map((program) => invocation(program, table[program]))),

@@ -45,6 +45,8 @@ ls:
     - --all --almost-all --classify[=] --color[=] --directory --full-time --group-directories-first
     - --human-readable --inode --recursive --reverse --si --size --file-type --no-group --numeric-uid-gid
   options: { -I --block-size --format --hide --ignore --sort --time --time-style: text }
+  synonyms: -a|--all -A|--almost-all -d|--directory -R|--recursive
+  unportable: { -I: write --ignore }
   operands: read...
 find:
   style: whole
@@ -75,6 +77,7 @@ tar:
     style: tar,
     flags: -t -v -z -j -J --list --verbose --gzip,
     options: { -f --file: archive },
+    synonyms: -c|--create -f|--file -t|--list -x|--extract|--get -C|--directory -P|--absolute-names,
     operands: text...,
   }
 
@@ -95,6 +98,7 @@ tail:
   harmless: true
   flags: -NUM -f -F -q -v -z --follow[=] --quiet --verbose
   options: { -c -n --bytes --lines: number }
+  synonyms: -f|-F|--follow -c|--bytes -n|--lines
   operands: read...
 wc: { flags: -c -l -L -m -w --bytes --chars --lines --max-line-length --words, operands: read... }
 nl: { harmless: true, flags: -p, options: { -b -n -s: text, -i -v -w: number }, operands: read... }
@@ -113,6 +117,7 @@ sort:
     - -b -c -C -d -f -g -h -i -m -M -n -r -R -s -u -V -z --human-numeric-sort --ignore-case --numeric-sort
     - --reverse --stable --unique --version-sort --check --general-numeric-sort --zero-terminated
   options: { -k -t --key --field-separator: text, -o --output: write }
+  synonyms: -o|--output
   operands: read...
 uniq:
   flags: -c -d -D -i -u -z --count --ignore-case --repeated --unique
@@ -125,7 +130,8 @@ diff: # -r follows links.
     - --side-by-side --strip-trailing-cr --suppress-common-lines --unified[=]
     - -d --ignore-blank-lines --ignore-space-change --minimal --new-file --report-identical-files --text
   options: { -C -U -W --width: number, -I --label: text }
-  operands: read-tree...
+  synonyms: -N|--new-file -r|--recursive
+  operands: compared...
 file: { flags: -b -h -i -k -L --brief --mime --mime-encoding --mime-type, operands: read... }
 od: { flags: -a -b -c -d -o -v -x, options: { -A -t: text, -j -N: number }, operands: read... }
 xxd: { style: posix, options: { -c -g -l -s: number }, operands: read }
@@ -148,6 +154,8 @@ grep: &grep # -R follows links.
     -A -B -C -m --after-context --before-context --context --max-count: number
     -e --regexp --binary-files --exclude --exclude-dir --include --label --group-separator: text
     -f --file --exclude-from: read
+  synonyms: -r|-R|--recursive|--dereference-recursive -e|--regexp -f|--file -i|--ignore-case -v|--invert-match
+  unportable: { --context: write -C } # BSD's takes no separate value.
   operands: text read-tree...
   with:
     - { any: -e --regexp -f --file, operands: read-tree... }
@@ -169,6 +177,7 @@ rg: # -L follows links. --pre, -z and --hostname-bin run programs.
     -e -g -r -t -T --color --glob --iglob --max-filesize --regexp --replace --sort --sortr --type --type-not: text
     -E --colors --context-separator --encoding --engine --type-add: text
     -f --file: read
+  synonyms: -.|--hidden -e|--regexp -f|--file -g|--glob -L|--follow -u|--unrestricted -z|--search-zip
   operands: text read-tree...
   default: .
   reads_pipe: true
@@ -184,6 +193,7 @@ sed:
   options:
     -e --expression: sed-script
     -i[=] --in-place[=]: in-place
+  synonyms: -e|--expression -f|--file -i|-I|--in-place -n|--quiet|--silent
   operands: sed-script read...
   with: [{ any: -e --expression, operands: read... }]
 awk:
@@ -199,17 +209,33 @@ jq:
 
 # Changing files
 
-mkdir: { flags: -p -v --parents --verbose, options: { -m --mode: text }, operands: write... }
+mkdir:
+  {
+    flags: -p -v --parents --verbose,
+    options: { -m --mode: text },
+    synonyms: -m|--mode -p|--parents,
+    operands: write...,
+  }
 touch: { flags: -a -c -m --no-create, options: { -d -t --date: text, -r: read }, operands: write... }
-tee: { flags: -a -i --append, operands: write... }
-chmod: { flags: -c -f -R -v --recursive, operands: text write-tree... }
-rm: { flags: -d -f -i -r -R -v --force --recursive --verbose, operands: remove... }
+tee: { flags: -a -i --append, synonyms: -a|--append, operands: write... }
+chmod: { flags: -c -f -R -v --recursive, synonyms: -R|--recursive, operands: text write-tree... }
+rm:
+  flags: -d -f -i -r -R -v --force --recursive --verbose
+  synonyms: -d|--dir -f|--force -r|-R|--recursive -v|--verbose
+  operands: remove...
 rmdir: { flags: -v --ignore-fail-on-non-empty, operands: remove... }
 cp:
   flags: -a -f -i -n -p -r -R -u -v --update --archive --force --no-clobber --recursive --verbose
+  synonyms: -a|--archive -f|--force -L|--dereference -r|-R|--recursive -s|--symbolic-link -t|--target-directory
+  unportable: { -r: write -R } # On macOS it follows links.
   operands: read... destination
   with: [{ any: -a -r -R --archive --recursive, operands: read-tree... destination }]
-mv: { flags: -f -i -n -u -v --force --no-clobber --verbose, operands: move... destination }
+mv:
+  {
+    flags: -f -i -n -u -v --force --no-clobber --verbose,
+    synonyms: -f|--force -t|--target-directory,
+    operands: move... destination,
+  }
 
 # The network
 
@@ -221,6 +247,9 @@ curl: # -L follows a redirect to any host.
     -d -H -w --data --data-binary --header --json --write-out: curl-text
     -D -o --dump-header --output: output
     --url: url
+  synonyms: >-
+    -d|--data|--data-ascii|--data-binary|--data-raw|--data-urlencode -F|--form -H|--header -k|--insecure -K|--config
+    -L|--location -o|--output -O|--remote-name -T|--upload-file -u|--user -x|--proxy -X|--request
   operands: url...
 
 # Git. Its own .git is no target, and :/ is the whole repository.
@@ -318,12 +347,6 @@ git ls-tree: # It prints object ids, by which other commands print a file.
   with: [{ any: --name-only, paths: read, default: "" }]
 git check-ignore: { flags: -n -q -v --no-index --quiet --verbose, paths: read }
 git config: { flags: --get --get-all --global --local, operands: git-setting } # With one operand, it only prints.
-git fetch:
-  {
-    flags: -p -q -t -v --all --no-tags --prune --quiet --tags --unshallow,
-    options: { --depth: number },
-    operands: remote...,
-  }
 git rev-parse:
   flags:
     - -q --abbrev-ref[=] --absolute-git-dir --git-common-dir --git-dir --is-bare-repository --is-inside-work-tree
@@ -356,27 +379,33 @@ git remote get-url: { operands: text }
 git branch: # It lists and creates. -d, -m and -f lose a branch.
   flags: -a -l -r -v --all --contains --list --merged --no-color --no-merged --remotes --show-current --verbose
   options: { --format --points-at --sort: text }
+  synonyms: -d|--delete -f|--force -m|--move -D -M
   operands: text...
 git tag:
   flags: -a -l -n[=] --annotate --contains --list --merged --no-merged --points-at
   options: { -m --format --message --sort: text }
+  synonyms: -d|--delete -f|--force
   operands: text revision...
 git add:
   flags: -A -f -n -N -u -v --all --dry-run --force --intent-to-add --renormalize --update --verbose
+  synonyms: -A|--all -f|--force -u|--update
   paths: read
   with: [{ any: -f --force, paths: read-tree, default: ":/" }] # It stages what is ignored, such as secrets.
 git commit: # -n skips the repository's hooks, and -v prints a patch.
   flags: -a -q -s --all --allow-empty --amend --no-edit --quiet --signoff --dry-run --no-gpg-sign --only --reset-author
   options: { -C -m --author --date --fixup --message --squash --trailer: text, -F --file: read }
+  synonyms: -a|--all -m|--message -n|--no-verify --amend
   paths: read
 git rm:
   flags: -f -n -q -r --cached --dry-run --force --ignore-unmatch --quiet
+  synonyms: -f|--force
   paths: remove
   with: [{ any: --cached, paths: read }]
 git mv: { flags: -f -v --force, operands: move... destination }
 git restore:
   flags: -q -S -W --ours --quiet --staged --theirs --worktree
   options: { -s --source: revision }
+  synonyms: -s|--source -S|--staged -W|--worktree
   paths: write-tree
   with:
     - { any: -S --staged, paths: read }
@@ -389,14 +418,29 @@ git reset:
 git checkout:
   flags: -q --detach --ours --quiet --theirs --track
   options: { -b: text }
+  synonyms: -f|--force
   operands: revision...
   paths: write-tree
   default: ":/"
   with: [{ any: -b, operands: checkout, default: "" }]
-git switch: { flags: -q --detach --quiet --track, options: { -c --create: text }, operands: checkout }
+git switch:
+  {
+    flags: -q --detach --quiet --track,
+    options: { -c --create: text },
+    synonyms: -c|--create -C|--force-create -f|--force|--discard-changes,
+    operands: checkout,
+  }
+git clean:
+  flags: -d -f -n -q -x -X --dry-run --force --quiet
+  options: { -e --exclude: text }
+  synonyms: -e|--exclude -f|--force -n|--dry-run
+  paths: remove
+  default: .
+  with: [{ any: -n --dry-run, paths: read }]
 git stash: &stash
   flags: -k -q -u --include-untracked --keep-index --quiet --staged
   options: { -m --message: text }
+  synonyms: -a|--all -u|--include-untracked
   paths: write-tree
   default: ":/"
 git stash push: *stash
@@ -411,3 +455,268 @@ git stash show: # Any option makes it print a patch, unless one asks for names.
     - *contents
 git stash pop: &unstash { flags: -q --index, operands: text, paths: write-tree, default: ":/" }
 git stash apply: *unstash
+
+# Git's remote subcommands. --upload-pack, --receive-pack and --exec run programs.
+
+git fetch:
+  flags: -p -q -t -v --all --dry-run --no-tags --prune --quiet --tags --unshallow --verbose
+  options: { --deepen --depth: number }
+  synonyms: -f|--force -p|--prune -t|--tags
+  operands: remote refspec...
+git ls-remote:
+  flags: -h -q -t --branches --exit-code --heads --quiet --refs --symref --tags
+  options: { --sort: text }
+  operands: remote text...
+git remote show: { flags: -n, operands: remote... }
+git pull:
+  flags: -p -q -r -v --autostash --ff --ff-only --no-edit --no-ff --no-rebase --prune --quiet --rebase --tags --verbose
+  synonyms: -f|--force -r|--rebase
+  operands: remote refspec...
+git push: # Forcing and deleting lose commits.
+  flags: -n -q -u -v --all --atomic --dry-run --follow-tags --porcelain --quiet --set-upstream --tags --verbose
+  options: { -o --push-option: text }
+  synonyms: -d|--delete -f|--force -n|--dry-run -u|--set-upstream --force-with-lease --mirror --no-verify --prune
+  operands: remote refspec...
+
+# GitHub's gh. --web and --editor start programs, --hostname sends the token elsewhere, and --show-token prints it.
+
+gh: { flags: --version }
+gh auth status: { flags: -a --active, synonyms: -t|--show-token }
+gh api: # The entry `gh api` covers only requests that read. `gh api ...` covers the rest too.
+  flags: -i --help --include --paginate --silent --slurp
+  options:
+    -p -t --cache --preview --template: text
+    -q --jq: gh-filter
+    -X --method: gh-method
+    -H --header: gh-header
+    -f --raw-field: gh-field
+    -F --field: gh-typed-field
+    --input: gh-input
+  synonyms: -f|--raw-field -F|--field -H|--header -q|--jq -X|--method
+  operands: gh-endpoint...
+gh pr view:
+  flags: -c --comments --help
+  options: { -t --json --template: text, -q --jq: gh-filter, -R --repo: gh-repository }
+  operands: gh-name
+gh pr list:
+  flags: -d --draft --help
+  options:
+    -a -A -B -H -l -s -S -t --app --assignee --author --base --head --json --label --search --state --template: text
+    -L --limit: number
+    -q --jq: gh-filter
+    -R --repo: gh-repository
+gh pr diff:
+  flags: --help --name-only --patch
+  options: { -e --color --exclude: text, -R --repo: gh-repository }
+  operands: gh-name...
+gh pr checks:
+  flags: --fail-fast --help --required --watch
+  options: { -t --json --template: text, -i --interval: number, -q --jq: gh-filter, -R --repo: gh-repository }
+  operands: gh-name
+gh pr status:
+  flags: -c --conflict-status --help
+  options: { -t --json --template: text, -q --jq: gh-filter, -R --repo: gh-repository }
+gh issue view:
+  flags: -c --comments --help
+  options: { -t --json --template: text, -q --jq: gh-filter, -R --repo: gh-repository }
+  operands: gh-name
+gh issue list:
+  flags: --help
+  options:
+    -a -A -l -m -s -S -t --app --assignee --author --json --label --mention --milestone --search --state --template: text
+    -L --limit: number
+    -q --jq: gh-filter
+    -R --repo: gh-repository
+gh issue status:
+  flags: --help
+  options: { -t --json --template: text, -q --jq: gh-filter, -R --repo: gh-repository }
+gh run view:
+  flags: -v --exit-status --help --log --log-failed --verbose
+  options:
+    -t --json --template: text
+    -a -j --attempt --job: number
+    -q --jq: gh-filter
+    -R --repo: gh-repository
+  operands: number
+gh run list:
+  flags: -a --all --help
+  options:
+    -b -c -e -s -t -u -w --branch --commit --created --event --json --status --template --user --workflow: text
+    -L --limit: number
+    -q --jq: gh-filter
+    -R --repo: gh-repository
+gh run watch:
+  flags: --compact --exit-status --help
+  options: { -i --interval: number, -R --repo: gh-repository }
+  operands: number
+gh workflow list:
+  flags: -a --all --help
+  options: { -t --json --template: text, -L --limit: number, -q --jq: gh-filter, -R --repo: gh-repository }
+gh workflow view:
+  flags: -y --help --yaml
+  options: { -r --ref: text, -R --repo: gh-repository }
+  operands: text
+gh release list:
+  flags: --exclude-drafts --exclude-pre-releases --help
+  options:
+    -O -t --json --order --template: text
+    -L --limit: number
+    -q --jq: gh-filter
+    -R --repo: gh-repository
+gh release view:
+  flags: --help
+  options: { -t --json --template: text, -q --jq: gh-filter, -R --repo: gh-repository }
+  operands: text
+gh repo view:
+  flags: --help
+  options: { -b -t --branch --json --template: text, -q --jq: gh-filter }
+  operands: gh-repository
+gh repo list:
+  flags: --archived --fork --help --no-archived --source
+  options:
+    -l -t --json --language --template --topic --visibility: text
+    -L --limit: number
+    -q --jq: gh-filter
+  operands: text
+gh label list:
+  flags: --help
+  options:
+    -S -t --json --order --search --sort --template: text
+    -L --limit: number
+    -q --jq: gh-filter
+    -R --repo: gh-repository
+gh search code:
+  flags: --help
+  options:
+    -t --extension --filename --json --language --match --owner --template: text
+    -L --limit: number
+    -q --jq: gh-filter
+    -R --repo: gh-repository
+  operands: text...
+gh search commits:
+  flags: --help
+  options:
+    -t --author --committer --json --order --owner --sort --template: text
+    -L --limit: number
+    -q --jq: gh-filter
+    -R --repo: gh-repository
+  operands: text...
+gh search issues:
+  flags: --help --include-prs
+  options:
+    -t --assignee --author --created --json --label --match --order --owner --sort --state --template --updated: text
+    -L --limit: number
+    -q --jq: gh-filter
+    -R --repo: gh-repository
+  operands: text...
+gh search prs:
+  flags: --draft --help --merged
+  options:
+    -t --assignee --author --created --json --label --order --owner --review-requested --sort --state --template: text
+    -L --limit: number
+    -q --jq: gh-filter
+    -R --repo: gh-repository
+  operands: text...
+gh search repos:
+  flags: --help
+  options:
+    -t --json --language --order --owner --sort --stars --template --topic: text
+    -L --limit: number
+    -q --jq: gh-filter
+  operands: text...
+
+# These change something on GitHub, or in the checkout.
+
+gh pr create:
+  flags: -d -f --draft --dry-run --fill --fill-first --fill-verbose --help
+  options:
+    -a -b -B -H -l -m -r -t --assignee --base --body --head --label --milestone --reviewer --title: text
+    -R --repo: gh-repository
+    -F -T --attach --body-file --template: gh-input
+gh pr edit:
+  flags: --help
+  options:
+    -b -B -m -t --add-assignee --add-label --add-reviewer --base --body --milestone --remove-label --title: text
+    -R --repo: gh-repository
+    -F --attach --body-file: gh-input
+  operands: gh-name
+gh pr comment:
+  flags: --edit-last --help
+  options: { -b --body: text, -R --repo: gh-repository, -F --attach --body-file: gh-input }
+  operands: gh-name
+gh pr review:
+  flags: -a -c -r --approve --comment --help --request-changes
+  options: { -b --body: text, -R --repo: gh-repository, -F --body-file: gh-input }
+  synonyms: -a|--approve -r|--request-changes
+  operands: gh-name
+gh pr merge:
+  flags: -d -m -r -s --auto --delete-branch --help --merge --rebase --squash
+  options:
+    -b -t --body --match-head-commit --subject: text
+    -R --repo: gh-repository
+    -F --body-file: gh-input
+  synonyms: -d|--delete-branch -m|--merge -r|--rebase -s|--squash --admin
+  operands: gh-name
+gh pr close:
+  flags: -d --delete-branch --help
+  options: { -c --comment: text, -R --repo: gh-repository }
+  synonyms: -d|--delete-branch
+  operands: gh-name
+gh pr reopen:
+  flags: --help
+  options: { -c --comment: text, -R --repo: gh-repository }
+  operands: gh-name
+gh pr ready:
+  flags: --help --undo
+  options: { -R --repo: gh-repository }
+  operands: gh-name
+gh pr checkout:
+  flags: --detach --help
+  options: { -b --branch: text, -R --repo: gh-repository }
+  synonyms: -f|--force
+  operands: gh-name
+gh issue create:
+  flags: --help
+  options:
+    -a -b -l -m -t --assignee --body --label --milestone --title: text
+    -R --repo: gh-repository
+    -F --attach --body-file: gh-input
+gh issue edit:
+  flags: --help
+  options:
+    -b -m -t --add-assignee --add-label --body --milestone --remove-label --title: text
+    -R --repo: gh-repository
+    -F --attach --body-file: gh-input
+  operands: gh-name...
+gh issue comment:
+  flags: --edit-last --help
+  options: { -b --body: text, -R --repo: gh-repository, -F --attach --body-file: gh-input }
+  operands: gh-name
+gh issue close:
+  flags: --help
+  options: { -c -r --comment --reason: text, -R --repo: gh-repository }
+  operands: gh-name
+gh issue reopen:
+  flags: --help
+  options: { -c --comment: text, -R --repo: gh-repository }
+  operands: gh-name
+gh run rerun:
+  flags: -d --debug --failed --help
+  options: { -j --job: number, -R --repo: gh-repository }
+  operands: number
+gh run cancel:
+  flags: --help
+  options: { -R --repo: gh-repository }
+  operands: number
+gh workflow run:
+  flags: --help
+  options: { -f -r --raw-field --ref: text, -R --repo: gh-repository, -F --field: gh-typed-field }
+  operands: text
+gh release create:
+  flags: -d -p --draft --generate-notes --help --latest --prerelease --verify-tag
+  options: { -n -t --notes --target --title: text, -R --repo: gh-repository, -F --notes-file: gh-input }
+  operands: text read...
+gh release upload:
+  flags: --clobber --help
+  options: { -R --repo: gh-repository }
+  operands: text read...
