@@ -28,6 +28,5 @@ serveStdio(() => {
     client: octroi,
     server: "files",
     subject: () => ({ id: "u-17", roles: ["analyst"] }),
-    resolveLinks: ["path"],
   });
 });

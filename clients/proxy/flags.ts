@@ -21,7 +21,7 @@ export interface ProxyFlags {
   upstream?: string;
   header?: string[];
   passEnv?: string[];
-  resolveLinks?: string;
+  resolveLinks?: string | false;
   allowRoots?: boolean;
   approvalWait?: string;
   timeout: string;
@@ -41,7 +41,7 @@ function check(condition: unknown, message: string): asserts condition {
 }
 
 export function guardOptions(flags: ProxyFlags): GuardOptions {
-  const { server, subject: id, role: roles, tenant, agent } = flags;
+  const { server, subject: id, role: roles, tenant, agent, resolveLinks } = flags;
   check(server, "name the server with --server NAME, or several with --config FILE");
   check(id || !(roles ?? tenant ?? agent), "--role, --tenant and --agent need --subject");
   check(
@@ -52,7 +52,10 @@ export function guardOptions(flags: ProxyFlags): GuardOptions {
     client: connectService(flags),
     server,
     subject: () => (id ? { id, roles, tenant, agent } : undefined),
-    resolveLinks: flags.resolveLinks?.split(",").map((name) => name.trim()),
+    resolveLinks:
+      typeof resolveLinks === "string"
+        ? resolveLinks.split(",").map((name) => name.trim())
+        : (resolveLinks ?? !flags.upstream),
     allowRoots: flags.allowRoots,
     approvalWaitMs: flags.approvalWait ? duration("--approval-wait", flags.approvalWait) : 0,
     onError: (error) => console.error(`octroi: ${messageOf(error)}`),

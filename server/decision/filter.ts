@@ -17,7 +17,7 @@ import { screen } from "./screen.js";
 
 export interface Filtered {
   tools: JsonObject[];
-  pins: { name: string; digest: string }[];
+  pins: { name: string; digest: string; noFiles?: boolean }[];
   revision: string;
   subject: Subject;
 }
@@ -46,9 +46,10 @@ export async function filterTools(
     const { items, hasCanary } = await service.screener.screenListing(visible, revision.secrets, caller.id);
     // This counts the canary and puts it on record.
     if (hasCanary) await screen(service, origin, { server: environment?.server }, JSON.stringify(visible));
-    const pins = listed.flatMap(({ call: { action } }) =>
-      action.pin ? [{ name: action.name, digest: action.pin }] : [],
-    );
+    const pins = listed.flatMap(({ call }) => {
+      const { name, pin: digest } = call.action;
+      return digest ? [{ name, digest, noFiles: !findEntry(revision, call)?.namesFiles }] : [];
+    });
     return { tools: items, pins, revision: revision.name, subject };
   });
 }

@@ -6,6 +6,7 @@ import { buildClassification, type Classification, UNCLASSIFIED } from "../targe
 import { prepareRule } from "../targets/derive.js";
 import { guessPath, homeOf } from "../targets/file/path.js";
 import { buildProtectedPaths } from "../targets/file/protected-paths.js";
+import { TARGET_TYPES } from "../targets/registry.js";
 import { InvalidTarget } from "../targets/target.js";
 import { hasUriPrefix, normalizeUri } from "../targets/uri.js";
 import { admit, type Gate, type Route } from "./admit.js";
@@ -97,6 +98,9 @@ function entryOf({ serverName, server, method, name, entry }: Listing, grants: G
     secretArguments: entry.secret_arguments.map((argument) => parsePointer(secretPointer(argument))),
     screenArguments: entry.screen_arguments,
     allowMasks: entry.allow_masks,
+    namesFiles: entry.targets.some(
+      ({ type }) => type === "file" || TARGET_TYPES.get(type)!.alsoNames?.includes("file"),
+    ),
     dedupeMs: entry.dedupe,
     labels: entry.labels,
     gatedByLabels: grants.some((grant) => grant.unless_labels),

@@ -22,6 +22,8 @@ export interface Entry {
   screenArguments: boolean;
   /** Whether a call may write a mask or a cut mark to a file. */
   allowMasks: boolean;
+  /** Whether it has a target that can name a file. */
+  namesFiles: boolean;
   dedupeMs?: number;
   /** What an allowed call leaves on its subject. */
   labels: readonly string[];

@@ -1,5 +1,7 @@
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
+import { configuredSettings } from "../../clients/proxy/config/endpoints.js";
+import { guardOptions } from "../../clients/proxy/flags.js";
 import { resolveLinks } from "../../clients/typescript/src/enforce/links.js";
 import { Octroi } from "../../clients/typescript/src/index.js";
 import { tempFolder } from "../support/files.js";
@@ -51,7 +53,7 @@ describe.each([
     ["cafe\u0301/new.txt", "no_grant"],
     ["Keys/deep/key.txt", "no_grant"],
   ])("%s is denied, whether or not the argument is named", async (path, reason) => {
-    for (const resolveLinks of [["path"], ["other"], true]) {
+    for (const resolveLinks of [["path"], ["other"], undefined]) {
       const { call, received } = wire({ client, resolveLinks });
       expect([reasonOf(await call("read_file", { path: prefix + path })), received()]).toEqual([reason, []]);
     }
@@ -67,9 +69,34 @@ test("only the named arguments are resolved, in lists too", async () => {
 });
 
 test("an argument that is not named reaches the tool as it was written", async () => {
-  const { call, received } = wire({ client, resolveLinks: true });
+  const { call, received } = wire({ client });
   await call("read_file", { path: "latest" });
   expect(received()[0].arguments.path).toBe(join(folder, "latest"));
+});
+
+test("with `false`, a path is decided as text", async () => {
+  const { call, received } = wire({ client, resolveLinks: false });
+  await call("read_file", { path: "key" });
+  expect(received()).toHaveLength(1);
+});
+
+test.each([
+  [{}, true],
+  [{ resolveLinks: false }, false],
+  [{ upstream: "https://files.example" }, false],
+  [{ upstream: "https://files.example", resolveLinks: "a, b" }, ["a", "b"]],
+])("a proxy with the flags %j resolves: %j", (flags, expected) => {
+  process.env.OCTROI_TOKEN = "unused";
+  expect(guardOptions({ server: "desk", timeout: "5s", ...flags }).resolveLinks).toEqual(expected);
+});
+
+test("a proxy's configuration resolves for commands, and not for URLs", async () => {
+  process.env.OCTROI_TOKEN = "unused";
+  const servers =
+    "a: { command: [a] }, b: { command: [b], resolve_links: false }, c: { url: 'https://c.example' }";
+  const file = join(tempFolder({ "proxy.yaml": `servers: { ${servers} }` }), "proxy.yaml");
+  const { endpoints } = await configuredSettings(file, [], { timeout: "5s" });
+  expect(endpoints.map(({ route }) => route.guard.resolveLinks)).toEqual([true, false, false]);
 });
 
 test.each(["url", "grpcUrl"])(

@@ -100,11 +100,7 @@ describe.each(Object.keys(CLIENTS))("client %s", (kind) => {
 
   async function connect(server, command, env) {
     heard = [];
-    [client, stop] = await CLIENTS[kind](
-      ["--server", server, ...AS_ANALYST, "--resolve-links", "--", ...command],
-      env,
-      heard,
-    );
+    [client, stop] = await CLIENTS[kind](["--server", server, ...AS_ANALYST, "--", ...command], env, heard);
     return (await client.listTools()).tools.map(({ name }) => name);
   }
   const call = async (name, args) => textOf(await client.callTool({ name, arguments: args }));

@@ -88,6 +88,32 @@ describe.each(Object.keys(SERVERS))("%s", (name) => {
     expect(await runs()).toEqual([]);
   });
 
+  test("only a tool with a file target has its paths listed", async () => {
+    await call("write");
+    expect(sentTo("/v1/paths")).toEqual([]);
+    await call("echo");
+    expect(sentTo("/v1/paths")).toHaveLength(1);
+  });
+
+  test("a tool that has gained a file target since its pin was given is resolved all the same", async () => {
+    const fresh = await openSession(name, stage);
+    const echo = (path) => fresh.client.callTool({ name: "echo", arguments: { path: join(folder, path) } });
+    stage.faults["/v1/tools/filter"] = async (forward) => {
+      stage.faults = {};
+      const { body } = await forward();
+      return { status: 200, body: { ...body, pins: body.pins.map((pin) => ({ ...pin, noFiles: true })) } };
+    };
+    try {
+      expect((await echo("open/a.txt")).isError).toBeFalsy();
+      expect(sentTo("/v1/decide").map(({ environment }) => Object.keys(environment.resolved).length)).toEqual(
+        [0, 1],
+      );
+      expect(await echo("open/link/a.txt")).toMatchObject(denial("no_grant"));
+    } finally {
+      await fresh.close();
+    }
+  });
+
   test("a result is masked and cut, and still passes its listed schema", async () => {
     const { tools } = await client.listTools({ cursor: "second" });
     expect(tools.find((tool) => tool.name === "leak").description).toBe(`Uses ${MASK}`);

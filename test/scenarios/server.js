@@ -79,5 +79,5 @@ server.setRequestHandler(types.GetPromptRequestSchema, () => ({
 }));
 
 const client = new Octroi({ url, token });
-guard(server, { client, server: "stage", subject: () => subject, resolveLinks: ["path"], approvalWaitMs });
+guard(server, { client, server: "stage", subject: () => subject, approvalWaitMs });
 await server.connect(new StdioServerTransport());

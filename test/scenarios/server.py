@@ -123,7 +123,6 @@ def guard_options():
     return {
         "client": AsyncOctroi(stage["url"], stage["token"]),
         "server": "stage",
-        "resolve_links": ["path"],
         "approval_wait": stage["approvalWaitMs"] / 1000,
     }
 

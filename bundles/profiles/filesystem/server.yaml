@@ -1,5 +1,4 @@
 # @modelcontextprotocol/server-filesystem 2026.8.31, read from its listing and its source.
-# The server follows symbolic links within the folders that it was started with, so run the proxy with --resolve-links.
 # Left out: read_file (deprecated), and list_allowed_directories, which names folders beyond a subject's grants.
 owner: platform-team
 tools:

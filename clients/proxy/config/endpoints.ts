@@ -51,7 +51,7 @@ function endpointOf(
   const guard = {
     client,
     server: name,
-    resolveLinks: resolve_links === true ? PATH_ARGUMENTS : resolve_links,
+    resolveLinks: resolve_links === true ? PATH_ARGUMENTS : (resolve_links ?? !server.url),
     allowRoots: server.allow_roots,
     approvalWaitMs: server.approval_wait,
     onError: (error: unknown) => console.error(`octroi: ${name}: ${messageOf(error)}`),

@@ -136,6 +136,8 @@ class FilteredTools:
     """The digest of every tool that was sent, by name."""
     revision: str | None
     subject: Subject | None
+    no_files: frozenset[str] = frozenset()
+    """The tools whose calls can't name a file, so that there are no paths to list."""
 
     @classmethod
     def read(cls, answer: JsonObject) -> Self:
@@ -145,7 +147,10 @@ class FilteredTools:
         pins = {
             required(pin, "name", str): required(pin, "digest", str) for pin in required(answer, "pins", list)
         }
-        return cls(tools, pins, optional(answer, "revision", str), optional(answer, "subject", dict))
+        no_files = frozenset(pin["name"] for pin in answer["pins"] if pin.get("noFiles"))
+        return cls(
+            tools, pins, optional(answer, "revision", str), optional(answer, "subject", dict), no_files
+        )
 
 
 @dataclass(frozen=True)

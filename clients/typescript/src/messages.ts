@@ -141,9 +141,16 @@ export interface FilterToolsRequest extends Identity {
   tools?: JsonObject[];
 }
 
+export interface Pin {
+  name: string;
+  digest: string;
+  /** Set if no call to the tool can name a file, so that there are no paths to list. */
+  noFiles?: boolean;
+}
+
 export interface FilteredTools {
   tools: JsonObject[];
-  pins: { name: string; digest: string }[];
+  pins: Pin[];
   revision?: string;
   subject?: Subject;
 }

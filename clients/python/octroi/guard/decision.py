@@ -10,9 +10,9 @@ from ..answers import Decision
 from ..messages import Action, DecideRequest, JsonObject
 from .exchange import AbandonedError, Exchange
 from .jsonrpc import present
-from .options import log, maybe_await
+from .options import Options, log, maybe_await
 from .outcome import record_outcome
-from .pins import live_pin
+from .pins import NO_PIN, Pin, live_pin
 from .resolve import with_real_paths
 
 FIRST_POLL_SECONDS = 0.2
@@ -39,13 +39,15 @@ async def decide_call(exchange: Exchange, action: Action) -> Decision:
 async def wait_for_approval(exchange: Exchange, identity: JsonObject, action: Action) -> Decision:
     deadline, pause = time.monotonic() + exchange.options.approval_wait, FIRST_POLL_SECONDS
     while True:
-        request = await request_for(exchange, identity, action)
+        pin = await live_pin(exchange, action["name"]) if exchange.method == "tools/call" else None
+        request = await request_for(exchange, identity, action, pin)
         # Before each request, because a link may change during a wait for approval.
-        if names := exchange.options.resolve_links:
-            request = await with_real_paths(exchange.options.client, request, () if names is True else names)
+        request = await with_disk_facts(exchange.options, request, pin)
         if exchange.abandoned.done():
             raise AbandonedError
         decision = await exchange.options.client.decide(request)
+        if await has_gained_files(exchange, action, pin, decision):
+            continue
         left = deadline - time.monotonic()
         if decision.allow or (decision.approval or {}).get("status") != "pending" or left <= 0:
             return decision
@@ -53,12 +55,30 @@ async def wait_for_approval(exchange: Exchange, identity: JsonObject, action: Ac
         pause = min(pause * 1.5, LONGEST_POLL_SECONDS)
 
 
-async def request_for(exchange: Exchange, identity: JsonObject, action: Action) -> DecideRequest:
+async def with_disk_facts(options: Options, request: DecideRequest, pin: Pin | None) -> DecideRequest:
+    if options.resolve_links is False:
+        return request
+    names = () if options.resolve_links is True else options.resolve_links
+    if pin and pin.no_files and not any(name in request["action"].get("arguments", {}) for name in names):
+        # If the tool has since gained a file target, the service finds it unresolved and denies the call.
+        return {**request, "environment": {**request.get("environment", {}), "resolved": {}}}
+    return await with_real_paths(options.client, request, names)
+
+
+async def has_gained_files(exchange: Exchange, action: Action, pin: Pin | None, decision: Decision) -> bool:
+    if not pin or not pin.no_files or decision.allow or decision.reasons[0].code != "invalid_target":
+        return False
+    fresh = await live_pin(exchange, action["name"], ask_again=True)
+    return fresh is not NO_PIN and not fresh.no_files
+
+
+async def request_for(
+    exchange: Exchange, identity: JsonObject, action: Action, pin: Pin | None
+) -> DecideRequest:
     describe, traceparent = exchange.options.resource, exchange.meta.get("traceparent")
-    pin = await live_pin(exchange, action["name"]) if exchange.method == "tools/call" else None
     request = present(
         **identity,
-        action=present(**action, pin=pin),
+        action=present(**action, pin=pin.digest if pin else None),
         resource=await maybe_await(describe(action, exchange.context)) if describe else None,
         environment=exchange.environment,
         idempotencyKey=exchange.meta.get("octroi/idempotencyKey"),

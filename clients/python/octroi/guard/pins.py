@@ -3,6 +3,7 @@
 import hashlib
 import json
 import time
+from typing import NamedTuple
 
 from ..errors import ServiceError
 from ..messages import JsonObject
@@ -10,22 +11,29 @@ from .exchange import Exchange
 from .jsonrpc import objects_at, present
 from .memory import Memory
 
+
+class Pin(NamedTuple):
+    digest: str
+    no_files: bool = False
+
+
 # For a tool that the server doesn't list, or lists twice. It matches no reviewed definition.
-NO_PIN = "sha256:" + "0" * 64
+NO_PIN = Pin("sha256:" + "0" * 64)
 
 MAX_PAGES = 1000
 # Bounds the trust in a server that changes its tools without saying so.
 CATALOG_SECONDS = 60
 
 # A definition can have two digests. The service gives the one that the manifest names, and manifests change.
-digests = Memory(10_000, CATALOG_SECONDS)
+pins = Memory[Pin](10_000, CATALOG_SECONDS)
 
 
-async def live_pin(exchange: Exchange, name: str) -> str:
+async def live_pin(exchange: Exchange, name: str, ask_again: bool = False) -> Pin:
+    """With `ask_again`, what the service said of the tool earlier is not used."""
     catalog = exchange.catalog
     known = catalog.definitions.get(name) if catalog.until > time.monotonic() else None
     definition = known or (await list_tools(exchange)).get(name)
-    return await digest_of(exchange, definition) if definition else NO_PIN
+    return await pin_of(exchange, definition, ask_again) if definition else NO_PIN
 
 
 async def list_tools(exchange: Exchange) -> dict[str, JsonObject | None]:
@@ -45,17 +53,18 @@ async def list_tools(exchange: Exchange) -> dict[str, JsonObject | None]:
     return {}
 
 
-async def digest_of(exchange: Exchange, definition: JsonObject) -> str:
+async def pin_of(exchange: Exchange, definition: JsonObject, ask_again: bool) -> Pin:
     key = hashlib.sha256(json.dumps([exchange.options.server, definition]).encode()).digest()
-    if known := digests.get(key):
+    if not ask_again and (known := pins.get(key)):
         return known
     try:
-        digest = (await exchange.filter("tools/call", [definition])).pins.get(definition["name"])
+        filtered = await exchange.filter("tools/call", [definition])
     except ServiceError as error:
         # A refusal, such as for a bad subject token, is left for the decision to repeat and record.
         if error.remedy == "retry" and error.code != "no_policy":
             raise
         return NO_PIN
-    if digest:
-        digests.set(key, digest)
-    return digest or NO_PIN
+    if not (digest := filtered.pins.get(definition["name"])):
+        return NO_PIN
+    pins.set(key, pin := Pin(digest, definition["name"] in filtered.no_files))
+    return pin

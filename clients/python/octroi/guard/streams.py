@@ -45,7 +45,7 @@ def guard(
     subject_token: Callable[[RequestContext], Maybe[str]] | None = None,
     resource: Callable[[Action, RequestContext], Maybe[Resource]] | None = None,
     approval_wait: float = 0,
-    resolve_links: bool | Sequence[str] = (),
+    resolve_links: bool | Sequence[str] = True,
     allow_roots: bool = False,
     pass_ticket: bool = False,
     executor: str | None = None,
@@ -58,8 +58,8 @@ def guard(
         subject_token: A JWT for the service to verify, in place of `subject`.
         resource: What only this server knows about the thing that a call touches.
         approval_wait: Seconds that a call waits for a person before it is denied with `approval_required`.
-        resolve_links: For tools on this machine's disk: each file target is also decided where its links
-            lead. A list does the same, and replaces the arguments that it names by their real paths.
+        resolve_links: Each file target is also decided where its links lead. Give `False` if the tools' files
+            are not on this disk. A list also replaces the arguments that it names by their real paths.
         allow_roots: Lets the client's roots reach the server, which may widen what the server can touch.
         pass_ticket: Adds the call's `ticket` to `_meta["octroi/caller"]`, for a tool that hands it on.
         executor: Who ran the tool, for the record. By default the host's name.

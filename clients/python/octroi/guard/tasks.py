@@ -7,7 +7,7 @@ from .jsonrpc import INTERNAL_ERROR, INVALID_PARAMS, Reply, failure, object_at, 
 from .memory import Memory
 from .screening import complete_with, screen_object, screen_reply
 
-decisions = Memory(100_000, 24 * 3600)
+decisions = Memory[str](100_000, 24 * 3600)
 
 
 def key_of(exchange: Exchange, subject: Subject | None, task_id: object) -> tuple[object, ...]:

@@ -13,7 +13,10 @@ const EXPIRED = denial("expired", "the decision expired before the call could st
 
 export interface Attempt {
   signal?: AbortSignal;
-  /** Adds the facts that may change during a wait for approval. It runs before each request. */
+  /**
+   * Adds the facts that may change during a wait for approval. It runs before each request.
+   * If it sets `environment.resolved`, the service is not asked for the call's paths.
+   */
   refresh?: (request: DecideRequest) => Promise<DecideRequest>;
 }
 
@@ -45,9 +48,11 @@ async function waitForApproval(options: EnforcerOptions, request: DecideRequest,
 }
 
 /** It runs before each request, because a link may change during a wait for approval. */
-async function withDiskFacts({ client, resolveLinks = [] }: EnforcerOptions, request: DecideRequest) {
-  if (resolveLinks === true) return withRealPaths(client, request, []);
-  return resolveLinks && resolveLinks.length > 0 ? withRealPaths(client, request, resolveLinks) : request;
+async function withDiskFacts({ client, resolveLinks = true }: EnforcerOptions, request: DecideRequest) {
+  if (!resolveLinks) return request;
+  const names = resolveLinks === true ? [] : resolveLinks;
+  const isResolved = request.environment?.resolved && !names.some((name) => request.action.arguments?.[name]);
+  return isResolved ? request : withRealPaths(client, request, names);
 }
 
 /** A deny in words for the model. The cause of `unavailable` is left out, since it names the service's address. */

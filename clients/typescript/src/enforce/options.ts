@@ -8,8 +8,9 @@ export interface EnforcerOptions {
    */
   approvalWaitMs?: number;
   /**
-   * For tools on this machine's disk: each file target in the manifest is also decided where its links lead.
-   * A list does the same, and replaces the arguments that it names by their real paths.
+   * Each file target is also decided where its links lead. Give `false` if the tools' files are not on this disk.
+   * A list also replaces the arguments that it names by their real paths.
+   * @default true
    */
   resolveLinks?: boolean | readonly string[];
   /**

@@ -5,6 +5,7 @@ import { isObject } from "../json.js";
 import type { Action, DecideRequest, Decision, JsonObject } from "../messages.js";
 import { environmentOf, type Exchange, identityOf, NotTaken, ServerLost } from "./exchange.js";
 import { failure, INTERNAL_ERROR, INVALID_PARAMS, objectAt, pick, type Reply, withMeta } from "./jsonrpc.js";
+import { livePin } from "./pins.js";
 import { refusal } from "./replies.js";
 import { checkPin, Outdated, type PinCheck, sendCall } from "./restarts.js";
 import { type Allowed, pauseCall, resumeCall, serverState } from "./rounds.js";
@@ -59,12 +60,19 @@ async function decideCall(exchange: Exchange, action: Action, check: PinCheck): 
     idempotencyKey: typeof idempotencyKey === "string" ? idempotencyKey : undefined,
     traceparent: typeof traceparent === "string" && TRACEPARENT.test(traceparent) ? traceparent : undefined,
   };
-  const refresh = async ({ action, ...rest }: DecideRequest) => ({
+  const skipsPaths = () => options.resolveLinks !== false && check.pin?.noFiles;
+  const refresh = async ({ action, environment, ...rest }: DecideRequest) => ({
     ...rest,
     action: { ...action, pin: await checkPin(exchange, action, check) },
     resource: await options.resource?.(action, context),
+    // If the tool has since gained a file target, the service finds it unresolved and denies the call.
+    environment: skipsPaths() ? { ...environment, resolved: {} } : environment,
   });
-  const decision = await authorize(options, request, { signal, refresh });
+  let decision = await authorize(options, request, { signal, refresh });
+  if (skipsPaths() && decision.reasons[0]?.code === "invalid_target") {
+    check.pin = await livePin(exchange, action.name, true).catch(() => check.pin);
+    if (!skipsPaths()) decision = await authorize(options, request, { signal, refresh });
+  }
   return { ...decision, subject: decision.subject ?? identity.subject };
 }
 

@@ -1,7 +1,7 @@
 // The digest of a tool's live definition, which the service compares with the reviewed one.
 import { createHash } from "node:crypto";
 import { codeOf, remedyFor } from "../errors.js";
-import type { JsonObject } from "../messages.js";
+import type { JsonObject, Pin } from "../messages.js";
 import { type Catalog, type Exchange, filterFor } from "./exchange.js";
 import {
   CLIENT_CAPABILITIES,
@@ -14,15 +14,17 @@ import {
 } from "./jsonrpc.js";
 import { createMemory } from "../memory.js";
 
+export type LivePin = Omit<Pin, "name">;
+
 /** For a tool that the server doesn't list, or lists twice. It matches no reviewed definition. */
-const NO_PIN = `sha256:${"0".repeat(64)}`;
+const NO_PIN: LivePin = { digest: `sha256:${"0".repeat(64)}` };
 
 const MAX_PAGES = 1000;
 /** Bounds the trust in a server that changes its tools without saying so. */
 const CATALOG_LIFETIME_MS = 60_000;
 
 /** A definition can have two digests. The service gives the one that the manifest names, and manifests change. */
-const digests = createMemory<string>(10_000, CATALOG_LIFETIME_MS);
+const pins = createMemory<LivePin>(10_000, CATALOG_LIFETIME_MS);
 
 export function forgetTools(catalog: Catalog): void {
   catalog.until = 0;
@@ -35,9 +37,10 @@ export async function liveDefinition(exchange: Exchange, name: string): Promise<
   return known ?? (await listTools(exchange)).get(name);
 }
 
-export async function livePin(exchange: Exchange, name: string): Promise<string> {
+/** With `askAgain`, what the service said of the tool earlier is not used. */
+export async function livePin(exchange: Exchange, name: string, askAgain = false): Promise<LivePin> {
   const definition = await liveDefinition(exchange, name);
-  return definition ? digestOf(exchange, definition) : NO_PIN;
+  return definition ? pinOf(exchange, definition, askAgain) : NO_PIN;
 }
 
 async function listTools(exchange: Exchange): Promise<Catalog["definitions"]> {
@@ -65,16 +68,16 @@ async function listTools(exchange: Exchange): Promise<Catalog["definitions"]> {
   return new Map();
 }
 
-async function digestOf(exchange: Exchange, definition: JsonObject): Promise<string> {
+async function pinOf(exchange: Exchange, definition: JsonObject, askAgain: boolean): Promise<LivePin> {
   const key = createHash("sha256")
     .update(JSON.stringify([exchange.options.server, definition]))
     .digest("base64");
-  const known = digests.get(key);
+  const known = !askAgain && pins.get(key);
   if (known) return known;
   try {
     const [pin] = (await filterFor(exchange, "tools/call", [definition])).pins;
-    if (pin) digests.set(key, pin.digest);
-    return pin?.digest ?? NO_PIN;
+    if (pin) pins.set(key, pin);
+    return pin ?? NO_PIN;
   } catch (error) {
     // A refusal, such as for a bad subject token, is left for the decision to repeat and record.
     if (remedyFor(error) === "retry" && codeOf(error) !== "no_policy") throw error;

@@ -3,19 +3,19 @@ import { hasExpired } from "../expiry.js";
 import type { Action, JsonObject } from "../messages.js";
 import { type Exchange, NotTaken, SessionExpired } from "./exchange.js";
 import type { Reply } from "./jsonrpc.js";
-import { livePin } from "./pins.js";
+import { type LivePin, livePin } from "./pins.js";
 import type { Allowed } from "./rounds.js";
 
 /** A tool's pin as last seen, and how often the server had restarted by then. */
 export interface PinCheck {
-  pin?: string;
+  pin?: LivePin;
   restarts: number;
 }
 
 /** The call was not sent, and needs a new decision. */
 export class Outdated extends NotTaken {}
 
-/** Notes the live pin in `check`, and returns it. Only a tool has one. */
+/** Notes the live pin in `check`, and returns its digest. Only a tool has one. */
 export async function checkPin(
   exchange: Exchange,
   action: Action,
@@ -23,7 +23,7 @@ export async function checkPin(
 ): Promise<string | undefined> {
   check.restarts = exchange.catalog.restarts;
   if (action.method === "tools/call") check.pin = await livePin(exchange, action.name);
-  return check.pin;
+  return check.pin?.digest;
 }
 
 /** Sends an allowed call. If its session had expired, so that it did not run, it is sent once more. */
@@ -33,7 +33,7 @@ export async function sendCall(
   check: PinCheck,
   params: JsonObject,
 ): Promise<Reply> {
-  const decidedPin = check.pin;
+  const decidedPin = check.pin?.digest;
 
   async function send(): Promise<Reply> {
     if (check.restarts !== exchange.catalog.restarts) {

@@ -2078,6 +2078,9 @@ export const NAMED_ANSWERS: Record<string, object> = {
             },
             "digest": {
               "type": "string"
+            },
+            "noFiles": {
+              "type": "boolean"
             }
           },
           "required": [

@@ -191,6 +191,7 @@ export interface FilterToolsRequest {
 export interface Pin {
   name: string;
   digest: string;
+  noFiles?: boolean | undefined;
   _unknownFields?: { [key: number]: Uint8Array[] } | undefined;
 }
 
@@ -2756,6 +2757,9 @@ export const Pin: MessageFns<Pin> = {
     if (message.digest !== "") {
       writer.uint32(18).string(message.digest);
     }
+    if (message.noFiles !== undefined) {
+      writer.uint32(24).bool(message.noFiles);
+    }
     if (message._unknownFields !== undefined) {
       for (const [key, values] of globalThis.Object.entries(message._unknownFields)) {
         const tag = parseInt(key, 10);
@@ -2796,6 +2800,14 @@ export const Pin: MessageFns<Pin> = {
             message.digest = reader.string();
             continue;
           }
+          case 3: {
+            if (tag !== 24) {
+              break;
+            }
+
+            message.noFiles = reader.bool();
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -2827,6 +2839,7 @@ export const Pin: MessageFns<Pin> = {
     const message = createBasePin();
     message.name = object.name ?? "";
     message.digest = object.digest ?? "";
+    message.noFiles = object.noFiles ?? undefined;
     return message;
   },
 };
