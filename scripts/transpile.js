@@ -30,6 +30,8 @@ buildSync({
   outfile: "dist/server/hook/main.cjs",
   bundle: true,
   platform: "node",
+  // The CommonJS build of jsonc-parser hides its imports from a bundler.
+  mainFields: ["module", "main"],
   external: [resolve("dist/clients/typescript/src/grpc/transport.js")],
 });
 

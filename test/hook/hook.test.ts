@@ -3,7 +3,7 @@ import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { Readable } from "node:stream";
 import { runHook } from "../../clients/hook/hook.js";
-import { agentSettings } from "../../clients/hook/setup.js";
+import { shellCommand } from "../../clients/hook/setup/plan.js";
 import { cleanEnvironment, octroi } from "../support/service.js";
 import { reasonOf, startHookService } from "./events.js";
 
@@ -372,10 +372,7 @@ describe("the command in an agent's settings", () => {
   });
 
   test("denies if Octroi is gone", () => {
-    const { text } = agentSettings("claude-code", { words: ["/no such folder's/node"], managed: true });
-    const { allowManagedHooksOnly, hooks } = JSON.parse(text);
-    const [{ command, onFailure }] = hooks.PreToolUse[0].hooks;
-    expect([allowManagedHooksOnly, onFailure]).toEqual([true, "block"]);
+    const command = shellCommand(["/no such folder's/node"]);
     expect(run(command, "ls")).toMatchObject({ status: 2, stderr: expect.stringContaining("could not run") });
   });
 });

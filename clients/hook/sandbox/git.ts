@@ -1,0 +1,84 @@
+// What the sandbox needs to know of a git repository. The agent may have written any of it.
+import { spawnSync } from "node:child_process";
+import { createHash } from "node:crypto";
+import { existsSync, readFileSync, statSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { repositoryOf } from "../paths.js";
+import { readText } from "../setup/read.js";
+import { covers, isWithin } from "./patterns.js";
+
+/** Settings by which git runs a program, or reads more settings. */
+const RUNS_PROGRAM =
+  /\[\s*include|fsmonitor|sshcommand|askpass|helper|gitproxy|uploadpack|alternaterefs|worktreeconfig|ext::|\bvcs\b/i;
+/** The hooks that git may run when it only reads from a remote. */
+const FETCH_HOOKS = ["reference-transaction", "pre-auto-gc", "post-index-change"];
+
+export interface GitFolders {
+  /** A worktree's own folder, inside the main repository's. */
+  own: string;
+  common: string;
+}
+
+/** Undefined unless `top` is a plain checkout or a worktree that its main repository knows. */
+export function gitFoldersOf(top: string): GitFolders | undefined {
+  const dotGit = join(top, ".git");
+  const pointer = (file: string) => resolve(dirname(file), readText(file)?.replace(/^gitdir: /, "").trim() ?? ".");
+  if (statSync(dotGit, { throwIfNoEntry: false })?.isDirectory())
+    return existsSync(join(dotGit, "commondir")) ? undefined : { own: dotGit, common: dotGit };
+  const own = pointer(dotGit);
+  const common = pointer(join(own, "commondir"));
+  return dirname(own) === join(common, "worktrees") && pointer(join(own, "gitdir")) === dotGit
+    ? { own, common }
+    : undefined;
+}
+
+export function commonGitFolder(folder: string): string | undefined {
+  const top = repositoryOf(folder);
+  return top && gitFoldersOf(top)?.common;
+}
+
+/** For a worktree, its main repository's git folder, which a commit writes. */
+export function mainGitFolders(folder: string): string[] {
+  const top = repositoryOf(folder);
+  const { own, common } = (top && gitFoldersOf(top)) || {};
+  return common && own !== common ? [common] : [];
+}
+
+/** Whether git, run in `cwd` outside the sandbox, might obey a file that was written inside it. */
+export function isUntrustedRepository(cwd: string, commonAtStart: string | undefined, readOnly?: string[]): boolean {
+  const top = repositoryOf(cwd);
+  // Git takes a folder with a HEAD for a bare repository.
+  for (let folder = cwd; folder !== dirname(folder) && isWithin(folder, top ?? "/"); folder = dirname(folder))
+    if (existsSync(join(folder, "HEAD"))) return true;
+  if (!top) return false;
+  const common = gitFoldersOf(top)?.common;
+  if (!common || common !== commonAtStart || !existsSync(join(common, "HEAD"))) return true;
+
+  const config = readText(join(common, "config")) ?? "";
+  const hookFolders = [...config.matchAll(/hookspath\s*=\s*(.*)/gi)].map(([, path]) => resolve(top, path!.trim()));
+  return (
+    RUNS_PROGRAM.test(config) ||
+    existsSync(join(common, "modules")) ||
+    hookFolders.some((folder) => !covers(readOnly, folder)) ||
+    [join(common, "hooks"), ...hookFolders].some((folder) => FETCH_HOOKS.some((name) => existsSync(join(folder, name))))
+  );
+}
+
+/** Each path in the index, with the id of its content. */
+export function trackedFiles(top: string): Map<string, string> {
+  const { stdout } = spawnSync("git", ["-c", "core.fsmonitor=false", "ls-files", "--stage", "-z"], {
+    cwd: top,
+    encoding: "utf8",
+    maxBuffer: Infinity,
+    timeout: 5000,
+  });
+  const entries = (stdout ?? "").matchAll(/\d+ (\w+) \d\t([^\0]+)\0/g);
+  return new Map([...entries].map(([, id, path]) => [join(top, path!), id!]));
+}
+
+export function hasContent(path: string, id: string): boolean {
+  if (!statSync(path).isFile()) return false;
+  const bytes = readFileSync(path);
+  const hash = createHash(id.length === 40 ? "sha1" : "sha256");
+  return hash.update(`blob ${bytes.length}\0`).update(bytes).digest("hex") === id;
+}
