@@ -18,6 +18,7 @@ import { asListed, isGuarded } from "./mcp.js";
 import type { HookOptions } from "./options.js";
 import { homeFolder, realFolder, repositoryOf } from "./paths.js";
 import { rememberCall } from "./pending.js";
+import { sandboxOf, withCure } from "./sandbox/call.js";
 
 export async function decideCall(options: HookOptions, agent: Agent, event: HookEvent): Promise<Reply> {
   const allow: Reply = { code: 0, stdout: agent.allow?.(event) };
@@ -26,6 +27,8 @@ export async function decideCall(options: HookOptions, agent: Agent, event: Hook
   if (isGuarded(mcp, options.guarded)) return allow;
   const mapped = mcp ? undefined : mapTool(agent, event);
   const request = requestFor(options, event, mcp, mapped);
+  const { sandbox, cure } = mapped?.name === "shell" ? await sandboxOf(options.agent, event, request.environment!.cwd!) : {};
+  request.environment!.sandbox = sandbox;
 
   let resolution: Resolution = { resolved: {}, failures: {} };
   async function refresh(): Promise<DecideRequest> {
@@ -36,7 +39,7 @@ export async function decideCall(options: HookOptions, agent: Agent, event: Hook
   }
 
   const decision = await authorize(options, request, { refresh });
-  if (!decision.allow) return deny(agent, explain(decision, resolution, mapped));
+  if (!decision.allow) return deny(agent, withCure(explain(decision, resolution, mapped), decision, cure));
   try {
     const sent = request.action.arguments!;
     if (!mapped) assertUnchanged(sent, decision.arguments ?? sent);

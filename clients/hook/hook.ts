@@ -61,6 +61,8 @@ function isLeftToOthers(hook: AgentName, sender: AgentName, agent: Agent, event:
 }
 
 async function answer(sender: AgentName, flags: Flags, agent: Agent, event: HookEvent): Promise<Reply> {
+  if (["SessionStart", "ConfigChange"].includes(event.name))
+    return (await import("./sandbox/start.js")).answerSettingsEvent(sender, event);
   if (agent.events.proceed?.includes(event.name)) return proceed(() => hookOptions(sender, flags), event);
   if (!event.tool) throw new Error(`${sender} has no tool event named ${event.name}`);
   const options = hookOptions(sender, flags);

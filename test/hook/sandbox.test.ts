@@ -3,7 +3,7 @@ import { appendFileSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { sandboxOf } from "../../clients/hook/sandbox/call.js";
 import { policyMarker } from "../../clients/hook/sandbox/codex.js";
-import { noteSettings } from "../../clients/hook/sandbox/start.js";
+import { answerSettingsEvent } from "../../clients/hook/sandbox/start.js";
 import { writeFiles } from "../support/files.js";
 import { makeMachine, POLICY } from "./machine.js";
 
@@ -17,7 +17,7 @@ async function started(agent, { files, before } = {}) {
   before?.(machine);
   const { project } = machine;
   const event = (name, { input = {}, cwd = project, ...raw } = {}) => ({ name, session: "s", cwd, input, raw });
-  const send = (name, raw) => noteSettings(agent, event(name, raw));
+  const send = (name, raw) => answerSettingsEvent(agent, event(name, raw));
   const told = await send("SessionStart", { source: "startup" });
   const call = (more) => sandboxOf(agent, event("PreToolUse", more), more?.cwd ?? project);
   return { ...machine, send, call, told };
@@ -31,7 +31,7 @@ describe("Claude Code", () => {
   test("has the policy's sandbox, with only its own project writable", async () => {
     const { call, project, told } = await started("claude-code");
     expect((await call()).sandbox).toEqual({ ...POLICY, name: "claude-code", writable: [project, "{home}/.npm"] });
-    expect(told).toMatch(/only when run alone.*: gh, git push\.$/);
+    expect(told.stdout.hookSpecificOutput.additionalContext).toMatch(/only when run alone.*: gh, git push\.$/);
     expect(await call({ input: { dangerouslyDisableSandbox: true } })).toEqual(none(/without dangerously/));
   });
 

@@ -3,7 +3,7 @@ import { existsSync, utimesSync } from "node:fs";
 import { basename, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../../typescript/src/errors.js";
-import type { Sandbox } from "../../typescript/src/messages.js";
+import type { Decision, Sandbox } from "../../typescript/src/messages.js";
 import type { HookEvent } from "../event.js";
 import type { AgentName } from "../flags.js";
 import { isUntrustedRepository } from "./git.js";
@@ -30,6 +30,11 @@ export async function sandboxOf(agent: AgentName, event: HookEvent, cwd: string)
   } catch (error) {
     return { cure: messageOf(error) };
   }
+}
+
+/** Adds the cure to what is said of a call that lacked its sandbox. Only the hook knows the agent and the cause. */
+export function withCure(text: string, { reasons }: Decision, cure?: string): string {
+  return cure && reasons.some(({ code }) => code === "no_sandbox") ? `${text} ${cure}` : text;
 }
 
 async function establish(reader: SandboxReader, event: HookEvent, cwd: string): Promise<CallSandbox> {

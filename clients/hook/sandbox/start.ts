@@ -1,5 +1,6 @@
 // An agent's start: note the settings that it has loaded, then bring the person's own up to date.
 import { messageOf } from "../../typescript/src/errors.js";
+import type { Reply } from "../agents/agent.js";
 import type { HookEvent } from "../event.js";
 import type { AgentName } from "../flags.js";
 import { hasHook } from "../setup/merge.js";
@@ -9,8 +10,15 @@ import type { SandboxReader } from "./reader.js";
 import { readSession, reloadSession, saveSession, startSession } from "./session.js";
 import { READERS, setupCommand } from "./settings.js";
 
-/** Answers `SessionStart` and `ConfigChange`, with what the model should know. It never rejects, so it blocks neither. */
-export async function noteSettings(agent: AgentName, event: HookEvent): Promise<string | undefined> {
+/** Answers `SessionStart` and `ConfigChange`, and blocks neither. */
+export async function answerSettingsEvent(agent: AgentName, event: HookEvent): Promise<Reply> {
+  const additionalContext = await noteSettings(agent, event);
+  const isTold = additionalContext && event.name === "SessionStart";
+  return { code: 0, stdout: isTold ? { hookSpecificOutput: { hookEventName: event.name, additionalContext } } : undefined };
+}
+
+/** Resolves to what the model should know. */
+async function noteSettings(agent: AgentName, event: HookEvent): Promise<string | undefined> {
   const reader = READERS[agent];
   if (!reader) return undefined;
   try {
