@@ -27,7 +27,8 @@ export async function decideCall(options: HookOptions, agent: Agent, event: Hook
   if (isGuarded(mcp, options.guarded)) return allow;
   const mapped = mcp ? undefined : mapTool(agent, event);
   const request = requestFor(options, event, mcp, mapped);
-  const { sandbox, cure } = mapped?.name === "shell" ? await sandboxOf(options.agent, event, request.environment!.cwd!) : {};
+  const { sandbox, cure } =
+    mapped?.name === "shell" ? await sandboxOf(options.agent, event, request.environment!.cwd!) : {};
   request.environment!.sandbox = sandbox;
 
   let resolution: Resolution = { resolved: {}, failures: {} };

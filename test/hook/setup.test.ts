@@ -58,18 +58,21 @@ describe("merging", () => {
     expect(setUp("codex", POLICY).files.filter(({ isChanged }) => isChanged)).toEqual([]);
   });
 
-  test.each(["claude-code", "codex"])("gives %s the same settings after a change as from the start", (agent) => {
-    const { setUp, read, home } = makeMachine();
-    const [file, parseText] = agent === "codex" ? [CODEX, parse] : [CLAUDE, JSON.parse];
-    const narrower = { ...POLICY, writable: ["{home}/projects/*"], hosts: [], outside: ["git push"] };
-    setUp(agent, narrower);
-    const expected = parseText(read(file));
-    writeFiles(home, { [file]: "" });
-    setUp(agent, POLICY, ["--url", "http://127.0.0.1:2"]);
-    expect(read(file)).toContain("registry.example.com");
-    setUp(agent, narrower);
-    expect(parseText(read(file))).toEqual(expected);
-  });
+  test.each(["claude-code", "codex"])(
+    "gives %s the same settings after a change as from the start",
+    (agent) => {
+      const { setUp, read, home } = makeMachine();
+      const [file, parseText] = agent === "codex" ? [CODEX, parse] : [CLAUDE, JSON.parse];
+      const narrower = { ...POLICY, writable: ["{home}/projects/*"], hosts: [], outside: ["git push"] };
+      setUp(agent, narrower);
+      const expected = parseText(read(file));
+      writeFiles(home, { [file]: "" });
+      setUp(agent, POLICY, ["--url", "http://127.0.0.1:2"]);
+      expect(read(file)).toContain("registry.example.com");
+      setUp(agent, narrower);
+      expect(parseText(read(file))).toEqual(expected);
+    },
+  );
 
   test("takes out only what it added, when the policy no longer asks for a sandbox", () => {
     const own = {
@@ -88,7 +91,11 @@ describe("merging", () => {
   test("keeps the comments of a JSON file that may have them", () => {
     const text = `{\n  // Dark\n  "theme": "dark", /* always */\n  "list": [\n    "a", // first\n  ],\n}\n`;
     const before = FORMATS.jsonc.parse(text);
-    const updated = updateText(FORMATS.jsonc, text, before, { ...before, list: ["a", "b"], more: { on: true } });
+    const updated = updateText(FORMATS.jsonc, text, before, {
+      ...before,
+      list: ["a", "b"],
+      more: { on: true },
+    });
     for (const comment of ["// Dark", "/* always */", "// first"]) expect(updated).toContain(comment);
   });
 
@@ -151,7 +158,9 @@ describe("the secrets on a machine", () => {
   test("Codex's globs match every name of a pattern but the excepted ones", () => {
     const middle = fc.string({ unit: fc.constantFrom(..."ab.-"), maxLength: 4 });
     const matches = (glob, name) =>
-      new RegExp(`^${glob.replace(/\[!|[.?*]/g, (part) => ({ "[!": "[^", ".": "\\.", "?": ".", "*": ".*" })[part])}$`).test(name);
+      new RegExp(
+        `^${glob.replace(/\[!|[.?*]/g, (part) => ({ "[!": "[^", ".": "\\.", "?": ".", "*": ".*" })[part])}$`,
+      ).test(name);
     const property = fc.property(
       fc.constantFrom(".env.*", "*.pem", "a*b"),
       fc.array(middle, { maxLength: 5 }),

@@ -22,7 +22,9 @@ export const auditKey = randomBytes(32).toString("base64url");
  */
 export function cleanEnvironment() {
   return Object.fromEntries(
-    Object.entries(process.env).filter(([name]) => !/^(OCTROI_|DATABASE_|CLAUDE|CODEX_|NODE_EXTRA_CA_CERTS$)/.test(name)),
+    Object.entries(process.env).filter(
+      ([name]) => !/^(OCTROI_|DATABASE_|CLAUDE|CODEX_|NODE_EXTRA_CA_CERTS$)/.test(name),
+    ),
   );
 }
 

@@ -78,7 +78,11 @@ function isSame(first: Established, second: Established): boolean {
 }
 
 /** Claude Code misses a change that is made while it starts, so the file is touched again. */
-async function reloaded(reader: SandboxReader, event: HookEvent, onDisk: Established): Promise<Established | string> {
+async function reloaded(
+  reader: SandboxReader,
+  event: HookEvent,
+  onDisk: Established,
+): Promise<Established | string> {
   if (reader.processId?.() && existsSync(reader.settingsFile(false))) {
     utimesSync(reader.settingsFile(false), new Date(), new Date());
     for (let waited = 0; waited < RELOAD.waitMs; waited += RELOAD.pollMs) {
@@ -91,14 +95,21 @@ async function reloaded(reader: SandboxReader, event: HookEvent, onDisk: Establi
 }
 
 /** The settings list each secret by its path. Only in the project does the agent also find new or moved ones by name. */
-function exposedSecret(loaded: Established, onDisk: Established, folder: string, hasMoved: boolean): string | undefined {
+function exposedSecret(
+  loaded: Established,
+  onDisk: Established,
+  folder: string,
+  hasMoved: boolean,
+): string | undefined {
   if (!loaded.survey) return undefined;
   const { secrets, tracked } = loaded.survey;
   const openNames = new Set(tracked.map((path) => basename(path)));
   const isWatched = (path: string) =>
     !hasMoved && isWithin(path, folder) && !openNames.has(basename(path)) && covers(loaded.watched, path);
   const listed = new Set([...secrets, ...tracked]);
-  const atTop = [...openNames].map((name) => join(folder, name)).filter((path) => covers(loaded.watched, path));
+  const atTop = [...openNames]
+    .map((name) => join(folder, name))
+    .filter((path) => covers(loaded.watched, path));
   const unlisted = [...(onDisk.survey?.secrets ?? []), ...atTop].filter((path) => !listed.has(path));
   return (
     unlisted.find((path) => !isWatched(path) && existsSync(path)) ??

@@ -14,7 +14,8 @@ import { VARIABLE_NAME } from "./variables.js";
 export const MINIMUM_VERSION = "2.1.358";
 
 const isText = (value: unknown) => typeof value === "string" && value !== "";
-const listOf = (test: (item: unknown) => boolean) => (value: unknown) => Array.isArray(value) && value.every(test);
+const listOf = (test: (item: unknown) => boolean) => (value: unknown) =>
+  Array.isArray(value) && value.every(test);
 const isFlag = (value: unknown) => typeof value === "boolean";
 
 /** The keys that are understood. One bad value makes Claude Code drop a file's whole sandbox, so values are checked too. */
@@ -37,7 +38,8 @@ const KEYS: Record<string, (value: unknown) => boolean> = {
   ),
 };
 /** Under a fleet's settings, Claude Code ignores these in any other file. */
-const LOCKED = /^(?:enabled|failIf|allowUnsandboxed|excluded|filesystem\.allowRead|network\.(?:allowedD|strict))/;
+const LOCKED =
+  /^(?:enabled|failIf|allowUnsandboxed|excluded|filesystem\.allowRead|network\.(?:allowedD|strict))/;
 
 interface Layer {
   source: string;
@@ -55,8 +57,10 @@ export const claudeCodeSandbox: SandboxReader = {
   settingsFile,
   additions(written, launch, managed) {
     const all: Additions = { writable: [], hosts: [], outside: [], closedVariables: [] };
-    for (const layer of layersOf(launch)) addLayer(all, layer, written, launch, managed && layer.scope !== "fleet");
-    for (const path of valuesOf("--add-dir", launch.flags)) all.writable.push([resolve(launch.folder, path), "--add-dir"]);
+    for (const layer of layersOf(launch))
+      addLayer(all, layer, written, launch, managed && layer.scope !== "fleet");
+    for (const path of valuesOf("--add-dir", launch.flags))
+      all.writable.push([resolve(launch.folder, path), "--add-dir"]);
     return all;
   },
   atCall({ cwd, input }, launch) {
@@ -95,7 +99,9 @@ function layersOf({ folder: start, flags, gitFolder }: Launch): Layer[] {
       ? [{ source: "--settings", scope: "person" as const, settings: JSON.parse(value) as JsonObject }]
       : files("person", [resolve(start, value)]),
   );
-  const dropInFiles = existsSync(dropIns) ? readdirSync(dropIns).filter((name) => name.endsWith(".json")) : [];
+  const dropInFiles = existsSync(dropIns)
+    ? readdirSync(dropIns).filter((name) => name.endsWith(".json"))
+    : [];
   return [
     ...files("fleet", [settingsFile(true), ...dropInFiles.map((name) => join(dropIns, name))]),
     // The settings that an organization serves are cached here.
@@ -104,15 +110,25 @@ function layersOf({ folder: start, flags, gitFolder }: Launch): Layer[] {
     ...fromFlags,
     ...files(
       "project",
-      [...projects].flatMap((top) => ["settings.json", "settings.local.json"].map((name) => join(top, ".claude", name))),
+      [...projects].flatMap((top) =>
+        ["settings.json", "settings.local.json"].map((name) => join(top, ".claude", name)),
+      ),
     ),
   ];
 }
 
-function addLayer(all: Additions, layer: Layer, written: JsonObject, launch: Launch, isOverruled: boolean): void {
+function addLayer(
+  all: Additions,
+  layer: Layer,
+  written: JsonObject,
+  launch: Launch,
+  isOverruled: boolean,
+): void {
   const { source, settings, scope } = layer;
   const counts = (key: string) => !(isOverruled && LOCKED.test(key));
-  const more = leavesOf(missingFrom(written.sandbox, settings.sandbox ?? {}) ?? {}).filter(([key]) => counts(key));
+  const more = leavesOf(missingFrom(written.sandbox, settings.sandbox ?? {}) ?? {}).filter(([key]) =>
+    counts(key),
+  );
   for (const [key, value] of more) {
     const isTurnedOff = value === false && /(?:^|\.)(?:allow|enableWeaker|disabled)/.test(key);
     if (!isTurnedOff && !KEYS[key]?.(value))
@@ -120,18 +136,30 @@ function addLayer(all: Additions, layer: Layer, written: JsonObject, launch: Lau
   }
   const listed = (key: string) => (more.find(([name]) => name === key)?.[1] ?? []) as string[];
   const texts = (...keys: string[]) => [memberOf(settings, ...keys) ?? []].flat().map(String);
-  const allowed = (rule: RegExp) => texts("permissions", "allow").flatMap((text) => rule.exec(text)?.[1] ?? []);
+  const allowed = (rule: RegExp) =>
+    texts("permissions", "allow").flatMap((text) => rule.exec(text)?.[1] ?? []);
 
   const edits = allowed(/^(?:Edit|Write)\((?:\/(?=\/))?(.+?)(?:\/\*\*)?\)$/);
   for (const path of [...listed("filesystem.allowWrite"), ...texts("permissions", "additionalDirectories")])
-    all.writable.push([resolve(scope === "project" || path.startsWith("/") ? launch.folder : dirname(source), expandHome(path)), source]);
+    all.writable.push([
+      resolve(
+        scope === "project" || path.startsWith("/") ? launch.folder : dirname(source),
+        expandHome(path),
+      ),
+      source,
+    ]);
   for (const path of edits) all.writable.push([resolve(launch.folder, expandHome(path)), source]);
   const fetched = scope !== "project" && !isOverruled ? allowed(/^WebFetch\(domain:(.+)\)$/) : [];
   for (const host of [...listed("network.allowedDomains"), ...fetched]) all.hosts.push([host, source]);
 
   // An entry lets out whatever starts with its words before any wildcard.
   for (const entry of counts("excluded") ? texts("sandbox", "excludedCommands") : []) {
-    const words = entry.replace(/:\*$/, "").replace(/\S*\*.*/s, "").trim().split(/\s+/).join(" ");
+    const words = entry
+      .replace(/:\*$/, "")
+      .replace(/\S*\*.*/s, "")
+      .trim()
+      .split(/\s+/)
+      .join(" ");
     if (!words) throw new Error(`${source} lets "${entry}" out of the sandbox. Remove that.`);
     all.outside.push(words);
   }

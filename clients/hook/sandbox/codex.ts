@@ -15,7 +15,8 @@ export const WORKTREE_PROFILE = "octroi-worktree";
 
 const RESTART = "Start Codex again, with no flag or /permissions choice that changes its sandbox.";
 /** Flags that change what the transcript does not show, and those whose effect only the transcript shows. */
-const UNSEEN_FLAGS = /^(?:-c|--config=|--disable=)?(?:permissions\.|shell_environment_policy|(?:features\.)?network_proxy)/;
+const UNSEEN_FLAGS =
+  /^(?:-c|--config=|--disable=)?(?:permissions\.|shell_environment_policy|(?:features\.)?network_proxy)/;
 const SANDBOX_FLAGS =
   /^(?:-[asp]|--(?:sandbox|yolo|dangerously-bypass-app|ask-for|approve|add-dir|profile|ignore-user)|app-server)|^(?:-c|--config=)?(?:sandbox_|default_permissions|approval)/;
 
@@ -37,18 +38,25 @@ export const codexSandbox: SandboxReader = {
     const own = readSettings(variablesFile);
     // A fleet's requirements beat every other file and flag.
     if (!managed) {
-      const source = launch.flags.find((flag) => UNSEEN_FLAGS.test(flag)) ?? otherFiles(launch).find(changesSandbox);
+      const source =
+        launch.flags.find((flag) => UNSEEN_FLAGS.test(flag)) ?? otherFiles(launch).find(changesSandbox);
       if (source) throw new Error(`${source} changes Codex's sandbox. Remove that, and start Codex again.`);
-      const more = missingFrom(memberOf(written, "permissions", PROFILE), memberOf(own, "permissions", PROFILE));
+      const more = missingFrom(
+        memberOf(written, "permissions", PROFILE),
+        memberOf(own, "permissions", PROFILE),
+      );
       if (more !== undefined || own.sandbox_mode || !keepsModelIn(own))
-        throw new Error(`${variablesFile} has changed. Run \`octroi hook setup codex --write\`, and start Codex again.`);
+        throw new Error(
+          `${variablesFile} has changed. Run \`octroi hook setup codex --write\`, and start Codex again.`,
+        );
     }
     const closedVariables = memberOf(own, "shell_environment_policy", "exclude") as string[];
     // While any path is unreadable, Codex lets no command out, whatever its rules allow.
     return { writable: [], hosts: [], outside: [], closedVariables };
   },
   atCall({ raw }, launch, { policy, survey, managed }) {
-    const isCheckout = launch.gitFolder === join(launch.folder, ".git") && covers(policy.writable, launch.folder);
+    const isCheckout =
+      launch.gitFolder === join(launch.folder, ".git") && covers(policy.writable, launch.folder);
     if (isCheckout && survey && !survey.repositories.includes(launch.folder))
       throw new Error("This repository is new to Codex's settings, which now have it. Start Codex again.");
     const turn = typeof raw.transcript_path === "string" ? lastTurn(raw.transcript_path) : undefined;
@@ -57,7 +65,8 @@ export const codexSandbox: SandboxReader = {
       return { writable: mainGitFolders(launch.folder), hasMoved: false };
     }
     const entries = turn.permission_profile?.file_system?.entries ?? [];
-    if (!entries.some(({ path }) => path.path === policyMarker(policy)) || !keepsModelIn(turn)) throw new Error(RESTART);
+    if (!entries.some(({ path }) => path.path === policyMarker(policy)) || !keepsModelIn(turn))
+      throw new Error(RESTART);
     const writable = entries.filter(({ access }) => access === "write").map(({ path }) => path.path ?? "/");
     return { writable, hasMoved: !writable.includes(launch.folder) };
   },
@@ -77,9 +86,14 @@ function settingsFile(managed: boolean): string {
 }
 
 /** The hook's event does not show that the model asked to leave the sandbox, so it must not be able to ask. */
-function keepsModelIn({ approval_policy: policy, approvals_reviewer: reviewer = "user" }: TurnContext): boolean {
+function keepsModelIn({
+  approval_policy: policy,
+  approvals_reviewer: reviewer = "user",
+}: TurnContext): boolean {
   const asks = (kind: string) => memberOf(policy, "granular", kind) !== false;
-  return policy === "never" || (reviewer === "user" && !asks("sandbox_approval") && !asks("request_permissions"));
+  return (
+    policy === "never" || (reviewer === "user" && !asks("sandbox_approval") && !asks("request_permissions"))
+  );
 }
 
 function otherFiles({ folder: start, flags }: Launch): string[] {
@@ -88,7 +102,8 @@ function otherFiles({ folder: start, flags }: Launch): string[] {
     ...["config.toml", "managed_config.toml"].map((name) => join(folder(true), name)),
     ...profiles.map((name) => join(folder(false), `${name}.config.toml`)),
   ];
-  for (let above = start; above !== dirname(above); above = dirname(above)) files.push(join(above, ".codex/config.toml"));
+  for (let above = start; above !== dirname(above); above = dirname(above))
+    files.push(join(above, ".codex/config.toml"));
   return files.filter((file) => file !== settingsFile(false));
 }
 
@@ -102,7 +117,7 @@ function changesSandbox(file: string): boolean {
 /** A tool's result may hold the same words, so only a line's own type counts. */
 function lastTurn(transcript: string): TurnContext | undefined {
   const bytes = readFileSync(transcript);
-  for (let end = bytes.length; end > 0; ) {
+  for (let end = bytes.length; end > 0;) {
     const at = bytes.lastIndexOf('"type":"turn_context"', end);
     if (at < 0) break;
     end = bytes.lastIndexOf("\n", at);

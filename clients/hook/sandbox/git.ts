@@ -22,7 +22,13 @@ export interface GitFolders {
 /** Undefined unless `top` is a plain checkout or a worktree that its main repository knows. */
 export function gitFoldersOf(top: string): GitFolders | undefined {
   const dotGit = join(top, ".git");
-  const pointer = (file: string) => resolve(dirname(file), readText(file)?.replace(/^gitdir: /, "").trim() ?? ".");
+  const pointer = (file: string) =>
+    resolve(
+      dirname(file),
+      readText(file)
+        ?.replace(/^gitdir: /, "")
+        .trim() ?? ".",
+    );
   if (statSync(dotGit, { throwIfNoEntry: false })?.isDirectory())
     return existsSync(join(dotGit, "commondir")) ? undefined : { own: dotGit, common: dotGit };
   const own = pointer(dotGit);
@@ -45,7 +51,11 @@ export function mainGitFolders(folder: string): string[] {
 }
 
 /** Whether git, run in `cwd` outside the sandbox, might obey a file that was written inside it. */
-export function isUntrustedRepository(cwd: string, commonAtStart: string | undefined, readOnly?: string[]): boolean {
+export function isUntrustedRepository(
+  cwd: string,
+  commonAtStart: string | undefined,
+  readOnly?: string[],
+): boolean {
   const top = repositoryOf(cwd);
   // Git takes a folder with a HEAD for a bare repository.
   for (let folder = cwd; folder !== dirname(folder) && isWithin(folder, top ?? "/"); folder = dirname(folder))
@@ -55,12 +65,16 @@ export function isUntrustedRepository(cwd: string, commonAtStart: string | undef
   if (!common || common !== commonAtStart || !existsSync(join(common, "HEAD"))) return true;
 
   const config = readText(join(common, "config")) ?? "";
-  const hookFolders = [...config.matchAll(/hookspath\s*=\s*(.*)/gi)].map(([, path]) => resolve(top, path!.trim()));
+  const hookFolders = [...config.matchAll(/hookspath\s*=\s*(.*)/gi)].map(([, path]) =>
+    resolve(top, path!.trim()),
+  );
   return (
     RUNS_PROGRAM.test(config) ||
     existsSync(join(common, "modules")) ||
     hookFolders.some((folder) => !covers(readOnly, folder)) ||
-    [join(common, "hooks"), ...hookFolders].some((folder) => FETCH_HOOKS.some((name) => existsSync(join(folder, name))))
+    [join(common, "hooks"), ...hookFolders].some((folder) =>
+      FETCH_HOOKS.some((name) => existsSync(join(folder, name))),
+    )
   );
 }
 

@@ -16,7 +16,10 @@ export function matcherOf(patterns: string[] = []): RegExp {
   const sources = patterns.map((pattern) =>
     expandHome(pattern)
       .replace(/\/$/, "")
-      .replace(/\/\*\*|[\\^$.*+?()[\]{}|]/g, (part) => ({ "/**": "(?:/.+)?", "*": "[^/]*" })[part] ?? `\\${part}`),
+      .replace(
+        /\/\*\*|[\\^$.*+?()[\]{}|]/g,
+        (part) => ({ "/**": "(?:/.+)?", "*": "[^/]*" })[part] ?? `\\${part}`,
+      ),
   );
   return new RegExp(`^(?:${sources.join("|") || "(?!)"})(?:/|$)`, "is");
 }
@@ -42,13 +45,21 @@ export function globsWithout(glob: string, names: string[]): string[] | undefine
   if (others.length > 0 || !matched.every((name) => /^[\w.-]+$/.test(name))) return undefined;
 
   const middles = matched.map((name) => name.slice(prefix.length, name.length - suffix.length));
-  const starts = new Set(middles.flatMap((middle) => ["", ...[...middle].map((_, last) => middle.slice(0, last + 1))]));
+  const starts = new Set(
+    middles.flatMap((middle) => ["", ...[...middle].map((_, last) => middle.slice(0, last + 1))]),
+  );
   const globs = [...starts].flatMap((start) => {
     const next = [...starts].filter((longer) => longer !== "" && longer.slice(0, -1) === start);
     // Sorted and reversed, a hyphen comes last, where it is no range.
-    const letters = next.map((longer) => longer.at(-1)).sort().reverse().join("");
+    const letters = next
+      .map((longer) => longer.at(-1))
+      .sort()
+      .reverse()
+      .join("");
     const differing = `${start}${letters ? `[!${letters}]` : "?"}*`;
-    return (middles.includes(start) ? [differing] : [start, differing]).map((middle) => prefix + middle + suffix);
+    return (middles.includes(start) ? [differing] : [start, differing]).map(
+      (middle) => prefix + middle + suffix,
+    );
   });
   return globs.length <= MAX_GLOBS ? globs : undefined;
 }

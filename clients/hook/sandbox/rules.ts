@@ -12,7 +12,8 @@ import { projectFolders } from "./survey.js";
 
 const ANYWHERE = "/**/";
 /** Claude Code puts these in the project while a command runs, so that the command can't create them. */
-const PLACEHOLDERS = `.bashrc .bash_profile .profile .zshrc .zprofile .gitconfig .gitmodules .ripgreprc .mcp.json .idea
+const PLACEHOLDERS =
+  `.bashrc .bash_profile .profile .zshrc .zprofile .gitconfig .gitmodules .ripgreprc .mcp.json .idea
   .vscode **/.claude/*`.split(/\s+/);
 
 interface Source {
@@ -45,11 +46,15 @@ export function sandboxRules(source: Source): SandboxRules {
   const { writable = [], readOnly = [], unreadable = [], hosts = [] } = policy;
   const own = ownPaths(source);
   const secretsInProject = unreadable.flatMap(({ paths, except = [] }) =>
-    paths.flatMap((pattern) => nameIn(pattern).map((name) => ({ pattern, name, except: except.flatMap(nameIn) }))),
+    paths.flatMap((pattern) =>
+      nameIn(pattern).map((name) => ({ pattern, name, except: except.flatMap(nameIn) })),
+    ),
   );
   // Git must write its own folder. Each agent's settings close the hooks and the configuration in it.
   const readOnlyInProject = readOnly.flatMap(nameIn).filter((name) => !name.includes("*") && name !== ".git");
-  const anchored = unreadable.flatMap(({ paths }) => paths).filter((pattern) => !pattern.startsWith(ANYWHERE));
+  const anchored = unreadable
+    .flatMap(({ paths }) => paths)
+    .filter((pattern) => !pattern.startsWith(ANYWHERE));
   const inHome = secretsInProject.filter(({ name }) => !name.includes("*")).map(({ name }) => `~/${name}`);
   const ignorePath = join(settingsFolder, "octroi-gitignore");
   const unexpressed = readOnly.filter((pattern) => pattern.replace(ANYWHERE, "").includes("*"));
@@ -67,18 +72,26 @@ export function sandboxRules(source: Source): SandboxRules {
     projectFolders: projectFolders(policy).map(spelled),
     hosts: hosts.map(hostAndPort),
     ignoreFile: { path: ignorePath, text: ignoreText(source, readOnlyInProject, secretsInProject) },
-    gitVariables: { GIT_CONFIG_COUNT: "1", GIT_CONFIG_KEY_0: "core.excludesFile", GIT_CONFIG_VALUE_0: ignorePath },
+    gitVariables: {
+      GIT_CONFIG_COUNT: "1",
+      GIT_CONFIG_KEY_0: "core.excludesFile",
+      GIT_CONFIG_VALUE_0: ignorePath,
+    },
     limits: [
-      readOnlyInProject.length > 0 && "Names in except_write_paths are closed only at the top of the project.",
+      readOnlyInProject.length > 0 &&
+        "Names in except_write_paths are closed only at the top of the project.",
       unexpressed.length > 0 && `Writes to ${unexpressed.join(", ")} can't be closed.`,
-      !survey && "A classified file is masked even if git tracks it, and git then fails on it. Give it an except.",
+      !survey &&
+        "A classified file is masked even if git tracks it, and git then fails on it. Give it an except.",
     ].filter((limit) => typeof limit === "string"),
   };
 }
 
 /** A fleet has no list of secrets, so the agent searches every project for these names. */
 export function searchedIn(rules: SandboxRules, names: string[]): string[] {
-  return rules.survey ? [] : rules.projectFolders.flatMap((parent) => names.map((name) => `${parent}/**/${name}`));
+  return rules.survey
+    ? []
+    : rules.projectFolders.flatMap((parent) => names.map((name) => `${parent}/**/${name}`));
 }
 
 /** Whatever the policy says, a command must not change the hook or its settings, or read its credential. */
@@ -98,7 +111,11 @@ function isClosedAlready(path: string, anchored: string[], { tracked }: Survey):
   return folders.some((folder) => isWithin(path, folder) && !tracked.some((file) => isWithin(file, folder)));
 }
 
-function ignoreText({ managed }: Source, readOnly: string[], secrets: SandboxRules["secretsInProject"]): string {
+function ignoreText(
+  { managed }: Source,
+  readOnly: string[],
+  secrets: SandboxRules["secretsInProject"],
+): string {
   // A placeholder is never a folder. For `.github/hooks` it may stand in place of `.github`.
   const placeholders = unique([...PLACEHOLDERS, ...readOnly.flatMap((path) => [path.split("/")[0]!, path])]);
   const lines = [
@@ -114,7 +131,10 @@ function ownIgnoreText(): string {
   const { stdout } = spawnSync("git", ["config", "--global", "--includes", "--path", "core.excludesFile"], {
     encoding: "utf8",
   });
-  return readText(stdout?.trim() || join(process.env.XDG_CONFIG_HOME || expandHome("~/.config"), "git/ignore")) ?? "";
+  return (
+    readText(stdout?.trim() || join(process.env.XDG_CONFIG_HOME || expandHome("~/.config"), "git/ignore")) ??
+    ""
+  );
 }
 
 function hostAndPort(entry: string): { host: string; port: string } {
@@ -132,7 +152,10 @@ function isLiteral(pattern: string): boolean {
 }
 
 function spelled(pattern: string): string {
-  return pattern.replace(/^\{home\}/, "~").replace(/(?<=.)\/$/, "").replace(/[[\]{}\\]/g, "?");
+  return pattern
+    .replace(/^\{home\}/, "~")
+    .replace(/(?<=.)\/$/, "")
+    .replace(/[[\]{}\\]/g, "?");
 }
 
 function unique(items: string[]): string[] {

@@ -69,8 +69,14 @@ export function agentProcess(reader: SandboxReader): { startedAt: string; flags:
 function processOf(id: string): { parent: string; startedAt: string; flags: string[] } {
   if (process.platform === "linux") {
     const read = (name: string) => readFileSync(`/proc/${id}/${name}`, "utf8");
-    const fields = read("stat").replace(/^.*\) /s, "").split(" ");
-    return { parent: fields[1]!, startedAt: `${id} ${fields[19]}`, flags: read("cmdline").split("\0").slice(1, -1) };
+    const fields = read("stat")
+      .replace(/^.*\) /s, "")
+      .split(" ");
+    return {
+      parent: fields[1]!,
+      startedAt: `${id} ${fields[19]}`,
+      flags: read("cmdline").split("\0").slice(1, -1),
+    };
   }
   const words = execFileSync("/bin/ps", ["-ww", "-o", "ppid=,lstart=,args=", "-p", id], { encoding: "utf8" })
     .trim()

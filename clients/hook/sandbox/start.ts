@@ -14,7 +14,10 @@ import { READERS, setupCommand } from "./settings.js";
 export async function answerSettingsEvent(agent: AgentName, event: HookEvent): Promise<Reply> {
   const additionalContext = await noteSettings(agent, event);
   const isTold = additionalContext && event.name === "SessionStart";
-  return { code: 0, stdout: isTold ? { hookSpecificOutput: { hookEventName: event.name, additionalContext } } : undefined };
+  return {
+    code: 0,
+    stdout: isTold ? { hookSpecificOutput: { hookEventName: event.name, additionalContext } } : undefined,
+  };
 }
 
 /** Resolves to what the model should know. */
@@ -31,7 +34,9 @@ async function noteSettings(agent: AgentName, event: HookEvent): Promise<string 
       });
     const { loaded } = readSession(reader, event)!;
     const outside = typeof loaded === "string" ? [] : loaded.sandbox.outside!;
-    const programs = [...new Set(outside.map((command) => (command.startsWith("git ") ? command : command.split(" ")[0])))];
+    const programs = [
+      ...new Set(outside.map((command) => (command.startsWith("git ") ? command : command.split(" ")[0]))),
+    ];
     return programs.length === 0
       ? undefined
       : `Commands run in a sandbox that has no credentials. These get them only when run alone, with no pipe, cd, redirection or substitution: ${programs.join(", ")}.`;

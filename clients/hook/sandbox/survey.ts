@@ -16,9 +16,12 @@ const SKIPPED_ELSEWHERE = /^(?:\..*|node_modules|Library)$/;
 
 /** What `earlier` found stays for as long as it exists, so that agents in different projects agree. */
 export function surveyMachine(policy: Sandbox, folder: string, earlier?: Survey): Survey {
-  const rules = (policy.unreadable ?? []).map(({ paths, except }) => [matcherOf(paths), matcherOf(except)] as const);
+  const rules = (policy.unreadable ?? []).map(
+    ({ paths, except }) => [matcherOf(paths), matcherOf(except)] as const,
+  );
   const isMatched = (path: string) => rules.some(([paths]) => paths.test(path));
-  const isClassified = (path: string) => rules.some(([paths, except]) => paths.test(path) && !except.test(path));
+  const isClassified = (path: string) =>
+    rules.some(([paths, except]) => paths.test(path) && !except.test(path));
 
   const project = [repositoryOf(folder), folder].find((path) => path && covers(policy.writable, path));
   const projects = [project ?? [], earlier?.repositories ?? []].flat();
@@ -42,7 +45,9 @@ export function surveyMachine(policy: Sandbox, folder: string, earlier?: Survey)
 
 /** Where projects lie: `{home}/projects` for the pattern `{home}/projects/*`. */
 export function projectFolders({ writable = [] }: Sandbox): string[] {
-  return sorted(writable.filter((pattern) => pattern.includes("*")).map((pattern) => pattern.replace(/\/[^/]*\*.*/s, "")));
+  return sorted(
+    writable.filter((pattern) => pattern.includes("*")).map((pattern) => pattern.replace(/\/[^/]*\*.*/s, "")),
+  );
 }
 
 function walk(projects: string[], others: string[], isMatched: (path: string) => boolean) {
@@ -91,7 +96,8 @@ function trackedAmong(paths: string[], repositories: string[], earlier?: Survey)
       const index = inside.length > 0 ? trackedFiles(top) : undefined;
       return inside.filter(
         (path) =>
-          index!.has(path) && (isNew(path) || earlier?.tracked.includes(path) || hasContent(path, index!.get(path)!)),
+          index!.has(path) &&
+          (isNew(path) || earlier?.tracked.includes(path) || hasContent(path, index!.get(path)!)),
       );
     }),
   );

@@ -1,7 +1,8 @@
 // Which of the agent's environment variables hold secrets.
 import { matcherOf } from "./patterns.js";
 
-export const SECRET_VARIABLES = `*TOKEN *TOKEN_* *SECRET* *PASSWORD* *PASSWD* *PASSPHRASE* *CREDENTIAL* *APIKEY* *_KEY
+export const SECRET_VARIABLES =
+  `*TOKEN *TOKEN_* *SECRET* *PASSWORD* *PASSWD* *PASSPHRASE* *CREDENTIAL* *APIKEY* *_KEY
   *_KEY_ID *_PASS *_PWD *_PAT *_DSN *_AUTH`.split(/\s+/);
 
 /** For an agent that takes no wildcard, and may hide its own key from the hook. */
@@ -10,16 +11,23 @@ export const KNOWN_SECRET_VARIABLES = `ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN CL
   AWS_SESSION_TOKEN OCTROI_TOKEN`.split(/\s+/);
 
 /** A URL with a password, a private key, or a token with a well-known prefix. */
-const SECRET_VALUE = /:\/\/[^\s/@:]*:[^\s/@]+@|PRIVATE KEY-|^(?:gh[pousr]_|github_pat_|glpat-|xox.-|sk[-_]|npm_)[\w-]{16}/;
+const SECRET_VALUE =
+  /:\/\/[^\s/@:]*:[^\s/@]+@|PRIVATE KEY-|^(?:gh[pousr]_|github_pat_|glpat-|xox.-|sk[-_]|npm_)[\w-]{16}/;
 
 export const VARIABLE_NAME = /^[A-Za-z_]\w*$/;
 
 /** The names of those that hold a secret, but for the names that `closed` matches. The hook has the agent's variables. */
 export function secretVariables(closed: string[] = []): string[] {
-  const [secret, hidden] = [SECRET_VARIABLES, closed].map((names) => matcherOf(names.map((name) => `/${name}`)));
-  return Object.entries(process.env)
-    .filter(([name, value]) => value && VARIABLE_NAME.test(name) && !hidden!.test(`/${name}`))
-    // The sandbox puts its own proxy in place of the person's.
-    .filter(([name, value]) => secret!.test(`/${name}`) || (SECRET_VALUE.test(value!) && !/_proxy$/i.test(name)))
-    .map(([name]) => name);
+  const [secret, hidden] = [SECRET_VARIABLES, closed].map((names) =>
+    matcherOf(names.map((name) => `/${name}`)),
+  );
+  return (
+    Object.entries(process.env)
+      .filter(([name, value]) => value && VARIABLE_NAME.test(name) && !hidden!.test(`/${name}`))
+      // The sandbox puts its own proxy in place of the person's.
+      .filter(
+        ([name, value]) => secret!.test(`/${name}`) || (SECRET_VALUE.test(value!) && !/_proxy$/i.test(name)),
+      )
+      .map(([name]) => name)
+  );
 }

@@ -8,7 +8,10 @@ import type { AgentSetup } from "./agent-setup.js";
 import { readSettings } from "./read.js";
 
 const { folder, settingsFile } = claudeCodeSandbox;
-const OTHER_EVENTS = "PostToolUse PostToolUseFailure PostToolBatch UserPromptSubmit PreCompact SessionStart ConfigChange".split(" ");
+const OTHER_EVENTS =
+  "PostToolUse PostToolUseFailure PostToolBatch UserPromptSubmit PreCompact SessionStart ConfigChange".split(
+    " ",
+  );
 
 export const claudeCodeSetup: AgentSetup = {
   title: claudeCodeSandbox.title,
@@ -34,7 +37,13 @@ export const claudeCodeSetup: AgentSetup = {
       filesystem: {
         allowWrite: rules.writable,
         denyWrite: rules.readOnly,
-        denyRead: [...rules.unreadable, ...searchedIn(rules, rules.secretsInProject.map(({ name }) => name))],
+        denyRead: [
+          ...rules.unreadable,
+          ...searchedIn(
+            rules,
+            rules.secretsInProject.map(({ name }) => name),
+          ),
+        ],
         allowRead: readable(rules),
         allowManagedReadPathsOnly: managed || undefined,
       },
@@ -45,10 +54,12 @@ export const claudeCodeSetup: AgentSetup = {
         allowManagedDomainsOnly: managed || undefined,
       },
       credentials: {
-        envVars: [...new Set([...KNOWN_SECRET_VARIABLES, ...(rules.survey?.variables ?? [])])].map((name) => ({
-          name,
-          mode: "deny",
-        })),
+        envVars: [...new Set([...KNOWN_SECRET_VARIABLES, ...(rules.survey?.variables ?? [])])].map(
+          (name) => ({
+            name,
+            mode: "deny",
+          }),
+        ),
       },
     };
     // Only permission rules can name a path in whichever project the agent starts in. The sandbox obeys them.
@@ -67,11 +78,15 @@ export const claudeCodeSetup: AgentSetup = {
   obstacles: (managed) =>
     managed
       ? []
-      : [settingsFile(true), settingsFile(false), ".claude/settings.json", ".claude/settings.local.json"].flatMap(
-          (path) =>
-            ["disableAllHooks", "allowManagedHooksOnly"]
-              .filter((key) => readSettings(path)[key] === true)
-              .map((key) => `${path} sets ${key}, so Claude Code does not run the hook. Remove that.`),
+      : [
+          settingsFile(true),
+          settingsFile(false),
+          ".claude/settings.json",
+          ".claude/settings.local.json",
+        ].flatMap((path) =>
+          ["disableAllHooks", "allowManagedHooksOnly"]
+            .filter((key) => readSettings(path)[key] === true)
+            .map((key) => `${path} sets ${key}, so Claude Code does not run the hook. Remove that.`),
         ),
 };
 

@@ -33,10 +33,16 @@ export const codexSetup: AgentSetup = {
   folder,
   files({ managed, command, timeout }) {
     const on = (more = {}) => [{ hooks: [{ type: "command", command, timeout, ...more }] }];
-    const hooks = { PreToolUse: on({ onFailure: "block" }), PostToolUse: on({ onFailure: "block" }), SessionStart: on() };
+    const hooks = {
+      PreToolUse: on({ onFailure: "block" }),
+      PostToolUse: on({ onFailure: "block" }),
+      SessionStart: on(),
+    };
     const path = settingsFile(managed);
     const settings = { allow_managed_hooks_only: managed || undefined, features: { hooks: true }, hooks };
-    return [{ path, format: "toml", settings, adjust: managed ? undefined : (merged) => trustHooks(merged, path) }];
+    return [
+      { path, format: "toml", settings, adjust: managed ? undefined : (merged) => trustHooks(merged, path) },
+    ];
   },
   sandbox(rules) {
     // Codex opens every port of a listed host, which on this machine would be every local server.
@@ -50,16 +56,20 @@ export const codexSetup: AgentSetup = {
       files: rules.managed ? fleetFiles(rules, hosts, globs) : [ownFile(rules, hosts, globs)],
       watched: secrets.filter((secret) => secret.globs).map(({ pattern }) => pattern),
       limits: [
-        rules.policy.outside?.length && "No command is let out, so those of exempt grants have no credentials.",
+        rules.policy.outside?.length &&
+          "No command is let out, so those of exempt grants have no credentials.",
         hosts.length > 0 && "A listed host can be reached on any port.",
         hosts.length < rules.hosts.length && "Hosts on this machine, and addresses, can't be reached.",
-        rules.managed && `In a git worktree, start Codex with -c default_permissions=${WORKTREE_PROFILE}. It can't commit there.`,
+        rules.managed &&
+          `In a git worktree, start Codex with -c default_permissions=${WORKTREE_PROFILE}. It can't commit there.`,
       ].filter((limit) => typeof limit === "string"),
     };
   },
   obstacles: (managed) =>
     !managed && readSettings(settingsFile(true)).allow_managed_hooks_only
-      ? [`${settingsFile(true)} sets allow_managed_hooks_only, so Codex does not run the hook. Use --managed.`]
+      ? [
+          `${settingsFile(true)} sets allow_managed_hooks_only, so Codex does not run the hook. Use --managed.`,
+        ]
       : [],
 };
 
@@ -111,7 +121,13 @@ function fleetFiles(rules: SandboxRules, hosts: string[], globs: string[]): Sett
   ];
 }
 
-function profile(rules: SandboxRules, hosts: string[], globs: string[], inProject = {}, more = {}): JsonObject {
+function profile(
+  rules: SandboxRules,
+  hosts: string[],
+  globs: string[],
+  inProject = {},
+  more = {},
+): JsonObject {
   return {
     filesystem: {
       ":root": "read",
@@ -123,7 +139,10 @@ function profile(rules: SandboxRules, hosts: string[], globs: string[], inProjec
         ".": "write",
         ...inProject,
         ...access("read", rules.readOnlyInProject),
-        ...access("deny", globs.map((glob) => `**/${glob}`)),
+        ...access(
+          "deny",
+          globs.map((glob) => `**/${glob}`),
+        ),
       },
     },
     // With the network off, a test could neither listen on loopback nor start a program from Node.

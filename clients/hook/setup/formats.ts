@@ -43,8 +43,13 @@ const toml: Format = {
     // Inline tables would put a whole profile on one line.
     const format = { ...TomlFormat.autoDetectFormat(text), inlineTableStart: 9 };
     // A patch drops the comments of a key that it removes, so such a line becomes a comment itself.
-    const replaced = Object.keys(before).filter((key) => typeof before[key] === "string" && typeof after[key] !== "string");
-    const kept = replaced.reduce((edited, key) => edited.replace(new RegExp(`^(?=[ \\t]*${key}[ \\t]*=)`, "m"), "# "), text);
+    const replaced = Object.keys(before).filter(
+      (key) => typeof before[key] === "string" && typeof after[key] !== "string",
+    );
+    const kept = replaced.reduce(
+      (edited, key) => edited.replace(new RegExp(`^(?=[ \\t]*${key}[ \\t]*=)`, "m"), "# "),
+      text,
+    );
     // A patch writes a new list of tables inline, where nobody could add a `[[table]]` to it.
     const present = parseToml(kept);
     const tables = Object.entries(after).filter(([key, value]) => isObject(value) && !(key in present));
@@ -65,10 +70,15 @@ export function updateText(format: Format, text: string, before: JsonObject, aft
 }
 
 /** The smallest edits, so that comments beside what stays are kept. An undefined value removes. */
-function* changes(before: unknown, after: unknown, path: JSONPath): Generator<{ path: JSONPath; value: unknown }> {
+function* changes(
+  before: unknown,
+  after: unknown,
+  path: JSONPath,
+): Generator<{ path: JSONPath; value: unknown }> {
   if (isDeepStrictEqual(before, after)) return;
   if (isObject(before) && isObject(after)) {
-    for (const key of Object.keys({ ...before, ...after })) yield* changes(before[key], after[key], [...path, key]);
+    for (const key of Object.keys({ ...before, ...after }))
+      yield* changes(before[key], after[key], [...path, key]);
   } else if (Array.isArray(before) && Array.isArray(after)) {
     for (let index = before.length - 1; index >= after.length; index--)
       yield { path: [...path, index], value: undefined };

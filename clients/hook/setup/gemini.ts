@@ -13,7 +13,9 @@ export const geminiSetup: AgentSetup = {
   minimumVersion: "0.72.0",
   folder: (managed) => (managed ? MANAGED : join(process.env.GEMINI_CLI_HOME || homeFolder(), ".gemini")),
   files({ folder, managed, command, timeout }) {
-    const on = [{ matcher: "*", hooks: [{ type: "command", name: "octroi", command, timeout: timeout * 1000 }] }];
+    const on = [
+      { matcher: "*", hooks: [{ type: "command", name: "octroi", command, timeout: timeout * 1000 }] },
+    ];
     const hooks = { BeforeTool: on, AfterTool: on };
     const settings = { hooksConfig: { enabled: true }, hooks };
     const main: SettingsFile = { path: join(folder, "settings.json"), format: "jsonc", settings };

@@ -54,7 +54,9 @@ function withoutOldHooks(settings: unknown, wanted: JsonObject): unknown {
     return unlessEmpty(
       entries.flatMap((entry: unknown) => {
         if (!hasHook(entry)) return [entry];
-        const others = ([memberOf(entry, "hooks") ?? []].flat() as unknown[]).filter((hook) => !hasHook(hook));
+        const others = ([memberOf(entry, "hooks") ?? []].flat() as unknown[]).filter(
+          (hook) => !hasHook(hook),
+        );
         return others.length > 0 ? [{ ...(entry as JsonObject), hooks: others }] : replacements.splice(0);
       }),
     );
@@ -69,7 +71,9 @@ export function combined(current: unknown, wanted: unknown, path = ""): unknown 
     throw new Error(`${path.slice(1)} must be ${Array.isArray(wanted) ? "a list" : "an object"}`);
   if (Array.isArray(wanted)) return [current ?? [], missingFrom(current, wanted) ?? []].flat();
   const members = mapMembers(wanted as JsonObject, (member, key) =>
-    missingFrom(undefined, member) === undefined ? undefined : combined(memberOf(current, key), member, `${path}.${key}`),
+    missingFrom(undefined, member) === undefined
+      ? undefined
+      : combined(memberOf(current, key), member, `${path}.${key}`),
   );
   return { ...(current as JsonObject | undefined), ...members };
 }
@@ -83,7 +87,10 @@ function unlessEmpty(list: unknown[]): unknown[] | undefined {
 }
 
 /** Leaves out each member that becomes undefined, and is undefined itself if none remains. */
-function mapMembers(object: JsonObject, map: (member: unknown, key: string) => unknown): JsonObject | undefined {
+function mapMembers(
+  object: JsonObject,
+  map: (member: unknown, key: string) => unknown,
+): JsonObject | undefined {
   const members = Object.entries(object)
     .map(([key, member]) => [key, map(member, key)] as const)
     .filter(([, member]) => member !== undefined);

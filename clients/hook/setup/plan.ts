@@ -66,7 +66,11 @@ export function planSetup(request: SetupRequest, policy?: Sandbox, { isAlone = f
 
   const files = byPath(wanted);
   for (const file of files) {
-    const { text, added } = mergeFile(file, isAlone ? "" : readText(file.path), earlier?.files[file.path]?.added);
+    const { text, added } = mergeFile(
+      file,
+      isAlone ? "" : readText(file.path),
+      earlier?.files[file.path]?.added,
+    );
     if (text !== "") texts.set(file.path, text);
     record.files[file.path] = { wanted: file.settings, added };
   }
@@ -82,7 +86,9 @@ export function planSetup(request: SetupRequest, policy?: Sandbox, { isAlone = f
 /** An agent that reads a file while it is replaced sees the old one or the new one. A link to it stays a link. */
 export function writePlan({ files, record }: Plan): void {
   // Codex can't open a cache that does not exist yet, and a command in the sandbox can't create it.
-  const caches = record.sandbox?.survey && record.sandbox.policy.writable?.filter((path) => /^\{home\}\/\.[^/*]+$/.test(path));
+  const caches =
+    record.sandbox?.survey &&
+    record.sandbox.policy.writable?.filter((path) => /^\{home\}\/\.[^/*]+$/.test(path));
   for (const path of caches ?? []) mkdirSync(expandHome(path), { recursive: true });
   for (const { path, text } of files.filter(({ isChanged }) => isChanged)) {
     const real = existsSync(path) ? realpathSync(path) : path;
@@ -115,7 +121,9 @@ function mergeFile(file: SettingsFile, text = "", addedEarlier = {}): { text: st
     file.adjust?.(settings);
     return { text: updateText(format, text, current, settings), added };
   } catch (error) {
-    throw new Error(`${file.path} was left as it is, and nothing was written: ${messageOf(error)}`, { cause: error });
+    throw new Error(`${file.path} was left as it is, and nothing was written: ${messageOf(error)}`, {
+      cause: error,
+    });
   }
 }
 

@@ -44,7 +44,9 @@ export function describePlan(agent: AgentName, { record: { sandbox }, limits }: 
   return [
     version,
     ...limits.map((limit) => `In the sandbox: ${limit}`),
-    ...tracked.map((path) => `Git tracks ${path}, so it stays readable in the sandbox although it is classified.`),
+    ...tracked.map(
+      (path) => `Git tracks ${path}, so it stays readable in the sandbox although it is classified.`,
+    ),
   ];
 }
 
@@ -52,12 +54,17 @@ function sandboxFaults(agent: AgentName, { record }: Plan, folder: string): stri
   const reader = READERS[agent];
   if (!reader || !record.sandbox) return [];
   const { writable } = record.sandbox.policy;
-  const missing = (process.platform === "linux" ? reader.programs : []).filter((name) => !onPath(name).length);
+  const missing = (process.platform === "linux" ? reader.programs : []).filter(
+    (name) => !onPath(name).length,
+  );
   const faults = missing.map((name) => `The sandbox needs the program ${name}. Install it.`);
   try {
     const { sandbox, widenings } = sandboxOnDisk(reader, { folder, flags: [] });
     if (!covers(writable, folder))
-      return [...faults, `No sandbox can meet your grant here. Start in a project: ${writable?.map(expandHome).join(", ")}.`];
+      return [
+        ...faults,
+        `No sandbox can meet your grant here. Start in a project: ${writable?.map(expandHome).join(", ")}.`,
+      ];
     const isWider = sandbox.writable!.some((path) => !covers(writable, expandHome(path)));
     const hasMoreHosts = sandbox.hosts!.length > (record.sandbox.policy.hosts?.length ?? 0);
     return isWider || hasMoreHosts ? [...faults, ...widenings] : faults;

@@ -45,7 +45,9 @@ export function addHookCommands(program: Command): void {
     .addArgument(agentArgument())
     .option("--write", "merge them into the agent's settings, and keep the rest")
     .option("--managed", "settings for a fleet, which its users can't change")
-    .action((agent: AgentName, flags: SetupFlags) => (flags.write ? writeSettings : printSettings)(requestOf(agent, flags)));
+    .action((agent: AgentName, flags: SetupFlags) =>
+      (flags.write ? writeSettings : printSettings)(requestOf(agent, flags)),
+    );
   for (const option of flagOptions()) setup.addOption(option);
 
   subcommand(
@@ -71,7 +73,12 @@ function requestOf(agent: AgentName, flags: SetupFlags): SetupRequest {
   const earlier = given.length === 0 ? readRecord(SETUPS[agent].folder(managed))?.words.slice(4) : undefined;
   // The address is written out, so that nothing in the agent's environment can point the hook at another service.
   const hookFlags = earlier ?? (flags.url ? given : ["--url", serviceUrls(["enforcer"]), ...given]);
-  return { agent, managed, folder: process.cwd(), words: [nodePath(), HOOK_FILE, "hook", agent, ...hookFlags] };
+  return {
+    agent,
+    managed,
+    folder: process.cwd(),
+    words: [nodePath(), HOOK_FILE, "hook", agent, ...hookFlags],
+  };
 }
 
 /** A package manager upgrades Node behind a link, and removes the old file. Some links last only as long as a shell. */
@@ -84,11 +91,15 @@ function nodePath(): string {
 
 async function printSettings(request: SetupRequest): Promise<void> {
   const sandbox = await fetchSandbox(request).catch((error: unknown) =>
-    printWarnings([`these settings hold no sandbox, because the service could not be asked: ${messageOf(error)}`]),
+    printWarnings([
+      `these settings hold no sandbox, because the service could not be asked: ${messageOf(error)}`,
+    ]),
   );
   const plan = planSetup(request, sandbox ?? undefined, { isAlone: true });
   process.stdout.write(plan.main.text);
-  console.error(`This belongs in ${plan.main.path}. Add --write to merge it there, with the files that go with it.`);
+  console.error(
+    `This belongs in ${plan.main.path}. Add --write to merge it there, with the files that go with it.`,
+  );
 }
 
 async function writeSettings(request: SetupRequest): Promise<void> {
@@ -96,7 +107,8 @@ async function writeSettings(request: SetupRequest): Promise<void> {
   writePlan(plan);
   const { title } = SETUPS[request.agent];
   const written = plan.files.filter(({ isChanged }) => isChanged).map(({ path }) => `Wrote ${path}`);
-  const outcome = written.length > 0 ? [...written, `Start ${title} again.`] : [`${title}'s settings are current.`];
+  const outcome =
+    written.length > 0 ? [...written, `Start ${title} again.`] : [`${title}'s settings are current.`];
   print({}, plan, () => [...outcome, ...describePlan(request.agent, plan)]);
   printWarnings(SETUPS[request.agent].obstacles?.(request.managed) ?? []);
 }
