@@ -31,6 +31,8 @@ export async function bundleCli() {
     splitting: true,
     format: "esm",
     platform: "node",
+    // The CommonJS build of jsonc-parser hides its imports from a bundler.
+    alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
     external: ["@electric-sql/pglite", "fs-native-extensions", "libpg-query", "pg-native"],
     banner: { js: 'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);' },
     plugins: [{ name: "location", setup: ({ onLoad }) => onLoad({ filter: /\.[cm]?js$/ }, keepLocation) }],

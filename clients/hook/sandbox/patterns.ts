@@ -52,7 +52,7 @@ export function globsWithout(glob: string, names: string[]): string[] | undefine
     const next = [...starts].filter((longer) => longer !== "" && longer.slice(0, -1) === start);
     // Sorted and reversed, a hyphen comes last, where it is no range.
     const letters = next
-      .map((longer) => longer.at(-1))
+      .map((longer) => longer.slice(-1))
       .sort()
       .reverse()
       .join("");
