@@ -53,7 +53,8 @@ test("it is valid OpenAPI, with references that resolve and ids that differ", as
 test("each operation asks for a token exactly where the document says so, and forbids caching and sniffing", async () => {
   for (const { method, path, security } of [...operations, { method: "get", path: "/none", security: [] }]) {
     const url = service.url + path.replace(/\{\w+\}/g, "x");
-    const { status, headers } = await fetch(url, { method, redirect: "manual" });
+    const { status, headers, body } = await fetch(url, { method, redirect: "manual" });
+    await body?.cancel();
     expect([url, status === 401, ...commonHeaders(headers)]).toEqual([url, security.length > 0, ...COMMON]);
   }
 });
@@ -69,7 +70,9 @@ test.each([
   ["GET", "/v1/tokens?role=admin", 400],
 ])("%s %s is a %i", async (method, path, status) => {
   const headers = { authorization: `Bearer ${service.adminToken}` };
-  expect((await fetch(service.url + path, { method, headers })).status).toBe(status);
+  const response = await fetch(service.url + path, { method, headers });
+  await response.arrayBuffer();
+  expect(response.status).toBe(status);
 });
 
 test("request schemas carry their fields and rules", () => {

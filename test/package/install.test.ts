@@ -88,8 +88,11 @@ async function expectConsole(url) {
     ([, path]) => new URL(path, `${url}/console`),
   );
   expect(assets.map(String)).toContainEqual(expect.stringMatching(/\.js$/));
-  for (const asset of assets)
-    expect([asset.pathname, (await fetch(asset)).status]).toEqual([asset.pathname, 200]);
+  for (const asset of assets) {
+    const response = await fetch(asset);
+    await response.arrayBuffer();
+    expect([asset.pathname, response.status]).toEqual([asset.pathname, 200]);
+  }
 }
 
 const TARBALL = `octroi-${manifest.version}.tgz`;

@@ -9,8 +9,8 @@ const threads = new Set();
 process.on("worker", (thread) => threads.add(thread.once("exit", () => threads.delete(thread))));
 
 function openResources() {
-  // Node opens these two at their first use, and they keep no process alive.
-  void [process.stdout, process.stderr];
+  // Node opens these at their first use, and they keep no process alive.
+  void [process.stdin, process.stdout, process.stderr];
   return [...process.getActiveResourcesInfo(), ...Array.from(threads, () => "Worker")];
 }
 
