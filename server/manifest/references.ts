@@ -95,6 +95,8 @@ function checkTerms(grant: Grant, place: DocumentPlace, { errors, toolsFor }: Re
   if (sandbox && commands.length === 0) refuse("sandbox", "applies to commands, and this grant lists none");
   if (sandbox === "exempt" && commands.includes("*"))
     refuse("sandbox", 'with commands: ["*"], everything would run outside the sandbox; list the commands');
+  if (sandbox === "required" && grant.max_sensitivity === "public")
+    refuse("sandbox", "can hide only what is classified, so max_sensitivity can't be public");
   const other = capabilities.find((it) => toolsFor.get(it)?.every((tool) => !reaches(tool, "command")));
   if (sandbox === "required" && other !== undefined)
     refuse("sandbox", `covers only commands, and no tool of ${other} runs one; give that a grant of its own`);

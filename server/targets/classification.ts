@@ -79,11 +79,13 @@ function lookUpOf(rules: readonly ClassificationRule[]): PathLookUp {
     inHome.filter(([, level]) => exceeds(level, UNCLASSIFIED)),
     [{ parts: ["", ""], repeats: true }],
   );
+  // One call can look up thousands of paths, all with the same home.
+  let last: { home?: string; tree: PatternTree<Sensitivity> } = { tree: anyHomeTree };
   return (path, recursive, { glob, home }) => {
     const fixed = lookUp(fixedTree, path, recursive, glob);
     if (inHome.length === 0) return fixed;
-    const homeTree = home === undefined ? anyHomeTree : treeOf(inHome, pathSegments(home));
-    const { own, reached } = lookUp(homeTree, path, recursive, glob);
+    if (home !== last.home) last = { home, tree: home === undefined ? anyHomeTree : treeOf(inHome, pathSegments(home)) };
+    const { own, reached } = lookUp(last.tree, path, recursive, glob);
     return { own: [...fixed.own, ...own], reached: [...fixed.reached, ...reached] };
   };
 }

@@ -10,6 +10,7 @@ test.each([
   [withGrant({ sandbox: "exempt", commands: ["*"] }), "everything would run outside"],
   [withGrant({ sandbox: "required" }), "this grant lists none"],
   [withGrant({ sandbox: "required", commands: ["*"], capabilities: ["files.read"] }), "covers only commands"],
+  [withGrant({ sandbox: "required", commands: ["*"], max_sensitivity: "public" }), "can't be public"],
   [withGrant({ sandbox: true, commands: ["*"] }), "required"],
   [withGrant({ confirm: true, approval: { roles: ["lead"] } }), "keep one"],
   [withRule({ tables: ["a.b"], except: ["/a"] }), "needs paths"],

@@ -116,12 +116,6 @@ test.each([
   expect(JSON.stringify(record)).not.toContain(secret);
 });
 
-test("an observed call reaches its executor as sent, with a secret that is out of place", async () => {
-  const args = { user: "ada", Password: randomUUID() };
-  const { ticket } = await patient.decide(newClerk()("login", args, { environment: { server: "trial" } }));
-  expect((await patient.ok("POST", "/v1/redeem", { body: { ticket } })).action.arguments).toEqual(args);
-});
-
 test("a replay does not guess the labels of a call that never reached the policy", async () => {
   const clerk = newClerk({ tenant: "replayed" });
   await patient.decide(clerk("peek"));

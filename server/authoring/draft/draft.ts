@@ -15,7 +15,7 @@ const REPLACED = "Octroi can't check the server's schema, so this one takes anyt
 const HEADINGS = {
   plain: " A draft. Fill in each TODO, read each description, and delete the tools that no agent needs.",
   observe:
-    " A draft that allows and records every call. Before you enforce it, check each guess, read each\n description, and delete the tools that no agent needs.",
+    " A draft under which calls need no grant. Before you enforce it, check each guess, read each\n description, and delete the tools that no agent needs.",
 };
 
 interface DraftedTool {

@@ -14,7 +14,7 @@ export function* checkServers(context: SettingsContext): Generator<Problem> {
       yield {
         code: "observe_only",
         place: ["servers", name, "mode"],
-        message: `this server only observes, so no grant or deny rule stops a call by ${whom}`,
+        message: `this server only observes, so a call by ${whom} needs no grant and no listing`,
         cure: `See what it would deny with \`octroi audit search --server ${name} --would-deny\`, then remove this line`,
       };
     }
