@@ -3,7 +3,8 @@
 /** The codes that the service and the pack give, each with its meaning. They are stable API. */
 export const REASONS = {
   granted: "The policy allows the call.",
-  observed: "Allowed with no grant or no listing, because the server only observes. The would-be denial follows it.",
+  observed:
+    "Allowed with no grant or no listing, because the server only observes. The would-be denial follows it.",
   denied: "A deny rule, the policy or an approver said no.",
   no_grant: "No grant covers the roles, the capability and the targets.",
   unknown_tool: "The manifest doesn't list the tool, or its pin has changed.",

@@ -84,7 +84,8 @@ function lookUpOf(rules: readonly ClassificationRule[]): PathLookUp {
   return (path, recursive, { glob, home }) => {
     const fixed = lookUp(fixedTree, path, recursive, glob);
     if (inHome.length === 0) return fixed;
-    if (home !== last.home) last = { home, tree: home === undefined ? anyHomeTree : treeOf(inHome, pathSegments(home)) };
+    if (home !== last.home)
+      last = { home, tree: home === undefined ? anyHomeTree : treeOf(inHome, pathSegments(home)) };
     const { own, reached } = lookUp(last.tree, path, recursive, glob);
     return { own: [...fixed.own, ...own], reached: [...fixed.reached, ...reached] };
   };

@@ -78,7 +78,11 @@ const CASES = [
   ],
   ["classified data and no listing", call("r", "new", [{ in: "file:///srv/%68r/pay" }]), "too_sensitive"],
   ["classified data and an undescribed program", call("r", "shell", "less hr/pay"), "too_sensitive"],
-  ["classified data as a resource", call("r", "file:///srv/hr/pay", "", { method: "resources/read" }), "too_sensitive"],
+  [
+    "classified data as a resource",
+    call("r", "file:///srv/hr/pay", "", { method: "resources/read" }),
+    "too_sensitive",
+  ],
   ["classified data and its grant", call("hr", "read", "hr/pay"), "granted"],
   ["a grant with an approval", call("hr", "write", "hr/pay"), "approval_required"],
   ["a path that is closed to writes", call("editor", "write", "a/.git/config"), "no_grant"],

@@ -59,7 +59,9 @@ export function policyCases(stage) {
   test("Tools shows what decides each tool, finds a path, and follows a push", async () => {
     const page = await stage.open("tools");
     const row = (name) => page.locator("tr", { hasText: name }).innerText();
-    expect(await row("trial / remove")).toMatch(/Anyone Its server only observes. Only pilot must have a grant/);
+    expect(await row("trial / remove")).toMatch(
+      /Anyone Its server only observes. Only pilot must have a grant/,
+    );
     const read = await row("files / read");
     for (const text of [
       "up to internal",
