@@ -45,6 +45,11 @@ const FORMS = {
 
 function settingsFor(project) {
   const settings = profileSettings();
+  // These tests need no sandbox and ask nobody. Their home lies in the temporary folder, which the profile opens.
+  const inHome = (patterns) => patterns?.filter((pattern) => pattern.startsWith("{home}"));
+  settings.grants = settings.grants
+    .filter(({ sandbox, confirm }) => !sandbox && !confirm)
+    .map((grant) => ({ ...grant, paths: inHome(grant.paths), write_paths: inHome(grant.write_paths) }));
   const schema = { type: "object", properties: { id: { type: "string" } } };
   const withFile = { type: "object", properties: { ...schema.properties, file: { type: "string" } } };
   const targets = [{ type: "file", from: "/file", optional: true }];

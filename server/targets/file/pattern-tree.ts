@@ -10,7 +10,7 @@ export interface PatternTree<T> {
   name: Name;
   /** The values of the patterns that end here. */
   here: Set<T>;
-  /** The values of the patterns that end further down, other than `**` patterns. */
+  /** The values of the patterns that end further down, with no `**` from here on. */
   below: Set<T>;
 }
 
@@ -24,10 +24,11 @@ export interface Matches<T> {
 export function buildPatternTree<T>(patterns: Iterable<readonly [Name[], T]>): PatternTree<T> {
   const root = newBranch<T>({ parts: [""] });
   for (const [segments, value] of patterns) {
-    const isNamed = !segments.some(({ repeats }) => repeats);
+    // After a `**`, a folder holds the rest of the pattern once it has the next name, as `.github` does `hooks`.
+    const deep = segments.findLastIndex(({ repeats }) => repeats);
     let branch = root;
-    for (const name of segments) {
-      if (isNamed) branch.below.add(value);
+    for (const [index, name] of segments.entries()) {
+      if (deep < 0 || index > deep + 1) branch.below.add(value);
       const children = name.parts.length === 1 ? branch.plain : branch.wild;
       const key = name.repeats ? "" : name.parts.join("/");
       if (!children.has(key)) children.set(key, newBranch(name));

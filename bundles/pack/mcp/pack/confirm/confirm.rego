@@ -12,8 +12,17 @@ needed(grant) if grant.confirm
 
 # Git runs what a repository's settings and hooks name, and these may be the agent's work.
 needed(grant) if {
-	grant.sandbox == "exempt"
 	input.environment.sandbox.untrustedRepository
+	_leaves_sandbox(grant)
+}
+
+_leaves_sandbox(grant) if grant.sandbox == "exempt"
+
+# An ordinary grant may list the same commands, to cover them beside others.
+_leaves_sandbox(grant) if {
+	count(sandbox.let_out) > 0
+	not grant.approval
+	not grant.sandbox
 }
 
 # METADATA
@@ -27,7 +36,7 @@ _risks(grant) := [
 	"This runs outside the sandbox, with your credentials.",
 	"Git may run this repository's hooks, and so code that the agent wrote.",
 ] if {
-	grant.sandbox == "exempt"
+	_leaves_sandbox(grant)
 } else := ["This runs with no sandbox, so it can do all that you can."] if {
 	targets.has_command
 	not sandbox.encloses

@@ -1,5 +1,6 @@
 package mcp.pack.sandbox_test
 
+import data.mcp.pack.confirm
 import data.mcp.pack.grants
 import data.mcp.pack.sandbox
 
@@ -73,6 +74,13 @@ test_who_is_asked[name] if {
 		"let out inside another command": [[wrapped], asking, ["outside_sandbox"]],
 	}
 	_codes(targets, environment, "internal") == codes
+}
+
+test_an_ordinary_grant_asks_too_before_a_command_is_let_out_in_the_agents_repository if {
+	environment := {"sandbox": object.union(_sandbox, {"untrustedRepository": true})}
+	grant := {"commands": ["gh", "ls"]}
+	confirm.needed(grant) with input as {"targets": [_command("gh", [])], "environment": environment}
+	not confirm.needed(grant) with input as {"targets": [_command("ls", [])], "environment": environment}
 }
 
 test_only_what_a_command_names_counts[name] if {
