@@ -56,27 +56,4 @@ export const AGENTS = {
       };
     },
   },
-  gemini: {
-    name: "gemini",
-    shell: (command, folder) => ["run_shell_command", { command, dir_path: folder }],
-    read: (path) => ["read_file", { file_path: path }],
-    write: (path) => ["write_file", { file_path: path, content: "new\n" }],
-    edit: (path) => [
-      "replace",
-      { file_path: path, instruction: "Edit", old_string: "plain text", new_string: "edited" },
-    ],
-    prepare(home, url, hookSettings) {
-      const settings = {
-        ...JSON.parse(hookSettings),
-        security: { auth: { selectedType: "gemini-api-key" }, folderTrust: { enabled: false } },
-        general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
-        privacy: { usageStatisticsEnabled: false },
-      };
-      writeFiles(home, { ".gemini/settings.json": JSON.stringify(settings) });
-      return {
-        args: ["-m", "gemini-2.5-flash", "--approval-mode", "yolo", "-p", "Go."],
-        env: { GEMINI_API_KEY: KEY, GOOGLE_GEMINI_BASE_URL: url },
-      };
-    },
-  },
 };

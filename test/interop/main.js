@@ -1,4 +1,4 @@
-// `npm run interop`: real Codex and Gemini CLI under the hook. It downloads them, then runs them with no network.
+// `npm run interop`: real coding agents under the hook. It downloads them, then runs them with no network.
 import { existsSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
@@ -7,7 +7,14 @@ import { requirePrograms } from "../../scripts/toolchain/programs.js";
 import { prepareProject } from "../../scripts/toolchain/project.js";
 import { main, run } from "../../scripts/toolchain/run.js";
 
-const PACKAGES = { codex: ["@openai/codex@0.177"], gemini: ["--omit=optional", "@google/gemini-cli@0.72"] };
+const PACKAGES = {
+  claude: ["@anthropic-ai/claude-code@2.1"],
+  codex: ["@openai/codex@0.177"],
+  copilot: ["@github/copilot@1.0"],
+  gemini: ["--omit=optional", "@google/gemini-cli@0.72"],
+};
+/** Each runs those of the named agents that it knows, or all of them. */
+const SCENARIOS = ["scenario.js", "events.js"];
 
 await main(async () => {
   const { values, positionals } = parseArgs({
@@ -23,6 +30,8 @@ await main(async () => {
       run("npm", ["install", "--prefix", join(folder, name), "--no-audit", "--no-fund", ...words]);
   }
   const namespaces = [...(process.getuid() === 0 ? [] : ["--map-root-user"]), "--net", "--mount"];
-  const inside = [process.execPath, "test/interop/scenario.js", folder, ...positionals];
-  run("unshare", [...namespaces, "sh", "-ec", 'ip link set lo up; exec "$@"', "sh", ...inside]);
+  for (const scenario of SCENARIOS) {
+    const inside = [process.execPath, join("test/interop", scenario), folder, ...positionals];
+    run("unshare", [...namespaces, "sh", "-ec", 'ip link set lo up; exec "$@"', "sh", ...inside]);
+  }
 });

@@ -35,21 +35,60 @@ const PROTOCOLS = {
       events: [{ candidates: [{ content: { role: "model", parts }, finishReason: "STOP" }] }],
     };
   },
+  messages(body, calls) {
+    const results = body.messages
+      .flatMap(({ content }) => content)
+      .filter(({ type }) => type === "tool_result")
+      .map(({ content }) => content);
+    const [name, input] = calls[results.length] ?? [];
+    const usage = { input_tokens: 1, output_tokens: 1 };
+    const message = { id: `msg_${results.length}`, role: "assistant", model: body.model, content: [], usage };
+    const [block, delta] = name
+      ? [
+          { type: "tool_use", id: `toolu_${results.length}`, name, input: {} },
+          { type: "input_json_delta", partial_json: JSON.stringify(input) },
+        ]
+      : [
+          { type: "text", text: "" },
+          { type: "text_delta", text: "Done." },
+        ];
+    const events = [
+      { type: "message_start", message },
+      { type: "content_block_start", index: 0, content_block: block },
+      { type: "content_block_delta", index: 0, delta },
+      { type: "content_block_stop", index: 0 },
+      { type: "message_delta", delta: { stop_reason: name ? "tool_use" : "end_turn" }, usage },
+      { type: "message_stop" },
+    ];
+    return { results, events };
+  },
+  completions(body, calls) {
+    const results = body.messages.filter(({ role }) => role === "tool").map(({ content }) => content);
+    const [name, input] = calls[results.length] ?? [];
+    const call = { index: 0, id: `call_${results.length}`, type: "function" };
+    const delta = name
+      ? { role: "assistant", tool_calls: [{ ...call, function: { name, arguments: JSON.stringify(input) } }] }
+      : { role: "assistant", content: "Done." };
+    const choices = [{ index: 0, delta, finish_reason: name ? "tool_calls" : "stop" }];
+    return { results, events: [{ id: "chat", object: "chat.completion.chunk", choices }] };
+  },
 };
 
 export async function startModel(calls) {
   const model = { results: [], heard: "" };
   const server = createServer(async (request, response) => {
-    const protocol = /\/responses$/.test(request.url)
-      ? "responses"
-      : /:streamGenerate/.test(request.url) && "gemini";
+    const protocol = /:streamGenerate/.test(request.url)
+      ? "gemini"
+      : /\/(responses|messages|completions)(?:\?|$)/.exec(request.url)?.[1];
     if (request.method !== "POST" || !protocol) return void response.writeHead(404).end();
     const body = await json(request);
     const { results, events } = PROTOCOLS[protocol](body, calls);
     model.results = results.map((result) => JSON.stringify(result));
     model.heard += JSON.stringify(body);
     response.writeHead(200, { "content-type": "text/event-stream" });
-    response.end(events.map((event) => `data: ${JSON.stringify(event)}\n\n`).join(""));
+    for (const event of events)
+      response.write(`${event.type ? `event: ${event.type}\n` : ""}data: ${JSON.stringify(event)}\n\n`);
+    response.end(protocol === "completions" ? "data: [DONE]\n\n" : "");
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   return Object.assign(model, {

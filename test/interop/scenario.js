@@ -26,7 +26,7 @@ process.env.TEST_FOLDER = mkdtempSync(join(tmpdir(), "octroi-interop-"));
 const service = await startService({ bundle: packBundle(profileSettings()), store: "pglite" });
 try {
   const runs = [];
-  for (const name of chosen.length > 0 ? chosen : Object.keys(AGENTS)) {
+  for (const name of Object.keys(AGENTS).filter((one) => chosen.length === 0 || chosen.includes(one))) {
     const agent = AGENTS[name];
     const tokenFile = join(tempFolder({ token: await service.token("enforcer", DEVELOPER) }), "token");
     const setup = await service.cli([
