@@ -31,6 +31,7 @@ export const ERRORS = {
     too_deep: "The JSON nests deeper than the limit.",
     too_slow: "The request took too long to arrive.",
     truncated_bundle: "The archive ends too soon.",
+    unsafe_policy: "The policy has a finding that is an error, and is not accepted.",
     unsigned_bundle: "The bundle is not signed.",
     unsupported_builtin: "The policy calls a built-in that the service does not supply.",
     untrusted_signature: "No trusted key made the bundle's signature.",

@@ -5,13 +5,13 @@ import { loadRevision, type Revision, type Summary, summaryOf } from "../control
 import { DEFAULT_LIMITS } from "../engine/policy.js";
 import { OctroiError } from "../errors.js";
 import { visible } from "../json/visible.js";
+import { refuseErrors } from "../manifest/problem.js";
 import { buildBundle, type BuildOptions, type BuiltBundle } from "./build/build.js";
 import { MOST_BYTES } from "./build/compile.js";
 import { type PolicyFolder, readPolicyFolder } from "./build/folder.js";
 import { describeFailure } from "./cases/describe.js";
 import { casesIn, EXAMPLE_CASES, type FolderCases } from "./cases/folder.js";
 import { type CaseResult, runCases } from "./cases/run.js";
-import { inputSchema } from "./warnings/input-schema.js";
 
 export interface CheckedFolder extends Pick<FolderCases, "example"> {
   archive: Buffer;
@@ -37,16 +37,11 @@ export async function checkFolder(
   options: BuildOptions,
   key?: KeyObject,
 ): Promise<CheckedFolder> {
-  const { folder, archive, settings, warnings, revision } = await loadFolder(
-    path,
-    { ...options, inputSchema },
-    key,
-  );
+  const { folder, archive, settings, revision, ...found } = await loadFolder(path, options, key);
   try {
+    refuseErrors(found);
     const { cases, example } = casesIn(folder, settings.value);
-    // Loading repeats the settings' warnings, without their lines.
-    const others = revision.warnings.filter((it) => !warnings.some((located) => located.includes(it)));
-    const summary = { ...summaryOf(revision), warnings: [...warnings, ...others] };
+    const summary = { ...summaryOf(revision), warnings: [...found.warnings, ...revision.warnings] };
     return { archive, summary, example, results: await runCases(revision, cases) };
   } finally {
     revision.release();

@@ -19,6 +19,4 @@ export interface VerifiedBundle {
   data: string;
   /** Rego sources by file name. */
   modules: ReadonlyMap<string, string>;
-  /** The warnings that its author accepted when it was built. */
-  acceptedWarnings: readonly unknown[];
 }

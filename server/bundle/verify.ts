@@ -1,5 +1,4 @@
 import { posix } from "node:path";
-import { valueAt } from "../json/pointer.js";
 import { isJsonObject, type JsonObject } from "../json/value.js";
 import { modulesOf, readArchive, type BundleFiles } from "./archive.js";
 import type { TrustedKey, VerifiedBundle } from "./bundle.js";
@@ -21,7 +20,7 @@ export async function verifyBundle(
   const signature = await verifySignature(unverified.get(SIGNATURE_FILE), trusted);
   const files = await signedFiles(unverified, signature.files);
   const digest = contentDigest(signature.files);
-  const { revision, metadata } = manifestOf(files);
+  const { revision } = manifestOf(files);
   return {
     revision: revision ? checkRevision(revision) : digest.slice(0, 12),
     digest,
@@ -29,7 +28,6 @@ export async function verifyBundle(
     wasm: compiledPolicyOf(files),
     data: files.get("data.json")?.toString() ?? "{}",
     modules: modulesOf(files),
-    acceptedWarnings: [valueAt(metadata, ["octroi", "accepted_warnings"]) ?? []].flat(),
   };
 }
 

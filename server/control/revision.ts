@@ -1,4 +1,4 @@
-import type { TrustedKey } from "../bundle/bundle.js";
+import type { TrustedKey, VerifiedBundle } from "../bundle/bundle.js";
 import { checkPackVersion, PACK_VERSION, packVersionOf } from "../bundle/pack-version.js";
 import { isShippedModule, readShippedPack } from "../bundle/shipped.js";
 import { verifyBundle } from "../bundle/verify.js";
@@ -8,6 +8,7 @@ import { OctroiError } from "../errors.js";
 import { formatPointer, valueAt } from "../json/pointer.js";
 import type { Json } from "../json/value.js";
 import type { BundleSettings, Entry, Manifest } from "../manifest/manifest.js";
+import { refuseErrors, type Review } from "../manifest/problem.js";
 import { readSettings } from "../manifest/settings.js";
 
 /** How to evaluate a rule of `mcp.authz`: through its own entrypoint, or the package's. */
@@ -25,6 +26,7 @@ export interface Revision extends Omit<BundleSettings, "policyData"> {
   policy: Policy;
   /** If its pack is an older one: today's pack, loaded with the same settings. */
   todaysPack?: Policy;
+  warnings: string[];
   decides?: Rule;
   lists?: Rule;
   /** Whether it has Rego beside the shipped pack's, which might read any part of the input. */
@@ -43,22 +45,32 @@ export interface LoadOptions {
   engine: EngineLimits;
 }
 
+/** Gives the findings of a bundle whose settings are valid. `document` is its data. */
+export type Reviewer = (bundle: VerifiedBundle, document: Json) => Promise<Review>;
+
+interface Admission {
+  /** A stored bundle was taken once, so neither its pack's version nor its findings stop it. */
+  isStored?: (digest: string) => boolean | Promise<boolean>;
+  review?: Reviewer;
+}
+
 const PACKAGE = "mcp/authz";
 
-/**
- * The only way from an archive to a policy that runs, whether it was pushed or read from the database. A bundle that
- * `isStored` recognizes by its digest may have a pack of any version.
- */
+/** The only way from an archive to a policy that runs, whether it was pushed or read from the database. */
 export async function loadRevision(
   archive: Uint8Array,
   options: LoadOptions,
-  isStored?: (digest: string) => boolean | Promise<boolean>,
+  { isStored, review }: Admission = {},
 ): Promise<Revision> {
   const bundle = await verifyBundle(archive, options.trusted, { maxBytes: options.maxBundleBytes });
   const document = JSON.parse(bundle.data) as Json;
   const packVersion = packVersionOf(document, bundle.modules);
-  if (!(await isStored?.(bundle.digest))) checkPackVersion(packVersion);
+  const isNew = !(await isStored?.(bundle.digest));
+  if (isNew) checkPackVersion(packVersion);
   const { policyData, ...settings } = await readSettings(bundle.data, document);
+  const found = (await review?.(bundle, document)) ?? { errors: [], warnings: [] };
+  if (isNew) refuseErrors(found);
+  const warnings = [...found.errors, ...found.warnings];
   const policy = await loadPolicy({ wasm: bundle.wasm, data: policyData }, options.engine);
   const decides = findRule(policy, "decision") ?? findRule(policy, "allow");
   if (!decides) {
@@ -67,14 +79,14 @@ export async function loadRevision(
       await policy.close();
       throw new OctroiError("no_entrypoint", `${missing}: name one with \`opa build -e\``);
     }
-    settings.warnings.push(`${missing}, so it answers OPA's API alone and denies every other call`);
+    warnings.push(`${missing}, so it answers OPA's API alone and denies every other call`);
   }
   const isOlder = settings.manifest && (packVersion ?? PACK_VERSION) < PACK_VERSION;
   const todaysPack = isOlder ? await loadTodaysPack(policyData, options.engine, policy) : undefined;
   const modules = [...bundle.modules.values()];
   return referenceCounted({
     ...settings,
-    warnings: settings.warnings.filter((warning) => !bundle.acceptedWarnings.includes(warning)),
+    warnings,
     name: bundle.revision,
     digest: bundle.digest,
     keyId: bundle.keyId,

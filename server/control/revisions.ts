@@ -3,14 +3,14 @@ import type { Logger } from "pino";
 import { messageOf, OctroiError } from "../errors.js";
 import type { Queryable } from "../store/database.js";
 import type { Follower } from "./replica.js";
-import { type LoadOptions, loadRevision, type Revision } from "./revision.js";
+import { type LoadOptions, loadRevision, type Reviewer, type Revision } from "./revision.js";
 
 /** The revisions that this replica runs. Call `hold` on one before using it across an `await`. */
 export interface Revisions extends Follower {
   /** Absent when none was pushed, or when this replica does not trust the active one. */
   active?: Revision;
   shadow?: Revision;
-  /** Loads an archive. With `db`, a bundle that is stored there is taken again. The caller must release the result. */
+  /** Loads an archive. With `db`, it gets the checks of a push, unless it is stored there. The caller must release the result. */
   load(archive: Uint8Array, db?: Queryable): Promise<Revision>;
   /** Loads a stored revision. The caller must release the result. */
   open(db: Queryable, name: string): Promise<Revision>;
@@ -31,7 +31,7 @@ export async function wantedRevisions(db: Queryable): Promise<Record<Slot, strin
   return wanted!;
 }
 
-export function followRevisions(options: LoadOptions, log: Logger): Revisions {
+export function followRevisions(options: LoadOptions, log: Logger, review: Reviewer): Revisions {
   const offered = new Set<Revision>();
   let shadowFilled = Promise.resolve();
   let shadowRetry: NodeJS.Timeout | undefined;
@@ -40,7 +40,8 @@ export function followRevisions(options: LoadOptions, log: Logger): Revisions {
     const digest = await readStored(db, name, "digest");
     const loaded = [revisions.active, revisions.shadow, ...offered].find((each) => each?.digest === digest);
     const revision =
-      loaded?.hold() ?? (await loadRevision(await readStored(db, name, "archive"), options, () => true));
+      loaded?.hold() ??
+      (await loadRevision(await readStored(db, name, "archive"), options, { isStored: () => true }));
     if (revision.name === name && revision.digest === digest) return revision;
     revision.release();
     throw new OctroiError("bundle_replaced", `the stored bundle ${name} is not the one that was pushed`);
@@ -73,7 +74,8 @@ export function followRevisions(options: LoadOptions, log: Logger): Revisions {
   }
 
   const revisions: Revisions = {
-    load: (archive, db) => loadRevision(archive, options, db && ((digest) => isStored(db, digest))),
+    load: (archive, db) =>
+      loadRevision(archive, options, db && { review, isStored: (digest) => isStored(db, digest) }),
     open,
     async refresh(db) {
       await fill(db, "active", (await wantedRevisions(db)).active);

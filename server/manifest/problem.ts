@@ -6,9 +6,24 @@ export type DocumentPlace = readonly PropertyKey[];
 export interface Problem {
   place: DocumentPlace;
   message: string;
-  /** For a warning: what to do about it, and the code that a comment accepts it by. */
+  /** For a finding: what to do about it, and the code that accepts it. */
   cure?: string;
   code?: string;
+  /** Makes it a warning, although its code is usually an error. */
+  harmless?: boolean;
+}
+
+/** An entry of `accept` in the settings. */
+export interface Acceptance {
+  code: string;
+  at: string;
+  reason: string;
+}
+
+/** The findings that nobody has accepted, described. */
+export interface Review {
+  errors: string[];
+  warnings: string[];
 }
 
 export interface Findings {
@@ -20,11 +35,15 @@ const MAX_LISTED = 20;
 
 /** As in `grants[2].hours.zone: no such time zone`. */
 export function describeProblem({ place, message }: Problem): string {
+  return place.length === 0 ? message : `${describePlace(place)}: ${message}`;
+}
+
+export function describePlace(place: DocumentPlace): string {
   const steps = place.map((key) => {
     if (typeof key === "number") return `[${key}]`;
     return /^[\w$-]+$/.test(String(key)) ? `.${String(key)}` : `[${JSON.stringify(key)}]`;
   });
-  return place.length === 0 ? message : `${steps.join("").replace(/^\./, "")}: ${message}`;
+  return steps.join("").replace(/^\./, "");
 }
 
 export function listProblems(heading: string, descriptions: readonly string[]): string {
@@ -36,4 +55,14 @@ export function listProblems(heading: string, descriptions: readonly string[]): 
 export function invalidSettings(descriptions: readonly string[]): OctroiError {
   const message = listProblems("The settings (octroi/data.yaml) are invalid:", descriptions);
   return new OctroiError("invalid_settings", message);
+}
+
+export function refuseErrors({ errors }: Review): void {
+  if (errors.length === 0) return;
+  const accepting =
+    "\nIf one with a [CODE] is right as it is, put `# octroi-accept CODE: REASON` on its line and use `octroi bundle build`. " +
+    "Or add { code, at, reason } to `accept` in the settings, where `at` is the key, rule or field that it names.";
+  const message = listProblems("The policy would not restrict what it seems to:", errors);
+  const canAccept = errors.some((error) => error.endsWith("]"));
+  throw new OctroiError("unsafe_policy", canAccept ? message + accepting : message);
 }

@@ -47,9 +47,11 @@ export interface ArgumentLooks {
   /** Names that say enough alone. */
   names: RegExp;
   formats?: string[];
-  /** How the argument's own description may start. */
+  /** What the argument's own description may say. */
   described?: RegExp;
-  /** Names that count only in a tool whose name, capability or description matches. */
+  /** A description that shows it to be something else, whatever its name. */
+  notDescribed?: RegExp;
+  /** Names that count only in a tool whose name, capability or description matches, and if nothing else fits. */
   inTool?: [names: RegExp, tool: RegExp];
   /** Beside an argument with such a name, it is about that place and not this machine, so no target fits. */
   elsewhere?: RegExp;

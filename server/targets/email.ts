@@ -55,8 +55,17 @@ export const email = targetType({
     needs: ({ address }) => [{ key: "recipients", value: address }],
     looks: {
       what: "a mail address",
-      names: /(?:^|_)(?:cc|bcc|recipient|reply_to|attendee)s?$|^to_(?:e?mail|address)/,
-      inTool: [/^to$|(?:e?mail|address(?:es)?)s?$/, /\b(?:send|forward|reply|invite|share)\b/],
+      rank: 2,
+      names:
+        /(?:^|_)(?:cc|bcc|recipient|attendee|invitee|(?<!in_)reply_to|(?<!port_)forward(?:ing)?(?:_to)?)s?(?:_(?:e?mail|address|email_address)(?:e?s)?)?$|^(?:to|send_to|notify|notification)_(?:e?mail|address)/,
+      described:
+        /^(?:\S+ ){0,3}recipients?(?:'s?)? e-?mail|\be-?mail address(?:es)? (?:of (?:\w+ )?recipient|to (?:send|forward|redirect|copy|invite|notify|share))/i,
+      // A search or a filter compares addresses, and sends nothing to them.
+      notDescribed: /^(?:filter|search|match|sender)\b|\bto (?:match|search|filter|look)\b/i,
+      inTool: [
+        /^to$|^(?!from_|sender_)\w*(?:e?mail|address(?:es)?)s?$/,
+        /\b(?:send|forward|reply|invite|share)\b|^(?=.*\b(?:draft|compose)\b).*(?:mail|message)/,
+      ],
     },
     evasion: "one text can hold several addresses",
     wideners: [{ names: /^(?:raw|mime|headers)$/, effect: "name more recipients", cure: REMOVE_ARGUMENT }],

@@ -7,7 +7,7 @@ import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { request } from "playwright-core";
 import { launch } from "../console/browser.js";
-import { packBundle } from "../support/bundles.js";
+import { accepting, packBundle } from "../support/bundles.js";
 import { eventually } from "../support/eventually.js";
 import { repository, tempFolder } from "../support/files.js";
 import { freePort } from "../support/ports.js";
@@ -31,6 +31,7 @@ const policy = {
     { id: "read", roles: ["engineering"], capabilities: ["read"] },
     { id: "purge", roles: ["engineering"], capabilities: ["purge"], approval: { roles: ["Finance Team"] } },
   ],
+  accept: accepting("untargeted_argument", "servers.files.tools.read_text_file.schema.properties.path"),
 };
 const people = {};
 let provider, one, other, browser;

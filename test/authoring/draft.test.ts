@@ -155,3 +155,40 @@ test("a server can't accept a warning or add a key through its text", async () =
   expect(Object.keys(settings)).toEqual(["servers"]);
   expect(warnings).toEqual([expect.stringContaining("[observe_only]")]);
 });
+
+describe("a mail server's arguments", () => {
+  const said = (description, schema = text) => ({ ...schema, description });
+  const email = (from) => ({ type: "email", from, optional: true });
+  const attaching = { to: texts, from: text, attachments: texts };
+
+  test.each([
+    ["save_note", { to: said("All recipient email addresses", texts) }, [email("/to")]],
+    ["create_draft", attaching, [email("/to"), file("/attachments", optional)]],
+    ["send", { inReplyTo: text, replyTo: text, senderEmail: text }, [email("/replyTo")]],
+    ["send", { replyTo: said("The ID of the message to answer"), file: said("File ID") }, undefined],
+    ["send", { file: said("The ID or the path") }, [file("/file", optional)]],
+    [
+      "create_rule",
+      {
+        criteria: object({ to: said("A recipient email address to match"), cc: said("Filter by copy") }),
+        action: object({ forward: text, copy: said("An email address to forward each match to") }),
+      },
+      [email("/action/forward"), email("/action/copy")],
+    ],
+    ["set_forwarding", { forwardingEmail: text }, [email("/forwardingEmail")]],
+    ["create_contact", { email: said("Email address") }, undefined],
+  ])("%s takes %j", async (name, properties, targets) => {
+    const { entry } = await drafted({ name, inputSchema: object(properties) }, "mail");
+    expect(entry.targets).toEqual(targets);
+  });
+
+  test("beside a file target, `to` is advised as a recipient and `from` as nothing", async () => {
+    const targets = [file("/attachments", optional)];
+    const tools = { draft_email: { capability: "draft", kind: "write", schema: object(attaching), targets } };
+    const grants = [{ id: "g", roles: ["r"], capabilities: ["draft"], paths: ["/srv"] }];
+    const { errors } = await readSettingsFile(
+      JSON.stringify({ servers: { s: { owner: "o", tools } }, grants }),
+    );
+    expect(errors).toEqual([expect.stringContaining("{ type: email, from: /to,")]);
+  });
+});

@@ -19,7 +19,8 @@ const shipped = (name, file) => parse(readFileSync(join(repository, "bundles/pro
 const read = (folder, name = MAIN) => readFileSync(join(folder, name), "utf8");
 async function settingsIn(folder) {
   const written = settingsOf(await readPolicyFolder(folder));
-  return { settings: written.value, warnings: (await checkSettings(written)).warnings };
+  const { errors, warnings } = await checkSettings(written);
+  return { settings: written.value, warnings: [...errors, ...warnings] };
 }
 const idsIn = async (folder) => (await settingsIn(folder)).settings.grants.map(({ id }) => id);
 

@@ -4,7 +4,6 @@ import { stringify } from "yaml";
 import { buildBundle } from "../../server/authoring/build/build.js";
 import { readPolicyFolder } from "../../server/authoring/build/folder.js";
 import { trust } from "../../server/bundle/keys.js";
-import { loadFolder } from "../../server/authoring/check.js";
 import { loadOptions } from "../../server/cli/serve/configuration.js";
 import { loadRevision } from "../../server/control/revision.js";
 import { inputSchema } from "../../server/authoring/warnings/input-schema.js";
@@ -161,6 +160,7 @@ const WARNED = {
     denying({ commands: ["rm"] }),
     denying({ capabilities: ["read"], kinds: ["write"] }),
     denying({ roles: ["x"], except_roles: ["x"] }),
+    denying({ kinds: ["destructive"] }),
   ],
   cancelled_restriction: [
     {
@@ -208,6 +208,24 @@ test.each(
   const warnings = await warningsOf(yamlOf(settings));
   expect(codesIn(warnings)).toEqual([code]);
   expect(warnings[0]).toMatch(/^line \d+: \S+: .*\. [A-Z].*\. \[/);
+});
+
+test("a finding is an error only if it lets more through", async () => {
+  const warned = {};
+  for (const [code, all] of Object.entries(WARNED)) {
+    for (const [index, settings] of all.entries())
+      if ((await readSettingsFile(yamlOf(settings))).errors.length === 0) (warned[code] ??= []).push(index);
+  }
+  expect(warned).toEqual({
+    observe_only: [0],
+    covers_nothing: [0, 1, 2, 3],
+    missing_argument: [0, 1],
+    never_fires: [3],
+    similar_role: [4],
+    literal_wildcard: [3],
+    pattern_syntax: [1],
+    impossible_value: [1, 2, 3],
+  });
 });
 
 test.each([
@@ -263,22 +281,13 @@ describe("accepting a warning", () => {
       "    mode: observe # octroi-accept observe_only:",
       ["observe_only", expect.stringContaining("accepts nothing")],
     ],
-    [`    mode: enforce ${ACCEPT}`, [expect.stringContaining("line 4 has no observe_only warning")]],
+    [`    mode: enforce ${ACCEPT}`, [expect.stringContaining("line 4 has no observe_only finding")]],
     [`    description: |\n      ${ACCEPT}\n    mode: observe`, ["observe_only"]],
   ])("%j", async (lines, codes) => {
     expect(codesIn(await warningsOf(observing(lines)))).toEqual(codes);
   });
 
   const ALLOW = { "a.rego": "package mcp.authz\n\nallow := true\n" };
-
-  test("a push does not repeat it", async () => {
-    const note = { capability: "status", kind: "write", schema: object({ title: text, body: text }) };
-    const settings = yamlOf({ tools: { note }, grants: [{ ...STATUS, unless_labels: ["other"] }] });
-    const accepted = settings.replace("note:", "note: # octroi-accept free_text: notes are private");
-    const { revision } = await loadFolder(tempFolder({ ...ALLOW, "octroi/data.yaml": accepted }), {});
-    revision.release();
-    expect(revision.warnings).toEqual([expect.stringContaining('"other"')]);
-  });
 
   test("--strict writes no bundle while one remains", async () => {
     const cwd = tempFolder({ ...ALLOW, "octroi/data.yaml": observing("    mode: observe") });
@@ -294,7 +303,7 @@ describe("accepting a warning", () => {
   });
 });
 
-test("Rego that can never deny gets a warning with its line", async () => {
+test("Rego that can never deny is an error with its line", async () => {
   const folder = tempFolder({
     "octroi/data.yaml": yamlOf({}),
     "authz.rego": [
@@ -311,10 +320,8 @@ test("Rego that can never deny gets a warning with its line", async () => {
     "freeze.rego": 'package mcp.freeze\n\n# deny contains "no" if true\ndeny contains "h" if input.tool\n',
     "billing.rego": "package billing\n\n# METADATA\n# entrypoint: true\ndeny if input.invoice\n",
   });
-  const { warnings } = await buildBundle(await readPolicyFolder(folder), testKey().privateKey, {
-    inputSchema,
-  });
-  expect(warnings.map((warning) => warning.replace(/\. .*/, ""))).toEqual([
+  const { errors } = await buildBundle(await readPolicyFolder(folder), testKey().privateKey, {});
+  expect(errors.map((error) => error.replace(/\. .*/, ""))).toEqual([
     "authz.rego, line 3: input.subject.role is never in the input",
     "authz.rego, line 4: target.file is never in the input",
     "authz.rego, line 5: input.action.arguments.pth is never in the input",

@@ -143,7 +143,7 @@ describe("MCP's binding, with the pack", () => {
   const tools = {
     read: { capability: "files", kind: "read", schema, targets, secret_arguments: ["/key"] },
     write: { capability: "files", kind: "write", schema, targets, dedupe: "1h" },
-    print: { capability: "paper", kind: "write", schema },
+    print: { capability: "paper", kind: "write" },
   };
   const grants = [
     { id: "files", roles: ["analyst"], capabilities: ["files"], paths: ["/srv/reports"] },

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { pino } from "pino";
 import { readTrustedKey } from "../../server/bundle/keys.js";
 import { loadOptions } from "../../server/cli/serve/configuration.js";
+import { reviewBundle } from "../../server/authoring/warnings/bundle.js";
 import { followRevisions } from "../../server/control/revisions.js";
 import { makeKey, regoBundle, testKey } from "../support/bundles.js";
 import { eventually } from "../support/eventually.js";
@@ -145,7 +146,7 @@ test("a shadow that is slow to load does not hold up the active bundle's confirm
     return replicas[0].sql(text, values);
   };
   const trusted = [await readTrustedKey(testKey().publicFile)];
-  const revisions = followRevisions(loadOptions(trusted), pino({ enabled: false }));
+  const revisions = followRevisions(loadOptions(trusted), pino({ enabled: false }), reviewBundle);
   await revisions.refresh({ query: slowly });
   expect([revisions.active.name, revisions.shadow]).toEqual(["feature/c", undefined]);
   arrive();

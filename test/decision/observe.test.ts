@@ -20,7 +20,7 @@ const settings = {
       enforce_for: ["intern"],
       tools: {
         read: tool("read", "read", "file", { pin: pin("a") }),
-        write: tool("write", "write", "file"),
+        write: tool("write", "write", "file", { targets: [{ type: "file", from: "/it", recursive: false }] }),
         drop: tool("drop", "write", "file"),
         shell: tool("shell", "write", "command"),
         account: tool("account", "read", "tenant"),

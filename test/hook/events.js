@@ -52,7 +52,7 @@ function settingsFor(project) {
     .map((grant) => ({ ...grant, paths: inHome(grant.paths), write_paths: inHome(grant.write_paths) }));
   const schema = { type: "object", properties: { id: { type: "string" } } };
   const withFile = { type: "object", properties: { ...schema.properties, file: { type: "string" } } };
-  const targets = [{ type: "file", from: "/file", optional: true }];
+  const targets = [{ type: "file", from: "/file", optional: true, recursive: false }];
   const page = { capability: "agent.plan", kind: "read", schema };
   settings.servers.tickets = {
     owner: "support",

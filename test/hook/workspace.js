@@ -1,14 +1,23 @@
 // The shipped profile, and a home folder with a project that it applies to.
 import { readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { parse } from "yaml";
+import { checkSettings, parseSettingsFiles } from "../../dist/server/authoring/yaml/settings-file.js";
 import { repository, tempFolder } from "../support/files.js";
 
 export const profileFile = (name) =>
   readFileSync(join(repository, "bundles/profiles/coding-agent", name), "utf8");
 
+const written = parseSettingsFiles(
+  new Map([
+    ["octroi/data.yaml", profileFile("example.yaml")],
+    ["octroi/servers/agent/data.yaml", profileFile("server.yaml")],
+  ]),
+);
+const { accepted } = await checkSettings(written);
+
+/** With what its comments accept, as `bundle build` would sign it. */
 export function profileSettings() {
-  return { ...parse(profileFile("example.yaml")), servers: { agent: parse(profileFile("server.yaml")) } };
+  return JSON.parse(JSON.stringify({ ...written.value, accept: accepted }));
 }
 
 export const DEVELOPER = { subject: { id: "u-17", roles: ["developer"] } };

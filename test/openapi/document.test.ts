@@ -3,7 +3,7 @@ import { Ajv2020 } from "ajv/dist/2020.js";
 import addFormats from "ajv-formats";
 import { request } from "playwright-core";
 import { startProvider } from "../access/provider.js";
-import { opaBundle, packBundle } from "../support/bundles.js";
+import { accepting, opaBundle, packBundle } from "../support/bundles.js";
 import { freePort } from "../support/ports.js";
 import { startService } from "../support/service.js";
 
@@ -19,6 +19,7 @@ const grants = [
 const COMMON = ["no-store", "nosniff"];
 const commonHeaders = (headers) =>
   ["cache-control", "x-content-type-options"].map((name) => headers.get(name));
+const accept = accepting("untargeted_argument", "servers.mail.tools.send.schema.properties.to");
 const servers = { mail: { owner: "it", tools } };
 
 let provider, service, document, operations;
@@ -32,7 +33,7 @@ beforeAll(async () => {
   service = await startService({
     http,
     config,
-    bundle: packBundle({ servers, grants }, { revision: "first" }),
+    bundle: packBundle({ servers, grants, accept }, { revision: "first" }),
   });
   document = await service.ok("GET", "/openapi.json", { token: null });
   operations = Object.entries(document.paths).flatMap(([path, methods]) =>

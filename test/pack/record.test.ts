@@ -2,7 +2,7 @@
 import { randomUUID } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { parse } from "yaml";
-import { packBundle } from "../support/bundles.js";
+import { accepting, packBundle } from "../support/bundles.js";
 import { eventually } from "../support/eventually.js";
 import { startService } from "../support/service.js";
 
@@ -71,6 +71,7 @@ test("where a rule and the grant both ask for approval, the approver needs a rol
 
 test("commands, addresses and MySQL statements are facts in a try, the record, a shadow and a replay", async () => {
   const settings = parse(readFileSync(new URL("tools/data.yaml", import.meta.url), "utf8"));
+  settings.accept = accepting("deep_pattern", "classification[0].paths");
   await service.push(packBundle(settings));
   const [commands, , , , mail, orders] = settings.grants;
   commands.paths = ["/srv/app/test"];

@@ -1,9 +1,10 @@
 import fc from "fast-check";
-import { packBundle } from "../support/bundles.js";
+import { accepting, packBundle } from "../support/bundles.js";
 import { startService } from "../support/service.js";
 import { cases, settings } from "./cases/index.js";
 import { opaDecisions } from "./evaluators.js";
 
+const accept = accepting("untargeted_argument", "servers.mail.tools.run.schema.properties.argv");
 let service;
 let answers;
 
@@ -12,7 +13,7 @@ const decideAll = async (requests) =>
 const outcomeOf = ({ allow, reasons }) => ({ allow, code: reasons[0].code });
 
 beforeAll(async () => {
-  service = await startService({ bundle: packBundle(settings) });
+  service = await startService({ bundle: packBundle({ ...settings, accept }) });
   answers = await decideAll(cases.map(({ request }) => request));
 });
 
@@ -121,7 +122,7 @@ test.each([["mcp/authz"], ["mcp/authz/decision"]])(
     const files = {
       "own.rego": `package mcp.authz\n\ndeny contains "Not ${entrypoint}." if input.action.arguments.head == 13\n`,
     };
-    await service.push(packBundle(settings, { entrypoints: [entrypoint], files }));
+    await service.push(packBundle({ ...settings, accept }, { entrypoints: [entrypoint], files }));
     const { request } = cases[0];
     const unlucky = {
       ...request,

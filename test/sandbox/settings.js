@@ -32,6 +32,7 @@ export const settings = {
     { id: "no-shred", commands: ["shred"] },
     { id: "releases", commands: ["npm publish"], approval: { roles: ["lead"] } },
   ],
+  accept: [{ code: "deep_pattern", at: "grants[0].except_write_paths", reason: "a whole project may move" }],
   classification: [
     { paths: ["/**/.env", "/**/.env.*"], except: ["/**/.env.example"], sensitivity: "critical" },
     { paths: ["{home}/.ssh", "/vault/{tenant}"], sensitivity: "confidential" },

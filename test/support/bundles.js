@@ -58,3 +58,8 @@ export function packBundle(settings, { files = {}, from = repository, ...options
   writeFiles(folder, { "octroi/data.yaml": data, ...files });
   return compile(folder, { entrypoints: ["mcp/authz/decision", "mcp/authz/visible"], ...options });
 }
+
+/** Entries for the settings' `accept`, since stock `opa` keeps no comment. */
+export function accepting(code, ...places) {
+  return places.map((at) => ({ code, at, reason: "the test needs it so" }));
+}

@@ -1,4 +1,7 @@
 import type { KeyObject } from "node:crypto";
+import { replaceNumbers } from "../../../clients/common/raw-json.js";
+import { valueAt } from "../../json/pointer.js";
+import type { Acceptance, Review } from "../../manifest/problem.js";
 import type { Json, JsonObject } from "../../json/value.js";
 import { checkSettings, parseSettingsFile } from "../yaml/settings-file.js";
 import type { WrittenSettings } from "../yaml/settings-file.js";
@@ -7,6 +10,8 @@ import { compileBundle, testBundle, withSources, type CompileOptions } from "./c
 import { withCopy, type PolicyFolder } from "./folder.js";
 import { checkForMisplacedFiles } from "./misplaced.js";
 import { checkPackVersion, packVersionOf } from "../../bundle/pack-version.js";
+import { joinReviews } from "../warnings/accept.js";
+import { inputSchema } from "../warnings/input-schema.js";
 import { checkRego } from "../warnings/rego.js";
 import { settingsOf, settingsTexts } from "./settings.js";
 import { signBundle } from "../../bundle/sign.js";
@@ -14,15 +19,12 @@ import { signBundle } from "../../bundle/sign.js";
 export interface BuildOptions extends CompileOptions {
   /** False leaves out the folder's Rego tests. */
   regoTests?: boolean;
-  /** The schema of the policy's input, given the names of all arguments. With it, the folder's Rego gets warnings too. */
-  inputSchema?: (argumentNames?: string[]) => JsonObject;
 }
 
-export interface BuiltBundle {
+/** Each finding names its file or line. A bundle with errors can be loaded, but a push refuses it. */
+export interface BuiltBundle extends Review {
   archive: Buffer;
   settings: WrittenSettings;
-  /** Each names its file or line. */
-  warnings: string[];
 }
 
 /** Checks, compiles, tests and signs a policy folder. */
@@ -34,26 +36,46 @@ export async function buildBundle(
   const ignored = await checkForMisplacedFiles(folder);
   const settings = settingsOf(folder);
   const checked = settingsTexts(folder).size > 0 ? await checkSettings(settings) : undefined;
-  const warnings = [...folder.warnings, ...ignored, ...(checked?.warnings ?? [])];
-  const files = await withCopy(withoutEmptyMainFile(folder), async (copy) => {
+  const accept = checked?.accept ?? [];
+  const { files, rego } = await withCopy(withoutEmptyMainFile(folder), async (copy) => {
     // Compiling comes before testing, so that a refused built-in such as http.send is never run.
-    const compiled = await withSources(await compileBundle(copy, options), copy);
-    const document = JSON.parse(compiled.get("data.json")?.toString() ?? "{}") as Json;
-    checkPackVersion(packVersionOf(document, modulesOf(compiled)));
+    const files = await withSources(await compileBundle(copy, options), copy);
+    const document = JSON.parse(dataOf(files)) as Json;
+    checkPackVersion(packVersionOf(document, modulesOf(files)));
     if (options.regoTests !== false) await testBundle(copy);
-    const schema = options.inputSchema?.(checked?.argumentNames);
-    if (schema) warnings.push(...(await checkRego(copy, compiled, schema)));
-    return compiled;
+    const data = { system: valueAt(document, ["system"]), accept };
+    return { files, rego: await checkRego(copy, files, inputSchema(checked?.argumentNames), data) };
   });
-  return { archive: await signBundle(withAccepted(files, checked?.accepted ?? []), key), settings, warnings };
+  const { errors, warnings, accepted } = joinReviews(checked ? [checked, rego] : [rego]);
+  const unused = accept.flatMap((entry, index) => {
+    const message = `there is no ${entry.code} finding at ${entry.at}; correct this entry, or remove it`;
+    return accepted.includes(entry) ? [] : settings.locate({ place: ["accept", index], message });
+  });
+  return {
+    archive: await signBundle(withAccepted(files, [...new Set([...accept, ...accepted])]), key),
+    settings,
+    errors,
+    warnings: [...folder.warnings, ...ignored, ...warnings, ...unused],
+  };
 }
 
-/** A bundle keeps no comments, so it lists the accepted warnings that a push would otherwise repeat. */
-function withAccepted(files: BundleFiles, accepted: string[]): BundleFiles {
-  if (accepted.length === 0) return files;
-  const manifest = JSON.parse(files.get(".manifest")!.toString()) as { metadata?: JsonObject };
-  manifest.metadata = { ...manifest.metadata, octroi: { accepted_warnings: accepted } };
-  return new Map([...files, [".manifest", Buffer.from(JSON.stringify(manifest))]]);
+function dataOf(files: BundleFiles): string {
+  return files.get("data.json")?.toString() ?? "{}";
+}
+
+/** A bundle's data keeps no comments, so what they accept goes into `accept`, where a push finds it. */
+function withAccepted(files: BundleFiles, accept: Acceptance[]): BundleFiles {
+  if (accept.length === 0) return files;
+  // Parsing would round numbers, so each is replaced by its place in a list of spellings.
+  const spellings: string[] = [];
+  const data = JSON.parse(
+    replaceNumbers(dataOf(files), (it) => String(spellings.push(it) - 1)),
+  ) as JsonObject;
+  const text = JSON.stringify({ ...data, octroi: { ...(data.octroi as JsonObject), accept } });
+  return new Map([
+    ...files,
+    ["data.json", Buffer.from(replaceNumbers(text, (it) => spellings[Number(it)]!))],
+  ]);
 }
 
 /** OPA reads a file of comments as null, and then can't add the servers' own files to it. */

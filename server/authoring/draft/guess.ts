@@ -92,9 +92,8 @@ function kindByName(name: string): Kind | undefined {
   return kinds.find((kind) => verbs.includes(kind));
 }
 
-function savesFile({ type, name, schemas }: ReachingArgument): boolean {
-  const texts = [name, ...schemas.map(({ description }) => description)];
-  return type === "file" && texts.some((text) => typeof text === "string" && SAVES.test(wordsOf(text)));
+function savesFile({ type, name, descriptions }: ReachingArgument): boolean {
+  return type === "file" && [name, ...descriptions].some((text) => SAVES.test(wordsOf(text)));
 }
 
 function targetsOf(found: ReachingArgument[], { listing }: DraftedServer): JsonObject[] {

@@ -1,9 +1,11 @@
-// The checks for restrictions that would do nothing. Only a build runs them, so their cost never delays a decision.
-import type { Problem } from "../../manifest/problem.js";
+// The checks for restrictions that would do nothing. A build and a push run them, and loading a stored bundle does not.
+import { describePlace, type Problem } from "../../manifest/problem.js";
+import type { Finding } from "./accept.js";
 import { checkCommands } from "./commands.js";
 import { checkConditions } from "./conditions.js";
 import type { SettingsContext } from "../../manifest/context.js";
 import { checkNarrowDenies } from "./denies.js";
+import { isError } from "./level.js";
 import { checkNames } from "./names.js";
 import { checkOverlaps } from "./overlaps.js";
 import { checkRules } from "./rules.js";
@@ -25,6 +27,11 @@ const CHECKS = [
   checkOverlaps,
 ];
 
-export function findWarnings(context: SettingsContext): Problem[] {
-  return CHECKS.flatMap((check) => [...check(context)]);
+/** `examined` are the warnings that checking the settings' references gave. */
+export function findInSettings(context: SettingsContext, examined: Problem[]): Finding[] {
+  return [...examined, ...CHECKS.flatMap((check) => [...check(context)])].map((problem) => ({
+    ...problem,
+    at: describePlace(problem.place),
+    isError: isError(problem, context),
+  }));
 }

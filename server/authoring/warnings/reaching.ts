@@ -40,6 +40,9 @@ const LOCAL = /^(?:local|output|out|save|download|values)_/;
 /** A browser tool's `target` is part of a page, even if the tool also takes files. */
 const ON_PAGE = /\b(?:element|selector)\b/i;
 
+/** An id names no place, even if its argument is called `file` or `recipient`. */
+const AN_ID = /^(?!.*\b(?:or|path|url|address)\b)(?:the |an? )?(?:\w+[ -])?ids?\b/is;
+
 /** `about` is what is known of the tool, such as its name and the start of its description. */
 export function reachingArguments(schema: JsonObject, about: string): ReachingArgument[] {
   const tool = wordsOf(about);
@@ -48,7 +51,7 @@ export function reachingArguments(schema: JsonObject, about: string): ReachingAr
   for (const argument of textArguments(schema)) {
     const pointer = formatPointer(argument.path).replace(/\/\*$/, "");
     const name = nameOf(argument.path.findLast((key) => key !== "*") ?? "");
-    const kind = LOOKS.find((it) => looksLike(it, name, argument, tool));
+    const kind = likelyKind(name, argument, tool);
     if (!kind || found.has(pointer)) continue;
     const isElsewhere = !LOCAL.test(name) && names.some((it) => it !== name && kind.elsewhere?.test(it));
     found.set(pointer, {
@@ -60,21 +63,25 @@ export function reachingArguments(schema: JsonObject, about: string): ReachingAr
       optional: !isRequired(schema, argument.path),
     });
   }
-  return [...found.values()];
+  const all = [...found.values()];
+  // Beside recipients, `from` is the sender, even if the tool also takes files.
+  const isMail = all.some(({ type }) => type === "email");
+  return all.filter(({ name, type }) => !(isMail && name === "from" && type === "file"));
 }
 
-function looksLike(kind: ArgumentLooks, name: string, { schemas }: TextArgument, tool: string): boolean {
-  const isOnPage = schemas.some(
-    ({ description }) => typeof description === "string" && ON_PAGE.test(description),
-  );
+/** What an argument says of itself counts before what its tool suggests. */
+function likelyKind(
+  name: string,
+  { schemas, descriptions }: TextArgument,
+  tool: string,
+): (typeof LOOKS)[number] | undefined {
+  const says = (pattern: RegExp | undefined) => descriptions.some((it) => pattern?.test(it));
+  const kinds = says(AN_ID) ? [] : LOOKS.filter(({ notDescribed }) => !says(notDescribed));
+  const hasFormat = ({ formats }: ArgumentLooks) =>
+    schemas.some(({ format }) => formats?.includes(format as string));
   return (
-    kind.names.test(name) ||
-    Boolean(kind.inTool?.[0].test(name) && kind.inTool[1].test(tool) && !isOnPage) ||
-    schemas.some(
-      ({ format, description }) =>
-        kind.formats?.includes(format as string) ||
-        (typeof description === "string" && kind.described?.test(description)),
-    )
+    kinds.find((kind) => kind.names.test(name) || hasFormat(kind) || says(kind.described)) ??
+    kinds.find(({ inTool }) => inTool?.[0].test(name) && inTool[1].test(tool) && !says(ON_PAGE))
   );
 }
 

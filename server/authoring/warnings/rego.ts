@@ -1,19 +1,21 @@
-// In Rego, a deny rule that nothing reads, or that reads a misspelled field, is no error. It just never fires.
+// The findings in a folder's own Rego. A build has `opa`, whose type checker also follows the input through variables.
 import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { valueAt } from "../../json/pointer.js";
 import type { Json, JsonObject } from "../../json/value.js";
-import { advice, type Comment, type LocatedProblem, withoutAccepted } from "./accept.js";
+import type { Acceptance } from "../../manifest/problem.js";
+import { type Comment, type Finding, review, type Reviewed } from "./accept.js";
 import { type BundleFiles, modulesOf, readArchive } from "../../bundle/archive.js";
 import { MOST_BYTES } from "../build/compile.js";
 import { runOpa } from "../build/opa.js";
-import { isShippedModule, STRING_OR_COMMENT } from "../../bundle/shipped.js";
+import { STRING_OR_COMMENT } from "../../bundle/shipped.js";
+import { checkModules, describeInRego, ownModules, unknownInput } from "./modules.js";
 
 /** OPA's intermediate form of a policy, which holds only the rules that an entrypoint depends on. */
 interface Plan {
   static: { files: { value: string }[] };
   plans: { plans: { name: string; blocks: Json }[] };
-  funcs: { funcs?: { name: string; path: string[]; blocks: Json }[] };
+  funcs: { funcs?: { name: string; blocks: Json }[] };
 }
 
 interface TypeFault {
@@ -22,8 +24,6 @@ interface TypeFault {
   details?: { oneOf?: string[] };
 }
 
-const DENY_RULE =
-  /^[ \t]*(?:default\s+)?(deny\w*|denie[sd]|violations?)(?=\s+contains\b|\s+if\b|\s*[[{]|\s*:?=)/;
 const POLICY = ["--bundle", ".", "--ignore", "*_test.rego"];
 const CANNOT_ANALYZE = { code: "invalid_policy", message: "the policy can't be analyzed" } as const;
 
@@ -32,14 +32,13 @@ export async function checkRego(
   copy: string,
   compiled: BundleFiles,
   inputSchema: JsonObject,
-): Promise<string[]> {
-  const own = new Map([...modulesOf(compiled)].filter(([, source]) => !isShippedModule(source)));
-  if (own.size === 0) return [];
-  const plan = await planOf(copy, compiled);
-  const warnings = [...unreadRules(own, plan), ...(await unknownFields(copy, own, plan, inputSchema))];
-  return withoutAccepted(warnings, [...own].flatMap(commentsIn)).map(
-    (warning) => `${warning.file}, line ${warning.line}: ${warning.message}${advice(warning)}`,
-  );
+  { system, accept }: { system: Json | undefined; accept: Acceptance[] },
+): Promise<Reviewed> {
+  const modules = ownModules(modulesOf(compiled));
+  const typed =
+    modules.size > 0 ? await unknownFields(copy, modules, await planOf(copy, compiled), inputSchema) : [];
+  const found = checkModules({ modules, wasm: compiled.get("policy.wasm")!, system }, inputSchema, typed);
+  return review(found, describeInRego, accept, [...modules].flatMap(commentsIn));
 }
 
 async function planOf(copy: string, compiled: BundleFiles): Promise<Plan> {
@@ -51,37 +50,12 @@ async function planOf(copy: string, compiled: BundleFiles): Promise<Plan> {
   return JSON.parse(files.get("plan.json")!.toString()) as Plan;
 }
 
-function* unreadRules(modules: Map<string, string>, plan: Plan): Generator<LocatedProblem> {
-  const read = (plan.funcs.funcs ?? []).map(({ path }) => `${path.slice(1).join(".")}.`);
-  for (const [file, source] of modules) {
-    const code = source.replace(STRING_OR_COMMENT, (text) => text.replace(/[^\n]/g, " "));
-    const name = /^\s*package\s+([\w.]+)\s*$/m.exec(code)?.[1];
-    let depth = 0;
-    for (const [index, text] of code.split("\n").entries()) {
-      const rule = depth === 0 ? DENY_RULE.exec(text)?.[1] : undefined;
-      depth += text.split(/[[{(]/).length - text.split(/[\]})]/).length;
-      if (!name || !rule || read.some((path) => path.startsWith(`${name}.${rule}.`))) continue;
-      const cure = read.includes("mcp.authz.deny.")
-        ? "Name the rule `deny`, in the package mcp.authz"
-        : "Refer to it from `allow` or `decision` in the package mcp.authz";
-      yield {
-        code: "unread_rule",
-        file,
-        line: index + 1,
-        place: [],
-        message: `nothing reads ${name}.${rule}, so it denies nothing`,
-        cure,
-      };
-    }
-  }
-}
-
 async function unknownFields(
   copy: string,
   modules: Map<string, string>,
   plan: Plan,
   schema: JsonObject,
-): Promise<LocatedProblem[]> {
+): Promise<Finding[]> {
   await writeFile(join(copy, "input.schema"), JSON.stringify(schema));
   const args = ["check", ...POLICY, "--schema", "input.schema", "--format", "json"];
   const report = await runOpa(copy, [...args, "--max-errors", "-1"]);
@@ -90,17 +64,7 @@ async function unknownFields(
   return errors.flatMap(({ message, location, details }) => {
     const field = /^undefined ref: (.*)/.exec(message)?.[1];
     if (!field || !location || !modules.has(location.file) || !deciding.has(location.file)) return [];
-    const cure = details?.oneOf
-      ? `The fields there are ${details.oneOf.join(", ")}`
-      : "See the input in docs/reference/policy-input.md";
-    return {
-      code: "unknown_input",
-      file: location.file,
-      line: location.row,
-      place: [],
-      message: `${field} is never in the input`,
-      cure,
-    };
+    return unknownInput(field, details?.oneOf, { file: location.file, line: location.row });
   });
 }
 

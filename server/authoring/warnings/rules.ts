@@ -119,10 +119,14 @@ function* checkDeny({ rule, place, tools }: Placed<Deny>): Generator<Problem> {
   if (tools.length === 0) {
     const keys = (["servers", "capabilities", "kinds"] as const).filter((key) => rule[key]);
     if (keys.length > 0)
-      yield never(
-        `no tool matches its ${keys.join(" and ")}`,
-        "A tool must match every key: correct one, or split the rule",
-      );
+      yield {
+        ...never(
+          `no tool matches its ${keys.join(" and ")}`,
+          "A tool must match every key: correct one, or split the rule",
+        ),
+        // A rule for a whole kind or server is there for the tools that are listed later.
+        harmless: !rule.capabilities,
+      };
   } else if (idle) {
     yield never(`none of its tools has a target of type ${idle[1]}`, "Give the tool that target");
   } else if (rule.roles?.every((role) => rule.except_roles?.includes(role))) {

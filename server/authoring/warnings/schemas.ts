@@ -17,6 +17,8 @@ export interface TextArgument {
   /** Into the schema. */
   place: DocumentPlace;
   schemas: JsonObject[];
+  /** Its own, and those of the list that it is an element of. */
+  descriptions: string[];
 }
 
 const MAX_DEPTH = 8;
@@ -41,10 +43,18 @@ export function valueSchemas(root: JsonObject, path: string[]): JsonObject[] {
 export function* textArguments(
   root: JsonObject,
   schemas = alternatives(root, [root]),
-  { path, place }: Omit<TextArgument, "schemas"> = { path: [], place: [] },
+  { path, place, descriptions: ofList }: Omit<TextArgument, "schemas"> = {
+    path: [],
+    place: [],
+    descriptions: [],
+  },
   ancestors: JsonObject[] = [],
 ): Generator<TextArgument> {
-  if (path.length > 0 && takesFreeText(schemas)) yield { path, place, schemas };
+  const descriptions = [
+    ...ofList,
+    ...schemas.map((it) => it.description).filter((it) => typeof it === "string"),
+  ];
+  if (path.length > 0 && takesFreeText(schemas)) yield { path, place, schemas, descriptions };
   if (path.length >= MAX_DEPTH) return;
   for (const schema of schemas.filter((it) => !ancestors.includes(it))) {
     const items = itemSchema(schema, 0) ?? (hasType(schema, "array") ? {} : undefined);
@@ -52,7 +62,11 @@ export function* textArguments(
     for (const [index, [key, member]] of [...members, ["*", items] as const].entries()) {
       if (!isJsonObject(member)) continue;
       const innerPlace = index < members.length ? [...place, "properties", key] : place;
-      const at = { path: [...path, key], place: innerPlace };
+      const at = {
+        path: [...path, key],
+        place: innerPlace,
+        descriptions: index < members.length ? [] : descriptions,
+      };
       yield* textArguments(root, alternatives(root, [member]), at, [...ancestors, schema]);
     }
   }

@@ -10,13 +10,14 @@ import type { SettingsContext } from "../../manifest/context.js";
 import { examineSettings } from "../../manifest/examine.js";
 import { ambiguities } from "./opa-yaml.js";
 import {
+  type Acceptance,
   describeProblem,
   invalidSettings,
   type DocumentPlace,
   type Problem,
 } from "../../manifest/problem.js";
-import { advice, type Comment, withoutAccepted } from "../warnings/accept.js";
-import { findWarnings } from "../warnings/find.js";
+import { type Comment, review, type Reviewed } from "../warnings/accept.js";
+import { findInSettings } from "../warnings/find.js";
 import { argumentNames } from "../warnings/schemas.js";
 import { commentsIn, lineFinder, parseYaml, type YamlFile } from "./yaml.js";
 
@@ -34,15 +35,13 @@ export interface WrittenSettings {
   /** The file, by its path in the policy folder, and the line that a place in `value` comes from. */
   positionOf: (place: DocumentPlace) => Position;
   /** Describes a problem with its position. The file is named unless all settings are in the main one. */
-  locate: (problem: Problem, position?: Position) => string;
+  locate: (problem: Problem, position?: Partial<Position>) => string;
   comments: () => Comment[];
 }
 
-export interface CheckedSettings {
+export interface CheckedSettings extends Reviewed {
   context: SettingsContext;
-  warnings: string[];
-  /** The warnings that a push would repeat, although a comment has accepted them. */
-  accepted: string[];
+  accept: Acceptance[];
   /** The names of all tools' arguments, unless some tool takes any name. */
   argumentNames?: string[];
 }
@@ -83,8 +82,8 @@ export function parseSettingsFiles(texts: ReadonlyMap<string, string>): WrittenS
     if (!file) return { file: MAIN_SETTINGS_FILE, line: 1 };
     return { file: file.name, line: file.lineOf(["octroi", ...place].slice(file.path.length)) };
   };
-  const locate = (problem: Problem, { file, line } = positionOf(problem.place)) =>
-    inFile(file, `line ${line}: ${describeProblem(problem)}`);
+  const locate = (problem: Problem, { file, line }: Partial<Position> = positionOf(problem.place)) =>
+    inFile(file!, `line ${line}: ${describeProblem(problem)}`);
 
   let value: Json | undefined;
   files.forEach((file, index) => {
@@ -109,22 +108,26 @@ export function parseSettingsFile(text: string): WrittenSettings {
 /** Rejects with `invalid_settings`, naming the position and the key of each error. */
 export async function checkSettings(written: WrittenSettings): Promise<CheckedSettings> {
   const { value, locate, positionOf } = written;
-  // With its keys sorted as in a bundle, so that a push words each warning as the build did.
-  const { errors, warnings, sound } = await examineSettings(JSON.parse(sortedJson(value)) as Json);
+  // With its keys sorted as in a bundle, so that a push places each finding as the build did.
+  const {
+    errors,
+    warnings,
+    sound,
+    accept = [],
+  } = await examineSettings(JSON.parse(sortedJson(value)) as Json);
   const byLine = (a: Problem, b: Problem) => positionOf(a.place).line - positionOf(b.place).line;
   if (!sound) throw invalidSettings(errors.sort(byLine).map((error) => locate(error)));
   const empty =
     Object.keys(value as JsonObject).length === 0 ? [{ place: [], message: "the file sets nothing" }] : [];
-  const all = [...warnings, ...empty, ...findWarnings(sound)].map((it) => ({
+  const findings = findInSettings(sound, [...warnings, ...empty]).map((it) => ({
     ...it,
     ...positionOf(it.place),
   }));
-  const remaining = new Set(withoutAccepted(all, written.comments()));
   return {
+    ...review(findings, (it) => locate(it, it), accept, written.comments()),
     context: sound,
-    warnings: [...remaining].map((warning) => locate(warning, warning) + advice(warning)),
+    accept,
     argumentNames: argumentNames(sound.tools.map(({ schema }) => schema)),
-    accepted: warnings.filter((_, index) => !remaining.has(all[index]!)).map(describeProblem),
   };
 }
 

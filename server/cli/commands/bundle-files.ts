@@ -39,7 +39,7 @@ export function addBundleFileCommands(program: Command, bundle: Command): void {
       "a further rule to compile, such as billing/allow (repeatable)",
       repeated,
     )
-    .option("--strict", "fail on any warning that no comment accepts")
+    .option("--strict", "fail on any warning that is not accepted")
     .option("--json", "print JSON")
     .action(build);
 
@@ -90,7 +90,8 @@ async function verify(file: string, options: Output & { trust?: string[] }): Pro
 async function examine(archive: Buffer, trusted: TrustedKey[]): Promise<Summary> {
   const { loadRevision, summaryOf } = await import("../../control/revision.js");
   const { loadOptions } = await import("../serve/configuration.js");
-  const revision = await loadRevision(archive, loadOptions(trusted));
+  const { reviewBundle } = await import("../../authoring/warnings/bundle.js");
+  const revision = await loadRevision(archive, loadOptions(trusted), { review: reviewBundle });
   revision.release();
   return summaryOf(revision);
 }

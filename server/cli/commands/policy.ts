@@ -28,7 +28,7 @@ export function addPolicyCommands(program: Command): void {
     "Run the folder's *.cases.yaml files, with no service and no key (needs opa)",
     "policy",
   )
-    .option("--strict", "fail on any warning that no comment accepts")
+    .option("--strict", "fail on any warning that is not accepted")
     .option("--json", "print JSON")
     .action(async (folder: string, options: Output) => {
       const { testPolicy } = await import("./policy/test.js");

@@ -16,6 +16,7 @@ import { createRecorder } from "../../audit/recorder.js";
 import type { TrustedKey } from "../../bundle/bundle.js";
 import { followBlocks } from "../../control/blocks.js";
 import { startReplica } from "../../control/replica.js";
+import { reviewBundle } from "../../authoring/warnings/bundle.js";
 import { followRevisions } from "../../control/revisions.js";
 import type { Limits } from "../../decision/pipeline.js";
 import { createMetrics } from "../../metrics/metrics.js";
@@ -56,7 +57,7 @@ export async function assemble(materials: Materials): Promise<Service> {
   const tokens = followTokens(clock, materials.adminToken);
   const sessions: SessionCache = new Map();
   const blocks = followBlocks();
-  const revisions = followRevisions(loadOptions(materials.trusted, config.limits), log);
+  const revisions = followRevisions(loadOptions(materials.trusted, config.limits), log, reviewBundle);
   const running = (): { revision?: string; shadow?: string } => ({
     revision: revisions.active?.name,
     shadow: revisions.shadow?.name,

@@ -36,6 +36,7 @@ export const advice: Advice<FileFacts> = {
     names:
       /(?<!x|json_?|field_|key_)paths?$|file_?names?$|(?:^|_)(?:file|folder|director(?:y|ie)|(?:work|out)?dir|cwd|outfile)s?$|^attachments?$/,
     described: /^(?:\w+ ){0,3}path (?:to|of|where)\b/i,
+    notDescribed: /^(?:\w+ ){0,3}e-?mail address/i,
     inTool: [
       /^(?:source|src|destination|dest|dst|target|from|to|output|out|location)s?$/,
       /\b(?:files?|folder|directory|fs)\b/,

@@ -1,4 +1,4 @@
-import { packBundle } from "../../support/bundles.js";
+import { accepting, packBundle } from "../../support/bundles.js";
 import { alternate } from "../load.js";
 import { startOctroi, withServers } from "../octroi.js";
 import { targets } from "../report.js";
@@ -32,6 +32,7 @@ const settings = {
     },
   ],
   classification: [{ paths: ["/srv/app/**/.env", "/srv/app/secrets"], sensitivity: "critical" }],
+  accept: accepting("deep_pattern", "grants[0].except_write_paths", "classification[0].paths"),
 };
 
 const COMMANDS = [

@@ -15,7 +15,7 @@ export const bundleRoutes = [
     body: ARCHIVE,
     async handle({ service, caller, query, body }): Promise<Rolled | Summary> {
       if (query.mode !== "verify") return pushBundle(service, caller, body, query.mode);
-      const revision = await service.revisions.load(body);
+      const revision = await service.revisions.load(body, service.store.state);
       revision.release();
       return summaryOf(revision);
     },
