@@ -73,7 +73,6 @@ describe("bundle build", () => {
     expect(JSON.parse(stdout).entrypoints).toEqual([
       "mcp/authz/decision",
       "mcp/authz/visible",
-      "mcp/pack/sandbox/required",
       "more/marked",
       "more/named",
     ]);

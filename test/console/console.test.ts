@@ -1,3 +1,4 @@
+import * as sandboxed from "../sandbox/settings.js";
 import { packBundle } from "../support/bundles.js";
 import { startService } from "../support/service.js";
 import { call, launch, settings, signIn } from "./browser.js";
@@ -144,4 +145,18 @@ test("a busy record is counted exactly", async () => {
   const { kinds } = await service.ok("GET", "/v1/overview?window=1h", { token });
   expect(kinds[0].denied).toBe(7);
   expect(kinds[0].allowed).toBe(69_993);
+});
+
+test("a confirm is shown as one, and is tried with and without a sandbox", async () => {
+  await service.push(packBundle(sandboxed.settings));
+  const { decisionId } = await service.decide(sandboxed.shellCall("npm test", { canConfirm: true }));
+  await open(`decisions/${decisionId}`);
+  await page.locator(".mark", { hasText: "Confirm" }).waitFor();
+  await sees("Not reported");
+  await page.goto(`${service.url}/console#/try/${decisionId}`);
+  await sees("Would ask the person to confirm");
+  await press("Edit as a new call");
+  await page.locator("[name=sandbox]").selectOption("true");
+  await press("Try");
+  await sees("Would allow");
 });

@@ -1,7 +1,8 @@
 import { Octroi } from "../../clients/typescript/src/index.js";
 import { opaDecisions } from "../pack/evaluators.js";
 import { packBundle, regoBundle } from "../support/bundles.js";
-import { startService } from "../support/service.js";
+import { tempFolder, writeFiles } from "../support/files.js";
+import { octroi, startService } from "../support/service.js";
 import { cwd, settings, shellCall, subject } from "./settings.js";
 
 const REQUIRED = {
@@ -136,6 +137,25 @@ describe.each(["url", "grpcUrl"])("a client at the %s", (address) => {
     const { ticket } = await client.decide(shellCall("make", weaker({ hosts: [] })));
     expect((await client.redeem(ticket)).environment.sandbox).toMatchObject({ name: "agent" });
   });
+});
+
+test("a case can have a sandbox, and expect a confirm", async () => {
+  const folder = `${tempFolder()}/policy`;
+  await octroi(["init", folder]);
+  const { environment } = shellCall();
+  const cases = [
+    { expect: "allow", sandbox: true },
+    { expect: "confirm", can_confirm: true },
+    { expect: "no_sandbox" },
+    { expect: "no_sandbox", sandbox: true, environment: { ...environment, cwd: "/etc" } },
+  ];
+  const defaults = { subject, environment, tool: "shell", arguments: { command: "npm test" } };
+  writeFiles(folder, {
+    "octroi/data.yaml": JSON.stringify(settings),
+    "octroi/example.cases.yaml": JSON.stringify({ defaults, cases }),
+  });
+  const { code, stdout, stderr } = await octroi(["policy", "test", folder]);
+  expect({ code, stdout, stderr }).toMatchObject({ code: 0, stdout: expect.stringContaining("4") });
 });
 
 describe("a confirm", () => {
