@@ -10,6 +10,7 @@ import type { Json } from "../json/value.js";
 import type { BundleSettings, Entry, Manifest } from "../manifest/manifest.js";
 import { refuseErrors, type Review } from "../manifest/problem.js";
 import { readSettings } from "../manifest/settings.js";
+import { restrictOlderPrograms } from "./older-programs.js";
 
 /** How to evaluate a rule of `mcp.authz`: through its own entrypoint, or the package's. */
 export interface Rule {
@@ -67,6 +68,8 @@ export async function loadRevision(
   const packVersion = packVersionOf(document, bundle.modules);
   const isNew = !(await isStored?.(bundle.digest));
   if (isNew) checkPackVersion(packVersion);
+  const hasOlderPack = (packVersion ?? PACK_VERSION) < PACK_VERSION;
+  if (hasOlderPack) await restrictOlderPrograms(document);
   const { policyData, ...settings } = await readSettings(bundle.data, document);
   const found = (await review?.(bundle, document)) ?? { errors: [], warnings: [] };
   if (isNew) refuseErrors(found);
@@ -81,7 +84,7 @@ export async function loadRevision(
     }
     warnings.push(`${missing}, so it answers OPA's API alone and denies every other call`);
   }
-  const isOlder = settings.manifest && (packVersion ?? PACK_VERSION) < PACK_VERSION;
+  const isOlder = settings.manifest && hasOlderPack;
   const todaysPack = isOlder ? await loadTodaysPack(policyData, options.engine, policy) : undefined;
   const modules = [...bundle.modules.values()];
   return referenceCounted({

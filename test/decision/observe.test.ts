@@ -48,7 +48,7 @@ const settings = {
   denies: [
     { id: "contractors", roles: ["contractor"], kinds: ["write"] },
     { id: "drops", capabilities: ["drop"], approval: { roles: ["lead"] } },
-    { id: "no-shred", capabilities: ["shell"], commands: ["shred"] },
+    { id: "no-shred", capabilities: ["shell"], commands: ["shred", "rm -rf"] },
   ],
   classification: [{ paths: ["/srv/hr"], sensitivity: "critical" }],
 };
@@ -70,6 +70,7 @@ const CASES = [
   ["a deny rule and no listing", call("contractor", "new", "a"), "denied"],
   ["a deny rule with an approval", call("r", "drop", "a"), "approval_required"],
   ["a deny rule and an unreadable command", call("r", "shell", "$x file"), "denied"],
+  ["a deny rule's options in another spelling", call("r", "shell", "rm --force -R a"), "denied"],
   ["classified data", call("r", "read", "hr/pay"), "too_sensitive no_grant"],
   [
     "classified data and a changed definition",

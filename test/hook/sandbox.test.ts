@@ -1,5 +1,5 @@
 // Which sandbox the hook reports for a command. `npm run interop` shows that the real agents then keep to it.
-import { appendFileSync, renameSync } from "node:fs";
+import { appendFileSync, renameSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { sandboxOf } from "../../clients/hook/sandbox/call.js";
 import { policyMarker } from "../../clients/hook/sandbox/codex.js";
@@ -135,6 +135,13 @@ describe("Claude Code", () => {
     ["with protected hooks", false, ({ git }) => git("config", "core.hooksPath", ".husky/_")],
     ["with hooks that the agent can write", true, ({ git }) => git("config", "core.hooksPath", "hooks")],
     ["with a planted commondir", true, ({ project }) => writeFiles(project, { ".git/commondir": "../src" })],
+    ["with a planted remote", true, ({ project }) => writeFiles(project, { ".git/remotes/a": "URL: b" })],
+    ["with a link for FETCH_HEAD", true, ({ project }) => symlinkSync("a", join(project, ".git/FETCH_HEAD"))],
+    [
+      "with a link among its logs",
+      true,
+      ({ project }) => symlinkSync("a", join(project, ".git/logs/refs/a")),
+    ],
     ["with a nested one", true, ({ git }) => git("init", "src")],
     ["with a bare one inside", true, ({ git }) => git("init", "--bare", "src")],
   ])("a repository %s is untrusted: %s", async (_, expected, change) => {

@@ -30,6 +30,7 @@ cases:
   - { expect: allow, arguments: { command: "gh api repos/acme/app/pulls/7/comments --jq '.[].body'" } }
   - { expect: confirm, arguments: { command: "git push -u origin fix" } }
   - { expect: confirm, arguments: { command: "git push --force" } }
+  - { expect: confirm, arguments: { command: "git -C /home/dev/projects/app push" } }
   - { expect: confirm, arguments: { command: "gh pr merge 7" } }
   - { expect: confirm, arguments: { command: "gh api repos/acme/app/issues -f title=Bug" } }
   - { expect: confirm, arguments: { command: "gh api https://out.example/" } }

@@ -130,7 +130,6 @@ grants:
       - /**/.github/mcp.json
       - /**/.mcp.json
       - /**/.vscode
-      - /**/*.code-workspace
       - "{home}/.cache/copilot"
       - "{home}/.claude.json"
       - "{home}/.claude/plugins"
@@ -327,7 +326,7 @@ grants:
       - "{home}/.gemini/tmp/*/*/plans"
       - "{home}/.gemini/tmp/*/memory"
       - "{home}/projects/**/.gemini/worktrees"
-    except_write_paths: [/**/.git, /**/worktrees/**/.*, /**/*.code-workspace]
+    except_write_paths: [/**/.git, /**/worktrees/**/.*]
 
   - id: coding-planning
     roles: [developer]

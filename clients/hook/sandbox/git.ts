@@ -1,7 +1,7 @@
 // What the sandbox needs to know of a git repository. The agent may have written any of it.
 import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
-import { existsSync, readFileSync, statSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { repositoryOf } from "../paths.js";
 import { readText } from "../setup/read.js";
@@ -12,6 +12,9 @@ const RUNS_PROGRAM =
   /\[\s*include|fsmonitor|sshcommand|askpass|helper|gitproxy|uploadpack|alternaterefs|worktreeconfig|ext::|\bvcs\b/i;
 /** The hooks that git may run when it only reads from a remote. */
 const FETCH_HOOKS = ["reference-transaction", "pre-auto-gc", "post-index-change"];
+
+/** The folders in which a fetch writes files. Git never overwrites a loose object. */
+const FETCH_WRITES = /^(?:(?:info|logs|refs|reftable|worktrees)(?:\/|$)|objects(?:\/(?:info|pack)\b.*)?$)/;
 
 export interface GitFolders {
   /** A worktree's own folder, inside the main repository's. */
@@ -71,11 +74,23 @@ export function isUntrustedRepository(
   return (
     RUNS_PROGRAM.test(config) ||
     existsSync(join(common, "modules")) ||
+    misleadsFetch(common) ||
     hookFolders.some((folder) => !covers(readOnly, folder)) ||
     [join(common, "hooks"), ...hookFolders].some((folder) =>
       FETCH_HOOKS.some((name) => existsSync(join(folder, name))),
     )
   );
+}
+
+/** A fetch writes through a link such as FETCH_HEAD, and takes a URL from any file in `remotes` or `branches`. */
+function misleadsFetch(common: string, folder = ""): boolean {
+  return readdirSync(join(common, folder), { withFileTypes: true }).some((entry) => {
+    const path = join(folder, entry.name).toLowerCase();
+    if (entry.isSymbolicLink()) return path !== "hooks";
+    if (!entry.isDirectory()) return false;
+    if (path === "remotes" || path === "branches") return readdirSync(join(common, entry.name)).length > 0;
+    return FETCH_WRITES.test(path) && misleadsFetch(common, join(folder, entry.name));
+  });
 }
 
 /** Each path in the index, with the id of its content. */

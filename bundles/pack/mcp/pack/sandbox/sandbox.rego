@@ -91,13 +91,16 @@ let_out contains entry if {
 	[program, rest] := _program_and_rest(entry)
 	some target in input.targets
 	target.type == "command"
-	some args in _runs(target, program)
+	some args in array.concat(_runs(target, program), _subcommand(target, program))
 	array.slice(args, 0, count(rest)) == rest
 }
 
 _program_and_rest(entry) := [patterns.base_name(words[0]), array.slice(words, 1, count(words))] if {
 	words := split(entry, " ")
 }
+
+# Options before a subcommand, as in `git -C app push`, must not make a push pass for local work.
+_subcommand(target, program) := [target.subcommand | patterns.base_name(target.program) == program]
 
 # The words after the program. Where the target may run another command, the program can stand anywhere in it.
 _runs(target, program) := found if {
