@@ -203,6 +203,8 @@ describe("a confirm", () => {
       const lines = await service.ok("POST", "/v1/replay", { body: packBundle(candidate) });
       return JSON.stringify(JSON.parse(lines.trim().split("\n").at(-1)).report);
     };
+    await service.decide(shellCall("make", { sandbox }));
+    await service.decide(shellCall("git push", asking));
     expect(await replay(settings)).not.toMatch(/"(?:confirm_required|no_sandbox)"/);
     const grants = settings.grants.map(({ confirm, hosts, ...grant }) => grant);
     const report = await replay({ ...settings, grants });
