@@ -171,6 +171,7 @@ const WARNED = {
     both({ ...OPS, approval, when: { "/env": { in: ["prod"] } } }, OPS),
     both({ ...OPS, when: { "/count": { max: 9 } } }, { ...OPS, approval, when: { "/count": { max: 5 } } }),
     both(OPS, { ...OPS, budget }),
+    both(OPS, { ...OPS, confirm: true }),
     both({ ...OPS, unless_labels: ["private"] }, OPS),
   ],
   covers_nothing: [
