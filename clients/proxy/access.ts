@@ -57,6 +57,7 @@ export async function authenticate(
   { client, server, onError }: GuardOptions,
   resource: URL,
   { audience }: OAuthSettings,
+  otherResources: URL[],
 ): Promise<User> {
   const [, token] = /^Bearer +(\S+)$/i.exec(headers.authorization ?? "") ?? [];
   if (!token) throw challenge(resource, "A bearer token is required");
@@ -67,7 +68,7 @@ export async function authenticate(
       onError?.(error);
       throw new HttpError(503, "The token cannot be checked now");
     });
-  if (!subject || !isAddressedTo(audience, token)) {
+  if (!subject || !isAddressedTo(audience, token) || isForAnother(token, resource, otherResources)) {
     throw challenge(resource, "The bearer token is not valid here", 'error="invalid_token", ');
   }
   const { iss: issuer } = decodeJwt(token);
@@ -78,6 +79,12 @@ export async function authenticate(
 function isAddressedTo(audience: string | undefined, token: string): boolean {
   const { aud } = decodeJwt(token);
   return audience === undefined || aud === undefined || [aud].flat().includes(audience);
+}
+
+/** The service accepts every endpoint's URL as an audience. Paths are compared, since a proxy has several host names. */
+function isForAnother(token: string, own: URL, others: URL[]): boolean {
+  const paths = [decodeJwt(token).aud ?? []].flat().map((aud) => URL.parse(aud)?.pathname.replace(/\/$/, ""));
+  return !paths.includes(own.pathname) && others.some(({ pathname }) => paths.includes(pathname));
 }
 
 /** Probes and scrapers come by address. A request through the public name, or from a rebound one, does not. */

@@ -69,7 +69,8 @@ export async function listen(settings: ListenSettings): Promise<Listener> {
       return sendJson(response, 200, resourceMetadata(resource, oauth));
     if (path.startsWith(METADATA_PATH)) throw new HttpError(404, "This proxy asks for no token");
     try {
-      const user = oauth ? await authenticate(request, route.guard, resource, oauth) : { key: "" };
+      const others = endpoints.filter((each) => each !== endpoint).map((each) => each.resource);
+      const user = oauth ? await authenticate(request, route.guard, resource, oauth, others) : { key: "" };
       await serveEndpoint({ request, response, user, sessions });
     } catch (error) {
       if (!(error instanceof HttpError)) route.guard.onError?.(error);

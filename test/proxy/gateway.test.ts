@@ -31,6 +31,7 @@ const exchanges = [];
 const clients = [];
 let keys, service, provider, tickets, wiki, stuck, proxy, origin;
 
+const urlOf = (server) => `https://mcp.example.com/${server}/mcp`;
 const tokenFor = (sub, claims) =>
   new SignJWT({ sub, roles: ["analyst"], aud: "octroi", iss: issuer, jti: randomUUID(), ...claims })
     .setProtectedHeader({ alg: "ES256" })
@@ -131,7 +132,7 @@ beforeAll(async () => {
   ]);
   writeFileSync(join(vault, "keys.json"), JSON.stringify({ keys: [await exportJWK(keys.publicKey)] }));
   const issuers = [
-    { issuer, audience: "octroi", client_id: "desktop", jwks_file: join(vault, "keys.json") },
+    { issuer, audience: ["octroi", urlOf("wiki"), urlOf("tickets")], client_id: "desktop", jwks_file: join(vault, "keys.json") },
     { issuer: downIssuer, audience: "octroi", jwks_url: `${provider.url}/keys` },
   ];
   const tools = Object.fromEntries(["whoami", "echo", "query"].map((name) => [name, entry("open")]));
@@ -293,6 +294,9 @@ test("each server has its own metadata", async () => {
 });
 
 test.each([
+  ["for this server's URL is taken", { aud: ["octroi", urlOf("tickets"), urlOf("wiki")] }, 405],
+  ["for another server's URL is refused", { aud: urlOf("tickets") }, 401],
+  ["for another server's URL and a shared audience is refused", { aud: ["octroi", urlOf("tickets")] }, 401],
   ["of a listed client, with no aud, is taken", { aud: undefined, client_id: "desktop" }, 405],
   ["of another client, with no aud, is refused", { aud: undefined, client_id: "other" }, 401],
   ["whose issuer's keys can't be fetched is not called bad", { iss: downIssuer }, 503],
