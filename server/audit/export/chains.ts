@@ -1,4 +1,5 @@
 // Reads the record chain by chain. Chains only grow at the end, so one position in each marks all that was read.
+import { isDeepStrictEqual } from "node:util";
 import type { Database, Queryable } from "../../store/database.js";
 import { fullPayload } from "../compact.js";
 import { daysOf, idsOfDay, type Span } from "../days.js";
@@ -36,12 +37,36 @@ const PAGE_ROWS = 1000;
 const COLUMNS = `${COLUMNS_WITHOUT_PAYLOAD}, r.chain, r.seq, encode(r.payload_digest, 'hex') AS "payloadDigest",
   encode(r.hash, 'hex') AS hash, r.seal`;
 
-/** The end of each of a day's chains, in one snapshot. */
-export async function chainEnds(db: Queryable, day: number): Promise<ChainPlace[]> {
-  const ends = await db.query<Omit<ChainPlace, "day">>(
-    `${withChainEnds(day)} SELECT chain, seq::text FROM ends`,
-  );
-  return ends.reverse().map((end) => ({ day, ...end }));
+/** The end of each of these days' chains, in one snapshot. */
+export async function chainEnds(db: Queryable, ...days: number[]): Promise<ChainPlace[]> {
+  const ofDay = (day: number): string =>
+    `(${withChainEnds(day)} SELECT ${day}::bigint AS day, chain, seq::text FROM ends)`;
+  return (await db.query<ChainPlace>(days.map(ofDay).join(" UNION ALL "))).reverse();
+}
+
+/**
+ * The end of every chain as of one moment, since a checkpoint may name rows of any day. One statement for all days would
+ * lock every partition, so only the days that are growing share one. The others must be the same before and after it.
+ */
+async function recordEnds(db: Queryable, span: Span): Promise<ChainPlace[]> {
+  async function endsByDay(): Promise<Map<number, ChainPlace[]>> {
+    const ends = new Map<number, ChainPlace[]>();
+    for await (const day of daysOf(db, span)) ends.set(day, await chainEnds(db, day));
+    return ends;
+  }
+
+  const before = await endsByDay();
+  let growing: number[] = [];
+  let snapshot: ChainPlace[] = [];
+  for (;;) {
+    const after = await endsByDay();
+    const days = [...after.keys()];
+    const changed = days.filter((day) => !isDeepStrictEqual(after.get(day), before.get(day)));
+    if (changed.every((day) => growing.includes(day)))
+      return days.flatMap((day) => (growing.includes(day) ? snapshot.filter((end) => end.day === day) : after.get(day)!));
+    growing = changed;
+    snapshot = await chainEnds(db, ...growing);
+  }
 }
 
 /** Returns a function that reads a chain up to `end`, from its start or from `after`. */
@@ -77,14 +102,8 @@ export async function* readRecord(
   scope?: Scope,
   wanted?: readonly Condition[],
 ): AsyncGenerator<ChainedRow[]> {
-  const whole = pageReader(db);
-  const days: number[] = [];
-  for await (const day of daysOf(whole, span)) days.unshift(day);
-  // Find the newest ends first, so that every row that an included checkpoint names is included too.
-  const ends: ChainPlace[][] = [];
-  for (const day of days) ends.unshift(await chainEnds(whole, day));
   const read = chainReader(db, scope, wanted);
-  for (const end of ends.flat()) for await (const { rows } of read(end)) yield rows;
+  for (const end of await recordEnds(pageReader(db), span)) for await (const { rows } of read(end)) yield rows;
 }
 
 function between({ day, chain }: ChainPlace, after: string | undefined, through: string): Condition[] {
