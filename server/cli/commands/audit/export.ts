@@ -1,5 +1,5 @@
 import { createWriteStream } from "node:fs";
-import { appendFile, readFile, rename, writeFile } from "node:fs/promises";
+import { readFile, rename, writeFile } from "node:fs/promises";
 import { pipeline } from "node:stream/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Command, Option } from "commander";
@@ -7,6 +7,7 @@ import type { FeedPage } from "../../../audit/export/feed.js";
 import { messageOf } from "../../../errors.js";
 import type { Output } from "../../output.js";
 import { callService, requestService, serviceCommand } from "../../service.js";
+import { appendPage } from "./feed-output.js";
 import { withFilters } from "./options.js";
 
 interface ExportOptions extends Output {
@@ -67,8 +68,9 @@ async function feed(options: ExportOptions): Promise<void> {
   let page = await ask(file && (await readCursor(file)));
   for (;;) {
     const { rows, cursor, more } = page;
-    if (rows.length > 0) await append(output, jsonLines(rows));
-    if (file && (rows.length > 0 || !follow)) await saveCursor(file, cursor);
+    const save = async (): Promise<void> => void (file && (await saveCursor(file, cursor)));
+    if (rows.length > 0) await appendPage(output, jsonLines(rows), save);
+    else if (!follow) await save();
     if (!more && follow) await sleep(POLL_MS);
     if (stopped || !(more || follow)) return;
     // `--follow` keeps retrying while the service restarts.
@@ -78,13 +80,6 @@ async function feed(options: ExportOptions): Promise<void> {
       return { rows: [], cursor, more: false };
     });
   }
-}
-
-function append(output: string | undefined, text: string): Promise<void> {
-  if (output) return appendFile(output, text, { mode: 0o600, flush: true });
-  return new Promise((resolve, reject) =>
-    process.stdout.write(text, (error) => (error ? reject(error) : resolve())),
-  );
 }
 
 async function readCursor(file: string): Promise<string | undefined> {
