@@ -1,4 +1,5 @@
 // Reading the claims of an identity provider's token.
+import { z } from "zod";
 import { isJsonObject, type Json, type JsonObject } from "../json/value.js";
 
 /** A dot may separate two levels or be part of a name, as in a URL. At each level the longest name is tried first. */
@@ -36,4 +37,25 @@ export function listClaim(claims: JsonObject, name: string, split: boolean): str
   if (typeof value === "string") return value.match(split ? /\S+/g : /.+/gs) ?? [];
   if (Array.isArray(value) && value.every((item) => typeof item === "string")) return value;
   throw new Error(`its claim ${name} is not a list of strings`);
+}
+
+/** Anyone can type another person's address into a provider that has not checked it. */
+export function identifyingClaim(claims: JsonObject, name: string): string | undefined {
+  if (name === "email" && (claims.email_verified === false || claims.email_verified === "false"))
+    throw new Error("its email is not verified");
+  return textClaim(claims, name);
+}
+
+/** For each property of a subject, the claim that holds it. */
+export const propertyClaimsSchema = z.record(z.string().min(1), z.string().min(1)).default({});
+
+export function propertiesOf(
+  claims: JsonObject,
+  names: Record<string, string>,
+): Record<string, string> | undefined {
+  const found = Object.entries(names).flatMap(([property, name]) => {
+    const value = identifyingClaim(claims, name);
+    return value === undefined ? [] : [[property, value] as const];
+  });
+  return found.length > 0 ? Object.fromEntries(found) : undefined;
 }

@@ -22,12 +22,12 @@ interface IdentityBase {
   verified: boolean;
 }
 
-/** A refusal keeps the claimed subject, under the token's tenant, so that it can be recorded. */
+/** A refusal has a subject too, under the token's tenant, so that it can be recorded. */
 export type Identity =
   | (IdentityBase & { subject: Subject; refusal?: undefined })
   | (IdentityBase & { subject?: Subject; refusal: ServiceReason });
 
-/** Determines a call's subject. The token's bindings fill in missing fields and must not be contradicted. */
+/** Determines a call's subject. The token's bindings replace what is claimed, which must not contradict them. */
 export async function identify(
   rules: IdentityRules,
   caller: Caller,
@@ -57,7 +57,7 @@ export async function identify(
   if (!subject)
     return { environment, verified, refusal: refusal ?? unauthenticated("the request names no subject") };
   refusal ??= contradiction(caller, subject, claimed);
-  return { subject: withBinding(subject, caller, verified), environment, verified, refusal };
+  return { subject: withBinding(subject, caller), environment, verified, refusal };
 }
 
 /** For requests whose response has no way to say deny. */
@@ -72,17 +72,10 @@ export async function identifyOrThrow(
   throw new OctroiError("invalid_subject_token", message);
 }
 
-function withBinding(subject: Subject, caller: Caller, verified: boolean): Subject {
-  const { tenant, subject: bound } = caller;
-  // The person's agent may hold this credential. Leaving a role out would escape a deny rule, so it names only itself.
-  if (caller.signedIn && bound) return { ...bound, tenant, agent: subject.agent };
-  if (tenant === undefined && bound === undefined) return subject;
-  const fillsRoles = !verified && bound?.id === subject.id && bound.roles.length > 0;
-  return {
-    ...subject,
-    roles: subject.roles ?? (fillsRoles ? bound.roles : undefined),
-    tenant: tenant ?? subject.tenant,
-  };
+function withBinding(subject: Subject, { tenant, subject: bound }: Caller): Subject {
+  // The subject's agent may hold this credential. Leaving a role out would escape a deny rule, so it names only itself.
+  if (bound) return { ...bound, tenant, agent: subject.agent };
+  return tenant === undefined ? subject : { ...subject, tenant };
 }
 
 function contradiction(
@@ -93,8 +86,8 @@ function contradiction(
   if (differs(caller.tenant, subject.tenant) || differs(caller.tenant, resource?.tenant)) {
     return { code: "cross_tenant", message: "the caller's token is bound to another tenant" };
   }
-  if (caller.signedIn && caller.subject && caller.tenant === undefined && subject.tenant !== undefined)
-    return { code: "cross_tenant", message: "the person who signed in is in no tenant" };
+  if (caller.subject && caller.tenant === undefined && subject.tenant !== undefined)
+    return { code: "cross_tenant", message: "the caller is bound to a subject that is in no tenant" };
   if (differs(caller.server, environment?.server))
     return unauthenticated("the caller's token is bound to another server");
   if (differs(caller.subject?.id, subject.id))

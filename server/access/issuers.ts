@@ -3,7 +3,7 @@ import { decodeJwt, jwtVerify, type JWTVerifyGetKey, type JWTVerifyResult } from
 import { z } from "zod";
 import type { Subject } from "../call.js";
 import type { JsonObject } from "../json/value.js";
-import { listClaim, textClaim } from "./claims.js";
+import { identifyingClaim, listClaim, propertiesOf, propertyClaimsSchema, textClaim } from "./claims.js";
 import { issuerKeys } from "./issuer-keys.js";
 import { isSecureUrl } from "../../clients/common/provider.js";
 
@@ -23,6 +23,7 @@ export const issuerSchema = z
         roles: name.default("roles"),
         tenant: name.default("tenant"),
         agent: name.default("act.sub"),
+        properties: propertyClaimsSchema,
       })
       .prefault({}),
     split_roles: z.boolean().default(true),
@@ -41,7 +42,7 @@ export type Issuer = z.infer<typeof issuerSchema>;
 /** Rejects with the reason when the token does not prove a subject, and with an OctroiError when it can't be checked. */
 export type VerifySubject = (token: string, now: number) => Promise<Subject>;
 
-const CLOCK_TOLERANCE_S = 5;
+export const CLOCK_TOLERANCE_S = 5;
 
 export async function subjectVerifier(
   issuers: readonly Issuer[],
@@ -88,7 +89,7 @@ function checkBearer(issuer: Issuer, { payload, protectedHeader }: JWTVerifyResu
 }
 
 function subjectOf(payload: JsonObject, { claims, split_roles }: Issuer): Subject {
-  const id = textClaim(payload, claims.id);
+  const id = identifyingClaim(payload, claims.id);
   if (id === undefined) throw new Error(`it has no claim ${claims.id}`);
   const roles = listClaim(payload, claims.roles, split_roles);
   return {
@@ -96,5 +97,6 @@ function subjectOf(payload: JsonObject, { claims, split_roles }: Issuer): Subjec
     roles: roles.length > 0 ? roles : undefined,
     tenant: textClaim(payload, claims.tenant),
     agent: textClaim(payload, claims.agent),
+    properties: propertiesOf(payload, claims.properties),
   };
 }

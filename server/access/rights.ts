@@ -38,7 +38,7 @@ export const ALL_RIGHTS = [...new Set(ROLE_NAMES.flatMap(rightsOf))];
 export interface Caller extends Actor {
   role: Role;
   server?: string;
-  subject?: { id: string; roles: string[] };
+  subject?: { id: string; roles: string[]; properties?: Record<string, string> };
   /** Present for a person whom the identity provider vouched for. `id` is then their session's. */
   signedIn?: true;
 }

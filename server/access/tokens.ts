@@ -22,7 +22,7 @@ export const newTokenSchema = z
     server: name.optional(),
     subject: z
       .strictObject(
-        { id: name, roles: z.array(name).max(100).default([]) },
+        { id: name, roles: z.array(name).max(100).default([]), properties: z.record(name, name).optional() },
         'expected {"id": ID, "roles": [ROLE]}',
       )
       .optional(),

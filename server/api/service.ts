@@ -1,12 +1,13 @@
 import type { Logger } from "pino";
 import type { SignInParts } from "../access/sign-in/parts.js";
-import type { AuthenticateSession } from "../access/sign-in/sessions.js";
+import type { SessionAuthenticator } from "../access/sign-in/sessions.js";
 import type { Tokens } from "../access/tokens.js";
 import type { Checkpointer } from "../audit/evidence/checkpointer.js";
 import type { OwnSummaries } from "../audit/index/own.js";
 import type { DecisionService } from "../decision/pipeline.js";
 import { messageOf, OctroiError } from "../errors.js";
 import type { Metrics } from "../metrics/metrics.js";
+import type { DiskWatch } from "../store/disk.js";
 import type { Clock } from "../time/clock.js";
 
 /** The parts of the service that the APIs use. */
@@ -16,15 +17,15 @@ export interface Service extends DecisionService {
   signIn?: SignIn;
   checkpointer: Checkpointer;
   summaries: OwnSummaries;
+  disk: DiskWatch;
   /** The earliest that it may really be, if a clock is wrong or has jumped. */
   earliestTime: Clock;
   /** Why this replica should get no traffic; undefined when it should. */
   notReady(): string | undefined;
 }
 
-export interface SignIn extends SignInParts {
+export interface SignIn extends SignInParts, SessionAuthenticator {
   publicUrl: string;
-  authenticate: AuthenticateSession;
 }
 
 export interface Tls {

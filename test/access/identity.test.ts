@@ -33,7 +33,8 @@ async function decided(request, token, by = service) {
 
 beforeAll(async () => {
   await once(provider.listen(0, "127.0.0.1"), "listening");
-  const claims = { roles: "realm.roles", tenant: "https://example.com/org" };
+  const properties = { login: "preferred_username", address: "email" };
+  const claims = { roles: "realm.roles", tenant: "https://example.com/org", properties };
   const issuers = [
     { issuer: "file", audience: "octroi", jwks_file: join(folder, "jwks.json") },
     { issuer: "url", audience: ["octroi"], jwks_url: `http://127.0.0.1:${provider.address().port}/`, claims },
@@ -71,7 +72,15 @@ describe("a subjectToken", () => {
     });
   });
 
+  test("supplies the properties that the issuer's claims name, and no others", async () => {
+    const subjectToken = await key.sign({ iss: "url", preferred_username: "ann", team: "x" });
+    const subject = { id: "u-1", properties: { login: "ben", address: "ben@example.com" } };
+    expect((await decided({ subjectToken, subject })).input.subject.properties).toEqual({ login: "ann" });
+  });
+
   test.each([
+    ["has a mistyped property", () => key.sign({ iss: "url", preferred_username: ["ann"] })],
+    ["has an unchecked address", () => key.sign({ iss: "url", email: "a@example.com", email_verified: false })],
     ["is expired", () => key.sign({ exp: 1 })],
     ["never expires", () => key.sign({ exp: undefined })],
     ["is not valid yet", () => key.sign({ nbf: key.claims.exp })],
@@ -143,9 +152,37 @@ describe("a binding", () => {
       verified: false,
     });
     expect(input.environment.server).toBe("files");
-    expect((await decided({ subject: { id: "u-1", roles: ["oncall"] } }, token)).input.subject.roles).toEqual(
-      ["oncall"],
-    );
+  });
+
+  test("to a subject fixes all but the agent, on every API", async () => {
+    const flags = "--role enforcer --subject u-1 --subject-role developer contractor --subject-property login=a=b";
+    const bound = (await service.cli(["token", "create", ...flags.split(" ")])).stdout.trim();
+    const fixed = { id: "u-1", roles: ["developer", "contractor"], properties: { login: "a=b" } };
+    const subject = { id: "u-1", roles: ["developer"], properties: { login: "ben", team: "x" }, agent: "a" };
+    expect((await decided({ subject }, bound)).input.subject).toEqual({ ...fixed, agent: "a", verified: false });
+    const subjectToken = await (published === key.jwks ? key : nextKey).sign({ roles: "developer" });
+    expect((await decided({ subjectToken }, bound)).input.subject).toEqual({ ...fixed, verified: true });
+    expect((await decided({ subject: { id: "u-1", tenant: "acme" } }, bound)).code).toBe("cross_tenant");
+
+    const post = (path, body) => service.api("POST", path, { token: bound, body });
+    expect((await post("/v1/tools/filter", { subject })).body.subject).toMatchObject(fixed);
+    await post("/access/v1/evaluation", {
+      subject: { type: "user", id: "u-1", properties: { roles: ["developer"], login: "ben" } },
+      action: { name: "by-authzen" },
+      resource: { type: "file", id: "a" },
+    });
+    const [{ decisionId }] = (await service.ok("GET", "/v1/decisions?tool=by-authzen")).decisions;
+    expect((await service.record(decisionId)).input.subject).toEqual({ ...fixed, verified: false });
+    expect((await post("/v1/data/mcp/allow", { input: { subject } })).status).toBe(403);
+  });
+
+  test.each([
+    ["--subject-property login=a", "needs --subject"],
+    ["--subject u-1 --subject-property login", "takes NAME=VALUE"],
+    ["--subject u-1 --subject-property a=1 --subject-property a=2", "names a twice"],
+  ])("is not made with %s", async (flags, cause) => {
+    const { stderr } = await service.cli(["token", "create", "--role", "enforcer", ...flags.split(" ")]);
+    expect(stderr).toContain(cause);
   });
 
   test.each([

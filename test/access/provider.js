@@ -8,7 +8,10 @@ import Provider from "oidc-provider";
 const LIFETIMES = ["AccessToken", "DeviceCode", "Grant", "IdToken", "Interaction", "RefreshToken", "Session"];
 const page = (context, html) => Object.assign(context, { type: "html", body: html });
 
-/** `people` maps an account's id to its claims. Deleting an entry disables that account. */
+/**
+ * `people` maps an account's id to its claims. Deleting an entry disables that account. With `signedInAt`, in
+ * seconds, the provider reuses that sign-in whatever it is asked.
+ */
 export async function startProvider(redirectUri, people) {
   const server = createServer();
   await once(server.listen(0, "127.0.0.1"), "listening");
@@ -27,7 +30,7 @@ export async function startProvider(redirectUri, people) {
     jwks: { keys: [await exportJWK(privateKey)] },
     cookies: { keys: [randomUUID()] },
     ttl: Object.fromEntries(LIFETIMES.map((name) => [name, 3600])),
-    claims: { openid: ["sub"], profile: ["groups", "org"] },
+    claims: { openid: ["sub"], profile: ["groups", "org", "nickname"] },
     pkce: { required: () => true },
     rotateRefreshToken: true,
     findAccount: (_, sub) => people[sub] && { accountId: sub, claims: () => ({ sub, ...people[sub] }) },
@@ -53,11 +56,16 @@ export async function startProvider(redirectUri, people) {
         .end('<form><input name="account" aria-label="Account">');
     const grant = new provider.Grant({ accountId, clientId: client.client_id });
     grant.addOIDCScope((await provider.interactionDetails(request, response)).params.scope);
-    const result = { login: { accountId }, consent: { grantId: await grant.save() } };
+    const result = { login: { accountId, ts: people[accountId]?.signedInAt }, consent: { grantId: await grant.save() } };
     return provider.interactionFinished(request, response, result);
   }
 
   const state = { down: false, settings: { issuer, ...client, parameters: { prompt: "consent" } } };
+  // A test can hold back the token endpoint's answer, after the refresh token is spent.
+  provider.use(async (context, next) => {
+    await next();
+    if (context.path === "/token") await state.beforeTokens?.();
+  });
   const serve = provider.callback();
   server.on("request", (request, response) => {
     if (state.down) return request.socket.destroy();

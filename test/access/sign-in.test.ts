@@ -34,7 +34,7 @@ const policy = {
   accept: accepting("untargeted_argument", "servers.files.tools.read_text_file.schema.properties.path"),
 };
 const people = {};
-let provider, one, other, browser;
+let provider, config, one, other, browser;
 
 beforeAll(async () => {
   const http = `127.0.0.1:${await freePort()}`;
@@ -44,8 +44,9 @@ beforeAll(async () => {
     "Finance Team": ["approver"],
     security: ["auditor", "publisher"],
   };
-  const signIn = { ...provider.settings, claims: { tenant: "org" }, groups, recheck: `${RECHECK_MS}ms` };
-  const config = { public_url: `http://${http}`, sign_in: signIn };
+  const claims = { tenant: "org", properties: { login: "nickname" } };
+  const signIn = { ...provider.settings, claims, groups, recheck: `${RECHECK_MS}ms` };
+  config = { public_url: `http://${http}`, sign_in: signIn };
   one = await startService({ http, config, bundle: packBundle(policy) });
   [other, browser] = await Promise.all([startService({ databaseUrl: one.databaseUrl, config }), launch()]);
 });
@@ -100,6 +101,16 @@ const loginAs = (id, home, ...flags) =>
   login(home, ["--no-browser", ...flags], async (line) => {
     const { agent, url } = await reachCallback(id, /http\S+/.exec(line)[0]);
     await agent.get(url);
+  });
+const loginOnDevice = (id, home, role) =>
+  login(home, ["--device", "--role", role], async (line) => {
+    const [, url, code] = /open (\S+) and enter the code (\S+)/.exec(line);
+    const page = await browser.newPage();
+    await page.goto(url);
+    await page.locator("[name=user_code]").fill(code);
+    await page.getByText("Continue").click();
+    await page.getByText("Confirm").click();
+    await signInAtProvider(page, id);
   });
 const savedToken = (home) => JSON.parse(readFileSync(join(home, "octroi/enforcer.json"), "utf8")).token;
 const call = (name, more) => ({
@@ -173,6 +184,7 @@ describe("an enforcer's credential", () => {
   let id, token;
   beforeAll(async () => {
     id = hire("engineering", "Finance Team", "contractors");
+    people[id].nickname = "ann";
     await loginAs(id, home);
     token = savedToken(home);
   });
@@ -188,6 +200,7 @@ describe("an enforcer's credential", () => {
         roles: people[id].groups,
         tenant: "acme",
         agent: "a",
+        properties: { login: "ann" },
       },
     );
   });
@@ -221,6 +234,21 @@ describe("an enforcer's credential", () => {
     }
   });
 
+  test("outlives a replica that is stopped while it renews", async () => {
+    const stopping = await startService({ databaseUrl: one.databaseUrl, config });
+    await sleep(RECHECK_MS);
+    await stopping.ok("GET", "/v1/whoami", { token });
+    await sleep(RECHECK_MS / 2);
+    provider.beforeTokens = () => sleep(1000);
+    // This is answered at once, and starts an early renewal.
+    await stopping.ok("GET", "/v1/whoami", { token });
+    expect(await stopping.stop()).toBe(0);
+    provider.beforeTokens = undefined;
+    expect(await one.sql("SELECT FROM octroi.sessions WHERE leased_until IS NOT NULL")).toEqual([]);
+    await sleep(RECHECK_MS / 2);
+    await one.ok("GET", "/v1/whoami", { token });
+  });
+
   test("is unusable while the provider is down, and not ended by that", async () => {
     provider.down = true;
     await sleep(RECHECK_MS);
@@ -238,15 +266,7 @@ describe("an enforcer's credential", () => {
   });
 
   test("is joined by other rights only through another sign-in, and logout ends both", async () => {
-    const page = await browser.newPage();
-    await login(home, ["--device", "--role", "approver"], async (line) => {
-      const [, url, code] = /open (\S+) and enter the code (\S+)/.exec(line);
-      await page.goto(url);
-      await page.locator("[name=user_code]").fill(code);
-      await page.getByText("Continue").click();
-      await page.getByText("Confirm").click();
-      await signInAtProvider(page, id);
-    });
+    await loginOnDevice(id, home, "approver");
     expect((await cli("whoami")).stdout).toMatch(new RegExp(`^${id}, as approver.*\\n${id}, as enforcer`));
     expect(savedToken(home)).toBe(token);
     const elsewhere = await octroi(["whoami"], { env: { XDG_CONFIG_HOME: home, OCTROI_URL: other.url } });
@@ -298,6 +318,18 @@ describe("a sign-in is refused", () => {
       await agent.get(url);
     });
     expect([code, stderr]).toEqual([1, expect.stringContaining("has the role admin")]);
+  });
+
+  test("for other rights than an enforcer's, if the provider reuses an earlier sign-in", async () => {
+    const id = hire("security", "engineering");
+    people[id].signedInAt = Math.floor(Date.now() / 1000) - 60;
+    const [enforcer, ...refused] = await Promise.all([
+      loginAs(id, tempFolder()),
+      loginAs(id, tempFolder(), "--role", "publisher"),
+      loginOnDevice(id, tempFolder(), "publisher"),
+    ]);
+    expect(enforcer.code).toBe(0);
+    for (const { stderr } of refused) expect(stderr).toContain("the provider reused an earlier one");
   });
 
   test("with a wrong state, in another browser, or with a code that was used", async () => {

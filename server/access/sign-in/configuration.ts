@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { durationSchema } from "../../../clients/common/duration.js";
 import { isSecureUrl } from "../../../clients/common/provider.js";
+import { propertyClaimsSchema } from "../claims.js";
 import { ROLE_NAMES } from "../rights.js";
 
 const name = z.string().trim().min(1);
@@ -19,6 +20,7 @@ export const signInSchema = z.strictObject({
       groups: name.default("groups"),
       roles: name.optional(),
       tenant: name.optional(),
+      properties: propertyClaimsSchema,
     })
     .prefault({}),
   groups: z

@@ -1,11 +1,12 @@
 // The ways to sign in. All end in a session, and the provider's tokens never leave the service.
 import { hash, randomBytes } from "node:crypto";
 import { OctroiError } from "../../errors.js";
+import { CLOCK_TOLERANCE_S } from "../issuers.js";
 import type { Role } from "../rights.js";
 import { digestOf } from "../tokens.js";
 import type { Checks, Grant } from "./oidc.js";
 import type { SignInParts } from "./parts.js";
-import { personOf, rolesOf } from "./person.js";
+import { personOf, rolesOf, signInRefused } from "./person.js";
 import { sealRefreshToken } from "./renewal.js";
 import { seal, unseal } from "./seal.js";
 import { newSessionSecret } from "./secret.js";
@@ -17,6 +18,7 @@ export type Destination = { page: string } | { port: number; state: string; chal
 export interface Started {
   checks: Checks;
   destination: Destination;
+  startedAt: number;
 }
 
 export interface Credential {
@@ -39,14 +41,29 @@ function invalidSignIn(cause: string): OctroiError {
   return new OctroiError("invalid_sign_in", `${cause}: start the sign-in again`);
 }
 
+/** An agent can run `octroi login` too. It must not get more than an enforcer's rights from a remembered sign-in. */
+function needsFreshSignIn(role: Role): boolean {
+  return role !== "enforcer";
+}
+
+/** Some providers ignore the request for a fresh sign-in, so only their ID token shows that there was one. */
+function checkFreshness({ authTime }: Grant, role: Role, startedAt: number): void {
+  if (!needsFreshSignIn(role) || (authTime ?? 0) + CLOCK_TOLERANCE_S >= startedAt / 1000) return;
+  const cause =
+    authTime === undefined
+      ? "the provider's ID token has no auth_time: have an admin add that claim"
+      : "the provider reused an earlier one: sign out there, or use a private window";
+  throw signInRefused(`the role ${role} needs a fresh sign-in, but ${cause}`);
+}
+
 /** Resolves to the provider's page, and to what the browser must bring back with the `state` that it is given. */
 export async function startSignIn(
   { provider, key, clock }: SignInParts,
   destination: Destination,
 ): Promise<{ url: string; state: string; sealed: string }> {
-  // An agent can run `octroi login` too. It must not get more than an enforcer's rights from a remembered sign-in.
-  const { url, checks } = await provider.start("role" in destination && destination.role !== "enforcer");
-  const sealed = await seal(key, "sign-in", { checks, destination }, clock() + SIGN_IN_MS);
+  const { url, checks } = await provider.start("role" in destination && needsFreshSignIn(destination.role));
+  const startedAt = clock();
+  const sealed = await seal(key, "sign-in", { checks, destination, startedAt }, startedAt + SIGN_IN_MS);
   return { url, state: checks.expectedState, sealed };
 }
 
@@ -97,9 +114,10 @@ export async function openSession(
 export async function issueCode(
   parts: SignInParts,
   grant: Grant,
-  role: Role,
-  challenge: string,
+  { role, challenge }: { role: Role; challenge: string },
+  startedAt: number,
 ): Promise<string> {
+  checkFreshness(grant, role, startedAt);
   const digest = randomBytes(32).toString("hex");
   const { id } = await openSession(parts, grant, role, digest);
   return seal(parts.key, "sign-in code", { id, digest, challenge }, parts.clock() + CODE_MS);
@@ -128,9 +146,10 @@ export async function startDeviceSignIn(
   { provider, key, clock }: SignInParts,
   role: Role,
 ): Promise<DeviceSignIn> {
-  const started = await provider.startDevice();
+  const started = await provider.startDevice(needsFreshSignIn(role));
+  const startedAt = clock();
   const { device_code: deviceCode, user_code: userCode, interval = 5 } = started;
-  const device = await seal(key, "device", { deviceCode, role }, clock() + started.expires_in * 1000);
+  const device = await seal(key, "device", { deviceCode, role, startedAt }, startedAt + started.expires_in * 1000);
   return { url: started.verification_uri, userCode, device, interval };
 }
 
@@ -138,7 +157,7 @@ export async function pollDeviceSignIn(
   parts: SignInParts,
   device: string,
 ): Promise<Credential | { status: "pending" | "slow_down" }> {
-  const started = await unseal<{ deviceCode: string; role: Role }>(
+  const started = await unseal<{ deviceCode: string; role: Role; startedAt: number }>(
     parts.key,
     "device",
     device,
@@ -147,6 +166,7 @@ export async function pollDeviceSignIn(
   if (!started) throw invalidSignIn("the code has expired");
   const grant = await parts.provider.pollDevice(started.deviceCode);
   if (typeof grant === "string") return { status: grant };
+  checkFreshness(grant, started.role, started.startedAt);
   const { token, expiresAt } = await openSession(parts, grant, started.role);
   return { token, expiresAt };
 }

@@ -17,6 +17,8 @@ export interface Checks {
 
 export interface Grant {
   refreshToken?: string;
+  /** When the person last proved who they are, in seconds, if the ID token says. */
+  authTime?: number;
   /** The person's current claims, or nothing if the provider sent none. It may ask the provider. */
   claims(): Promise<JsonObject | undefined>;
 }
@@ -25,7 +27,7 @@ export interface Provider {
   /** With `afresh`, the person must sign in again even if the provider remembers them. */
   start(afresh: boolean): Promise<{ url: string; checks: Checks }>;
   finish(query: string, checks: Checks): Promise<Grant>;
-  startDevice(): Promise<openid.DeviceAuthorizationResponse>;
+  startDevice(afresh: boolean): Promise<openid.DeviceAuthorizationResponse>;
   /** Resolves to `pending` or `slow_down` until the person has answered. */
   pollDevice(deviceCode: string): Promise<Grant | "pending" | "slow_down">;
   refresh(refreshToken: string): Promise<Grant>;
@@ -63,7 +65,13 @@ export function connectProvider(config: SignInConfiguration, redirectUri: string
         ...inToken,
       };
     }
-    return { refreshToken: tokens.refresh_token, claims: () => ask(claims) };
+    return { refreshToken: tokens.refresh_token, authTime: tokens.claims()?.auth_time, claims: () => ask(claims) };
+  }
+
+  /** `max_age` obliges the provider to put `auth_time` in the ID token. Some device flows drop a `max_age` of 0. */
+  function parametersOf(afresh: boolean): Record<string, string> {
+    const prompt = `login ${config.parameters.prompt ?? ""}`.trim();
+    return { ...config.parameters, ...(afresh && { prompt, max_age: "1" }), scope };
   }
 
   return {
@@ -77,10 +85,8 @@ export function connectProvider(config: SignInConfiguration, redirectUri: string
           pkceCodeVerifier: openid.randomPKCECodeVerifier(),
         };
         const url = openid.buildAuthorizationUrl(client, {
-          ...config.parameters,
-          ...(afresh && { prompt: `login ${config.parameters.prompt ?? ""}`.trim() }),
+          ...parametersOf(afresh),
           redirect_uri: redirectUri,
-          scope,
           state: checks.expectedState,
           nonce: checks.expectedNonce,
           code_challenge: await openid.calculatePKCECodeChallenge(checks.pkceCodeVerifier),
@@ -92,11 +98,11 @@ export function connectProvider(config: SignInConfiguration, redirectUri: string
       ask((client) => openid.authorizationCodeGrant(client, new URL(query, redirectUri), checks)).then(
         grantOf,
       ),
-    startDevice: () =>
+    startDevice: (afresh) =>
       ask((client) => {
         if (!client.serverMetadata().device_authorization_endpoint)
           throw signInRefused("the provider has no device flow: sign in on a machine with a browser");
-        return openid.initiateDeviceAuthorization(client, { ...config.parameters, scope });
+        return openid.initiateDeviceAuthorization(client, parametersOf(afresh));
       }),
     pollDevice: (device_code) =>
       ask((client) =>
@@ -112,9 +118,9 @@ export function connectProvider(config: SignInConfiguration, redirectUri: string
 }
 
 /** Many providers keep the ID token short, and give the other claims at their UserInfo endpoint. */
-function hasAll({ claims: names }: SignInConfiguration, claims: JsonObject): boolean {
+function hasAll({ claims: { properties, ...names } }: SignInConfiguration, claims: JsonObject): boolean {
   try {
-    return Object.values(names).every((name) => readClaim(claims, name) !== undefined);
+    return [...Object.values(names), ...Object.values(properties)].every((name) => readClaim(claims, name) !== undefined);
   } catch {
     // The token says that a claim did not fit, and reading the person will refuse it for that.
     return true;

@@ -2,7 +2,7 @@
 import { ROLE_ORDER } from "../../../clients/common/credentials.js";
 import { messageOf, OctroiError } from "../../errors.js";
 import type { JsonObject } from "../../json/value.js";
-import { listClaim, textClaim } from "../claims.js";
+import { identifyingClaim, listClaim, propertiesOf } from "../claims.js";
 import { type Binding, type Caller, type Role, ROLES } from "../rights.js";
 import type { SignInConfiguration } from "./configuration.js";
 
@@ -12,6 +12,7 @@ export interface Person {
   /** The subject's roles, which grants and approvals name. */
   roles: string[];
   tenant?: string;
+  properties?: Record<string, string>;
 }
 
 export function signInRefused(cause: string): OctroiError {
@@ -20,20 +21,18 @@ export function signInRefused(cause: string): OctroiError {
 
 export function personOf({ claims: names }: SignInConfiguration, claims: JsonObject): Person {
   function required(name: string): string {
-    const value = textClaim(claims, name);
+    const value = identifyingClaim(claims, name);
     if (value === undefined) throw new Error(`it has no claim ${name}`);
     return value;
   }
   try {
-    // Anyone can type another person's address into a provider that has not checked it.
-    if (names.id === "email" && (claims.email_verified === false || claims.email_verified === "false"))
-      throw new Error("its email is not verified");
     return {
       id: required(names.id),
       groups: listClaim(claims, names.groups, false),
       roles: listClaim(claims, names.roles ?? names.groups, false),
       // A person with no tenant would not be confined to any.
       tenant: names.tenant && required(names.tenant),
+      properties: propertiesOf(claims, names.properties),
     };
   } catch (error) {
     throw signInRefused(`the provider's token was refused: ${messageOf(error)}`);
@@ -54,14 +53,14 @@ export function rolesOf({ groups }: SignInConfiguration, person: Person, asked: 
 }
 
 /** The person in one role, bound as far as a token of that role can be. */
-export function callerOf(sessionId: string, { id, roles, tenant }: Person, role: Role): Caller {
+export function callerOf(sessionId: string, { id, roles, tenant, properties }: Person, role: Role): Caller {
   const bindings: readonly Binding[] = ROLES[role].bindings;
   return {
     id: sessionId,
     name: id,
     role,
     tenant: bindings.includes("tenant") ? tenant : undefined,
-    subject: bindings.includes("subject") ? { id, roles } : undefined,
+    subject: bindings.includes("subject") ? { id, roles, properties } : undefined,
     signedIn: true,
   };
 }

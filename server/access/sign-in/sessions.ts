@@ -17,21 +17,36 @@ interface Cached {
 /** This replica's copies of the sessions in use. It is emptied whenever an admin changes anything. */
 export type SessionCache = Map<string, Promise<Cached>>;
 
-/** Resolves to one caller for each of the person's roles. */
-export type AuthenticateSession = (secret: string) => Promise<Caller[]>;
+export interface SessionAuthenticator {
+  /** Resolves to one caller for each of the person's roles. */
+  authenticate(secret: string): Promise<Caller[]>;
+  /** A renewal spends the stored refresh token, so a replica that stopped before it saved the next would sign the person out. */
+  finishRenewals(): Promise<void>;
+}
 
 function sessionEnded(): OctroiError {
   return new OctroiError("invalid_token", "the session has ended: sign in again");
 }
 
-export function sessionAuthenticator(parts: SignInParts, cache: SessionCache): AuthenticateSession {
+export function sessionAuthenticator(parts: SignInParts, cache: SessionCache): SessionAuthenticator {
   const { config, store, clock } = parts;
+  const renewals = new Set<Promise<unknown>>();
+
+  function startRenewal(session: Session): Promise<Session | undefined> {
+    const renewal = renew(parts, session).finally(() => renewals.delete(renewal));
+    renewals.add(renewal);
+    return renewal;
+  }
+
+  async function finishRenewals(): Promise<void> {
+    while (renewals.size > 0) await Promise.allSettled(renewals);
+  }
 
   async function load(id: string): Promise<Cached> {
     const cached: Cached = {
       session: await findSession(store.state, id),
       renew: withBackoff(
-        async () => void (cached.session &&= await renew(parts, cached.session)),
+        async () => void (cached.session &&= await startRenewal(cached.session)),
         () => performance.now(),
       ),
     };
@@ -46,7 +61,7 @@ export function sessionAuthenticator(parts: SignInParts, cache: SessionCache): A
     });
   }
 
-  return async (secret) => {
+  async function authenticate(secret: string): Promise<Caller[]> {
     const id = sessionIdOf(parts.key, secret);
     const cached = id === undefined ? undefined : await find(id);
     if (cached?.session?.digest !== digestOf(secret) || cached.session.expiresAt.getTime() <= clock())
@@ -62,5 +77,7 @@ export function sessionAuthenticator(parts: SignInParts, cache: SessionCache): A
     return rolesOf(config, session.person, session.role).map((role) =>
       callerOf(session.id, session.person, role),
     );
-  };
+  }
+
+  return { authenticate, finishRenewals };
 }

@@ -8,6 +8,7 @@ import { callService, serviceCommand, servicePath } from "../service.js";
 interface CreateOptions extends Output {
   subject?: string;
   subjectRole?: string[];
+  subjectProperty?: string[];
 }
 
 export function addTokenCommands(program: Command): void {
@@ -26,6 +27,7 @@ export function addTokenCommands(program: Command): void {
     .option("--server <name>", "bind it to one MCP server")
     .option("--subject <id>", "bind it to one person")
     .option("--subject-role <roles...>", "that person's roles")
+    .option("--subject-property <name=value...>", "that person's properties, such as login=ann")
     .action(create);
 
   serviceCommand(token, "list", "List tokens").action(list);
@@ -38,13 +40,25 @@ export function addTokenCommands(program: Command): void {
   );
 }
 
-async function create({ json, subject, subjectRole, ...rest }: CreateOptions): Promise<void> {
-  if (subjectRole && !subject) throw new Error("--subject-role needs --subject");
-  const body = { ...rest, subject: subject === undefined ? undefined : { id: subject, roles: subjectRole } };
+async function create({ json, subject: id, subjectRole: roles, subjectProperty, ...rest }: CreateOptions): Promise<void> {
+  if ((roles ?? subjectProperty) && !id) throw new Error(`--subject-${roles ? "role" : "property"} needs --subject`);
+  const properties = subjectProperty && propertiesIn(subjectProperty);
+  const body = { ...rest, subject: id === undefined ? undefined : { id, roles, properties } };
   const created = await callService<NewToken>("POST", "/v1/tokens", { body });
   // The secret alone goes to standard output, so that a script can capture it.
   if (!json) console.error(`Created token ${created.id}. It is not shown again.`);
   print({ json }, created, () => created.token);
+}
+
+function propertiesIn(pairs: string[]): Record<string, string> {
+  const properties = new Map<string, string>();
+  for (const pair of pairs) {
+    const [, name, value] = /^([^=]+)=(.+)$/s.exec(pair) ?? [];
+    if (!name || !value) throw new Error(`--subject-property takes NAME=VALUE, not ${pair}`);
+    if (properties.has(name)) throw new Error(`--subject-property names ${name} twice`);
+    properties.set(name, value);
+  }
+  return Object.fromEntries(properties);
 }
 
 async function list(options: Output): Promise<void> {

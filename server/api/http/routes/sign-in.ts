@@ -121,7 +121,7 @@ async function finish(
   { query, request, response }: RouteContext<undefined, { state: string }>,
 ): Promise<void> {
   const cookie = stateCookie(signIn, query.state);
-  const { checks, destination } = await flows.resumeSignIn(signIn, readCookie(request, cookie));
+  const { checks, destination, startedAt } = await flows.resumeSignIn(signIn, readCookie(request, cookie));
   clearCookie(response, cookie);
   const granted = signIn.provider.finish(searchOf(request), checks);
   if ("page" in destination) {
@@ -130,10 +130,10 @@ async function finish(
     return redirect(response, new URL(`${signIn.publicUrl}/console/${destination.page}`).href);
   }
   // The command is waiting, so it is told of a refusal too.
-  const { port, state, challenge, role } = destination;
+  const { port, state } = destination;
   const answer = new URLSearchParams({ state });
   try {
-    answer.set("code", await flows.issueCode(signIn, await granted, role, challenge));
+    answer.set("code", await flows.issueCode(signIn, await granted, destination, startedAt));
   } catch (error) {
     if (!(error instanceof OctroiError) || error.cause) throw error;
     answer.set("error", error.message);

@@ -621,6 +621,12 @@ export const ANSWERS: Record<string, object> = {
             "items": {
               "type": "string"
             }
+          },
+          "properties": {
+            "type": "object",
+            "additionalProperties": {
+              "type": "string"
+            }
           }
         },
         "required": [
@@ -2366,6 +2372,12 @@ export const NAMED_ANSWERS: Record<string, object> = {
       },
       "tenant": {
         "type": "string"
+      },
+      "properties": {
+        "type": "object",
+        "additionalProperties": {
+          "type": "string"
+        }
       }
     },
     "required": [
@@ -3473,6 +3485,12 @@ export const NAMED_ANSWERS: Record<string, object> = {
             "items": {
               "type": "string"
             }
+          },
+          "properties": {
+            "type": "object",
+            "additionalProperties": {
+              "type": "string"
+            }
           }
         },
         "required": [
@@ -3741,6 +3759,12 @@ export const NAMED_ANSWERS: Record<string, object> = {
           "roles": {
             "type": "array",
             "items": {
+              "type": "string"
+            }
+          },
+          "properties": {
+            "type": "object",
+            "additionalProperties": {
               "type": "string"
             }
           }
