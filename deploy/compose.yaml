@@ -18,7 +18,7 @@ services:
     read_only: true
     cap_drop: [ALL]
     security_opt: ["no-new-privileges:true"]
-    stop_grace_period: 20s
+    stop_grace_period: 30s
     restart: unless-stopped
 
   postgres:

@@ -30,7 +30,7 @@ export function auditKey(secret: string, formerSecrets: readonly string[] = []):
   return key;
 }
 
-/** The secrets in OCTROI_FORMER_AUDIT_KEYS. */
+/** The items of a variable such as OCTROI_FORMER_AUDIT_KEYS. */
 export function secretsInList(list: string | undefined): string[] | undefined {
   return list?.match(/[^\s,]+/g) ?? undefined;
 }

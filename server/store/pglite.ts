@@ -1,12 +1,13 @@
 import { open } from "node:fs/promises";
 import { join } from "node:path";
-import { PGlite, type Transaction as PGliteTransaction } from "@electric-sql/pglite";
+import type { Transaction as PGliteTransaction } from "@electric-sql/pglite";
 import { tryLock } from "fs-native-extensions";
 import { OctroiError } from "../errors.js";
 import { type Database, databaseFailed, type Store, type Transaction } from "./database.js";
+import { startDurablePglite } from "./pglite-durable.js";
 
 /** PostgreSQL in this process, kept in `dataDir`. It has one connection, so its transactions need no locks. */
-export async function openPglite(dataDir: string): Promise<Store> {
+export async function openPglite(dataDir: string, onAbort: () => never): Promise<Store> {
   // Two processes would open one folder without complaint, and lose rows. The system frees this lock on any exit.
   const lock = await open(join(dataDir, "database.lock"), "a");
   if (!tryLock(lock.fd)) {
@@ -14,7 +15,7 @@ export async function openPglite(dataDir: string): Promise<Store> {
     const message = `another service is using ${dataDir}: stop it, give this one its own --data-dir, or set DATABASE_URL`;
     throw new OctroiError("data_dir_in_use", message);
   }
-  const pglite = await PGlite.create(join(dataDir, "database"));
+  const pglite = await startDurablePglite(join(dataDir, "database"), onAbort);
   const database: Database = {
     ...statements(pglite),
     transaction: (work) => pglite.transaction((tx) => work(statements(tx))),

@@ -80,7 +80,10 @@ describe("a subjectToken", () => {
 
   test.each([
     ["has a mistyped property", () => key.sign({ iss: "url", preferred_username: ["ann"] })],
-    ["has an unchecked address", () => key.sign({ iss: "url", email: "a@example.com", email_verified: false })],
+    [
+      "has an unchecked address",
+      () => key.sign({ iss: "url", email: "a@example.com", email_verified: false }),
+    ],
     ["is expired", () => key.sign({ exp: 1 })],
     ["never expires", () => key.sign({ exp: undefined })],
     ["is not valid yet", () => key.sign({ nbf: key.claims.exp })],
@@ -155,11 +158,16 @@ describe("a binding", () => {
   });
 
   test("to a subject fixes all but the agent, on every API", async () => {
-    const flags = "--role enforcer --subject u-1 --subject-role developer contractor --subject-property login=a=b";
+    const flags =
+      "--role enforcer --subject u-1 --subject-role developer contractor --subject-property login=a=b";
     const bound = (await service.cli(["token", "create", ...flags.split(" ")])).stdout.trim();
     const fixed = { id: "u-1", roles: ["developer", "contractor"], properties: { login: "a=b" } };
     const subject = { id: "u-1", roles: ["developer"], properties: { login: "ben", team: "x" }, agent: "a" };
-    expect((await decided({ subject }, bound)).input.subject).toEqual({ ...fixed, agent: "a", verified: false });
+    expect((await decided({ subject }, bound)).input.subject).toEqual({
+      ...fixed,
+      agent: "a",
+      verified: false,
+    });
     const subjectToken = await (published === key.jwks ? key : nextKey).sign({ roles: "developer" });
     expect((await decided({ subjectToken }, bound)).input.subject).toEqual({ ...fixed, verified: true });
     expect((await decided({ subject: { id: "u-1", tenant: "acme" } }, bound)).code).toBe("cross_tenant");

@@ -56,7 +56,10 @@ export async function startProvider(redirectUri, people) {
         .end('<form><input name="account" aria-label="Account">');
     const grant = new provider.Grant({ accountId, clientId: client.client_id });
     grant.addOIDCScope((await provider.interactionDetails(request, response)).params.scope);
-    const result = { login: { accountId, ts: people[accountId]?.signedInAt }, consent: { grantId: await grant.save() } };
+    const result = {
+      login: { accountId, ts: people[accountId]?.signedInAt },
+      consent: { grantId: await grant.save() },
+    };
     return provider.interactionFinished(request, response, result);
   }
 

@@ -2,11 +2,15 @@
 import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
+import { appendFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
+import { pino } from "pino";
 import { verifyFile } from "../../server/audit/evidence/verify-file.js";
+import { exportRecord } from "../../server/audit/export/export.js";
 import { auditKey as keyOf } from "../../server/audit/key.js";
+import { openPostgres } from "../../server/store/postgres.js";
 import { eventually } from "../support/eventually.js";
 import { tempFolder } from "../support/files.js";
 import { adminToken, auditKey, cliPath, startService } from "../support/service.js";
@@ -92,6 +96,55 @@ test("replicas that write, disagree on the day and die raise no alarm, and a fol
   expect(followed.map(({ id }) => id).sort()).toEqual(await allIds());
   expect(new Set(followed.map(({ time }) => time.slice(0, 10))).size).toBeGreaterThanOrEqual(3);
   expect((await verifyOffline(output)).faults).toEqual([]);
+});
+
+test("an export holds every row that its checkpoints name, though two days grow between its statements", async () => {
+  const behind = await startShifted(-DAY, { databaseUrl });
+  replicas.push(behind);
+  const store = openPostgres({ url: databaseUrl, timeoutMs: 5000, log: pino({ enabled: false }) });
+  async function query(tx, sql, values) {
+    for (const replica of sql.includes("RECURSIVE ends") ? [service, behind] : []) {
+      await run(replica, call());
+      await replica.ok("GET", "/v1/audit/checkpoints");
+    }
+    return tx.query(sql, values);
+  }
+  const transaction = (work) =>
+    store.reports.transaction((tx) => work({ ...tx, query: (sql, values) => query(tx, sql, values) }));
+  const exported = await text(exportRecord({ transaction }, {}, { format: "jsonl" }, Date.now()));
+  await Promise.all([store.close(), behind.stop()]);
+  expect((await verifyOffline(fileOf(exported))).faults).toEqual([]);
+});
+
+test("a feed removes the half of a row that a killed run left, and keeps other text", async () => {
+  const folder = tempFolder({ feed: "a note" });
+  const feed = () => service.cli(["audit", "export", "--cursor", "cursor", "-o", "feed"], { cwd: folder });
+  await feed();
+  appendFileSync(join(folder, "feed"), `{"time":"2026-01-01","body":"${"é".repeat(70_000)}`);
+  const id = await run(service, call());
+  await feed();
+  const [note, ...lines] = readFileSync(join(folder, "feed"), "utf8").trim().split("\n");
+  expect(note).toBe("a note");
+  expect(lines.map((line) => JSON.parse(line).id)).toContain(id);
+});
+
+test("a replica that lacks the key of the latest rows does not start, until that key is declared lost", async () => {
+  const withoutKey = { OCTROI_AUDIT_KEY: "" };
+  const first = await startService({ bundle: officeBundle(), env: withoutKey });
+  await first.stop();
+  const next = (env) => startService({ databaseUrl: first.databaseUrl, env });
+  const { message } = await next(withoutKey).then(
+    (started) => started.stop(),
+    (error) => error,
+  );
+  const { id } = keyOf(readFileSync(join(first.dataDir, "audit.key"), "utf8"));
+  expect(message).toContain(`OCTROI_LOST_AUDIT_KEYS=${id};`);
+
+  const resumed = await next({ OCTROI_LOST_AUDIT_KEYS: id });
+  replicas.push(resumed);
+  expect((await resumed.record(await run(resumed, call()))).allow).toBe(true);
+  expect((await verify(resumed)).faults).toMatchObject([{ code: "unknown_key", keyId: id }]);
+  await expect(next({ ...withoutKey, OCTROI_LOST_AUDIT_KEYS: id })).rejects.toThrow(keyOf(auditKey).id);
 });
 
 test("after the audit key is rotated, the former one still verifies, and a service that lacks a key says so", async () => {

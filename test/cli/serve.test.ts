@@ -133,7 +133,7 @@ test("--dev prints a request that works, locks its folder, and keeps all that it
     pasted = JSON.parse(execSync(curl, { stdio: "pipe" }));
     token = readFileSync(join(first.dataDir, "admin.token"), "utf8");
     expect(pasted.allow).toBe(true);
-    expect(first.output.join()).toContain("never synced to disk");
+    expect(first.output.join()).toContain("the record is in PGlite");
     expect(first.output.join()).not.toContain("oct_");
     expect(
       ["admin.token", "dev.pem", "audit.key"].map((name) => statSync(join(first.dataDir, name)).mode & 0o777),

@@ -132,7 +132,12 @@ beforeAll(async () => {
   ]);
   writeFileSync(join(vault, "keys.json"), JSON.stringify({ keys: [await exportJWK(keys.publicKey)] }));
   const issuers = [
-    { issuer, audience: ["octroi", urlOf("wiki"), urlOf("tickets")], client_id: "desktop", jwks_file: join(vault, "keys.json") },
+    {
+      issuer,
+      audience: ["octroi", urlOf("wiki"), urlOf("tickets")],
+      client_id: "desktop",
+      jwks_file: join(vault, "keys.json"),
+    },
     { issuer: downIssuer, audience: "octroi", jwks_url: `${provider.url}/keys` },
   ];
   const tools = Object.fromEntries(["whoami", "echo", "query"].map((name) => [name, entry("open")]));

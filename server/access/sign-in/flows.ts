@@ -149,7 +149,12 @@ export async function startDeviceSignIn(
   const started = await provider.startDevice(needsFreshSignIn(role));
   const startedAt = clock();
   const { device_code: deviceCode, user_code: userCode, interval = 5 } = started;
-  const device = await seal(key, "device", { deviceCode, role, startedAt }, startedAt + started.expires_in * 1000);
+  const device = await seal(
+    key,
+    "device",
+    { deviceCode, role, startedAt },
+    startedAt + started.expires_in * 1000,
+  );
   return { url: started.verification_uri, userCode, device, interval };
 }
 

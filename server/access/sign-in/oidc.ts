@@ -65,7 +65,11 @@ export function connectProvider(config: SignInConfiguration, redirectUri: string
         ...inToken,
       };
     }
-    return { refreshToken: tokens.refresh_token, authTime: tokens.claims()?.auth_time, claims: () => ask(claims) };
+    return {
+      refreshToken: tokens.refresh_token,
+      authTime: tokens.claims()?.auth_time,
+      claims: () => ask(claims),
+    };
   }
 
   /** `max_age` obliges the provider to put `auth_time` in the ID token. Some device flows drop a `max_age` of 0. */
@@ -120,7 +124,9 @@ export function connectProvider(config: SignInConfiguration, redirectUri: string
 /** Many providers keep the ID token short, and give the other claims at their UserInfo endpoint. */
 function hasAll({ claims: { properties, ...names } }: SignInConfiguration, claims: JsonObject): boolean {
   try {
-    return [...Object.values(names), ...Object.values(properties)].every((name) => readClaim(claims, name) !== undefined);
+    return [...Object.values(names), ...Object.values(properties)].every(
+      (name) => readClaim(claims, name) !== undefined,
+    );
   } catch {
     // The token says that a claim did not fit, and reading the person will refuse it for that.
     return true;

@@ -10,6 +10,10 @@ export function sign(key: AuditKey, purpose: Purpose, fields: Fields): string {
   return `${key.id}.${key.mac(purpose, fields.join("\x1f"))}`;
 }
 
+export function keyIdOf(signature: string): string | undefined {
+  return /^[0-9a-f]{8}(?=\.)/.exec(signature)?.[0];
+}
+
 /** False when the signature is known to be bad. */
 export type SignatureCheck = (
   signed: Suspect,
@@ -22,7 +26,7 @@ export type SignatureCheck = (
 export function signatureCheck(keys: AuditKey | undefined, faults: FaultLog): SignatureCheck {
   const unknown = new Set<string>();
   return (signed, signature, purpose, fields) => {
-    const keyId = /^[0-9a-f]{8}(?=\.)/.exec(signature)?.[0];
+    const keyId = keyIdOf(signature);
     if (keyId === undefined) return false;
     const key = keys?.find(keyId);
     if (key) return sign(key, purpose, fields) === signature;

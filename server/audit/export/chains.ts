@@ -63,7 +63,9 @@ async function recordEnds(db: Queryable, span: Span): Promise<ChainPlace[]> {
     const days = [...after.keys()];
     const changed = days.filter((day) => !isDeepStrictEqual(after.get(day), before.get(day)));
     if (changed.every((day) => growing.includes(day)))
-      return days.flatMap((day) => (growing.includes(day) ? snapshot.filter((end) => end.day === day) : after.get(day)!));
+      return days.flatMap((day) =>
+        growing.includes(day) ? snapshot.filter((end) => end.day === day) : after.get(day)!,
+      );
     growing = changed;
     snapshot = await chainEnds(db, ...growing);
   }
@@ -103,7 +105,8 @@ export async function* readRecord(
   wanted?: readonly Condition[],
 ): AsyncGenerator<ChainedRow[]> {
   const read = chainReader(db, scope, wanted);
-  for (const end of await recordEnds(pageReader(db), span)) for await (const { rows } of read(end)) yield rows;
+  for (const end of await recordEnds(pageReader(db), span))
+    for await (const { rows } of read(end)) yield rows;
 }
 
 function between({ day, chain }: ChainPlace, after: string | undefined, through: string): Condition[] {

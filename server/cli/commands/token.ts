@@ -40,8 +40,15 @@ export function addTokenCommands(program: Command): void {
   );
 }
 
-async function create({ json, subject: id, subjectRole: roles, subjectProperty, ...rest }: CreateOptions): Promise<void> {
-  if ((roles ?? subjectProperty) && !id) throw new Error(`--subject-${roles ? "role" : "property"} needs --subject`);
+async function create({
+  json,
+  subject: id,
+  subjectRole: roles,
+  subjectProperty,
+  ...rest
+}: CreateOptions): Promise<void> {
+  if ((roles ?? subjectProperty) && !id)
+    throw new Error(`--subject-${roles ? "role" : "property"} needs --subject`);
   const properties = subjectProperty && propertiesIn(subjectProperty);
   const body = { ...rest, subject: id === undefined ? undefined : { id, roles, properties } };
   const created = await callService<NewToken>("POST", "/v1/tokens", { body });

@@ -25,6 +25,7 @@ import { createScreener } from "../../screen/screener.js";
 import { countPending } from "../../state/approvals.js";
 import { finishClaims } from "../../state/claims.js";
 import type { Store } from "../../store/database.js";
+import { watchDisk } from "../../store/disk.js";
 import { syncedClock } from "../../time/synced-clock.js";
 import { loadOptions, type Configuration } from "./configuration.js";
 import type { Timing } from "./timing.js";
@@ -74,10 +75,13 @@ export async function assemble(materials: Materials): Promise<Service> {
     log,
   });
 
+  const disk = watchDisk(store.reports);
+
   function notReady(): string | undefined {
     if (materials.isDraining()) return "the service is shutting down";
     if (replica.isOutdated()) return replica.doubt();
     if (!replica.isConnected()) return "the database does not answer";
+    if (disk.isFull()) return "the database's disk is full";
     return time.fault() ?? (revisions.active ? undefined : "no bundle is active");
   }
 
@@ -114,7 +118,10 @@ export async function assemble(materials: Materials): Promise<Service> {
       summaries.add(committed);
       metrics.committed(rows.length, seconds);
     },
-    onFailure: () => metrics.recordFailed(),
+    onFailure(error) {
+      metrics.recordFailed();
+      disk.noteFailure(error);
+    },
   });
   const checkpointer = createCheckpointer({ db: store.record, recorder, key, writer: name });
   const screener = createScreener({ digestKey: key.derive("result") });
@@ -140,6 +147,7 @@ export async function assemble(materials: Materials): Promise<Service> {
     findDecided: decidedFinder(store.state, recent),
     checkpointer,
     summaries,
+    disk,
     screener,
     shadowing,
     report,
@@ -155,7 +163,7 @@ async function signInOf(
   if (!config || !publicUrl) return undefined;
   const { connectProvider } = await import("../../access/sign-in/oidc.js");
   const parts = { ...others, config, provider: connectProvider(config, `${publicUrl}/auth/callback`) };
-  return { ...parts, publicUrl, authenticate: sessionAuthenticator(parts, sessions) };
+  return { ...parts, publicUrl, ...sessionAuthenticator(parts, sessions) };
 }
 
 function limitsOf({ limits }: Configuration): Limits {

@@ -104,6 +104,9 @@ function configurationSchema(folder: string) {
       admin_token: secret.optional(),
       audit_key: secret.optional(),
       former_audit_keys: z.array(secret).default([]),
+      lost_audit_keys: z
+        .array(z.string().regex(/^[0-9a-f]{8}$/, "expected a key's id: 8 hex digits"))
+        .default([]),
       retention: section({ records: durationSchema.optional(), payloads: durationSchema.optional() }),
       tls: section({ cert: path.optional(), key: path.optional(), client_ca: path.optional() }).refine(
         ({ cert, key, client_ca }) => (cert && key) || !(cert ?? key ?? client_ca),
@@ -175,6 +178,7 @@ export function readConfiguration(flags: ServeFlags, env: NodeJS.ProcessEnv): Pr
     admin_token: env.OCTROI_ADMIN_TOKEN?.trim(),
     audit_key: env.OCTROI_AUDIT_KEY?.trim(),
     former_audit_keys: secretsInList(env.OCTROI_FORMER_AUDIT_KEYS),
+    lost_audit_keys: secretsInList(env.OCTROI_LOST_AUDIT_KEYS),
     tls: { cert: here(flags.tlsCert), key: here(flags.tlsKey), client_ca: here(flags.tlsClientCa) },
     webhook: { url: env.OCTROI_WEBHOOK_URL, secret: env.OCTROI_WEBHOOK_SECRET?.trim() },
   };

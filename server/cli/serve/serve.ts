@@ -44,8 +44,8 @@ export async function serve(flags: ServeFlags, timing: Timing): Promise<void> {
     );
   const adminToken = flags.dev ? await devAdminToken(dataDir, config.admin_token) : config.admin_token;
 
-  const store = await openStore(config, log);
   const key = await readAuditKey(config, log);
+  const store = await openStore(config, key, log);
   const service = await assemble({
     config,
     store,
@@ -73,13 +73,19 @@ export async function serve(flags: ServeFlags, timing: Timing): Promise<void> {
   draining = true;
   await Promise.race([Promise.all([http.drain(), grpc.drain()]), sleep(config.limits.drain)]);
   stopUpkeep();
+  await service.signIn?.finishRenewals();
   await Promise.race([close(service), sleep(config.limits.database)]);
   log.info("stopped");
 }
 
 function createLog({ log_level }: Configuration): Logger {
   const formatters = { level: (level: string) => ({ level }) };
-  return pino({ level: log_level, base: undefined, timestamp: pino.stdTimeFunctions.isoTime, formatters });
+  // A line that can't be written is dropped. Pino's own stream would retry it for ever on a full disk.
+  const output = process.stdout.on("error", () => {});
+  return pino(
+    { level: log_level, base: undefined, timestamp: pino.stdTimeFunctions.isoTime, formatters },
+    output,
+  );
 }
 
 async function readTls({ tls }: Configuration): Promise<Tls | undefined> {

@@ -11,6 +11,7 @@ const INTERVALS = {
   webhook: 500,
   index: 1000,
   backfill: 60_000,
+  disk: 5000,
 };
 
 async function databaseClock(db: Queryable): Promise<number> {

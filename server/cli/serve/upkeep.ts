@@ -47,6 +47,7 @@ export function startUpkeep(
   every(intervals.checkpoint, "sign a checkpoint", () => checkpointer.flush());
   every(intervals.sweep, "sweep expired state", () => sweepState(store.reports, earliestTime()));
   every(intervals.shadow, "record the shadow's counts", () => shadowing.flush());
+  every(intervals.disk, "write to the database's disk", () => service.disk.check());
   const { url } = webhook;
   if (url)
     every(intervals.webhook, "announce approvals", () =>

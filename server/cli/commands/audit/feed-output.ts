@@ -17,7 +17,10 @@ export async function appendPage(
       return await appendOrUndo(fd, text, saveCursor);
     }
     if (output) appendFileSync(fd, text);
-    else await new Promise<void>((resolve, reject) => process.stdout.write(text, (error) => (error ? reject(error) : resolve())));
+    else
+      await new Promise<void>((resolve, reject) =>
+        process.stdout.write(text, (error) => (error ? reject(error) : resolve())),
+      );
     await saveCursor();
   } finally {
     if (output) closeSync(fd);
