@@ -29,7 +29,8 @@ export async function decideCall(options: HookOptions, agent: Agent, event: Hook
   const request = requestFor(options, event, mcp, mapped);
   const { sandbox, cure } =
     mapped?.name === "shell" ? await sandboxOf(options.agent, event, request.environment!.cwd!) : {};
-  request.environment!.sandbox = sandbox;
+  const ask = agent.ask?.(event);
+  request.environment = { ...request.environment, sandbox, canConfirm: ask && true };
 
   let resolution: Resolution = { resolved: {}, failures: {} };
   async function refresh(): Promise<DecideRequest> {
@@ -40,7 +41,9 @@ export async function decideCall(options: HookOptions, agent: Agent, event: Hook
   }
 
   const decision = await authorize(options, request, { refresh });
-  if (!decision.allow) return deny(agent, withCure(explain(decision, resolution, mapped), decision, cure));
+  const question = decision.confirm ? ask?.(withCure(questionOf(decision), decision, cure)) : undefined;
+  if (!decision.allow && !question)
+    return deny(agent, withCure(explain(decision, resolution, mapped), decision, cure));
   try {
     const sent = request.action.arguments!;
     if (!mapped) assertUnchanged(sent, decision.arguments ?? sent);
@@ -49,7 +52,11 @@ export async function decideCall(options: HookOptions, agent: Agent, event: Hook
     await release(options, decision);
     throw error;
   }
-  return allow;
+  return question ? { code: 0, stdout: question } : allow;
+}
+
+function questionOf({ reasons }: Decision): string {
+  return ["Octroi:", ...reasons.map(({ message }) => message)].join(" ");
 }
 
 export function deny(agent: Agent | undefined, reason: string): Reply {

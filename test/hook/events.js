@@ -69,6 +69,14 @@ function settingsFor(project) {
   const reviewed = { roles: ["developer"], approval: { roles: ["lead"] } };
   const folder = ["{home}/reviewed"];
   settings.grants.push(
+    {
+      id: "confirmed",
+      roles: ["developer"],
+      capabilities: ["shell.run"],
+      confirm: true,
+      commands: ["uptime"],
+      paths: ["{home}/projects"],
+    },
     { ...reviewed, id: "purge", capabilities: ["tickets.purge"] },
     { ...reviewed, id: "reviewed", capabilities: ["files.write"], paths: folder, write_paths: folder },
   );
@@ -81,7 +89,7 @@ export async function startHookService() {
   const service = await startService({ bundle: packBundle(settingsFor(project)) });
   const tokenFile = join(tempFolder({ token: `${await service.token("enforcer", DEVELOPER)}\r\n` }), "token");
   const flags = ["--url", service.url, "--token-file", tokenFile, "--approval-wait", "0s"];
-  Object.assign(process.env, { HOME: home, XDG_STATE_HOME: tempFolder() });
+  Object.assign(process.env, { HOME: home, XDG_STATE_HOME: tempFolder(), CLAUDE_CODE_SESSION_ATTENDED: "1" });
   return {
     ...{ service, home, project, tokenFile },
     away: `http://127.0.0.1:${await freePort()}`,

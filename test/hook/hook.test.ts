@@ -177,6 +177,41 @@ test("a call that needs approval names it, and runs when it is tried again", asy
   expect(reasonOf(await hook("codex", event))).toBe("allow");
 });
 
+describe("a grant with confirm", () => {
+  const input = { command: "uptime" };
+
+  test.each([
+    ["claude-code", "Bash"],
+    ["vs-code", "run_in_terminal"],
+  ])("makes %s ask, and the call's outcome is recorded", async (agent, tool) => {
+    const event = eventOf(agent, tool, input);
+    const question = {
+      permissionDecision: "ask",
+      permissionDecisionReason: expect.stringMatching(/^Octroi: \w/),
+    };
+    expect(await hook(agent, event)).toMatchObject({ code: 0, stdout: { hookSpecificOutput: question } });
+    await hook(agent, { ...event, hook_event_name: "PostToolUse", tool_response: "up" });
+    expect(await recordsOf(event)).toMatchObject([{ allow: false, outcome: { status: "ok" } }]);
+  });
+
+  test.each([
+    ["codex", "Bash", {}],
+    ["gemini", "run_shell_command", {}],
+    ["copilot", "bash", {}],
+    ["cursor", "Shell", {}],
+    ["claude-code", "Bash", { permission_mode: "dontAsk" }],
+  ])("covers nothing in %s %s %j", async (agent, tool, more) => {
+    expect((await hook(agent, eventOf(agent, tool, input, more))).code).toBe(2);
+  });
+
+  test("covers nothing in Claude Code with nobody there", async () => {
+    process.env.CLAUDE_CODE_SESSION_ATTENDED = "0";
+    const { code } = await hook("claude-code", eventOf("claude-code", "Bash", input));
+    process.env.CLAUDE_CODE_SESSION_ATTENDED = "1";
+    expect(code).toBe(2);
+  });
+});
+
 describe("a field that changes what a call does", () => {
   const file = join(home, "reviewed/a");
   const change = { file_path: file, old_string: "a", new_string: "b" };

@@ -75,6 +75,10 @@ export function permission(decision: "deny" | "ask", reason: string): JsonObject
   return { hookSpecificOutput: { hookEventName: "PreToolUse", ...fields } };
 }
 
+export function askPerson(question: string): JsonObject {
+  return permission("ask", question);
+}
+
 export function textOf(result: unknown): string {
   return typeof result === "string" ? result : JSON.stringify(result);
 }

@@ -1,6 +1,6 @@
 import { isObject, type JsonObject } from "../../typescript/src/enforce/index.js";
 import { eventText, type HookEvent } from "../event.js";
-import { type Agent, mcpCallByName, type McpCall, permission, resourceCall } from "./agent.js";
+import { type Agent, askPerson, mcpCallByName, type McpCall, permission, resourceCall } from "./agent.js";
 import * as calls from "./calls.js";
 import type { ToolInput } from "./input.js";
 
@@ -51,8 +51,11 @@ export const claudeCode: Agent = {
   ],
   mcpCall,
   deny: (reason) => permission("deny", reason),
-  // With nobody there it denies, in every permission mode, and its own deny rules come first.
-  ask: () => (question) => permission("ask", question),
+  // Its own deny rules come first. With nobody there, a question could wait for ever, or be answered by a program.
+  ask: ({ raw }) =>
+    process.env.CLAUDE_CODE_SESSION_ATTENDED === "0" || raw.permission_mode === "dontAsk"
+      ? undefined
+      : askPerson,
   outcome: ({ name, raw }) =>
     name === "PostToolUse"
       ? { status: "ok", result: raw.tool_response }

@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { isObject, type JsonObject } from "../../typescript/src/enforce/index.js";
 import { type HookEvent, UnclearCall } from "../event.js";
 import { absolutePath, globFolders } from "../paths.js";
-import { type Agent, type McpCall, permission, textOf } from "./agent.js";
+import { type Agent, askPerson, type McpCall, textOf } from "./agent.js";
 import * as calls from "./calls.js";
 import type { ToolInput } from "./input.js";
 
@@ -81,7 +81,7 @@ export const copilot: Agent = {
   // This is for the CLI. VS Code reads standard error.
   deny: (reason) => ({ permissionDecision: "deny", permissionDecisionReason: reason }),
   // In the CLI, a yes to the hook's question overrides `--deny-tool`.
-  ask: (event) => (isVsCode(event) ? (question) => permission("ask", question) : undefined),
+  ask: (event) => (isVsCode(event) ? askPerson : undefined),
   outcome({ name, raw }) {
     if (name === "PostToolUseFailure") return { status: "error", result: raw.error };
     const result = isObject(raw.tool_result) ? raw.tool_result : {};
