@@ -1,10 +1,11 @@
 import { type ErrorCode, messageOf, OctroiError } from "../errors.js";
+import { withCorrections } from "./builtins/corrections/patch.js";
 import type { EngineLimits, Policy, PolicySource } from "./policy.js";
 import { startQueue } from "./queue.js";
 
 /** Loads a compiled policy into a worker of its own. Rejects with an `invalid` error if it can't run here. */
 export async function loadPolicy(source: PolicySource, limits: EngineLimits): Promise<Policy> {
-  const module = await WebAssembly.compile(source.wasm).catch((error: unknown) => {
+  const module = await compile(source.wasm).catch((error: unknown) => {
     throw refusal("invalid_module", messageOf(error));
   });
   const queue = startQueue({ module, data: source.data }, limits);
@@ -20,6 +21,11 @@ export async function loadPolicy(source: PolicySource, limits: EngineLimits): Pr
     },
     close: () => queue.close(),
   };
+}
+
+async function compile(wasm: Uint8Array): Promise<WebAssembly.Module> {
+  if (!WebAssembly.validate(wasm)) throw new Error("it is not WebAssembly, or is damaged");
+  return await WebAssembly.compile(withCorrections(wasm));
 }
 
 function refusal(code: ErrorCode, cause: string): OctroiError {

@@ -1,5 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import type { Clock } from "../../time/clock.js";
+import { AS_COMPILED, CORRECTIONS, ONLY_FOR_A_SET } from "./corrections/table.js";
 import { hostBuiltins } from "./index.js";
 import { attempt } from "./operands.js";
 import { readValue, writeValue } from "./value/notation.js";
@@ -21,8 +22,9 @@ type Import = (id: number, context: number, ...operands: number[]) => number;
 const UNDEFINED = 0;
 const LONG_DUMP = 4096;
 
-/** Where a string value keeps the address of its bytes: after its type, a flag and its length. */
-const STRING_BYTES_OFFSET = 8;
+/** A value starts with its type. A string goes on with a flag, its length and the address of its bytes. */
+const [STRING, SET, INTERNED_STRING] = [4, 7, 8];
+const [STRING_LENGTH_OFFSET, STRING_BYTES_OFFSET] = [4, 8];
 
 /**
  * The `opa_builtinN` imports of a compiled policy. They stand in for opa-wasm's, which pass values through
@@ -36,6 +38,8 @@ export function builtinImports(
 ): Record<string, Import> {
   const builtins = hostBuiltins(now);
   const abi = (): Abi => instance().exports as Abi;
+  const corrections = Object.values(CORRECTIONS);
+  let corrected = UNDEFINED;
   let names: Map<number, string> | undefined;
   let view = Buffer.from(memory.buffer);
 
@@ -45,6 +49,11 @@ export function builtinImports(
   }
 
   function read(address: number): Value {
+    const type = heap()[address];
+    if (type === STRING || type === INTERNED_STRING) {
+      const first = heap().readUInt32LE(address + STRING_BYTES_OFFSET);
+      return heap().toString("latin1", first, first + heap().readUInt32LE(address + STRING_LENGTH_OFFSET));
+    }
     const heapEnd = abi().opa_heap_ptr_get();
     const start = abi().opa_value_dump(address) >>> 0;
     const text = heap().toString("latin1", start, heap().indexOf(0, start));
@@ -76,7 +85,19 @@ export function builtinImports(
     return new Map(entries.map(([name, id]) => [Number((id as RegoNumber).text), name as string]));
   }
 
+  /** The two calls that corrections/patch.ts puts into a module: whether there is an answer, and then which. */
+  function correct(place: number, operands: number[]): number {
+    if (operands.length === 0) return corrected;
+    const correction = corrections[place]!;
+    if (correction === ONLY_FOR_A_SET && heap()[operands[1]!] !== SET) return 0;
+    const result = attempt(() => correction(...operands.map(read)));
+    if (result === AS_COMPILED) return 0;
+    corrected = result === undefined ? UNDEFINED : write(result);
+    return 1;
+  }
+
   const call: Import = (id, _context, ...operands) => {
+    if (id < 0) return correct(~id, operands);
     const builtin = builtins[(names ??= readNames()).get(id)!]!;
     const result = attempt(() => builtin(...operands.map(read)));
     return result === undefined ? UNDEFINED : write(result);

@@ -54,15 +54,21 @@ test("each known difference is as it says", async () => {
   expect(await compareExpressions(listed.map(({ expression }) => expression))).toEqual(listed);
 });
 
-test("the ways round them give OPA's answers", async () => {
+test("the corrected built-ins, and the ways round the rest, give OPA's answers", async () => {
   const answers = await compareExpressions([
-    'net.cidr_contains_matches("10.0.0.0/8", "::ffff:10.0.0.1")',
-    'glob.match("a[$][(]b[)]", [], "a$(b)")',
+    'net.cidr_contains("10.0.0.0/8", "::ffff:10.0.0.1")',
+    'net.cidr_intersects("10.0.0.0/8", "::ffff:10.0.0.0/120")',
+    String.raw`glob.match("**", ["/"], "a\nb")`,
+    '[glob.match("a$(b", [], "a$(b"), glob.match("a/**/b", ["/"], "a/b")]',
     'regex.match("(?P<n>a)", "a")',
     String.raw`regex.match("a\\x00b", "a")`,
-    'concat(",", sort({"a", "b", "c"}))',
-    'json.marshal_with_options({"a": 1, "b": "<"}, {})',
-    'sprintf("%d %b", [2147483648, 1048576])',
+    '[concat(",", {"a", "b", "c"}), json.marshal({"a": 1, "b": "<"})]',
+    '$"{{"a", "b"}} {1.50} {null} {[1, "x"]} {input.none}"',
+    "[1.1 + 2.2 == 3.3, (1 / 3) * 3, 1700000000123456789 / 1000000000, 18446744073709551617 + 1, 1e30 * 1]",
+    "[floor(-0.5), format_int(2147483648, 10), format_int(1048576, 2), {1, 2} - {1}]",
+    '[to_number("+500") > 100, to_number("007") == 7, to_number(".5") == 0.5, to_number("5.") == 5]',
+    '[json.is_valid("{} x"), base64.decode(""), object.union_n([])]',
+    'strings.replace_n({"ab": "1", "a": "2"}, "ab")',
   ]);
   expect(answers.filter(({ opa, engine }) => opa !== engine || opa === "undefined")).toEqual([]);
 });

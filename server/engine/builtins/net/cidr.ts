@@ -14,6 +14,15 @@ export const cidr = {
   "net.cidr_contains_matches": containsMatches,
 } satisfies Family;
 
+export function cidrContains(outer: string, inner: string): boolean {
+  return holds(parseCidr(outer), addressOrCidr(inner));
+}
+
+export function cidrIntersects(one: string, other: string): boolean {
+  const [a, b] = [parseCidr(one), parseCidr(other)];
+  return contains(a, b.first) || contains(b, a.first);
+}
+
 function expand({ first, last }: Network): RegoSet {
   const size = last - first + 1n;
   checkItemCount(size);
@@ -30,7 +39,7 @@ function containsMatches(outer: Value, inner: Value): RegoSet {
     outers.flatMap(([key, member]) => {
       const network = parseCidr(asString(addressIn(member)));
       return candidates
-        .filter(({ first, last }) => contains(network, first) && contains(network, last))
+        .filter((candidate) => holds(network, candidate))
         .map((candidate) => [key, candidate.key]);
     }),
   );
@@ -51,6 +60,10 @@ function addressIn(member: Value): Value {
 function addressOrCidr(text: string): Network {
   const address = parseAddress(text);
   return address === undefined ? parseCidr(text) : networkAround(address, 0);
+}
+
+function holds(network: Network, { first, last }: Network): boolean {
+  return contains(network, first) && contains(network, last);
 }
 
 function contains({ first, last }: Network, address: bigint): boolean {
