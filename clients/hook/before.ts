@@ -1,5 +1,7 @@
 // The event before a call: decide it, and allow it only if it will run as it was decided.
+import { relative } from "node:path";
 import { isDeepStrictEqual } from "node:util";
+import { mayHoldIgnoreRules } from "../common/ignore-files.js";
 import {
   authorize,
   type DecideRequest,
@@ -16,9 +18,10 @@ import { ToolInput } from "./agents/input.js";
 import { type HookEvent, UnclearCall } from "./event.js";
 import { asListed, isGuarded } from "./mcp.js";
 import type { HookOptions } from "./options.js";
-import { homeFolder, realFolder, repositoryOf } from "./paths.js";
+import { homeFolder, isWithin, realFolder, repositoryOf } from "./paths.js";
 import { rememberCall } from "./pending.js";
 import { sandboxOf, withCure } from "./sandbox/call.js";
+import { finder } from "./search/find.js";
 
 export async function decideCall(options: HookOptions, agent: Agent, event: HookEvent): Promise<Reply> {
   const allow: Reply = { code: 0, stdout: agent.allow?.(event) };
@@ -36,7 +39,11 @@ export async function decideCall(options: HookOptions, agent: Agent, event: Hook
   async function refresh(): Promise<DecideRequest> {
     const { paths } = await options.client.listPaths(request);
     // An MCP server may be on another machine, where this disk can't say what `..` leads to.
-    resolution = await resolvePaths(paths.filter(({ path }) => mapped || !path.split("/").includes("..")));
+    const local = paths.filter(({ path }) => mapped || !path.split("/").includes(".."));
+    resolution = await resolvePaths(local, mapped && finder(mapped.readers));
+    // The command may write an ignore file through a link, which its text does not show.
+    if (Object.values(resolution.resolved).flat().some(mayHoldIgnoreRules))
+      resolution = await resolvePaths(local);
     return { ...request, environment: { ...request.environment, resolved: resolution.resolved } };
   }
 
@@ -85,7 +92,9 @@ function requestFor(
   const cwd = mapped && (mapped.name === "shell" ? (mapped.arguments.cwd as string) : realFolder(event.cwd));
   return {
     subject: options.subject,
-    action: mapped ?? { name: mcp?.name ?? tool, method: mcp?.method, arguments: mcp?.arguments ?? input },
+    action: mapped
+      ? { name: mapped.name, arguments: mapped.arguments }
+      : { name: mcp?.name ?? tool, method: mcp?.method, arguments: mcp?.arguments ?? input },
     environment: {
       server: mcp?.server ?? "agent",
       session,
@@ -119,7 +128,10 @@ function explain(decision: Decision, { resolved, failures }: Resolution, mapped?
     return `${explainDenial(decision)} The options are ${Object.keys(mapped.arguments.options).join(", ")}.`;
   const notes = [
     ...Object.entries(failures).map(([path, cause]) => `${path} can't be resolved: ${cause}.`),
-    ...Object.entries(resolved).flatMap(([path, [other]]) => (other ? [`${path} reaches ${other}.`] : [])),
+    ...Object.entries(resolved).flatMap(([path, [other]]) => {
+      if (!other || message.includes(relative(path, other))) return [];
+      return isWithin(other, path) ? `It would reach ${relative(path, other)}.` : `${path} reaches ${other}.`;
+    }),
   ];
   return [explainDenial(decision), ...notes.slice(0, 3)].join(" ");
 }

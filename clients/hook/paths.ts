@@ -1,7 +1,7 @@
 // The paths in an agent's call. The hook can't normalize them for the tool, so it refuses one with two readings.
 import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { UnclearCall } from "./event.js";
 
 const MAX_ALTERNATIVES = 256;
@@ -21,8 +21,7 @@ export function absolutePath(text: string, cwd: string): string {
 
 /** The real path of a working folder, from which `text` is read. */
 export function realFolder(cwd: string, text = ""): string {
-  if (!existsSync(cwd)) throw new UnclearCall(`the folder ${cwd} does not exist`);
-  const real = realpathSync.native(cwd);
+  const real = realOrGone(cwd);
   if (real !== join(cwd, ".") && /(?<![\w.])\.\.(?![\w.])/.test(text.replace(/["'\\$\n]/g, "")))
     throw new UnclearCall(`${cwd} is a link, so .. has two meanings there; use absolute paths`);
   return real;
@@ -30,7 +29,18 @@ export function realFolder(cwd: string, text = ""): string {
 
 /** What the agent's shell takes `~` for. */
 export function homeFolder(): string {
-  return realpathSync.native(process.env.HOME || homedir());
+  return realOrGone(process.env.HOME || homedir());
+}
+
+/** An agent may still stand in a folder that was removed, and needs its next call to get out. */
+function realOrGone(folder: string): string {
+  return existsSync(folder)
+    ? realpathSync.native(folder)
+    : join(realOrGone(dirname(folder)), basename(folder));
+}
+
+export function isWithin(path: string, folder: string): boolean {
+  return `${path}/`.startsWith(folder.replace(/\/?$/, "/"));
 }
 
 /** The folders that a glob starts from: `/etc` for `/etc/*`, whichever folder the call names. */
@@ -47,7 +57,7 @@ export function globFolders(glob: string, folder: string): string[] {
   return [...new Set(folders)];
 }
 
-function alternativesOf(glob: string): string[] {
+export function alternativesOf(glob: string): string[] {
   const pending = [glob];
   const done: string[] = [];
   for (const text of pending) {

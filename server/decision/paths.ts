@@ -1,15 +1,26 @@
 // Which paths a call names, so that an enforcer can resolve them on the tool's disk. Nothing is recorded or changed.
+import { mayHoldIgnoreRules } from "../../clients/common/ignore-files.js";
+import type { SearchCommand } from "../../clients/typescript/src/messages.js";
 import { identify } from "../access/identify.js";
 import type { Call } from "../call.js";
 import type { JsonObject } from "../json/value.js";
+import { READER, type SearchPatterns, type WithReader } from "../targets/file/search.js";
+import type { Target } from "../targets/target.js";
 import { evaluateCall, findEntry } from "./evaluate.js";
 import type { Facts } from "./input.js";
 import { labelsFor } from "./labels.js";
 import { type Origin, type Pipeline, withRevision } from "./pipeline.js";
 import type { DecideRequest } from "./requests.js";
+import type { Answer } from "./result.js";
+
+/** Longer than an enforcer takes from listing a call's paths to asking for its decision. */
+const SOON_MS = 60_000;
+const STAGES_FILES = /^(?:add|stage|stash|update-index)$/;
+
+type ListedPath = SearchPatterns & { path: string; glob: boolean; readers?: SearchCommand[] };
 
 export interface ListedPaths {
-  paths: { path: string; glob: boolean; search: readonly string[] }[];
+  paths: ListedPath[];
   arguments?: JsonObject;
   similar?: { server: string; name: string }[];
 }
@@ -29,33 +40,72 @@ export async function listPaths(
   const call = { subject, action, resource, environment: { ...environment, resolved: undefined } };
   const admission = manifest.admit(call);
   if (!admission.admitted) return { paths: [] };
-  const mayWalk = environment?.sandbox && admission.targets.some(({ recursive }) => recursive);
-  const sandboxed = mayWalk && (await isSandboxed(pipeline, call, { now, verified, callerId: caller.id }));
 
-  const paths = new Map<string, ListedPaths["paths"][number]>();
-  for (const target of admission.targets.filter(({ type }) => type === "file")) {
-    const path = (target.glob ?? target.unresolved ?? target.path) as string;
-    const earlier = paths.get(path);
-    paths.set(path, {
-      path,
-      glob: target.glob !== undefined || earlier?.glob === true,
-      search: target.recursive && !sandboxed ? manifest.searchPatterns : (earlier?.search ?? []),
-    });
-  }
-  return { paths: [...paths.values()], arguments: admission.arguments };
+  const paths = pathsOf(admission.targets, { search: manifest.searchPatterns });
+  const mayWalk = paths.some(({ glob, search }) => glob || search.length > 0);
+  const resolved = Object.fromEntries(paths.map(({ path }) => [path, []]));
+  const facts = { now, verified, callerId: caller.id };
+  const known =
+    mayWalk && (await judgeText(pipeline, { ...call, environment: { ...environment, resolved } }, facts));
+  if (!known) return { paths, arguments: admission.arguments };
+  const named = paths.map(({ path, glob }) => ({ path, glob: glob && known === "sandboxed", search: [] }));
+  return { paths: named, arguments: admission.arguments };
 }
 
-/** Whether a sandbox answers for what lies below the call's folders, so that nobody need look there. */
-function isSandboxed(pipeline: Pipeline, call: Call, facts: Facts): Promise<boolean> {
+function pathsOf(targets: (Target & WithReader)[], patterns: SearchPatterns): ListedPath[] {
+  const asItRuns = afterChanges(targets);
+  const paths = new Map<string, ListedPath>();
+  for (const target of targets.filter(({ type }) => type === "file")) {
+    const path = (target.glob ?? target.unresolved ?? target.path) as string;
+    const listed = paths.get(path) ?? { path, glob: false, search: [] };
+    paths.set(path, listed);
+    listed.glob ||= target.glob !== undefined;
+    if (!target.recursive) continue;
+    const reader = target[READER] && asItRuns(target[READER]);
+    const earlier = listed.search.length === 0 ? [] : listed.readers;
+    Object.assign(listed, patterns, { readers: reader && earlier && [...earlier, reader] });
+  }
+  return [...paths.values()];
+}
+
+/** The enforcer reads ignore files and git's index before the call, and another part of the call may change them. */
+function afterChanges(targets: Target[]): (reader: SearchCommand) => SearchCommand | undefined {
+  const changesRules = targets.some(
+    ({ type, access, recursive, glob, path }) =>
+      type === "file" && access !== "read" && (recursive || glob || mayHoldIgnoreRules(path as string)),
+  );
+  const stages = targets.some(
+    ({ program, args }) => program === "git" && (args as string[]).some((word) => STAGES_FILES.test(word)),
+  );
+  return (reader) => {
+    const isGit = reader.program.startsWith("git ");
+    const options = isGit && stages ? [...reader.options, { name: "--untracked" }] : reader.options;
+    const heedsRules = reader.program === "rg" || options.some(({ name }) => name === "--untracked");
+    return heedsRules && changesRules ? undefined : { ...reader, options };
+  };
+}
+
+/** Says why nobody need look below the call's folders, if its text settles that. */
+function judgeText(
+  pipeline: Pipeline,
+  call: Call,
+  facts: Facts,
+): Promise<"sandboxed" | "denied" | undefined> {
   return withRevision(pipeline, async (revision) => {
-    if (!revision) return false;
-    const labels = await labelsFor(
-      pipeline.store.state,
-      revision,
-      findEntry(revision, call),
-      call.subject,
-      facts.now,
-    );
-    return (await evaluateCall(revision, call, { ...facts, labels }, pipeline.screener)).sandboxed === true;
+    if (!revision) return undefined;
+    const entry = findEntry(revision, call);
+    const labels = await labelsFor(pipeline.store.state, revision, entry, call.subject, facts.now);
+    const judge = (more: Partial<Facts>) =>
+      evaluateCall(revision, call, { ...facts, ...more }, pipeline.screener);
+    const present = await judge({ labels });
+    if (present.sandboxed) return "sandboxed";
+    // What the disk holds can only narrow a call. But a grant's hours may begin, or a label end, before it is decided.
+    return isDenied(present) && isDenied(await judge({ now: facts.now + SOON_MS, labels: labels && [] }))
+      ? "denied"
+      : undefined;
   });
+}
+
+function isDenied({ effect, reasons }: Answer): boolean {
+  return effect === "deny" && reasons[0].code !== "policy_error";
 }

@@ -3,7 +3,8 @@
 import json
 import sys
 
-from octroi.answers import ListedPath
+from octroi.answers import ListedPaths
 from octroi.guard.resolve import resolve_paths
 
-json.dump([resolve_paths([ListedPath(**one)]) for one in json.load(sys.stdin)], sys.stdout)
+listed = ListedPaths.read({"paths": json.load(sys.stdin)})
+json.dump([resolve_paths([one]) for one in listed.paths], sys.stdout)

@@ -40,6 +40,11 @@ const CASES = [
   [{ path: "src/d*", glob, search }, ["src/deep/.ENV"]],
   [{ path: "src/deep/e\u0301", search }, ["out", "out/.env", "src/deep/e\u0301/.env"]],
   [{ path: "many", search }, undefined],
+  [{ path: "many", search, except: { [search[1]]: ["/**/many/*"] } }, []],
+  [
+    { path: "src", search, except: { [search[0]]: ["/**/*.pem", "/**/.env"] } },
+    ["src/deep/.ENV", "src/k/x.pem"],
+  ],
   [{ path: "loop" }, undefined],
   [{ path: "bytes" }, undefined],
 ];

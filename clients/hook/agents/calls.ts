@@ -1,5 +1,5 @@
 // Calls to the tools that the profile `coding-agent` lists for the server `agent`. Their paths are absolute.
-import type { JsonObject } from "../../typescript/src/enforce/index.js";
+import type { JsonObject, SearchCommand } from "../../typescript/src/enforce/index.js";
 import { UnclearCall } from "../event.js";
 import { absolutePath, globFolders, realFolder } from "../paths.js";
 import type { ToolInput } from "./input.js";
@@ -7,6 +7,8 @@ import type { ToolInput } from "./input.js";
 export interface AgentCall {
   name: string;
   arguments: JsonObject;
+  /** For a search: the commands that the tool may run for it. Without any, it reads every file. */
+  readers?: SearchCommand[];
 }
 
 /** An agent's built-in tools, by its own names. A call that one maps to nothing is decided under that name. */
@@ -30,8 +32,35 @@ export const webSearch = (query: string): AgentCall => call("web_search", { quer
 /** Work or a message for an agent that may be on another machine, where no hook sees its calls. */
 export const remoteAgent = (): AgentCall => call("remote_agent", {});
 
-export function search(paths: string[], pattern?: string): AgentCall {
-  return call("search", { paths: distinct(paths), ...(pattern !== undefined && { pattern }) });
+export function search(paths: string[], pattern?: string, ...readers: SearchCommand[]): AgentCall {
+  return {
+    ...call("search", { paths: distinct(paths), ...(pattern !== undefined && { pattern }) }),
+    readers,
+  };
+}
+
+/** Each option is written `--name` or `--name=value`. One with an empty value is left out. */
+export function reader(program: string, words: string[], operands: string[], folder?: string): SearchCommand {
+  const options = words
+    .map((word) => /^([^=]+)(?:=(.*))?$/s.exec(word)!)
+    .map(([, name, value]) => ({ name: name!, value }))
+    .filter(({ value }) => value !== "");
+  return { program, options, operands, folder };
+}
+
+/** Ripgrep as most agents run it, with a tool's `glob` and `type`. */
+export function ripgrep(
+  input: ToolInput,
+  paths: string[],
+  globs = [input.peek("glob") ?? ""],
+): SearchCommand {
+  const filters = [...globs.map((glob) => `--glob=${glob}`), `--type=${input.peek("type") ?? ""}`];
+  return reader("rg", ["--hidden", "--glob=!.git", ...filters], paths);
+}
+
+/** `*.ts` for a glob such as `src/*.ts`, which picks files by their ending. */
+export function endingOf(glob: string): string | undefined {
+  return /^[\w*./-]*?(\*\.(?:\w+|\{[\w,]+\}))$/.exec(glob)?.[1];
 }
 
 export function glob(pattern: string, folders: string[]): AgentCall {

@@ -30,8 +30,13 @@ export const claudeCode: Agent = {
     MultiEdit: (input) => calls.edit([input.path("file_path")], input.objects("edits").flatMap(changeOf)),
     NotebookEdit: (input) =>
       calls.edit([input.path("notebook_path")], [input.optionalText("new_source") ?? ""]),
-    // Its `glob` only filters the files below the folder.
-    Grep: (input) => calls.search([input.folder("path")], input.text("pattern")),
+    Grep(input) {
+      const folder = input.folder("path");
+      const globs = (input.peek("glob") ?? "")
+        .split(/\s+/)
+        .flatMap((glob) => (glob.includes("{") && glob.includes("}") ? glob : glob.split(",")));
+      return calls.search([folder], input.text("pattern"), { ...calls.ripgrep(input, [], globs), folder });
+    },
     Glob: (input) => calls.glob(input.text("pattern"), [input.folder("path")]),
     LS: (input) => calls.list(input.folder("path")),
     WebFetch(input) {

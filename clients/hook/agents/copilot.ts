@@ -15,7 +15,8 @@ const CLAUDE_NAMES = new Map(
   }),
 );
 
-const grep = (input: ToolInput) => calls.search(foldersOf(input), input.text("pattern"));
+const grep = (input: ToolInput) =>
+  calls.search(foldersOf(input), input.text("pattern"), calls.ripgrep(input, foldersOf(input)));
 
 const CLI_TOOLS: calls.Tools = {
   bash: (input) => calls.shell(input.text("command"), input.cwd),
@@ -55,11 +56,20 @@ const VS_CODE_TOOLS: calls.Tools = {
   list_dir: (input) => calls.list(input.folder("path")),
   file_search: (input) => calls.glob(input.text("query"), [input.cwd]),
   grep_search(input) {
-    const included = globFolders(input.peek("includePattern") ?? "*", input.cwd);
-    return calls.search([input.cwd, ...included], input.text("query"));
+    const include = input.peek("includePattern") ?? "";
+    // A pattern may also name a folder, and so all that is in it.
+    const glob = include && (calls.endingOf(include) ?? "*");
+    const ignores = input.fields.includeIgnoredFiles
+      ? ["--no-ignore"]
+      : ["--no-ignore-parent", "--no-ignore-global"];
+    const rg = calls.reader("rg", ["--hidden", ...ignores, `--glob=${glob}`], []);
+    return calls.search([input.cwd, ...globFolders(include || "*", input.cwd)], input.text("query"), rg);
   },
   semantic_search: (input) => calls.search([input.cwd], input.text("query")),
-  get_changed_files: (input) => calls.search([input.folder("repositoryPath")]),
+  get_changed_files: (input) => {
+    const folder = input.folder("repositoryPath");
+    return calls.search([folder], undefined, calls.reader("git diff", ["--untracked"], [], folder));
+  },
   fetch_webpage: (input) => calls.fetchUrls(input.texts("urls")),
 };
 

@@ -27,7 +27,8 @@ export const cursor: Agent = {
     // An edit also arrives as a write of the whole file.
     Write: (input) => calls.write(fileOf(input), input.optionalText("content") ?? ""),
     Delete: (input) => calls.edit([fileOf(input)], []),
-    Grep: (input) => calls.search([folderOf(input)], input.optionalText("pattern")),
+    Grep: (input) =>
+      calls.search([folderOf(input)], input.optionalText("pattern"), calls.ripgrep(input, [folderOf(input)])),
     List: (input) => calls.list(folderOf(input)),
     WebFetch: (input) => calls.fetchUrls([input.text("url")]),
     WebSearch: (input) => calls.webSearch(input.optionalText("search_term") ?? input.text("query")),

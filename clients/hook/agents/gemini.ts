@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
-import { isObject } from "../../typescript/src/enforce/index.js";
+import { isObject, type SearchCommand } from "../../typescript/src/enforce/index.js";
 import { eventText, UnclearCall } from "../event.js";
-import { absolutePath, globFolders } from "../paths.js";
+import { absolutePath, globFolders, homeFolder, repositoryOf } from "../paths.js";
+import { textOf } from "../search/ripgrep.js";
 import { type Agent, blockWith } from "./agent.js";
 import * as calls from "./calls.js";
 import type { ToolInput } from "./input.js";
@@ -17,8 +18,27 @@ export const gemini: Agent = {
   tools: {
     run_shell_command: (input) => calls.shell(input.text("command"), folderOf(input)),
     read_file: (input) => calls.read(fileOf(input)),
-    read_many_files: (input) =>
-      calls.search(input.texts("include").flatMap((glob) => globFolders(glob, input.cwd))),
+    read_many_files(input) {
+      const globs = input.texts("include");
+      const folders = globs.flatMap((glob) => globFolders(glob, input.cwd));
+      const endings = globs.map(calls.endingOf);
+      const byEnding = calls.reader(
+        "grep",
+        endings.map((ending) => `--include=${ending ?? "*"}`),
+        [],
+      );
+      const mayIgnore = !input.fields.file_filtering_options && heedsGitIgnore(input.cwd);
+      const byIgnoreFiles = calls.reader(
+        "rg",
+        ["--hidden", "--no-ignore-dot", "--no-ignore-global", "--no-ignore-parent"],
+        [],
+      );
+      return calls.search(
+        folders,
+        undefined,
+        endings.includes(undefined) && mayIgnore ? byIgnoreFiles : byEnding,
+      );
+    },
     write_file: (input) => calls.write(fileOf(input), input.text("content")),
     replace(input) {
       const path = fileOf(input);
@@ -34,7 +54,8 @@ export const gemini: Agent = {
       const include = input.peek("include_pattern");
       // Gemini may hand it to `git grep`, for which a colon starts a path from the top of the repository.
       if (include?.startsWith(":")) throw new UnclearCall("include_pattern must not start with a colon");
-      return calls.search([folder, ...(include ? globFolders(include, folder) : [])], input.text("pattern"));
+      const folders = [folder, ...(include ? globFolders(include, folder) : [])];
+      return calls.search(folders, input.text("pattern"), ...readersOf(input, folder, include));
     },
     glob: (input) => calls.glob(input.text("pattern"), [folderOf(input)]),
     list_directory: (input) => calls.list(folderOf(input)),
@@ -65,6 +86,27 @@ export const gemini: Agent = {
   },
   replace: blockWith,
 };
+
+/** Gemini runs ripgrep if it finds one, or else `git grep`. If git refuses the pattern, it runs `grep -r`. */
+function readersOf(input: ToolInput, folder: string, include = ""): SearchCommand[] {
+  const ignores = input.fields.no_ignore || !heedsGitIgnore(input.cwd) ? ["--no-ignore"] : [];
+  const unusual = input
+    .text("pattern")
+    .replace(/\\[^\d]|\[\^?(?:a-z|A-Z|0-9|[\w .])+\]|\{\d\d?(?:,\d?\d?)?\}/g, "a");
+  const gitMayRefuse = /^-|\(\?|[[{\\]|(?:^|[(|^$])[*+?]/.test(unusual) || !repositoryOf(folder);
+  return [
+    calls.reader("rg", [...ignores, `--glob=${include}`], [folder]),
+    gitMayRefuse
+      ? calls.reader("grep", [`--include=${include && (calls.endingOf(include) ?? "*")}`], [])
+      : calls.reader("git grep", ["--untracked"], include ? ["--", include] : [], folder),
+  ];
+}
+
+/** A line with `!` in .geminiignore brings back a file that git ignores. */
+function heedsGitIgnore(cwd: string): boolean {
+  const settings = [homeFolder(), cwd].map((folder) => textOf(`${folder}/.gemini/settings.json`)).join();
+  return !/"respectGitIgnore"\s*:\s*false/.test(settings) && !/^\s*!/m.test(textOf(`${cwd}/.geminiignore`));
+}
 
 /** Gemini decodes `%65` in a path, and drops a leading `@` if no file has that name. */
 function pathOf(text: string, cwd: string): string {

@@ -160,6 +160,8 @@ class ListedPath:
     glob: bool
     search: list[str]
     """The classified patterns to look for below it."""
+    exceptions: dict[str, list[str]] = field(default_factory=dict)
+    """For a pattern in `search`, the patterns of the files that it leaves out."""
 
 
 @dataclass(frozen=True)
@@ -171,7 +173,12 @@ class ListedPaths:
     @classmethod
     def read(cls, answer: JsonObject) -> Self:
         paths = [
-            ListedPath(required(one, "path", str), required(one, "glob", bool), required(one, "search", list))
+            ListedPath(
+                required(one, "path", str),
+                required(one, "glob", bool),
+                required(one, "search", list),
+                optional(one, "except", dict) or {},
+            )
             for one in required(answer, "paths", list)
         ]
         return cls(paths, optional(answer, "arguments", dict))

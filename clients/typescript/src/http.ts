@@ -1,5 +1,4 @@
 import http from "node:http";
-import https from "node:https";
 import { urlToHttpOptions } from "node:url";
 import { codeOf, messageOf, ServiceError, unavailable } from "./errors.js";
 import { isObject, type JsonCodec } from "./json.js";
@@ -13,7 +12,9 @@ interface Answer {
 }
 
 export function httpTransport(url: URL, { token, tls }: Credentials, json: JsonCodec): Transport {
-  const agent = new (url.protocol === "https:" ? https : http).Agent({ keepAlive: true, ...tls });
+  // The hook starts for every call, and TLS is slow to load.
+  const { Agent } = url.protocol === "https:" ? process.getBuiltinModule("node:https") : http;
+  const agent = new Agent({ keepAlive: true, ...tls });
   const { protocol, hostname, port } = urlToHttpOptions(url);
   const prefix = url.pathname.replace(/\/$/, "");
   const headers = { authorization: `Bearer ${token}`, "content-type": "application/json" };

@@ -162,6 +162,21 @@ export interface ListedPath {
   glob?: boolean;
   /** The classified patterns to look for below it. */
   search?: string[];
+  /** For a pattern in `search`, the patterns of the files that it leaves out. */
+  except?: Record<string, string[]>;
+  /** If there are any, only these commands read what lies below it. */
+  readers?: SearchCommand[];
+}
+
+/** A command that picks the files that it opens, as its program reads its words. */
+export interface SearchCommand {
+  /** With its subcommand, such as `rg` or `git diff`. */
+  program: string;
+  options: { name: string; value?: string }[];
+  /** Without a search pattern. Git's keep their `--`. */
+  operands: string[];
+  /** Where it runs, if that is known. */
+  folder?: string;
 }
 
 export interface ListedPaths {

@@ -63,7 +63,7 @@ interface Answer {
   environment?: Answer;
   sandbox?: object;
   subject?: JsonObject;
-  paths?: unknown[];
+  paths?: { readers?: unknown[] }[];
   similar?: unknown[];
   text?: unknown;
   result?: unknown;
@@ -78,6 +78,7 @@ function forProtobuf(answer: Answer): Answer {
   if (answer.sandbox) answer.sandbox = Sandbox.fromPartial(answer.sandbox);
   if (answer.subject) answer.subject = { ...answer.subject, roles: answer.subject.roles ?? [] };
   if (answer.paths) answer.similar ??= [];
+  for (const path of answer.paths ?? []) path.readers ??= [];
   if (answer.text instanceof RawJson) answer.text = JSON.parse(answer.text.text);
   if (answer.result instanceof RawJson) answer.result = JSON.parse(answer.result.text);
   return answer;

@@ -16,6 +16,15 @@ export interface Reading {
   values: Argument[];
   /** The role that git gives a path. */
   paths?: Role;
+  /** As written, without the path that the program takes when none is given. */
+  written?: { options: GivenOption[]; operands: Argument[]; beforeDashes?: number };
+}
+
+export interface GivenOption {
+  name: string;
+  value?: string;
+  /** Whether the shell takes its word for a glob. */
+  wild?: boolean;
 }
 
 export interface Invocation {
@@ -27,6 +36,7 @@ export interface Invocation {
 
 interface Scanned {
   given: Set<string>;
+  options: GivenOption[];
   values: Argument[];
   operands: Word[];
   /** How many operands came before `--`. */
@@ -61,9 +71,10 @@ export function findInvocation(words: Word[], { programs, parents }: Table): Inv
       *readings(piped) {
         for (const scanned of scans(args, program, name)) {
           const usage = usageOf(program, scanned.given);
-          const operands = dropExclusions(assignRoles(scanned, usage, name));
+          const written = { ...scanned, operands: assignRoles(scanned, usage, name) };
+          const operands = dropExclusions(written.operands);
           const values = [...leading, ...scanned.values, ...operands, ...defaultPath(operands, usage, piped)];
-          yield { values, paths: usage.paths };
+          yield { values, paths: usage.paths, written };
         }
       },
     }
@@ -97,7 +108,7 @@ function takesAll(program: Program, { given, operands }: Scanned): boolean {
 }
 
 function scan(args: Word[], { options, usual, harmless }: Program, style: Program["style"]): Scanned {
-  const scanned: Scanned = { given: new Set(), values: [], operands: [] };
+  const scanned: Scanned = { given: new Set(), options: [], values: [], operands: [] };
   // Git reads a revision's options in passes, so in `--grep -L…` the first pass takes the value as an option.
   const mayMisreadValues =
     style === "whole" || usual.operands?.roles.some((role) => role === "revision" || role === "object");
@@ -120,6 +131,8 @@ function scan(args: Word[], { options, usual, harmless }: Program, style: Progra
       const isSeparate = attached === undefined && !option.optional;
       scanned.values.push({ role, word: isSeparate ? nextValue(name) : { value: attached ?? "" } });
     }
+    const value = option.values.length > 0 ? scanned.values.at(-1)!.word.value : undefined;
+    scanned.options.push({ name, value, wild: word.glob !== undefined });
   }
 
   function nextValue(name: string): Word {
@@ -161,7 +174,7 @@ function scan(args: Word[], { options, usual, harmless }: Program, style: Progra
       if (style === "posix") optionsEnded = true;
     } else if (style === "whole") take(value, undefined, word);
     else if (value === "--") [optionsEnded, scanned.beforeDashes] = [true, scanned.operands.length];
-    else if (/^-\d+$/.test(value) && options.has("-NUM")) continue;
+    else if (/^-\d+$/.test(value) && options.has("-NUM")) scanned.options.push({ name: "-NUM" });
     else if (!value.startsWith("--")) takeLetters(value.slice(1), word);
     else if (!value.includes("=")) take(value, undefined, word);
     else take(value.slice(0, value.indexOf("=")), value.slice(value.indexOf("=") + 1), word);

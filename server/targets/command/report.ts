@@ -1,5 +1,7 @@
 // Collects the targets of one call's command.
+import type { SearchCommand } from "../../../clients/typescript/src/messages.js";
 import type { FileUse } from "../file/file.js";
+import { READER } from "../file/search.js";
 import { InvalidTarget, type Facts } from "../target.js";
 import { describeUrl } from "../url.js";
 import { findInvocation, type Invocation } from "./arguments.js";
@@ -8,6 +10,7 @@ import { NotCovered, shorten, TOO_LARGE, Unreadable } from "./faults.js";
 import { isApiWrite } from "./gh.js";
 import { locateFolder, locatePath, type CommandPlace } from "./paths.js";
 import { usesOf, type Use } from "./roles.js";
+import { searchOf } from "./search.js";
 import { parseForDenies } from "./spellings.js";
 import type { Table } from "./table.js";
 import type { Word } from "./words.js";
@@ -45,6 +48,7 @@ export function createReport(around: Surroundings): Report {
   const targets: Facts[] = [];
   const seen = new Set<string>();
   let work = 0;
+  let searches = 0;
 
   function add(facts: Facts): void {
     if (targets.push(facts) > MAX_TARGETS) throw new InvalidTarget(`names more than ${MAX_TARGETS} targets`);
@@ -65,13 +69,15 @@ export function createReport(around: Surroundings): Report {
     add({ type: "command", program, args, ...more, ...parsed, ...(mentions && { mentions }) });
   }
 
-  function addUse(use: Use): void {
+  function addUse(use: Use, reader?: SearchCommand): void {
     const isUrl = "url" in use;
     const key = isUrl ? use.url : `${use.access} ${use.recursive} ${use.glob}\n${use.unresolved ?? use.path}`;
-    if (!isNew(key)) return;
+    const picks = !isUrl && use.recursive && use.access === "read" && reader;
+    if (!isNew(picks ? `${searches} ${key}` : key)) return;
     const found: Facts[] = isUrl ? [{ type: "url", ...urlFacts(use.url) }] : around.describeFile(use);
     // Not spread into a copy, which costs more here than the parse.
-    for (const facts of found) add(Object.assign(facts, { via: "command", word: shorten(use.word) }));
+    for (const facts of found)
+      add(Object.assign(facts, { via: "command", word: shorten(use.word) }, picks && { [READER]: reader }));
   }
 
   function placeAt(folder: string, word: string): CommandPlace {
@@ -103,11 +109,15 @@ export function createReport(around: Surroundings): Report {
 
   /** A later reading may not be covered. What the earlier ones name is a target all the same. */
   function addDescribed(words: string[], invocation: Invocation, place: CommandPlace, piped: boolean): void {
-    for (const { values, paths } of invocation.readings(piped)) {
+    let search: SearchCommand | undefined;
+    for (const reading of invocation.readings(piped)) {
+      const { values, paths } = reading;
       const uses = usesOf(values, place, paths);
+      // The enforcer knows whether its grep takes options after an operand.
+      if (!search && (search = searchOf(invocation.name, reading, place))) searches++;
       // The entry `gh api` covers only reads, and `gh api ...` writes too.
       addCommand(words, isApiWrite(values) ? {} : { described: invocation.name });
-      uses.forEach(addUse);
+      for (const use of uses) addUse(use, search);
     }
   }
 
@@ -118,7 +128,7 @@ export function createReport(around: Surroundings): Report {
     redirection(operator, word, folder) {
       if (/^\/dev\/(?:tcp|udp)\//.test(word.value)) throw new NotCovered(word.value, "opens a connection");
       const role = operator === "<>" ? "edit" : operator.startsWith("<") ? "read" : "write";
-      usesOf([{ role, word }], placeAt(folder, word.value)).forEach(addUse);
+      usesOf([{ role, word }], placeAt(folder, word.value)).forEach((use) => addUse(use));
     },
     fault: (fault, words = []) =>
       addCommand(words, { fault: fault.message, ...(fault instanceof Unreadable && { unreadable: true }) }),

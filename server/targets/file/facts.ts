@@ -15,6 +15,8 @@ export const facts = {
   unresolved: z.string().optional(),
   /** Of a command's file, if it is lower than `sensitivity`: the level of what the text names, without what lies below. */
   named_sensitivity: z.enum(SENSITIVITIES).optional(),
+  /** For a classified name that the enforcer found below a folder: its path from there. */
+  below: z.string().optional(),
   /** The entries of `except_write_paths` that a write runs into. */
   protected_by: z.array(z.string()).optional(),
 };

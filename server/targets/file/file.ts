@@ -57,7 +57,7 @@ export const file = targetType({
 });
 
 /** How a call uses a file or a folder. */
-export interface FileUse extends Omit<FileFacts, "protected_by" | "named_sensitivity"> {
+export interface FileUse extends Omit<FileFacts, "below" | "protected_by" | "named_sensitivity"> {
   recursive: boolean;
   /** Set when git writes only the files that it tracks, none of which is inside a `.git`. */
   tracked?: boolean;
@@ -80,7 +80,11 @@ export function describeFile(use: FileUse, scope: Scope, call: Call): Facts[] {
     { path, glob, linksOnly: use.linksOnly },
     ...others.map((other) => ({ path: normalizePath(other) })),
   ];
-  return uses.map((each) => named({ ...each, access, recursive, tracked: use.tracked }));
+  return uses.map((each) => {
+    const found = named({ ...each, access, recursive, tracked: use.tracked });
+    if (recursive && each.path.startsWith(`${path}/`)) found.below = each.path.slice(path.length + 1);
+    return found;
+  });
 }
 
 /** `found` is the file that a command uses, a real path of it, or something below it. */

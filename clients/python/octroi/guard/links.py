@@ -3,7 +3,8 @@
 import os
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 
 from ..messages import JsonObject
 
@@ -14,6 +15,8 @@ INVISIBLE = re.compile(
     "\ufe00-\ufe0f\ufeff\uffa0\ufff0-\ufff8\U0001bca0-\U0001bca3\U0001d173-\U0001d17a\U000e0000-\U000e0fff]"
 )
 """Unicode's default ignorable code points."""
+
+NamesByFold = Callable[[str], dict[str, list[str]]]
 
 
 class UnresolvedPathError(Exception):
@@ -42,37 +45,40 @@ def fold(name: str) -> str:
     return unicodedata.normalize("NFKD", visible.upper().casefold())
 
 
-def real_paths(path: str) -> list[str]:
+def names_by_fold(folder: str) -> dict[str, list[str]]:
+    names: dict[str, list[str]] = {}
+    # A tool can't look for another spelling in a folder that can't be listed.
+    with suppress(OSError):
+        for name in os.listdir(folder):
+            names.setdefault(fold(name), []).append(name)
+    return names
+
+
+def real_paths(path: str, names_in: NamesByFold) -> list[str]:
     """Like realpath, and also through each entry that a tool may take for the same name."""
-    return follow("/", path, iter(range(MAX_DETOURS)))
+    return follow("/", path, iter(range(MAX_DETOURS)), names_in)
 
 
-def follow(start: str, path: str, detours: Iterator[int]) -> list[str]:
+def follow(start: str, path: str, detours: Iterator[int], names_in: NamesByFold) -> list[str]:
     places = ["/" if path.startswith("/") else start]
     for name in filter(None, path.split("/")):
-        places = [real for folder in places for real in enter(folder, name, detours)]
+        places = [real for folder in places for real in enter(folder, name, detours, names_in)]
     return places
 
 
-def enter(folder: str, name: str, detours: Iterator[int]) -> Iterator[str]:
-    for spelling in spellings(folder, name):
+def enter(folder: str, name: str, detours: Iterator[int], names_in: NamesByFold) -> Iterator[str]:
+    for spelling in spellings(folder, name, names_in):
         entry = os.path.normpath(os.path.join(folder, spelling))
         target = link_target(entry)
         if (target or spelling != name) and next(detours, None) is None:
             raise UnresolvedPathError("too many links")
-        yield from follow(folder, target, detours) if target else [entry]
+        yield from follow(folder, target, detours, names_in) if target else [entry]
 
 
-def spellings(folder: str, name: str) -> list[str]:
+def spellings(folder: str, name: str, names_in: NamesByFold) -> list[str]:
     if name.isascii() and os.path.lexists(os.path.join(folder, name)):
         return [name]
-    try:
-        entries = os.listdir(folder)
-    except OSError:
-        # A tool can't look for another spelling in a folder that can't be listed.
-        return [name]
-    folded = fold(name)
-    return [name, *(entry for entry in entries if entry != name and fold(entry) == folded)]
+    return [name, *(entry for entry in names_in(folder).get(fold(name), []) if entry != name)]
 
 
 def link_target(entry: str) -> str | None:

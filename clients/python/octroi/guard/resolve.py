@@ -5,11 +5,12 @@ import os
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import cache
 
 from ..answers import ListedPath
 from ..client import AsyncOctroi
 from ..messages import DecideRequest
-from .links import UnresolvedPathError, real_paths, resolve_links
+from .links import NamesByFold, UnresolvedPathError, names_by_fold, real_paths, resolve_links
 from .walk import Listing, expand_glob, find_matches
 
 MAX_OTHER_PATHS = 1000
@@ -31,14 +32,14 @@ async def with_real_paths(client: AsyncOctroi, request: DecideRequest, names: Se
 
 def resolve_paths(paths: Sequence[ListedPath]) -> dict[str, list[str]]:
     """A path that can't be resolved is left out. The service denies the call for it, on the record."""
-    resolved, listing = {}, Listing()
+    resolved, listing, names_in = {}, Listing(), cache(names_by_fold)
     for listed in paths:
         with suppress(OSError, UnresolvedPathError, UnicodeError):
-            resolved[listed.path] = other_paths(listed, listing)
+            resolved[listed.path] = other_paths(listed, listing, names_in)
     return resolved
 
 
-def other_paths(listed: ListedPath, listing: Listing) -> list[str]:
+def other_paths(listed: ListedPath, listing: Listing, names_in: NamesByFold) -> list[str]:
     """Where the path's links lead, and the classified names that lie below it."""
     # A shell passes on a glob that matches nothing as it is.
     spelled = [listed.path]
@@ -48,11 +49,11 @@ def other_paths(listed: ListedPath, listing: Listing) -> list[str]:
     for spelling in spelled:
         # `cd` takes `..` off the text before it follows links, and other programs after.
         tidy = os.path.normpath(spelling)
-        reals = {real for one in {spelling, tidy} for real in real_paths(one)}
+        reals = {real for one in {spelling, tidy} for real in real_paths(one, names_in)}
         others |= reals - {tidy}
         # A pattern may name the folder by its link or by its real path.
         for folder in reals | {tidy}:
-            others.update(find_matches(folder, listed.search, listing))
+            others.update(find_matches(folder, listed, listing))
         if len(others) > MAX_OTHER_PATHS:
             raise UnresolvedPathError("too many other paths")
     # A name that is not UTF-8 can't be sent, and fails here.

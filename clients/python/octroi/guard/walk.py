@@ -2,14 +2,15 @@
 
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from functools import reduce
 from glob import escape
 
+from ..answers import ListedPath
 from .links import UnresolvedPathError, fold
 
-MAX_ENTRIES = 100_000
+MAX_ENTRIES = 1_000_000
 """For all the paths of one call together."""
 MAX_HITS = 100
 GLOB_TOKEN = re.compile(r"\\(.)|(\[.*\]|[*?])|(.)", re.DOTALL)
@@ -71,21 +72,39 @@ def folded_pattern(pieces: Iterable[str]) -> str:
     return "*".join(escape(fold(piece)) for piece in pieces)
 
 
-def find_matches(folder: str, patterns: Sequence[str], listing: Listing) -> list[str]:
+def find_matches(folder: str, listed: ListedPath, listing: Listing) -> list[str]:
     """The entries below `folder` that match one of the patterns. Links are not followed."""
-    parsed = {tuple(folded_pattern(text.split("*")) for text in one.split("/") if text) for one in patterns}
+    parsed = {parse(pattern) for pattern in listed.search}
     hits: list[str] = []
     folders = [(folder, reduce(advance, filter(None, folder.split("/")), expand(parsed)))]
     for path, rests in folders:
         for entry in listing(path) if any(rests) else []:
             following = advance(rests, entry.name)
-            if () in following:
+            if () in following and (entry.is_dir() or not is_excepted(entry.path, listed)):
                 hits.append(entry.path)
             if len(hits) > MAX_HITS:
                 raise UnresolvedPathError("too many classified names")
             if entry.is_dir(follow_symlinks=False):
                 folders.append((entry.path, following))
     return hits
+
+
+def parse(pattern: str) -> tuple[str, ...]:
+    return tuple(folded_pattern(text.split("*")) for text in pattern.split("/") if text)
+
+
+def is_excepted(path: str, listed: ListedPath) -> bool:
+    """An exception holds only as it is spelled, and the service judges what is left in doubt."""
+    names = path.split("/")[1:]
+    return all(
+        any(re.fullmatch(as_expression(one), path) for one in listed.exceptions.get(pattern, []))
+        for pattern in listed.search
+        if () in reduce(advance, names, expand({parse(pattern)}))
+    )
+
+
+def as_expression(pattern: str) -> str:
+    return re.escape(pattern).replace(r"/\*\*", "(?:/.+)?").replace(r"\*", "[^/]*")
 
 
 def advance(rests: Rests, name: str) -> Rests:

@@ -6,4 +6,7 @@ export type * from "../messages.js";
 export { authorize, explainDenial } from "./authorize.js";
 export type { EnforcerOptions } from "./options.js";
 export { recordOutcome, release } from "./outcome.js";
-export { type Resolution, resolvePaths } from "./resolve.js";
+export { literalPieces, matchesPieces } from "./names.js";
+export { compilePatterns, type Patterns } from "./patterns.js";
+export { type FindBelow, type Resolution, resolvePaths } from "./resolve.js";
+export { type Entry, findMatches, type ListFolder, MAX_ENTRIES, type Opens } from "./walk.js";

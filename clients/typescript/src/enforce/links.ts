@@ -37,11 +37,15 @@ async function resolvePath(path: unknown): Promise<unknown> {
  * Like realpath, for an absolute path that may not exist yet. The first result is for the path as it is spelled.
  * The others are for entries that a tool may take for the same name, such as its other Unicode form.
  */
-export async function realPaths(path: string, detours = { count: 0 }): Promise<string[]> {
+export async function realPaths(
+  path: string,
+  spellings = folderSpellings(),
+  detours = { count: 0 },
+): Promise<string[]> {
   const existing = isAscii(path) && (await ifExists(realpath(path)));
   if (existing || path === dirname(path)) return [existing || path];
   const found: string[] = [];
-  for (const folder of await realPaths(dirname(path), detours)) {
+  for (const folder of await realPaths(dirname(path), spellings, detours)) {
     for (const [index, name] of (await spellings(folder, basename(path))).entries()) {
       const entry = join(folder, name);
       const real = await ifExists(realpath(entry));
@@ -49,19 +53,32 @@ export async function realPaths(path: string, detours = { count: 0 }): Promise<s
       const target = real ? undefined : await readlink(entry).catch(() => undefined);
       if ((index > 0 || target) && ++detours.count > MAX_DETOURS) throw new UnresolvedPath("too many links");
       if (target)
-        found.push(...(await realPaths(isAbsolute(target) ? target : folder + sep + target, detours)));
+        found.push(
+          ...(await realPaths(isAbsolute(target) ? target : folder + sep + target, spellings, detours)),
+        );
       else found.push(real ?? entry);
     }
   }
   return found;
 }
 
-async function spellings(folder: string, name: string): Promise<string[]> {
-  if (isAscii(name) && (await ifExists(realpath(join(folder, name))))) return [name];
-  // A tool can't look for another spelling in a folder that can't be listed.
-  const entries = await readdir(folder).catch(() => []);
-  const folded = fold(name);
-  return [name, ...entries.filter((entry) => entry !== name && fold(entry) === folded)];
+/** A name, and then the other entries of its folder that fold to the same text. */
+export type Spellings = (folder: string, name: string) => Promise<string[]>;
+
+/** It lists each folder once, so it serves one call. */
+export function folderSpellings(): Spellings {
+  const folders = new Map<string, Map<string, string[]>>();
+  return async (folder, name) => {
+    if (isAscii(name) && (await ifExists(realpath(join(folder, name))))) return [name];
+    if (!folders.has(folder)) {
+      const byFold = new Map<string, string[]>();
+      // A tool can't look for another spelling in a folder that can't be listed.
+      for (const entry of await readdir(folder).catch(() => []))
+        byFold.set(fold(entry), [...(byFold.get(fold(entry)) ?? []), entry]);
+      folders.set(folder, byFold);
+    }
+    return [...new Set([name, ...(folders.get(folder)!.get(fold(name)) ?? [])])];
+  };
 }
 
 export async function ifExists<T>(reading: Promise<T>): Promise<T | undefined> {

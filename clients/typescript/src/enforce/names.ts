@@ -30,3 +30,13 @@ export function matchesPieces(pieces: readonly string[], name: string): boolean 
   }
   return name.slice(end).endsWith(pieces.at(-1)!);
 }
+
+/** The text between a segment's wildcards. `?` and a bracket expression are taken for `*`. */
+export function literalPieces(segment: string): string[] {
+  const pieces = [""];
+  for (const [token] of segment.matchAll(/\\.|\[.*\]|./gsu)) {
+    if (/^(?:[*?]|\[.+)$/s.test(token)) pieces.push("");
+    else pieces[pieces.length - 1] += token.replace(/^\\/, "");
+  }
+  return pieces;
+}

@@ -3,8 +3,9 @@ import { resolve } from "node:path";
 import type { Octroi } from "../client.js";
 import { codeOf, messageOf } from "../errors.js";
 import type { DecideRequest, ListedPath } from "../messages.js";
-import { realPaths, resolveLinks } from "./links.js";
-import { assertReadable, expandGlob, findMatches, limitedListing, type ListFolder } from "./walk.js";
+import { folderSpellings, realPaths, resolveLinks } from "./links.js";
+import { compilePatterns } from "./patterns.js";
+import { assertReadable, expandGlob, findMatches, limitedListing } from "./walk.js";
 
 const MAX_OTHER_PATHS = 1000;
 
@@ -35,36 +36,46 @@ export async function withRealPaths(
   return { ...request, environment: { ...request.environment, resolved } };
 }
 
-export async function resolvePaths(paths: readonly ListedPath[]): Promise<Resolution> {
+/** Finds the classified names below one of a listed path's places. `isPlain` says that no link leads there. */
+export type FindBelow = (place: string, listed: ListedPath, isPlain: boolean) => Promise<string[]>;
+
+/** Without `find`, a call that reads a folder counts as reading all that lies below it. */
+export async function resolvePaths(paths: readonly ListedPath[], find?: FindBelow): Promise<Resolution> {
   const resolution: Resolution = { resolved: {}, failures: {} };
   const list = limitedListing();
+  const spellings = folderSpellings();
+  const findBelow: FindBelow = find ?? ((place, listed) => findMatches(place, compilePatterns(listed), list));
+
+  /** Where the path's links lead, and the classified names that lie below it. */
+  async function otherPaths(listed: ListedPath): Promise<string[]> {
+    const { path, glob, search = [] } = listed;
+    const others = new Set<string>();
+    // A shell passes on a glob that matches nothing as it is.
+    const spelled = glob ? [...(await expandGlob(path, list)), path.replace(/\\(.)/gs, "$1")] : [path];
+    for (const spelling of spelled) {
+      // `cd` takes `..` off the text before it follows links, and other programs after.
+      const tidy = resolve(spelling);
+      const places = new Set([tidy]);
+      for (const one of new Set([spelling, tidy]))
+        for (const real of await realPaths(one, spellings)) places.add(real);
+      // A pattern may name a folder by its link or by its real path, so each is searched.
+      for (const place of places) {
+        if (place !== tidy) others.add(assertReadable(place));
+        if (search.length > 0)
+          for (const hit of await findBelow(place, listed, places.size === 1)) others.add(hit);
+      }
+      if (others.size > MAX_OTHER_PATHS)
+        throw new Error(`it leads to more than ${MAX_OTHER_PATHS} other paths`);
+    }
+    return [...others];
+  }
+
   for (const listed of paths) {
     try {
-      resolution.resolved[listed.path] = await otherPaths(listed, list);
+      resolution.resolved[listed.path] = await otherPaths(listed);
     } catch (error) {
       resolution.failures[listed.path] = codeOf(error) ?? messageOf(error);
     }
   }
   return resolution;
-}
-
-/** Where the path's links lead, and the classified names that lie below it. */
-async function otherPaths({ path, glob, search = [] }: ListedPath, list: ListFolder): Promise<string[]> {
-  const others = new Set<string>();
-  // A shell passes on a glob that matches nothing as it is.
-  const spelled = glob ? [...(await expandGlob(path, list)), path.replace(/\\(.)/gs, "$1")] : [path];
-  for (const spelling of spelled) {
-    // `cd` takes `..` off the text before it follows links, and other programs after.
-    const tidy = resolve(spelling);
-    const places = new Set([tidy]);
-    for (const one of new Set([spelling, tidy])) for (const real of await realPaths(one)) places.add(real);
-    // A pattern may name a folder by its link or by its real path, so each is searched.
-    for (const place of [...places].map(assertReadable)) {
-      if (place !== tidy) others.add(place);
-      for (const hit of await findMatches(place, search, list)) others.add(hit);
-    }
-    if (others.size > MAX_OTHER_PATHS)
-      throw new Error(`it leads to more than ${MAX_OTHER_PATHS} other paths`);
-  }
-  return [...others];
 }

@@ -1,17 +1,19 @@
 // Looks through folders for what a glob or a classified pattern matches. Both may find too much, never too little.
 import type { Dirent } from "node:fs";
 import { readdir } from "node:fs/promises";
-import { join } from "node:path";
 import { ifExists, UnresolvedPath } from "./links.js";
-import { fold, matchesPieces } from "./names.js";
+import { fold, literalPieces, matchesPieces } from "./names.js";
+import type { Patterns } from "./patterns.js";
 
 /** For all the paths of one call together. */
-const MAX_ENTRIES = 100_000;
+export const MAX_ENTRIES = 1_000_000;
 const MAX_HITS = 100;
+const FEW_FOLDERS = 3;
 
-export type ListFolder = (folder: string) => Promise<Dirent[]>;
+export type Entry = Pick<Dirent, "name" | "isDirectory">;
+export type ListFolder<T = Entry> = (folder: string | Buffer) => T[] | Promise<T[]>;
 
-export function limitedListing(): ListFolder {
+export function limitedListing(): ListFolder<Dirent> {
   let count = 0;
   return async (folder) => {
     const entries = (await ifExists(readdir(folder, { withFileTypes: true }))) ?? [];
@@ -24,7 +26,7 @@ export function limitedListing(): ListFolder {
 }
 
 /** The paths that a shell could expand `glob` to, whatever its options and locale. */
-export async function expandGlob(glob: string, list: ListFolder): Promise<string[]> {
+export async function expandGlob(glob: string, list: ListFolder<Dirent>): Promise<string[]> {
   let paths = [""];
   for (const segment of glob.split("/").filter(Boolean)) {
     const pieces = literalPieces(segment);
@@ -35,7 +37,10 @@ export async function expandGlob(glob: string, list: ListFolder): Promise<string
     for (const folder of folders) {
       if (segment === "**") next.push(folder);
       for (const entry of await list(`${folder}/`)) {
-        if (matchesPieces(folded, fold(entry.name))) next.push(`${folder}/${entry.name}`);
+        const isMatch = matchesPieces(folded, fold(entry.name));
+        if (isMatch) next.push(`${folder}/${entry.name}`);
+        // A plain file leads nowhere else, so its name need not be one that can be looked up.
+        if ((isMatch || segment === "**") && !entry.isFile()) assertReadable(entry.name);
         if (segment === "**" && entry.isDirectory()) folders.push(`${folder}/${entry.name}`);
       }
     }
@@ -44,68 +49,51 @@ export async function expandGlob(glob: string, list: ListFolder): Promise<string
   return paths.map((path) => path || "/");
 }
 
-/** The text between a segment's wildcards. `?` and a bracket expression are taken for `*`. */
-function literalPieces(segment: string): string[] {
-  const pieces = [""];
-  for (const [token] of segment.matchAll(/\\.|\[.*\]|./gsu)) {
-    if (/^(?:[*?]|\[.+)$/s.test(token)) pieces.push("");
-    else pieces[pieces.length - 1] += token.replace(/^\\/, "");
-  }
-  return pieces;
-}
+/** Whether a search would open a file, or enter a folder. */
+export type Opens = (path: string, isFolder: boolean) => boolean;
 
-/** What is left of a pattern: for each segment, its pieces or `**`. */
-type Rest = { segment: string[] | "**"; next: Rest } | undefined;
-
-/** The entries below `folder` that match one of the patterns. Links are not followed. */
-export async function findMatches(folder: string, patterns: string[], list: ListFolder): Promise<string[]> {
+/** The classified entries below `folder` that a search would open. Links are not followed. */
+export async function findMatches(
+  folder: string,
+  patterns: Patterns,
+  list: ListFolder,
+  opens: Opens = () => true,
+): Promise<string[]> {
   const hits: string[] = [];
-  const start = folder
-    .split("/")
-    .filter(Boolean)
-    .reduce(advance, expand(patterns.map(parsePattern)));
-  const folders = [{ path: folder, rests: start }];
-  for (const { path, rests } of folders) {
-    if (![...rests].some(Boolean)) continue;
-    for (const entry of await list(path)) {
-      const next = advance(rests, entry.name);
-      if (next.has(undefined) && hits.push(join(path, entry.name)) > MAX_HITS)
+  const folders: (string | Buffer)[] = patterns.mayMatchBelow(folder) ? [folder] : [];
+  for (const current of folders) {
+    const parent = current.toString().replace(/\/$/, "");
+    const entries = await list(current);
+    const inner = entries.filter((entry) => entry.isDirectory());
+    // Entering a few folders costs less than asking, and `opens` knows a match's folders too.
+    if (inner.length > FEW_FOLDERS && current !== folder && !opens(parent, true)) continue;
+    for (const entry of entries) {
+      const path = patterns.mayEndIn(entry.name) && `${parent}/${entry.name}`;
+      const isHit = path && patterns.match(path, entry.isDirectory()) && opens(path, entry.isDirectory());
+      if (isHit && hits.push(path) > MAX_HITS)
         throw new UnresolvedPath(`it holds more than ${MAX_HITS} classified names`);
-      if (entry.isDirectory()) folders.push({ path: join(path, assertReadable(entry.name)), rests: next });
     }
+    if (typeof current === "string" && inner.every(({ name }) => isReadable(name)))
+      for (const { name } of inner) folders.push(`${parent}/${name}`);
+    else for (const bytes of await innerFolders(current)) folders.push(bytes);
   }
   return hits;
 }
 
-function parsePattern(pattern: string): Rest {
-  return pattern
-    .split("/")
-    .filter(Boolean)
-    .reduceRight<Rest>(
-      (next, text) => ({ segment: text === "**" ? text : text.split("*").map(fold), next }),
-      undefined,
-    );
-}
-
-function advance(rests: Set<Rest>, name: string): Set<Rest> {
-  const folded = fold(name);
-  const next: Rest[] = [];
-  for (const rest of rests) {
-    if (rest?.segment === "**") next.push(rest);
-    else if (rest && matchesPieces(rest.segment, folded)) next.push(rest.next);
-  }
-  return expand(next);
-}
-
-/** `**` may also stand for no segment at all. */
-function expand(rests: Rest[]): Set<Rest> {
-  const all = new Set(rests);
-  for (const rest of all) if (rest?.segment === "**") all.add(rest.next);
-  return all;
+/** As bytes, which is the only way to reach a folder whose name is not UTF-8. */
+async function innerFolders(folder: string | Buffer): Promise<Buffer[]> {
+  const entries = await readdir(folder, { withFileTypes: true, encoding: "buffer" });
+  return entries
+    .filter((entry) => entry.isDirectory())
+    .map(({ name }) => Buffer.concat([Buffer.from(folder), Buffer.from("/"), name]));
 }
 
 /** Node replaces bytes that are not UTF-8, and the name that it gives then leads nowhere. */
+function isReadable(path: string): boolean {
+  return !path.includes("\uFFFD");
+}
+
 export function assertReadable(path: string): string {
-  if (path.includes("\uFFFD")) throw new UnresolvedPath("it leads to a name that is not UTF-8");
+  if (!isReadable(path)) throw new UnresolvedPath("it leads to a name that is not UTF-8");
   return path;
 }

@@ -2196,32 +2196,52 @@ export const NAMED_ANSWERS: Record<string, object> = {
       "behind"
     ]
   },
+  "ListedPath": {
+    "type": "object",
+    "properties": {
+      "search": {
+        "type": "array",
+        "items": {
+          "type": "string"
+        },
+        "description": "The classified `**` patterns, which only a look at the disk can find. Placeholders are wildcards."
+      },
+      "except": {
+        "type": "object",
+        "additionalProperties": {
+          "type": "array",
+          "items": {
+            "type": "string"
+          }
+        },
+        "description": "For one of those, what every rule that has it leaves out."
+      },
+      "path": {
+        "type": "string"
+      },
+      "glob": {
+        "type": "boolean"
+      },
+      "readers": {
+        "type": "array",
+        "items": {
+          "$ref": "#/components/schemas/SearchCommand"
+        }
+      }
+    },
+    "required": [
+      "search",
+      "path",
+      "glob"
+    ]
+  },
   "ListedPaths": {
     "type": "object",
     "properties": {
       "paths": {
         "type": "array",
         "items": {
-          "type": "object",
-          "properties": {
-            "path": {
-              "type": "string"
-            },
-            "glob": {
-              "type": "boolean"
-            },
-            "search": {
-              "type": "array",
-              "items": {
-                "type": "string"
-              }
-            }
-          },
-          "required": [
-            "path",
-            "glob",
-            "search"
-          ]
+          "$ref": "#/components/schemas/ListedPath"
         }
       },
       "arguments": {
@@ -3117,6 +3137,48 @@ export const NAMED_ANSWERS: Record<string, object> = {
     "required": [
       "redactions",
       "truncated"
+    ]
+  },
+  "SearchCommand": {
+    "type": "object",
+    "properties": {
+      "program": {
+        "type": "string",
+        "description": "With its subcommand, such as `rg` or `git diff`."
+      },
+      "options": {
+        "type": "array",
+        "items": {
+          "type": "object",
+          "properties": {
+            "name": {
+              "type": "string"
+            },
+            "value": {
+              "type": "string"
+            }
+          },
+          "required": [
+            "name"
+          ]
+        }
+      },
+      "operands": {
+        "type": "array",
+        "items": {
+          "type": "string"
+        },
+        "description": "Without a search pattern. Git's keep their `--`."
+      },
+      "folder": {
+        "type": "string",
+        "description": "Where it runs, if that is known."
+      }
+    },
+    "required": [
+      "program",
+      "options",
+      "operands"
     ]
   },
   "ShadowReport": {

@@ -109,7 +109,11 @@ _for_want_of_sandbox := [reason |
 _denied_by(grant) := {
 	"allow": false,
 	"grant": grant.id,
-	"reasons": [{"code": lack.code, "message": concat("", ["The nearest grant, ", grant.id, ", ", lack.text, "."])}],
+	"reasons": [{"code": lack.code, "message": _message(grant, lack)}],
 } if {
 	lack := _shortfall(grant)
 }
+
+_message(grant, lack) := sensitivity.closed_below(grant) if {
+	lack.code == "too_sensitive"
+} else := concat("", ["The nearest grant, ", grant.id, ", ", lack.text, "."])

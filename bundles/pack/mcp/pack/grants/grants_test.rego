@@ -51,6 +51,18 @@ test_chosen_grant[name] if {
 	_verdict(variations).grant == "chosen"
 }
 
+test_a_denial_names_what_lies_below_a_folder[access] if {
+	some access, message in {
+		"read": "This search would read .env, which is closed to you. Search a narrower folder.",
+		"remove": "This call would reach .env, which is closed to you. Name a narrower folder.",
+	}
+	found := {"type": "file", "path": "/srv/.env", "below": ".env", "access": access, "sensitivity": "critical"}
+	call := object.union(_call, {"action": {"kind": "write"}, "resource": {"sensitivity": "critical"}, "targets": [found]})
+	settings := {"grants": [object.union(_usual, {"write_paths": ["/srv"]})]}
+	verdict := grants.verdict with input as call with data.octroi as settings
+	verdict.reasons[0].message == message
+}
+
 test_a_denial_names_the_grant_and_no_folder if {
 	_verdict([{"paths": ["/home"]}]) == {
 		"allow": false,

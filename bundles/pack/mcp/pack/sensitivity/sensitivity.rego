@@ -34,6 +34,20 @@ gap(grant) := concat(": ", array.concat(["does not reach data as sensitive as th
 	words := [target.word | some target in above]
 }
 
+# METADATA
+# description: What to tell the model if only names below a folder are above the grant; undefined otherwise.
+closed_below(grant) := concat("", [words[0], above[0].below, ", which is closed to you. ", words[1]]) if {
+	above := [target | some target in input.targets; exceeds(_counted(grant, target), ceiling(grant))]
+	every target in above {
+		target.below
+	}
+	words := _wording(object.get(above[0], "access", input.action.kind))
+}
+
+_wording(access) := ["This search would read ", "Search a narrower folder."] if {
+	access == "read"
+} else := ["This call would reach ", "Name a narrower folder."]
+
 # A sandbox answers for what lies below a folder, or behind a wildcard.
 _counted(grant, target) := target.named_sensitivity if {
 	grant.sandbox == "required"

@@ -207,6 +207,22 @@ export interface ListedPath {
   path: string;
   glob: boolean;
   search: string[];
+  except: { [key: string]: any } | undefined;
+  readers: SearchCommand[];
+  _unknownFields?: { [key: number]: Uint8Array[] } | undefined;
+}
+
+export interface SearchCommand {
+  program: string;
+  options: CommandOption[];
+  operands: string[];
+  folder?: string | undefined;
+  _unknownFields?: { [key: number]: Uint8Array[] } | undefined;
+}
+
+export interface CommandOption {
+  name: string;
+  value?: string | undefined;
   _unknownFields?: { [key: number]: Uint8Array[] } | undefined;
 }
 
@@ -2958,7 +2974,7 @@ export const FilterToolsResponse: MessageFns<FilterToolsResponse> = {
 };
 
 function createBaseListedPath(): ListedPath {
-  return { path: "", glob: false, search: [] };
+  return { path: "", glob: false, search: [], except: undefined, readers: [] };
 }
 
 export const ListedPath: MessageFns<ListedPath> = {
@@ -2971,6 +2987,12 @@ export const ListedPath: MessageFns<ListedPath> = {
     }
     for (const v of message.search) {
       writer.uint32(26).string(v!);
+    }
+    if (message.except !== undefined) {
+      Struct.encode(Struct.wrap(message.except), writer.uint32(34).fork()).join();
+    }
+    for (const v of message.readers) {
+      SearchCommand.encode(v!, writer.uint32(42).fork()).join();
     }
     if (message._unknownFields !== undefined) {
       for (const [key, values] of globalThis.Object.entries(message._unknownFields)) {
@@ -3020,6 +3042,22 @@ export const ListedPath: MessageFns<ListedPath> = {
             message.search.push(reader.string());
             continue;
           }
+          case 4: {
+            if (tag !== 34) {
+              break;
+            }
+
+            message.except = Struct.unwrap(Struct.decode(reader, reader.uint32()));
+            continue;
+          }
+          case 5: {
+            if (tag !== 42) {
+              break;
+            }
+
+            message.readers.push(SearchCommand.decode(reader, reader.uint32()));
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -3052,6 +3090,206 @@ export const ListedPath: MessageFns<ListedPath> = {
     message.path = object.path ?? "";
     message.glob = object.glob ?? false;
     message.search = object.search?.map((e) => e) || [];
+    message.except = object.except ?? undefined;
+    message.readers = object.readers?.map((e) => SearchCommand.fromPartial(e)) || [];
+    return message;
+  },
+};
+
+function createBaseSearchCommand(): SearchCommand {
+  return { program: "", options: [], operands: [] };
+}
+
+export const SearchCommand: MessageFns<SearchCommand> = {
+  encode(message: SearchCommand, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.program !== "") {
+      writer.uint32(10).string(message.program);
+    }
+    for (const v of message.options) {
+      CommandOption.encode(v!, writer.uint32(18).fork()).join();
+    }
+    for (const v of message.operands) {
+      writer.uint32(26).string(v!);
+    }
+    if (message.folder !== undefined) {
+      writer.uint32(34).string(message.folder);
+    }
+    if (message._unknownFields !== undefined) {
+      for (const [key, values] of globalThis.Object.entries(message._unknownFields)) {
+        const tag = parseInt(key, 10);
+        for (const value of values) {
+          writer.uint32(tag).raw(value);
+        }
+      }
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): SearchCommand {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseSearchCommand();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.program = reader.string();
+            continue;
+          }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.options.push(CommandOption.decode(reader, reader.uint32()));
+            continue;
+          }
+          case 3: {
+            if (tag !== 26) {
+              break;
+            }
+
+            message.operands.push(reader.string());
+            continue;
+          }
+          case 4: {
+            if (tag !== 34) {
+              break;
+            }
+
+            message.folder = reader.string();
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        const buf = reader.skip(tag & 7);
+
+        if (message._unknownFields === undefined) {
+          message._unknownFields = {};
+        }
+
+        const list = message._unknownFields[tag];
+
+        if (list === undefined) {
+          message._unknownFields[tag] = [buf];
+        } else {
+          list.push(buf);
+        }
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  create<I extends Exact<DeepPartial<SearchCommand>, I>>(base?: I): SearchCommand {
+    return SearchCommand.fromPartial(base ?? ({} as any));
+  },
+  fromPartial<I extends Exact<DeepPartial<SearchCommand>, I>>(object: I): SearchCommand {
+    const message = createBaseSearchCommand();
+    message.program = object.program ?? "";
+    message.options = object.options?.map((e) => CommandOption.fromPartial(e)) || [];
+    message.operands = object.operands?.map((e) => e) || [];
+    message.folder = object.folder ?? undefined;
+    return message;
+  },
+};
+
+function createBaseCommandOption(): CommandOption {
+  return { name: "" };
+}
+
+export const CommandOption: MessageFns<CommandOption> = {
+  encode(message: CommandOption, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.name !== "") {
+      writer.uint32(10).string(message.name);
+    }
+    if (message.value !== undefined) {
+      writer.uint32(18).string(message.value);
+    }
+    if (message._unknownFields !== undefined) {
+      for (const [key, values] of globalThis.Object.entries(message._unknownFields)) {
+        const tag = parseInt(key, 10);
+        for (const value of values) {
+          writer.uint32(tag).raw(value);
+        }
+      }
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): CommandOption {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseCommandOption();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.name = reader.string();
+            continue;
+          }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.value = reader.string();
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        const buf = reader.skip(tag & 7);
+
+        if (message._unknownFields === undefined) {
+          message._unknownFields = {};
+        }
+
+        const list = message._unknownFields[tag];
+
+        if (list === undefined) {
+          message._unknownFields[tag] = [buf];
+        } else {
+          list.push(buf);
+        }
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  create<I extends Exact<DeepPartial<CommandOption>, I>>(base?: I): CommandOption {
+    return CommandOption.fromPartial(base ?? ({} as any));
+  },
+  fromPartial<I extends Exact<DeepPartial<CommandOption>, I>>(object: I): CommandOption {
+    const message = createBaseCommandOption();
+    message.name = object.name ?? "";
+    message.value = object.value ?? undefined;
     return message;
   },
 };
