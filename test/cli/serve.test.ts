@@ -10,7 +10,7 @@ import { eventually } from "../support/eventually.js";
 import { tempFolder } from "../support/files.js";
 import { freePort } from "../support/ports.js";
 import { programs } from "../support/programs.js";
-import { createDatabase, octroi, sql, startService } from "../support/service.js";
+import { auditKey, createDatabase, octroi, sql, startService } from "../support/service.js";
 
 await programs("curl", "grpcurl");
 
@@ -96,7 +96,7 @@ describe("a running service", () => {
     ];
     for (const [flags, DATABASE_URL, cure] of cases) {
       const { code, stdout, stderr } = await octroi(["serve", ...flags], {
-        env: { DATABASE_URL },
+        env: { DATABASE_URL, OCTROI_AUDIT_KEY: auditKey },
         cwd: tempFolder(),
       });
       expect([code, stderr]).toEqual([1, expect.stringMatching(new RegExp(`^octroi: .*${cure}.*\n$`))]);
