@@ -421,7 +421,7 @@ printf '%s %d' a 1 b PATH=1 ⇒ %s %d
 printf '%*s' 'path[$(id)1]' a ⇒ %*s
 printf '%\x64' 'path[$(id)1]' ⇒ x64
 printf '\u0025d' 'path[$(id)1]' ⇒ 0025d
-echo 'path[$(id)1]'; exit 1,_ ⇒ 1,_
+exit 1,path ⇒ 1,path
 echo "$?[path[\$(id)1]]" ⇒ $?[path
 cd src && echo x >! ../package.json ⇒ >!
 cd src && echo x 2>>!a ⇒ >>!

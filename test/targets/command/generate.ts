@@ -10,13 +10,11 @@ export const FILES = [
 export const READ_DIFFERENTLY = [
   "printf %d 'path[$(id)1]'",
   'echo "$?[path[\\$(id)1]]"',
-  "echo 'path[$(id)1]'; exit 1,_",
   "{ echo a } always { id ; }",
   "echo x >! new",
   "cat ^x",
   "cat .envx#",
   "cat ''~/b.txt",
-  "command cd src || cat b.txt",
   "cut -c1- a.txt -d .env",
   "sed 'r .env' a.txt -e p",
   "uniq a.txt -c",
