@@ -32,6 +32,7 @@ const CASES = [
   [{ path: "src/l*/a", glob }, ["out/in/a"]],
   [{ path: "src/[k-m]i?k/a", glob }, ["out/in/a"]],
   [{ path: "src/z*/a", glob }, []],
+  [{ path: "src/deep/*V", glob }, ["src/deep/.ENV"]],
   [{ path: "src/*/\\[x\\]", glob }, ["out/in/[x]", "src/a"]],
   [{ path: "src/**/in", glob }, ["out/in", "out/in/in", "src/a/in"]],
   [{ path: "src", search }, ["src/deep/.ENV", "src/k/x.pem"]],

@@ -5,6 +5,7 @@ import { highest, UNCLASSIFIED } from "../classification.js";
 import { advice } from "./advice.js";
 import { facts, type FileFacts } from "./facts.js";
 import { homeOf, normalizePath, resolvePath } from "./path.js";
+import { withHiddenNames } from "./segments.js";
 import { HOME, PLACEHOLDER } from "../placeholders.js";
 import { checkedText, InvalidTarget, targetType, type Facts, type Scope } from "../target.js";
 
@@ -109,8 +110,10 @@ function factsOf(
   { classification, protectedPaths, kind }: Scope,
   call: Call,
 ): Facts & FileFacts {
-  const { path, access, recursive, glob, unresolved } = use;
+  const { path, access, recursive, unresolved } = use;
   const home = homeOf(call.environment);
+  // A shell may be set to let `*` match hidden names. An enforcer that resolves paths lists those that it would.
+  const glob = use.glob && (call.environment?.resolved ? use.glob : withHiddenNames(use.glob));
   const found: Facts & FileFacts = {
     type: "file",
     path,
@@ -118,7 +121,7 @@ function factsOf(
   };
   if (access) found.access = access;
   if (recursive) found.recursive = true;
-  if (glob !== undefined) found.glob = glob;
+  if (glob !== undefined) found.glob = use.glob;
   if (unresolved !== undefined) found.unresolved = unresolved;
   if (protectedPaths && (access ?? kind) !== "read") {
     const write = { path, glob, recursive: recursive || access === "remove" };

@@ -46,6 +46,11 @@ export function globSegments(glob: string): Name[] {
   });
 }
 
+/** The glob with a bracket for each leading wildcard, since that is read as any text, a leading dot included. */
+export function withHiddenNames(glob: string): string {
+  return glob.replace(/\/[*?](?!\*)/g, "/[*]");
+}
+
 /** Whether some file name could match both. */
 export function overlaps({ parts: pattern }: Name, { parts: used, skipsHidden }: Name): boolean {
   if (skipsHidden && pattern[0]!.startsWith(".")) return false;

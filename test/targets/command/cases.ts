@@ -432,6 +432,8 @@ cd src && echo x > =tool ⇒ =tool
 cat ""~/.ssh/id ⇒ ~/.ssh/id
 cd src && cat key<1-9>9 ⇒ <1-9
 cat ^x ⇒ ^x
+cat src/*v ⇒ src/*v
+cat src/?env ⇒ src/?env
 cat .en^ ⇒ .en^
 cat .envx# ⇒ .envx#
 cat ./*.key~x ⇒ *.key~x

@@ -55,6 +55,7 @@ export async function resolvePaths(paths: readonly ListedPath[], find?: FindBelo
     for (const spelling of spelled) {
       // `cd` takes `..` off the text before it follows links, and other programs after.
       const tidy = resolve(spelling);
+      if (glob && isHiddenMatch(spelling, path)) others.add(assertReadable(tidy));
       const places = new Set([tidy]);
       for (const one of new Set([spelling, tidy]))
         for (const real of await realPaths(one, spellings)) places.add(real);
@@ -78,4 +79,9 @@ export async function resolvePaths(paths: readonly ListedPath[], find?: FindBelo
     }
   }
   return resolution;
+}
+
+/** With zsh's globdots a wildcard matches a name that starts with a dot. For `**` the whole folder is searched. */
+function isHiddenMatch(match: string, glob: string): boolean {
+  return !glob.includes("**") && match.split("/.").length > glob.split("/.").length;
 }
