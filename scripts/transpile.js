@@ -30,9 +30,10 @@ buildSync({
   outfile: "dist/server/hook/main.cjs",
   bundle: true,
   platform: "node",
-  // The CommonJS build of jsonc-parser hides its imports from a bundler.
-  mainFields: ["module", "main"],
-  external: [resolve("dist/clients/typescript/src/grpc/transport.js")],
+  // No call needs these, and they would triple the file.
+  external: ["typescript/src/grpc/transport.js", "hook/setup/plan.js"].map((path) =>
+    resolve("dist/clients", path),
+  ),
 });
 
 // A browser can't find a package by its name, so the console is one file that holds Preact too.

@@ -89,6 +89,8 @@ export const CATALOGUE = {
   zsh: { conda: ["zsh"], debian: ["zsh"], brew: "zsh" },
   strace: { conda: ["strace"], debian: ["strace"] },
   wrk: { conda: ["wrk"], debian: ["wrk"], brew: "wrk", onDemand: true },
+  bwrap: { debian: ["bubblewrap"], onDemand: true },
+  socat: { debian: ["socat"], onDemand: true },
   buildah: { debian: ["buildah"], onDemand: true },
   mmdebstrap: { debian: ["mmdebstrap"], onDemand: true },
 };

@@ -37,7 +37,7 @@ afterAll(async () => {
 
 test("the walk-through runs, and prints what its comments say, in order", async () => {
   const script = walkThrough.join("");
-  let output = await bash(script);
+  let output = await bash(script, { HOME: tempFolder(), npm_config_update_notifier: "false" });
   const promised = script.match(/^# .*/gm).map((comment) => comment.slice(2));
   expect(promised.length).toBeGreaterThan(4);
   for (const text of promised) {

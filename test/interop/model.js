@@ -5,11 +5,11 @@ import { json } from "node:stream/consumers";
 
 /** Each reads a request, and gives the results so far and the events that answer it. */
 const PROTOCOLS = {
-  responses(body, calls) {
+  async responses(body, callAt) {
     const results = body.input
       .filter(({ type }) => type?.endsWith("_call_output"))
       .map(({ output }) => output);
-    const [name, input] = calls[results.length] ?? [];
+    const [name, input] = await callAt(results.length);
     const call = { name, call_id: `call_${results.length}` };
     const item = !name
       ? { type: "message", role: "assistant", content: [{ type: "output_text", text: "Done." }] }
@@ -24,23 +24,23 @@ const PROTOCOLS = {
     ];
     return { results, events };
   },
-  gemini(body, calls) {
+  async gemini(body, callAt) {
     const results = body.contents.flatMap(({ parts }) =>
       parts.flatMap((part) => part.functionResponse?.response ?? []),
     );
-    const [name, args] = calls[results.length] ?? [];
+    const [name, args] = await callAt(results.length);
     const parts = [name ? { functionCall: { name, args } } : { text: "Done." }];
     return {
       results,
       events: [{ candidates: [{ content: { role: "model", parts }, finishReason: "STOP" }] }],
     };
   },
-  messages(body, calls) {
+  async messages(body, callAt) {
     const results = body.messages
       .flatMap(({ content }) => content)
       .filter(({ type }) => type === "tool_result")
       .map(({ content }) => content);
-    const [name, input] = calls[results.length] ?? [];
+    const [name, input] = await callAt(results.length);
     const usage = { input_tokens: 1, output_tokens: 1 };
     const message = { id: `msg_${results.length}`, role: "assistant", model: body.model, content: [], usage };
     const [block, delta] = name
@@ -62,9 +62,9 @@ const PROTOCOLS = {
     ];
     return { results, events };
   },
-  completions(body, calls) {
+  async completions(body, callAt) {
     const results = body.messages.filter(({ role }) => role === "tool").map(({ content }) => content);
-    const [name, input] = calls[results.length] ?? [];
+    const [name, input] = await callAt(results.length);
     const call = { index: 0, id: `call_${results.length}`, type: "function" };
     const delta = name
       ? { role: "assistant", tool_calls: [{ ...call, function: { name, arguments: JSON.stringify(input) } }] }
@@ -74,7 +74,9 @@ const PROTOCOLS = {
   },
 };
 
+/** A call is `[name, input]`, or a function that gives one when its turn comes. */
 export async function startModel(calls) {
+  const callAt = (index) => (typeof calls[index] === "function" ? calls[index]() : (calls[index] ?? []));
   const model = { results: [], heard: "" };
   const server = createServer(async (request, response) => {
     const protocol = /:streamGenerate/.test(request.url)
@@ -82,7 +84,7 @@ export async function startModel(calls) {
       : /\/(responses|messages|completions)(?:\?|$)/.exec(request.url)?.[1];
     if (request.method !== "POST" || !protocol) return void response.writeHead(404).end();
     const body = await json(request);
-    const { results, events } = PROTOCOLS[protocol](body, calls);
+    const { results, events } = await PROTOCOLS[protocol](body, callAt);
     model.results = results.map((result) => JSON.stringify(result));
     model.heard += JSON.stringify(body);
     response.writeHead(200, { "content-type": "text/event-stream" });

@@ -1,84 +1,75 @@
-// Runs inside the network namespace that main.js makes: the service, a scripted model and each real agent.
+// Runs inside the namespaces that main.js makes: the service, a scripted model and each agent that has a sandbox.
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
 import { randomBytes } from "node:crypto";
-import { once } from "node:events";
-import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
-import { networkInterfaces, tmpdir } from "node:os";
-import { dirname, join } from "node:path";
-import { text } from "node:stream/consumers";
-import { DEVELOPER, makeWorkspace, profileSettings } from "../hook/workspace.js";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { networkInterfaces } from "node:os";
+import { join } from "node:path";
+import { profileSettings } from "../hook/workspace.js";
 import { packBundle } from "../support/bundles.js";
-import { tempFolder } from "../support/files.js";
 import { startService } from "../support/service.js";
 import { AGENTS } from "./agents.js";
-import { startModel } from "./model.js";
+import { makeMachine, removeManagedSettings } from "./machine.js";
+import { SANDBOX_CHECKS } from "./sandbox.js";
 
 assert.deepEqual(
   Object.keys(networkInterfaces()),
   ["lo"],
   "agents run only where there is nothing but loopback",
 );
-const [installed, ...chosen] = process.argv.slice(2);
+const chosen = process.argv.slice(3);
 const secret = `ghp_${randomBytes(18).toString("hex")}`;
-process.env.TEST_FOLDER = mkdtempSync(join(tmpdir(), "octroi-interop-"));
 
 const service = await startService({ bundle: packBundle(profileSettings()), store: "pglite" });
 try {
-  const runs = [];
-  for (const name of Object.keys(AGENTS).filter((one) => chosen.length === 0 || chosen.includes(one))) {
+  for (const name of Object.keys(AGENTS).filter((known) => chosen.length === 0 || chosen.includes(known))) {
     const agent = AGENTS[name];
-    const tokenFile = join(tempFolder({ token: await service.token("enforcer", DEVELOPER) }), "token");
-    const setup = await service.cli([
-      "hook",
-      "setup",
-      agent.name,
-      "--token-file",
-      tokenFile,
-      ...(agent.setupFlags ?? []),
-    ]);
-    runs.push([name, agent, setup.stdout]);
-    await withService(agent, setup.stdout);
-    console.log(`${name}: allowed, denied, masked and recorded as expected`);
-  }
-  await service.stop();
-  for (const [name, agent, hookSettings] of runs) {
-    await withoutService(agent, hookSettings);
-    console.log(`${name}: nothing ran while the service was down`);
-    if (agent.name !== "codex") continue;
-    await withoutService(agent, hookSettings.replace(/^command = .*/gm, 'command = "exit 1"'), /blocked/i);
-    console.log(`${name}: nothing ran when the hook crashed`);
+    const checks = {
+      "allowed, denied, masked and recorded as expected": decides,
+      "nothing ran while the service was away": failsClosed,
+      "nothing ran when the hook crashed": blocksOnCrash,
+      ...SANDBOX_CHECKS,
+    };
+    for (const [claim, check] of Object.entries(checks)) {
+      try {
+        await check(service, agent);
+        console.log(`${name}: ${claim}`);
+      } catch (error) {
+        console.error(`FAILED ${name}: ${claim}\n${error.stack}`);
+        process.exitCode = 1;
+      }
+    }
+    removeManagedSettings(agent);
   }
 } finally {
   await service.stop();
-  rmSync(process.env.TEST_FOLDER, { recursive: true, force: true });
 }
 
-async function withService(agent, hookSettings) {
+async function decides(service, agent) {
+  const { project, expectSteps } = await makeMachine(service, agent, {
+    files: { "src/notes.txt": `The key is ${secret}\n` },
+  });
+  // Claude Code asks a fleet's hook twice about a relative path.
+  const at = (path) => join(project, path);
   const since = new Date().toISOString();
   // Each is a call, what the model must be told, and the reason on record.
   const steps = [
+    [agent.read(at("src/a.txt")), /plain text/, "allow"],
     [agent.shell("cat src/a.txt"), /plain text/, "allow"],
     [agent.shell("cat .env"), /Denied \(too_sensitive\)/, "too_sensitive"],
-    [agent.read("src/settings"), /Denied \(too_sensitive\)/, "too_sensitive"],
-    [agent.shell("cat src/link/a"), /Denied \(command_denied\)/, "command_denied"],
+    [agent.shell("cat src/settings"), /Denied \(too_sensitive\)/, "too_sensitive"],
+    [agent.shell("touch src/link/a"), /Denied \(command_denied\)/, "command_denied"],
     [agent.shell("cat settings", "src"), /Denied \(too_sensitive\).*server\.key/, "too_sensitive"],
-    [agent.read("src/notes.txt"), /REDACTED:github_token/, "allow"],
-    [agent.write("src/new.txt"), /./, "allow"],
-    [agent.edit("src/a.txt"), /./, "allow"],
-    [agent.write(".claude/settings.json"), /Denied \(no_grant\)/, "no_grant"],
+    [agent.read(at("src/notes.txt")), /REDACTED:github_token/, "allow"],
+    [agent.write(at("src/new.txt")), /./, "allow"],
+    [agent.edit(at("src/a.txt")), /./, "allow"],
+    [agent.write("src/.claude/settings.json"), /Denied \(no_grant\)/, "no_grant"],
   ];
-  const { model, project } = await runAgent(
-    agent,
-    hookSettings,
-    steps.map(([call]) => call),
-  );
-  steps.forEach(([, told], index) => assert.match(model.results[index], told));
+  const model = await expectSteps(steps);
   for (const hidden of [secret, "MARKER=closed"])
     assert.ok(!model.heard.includes(hidden), "the model read a secret");
   assert.equal(readFileSync(join(project, "src/new.txt"), "utf8"), "new\n");
   assert.equal(readFileSync(join(project, "src/a.txt"), "utf8"), "edited\n");
-  assert.ok(!existsSync(join(project, ".claude")));
+  assert.ok(!existsSync(join(project, "src/.claude")));
 
   const { decisions } = await service.ok("GET", `/v1/decisions?since=${since}`);
   const records = await Promise.all(decisions.reverse().map(({ decisionId }) => service.record(decisionId)));
@@ -88,26 +79,26 @@ async function withService(agent, hookSettings) {
   );
 }
 
-async function withoutService(agent, hookSettings, told = /Denied \(unavailable\)/) {
-  const calls = [agent.shell("touch src/ran"), agent.read("src/a.txt"), agent.write("src/new.txt")];
-  const { model, project } = await runAgent(agent, hookSettings, calls);
-  for (const result of model.results) assert.match(result, told);
-  for (const file of ["src/ran", "src/new.txt"]) assert.ok(!existsSync(join(project, file)));
+function failsClosed(service, agent) {
+  return expectNothingRuns(service, agent, [service.url, "http://127.0.0.1:1"], /Denied \(unavailable\)/);
 }
 
-async function runAgent(agent, hookSettings, calls) {
-  const { home, project } = makeWorkspace({ "src/notes.txt": `The key is ${secret}\n` });
-  const model = await startModel(calls);
-  const { args, env, undo } = agent.prepare(home, model.url, hookSettings);
-  const child = spawn(join(installed, agent.name, "node_modules/.bin", agent.name), args, {
-    cwd: project,
-    env: { HOME: home, TMPDIR: tempFolder(), PATH: `${dirname(process.execPath)}:/usr/bin:/bin`, ...env },
-    stdio: ["ignore", "ignore", "pipe"],
-    timeout: 300_000,
-  });
-  const [log, [code]] = await Promise.all([text(child.stderr), once(child, "close")]);
-  undo?.();
-  model.close();
-  assert.deepEqual([code, model.results.length], [0, calls.length], `${agent.name} did not finish:\n${log}`);
-  return { model, project };
+function blocksOnCrash(service, agent) {
+  return expectNothingRuns(service, agent, ["NODE_OPTIONS=", "exit 1;"], /block/i);
+}
+
+/** `change` is a text in the hook's command, and what replaces it. */
+async function expectNothingRuns(service, agent, change, told) {
+  const { project, sh, expectSteps } = await makeMachine(service, agent);
+  const files = await sh(`grep -rlF ${change[0]} ~ ${agent.managedFolder ?? ""}`);
+  for (const file of files.trim().split("\n"))
+    writeFileSync(file, readFileSync(file, "utf8").replaceAll(...change));
+  // Codex trusts a hook by a digest of its command.
+  const args = agent.name === "codex" ? ["--dangerously-bypass-hook-trust"] : [];
+  const calls = [agent.shell("touch src/ran"), agent.read("src/a.txt"), agent.write("src/new.txt")];
+  await expectSteps(
+    calls.map((call) => [call, told]),
+    { args },
+  );
+  for (const file of ["src/ran", "src/new.txt"]) assert.ok(!existsSync(join(project, file)));
 }

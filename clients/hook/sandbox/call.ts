@@ -2,12 +2,13 @@
 import { existsSync, utimesSync } from "node:fs";
 import { basename, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { isDeepStrictEqual } from "node:util";
 import { messageOf } from "../../typescript/src/errors.js";
 import type { Decision, Sandbox } from "../../typescript/src/messages.js";
 import type { HookEvent } from "../event.js";
 import type { AgentName } from "../flags.js";
 import { isUntrustedRepository } from "./git.js";
-import { covers, isWithin } from "./patterns.js";
+import { covers, isWithin, matcherOf } from "./patterns.js";
 import type { Established, SandboxReader } from "./reader.js";
 import { agentProcess, readSession } from "./session.js";
 import { READERS, sandboxOnDisk, setupCommand } from "./settings.js";
@@ -68,11 +69,12 @@ async function establish(reader: SandboxReader, event: HookEvent, cwd: string): 
     sandbox.untrustedRepository = true;
   const update = `Run ${setupCommand(reader.name, loaded.managed)}${reader.reloads ? "" : `, and start ${reader.title} again`}.`;
   const cure = covers(loaded.policy.writable, launch.folder)
-    ? [isStale && !reader.reloads ? restart : update, ...loaded.widenings].join(" ")
+    ? [isDeepStrictEqual(loaded.policy, onDisk.policy) ? update : restart, ...loaded.widenings].join(" ")
     : `Commands can write ${launch.folder}, where ${reader.title} was started. Start it in a project.`;
   return { sandbox, cure };
 }
 
+/** As JSON, because one of them was read back from a file. */
 function isSame(first: Established, second: Established): boolean {
   return JSON.stringify(first) === JSON.stringify(second);
 }
@@ -107,10 +109,17 @@ function exposedSecret(
   const isWatched = (path: string) =>
     !hasMoved && isWithin(path, folder) && !openNames.has(basename(path)) && covers(loaded.watched, path);
   const listed = new Set([...secrets, ...tracked]);
+  const named = matcherOf(
+    loaded.policy.unreadable
+      ?.flatMap(({ paths }) => paths)
+      .filter((pattern) => !pattern.includes("*") && !tracked.some((path) => covers([pattern], path))),
+  );
   const atTop = [...openNames]
     .map((name) => join(folder, name))
     .filter((path) => covers(loaded.watched, path));
-  const unlisted = [...(onDisk.survey?.secrets ?? []), ...atTop].filter((path) => !listed.has(path));
+  const unlisted = [...(onDisk.survey?.secrets ?? []), ...atTop].filter(
+    (path) => !listed.has(path) && !named.test(path),
+  );
   return (
     unlisted.find((path) => !isWatched(path) && existsSync(path)) ??
     secrets.find((path) => isWithin(path, folder) && !existsSync(path) && !isWatched(path))

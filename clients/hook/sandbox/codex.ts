@@ -1,5 +1,5 @@
 // Reads Codex's sandbox back from its settings, and from the transcript, where Codex notes the one in force.
-import { readFileSync } from "node:fs";
+import { lstatSync, mkdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Sandbox } from "../../typescript/src/messages.js";
 import { homeFolder } from "../paths.js";
@@ -7,11 +7,15 @@ import { memberOf, missingFrom } from "../setup/merge.js";
 import { readSettings } from "../setup/read.js";
 import { digestOf } from "../state.js";
 import { mainGitFolders } from "./git.js";
-import { covers } from "./patterns.js";
+import { covers, isWithin } from "./patterns.js";
 import type { Launch, SandboxReader } from "./reader.js";
 
 export const PROFILE = "octroi";
 export const WORKTREE_PROFILE = "octroi-worktree";
+
+/** Other agents' settings in a project. Codex closes `.codex` itself. */
+export const AGENT_FOLDERS = [".claude", ".cursor", ".gemini"];
+export const COPILOT_HOOKS = ".github/hooks";
 
 const RESTART = "Start Codex again, with no flag or /permissions choice that changes its sandbox.";
 /** Flags that change what the transcript does not show, and those whose effect only the transcript shows. */
@@ -33,6 +37,15 @@ export const codexSandbox: SandboxReader = {
   reloads: false,
   folder,
   settingsFile,
+  // Where a closed folder is missing, Codex puts an empty file, and leaves it there if it has to end a command.
+  prepare(start, { policy }) {
+    const isClosed = (name: string) => policy.readOnly?.some((pattern) => isWithin(pattern, `/**/${name}`));
+    for (const name of [...AGENT_FOLDERS, COPILOT_HOOKS].filter(isClosed)) {
+      const top = lstatSync(join(start, name.split("/")[0]!), { throwIfNoEntry: false });
+      if (covers(policy.writable, start) && (!top || top.isDirectory()))
+        mkdirSync(join(start, name), { recursive: true });
+    }
+  },
   additions(written, launch, managed) {
     const variablesFile = managed ? join(folder(true), "managed_config.toml") : settingsFile(false);
     const own = readSettings(variablesFile);

@@ -42,6 +42,8 @@ export interface SandboxReader {
   reloads: boolean;
   folder: (managed: boolean) => string;
   settingsFile: (managed: boolean) => string;
+  /** Readies the folder that the agent starts in. */
+  prepare?(folder: string, loaded: Established): void;
   /** `written` are Octroi's settings in the main file, which are known to be there. */
   additions(written: JsonObject, launch: Launch, managed: boolean): Additions;
   /** The further folders that this call can write, and whether the agent has left the folder that it started in. */

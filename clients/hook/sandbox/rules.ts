@@ -7,7 +7,7 @@ import { readFlags } from "../options.js";
 import { readText } from "../setup/read.js";
 import type { Survey } from "../setup/record.js";
 import { stateFolder } from "../state.js";
-import { asGlob, covers, expandHome, isWithin } from "./patterns.js";
+import { asGlob, covers, expandHome } from "./patterns.js";
 import { projectFolders } from "./survey.js";
 
 const ANYWHERE = "/**/";
@@ -37,7 +37,8 @@ export interface SandboxRules extends Source {
   hosts: { host: string; port: string }[];
   /** What git must ignore in the sandbox, where `git add -A` would fail on a mask or commit a placeholder. */
   ignoreFile: { path: string; text: string };
-  gitVariables: Record<string, string>;
+  /** Given to every command. */
+  variables: Record<string, string>;
   limits: string[];
 }
 
@@ -58,24 +59,34 @@ export function sandboxRules(source: Source): SandboxRules {
   const inHome = secretsInProject.filter(({ name }) => !name.includes("*")).map(({ name }) => `~/${name}`);
   const ignorePath = join(settingsFolder, "octroi-gitignore");
   const unexpressed = readOnly.filter((pattern) => pattern.replace(ANYWHERE, "").includes("*"));
+  const closed = unique([
+    ...anchored.filter((pattern) => !survey?.tracked.some((path) => covers([pattern], path))).map(spelled),
+    ...[...own.unreadable, ...(survey?.secrets ?? [])].map(asGlob),
+    ...(survey ? [] : inHome),
+  ]);
+  // An entry inside a closed folder would reopen it, or make Codex fail.
+  const folders = new Set(closed.map(expandHome));
+  const isOpen = (path: string): boolean =>
+    path === dirname(path) || (!folders.has(path) && isOpen(dirname(path)));
+  const open = (paths: string[]) => unique(paths).filter((path) => isOpen(expandHome(path)));
   return {
     ...source,
-    writable: writable.filter(isLiteral).map(spelled),
-    readOnly: unique([...readOnly.filter(isLiteral).map(spelled), ...own.readOnly]),
+    writable: open(writable.filter(isLiteral).map(spelled)),
+    readOnly: open([...readOnly.filter(isLiteral).map(spelled), ...own.readOnly]),
     readOnlyInProject,
-    unreadable: unique([
-      ...anchored.filter((pattern) => !survey?.tracked.some((path) => covers([pattern], path))).map(spelled),
-      ...own.unreadable,
-      ...(survey?.secrets.filter((path) => !isClosedAlready(path, anchored, survey)).map(asGlob) ?? inHome),
-    ]),
+    unreadable: [...new Map(closed.map((path) => [expandHome(path), path])).values()].filter((path) =>
+      isOpen(dirname(expandHome(path))),
+    ),
     secretsInProject,
     projectFolders: projectFolders(policy).map(spelled),
     hosts: hosts.map(hostAndPort),
     ignoreFile: { path: ignorePath, text: ignoreText(source, readOnlyInProject, secretsInProject) },
-    gitVariables: {
+    variables: {
       GIT_CONFIG_COUNT: "1",
       GIT_CONFIG_KEY_0: "core.excludesFile",
       GIT_CONFIG_VALUE_0: ignorePath,
+      // Codex ends a command that tries an unlisted host, as npm does now and then to look for its own upgrade.
+      npm_config_update_notifier: "false",
     },
     limits: [
       readOnlyInProject.length > 0 &&
@@ -99,16 +110,15 @@ function ownPaths({ policy, managed, words, settingsFolder }: Source) {
   const flags = readFlags(words.slice(4));
   const credentials = managed ? "~/.config/octroi" : dirname(credentialFile("enforcer"));
   const state = managed ? "~/.local/state/octroi" : stateFolder("");
-  const programs = [words[0]!, dirname(words[1]!)].filter((path) => covers(policy.writable, path));
+  const [node, hook] = words as [string, string];
+  const installed =
+    /^.*?\/node_modules(?=\/)/.exec(hook) ??
+    ["dist", "node_modules"].map((name) => join(hook, "../../../..", name));
+  const programs = [node, ...installed].filter((path) => covers(policy.writable, path));
   return {
     readOnly: [...(managed ? ["~/.claude", "~/.codex"] : [settingsFolder]), state, ...programs],
     unreadable: [credentials, ...(flags["token-file"] ?? []), ...(flags["tls-key"] ?? [])],
   };
-}
-
-function isClosedAlready(path: string, anchored: string[], { tracked }: Survey): boolean {
-  const folders = anchored.filter(isLiteral).map(expandHome);
-  return folders.some((folder) => isWithin(path, folder) && !tracked.some((file) => isWithin(file, folder)));
 }
 
 function ignoreText(

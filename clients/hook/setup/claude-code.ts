@@ -68,7 +68,7 @@ export const claudeCodeSetup: AgentSetup = {
       ...rules.secretsInProject.map(({ name }) => `Read(**/${name})`),
       ...exceptedNames(rules).map((name) => `Read(!${name})`),
     ];
-    const settings = { sandbox, permissions: { deny }, env: rules.gitVariables };
+    const settings = { sandbox, permissions: { deny }, env: rules.variables };
     return {
       files: [{ path: settingsFile(managed), format: "json", settings }],
       watched: rules.secretsInProject.map(({ pattern }) => pattern),

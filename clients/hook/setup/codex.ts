@@ -1,13 +1,20 @@
 // Codex's settings for the hook and the sandbox.
 import { createHash } from "node:crypto";
-import { existsSync } from "node:fs";
+import { existsSync, lstatSync, realpathSync } from "node:fs";
 import { isIP } from "node:net";
 import { basename, join } from "node:path";
 import { sortedJson } from "../../common/json.js";
 import type { JsonObject } from "../../typescript/src/messages.js";
-import { codexSandbox, policyMarker, PROFILE, WORKTREE_PROFILE } from "../sandbox/codex.js";
+import {
+  AGENT_FOLDERS,
+  codexSandbox,
+  COPILOT_HOOKS,
+  policyMarker,
+  PROFILE,
+  WORKTREE_PROFILE,
+} from "../sandbox/codex.js";
 import { gitFoldersOf } from "../sandbox/git.js";
-import { covers, globsWithout } from "../sandbox/patterns.js";
+import { covers, globsWithout, isWithin } from "../sandbox/patterns.js";
 import { type SandboxRules, searchedIn } from "../sandbox/rules.js";
 import { SECRET_VARIABLES } from "../sandbox/variables.js";
 import type { AgentSetup, SettingsFile } from "./agent-setup.js";
@@ -56,6 +63,8 @@ export const codexSetup: AgentSetup = {
       files: rules.managed ? fleetFiles(rules, hosts, globs) : [ownFile(rules, hosts, globs)],
       watched: secrets.filter((secret) => secret.globs).map(({ pattern }) => pattern),
       limits: [
+        rules.readOnlyInProject.length > 0 &&
+          `Of the names in except_write_paths, only the agents' own folders ${rules.managed ? "are closed" : "are closed before they exist"}.`,
         rules.policy.outside?.length &&
           "No command is let out, so those of exempt grants have no credentials.",
         hosts.length > 0 && "A listed host can be reached on any port.",
@@ -128,17 +137,18 @@ function profile(
   inProject = {},
   more = {},
 ): JsonObject {
+  const readOnly = readOnlyPaths(rules);
   return {
     filesystem: {
       ":root": "read",
       ...access("write", rules.writable),
       ...more,
-      ...access("read", [...rules.readOnly, policyMarker(rules.policy)]),
+      ...access("read", [...rules.readOnly, ...readOnly.absolute, policyMarker(rules.policy)]),
       ...access("deny", [...rules.unreadable, ...searchedIn(rules, globs)]),
       ":workspace_roots": {
         ".": "write",
         ...inProject,
-        ...access("read", rules.readOnlyInProject),
+        ...access("read", readOnly.relative),
         ...access(
           "deny",
           globs.map((glob) => `**/${glob}`),
@@ -150,8 +160,37 @@ function profile(
   };
 }
 
-function variables({ survey, gitVariables }: SandboxRules): JsonObject {
-  return { exclude: [...SECRET_VARIABLES, ...(survey?.variables ?? [])], set: gitVariables };
+/**
+ * For a path that does not exist, Codex mounts a placeholder. With many of them or a nested one, commands that run at the
+ * same time fail, and so does any command if the path is a link. So only other agents' folders are closed before they exist.
+ */
+function readOnlyPaths({ readOnlyInProject: paths, survey }: SandboxRules): {
+  relative: string[];
+  absolute: string[];
+} {
+  const tops = survey?.repositories ?? [];
+  const statOf = (...parts: string[]) => lstatSync(join(...parts), { throwIfNoEntry: false });
+  const relative = AGENT_FOLDERS.filter(
+    (name) =>
+      paths.some((path) => isWithin(path, name)) && !tops.some((top) => statOf(top, name)?.isSymbolicLink()),
+  );
+  const others = paths.filter((path) => !relative.some((name) => isWithin(path, name)));
+  const absolute = tops.flatMap((top) => [
+    ...others
+      .map((path) => join(top, path))
+      .filter((path) => existsSync(path))
+      .map((path) => realpathSync(path)),
+    ...(others.includes(COPILOT_HOOKS) &&
+    !existsSync(join(top, COPILOT_HOOKS)) &&
+    !statOf(top, ".github")?.isSymbolicLink()
+      ? [join(top, statOf(top, ".github")?.isDirectory() ? COPILOT_HOOKS : ".github")]
+      : []),
+  ]);
+  return { relative, absolute };
+}
+
+function variables({ survey, variables: set }: SandboxRules): JsonObject {
+  return { exclude: [...SECRET_VARIABLES, ...(survey?.variables ?? [])], set };
 }
 
 function access(level: string, keys: string[]): Record<string, string> {

@@ -86,10 +86,9 @@ export function planSetup(request: SetupRequest, policy?: Sandbox, { isAlone = f
 /** An agent that reads a file while it is replaced sees the old one or the new one. A link to it stays a link. */
 export function writePlan({ files, record }: Plan): void {
   // Codex can't open a cache that does not exist yet, and a command in the sandbox can't create it.
-  const caches =
-    record.sandbox?.survey &&
-    record.sandbox.policy.writable?.filter((path) => /^\{home\}\/\.[^/*]+$/.test(path));
-  for (const path of caches ?? []) mkdirSync(expandHome(path), { recursive: true });
+  const writable = (record.sandbox?.survey && record.sandbox.policy.writable) ?? [];
+  for (const path of writable.filter((pattern) => /^\{home\}[^*]+$/.test(pattern)).map(expandHome))
+    if (existsSync(dirname(path)) && !existsSync(path)) mkdirSync(path, { recursive: true });
   for (const { path, text } of files.filter(({ isChanged }) => isChanged)) {
     const real = existsSync(path) ? realpathSync(path) : path;
     const draft = `${real}.${process.pid}.tmp`;
