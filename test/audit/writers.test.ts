@@ -101,6 +101,7 @@ test("replicas that write, disagree on the day and die raise no alarm, and a fol
 test("an export holds every row that its checkpoints name, though two days grow between its statements", async () => {
   const behind = await startShifted(-DAY, { databaseUrl });
   replicas.push(behind);
+  await run(behind, call());
   const store = openPostgres({ url: databaseUrl, timeoutMs: 5000, log: pino({ enabled: false }) });
   async function query(tx, sql, values) {
     for (const replica of sql.includes("RECURSIVE ends") ? [service, behind] : []) {
