@@ -3,11 +3,11 @@ import { existsSync, readdirSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { isObject } from "../../typescript/src/json.js";
 import type { JsonObject } from "../../typescript/src/messages.js";
-import { homeFolder, realFolder, repositoryOf } from "../paths.js";
+import { homeFolder, realFolder, repositoryOf, isWithin } from "../paths.js";
 import { memberOf, missingFrom } from "../setup/merge.js";
 import { readSettings } from "../setup/read.js";
 import { mainGitFolders } from "./git.js";
-import { expandHome, isWithin } from "./patterns.js";
+import { expandHome } from "./patterns.js";
 import type { Additions, Launch, SandboxReader } from "./reader.js";
 import { VARIABLE_NAME } from "./variables.js";
 

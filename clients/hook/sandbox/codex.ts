@@ -2,12 +2,12 @@
 import { lstatSync, mkdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Sandbox } from "../../typescript/src/messages.js";
-import { homeFolder } from "../paths.js";
+import { homeFolder, isWithin } from "../paths.js";
 import { memberOf, missingFrom } from "../setup/merge.js";
 import { readSettings } from "../setup/read.js";
 import { digestOf } from "../state.js";
 import { mainGitFolders } from "./git.js";
-import { covers, isWithin } from "./patterns.js";
+import { covers } from "./patterns.js";
 import type { Launch, SandboxReader } from "./reader.js";
 
 export const PROFILE = "octroi";

@@ -1,11 +1,10 @@
 // What the sandbox needs to know of a git repository. The agent may have written any of it.
 import { spawnSync } from "node:child_process";
-import { createHash } from "node:crypto";
-import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { existsSync, readdirSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { repositoryOf } from "../paths.js";
+import { repositoryOf, isWithin } from "../paths.js";
 import { readText } from "../setup/read.js";
-import { covers, isWithin } from "./patterns.js";
+import { covers } from "./patterns.js";
 
 /** Settings by which git runs a program, or reads more settings. */
 const RUNS_PROGRAM =
@@ -103,11 +102,4 @@ export function trackedFiles(top: string): Map<string, string> {
   });
   const entries = (stdout ?? "").matchAll(/\d+ (\w+) \d\t([^\0]+)\0/g);
   return new Map([...entries].map(([, id, path]) => [join(top, path!), id!]));
-}
-
-export function hasContent(path: string, id: string): boolean {
-  if (!statSync(path).isFile()) return false;
-  const bytes = readFileSync(path);
-  const hash = createHash(id.length === 40 ? "sha1" : "sha256");
-  return hash.update(`blob ${bytes.length}\0`).update(bytes).digest("hex") === id;
 }

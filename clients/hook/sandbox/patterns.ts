@@ -7,10 +7,6 @@ export function expandHome(pattern: string): string {
   return pattern.replace(/^(?:\{home\}|~(?=\/|$))/, () => homeFolder());
 }
 
-export function isWithin(path: string, folder: string): boolean {
-  return `${path}/`.startsWith(folder.replace(/\/?$/, "/"));
-}
-
 /** Matches a path that one of the patterns names, or that lies below one. Classification ignores letter case. */
 export function matcherOf(patterns: string[] = []): RegExp {
   const sources = patterns.map((pattern) =>

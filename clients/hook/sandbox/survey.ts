@@ -2,10 +2,11 @@
 import { type Dirent, existsSync, readdirSync, realpathSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Sandbox } from "../../typescript/src/messages.js";
-import { homeFolder, repositoryOf } from "../paths.js";
+import { homeFolder, repositoryOf, isWithin } from "../paths.js";
 import type { Survey } from "../setup/record.js";
-import { hasContent, trackedFiles } from "./git.js";
-import { covers, expandHome, isWithin, matcherOf } from "./patterns.js";
+import { hasContent } from "../git.js";
+import { trackedFiles } from "./git.js";
+import { covers, expandHome, matcherOf } from "./patterns.js";
 import { KNOWN_SECRET_VARIABLES, secretVariables } from "./variables.js";
 
 /** How many levels are searched outside a repository, and how many names in all. The agent's start waits for this. */

@@ -1,7 +1,8 @@
 // Claude Code's settings for the hook and the sandbox.
 import { basename, join, relative } from "node:path";
+import { isWithin } from "../paths.js";
 import { claudeCodeSandbox, isDomain, MINIMUM_VERSION } from "../sandbox/claude-code.js";
-import { asGlob, isWithin } from "../sandbox/patterns.js";
+import { asGlob } from "../sandbox/patterns.js";
 import { type SandboxRules, searchedIn } from "../sandbox/rules.js";
 import { KNOWN_SECRET_VARIABLES } from "../sandbox/variables.js";
 import type { AgentSetup } from "./agent-setup.js";

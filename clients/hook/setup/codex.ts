@@ -14,7 +14,8 @@ import {
   WORKTREE_PROFILE,
 } from "../sandbox/codex.js";
 import { gitFoldersOf } from "../sandbox/git.js";
-import { covers, globsWithout, isWithin } from "../sandbox/patterns.js";
+import { isWithin } from "../paths.js";
+import { covers, globsWithout } from "../sandbox/patterns.js";
 import { type SandboxRules, searchedIn } from "../sandbox/rules.js";
 import { SECRET_VARIABLES } from "../sandbox/variables.js";
 import type { AgentSetup, SettingsFile } from "./agent-setup.js";
