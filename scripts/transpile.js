@@ -1,6 +1,8 @@
 // Writes the JavaScript of the sources to `dist`. It reads no types, which makes it much faster than tsc.
-import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import { setFlagsFromString } from "node:v8";
+import { Script } from "node:vm";
 import { transformFileSync } from "@swc/core";
 import { buildSync } from "esbuild";
 
@@ -24,17 +26,29 @@ for (const folder of SOURCE_FOLDERS) {
 }
 
 // The hook starts for every call of an agent. As one CommonJS file it loads in a fraction of the time.
+const HOOK = "dist/clients/hook/bundle.cjs";
 buildSync({
   entryPoints: ["dist/clients/hook/main.js"],
-  // This path is in people's agent settings.
-  outfile: "dist/server/hook/main.cjs",
+  outfile: HOOK,
   bundle: true,
+  banner: { js: "(function (require) {" },
+  footer: { js: "})" },
+  // A script from `node:vm` has no import().
+  supported: { "dynamic-import": false },
   platform: "node",
   // No call needs these, and they would triple the file.
   external: ["typescript/src/grpc/transport.js", "hook/setup/plan.js"].map((path) =>
     resolve("dist/clients", path),
   ),
 });
+
+// Compiling it would take a quarter of the hook's time, so V8's code for every function is kept beside it.
+setFlagsFromString("--no-lazy");
+const compiled = new Script(readFileSync(HOOK, "utf8"));
+setFlagsFromString("--lazy");
+writeFileSync(`${HOOK}.cache`, compiled.createCachedData());
+// This path is in people's agent settings.
+cpSync("clients/hook/start.cjs", "dist/server/hook/main.cjs");
 
 // A browser can't find a package by its name, so the console is one file that holds Preact too.
 const licence = readFileSync(new URL("../node_modules/preact/LICENSE", import.meta.url), "utf8");

@@ -1,4 +1,4 @@
-// The hook as a process, with the words of `octroi hook AGENT`. The build bundles it into main.cjs.
+// The hook as a process, with the words of `octroi hook AGENT`. The build bundles it for start.cjs.
 const failClosed = (error: unknown) =>
   process.stderr.write(`Denied (unavailable): Octroi's hook failed: ${String(error)}\n`, () =>
     process.exit(2),
