@@ -15,6 +15,8 @@ import {
   type Approval,
   APPROVAL_COLUMNS,
   approvalView,
+  isOpen,
+  lockSameCall,
   type ShownCall,
   type ApprovalView,
 } from "../state/approvals.js";
@@ -92,32 +94,31 @@ export function answerApproval(
   now: number,
 ): Promise<ApprovalView> {
   return recorder.transact(`approval ${id}`, async (tx) => {
-    const approval = await findApproval(tx, id, by.tenant, "FOR UPDATE");
+    const sameCall = await lockSameCall(tx, (await findApproval(tx, id, by.tenant)).id);
+    const approval = await findApproval(tx, id, by.tenant);
     checkApprover(by, approval, status);
     await checkWaiting(tx, approval, now);
     const decidedBy = by.subject?.id ?? actorName(by);
     const decidedAt = new Date(now);
-    const values = [id, status, decidedBy, decidedAt];
+    // An approval is for one agent. A refusal ends every open request for the call.
+    const answered = status === "approved" ? [approval] : sameCall.filter((each) => isOpen(each, now));
     await tx.query(
-      "UPDATE octroi.approvals SET status = $2, decided_by = $3, decided_at = $4 WHERE id = $1",
-      values,
+      "UPDATE octroi.approvals SET status = $2, decided_by = $3, decided_at = $4 WHERE id = ANY ($1::uuid[])",
+      [answered.map((each) => each.id), status, decidedBy, decidedAt],
     );
     const name = status === "approved" ? "approval.approve" : "approval.refuse";
-    const details = { id: approval.id, decidedBy, note };
-    const event = { name, by, tenant: approval.tenant ?? undefined, decision: approval.decisionId, details };
-    tx.record(adminEventRow(recorder.nextId(), event));
+    for (const each of answered) {
+      const details = { id: each.id, decidedBy, note };
+      const event = { name, by, tenant: each.tenant ?? undefined, decision: each.decisionId, details };
+      tx.record(adminEventRow(recorder.nextId(), event));
+    }
     return approvalView({ ...approval, status, decidedBy, decidedAt }, now);
   });
 }
 
-async function findApproval(
-  tx: Queryable,
-  id: string,
-  tenant: string | undefined,
-  lock = "",
-): Promise<Approval> {
+async function findApproval(tx: Queryable, id: string, tenant: string | undefined): Promise<Approval> {
   const [approval] = await tx.query<Approval>(
-    `SELECT ${APPROVAL_COLUMNS} FROM octroi.approvals WHERE id = $1 AND ($2::text IS NULL OR tenant = $2) ${lock}`,
+    `SELECT ${APPROVAL_COLUMNS} FROM octroi.approvals WHERE id = $1 AND ($2::text IS NULL OR tenant = $2)`,
     [isId(id) ? id : null, columnText(tenant)],
   );
   if (approval) return approval;

@@ -9,7 +9,7 @@ import { type DecisionPayload, proposedCall } from "./stored.js";
 const FULL = 1;
 const COMPACT = 2;
 
-interface CompactPayload extends Pick<DecisionPayload, "identity" | "reasons"> {
+interface CompactPayload extends Pick<DecisionPayload, "identity" | "withheld" | "reasons"> {
   version?: number;
   salt: string;
   call: DecisionPayload["request"];
@@ -21,10 +21,10 @@ interface CompactPayload extends Pick<DecisionPayload, "identity" | "reasons"> {
 export type PayloadParts = Partial<Record<keyof DecisionPayload | "result" | "added", string>>;
 
 export function writePayload(parts: PayloadParts, salt: string): Pick<Row, "payload" | "stored"> {
-  const { request, identity, input, result, reasons, added } = parts;
-  const full = { request, identity, input, result, reasons };
+  const { request, identity, input, withheld, result, reasons, added } = parts;
+  const full = { request, identity, input, withheld, result, reasons };
   const stored = added
-    ? { call: request, identity, added, reasons, version: `${COMPACT}` }
+    ? { call: request, identity, added, withheld, reasons, version: `${COMPACT}` }
     : { ...full, version: `${FULL}` };
   return { payload: payloadText(full, salt), stored: payloadText(stored, salt) };
 }
@@ -63,18 +63,26 @@ const READERS: Record<number, Reader> = {
   },
   [COMPACT]: {
     payload: expand,
-    text({ salt, call, identity, added, reasons, version }, stored) {
-      const compact = { salt, call, identity, added, reasons, version };
+    text({ salt, call, identity, added, withheld, reasons, version }, stored) {
+      const compact = { salt, call, identity, added, withheld, reasons, version };
       return JSON.stringify(compact) === stored ? JSON.stringify(expand(compact)) : stored;
     },
   },
 };
 
-function expand({ salt, call: request, identity, added, reasons }: CompactPayload): DecisionPayload {
+function expand({
+  salt,
+  call: request,
+  identity,
+  added,
+  withheld,
+  reasons,
+}: CompactPayload): DecisionPayload {
   const call = proposedCall({ request, identity });
   if (!call) throw new Error("a stored payload has no call");
   const args = added.arguments && { ...call.action.arguments, ...added.arguments };
-  return { salt, request, identity, input: buildInput(call, { ...added, arguments: args }), reasons };
+  const input = buildInput(call, { ...added, arguments: args });
+  return { salt, request, identity, input, withheld, reasons };
 }
 
 /** A payload that names no version is known by its members. */

@@ -76,7 +76,7 @@ export interface DecisionBody {
   labelsUnread?: boolean;
   /** The block that stopped it. */
   block?: string;
-  /** Whether secret arguments were replaced by their keyed digests. */
+  /** Whether secrets were replaced by masks or keyed digests. */
   concealed?: boolean;
   /** Whether its arguments held a canary. */
   canary?: true;
@@ -95,6 +95,8 @@ export interface DecisionPayload {
   identity?: { subject: Subject; server?: string; verified: boolean };
   /** Absent when the call did not reach the policy. For a query through OPA's API, it is any JSON. */
   input?: PolicyInput;
+  /** The pointers of the defaults in the input's arguments that the tool did not get. */
+  withheld?: string[];
   reasons: Reason[];
 }
 

@@ -1,5 +1,6 @@
 // A decision as auditors see it.
 import type { Call } from "../call.js";
+import { withoutMembers } from "../json/pointer.js";
 import { RawJson } from "../json/raw.js";
 import type { JsonObject } from "../json/value.js";
 import { members } from "../json/text.js";
@@ -36,7 +37,8 @@ export function decidedCall(row: StoredRow, payload: DecisionPayload): Call | un
   const call = proposedCall(payload);
   if (!call || !payload.input || (row.reason === "observed" && !payload.input.environment.observing))
     return call;
-  const { name, arguments: normalized } = payload.input.action;
+  const { name, arguments: judged } = payload.input.action;
+  const normalized = judged && withoutMembers(judged, payload.withheld ?? []);
   return { ...call, action: { ...call.action, name, arguments: normalized } };
 }
 
@@ -56,13 +58,13 @@ export interface DecisionView
   extends
     Facets,
     Omit<DecisionBody, "codes" | "ticketDigest" | "claimed">,
-    Omit<DecisionPayload, "input" | "salt"> {
+    Omit<DecisionPayload, "input" | "withheld" | "salt"> {
   decisionId: string;
   allow: boolean;
   /** The person at the keyboard was asked. An outcome shows that they agreed. */
   confirm?: true;
   revision?: string;
-  /** As normalized. */
+  /** As the tool gets them. */
   arguments?: JsonObject;
   /** `status` is the approval's state when the call was decided. `answer` is the approver's, whenever given. */
   approval?: DecisionBody["approval"] & { answer?: ApprovalAnswer };

@@ -1,18 +1,20 @@
 // A decision as the caller is told it.
 import { mayRun } from "../audit/stored.js";
 import { type Decision, exceeds } from "../call.js";
+import type { JsonObject } from "../json/value.js";
 import { approvalUrl } from "../state/approvals.js";
 import { isoTime } from "../time/clock.js";
 import type { Recording } from "./pipeline.js";
-import { secretsIn, uncheckedSecrets } from "./secrets.js";
 import type { CallVerdict, IdentifiedCall, Judgement } from "./steps.js";
-import { issueTicket } from "./ticket.js";
+import { issueTicket, patchesFor } from "./ticket.js";
 
+/** `kept` is the arguments that the record holds for an allow. */
 export function answerOf(
   { key, limits, publicUrl }: Recording,
   { now, revision, entry, request, identity }: IdentifiedCall,
   { effect, reasons, policy, approval, previous, retryAt }: CallVerdict,
   decisionId: string,
+  kept: JsonObject = {},
 ): Decision {
   const decision: Decision = { decisionId, allow: effect === "allow", reasons, revision: revision?.name };
   if (!identity.refusal && identity.subject !== request.subject) decision.subject = identity.subject;
@@ -24,17 +26,13 @@ export function answerOf(
     }
     return Object.assign(decision, { previous, retryAt });
   }
-  const { action, evaluated, masked } = policy;
+  const { action } = policy;
   decision.arguments = action.arguments ?? {};
   decision.expiresAt = isoTime(now + limits.allowMs);
   // A ticket would let the call run with nobody asked.
   if (effect === "confirm") decision.confirm = true;
-  else if (entry && entry.kind !== "read") {
-    const secrets = evaluated
-      ? secretsIn(decision.arguments, entry)
-      : uncheckedSecrets(key, action, entry, masked !== undefined);
-    decision.ticket = issueTicket(key, decisionId, secrets);
-  }
+  else if (entry && entry.kind !== "read")
+    decision.ticket = issueTicket(key, decisionId, patchesFor(kept, decision.arguments));
   if (action.name !== request.action.name) decision.name = action.name;
   return decision;
 }

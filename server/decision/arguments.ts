@@ -1,48 +1,48 @@
 // Checks on the text of a call's arguments: secrets must not leave, and masks must not be written to files.
-import type { Action } from "../call.js";
-import type { Revision } from "../control/revision.js";
+import { withValues } from "../json/pointer.js";
 import type { JsonObject } from "../json/value.js";
 import type { Admitted, Entry } from "../manifest/manifest.js";
 import { hasMark } from "../screen/marks.js";
-import type { MaskedArguments, Redaction } from "../screen/rules.js";
+import type { ArgumentRules } from "../screen/rules.js";
 import type { ArgumentScreener } from "../screen/screener.js";
+import type { Target } from "../targets/target.js";
 import { type Answer, denial } from "./result.js";
-import { secretsIn, withValues } from "./secrets.js";
-
-/** The arguments with their secrets masked, or undefined if they hold none that the bundle looks for. */
-export async function findSecrets(
-  screener: ArgumentScreener,
-  { secrets: rules }: Revision,
-  { arguments: sent }: Action,
-  entry: Entry | undefined,
-  callerId = "",
-): Promise<MaskedArguments | undefined> {
-  if (!sent) return undefined;
-  let masked = sent;
-  const redactions: Redaction[] = [];
-  const mask = async (args: JsonObject, level: "canaries" | "secrets") => {
-    const found = await screener.maskArguments(args, rules, level, callerId);
-    redactions.push(...found.redactions);
-    return found.arguments;
-  };
-  if (rules.canaries.length > 0) masked = await mask(masked, "canaries");
-  if (entry?.screenArguments) {
-    // An argument that is declared secret is meant to hold one, and the record conceals it anyway.
-    const declared = secretsIn(masked, entry);
-    const others = withValues(
-      masked,
-      declared.map(([path]) => [path, null]),
-    );
-    masked = withValues(await mask(others, "secrets"), declared);
-  }
-  return redactions.length > 0 ? { arguments: masked, redactions } : undefined;
-}
+import { secretsIn } from "./secrets.js";
+import type { ScreenedCall } from "./steps.js";
 
 /** The message is the same for a canary, so that the model can't tell one from a real secret. */
-export const SECRET_IN_ARGUMENTS = denial(
+const SECRET_IN_ARGUMENTS = denial(
   "secret_in_arguments",
   "the arguments hold a secret, such as a password, a key or a token: send the call again without it",
 );
+
+/** Denies a call that holds a canary, or that could send a secret away. */
+export async function checkSecrets(
+  screener: ArgumentScreener,
+  { revision: { secrets }, call, entry, facts }: ScreenedCall,
+  targets: readonly Target[],
+): Promise<Answer | undefined> {
+  const { arguments: sent = {} } = call.action;
+  const holds = (args: JsonObject, rules: ArgumentRules) =>
+    screener.maskArguments(JSON.stringify(args), rules, facts.callerId);
+  if (secrets.canaries.length > 0 && (await holds(sent, { ...secrets, patterns: [], level: "canaries" })))
+    return SECRET_IN_ARGUMENTS;
+  if (!(entry?.screenArguments ?? targets.some(leadsOut))) return undefined;
+  // An argument that is declared secret is meant to hold one.
+  const others = withValues(
+    sent,
+    secretsIn(sent, entry).map(([path]) => [path, null]),
+  );
+  return (await holds(others, { ...secrets, level: "secrets" })) && SECRET_IN_ARGUMENTS;
+}
+
+const WEB_CLIENT = /(?:^|\/)(?:curl|wget)$/;
+
+/** A command that can't be read has no URL among its targets, so it is known by its program. */
+function leadsOut({ type, program = "", mentions = [] }: Target): boolean {
+  if (type !== "command") return type === "url" || type === "email";
+  return [program as string, ...(mentions as string[])].some((word) => WEB_CLIENT.test(word));
+}
 
 const MASKED_CONTENT =
   "the arguments hold a mask or a cut mark, which stands for text that was hidden from you, and writing it would " +

@@ -4,6 +4,7 @@ import { allSettledYielding } from "../concurrency/yielding.js";
 import { OctroiError } from "../errors.js";
 import { complete } from "./complete.js";
 import { decide } from "./decide.js";
+import { maskValue } from "./masks.js";
 import type { DecisionService, Origin } from "./pipeline.js";
 import { publish, recordAnswer } from "./record.js";
 import type { CompleteRequest, DecideRequest } from "./requests.js";
@@ -82,7 +83,13 @@ async function recordInvalid(service: DecisionService, origin: Origin, message: 
   const facets = { tenant: columnText(origin.caller.tenant), server: columnText(origin.caller.server) };
   const arrival = { origin, now: service.clock(), startedAt: performance.now(), facets };
   const [verdict, decisionId] = [denial("invalid_request", message), service.recorder.nextId()];
-  await recordAnswer(service, arrival, verdict, decisionId);
+  // The message may quote a name from the item.
+  const masked = await maskValue(
+    service.screener,
+    { origin, revision: service.revisions.active },
+    JSON.stringify(message),
+  );
+  await recordAnswer(service, arrival, verdict, decisionId, { details: { concealed: masked && true } });
   publish(service, arrival, verdict, decisionId);
   return { decisionId, allow: false, reasons: verdict.reasons };
 }

@@ -2,7 +2,6 @@
 import { identify } from "../access/identify.js";
 import { columnText, type Facets, facetsOf } from "../audit/row.js";
 import type { Revision } from "../control/revision.js";
-import { findSecrets } from "./arguments.js";
 import { evaluateCall, findEntry } from "./evaluate.js";
 import { labelsFor } from "./labels.js";
 import type { Origin, Pipeline } from "./pipeline.js";
@@ -48,16 +47,9 @@ export async function checkCall(pipeline: Pipeline, asked: IdentifiedCall): Prom
   const { origin, now, revision, facets, entry, request, identity } = asked;
   const { action, resource } = request;
   const callerId = origin.caller.id;
-  /** A call that no policy sees is recorded too, so its secrets must still be found. */
-  async function stopped(stop: CallVerdict): Promise<CallVerdict> {
-    return {
-      ...stop,
-      masked: revision && (await findSecrets(pipeline.screener, revision, action, entry, callerId)),
-    };
-  }
-  if (identity.refusal) return stopped({ effect: "deny", reasons: [identity.refusal] });
+  if (identity.refusal) return { effect: "deny", reasons: [identity.refusal] };
   const stop = findStop(pipeline, facets, now);
-  if (stop || !revision) return stopped(stop ?? NO_POLICY);
+  if (stop || !revision) return stop ?? NO_POLICY;
 
   const { subject, environment, verified } = identity;
   const call = { subject, action, resource, environment };
@@ -67,6 +59,5 @@ export async function checkCall(pipeline: Pipeline, asked: IdentifiedCall): Prom
   // A resource's URI has many spellings, and a block names the normalized one.
   const name = policy.evaluated?.input.tool ?? action.name;
   const stopByName = name !== action.name && findStop(pipeline, { ...facets, tool: columnText(name) }, now);
-  const { effect, reasons, masked } = policy;
-  return stopByName ? { ...stopByName, masked } : { effect, reasons, masked, policy };
+  return stopByName || { effect: policy.effect, reasons: policy.reasons, policy };
 }

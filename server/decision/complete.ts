@@ -21,6 +21,16 @@ interface Completion {
   attempt?: string;
 }
 
+const ERROR_NOT_KEPT = JSON.stringify({
+  isError: true,
+  content: [
+    {
+      type: "text",
+      text: "The call failed. Its error is not kept, since it could quote a secret of the call.",
+    },
+  ],
+});
+
 /** Screens a call's result and records its outcome, once. The result is returned only after that commit. */
 export async function complete(
   service: DecisionService,
@@ -87,6 +97,8 @@ function outcomeRow({ recorder, clock }: DecisionService, completion: Completion
     truncated,
     canary: sawCanary(redactions),
   };
+  // An error often quotes the value that it is about, with nothing around it that marks a secret.
+  const mayQuoteSecret = allowed.body.concealed && request.status === "error";
   return {
     id: recorder.nextId(),
     type: "outcome",
@@ -94,6 +106,6 @@ function outcomeRow({ recorder, clock }: DecisionService, completion: Completion
     facets: storedFacets(allowed.decision),
     reason: request.status,
     body: JSON.stringify(body),
-    payload: screened && payloadText({ result: screened.json }),
+    payload: screened && payloadText({ result: mayQuoteSecret ? ERROR_NOT_KEPT : screened.json }),
   };
 }

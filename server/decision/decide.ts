@@ -6,8 +6,9 @@ import { subjectKeyOf } from "../state/keys.js";
 import { answerOf } from "./answer.js";
 import { checkCall, identifyCall } from "./check.js";
 import { evaluateCall, findEntry } from "./evaluate.js";
-import { keptOfCall } from "./kept.js";
+import { keptCall, keptOfCall } from "./kept.js";
 import { labelsFor, labelsLeftBy } from "./labels.js";
+import { maskCall } from "./masks.js";
 import {
   type DecisionService,
   type Origin,
@@ -18,20 +19,21 @@ import {
 import { publish, recordAnswer, type Shadowed } from "./record.js";
 import type { DecideRequest } from "./requests.js";
 import { applyState, needsState } from "./state/apply.js";
-import type { CallVerdict, IdentifiedCall, Judgement } from "./steps.js";
+import type { CallVerdict, CheckedCall, Judgement } from "./steps.js";
 
 /** Decides one call. It resolves only once the decision is committed, and rejects if that can't be known. */
 export function decide(service: DecisionService, origin: Origin, request: DecideRequest): Promise<Decision> {
   return withRevision(service, async (revision) => {
-    const asked = await identifyCall(service, origin, revision, request);
-    const checked = await checkCall(service, asked);
+    const identified = await identifyCall(service, origin, revision, request);
+    const checked = await checkCall(service, identified);
+    const asked = await maskCall(service.screener, identified, checked.policy);
     const [verdict, committed] =
       checked.policy && needsState(asked, checked.policy)
         ? await commitState(service, asked, checked.policy)
         : [checked];
     const decision = committed ?? (await recordCall(service, asked, verdict));
-    const { policy, masked } = verdict;
-    if (masked) service.metrics.screened(masked.redactions, false);
+    const { policy } = verdict;
+    if (asked.masked) service.metrics.screened(asked.masked.redactions, false);
     publish(service, asked, verdict, decision.decisionId, policy && (() => forShadow(service, policy)));
     return decision;
   });
@@ -40,7 +42,7 @@ export function decide(service: DecisionService, origin: Origin, request: Decide
 /** A call that changes state is recorded in the transaction that changes it. Any other can share a group commit. */
 function commitState(
   recording: Recording,
-  asked: IdentifiedCall,
+  asked: CheckedCall,
   policy: Judgement,
 ): Promise<[CallVerdict, Decision?]> {
   async function work(tx: RecordedTransaction): Promise<[CallVerdict, Decision?]> {
@@ -56,14 +58,15 @@ function commitState(
 
 async function recordCall(
   recording: Recording,
-  asked: IdentifiedCall,
+  asked: CheckedCall,
   verdict: CallVerdict,
   tx?: RecordedTransaction,
 ): Promise<Decision> {
   const { recorded, decisionId = recorded?.decisionId ?? recording.recorder.nextId() } = verdict;
-  const decision = answerOf(recording, asked, verdict, decisionId);
+  const call = keptCall(recording.key, asked, verdict.policy);
+  const decision = answerOf(recording, asked, verdict, decisionId, call.decided);
   if (recorded) return { ...decision, ...recorded };
-  const kept = keptOfCall(recording.key, asked, verdict, decision);
+  const kept = keptOfCall(asked, call, verdict, decision);
   await recordAnswer(recording, asked, verdict, decisionId, kept, tx);
   return decision;
 }

@@ -6,7 +6,8 @@ import { isJsonObject, type JsonObject } from "../json/value.js";
 import type { Entry } from "../manifest/manifest.js";
 import { buildInput } from "../policy-input.js";
 import { type ArgumentScreener, inlineScreener } from "../screen/screener.js";
-import { checkMasks, findSecrets, SECRET_IN_ARGUMENTS } from "./arguments.js";
+import { checkMasks, checkSecrets } from "./arguments.js";
+import { withholdDefaults } from "./defaults.js";
 import { addedBy, type Facts } from "./input.js";
 import { admitUnlisted, isObserved, observe } from "./observe.js";
 import { stricterOf } from "./older-pack.js";
@@ -32,12 +33,11 @@ export async function evaluateCall(
   screener: ArgumentScreener = inlineScreener,
 ): Promise<Judgement> {
   const entry = findEntry(revision, call);
-  const masked = await findSecrets(screener, revision, call.action, entry, facts.callerId);
-  return judge({ revision, call, facts, entry, masked, action: call.action });
+  return judge({ revision, call, facts, entry, action: call.action }, screener);
 }
 
-async function judge(screened: ScreenedCall): Promise<Judgement> {
-  const { revision, call, facts, entry, masked } = screened;
+async function judge(screened: ScreenedCall, screener: ArgumentScreener): Promise<Judgement> {
+  const { revision, call, facts } = screened;
   const refused = (answer: Answer): Judgement => ({ ...screened, ...answer });
   // A bundle with no manifest leaves every call to its policy.
   const { manifest, decides } = revision;
@@ -48,7 +48,8 @@ async function judge(screened: ScreenedCall): Promise<Judgement> {
   const admission = unlisted ? admitUnlisted(manifest!, call, unlisted) : listed;
   const fault = admission?.admitted === false ? admission.reason : undefined;
   // A secret in the arguments comes before other faults, whose messages could quote it.
-  if (masked && fault?.code !== "cross_tenant") return refused(SECRET_IN_ARGUMENTS);
+  const leak = await checkSecrets(screener, screened, admission?.admitted ? admission.targets : []);
+  if (leak && fault?.code !== "cross_tenant") return refused(leak);
   if (admission?.admitted === false) return refused({ effect: "deny", reasons: [admission.reason] });
   if (!decides)
     return refused(denial("no_policy", "the active bundle has no rule in mcp.authz to decide with"));
@@ -56,21 +57,27 @@ async function judge(screened: ScreenedCall): Promise<Judgement> {
   const added = addedBy(admission, facts, observing);
   const input = buildInput(call, added);
   const evaluated = { added, input, json: JSON.stringify(input) };
-  const ran = await revision.policy.evaluate(decides.entrypoint, evaluated.json, facts.now, facts.callerId);
-  let result = resultOf(decides, ran);
-  if (revision.todaysPack) {
-    const again = await revision.todaysPack.evaluate(
-      PACK_RULE.entrypoint,
-      evaluated.json,
-      facts.now,
-      facts.callerId,
-    );
-    result = stricterOf(result, resultOf(PACK_RULE, again), revision.hasOwnRego);
-  }
+  const ask = (json: string) => askPolicy(screened, decides, json);
+  const [answer, micros] = await ask(evaluated.json);
+  let result = answer;
+  if (result.effect !== "deny" && admission?.defaults.length)
+    result = await withholdDefaults(input, result, admission.defaults, async (json) => (await ask(json))[0]);
   if (result.confirm && !call.environment?.canConfirm) result = CANNOT_CONFIRM;
   if (observing) result = observe(manifest!, call, admission, unlisted, result);
   result = (result.effect !== "deny" && admission && checkMasks(admission)) || result;
-  return { revision, call, facts, entry, action: input.action, evaluated, micros: ran.micros, ...result };
+  return { ...screened, action: input.action, evaluated, micros, ...result };
+}
+
+async function askPolicy(
+  { revision, facts }: ScreenedCall,
+  rule: Rule,
+  input: string,
+): Promise<[PolicyResult, micros?: number]> {
+  const ran = await revision.policy.evaluate(rule.entrypoint, input, facts.now, facts.callerId);
+  const result = resultOf(rule, ran);
+  if (!revision.todaysPack) return [result, ran.micros];
+  const again = await revision.todaysPack.evaluate(PACK_RULE.entrypoint, input, facts.now, facts.callerId);
+  return [stricterOf(result, resultOf(PACK_RULE, again), revision.hasOwnRego), ran.micros];
 }
 
 /** The rules of `mcp.authz` that an evaluation gave a value. */

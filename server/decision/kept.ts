@@ -3,51 +3,91 @@ import { addedText } from "../audit/compact.js";
 import type { AuditKey } from "../audit/key.js";
 import { type DecisionBody, type DecisionPayload, mayRun } from "../audit/stored.js";
 import type { Decision } from "../call.js";
+import { parsePointer, valueAt, withoutMembers } from "../json/pointer.js";
+import type { JsonObject } from "../json/value.js";
+import type { PolicyInput } from "../policy-input.js";
 import { DEFAULT_MAX_BYTES, sawCanary } from "../screen/rules.js";
 import { maskedFields } from "./answer.js";
 import type { Kept } from "./record.js";
 import { concealAction, concealInput, concealUnchecked, secretsIn } from "./secrets.js";
-import type { CallVerdict, IdentifiedCall } from "./steps.js";
+import type { CallVerdict, CheckedCall, Judgement } from "./steps.js";
 import { ticketDigest } from "./ticket.js";
 
+export interface KeptCall {
+  request: DecisionPayload["request"];
+  input?: PolicyInput;
+  withheld?: readonly string[];
+  /** The arguments that the tool gets, if the call is allowed. */
+  decided?: JsonObject;
+  concealed: boolean;
+}
+
+/** The call with each secret replaced, whether it was found or its tool declares it. */
+export function keptCall(key: AuditKey, asked: CheckedCall, policy: Judgement | undefined): KeptCall {
+  const { entry, revision, masked } = asked;
+  const {
+    action: sent,
+    subject,
+    resource,
+    environment,
+    requestId,
+    idempotencyKey,
+  } = (masked ?? asked).request;
+  const judged = policy?.evaluated?.input;
+  const action = judged
+    ? concealAction(key, sent, entry)
+    : concealUnchecked(key, sent, (entry ?? revision)?.secretArguments ?? []);
+  const request = { subject, action, resource, environment, requestId, idempotencyKey };
+  // A default can fill in a secret that was not sent.
+  if (!masked && action === sent && secretsIn(judged?.action.arguments, entry).length === 0) {
+    return {
+      request,
+      input: judged,
+      withheld: policy?.withheld,
+      decided: policy?.action.arguments,
+      concealed: false,
+    };
+  }
+  // The resolved paths repeat parts of the arguments.
+  request.environment &&= { ...request.environment, resolved: undefined };
+  // Labels may have been read again since the call was masked.
+  const labelled = judged &&
+    masked?.input && {
+      ...masked.input,
+      environment: { ...masked.input.environment, labels: judged.environment.labels },
+    };
+  const input = judged && concealInput(key, labelled ?? judged, entry);
+  const args = input?.action.arguments;
+  if (!args) return { request, input, decided: action.arguments, concealed: true };
+  // A pointer that leads nowhere passes through a name that was masked.
+  const withheld = policy?.withheld?.filter((pointer) => valueAt(args, parsePointer(pointer)) !== undefined);
+  return { request, input, withheld, decided: withoutMembers(args, withheld ?? []), concealed: true };
+}
+
 export function keptOfCall(
-  key: AuditKey,
-  asked: IdentifiedCall,
+  asked: CheckedCall,
+  { request, input, withheld, concealed }: KeptCall,
   verdict: CallVerdict,
   decision: Decision,
 ): Kept {
-  const { request, entry, revision } = asked;
-  const { masked, policy } = verdict;
+  const { policy } = verdict;
   const evaluated = policy?.evaluated;
-  const sent = masked ? { ...request.action, arguments: masked.arguments } : request.action;
-  const action = evaluated
-    ? concealAction(key, sent, entry)
-    : concealUnchecked(key, sent, (entry ?? revision)?.secretArguments ?? []);
-  // A default can fill in a secret that was not sent.
-  const concealed =
-    action !== request.action || secretsIn(evaluated?.input.action.arguments, entry).length > 0;
-  const { subject, resource, requestId, idempotencyKey } = request;
-  // The resolved paths repeat parts of the arguments.
-  const environment = concealed
-    ? request.environment && { ...request.environment, resolved: undefined }
-    : request.environment;
-  const call = { subject, action, resource, environment, requestId, idempotencyKey };
-  const input = concealed && evaluated ? concealInput(key, evaluated.input, entry) : evaluated?.input;
   return {
     details: callDetails(asked, verdict, decision, concealed),
     parts: {
-      request: JSON.stringify(call),
+      request: JSON.stringify(request),
       identity: JSON.stringify(suppliedIdentity(asked)),
       input: concealed ? JSON.stringify(input) : evaluated?.json,
+      withheld: JSON.stringify(withheld),
       added: evaluated && !concealed ? addedText(policy.call, evaluated.added) : undefined,
     },
-    call: { request: call, input },
+    call: { request, input },
   };
 }
 
 function callDetails(
-  { request, entry, revision }: IdentifiedCall,
-  { effect, policy, masked, previous }: CallVerdict,
+  { request, entry, revision, masked }: CheckedCall,
+  { effect, policy, previous }: CallVerdict,
   decision: Decision,
   concealed: boolean,
 ): Partial<DecisionBody> {
@@ -69,8 +109,8 @@ function callDetails(
   };
 }
 
-function suppliedIdentity({ request, identity }: IdentifiedCall): DecisionPayload["identity"] {
-  const { subject, environment, verified } = identity;
-  const asSent = subject === request.subject && environment === request.environment;
+function suppliedIdentity({ request, identity, masked }: CheckedCall): DecisionPayload["identity"] {
+  const asSent = identity.subject === request.subject && identity.environment === request.environment;
+  const { subject, environment, verified } = masked?.identity ?? identity;
   return asSent || !subject ? undefined : { subject, server: environment?.server, verified };
 }

@@ -3,7 +3,10 @@ import type { Facets } from "../audit/row.js";
 import type { Reason } from "../call.js";
 import type { Revision } from "../control/revision.js";
 import { type ErrorCode, OctroiError } from "../errors.js";
+import { elements } from "../json/text.js";
+import { sawCanary } from "../screen/rules.js";
 import { findStop } from "./check.js";
+import { maskValue } from "./masks.js";
 import { type DecisionService, type Origin, withRevision } from "./pipeline.js";
 import { childOf, resultOfValue, withoutData } from "./query-result.js";
 import { publish, recordAnswer } from "./record.js";
@@ -41,11 +44,25 @@ export function query(service: DecisionService, origin: Origin, asked: Query): P
     const verdict = await checkQuery(service, arrival, asked);
     const { answered, value } = verdict.policy ?? {};
     const decisionId = service.recorder.nextId();
-    await recordAnswer(service, arrival, verdict, decisionId, {
-      details: { path },
-      parts: { input, result: value },
+    const masked = await maskValue(
+      service.screener,
+      arrival,
+      `[${JSON.stringify(facets)},${input ?? null},${value ?? null}]`,
+    );
+    const [keptFacets, keptInput, keptValue] = masked ? elements(masked.json) : [];
+    const kept = keptFacets ? { ...arrival, facets: JSON.parse(keptFacets) as Facets } : arrival;
+    const concealed = masked && input !== undefined && keptInput !== input;
+    // A rule can give back a secret of its input in a form that is not known for one.
+    const result = concealed && value?.includes('"') ? undefined : value && (keptValue ?? value);
+    await recordAnswer(service, kept, verdict, decisionId, {
+      details: {
+        path,
+        concealed: concealed || undefined,
+        canary: sawCanary(masked?.redactions ?? []) || undefined,
+      },
+      parts: { input: concealed ? keptInput : input, result },
     });
-    publish(service, arrival, verdict, decisionId, () => ({
+    publish(service, kept, verdict, decisionId, () => ({
       length: input?.length ?? 0,
       evaluateWith: (shadow) => simulateQuery(shadow, asked, arrival.now),
     }));

@@ -11,8 +11,7 @@ import { MAX_SKEW_MS } from "../time/synced-clock.js";
 import { isWithin, withDecision } from "./allowed.js";
 import type { DecisionService, Origin } from "./pipeline.js";
 import { callerStamp } from "./record.js";
-import { withValues } from "./secrets.js";
-import { decisionOfTicket, secretsOfTicket, ticketDigest } from "./ticket.js";
+import { decisionOfTicket, ticketDigest, withSecretsOfTicket } from "./ticket.js";
 
 export interface Redeemed extends Call {
   decisionId: string;
@@ -52,7 +51,7 @@ export function redeem(
       body,
     });
 
-    const args = withValues(call.action.arguments ?? {}, secretsOfTicket(key, ticket));
+    const args = withSecretsOfTicket(key, ticket, call.action.arguments ?? {});
     return { decisionId, ...call, action: { ...call.action, arguments: args }, expiresAt };
   });
 }

@@ -2,7 +2,7 @@
 import type { AuditKey } from "../audit/key.js";
 import type { Reason } from "../call.js";
 import { EVERY, placesIn, pointersMeet } from "../json/places.js";
-import { parsePointer, valueAt } from "../json/pointer.js";
+import { parsePointer, withValues } from "../json/pointer.js";
 import { isJsonObject, type Json, type JsonObject } from "../json/value.js";
 import type { Entry } from "../manifest/manifest.js";
 import { sortedJson } from "../../clients/common/json.js";
@@ -24,23 +24,6 @@ export function secretsIn(args: JsonObject | undefined, entry: Entry | undefined
 /** The pointer up to its first list, or all of it. The arguments themselves are never a list. */
 function outermostList(pointer: readonly string[]): readonly string[] {
   return pointer.includes(EVERY, 1) ? pointer.slice(0, pointer.indexOf(EVERY, 1)) : pointer;
-}
-
-/** A copy of `args` with each value put at its path, where that path exists. No part is copied twice. */
-export function withValues(args: JsonObject, values: readonly Secret[]): JsonObject {
-  const top = { args };
-  const copies = new Set<Json>();
-  for (const [path, value] of values) {
-    if (valueAt(top.args, path) === undefined) continue;
-    let [parent, key]: [JsonObject, string] = [top, "args"];
-    for (const next of path) {
-      const child = parent[key] as JsonObject | Json[];
-      if (!copies.has(child)) copies.add((parent[key] = Array.isArray(child) ? [...child] : { ...child }));
-      [parent, key] = [parent[key] as JsonObject, next];
-    }
-    parent[key] = value;
-  }
-  return top.args;
 }
 
 function digestOf(key: AuditKey, value: Json): string {
@@ -91,17 +74,6 @@ export function concealUnchecked<A extends { arguments?: JsonObject }>(
   return found ? { ...action, arguments: concealed } : action;
 }
 
-/** An observed call runs as sent, so if the record conceals any of its arguments, its ticket carries them all. */
-export function uncheckedSecrets(
-  key: AuditKey,
-  action: { arguments?: JsonObject },
-  entry: Entry,
-  isMasked: boolean,
-): Secret[] {
-  const isWhole = !isMasked && concealUnchecked(key, action, entry.secretArguments) === action;
-  return isWhole || !action.arguments ? [] : [[[], action.arguments]];
-}
-
 /** Targets that were derived from a secret go with it. */
 export function concealInput(key: AuditKey, input: PolicyInput, entry: Entry | undefined): PolicyInput {
   const isSecret = (from: string) =>
@@ -115,5 +87,8 @@ export function concealInput(key: AuditKey, input: PolicyInput, entry: Entry | u
 
 /** A policy may quote any part of a secret in any form, so a call that has one keeps its reasons' codes alone. */
 export function concealReasons(reasons: readonly Reason[]): Reason[] {
-  return reasons.map(({ code }) => ({ code, message: "not kept, since the call has secret arguments" }));
+  return reasons.map(({ code }) => ({
+    code,
+    message: "not kept, since it could quote a secret of the call",
+  }));
 }

@@ -5,8 +5,8 @@ import type { DecisionBody } from "../audit/stored.js";
 import type { Action, Call, Decision } from "../call.js";
 import type { Revision } from "../control/revision.js";
 import type { Entry } from "../manifest/manifest.js";
+import type { Redaction } from "../screen/rules.js";
 import type { Added, PolicyInput } from "../policy-input.js";
-import type { MaskedArguments } from "../screen/rules.js";
 import type { Facts } from "./input.js";
 import type { Origin } from "./pipeline.js";
 import type { DecideRequest } from "./requests.js";
@@ -29,6 +29,10 @@ export interface IdentifiedCall extends Arrival {
   readonly identity: Identity;
 }
 
+export interface CheckedCall extends IdentifiedCall {
+  readonly masked?: MaskedCall;
+}
+
 /** What the policy was given. */
 export interface Evaluated {
   readonly added: Added;
@@ -41,10 +45,10 @@ export interface ScreenedCall {
   readonly call: Call;
   readonly facts: Facts;
   readonly entry?: Entry;
-  /** Present if a secret was found in the arguments. The record keeps this copy of them. */
-  readonly masked?: MaskedArguments;
   /** What an allow covers: the action as normalized. */
   readonly action: Action;
+  /** The pointers of the defaults that the policy judged, and that the tool does not get. */
+  readonly withheld?: readonly string[];
 }
 
 /** What a revision's manifest and policy say of a call. One that the manifest refuses is not evaluated. */
@@ -59,7 +63,13 @@ export interface Verdict
   readonly policy?: PolicyResult;
 }
 
-export interface CallVerdict extends Verdict, Pick<ScreenedCall, "masked"> {
+/** What may be stored of a call in which secrets were found. Its tool's `secret_arguments` are yet to be concealed. */
+export interface MaskedCall extends Pick<IdentifiedCall, "request" | "identity"> {
+  readonly input?: PolicyInput;
+  readonly redactions: Redaction[];
+}
+
+export interface CallVerdict extends Verdict {
   readonly policy?: Judgement;
   /** The earlier call that this one repeats. */
   readonly previous?: Decision["previous"];

@@ -5,12 +5,13 @@ import { subjectKeyOf } from "../state/keys.js";
 import type { Queryable } from "../store/database.js";
 import { maskedFields } from "./answer.js";
 import { checkCall, identifyCall } from "./check.js";
+import { maskCall } from "./masks.js";
 import { type Origin, type Pipeline, type Recording, withRevision } from "./pipeline.js";
 import type { TrialRequest } from "./requests.js";
 import type { ApprovalTerms, Budget } from "./result.js";
 import { inRequiredSandbox } from "./sandbox.js";
 import { applyState, needsState } from "./state/apply.js";
-import type { CallVerdict, IdentifiedCall, Judgement } from "./steps.js";
+import type { CallVerdict, CheckedCall, Judgement } from "./steps.js";
 
 /** It has no `allow`, id or ticket, so that no client can take it for a decision. */
 export interface Trial {
@@ -46,7 +47,7 @@ export function tryCall(
     const checked = await checkCall(pipeline, asked);
     const { effect, reasons, policy } =
       checked.policy && needsState(asked, checked.policy)
-        ? await tryState(pipeline, asked, checked.policy)
+        ? await tryState(pipeline, await maskCall(pipeline.screener, asked, checked.policy), checked.policy)
         : checked;
     const { grant, budget, evaluated } = policy ?? {};
     const told = { revision: revision?.name, grant, budget, input: evaluated?.input };
@@ -58,7 +59,7 @@ export function tryCall(
 }
 
 /** Meets the state that a live call would, and rolls back what that changes. */
-function tryState(recording: Recording, asked: IdentifiedCall, policy: Judgement): Promise<CallVerdict> {
+function tryState(recording: Recording, asked: CheckedCall, policy: Judgement): Promise<CallVerdict> {
   async function work(tx: Queryable): Promise<CallVerdict> {
     await tx.query("SAVEPOINT trial");
     const verdict = await applyState(recording, tx, asked, policy);

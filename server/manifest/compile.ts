@@ -34,7 +34,8 @@ export async function compileManifest(
   const entries = gates.map(({ entry }) => entry);
   const servers = new Map<string | undefined, Listing["server"]>(Object.entries(settings.servers ?? {}));
   return {
-    admit: (call) => admit(call, route(call.environment?.server, call.action.method, call.action.name)),
+    admit: (call, masked) =>
+      admit(call, route(call.environment?.server, call.action.method, call.action.name), masked),
     find: (server, method, name) => route(server, method, name).gate?.entry,
     observes(name, roles) {
       const server = servers.get(name);

@@ -1,6 +1,7 @@
 import type { Call, Environment, Kind, Sensitivity } from "../call.js";
 import type { JsonObject } from "../json/value.js";
 import type { ServiceReason } from "../reasons.js";
+import type { Path } from "./arguments/subschemas.js";
 import type { Catalog } from "./catalog.js";
 import type { SecretRules } from "../screen/rules.js";
 import type { Target } from "../targets/target.js";
@@ -18,8 +19,8 @@ export interface Entry {
   pins: readonly string[];
   /** Paths into the arguments. */
   secretArguments: readonly (readonly string[])[];
-  /** Whether a secret in its arguments denies a call. */
-  screenArguments: boolean;
+  /** Whether a secret in its arguments denies a call. If absent, it denies one that reaches a URL or a recipient. */
+  screenArguments?: boolean;
   /** Whether a call may write a mask or a cut mark to a file. */
   allowMasks: boolean;
   /** Whether it has a target that can name a file. */
@@ -32,7 +33,7 @@ export interface Entry {
   result: { maxBytes: number; fields: Readonly<Record<string, Sensitivity>> };
 }
 
-/** A call that passed the manifest: what the policy sees and the tool gets. */
+/** A call that passed the manifest: what the policy sees. */
 export interface Admitted {
   admitted: true;
   entry: Entry;
@@ -40,6 +41,8 @@ export interface Admitted {
   name: string;
   /** Validated, with defaults filled in and targets normalized. The call's own object is left as it was. */
   arguments: JsonObject;
+  /** Where a schema's default was filled in, other than for a target. */
+  defaults: Path[];
   /** Plain facts for `input.targets`. */
   targets: Target[];
   /** The highest of the request's and the targets'. */
@@ -53,8 +56,11 @@ export interface Refused {
 }
 
 export interface Manifest {
-  /** Checks a call against the allow-list, its pin, its schema and its targets. Never throws on any call. */
-  admit(call: Call): Admitted | Refused;
+  /**
+   * Checks a call against the allow-list, its pin, its schema and its targets. Never throws on any call. One whose
+   * secrets are `masked` is not held to the pin or the schema.
+   */
+  admit(call: Call, masked?: boolean): Admitted | Refused;
   find(server: string | undefined, method: string, name: string): Entry | undefined;
   /** Whether the server is in `mode: observe` for a subject with these roles. */
   observes(server: string | undefined, roles: readonly string[]): boolean;

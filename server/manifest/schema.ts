@@ -68,7 +68,12 @@ const entry = z.strictObject({
     .optional(),
   pin: z.union([pin, some(pin)], "expected a digest or a list of digests").optional(),
   secret_arguments: z.array(name).default([]).describe("Names or pointers. Recorded as a keyed digest only."),
-  screen_arguments: z.boolean().default(false).describe("Deny a call whose arguments hold a secret."),
+  screen_arguments: z
+    .boolean()
+    .optional()
+    .describe(
+      "Deny a call whose arguments hold a secret. By default, one that reaches a URL or a recipient.",
+    ),
   allow_masks: z.boolean().default(false).describe("Let a call write a mask or a cut mark to a file."),
   dedupe: durationSchema.optional().describe("An identical call within this window is a repeat."),
   labels: z.array(name).default([]).describe("What an allowed call leaves on its subject."),

@@ -1,12 +1,13 @@
 // The work of screening, as functions of plain data that run the same in this thread or in the worker.
 import { createHmac } from "node:crypto";
 import { isJsonObject, type JsonObject } from "../json/value.js";
+import { maskArguments } from "./arguments.js";
 import { cap, MIN_MAX_BYTES } from "./cap.js";
 import { maskResult } from "./mask-result.js";
 import { maskJson } from "./mask-text.js";
-import { maskings, redactionsOf } from "./masking.js";
+import { maskings } from "./masking.js";
 import { relaxOutputSchema } from "./output-schema.js";
-import type { Redaction, Screened, ScreenedListing, ScreenRules, SecretRules } from "./rules.js";
+import type { Screened, ScreenedListing, ScreenRules, SecretRules } from "./rules.js";
 import { readJson, splitBody } from "./split.js";
 
 function screen(json: string, rules: ScreenRules, digestKey: Uint8Array): Screened {
@@ -24,15 +25,6 @@ function screenListing(json: string, rules: SecretRules): ScreenedListing {
     isJsonObject(item.outputSchema) ? { ...item, outputSchema: relaxOutputSchema(item.outputSchema) } : item,
   );
   return { items, hasCanary: secrets.counts.has("canary") };
-}
-
-function maskArguments(
-  json: string,
-  rules: SecretRules,
-  level: "canaries" | "secrets",
-): { json: string; redactions: Redaction[] } {
-  const masking = { ...maskings(rules)[level], inNumbers: true };
-  return { json: maskJson(json, masking), redactions: redactionsOf(masking) };
 }
 
 const jobs = { split: splitBody, screen, screenListing, maskArguments };

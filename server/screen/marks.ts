@@ -7,6 +7,13 @@ export function maskOf(kind: string): string {
   return `${MASK_OPENING}${kind}]`;
 }
 
+/** The mask of a secret in a call. Equal secrets have equal digests. */
+export function recordedMaskOf(kind: string, length: number, digest: string): string {
+  return maskOf(`${kind} length:${length} hmac:${digest}`);
+}
+
+export const RECORDED_MASK = /\[REDACTED:[\w.-]{1,128} length:\d+ hmac:[\da-f]+\]/;
+
 export function truncationNote(bytes: number, limit: number): string {
   return `[Truncated: the result was cut from ${bytes} to at most ${limit} bytes.]`;
 }
@@ -22,6 +29,7 @@ const ENCODED_OPENINGS = [0, 1, 2].map((offset) =>
 const MARK = new RegExp(
   [
     String.raw`\[REDACTED:[\w.-]{1,128}\\{0,4}\]`,
+    RECORDED_MASK.source,
     String.raw`(?:…|\\u2026)\\{0,4}\[cut\\{0,4}\]`,
     String.raw`\[Truncated: the result was cut from \d`,
     ...ENCODED_OPENINGS,

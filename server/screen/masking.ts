@@ -27,6 +27,8 @@ export interface Masking {
   counts: Map<string, number>;
   /** The cap. Items that come after this much of their list or object can't be shown, and are left out. */
   room: number;
+  /** What goes in place of a span, if not the plain mask. */
+  replace?: (text: string, span: Span) => string;
   /** Counts the canaries in a text that is left out. */
   countCanaries(text: string): void;
 }
@@ -90,9 +92,9 @@ export function redactionsOf({ counts }: Masking): Redaction[] {
 }
 
 /** Masks the given spans and those that can be found. */
-export function maskSpans(text: string, { find, counts }: Masking, ...spans: Span[]): string {
-  find(text, (span) => checkCount(spans.push(span)));
-  return applySpans(text, spans, counts);
+export function maskSpans(text: string, masking: Masking, ...spans: Span[]): string {
+  masking.find(text, (span) => checkCount(spans.push(span)));
+  return applySpans(text, spans, masking);
 }
 
 /** A mask is longer than most of what it hides, so their number is what bounds memory. */
@@ -102,7 +104,7 @@ function checkCount(masks: number): number {
 }
 
 /** Spans that overlap become one mask, named after the first. A canary is counted even under another mask. */
-function applySpans(text: string, spans: Span[], counts: Masking["counts"]): string {
+function applySpans(text: string, spans: Span[], { counts, replace }: Masking): string {
   if (spans.length === 0) return text;
   const count = (kind: string) => counts.set(kind, checkCount((counts.get(kind) ?? 0) + 1));
   const rewrite = new Rewrite(text);
@@ -118,7 +120,12 @@ function applySpans(text: string, spans: Span[], counts: Masking["counts"]): str
     count(kind);
     if (hidesCanary && kind !== "canary") count("canary");
     // The model is not told that it has found a canary.
-    rewrite.replace(start, end, quote + maskOf(kind === "canary" ? "credential" : kind) + quote);
+    const shown = kind === "canary" ? "credential" : kind;
+    rewrite.replace(
+      start,
+      end,
+      quote + (replace?.(text, { start, end, kind: shown }) ?? maskOf(shown)) + quote,
+    );
   }
   return rewrite.toString();
 }

@@ -37,8 +37,19 @@ export interface Screened {
   digest: string;
 }
 
+/** How the arguments of a call are masked. Plain data, so that it can cross to a worker. */
+export interface ArgumentRules extends SecretRules {
+  level: "canaries" | "secrets";
+  /** If present, only single words are masked, and none that ends in one of these, which are in lower case. */
+  targetWords?: ReadonlySet<string>;
+}
+
 export interface MaskedArguments {
-  arguments: JsonObject;
+  /** Each secret is replaced by a stand-in: a plain word, which any parser reads as it would a harmless value. */
+  json: string;
+  /** Matches a stand-in, and captures its index in `masks`. */
+  standIn: RegExp;
+  masks: string[];
   redactions: Redaction[];
 }
 

@@ -1,18 +1,20 @@
 import type { JsonObject } from "../json/value.js";
 import { type Job, type Jobs, runJob } from "./jobs.js";
-import type { MaskedArguments, Screened, ScreenedListing, ScreenRules, SecretRules } from "./rules.js";
+import type {
+  ArgumentRules,
+  MaskedArguments,
+  Screened,
+  ScreenedListing,
+  ScreenRules,
+  SecretRules,
+} from "./rules.js";
 import { isOpenEnded } from "./secrets/custom.js";
 import type { SplitBody } from "./split.js";
 import { createWorkerQueue, type WorkerLimits } from "./worker-queue.js";
 
 export interface ArgumentScreener {
-  /** Masks a call's arguments: only the canaries in them, or every secret. */
-  maskArguments(
-    args: JsonObject,
-    rules: SecretRules,
-    level: "canaries" | "secrets",
-    callerId: string,
-  ): Promise<MaskedArguments>;
+  /** Masks any JSON that is part of a call. Resolves to undefined if it holds no secret. */
+  maskArguments(json: string, rules: ArgumentRules, callerId?: string): Promise<MaskedArguments | undefined>;
 }
 
 /** The work is shared fairly between callers, which `callerId` tells apart. */
@@ -38,24 +40,11 @@ function isQuick(bytes: number, patterns: SecretRules["patterns"]): boolean {
   return bytes * passes <= INLINE_BYTES;
 }
 
-type MaskJob = Job<"maskArguments">;
-
-function argumentScreener(
-  run: (job: MaskJob, callerId: string) => Promise<ReturnType<Jobs["maskArguments"]>>,
-): ArgumentScreener {
-  return {
-    async maskArguments(args, rules, level, callerId) {
-      // The patterns are left out where they are not used, so that they don't count towards the job's cost.
-      const used = level === "canaries" ? { ...rules, patterns: [] } : rules;
-      const job: MaskJob = { name: "maskArguments", args: [JSON.stringify(args), used, level] };
-      const { json, redactions } = await run(job, callerId);
-      return { arguments: redactions.length > 0 ? (JSON.parse(json) as JsonObject) : args, redactions };
-    },
-  };
-}
-
-/** Works in the calling thread, for a command that has no other callers to delay. */
-export const inlineScreener = argumentScreener((job) => Promise.resolve(runJob(job)));
+/** Works in the calling thread, for a command that has no other callers to delay, and that stores no mask. */
+export const inlineScreener: ArgumentScreener = {
+  maskArguments: (json, rules) =>
+    Promise.resolve(runJob({ name: "maskArguments", args: [json, rules, Buffer.alloc(0)] })),
+};
 
 export function createScreener(options: { digestKey: Buffer; limits?: Partial<WorkerLimits> }): Screener {
   const queue = createWorkerQueue({ ...DEFAULT_LIMITS, ...options.limits });
@@ -71,7 +60,8 @@ export function createScreener(options: { digestKey: Buffer; limits?: Partial<Wo
   }
 
   return {
-    ...argumentScreener((job, callerId) => run(job, job.args[0].length, callerId, job.args[1])),
+    maskArguments: (json, rules, callerId = "") =>
+      run({ name: "maskArguments", args: [json, rules, options.digestKey] }, json.length, callerId, rules),
     split: (body, callerId) => run({ name: "split", args: [body] }, body.length, callerId),
     screen: (json, rules, callerId) =>
       run({ name: "screen", args: [json, rules, options.digestKey] }, json.length, callerId, rules),

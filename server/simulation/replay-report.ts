@@ -3,7 +3,7 @@ import type { Change, Summary } from "./effect.js";
 
 const SKIP_REASONS = {
   payload_removed: "its arguments have expired or were erased",
-  secret_arguments: "it had secret arguments, which are not kept",
+  secret_arguments: "its arguments held secrets, which are not kept",
   never_judged: "it was refused before any policy saw it",
   labels_not_read: "the candidate needs the subject's labels, which are not on that call's record",
 };

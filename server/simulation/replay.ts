@@ -13,12 +13,14 @@ import {
   type StoredRow,
 } from "../audit/stored.js";
 import { readWindows, windowsOf } from "../audit/windows.js";
+import type { Call } from "../call.js";
 import type { Revision } from "../control/revision.js";
 import { evaluateCall, findEntry } from "../decision/evaluate.js";
 import { readsLabels } from "../decision/labels.js";
 import { childOf } from "../decision/query-result.js";
 import { simulateQuery } from "../decision/query.js";
 import type { PolicyResult } from "../decision/result.js";
+import { RECORDED_MASK } from "../screen/marks.js";
 import type { ArgumentScreener } from "../screen/screener.js";
 import type { Database } from "../store/database.js";
 import { allSettledYielding } from "../concurrency/yielding.js";
@@ -80,7 +82,7 @@ async function replayRow(candidate: Revision, row: StoredRow, screener: Argument
   const body = JSON.parse(row.body) as DecisionBody;
   if (body.policySaid === "nothing") return "never_judged";
   if (row.payload === null) return "payload_removed";
-  if (body.concealed) return "secret_arguments";
+  if (body.concealed && body.path !== undefined) return "secret_arguments";
   const before = summary(body.policySaid ?? effectOfRow(row), body.policySaid ? "granted" : row.reason!);
   const [{ path }, now] = [body, Date.parse(body.time)];
   if (path !== undefined)
@@ -91,6 +93,11 @@ async function replayRow(candidate: Revision, row: StoredRow, screener: Argument
 
   const payload = parsePayload(row.payload);
   const call = proposedCall(payload)!;
+  if (body.concealed) {
+    const result = await evaluateCall(candidate, withSampleSecrets(call), { now, verified: false }, screener);
+    const isKnown = result.reasons[0].code === "secret_in_arguments";
+    return isKnown ? compare(before, result, call.action.arguments) : "secret_arguments";
+  }
   if (body.labelsUnread && readsLabels(candidate, findEntry(candidate, call))) return "labels_not_read";
   const facts = {
     now,
@@ -98,6 +105,15 @@ async function replayRow(candidate: Revision, row: StoredRow, screener: Argument
     labels: payload.input?.environment.labels,
   };
   return compare(before, await evaluateCall(candidate, call, facts, screener), call.action.arguments);
+}
+
+/** A policy may depend on a secret's value, but a denial for holding one is the same for any. */
+function withSampleSecrets(call: Call): Call {
+  return JSON.parse(
+    JSON.stringify(call)
+      .split(RECORDED_MASK)
+      .join(`ghp_${"0".repeat(36)}`),
+  ) as Call;
 }
 
 function compare(before: Summary, result: PolicyResult, args?: unknown): Replayed {

@@ -18,7 +18,7 @@ export interface Approval extends Record<Facet, string | null> {
   expiresAt: Date;
 }
 
-/** What an approver is shown: parts of the policy's input. A stored request may have no `labels`. */
+/** What an approver is shown: parts of the policy's input. A stored request may have no `labels` or `withheld`. */
 export interface ShownCall extends Call {
   subject: Call["subject"] & { verified: boolean };
   action: Call["action"] & { capability?: string; kind?: Kind; owner?: string };
@@ -26,6 +26,8 @@ export interface ShownCall extends Call {
   grant?: string;
   /** Where several rules ask for approval, the approver also needs a role from each of these lists. */
   andRoles?: string[][];
+  /** The pointers of the defaults that the policy judged, and that the tool does not get. */
+  withheld?: string[];
   labels?: string[];
 }
 
@@ -51,8 +53,17 @@ export function findApprovals(tx: Queryable, key: ApprovalKey, now: number): Pro
     `SELECT ${APPROVAL_COLUMNS} FROM octroi.approvals
      WHERE holder = $1 AND fingerprint = $2 AND status IN ('pending', 'approved', 'refused') AND expires_at > $3
        AND (status = 'refused' OR created_at < $4)
-     FOR UPDATE`,
+     ORDER BY id FOR UPDATE`,
     [key.subjectKey, key.fingerprint, new Date(now), new Date(now + MAX_SKEW_MS)],
+  );
+}
+
+/** Every request for the same call as this one, through any agent. They are locked in the order of `findApprovals`. */
+export function lockSameCall(tx: Queryable, id: string): Promise<Approval[]> {
+  return tx.query<Approval>(
+    `SELECT ${APPROVAL_COLUMNS} FROM octroi.approvals
+     WHERE (holder, fingerprint) = (SELECT holder, fingerprint FROM octroi.approvals WHERE id = $1) ORDER BY id FOR UPDATE`,
+    [id],
   );
 }
 
@@ -108,9 +119,16 @@ export function approvalUrl(publicUrl: string | undefined, id: string): string |
   return publicUrl && `${publicUrl}/console/#/approvals/${id}`;
 }
 
+const UNSETTLED = ["pending", "approved"];
+
+/** Whether the request could still lead to an allow. */
+export function isOpen({ status, expiresAt }: Approval, now: number): boolean {
+  return UNSETTLED.includes(status) && expiresAt.getTime() > now;
+}
+
 export function approvalView(approval: Approval, now: number): ApprovalView {
   const { id, roles, decisionId, decidedBy, decidedAt, createdAt, expiresAt } = approval;
-  const lapsed = expiresAt.getTime() <= now && ["pending", "approved"].includes(approval.status);
+  const lapsed = expiresAt.getTime() <= now && UNSETTLED.includes(approval.status);
   const call = JSON.parse(approval.call) as ShownCall;
   const status = lapsed ? "expired" : approval.status;
   const { labels = call.environment.labels } = call;

@@ -14,6 +14,7 @@ export interface TargetSettings {
   optional: boolean;
   default?: string | string[];
   recursive: boolean;
+  cwd?: string;
 }
 
 export type TargetRule = TargetSettings & { path: readonly string[]; reader: Reader };

@@ -158,7 +158,6 @@ test("an entry carries what the service needs", async () => {
     ...listed,
     pins: [],
     secretArguments: [["path"], ["path"]],
-    screenArguments: false,
     allowMasks: false,
     dedupeMs: 60_000,
     labels: ["l"],

@@ -143,7 +143,7 @@ describe("the service", () => {
     const { decisionId, reasons, ticket } = await service.decide(call("post", { text: token }, "trial"));
     expect(reasons.map(({ code }) => code)).toEqual(["observed", "secret_in_arguments"]);
     const recorded = JSON.stringify(await get(`/v1/decisions/${decisionId}`));
-    expect(recorded).toContain("[REDACTED:github_token]");
+    expect(recorded).toContain("[REDACTED:github_token length:");
     expect(recorded).not.toContain(token);
     const { body } = await service.api("POST", "/v1/redeem", { body: { ticket } });
     expect(body.action.arguments).toEqual({ text: token });

@@ -33,6 +33,10 @@ export function approvalCases(replicas) {
   test.each([
     ["another agent", (call) => ({ ...call, subject: { ...call.subject, agent: "mailer" } })],
     ["the approver as its agent", (call) => ({ ...call, subject: { ...call.subject, agent: "f-1" } })],
+    [
+      "a default spelled out",
+      (call) => ({ ...call, action: { name: "refund", arguments: { mode: "soft" } } }),
+    ],
     ["no agent", (call) => ({ ...call, subject: { ...call.subject, agent: undefined } })],
     ["another role", (call) => ({ ...call, subject: { ...call.subject, roles: ["clerk", "temp"] } })],
     [
@@ -76,7 +80,6 @@ export function approvalCases(replicas) {
     const shown = (await listed(token)).find(({ id }) => id === asked.approval.id);
     expect(shown.action.arguments).toEqual({
       id: "a\u202eb",
-      mode: "soft",
       password: expect.stringMatching(/^hmac-sha256:/),
     });
     const { stdout } = await one.cli(["approval", "approve", asked.approval.id], {
@@ -116,6 +119,23 @@ export function approvalCases(replicas) {
       "denied",
     );
     expect((await answer("approve", asked, token)).status).toBe(409);
+  });
+
+  test("a refusal ends the same call's other requests, waiting or approved, and no other call's", async () => {
+    const { one } = replicas;
+    const [clerk, token] = [newClerk(), await approver()];
+    const through = (agent, args) => ({ ...clerk("refund", args), subject: { ...clerk.subject, agent } });
+    const calls = [through("a"), through("b"), through("c"), through("b", { id: "2" })];
+    const [refused, waiting, approved, other] = await Promise.all(calls.map((call) => one.decide(call)));
+    await answer("approve", approved, token);
+    await answer("refuse", refused, token);
+
+    expect((await answer("approve", waiting, token)).body.detail).toMatch("f-1 already refused this call");
+    const again = await Promise.all(calls.map((call) => one.decide(call)));
+    expect(again.map(codeOf)).toEqual(["denied", "denied", "denied", "approval_required"]);
+    const pending = (await listed(token)).filter(({ subject }) => subject.id === clerk.subject.id);
+    expect(pending.map(({ id }) => id)).toEqual([other.approval.id]);
+    expect((await one.record(waiting.decisionId)).approval.answer).toMatchObject({ status: "refused" });
   });
 
   test("an approval expires", async () => {

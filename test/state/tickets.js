@@ -22,7 +22,7 @@ export function ticketCases(replicas) {
     expect(answers.find(({ status }) => status === 200).body).toEqual({
       decisionId: decision.decisionId,
       subject: clerk.subject,
-      action: { name: "remove", method: "tools/call", arguments: { id: "7", mode: "soft" } },
+      action: { name: "remove", method: "tools/call", arguments: { id: "7" } },
       environment: { server: "office" },
       expiresAt: decision.expiresAt,
     });
@@ -49,7 +49,7 @@ export function ticketCases(replicas) {
     const clerk = newClerk();
     const decision = await one.decide(clerk("login", { password }));
     expect(decision.arguments.password).toBe(password);
-    expect((await redeem(other, decision.ticket)).body.action.arguments).toEqual({ password, mode: "soft" });
+    expect((await redeem(other, decision.ticket)).body.action.arguments).toEqual({ password });
 
     const refused = [
       await one.decide(clerk("login", { password, extra: 1 })),

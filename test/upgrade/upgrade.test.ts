@@ -125,7 +125,7 @@ describe.each(UPGRADES)("after an upgrade from schema %i on %s", (schema, store)
     const result = { phone: "555-0100", city: "Oslo" };
     const screened = await client.complete({ decisionId: read.decisionId, status: "ok", result });
     expect(screened.result).toEqual({ phone: expect.stringContaining("REDACTED"), city: "Oslo" });
-    expect((await client.redeem(write.ticket)).action.arguments).toEqual({ mode: "soft" });
+    expect((await client.redeem(write.ticket)).action.arguments).toEqual({});
     const tools = [{ name: "look" }, { name: "unlisted" }];
     expect((await client.filterTools({ subject, environment, tools })).tools).toMatchObject([
       { name: "look" },

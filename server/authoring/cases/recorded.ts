@@ -35,7 +35,7 @@ export function caseOfDecision(decision: Serialized<DecisionView>): string {
     time,
   };
   const note = decision.concealed
-    ? "  # The record holds digests in place of this call's secret arguments.\n"
+    ? "  # The record holds masks or digests in place of this call's secrets.\n"
     : "";
   return note + toYaml({ cases: [fields] }).replace("cases:\n", "");
 }

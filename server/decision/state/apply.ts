@@ -9,33 +9,33 @@ import type { Queryable } from "../../store/database.js";
 import { evaluateCall } from "../evaluate.js";
 import { labelsLeftBy, labelSubject } from "../labels.js";
 import type { Recording } from "../pipeline.js";
-import type { CallVerdict, IdentifiedCall, Judgement } from "../steps.js";
+import type { CallVerdict, CheckedCall, Judgement } from "../steps.js";
 import { findOrAskApproval } from "./approval.js";
 import { chargeOf, neverFits, overBudget } from "./budget.js";
 import { answerRepeat, claimOf } from "./repeat.js";
 import type { LockedCall } from "./step.js";
 
-export function needsState(asked: IdentifiedCall, policy: Judgement): boolean {
+export function needsState(asked: CheckedCall, policy: Judgement): boolean {
   return policy.effect !== "deny" && (needsClaim(asked, policy) || labelsLeftBy(policy).length > 0);
 }
 
 /** Labels alone claim nothing: leaving them twice is the same as once. */
-function needsClaim({ request, entry }: IdentifiedCall, { approval, budget }: Judgement): boolean {
+function needsClaim({ request, entry }: CheckedCall, { approval, budget }: Judgement): boolean {
   return (request.idempotencyKey ?? entry?.dedupeMs ?? approval ?? budget) !== undefined;
 }
 
 export async function applyState(
   recording: Recording,
   tx: Queryable,
-  asked: IdentifiedCall,
+  asked: CheckedCall,
   judged: Judgement,
 ): Promise<CallVerdict> {
   const policy = await withCurrentLabels(tx, judged);
-  const { effect, reasons, masked } = policy;
-  if (effect === "deny") return { effect, reasons, masked, policy };
+  const { effect, reasons } = policy;
+  if (effect === "deny") return { effect, reasons, policy };
   const subjectKey = subjectKeyOf(policy.call.subject);
   const claim = claimOf(recording.key, asked, policy, subjectKey);
-  return { masked, policy, ...(await meetTerms({ recording, tx, asked, policy, subjectKey, claim })) };
+  return { policy, ...(await meetTerms({ recording, tx, asked, policy, subjectKey, claim })) };
 }
 
 /** Another call may have left a label while this one waited for the lock. The policy is then asked again. */
@@ -62,8 +62,7 @@ async function meetTerms(locked: LockedCall): Promise<CallVerdict> {
   const quote = charge && (await quoteCharge(tx, charge, now));
   if (quote?.fits === false) return overBudget(quote);
 
-  const asking =
-    policy.approval && (await findOrAskApproval(locked, policy.approval, policy.evaluated.input));
+  const asking = policy.approval && (await findOrAskApproval(locked, policy.approval));
   if (asking && asking.effect !== "allow") return asking;
   const approval = asking?.approval;
 

@@ -1,5 +1,4 @@
 import { isDeepStrictEqual } from "node:util";
-import type { PolicyInput } from "../../policy-input.js";
 import {
   type Approval,
   approvalUrl,
@@ -10,29 +9,25 @@ import {
 } from "../../state/approvals.js";
 import { keyOf } from "../../state/keys.js";
 import { readLabels } from "../../state/labels.js";
+import { keptCall } from "../kept.js";
 import { type ApprovalTerms, denial } from "../result.js";
-import { concealAction } from "../secrets.js";
 import type { CallVerdict } from "../steps.js";
 import type { LockedCall } from "./step.js";
 
 const MAX_PENDING_APPROVALS = 100;
 
 /** Allows only a call that a person has approved. If nobody was asked yet, it asks. */
-export async function findOrAskApproval(
-  locked: LockedCall,
-  terms: ApprovalTerms,
-  input: PolicyInput,
-): Promise<CallVerdict> {
+export async function findOrAskApproval(locked: LockedCall, terms: ApprovalTerms): Promise<CallVerdict> {
   const { recording, tx, asked, subjectKey, claim } = locked;
   const { now, facets } = asked;
   const { roles } = terms;
   const fingerprint = keyOf(claim.fingerprint, ...roles.toSorted());
-  const call = await shownCall(locked, terms, input);
+  const call = await shownCall(locked, terms);
   const open = await findApprovals(tx, { subjectKey, fingerprint }, now);
-  // A refusal also stands for the same call through another agent.
+  // A refusal stands for the same call through any agent.
   const approval =
-    open.find((request) => covers(JSON.parse(request.call) as ShownCall, call)) ??
-    open.find(({ status }) => status === "refused");
+    open.find(({ status }) => status === "refused") ??
+    open.find((request) => covers(JSON.parse(request.call) as ShownCall, call));
   if (approval) return verdictOf(locked, approval);
 
   if ((await countPending(tx, now, subjectKey)) >= MAX_PENDING_APPROVALS)
@@ -44,14 +39,25 @@ export async function findOrAskApproval(
 }
 
 async function shownCall(
-  { recording, tx, policy: { revision, entry, facts, grant } }: LockedCall,
+  { recording, tx, asked, policy }: LockedCall,
   { and_roles: andRoles }: ApprovalTerms,
-  { subject, action, resource, environment }: PolicyInput,
 ): Promise<ShownCall> {
+  const { revision, facts, grant } = policy;
   const labels =
-    facts.labels ?? (revision.manifest?.labels.length ? await readLabels(tx, subject, facts.now) : []);
-  const concealed = concealAction(recording.key, action, entry);
-  const call = { subject, action: concealed, resource, environment, grant, labels, andRoles };
+    facts.labels ??
+    (revision.manifest?.labels.length ? await readLabels(tx, policy.call.subject, facts.now) : []);
+  const { input, decided, withheld = [] } = keptCall(recording.key, asked, policy);
+  const { subject, action, resource, environment } = input!;
+  const call = {
+    subject,
+    action: { ...action, arguments: decided },
+    resource,
+    environment,
+    grant,
+    labels,
+    andRoles,
+    withheld,
+  };
   // It is compared with stored calls, which have no undefined members.
   return JSON.parse(JSON.stringify(call)) as ShownCall;
 }
@@ -63,7 +69,9 @@ function covers(shown: ShownCall, call: ShownCall): boolean {
   const termsOf = ({ subject, action, resource, environment, grant, andRoles }: ShownCall): unknown[] => [
     { ...subject, roles: subject.roles?.toSorted() },
     shown.labels ? { ...environment, time: null, session: null, labels: null } : environment.properties,
-    ...[action, resource, grant, andRoles],
+    // One with no `withheld` shows all the defaults, and its fingerprint has matched those.
+    shown.withheld ? action : { ...action, arguments: null },
+    ...[resource, grant, andRoles],
   ];
   return (
     labelsOf(call).every((label) => labelsOf(shown).includes(label)) &&

@@ -16,19 +16,25 @@ interface Walk {
   path: Path;
   visited: number;
   unknown?: string;
+  defaults: Path[];
 }
 
 /** The walk runs on the main thread, and each object may grow by its defaults. */
 const MAX_VISITED = 25_000;
 
-/** The arguments with their defaults, copied only where they change, and the pointer of a field that no schema names. */
-export function completeFields(
-  document: SchemaDocument,
-  sent: JsonObject,
-): { value: JsonObject; unknown?: string } {
-  const walk: Walk = { document, path: [], visited: 0 };
+export interface Completed {
+  /** The arguments with their defaults, copied only where they change. */
+  value: JsonObject;
+  /** Where a default was filled in. */
+  defaults: Path[];
+  /** The pointer of a field that no schema names. */
+  unknown?: string;
+}
+
+export function completeFields(document: SchemaDocument, sent: JsonObject): Completed {
+  const walk: Walk = { document, path: [], visited: 0, defaults: [] };
   const value = complete(sent, [document.root], walk) as JsonObject;
-  return { value, unknown: walk.unknown };
+  return { value, defaults: walk.defaults, unknown: walk.unknown };
 }
 
 function complete(sent: JsonObject | Json[], schemas: Json[], walk: Walk): Json {
@@ -37,8 +43,7 @@ function complete(sent: JsonObject | Json[], schemas: Json[], walk: Walk): Json 
   let value = sent;
   // The set grows as it is read. Defaults come first, since they can decide which branch applies.
   for (const schema of applicable) {
-    if (!Array.isArray(value))
-      value = withDefaults(withoutNulls(value, schema, walk.document), schema, walk.document);
+    if (!Array.isArray(value)) value = withDefaults(withoutNulls(value, schema, walk.document), schema, walk);
     for (const next of branchesTaken(schema, value, walk.document))
       if (isJsonObject(next)) applicable.add(next);
   }
@@ -71,7 +76,11 @@ function withoutRefusedNulls(object: JsonObject, schema: JsonObject, document: S
   );
 }
 
-function withDefaults(object: JsonObject, { properties }: JsonObject, document: SchemaDocument): JsonObject {
+function withDefaults(
+  object: JsonObject,
+  { properties }: JsonObject,
+  { document, path, defaults }: Walk,
+): JsonObject {
   if (!isJsonObject(properties)) return object;
   let filled = object;
   for (const name in properties) {
@@ -79,8 +88,9 @@ function withDefaults(object: JsonObject, { properties }: JsonObject, document: 
     if (!isJsonObject(property) || Object.hasOwn(object, name)) continue;
     const { default: fallback = valueAt(resolveRef(document.root, property.$ref), ["default"]) } = property;
     // Servers publish `default: null` on a string to say that it is optional.
-    if (fallback !== undefined && document.accepts(property, fallback))
-      filled = { ...filled, [name]: fallback };
+    if (fallback === undefined || !document.accepts(property, fallback)) continue;
+    filled = { ...filled, [name]: fallback };
+    defaults.push([...path, name]);
   }
   return filled;
 }

@@ -1,14 +1,17 @@
 import { messageOf } from "../../errors.js";
 import { formatPointer } from "../../json/pointer.js";
 import { isJsonObject, type Json, type JsonObject } from "../../json/value.js";
-import { completeFields, type SchemaDocument } from "./fields.js";
+import { type Completed, completeFields, type SchemaDocument } from "./fields.js";
 import { createAjv, dialectOf, type Dialect } from "./keywords.js";
 import { createPartCompiler, remembered, type CompiledSchema, type ArgumentFault } from "./parts.js";
 import { linearPattern, type Pattern } from "./pattern.js";
 import { reviewSchema, type SchemaProblem } from "./review.js";
 
-/** The arguments with their defaults, or a sentence that tells the model what to mend. */
-export type ArgumentCheck = (sent: JsonObject) => JsonObject | string;
+/**
+ * The arguments with their defaults, or a sentence that tells the model what to mend. Arguments that are `masked` only
+ * get their defaults, since a mask need not fit the schema.
+ */
+export type ArgumentCheck = (sent: JsonObject, masked?: boolean) => Completed | string;
 
 /** References that branch and recur can take time exponential in the depth of the arguments. */
 const REFERENCES_DEADLINE_MS = 250;
@@ -39,9 +42,9 @@ export function createSchemaCompiler(): (schema: JsonObject) => ArgumentCheck | 
       const problems = reviewSchema(root, ajv);
       if (problems.length > 0) return problems;
       const check = checkAgainst(root, compileParts(root));
-      return (sent) => {
+      return (sent, masked) => {
         deadline = undefined;
-        return check(sent);
+        return check(sent, masked);
       };
     } catch (error) {
       return [{ place: [], message: messageOf(error) }];
@@ -61,12 +64,14 @@ function checkAgainst(root: JsonObject, schema: CompiledSchema): ArgumentCheck {
     accepts: (part, value) => (isJsonObject(part) ? schema.partOf(part)(value) : part) === true,
     matches: (pattern, name) => remembered(patterns, pattern, () => linearPattern(pattern)).test(name),
   };
-  return (sent) => {
+  return (sent, masked) => {
     try {
-      const { value, unknown } = completeFields(document, sent);
-      const fault = schema.faultIn(value);
+      const completed = completeFields(document, sent);
+      if (masked) return completed;
+      const fault = schema.faultIn(completed.value);
       if (fault) return explain(fault);
-      return unknown === undefined ? value : sentence(unknown, "is not known; leave it out");
+      const { unknown } = completed;
+      return unknown === undefined ? completed : sentence(unknown, "is not known; leave it out");
     } catch (error) {
       if ((error as Error).name !== "RangeError") throw error;
       return "The arguments are too complex to check; send fewer or flatter ones.";

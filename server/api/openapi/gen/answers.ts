@@ -954,6 +954,13 @@ export const NAMED_ANSWERS: Record<string, object> = {
         },
         "description": "Where several rules ask for approval, the approver also needs a role from each of these lists."
       },
+      "withheld": {
+        "type": "array",
+        "items": {
+          "type": "string"
+        },
+        "description": "The pointers of the defaults that the policy judged, and that the tool does not get."
+      },
       "labels": {
         "type": "array",
         "items": {
@@ -1606,7 +1613,7 @@ export const NAMED_ANSWERS: Record<string, object> = {
       "arguments": {
         "type": "object",
         "additionalProperties": {},
-        "description": "As normalized."
+        "description": "As the tool gets them."
       },
       "approval": {
         "type": "object",
@@ -1810,7 +1817,7 @@ export const NAMED_ANSWERS: Record<string, object> = {
       },
       "concealed": {
         "type": "boolean",
-        "description": "Whether secret arguments were replaced by their keyed digests."
+        "description": "Whether secrets were replaced by masks or keyed digests."
       },
       "request": {
         "type": "object",
