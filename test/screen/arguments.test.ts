@@ -139,14 +139,16 @@ describe("the service", () => {
     expect(JSON.stringify(record)).not.toContain(defaultPassword);
   });
 
-  test("lets an observed call run as sent, and records it masked", async () => {
-    const { decisionId, reasons, ticket } = await service.decide(call("post", { text: token }, "trial"));
-    expect(reasons.map(({ code }) => code)).toEqual(["observed", "secret_in_arguments"]);
+  test("lets an observed call run with its secret, and records it concealed", async () => {
+    const { decisionId, reasons, ticket } = await service.decide(
+      call("rotate", { password: token }, "trial"),
+    );
+    expect(reasons.map(({ code }) => code)).toEqual(["observed", "no_grant"]);
     const recorded = JSON.stringify(await get(`/v1/decisions/${decisionId}`));
-    expect(recorded).toContain("[REDACTED:github_token length:");
+    expect(recorded).toContain("hmac-sha256:");
     expect(recorded).not.toContain(token);
     const { body } = await service.api("POST", "/v1/redeem", { body: { ticket } });
-    expect(body.action.arguments).toEqual({ text: token });
+    expect(body.action.arguments).toEqual({ password: token });
   });
 
   test("answers a trial as it answers the call", async () => {

@@ -158,21 +158,16 @@ export function approvalCases(replicas) {
     expect(countCodes(decisions)).toEqual({ approval_required: 100, denied: 3 });
   });
 
-  test("a server that only observes allows calls as sent, and asks nobody", async () => {
+  test("a server that only observes waives a grant and a listing, and nothing else", async () => {
     const { one } = replicas;
     const trial = (roles, name, args, more) =>
       one.decide(newClerk({ roles })(name, args, { environment: { server: "trial" }, ...more }));
-    const observed = await trial(["guest"], "remove", { extra: 1 });
-    expect(observed).toMatchObject({
-      allow: true,
-      arguments: { extra: 1 },
-      reasons: [{ code: "observed" }, { code: "invalid_arguments" }],
-    });
-    expect((await one.record(observed.decisionId)).arguments).toEqual({ extra: 1 });
-    expect((await trial(["clerk"], "refund")).reasons.map(({ code }) => code)).toEqual([
-      "observed",
-      "approval_required",
-    ]);
+    const observed = await trial(["guest"], "remove", { id: "1" });
+    expect(observed).toMatchObject({ allow: true, reasons: [{ code: "observed" }, { code: "no_grant" }] });
+    expect(observed.arguments).toEqual({ id: "1" });
+    expect((await one.record(observed.decisionId)).arguments).toEqual({ id: "1" });
+    expect(codeOf(await trial(["guest"], "remove", { extra: 1 }))).toBe("invalid_arguments");
+    expect(codeOf(await trial(["clerk"], "refund"))).toBe("approval_required");
     expect(codeOf(await trial(["guest"], "unlisted"))).toBe("observed");
     expect(codeOf(await trial(["pilot"], "remove"))).toBe("no_grant");
     for (const name of ["remove", "unlisted"]) {
