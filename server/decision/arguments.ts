@@ -3,7 +3,6 @@ import { withValues } from "../json/pointer.js";
 import type { JsonObject } from "../json/value.js";
 import type { Admitted, Entry } from "../manifest/manifest.js";
 import { hasMark } from "../screen/marks.js";
-import type { ArgumentRules } from "../screen/rules.js";
 import type { ArgumentScreener } from "../screen/screener.js";
 import type { Target } from "../targets/target.js";
 import { type Answer, denial } from "./result.js";
@@ -16,24 +15,51 @@ const SECRET_IN_ARGUMENTS = denial(
   "the arguments hold a secret, such as a password, a key or a token: send the call again without it",
 );
 
-/** Denies a call that holds a canary, or that could send a secret away. */
+/** Denies a call that holds a canary, or any secret if its tool screens every call. */
 export async function checkSecrets(
   screener: ArgumentScreener,
-  { revision: { secrets }, call, entry, facts }: ScreenedCall,
-  targets: readonly Target[],
+  screened: ScreenedCall,
+): Promise<Answer | undefined> {
+  const {
+    revision: {
+      secrets: { canaries },
+    },
+    call,
+    entry,
+    facts,
+  } = screened;
+  const rules = { canaries, patterns: [], level: "canaries" } as const;
+  if (
+    canaries.length > 0 &&
+    (await screener.maskArguments(JSON.stringify(call.action.arguments ?? {}), rules, facts.callerId))
+  )
+    return SECRET_IN_ARGUMENTS;
+  return entry?.screenArguments ? denySecret(screener, screened) : undefined;
+}
+
+/** Denies a call that would take a secret to a URL or a recipient, unless its tool has a setting of its own. */
+export async function checkOutgoing(
+  screener: ArgumentScreener,
+  screened: ScreenedCall,
+  { entry, targets }: Admitted,
+): Promise<Answer | undefined> {
+  return entry.screenArguments === undefined && targets.some(leadsOut)
+    ? denySecret(screener, screened)
+    : undefined;
+}
+
+async function denySecret(
+  screener: ArgumentScreener,
+  { revision, call, entry, facts }: ScreenedCall,
 ): Promise<Answer | undefined> {
   const { arguments: sent = {} } = call.action;
-  const holds = (args: JsonObject, rules: ArgumentRules) =>
-    screener.maskArguments(JSON.stringify(args), rules, facts.callerId);
-  if (secrets.canaries.length > 0 && (await holds(sent, { ...secrets, patterns: [], level: "canaries" })))
-    return SECRET_IN_ARGUMENTS;
-  if (!(entry?.screenArguments ?? targets.some(leadsOut))) return undefined;
   // An argument that is declared secret is meant to hold one.
   const others = withValues(
     sent,
     secretsIn(sent, entry).map(([path]) => [path, null]),
   );
-  return (await holds(others, { ...secrets, level: "secrets" })) && SECRET_IN_ARGUMENTS;
+  const rules = { ...revision.secrets, level: "secrets" } as const;
+  return (await screener.maskArguments(JSON.stringify(others), rules, facts.callerId)) && SECRET_IN_ARGUMENTS;
 }
 
 const WEB_CLIENT = /(?:^|\/)(?:curl|wget)$/;

@@ -6,7 +6,7 @@ import { isJsonObject, type JsonObject } from "../json/value.js";
 import type { Entry } from "../manifest/manifest.js";
 import { buildInput } from "../policy-input.js";
 import { type ArgumentScreener, inlineScreener } from "../screen/screener.js";
-import { checkMasks, checkSecrets } from "./arguments.js";
+import { checkMasks, checkOutgoing, checkSecrets } from "./arguments.js";
 import { withholdDefaults } from "./defaults.js";
 import { addedBy, type Facts } from "./input.js";
 import { admitUnlisted, isObserved, observe } from "./observe.js";
@@ -48,7 +48,7 @@ async function judge(screened: ScreenedCall, screener: ArgumentScreener): Promis
   const admission = unlisted ? admitUnlisted(manifest!, call, unlisted) : listed;
   const fault = admission?.admitted === false ? admission.reason : undefined;
   // A secret in the arguments comes before other faults, whose messages could quote it.
-  const leak = await checkSecrets(screener, screened, admission?.admitted ? admission.targets : []);
+  const leak = await checkSecrets(screener, screened);
   if (leak && fault?.code !== "cross_tenant") return refused(leak);
   if (admission?.admitted === false) return refused({ effect: "deny", reasons: [admission.reason] });
   if (!decides)
@@ -64,7 +64,8 @@ async function judge(screened: ScreenedCall, screener: ArgumentScreener): Promis
     result = await withholdDefaults(input, result, admission.defaults, async (json) => (await ask(json))[0]);
   if (result.confirm && !call.environment?.canConfirm) result = CANNOT_CONFIRM;
   if (observing) result = observe(manifest!, call, admission, unlisted, result);
-  result = (result.effect !== "deny" && admission && checkMasks(admission)) || result;
+  if (result.effect !== "deny" && admission)
+    result = checkMasks(admission) ?? (await checkOutgoing(screener, screened, admission)) ?? result;
   return { ...screened, action: input.action, evaluated, micros, ...result };
 }
 

@@ -8,11 +8,11 @@ import { packBundle, regoBundle } from "../support/bundles.js";
 import { eventually } from "../support/eventually.js";
 import { startService } from "../support/service.js";
 
-const properties = { path: {}, text: {}, url: {}, to: {}, pin: { type: "string", pattern: "^\\w+$" } };
+const properties = { text: {}, pin: { type: "string", pattern: "^\\w+$" } };
 const tool = (targets, more) => ({
   capability: "work",
   kind: "write",
-  schema: { type: "object", properties },
+  schema: { type: "object", properties: { ...properties, [Object.values(targets)[0].slice(1)]: {} } },
   targets: Object.entries(targets).map(([type, from]) => ({ type, from })),
   ...more,
 });

@@ -69,7 +69,7 @@ export const fileCases = [
   ),
   decides("granted", "a relative path resolves against the root", {
     ...list("2026/./q3"),
-    normalized: { path: "/srv/reports/2026/q3", sort: "name" },
+    normalized: { path: "/srv/reports/2026/q3" },
   }),
   decides("granted", "each path of a list is normalized", {
     server: "files",
