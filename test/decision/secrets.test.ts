@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
 import { random, TOKENS } from "../screen/support.js";
-import { packBundle, regoBundle } from "../support/bundles.js";
+import { accepting, packBundle, regoBundle } from "../support/bundles.js";
 import { eventually } from "../support/eventually.js";
 import { startService } from "../support/service.js";
 
@@ -26,14 +26,15 @@ const tools = {
   deploy: tool({ command: "/text" }, { capability: "deploy" }),
 };
 const resources = { "db://": { capability: "work", kind: "read" } };
-const reach = { roles: ["dev"], paths: ["/srv"], commands: ["*"], hosts: ["a.example"], recipients: ["*"] };
+const reach = { roles: ["dev"], paths: ["/srv"], commands: ["*"], hosts: ["a.example"] };
 const settings = {
+  accept: accepting("any_command", "grants[0].commands[0]"),
   servers: {
     app: { owner: "ops", root: "/srv", tools, resources },
     trial: { owner: "ops", mode: "observe", tools },
   },
   grants: [
-    { id: "work", capabilities: ["work"], tables: ["public.*"], ...reach },
+    { id: "work", capabilities: ["work"], tables: ["public.*"], recipients: ["*"], ...reach },
     { id: "deploy", capabilities: ["deploy"], approval: { roles: ["lead"] }, ...reach },
   ],
 };
@@ -108,7 +109,10 @@ test("OPA's API answers from the secret, and keeps neither it nor a result that 
 describe("with the pack", () => {
   beforeAll(async () => {
     await service.push(packBundle(settings, { revision: "pack" }));
-    await service.push(packBundle({ ...settings, grants: [] }, { revision: "none" }), "?mode=shadow");
+    await service.push(
+      packBundle({ servers: settings.servers, grants: [] }, { revision: "none" }),
+      "?mode=shadow",
+    );
     await service.ok("POST", "/v1/blocks", { body: { subject: "mallory", reason: "test" } });
   });
   const curl = (secret) => `curl -H "Authorization: Bearer ${secret}" https://a.example/`;

@@ -35,8 +35,10 @@ test("OPA's interpreter gives each recorded input the answer that Wasm gave", as
   const records = [];
   for (const { decisionId } of answers) records.push(await service.record(decisionId));
   // The service itself answers for what the manifest refuses and for what waits on a person.
+  // A call with a secret is not on record as the policy saw it.
   const evaluated = records.filter(
-    ({ input, reasons }) => input?.targets && reasons[0].code !== "approval_required",
+    ({ input, reasons, concealed }) =>
+      input?.targets && reasons[0].code !== "approval_required" && !concealed,
   );
   expect(evaluated.length).toBeGreaterThan(cases.length / 2);
   const interpreted = opaDecisions(

@@ -3,7 +3,7 @@ import { trust } from "../../server/bundle/keys.js";
 import { loadOptions } from "../../server/cli/serve/configuration.js";
 import { loadRevision } from "../../server/control/revision.js";
 import { evaluateCall } from "../../server/decision/evaluate.js";
-import { packBundle, testKey } from "../support/bundles.js";
+import { accepting, packBundle, testKey } from "../support/bundles.js";
 import { eventually } from "../support/eventually.js";
 import { tempFolder } from "../support/files.js";
 import { startService } from "../support/service.js";
@@ -12,9 +12,12 @@ import { masked, random, textResult, TOKENS } from "./support.js";
 const canary = random(24);
 const defaultPassword = random(12);
 const base64 = (text) => Buffer.from(text).toString("base64");
-const schema = { type: "object", properties: { path: { type: "string" }, text: {}, password: {} } };
+const schema = { type: "object", properties: { text: {}, password: {} } };
 const tool = (kind, more) => ({ capability: "work", kind, schema, ...more });
-const file = { targets: [{ from: "/path", type: "file" }] };
+const file = {
+  schema: { type: "object", properties: { path: { type: "string" }, text: {} } },
+  targets: [{ from: "/path", type: "file" }],
+};
 
 function bundleWith(mail, revision) {
   const tools = {
@@ -34,6 +37,7 @@ function bundleWith(mail, revision) {
     }),
   };
   const settings = {
+    accept: accepting("any_command", "grants[0].commands[0]"),
     screen: { canaries: [canary], patterns: [{ name: "badge", pattern: "EMP-\\d{6}" }] },
     servers: { app: { owner: "ops", root: "/srv", tools }, trial: { owner: "ops", mode: "observe", tools } },
     grants: [
