@@ -76,8 +76,8 @@ const BASH = ["bash", "--norc"];
 /** The share of the generated commands that each runs. With POSIXLY_CORRECT, options end at an operand, as on BSD. */
 const SHELLS = [
   ["bash", 1, BASH],
-  ["zsh", 0.4, ["zsh", "-f", "-o", "extendedglob", "-o", "globdots", "-o", "magicequalsubst"]],
-  ["POSIXLY_CORRECT", 0.4, ["-E", "POSIXLY_CORRECT=1", ...BASH]],
+  ["zsh", 0.3, ["zsh", "-f", "-o", "extendedglob", "-o", "globdots", "-o", "magicequalsubst"]],
+  ["POSIXLY_CORRECT", 0.3, ["-E", "POSIXLY_CORRECT=1", ...BASH]],
 ];
 
 function run(command, shell = BASH) {

@@ -51,7 +51,7 @@ def other_paths(listed: ListedPath, listing: Listing, names_in: NamesByFold) -> 
         tidy = os.path.normpath(spelling)
         reals = {real for one in {spelling, tidy} for real in real_paths(one, names_in)}
         others |= reals - {tidy}
-        # With zsh's globdots a wildcard matches a name that starts with a dot. For `**` the folder is searched.
+        # With zsh's globdots a wildcard matches a hidden name. For `**` the folder is searched.
         if "**" not in listed.path and spelling.count("/.") > listed.path.count("/."):
             others.add(tidy)
         # A pattern may name the folder by its link or by its real path.
