@@ -41,7 +41,7 @@ export async function listPaths(
   const admission = manifest.admit(call);
   if (!admission.admitted) return { paths: [] };
 
-  const paths = pathsOf(admission.targets, { search: manifest.searchPatterns });
+  const paths = pathsOf(admission.targets, manifest.searchPatterns);
   const mayWalk = paths.some(({ glob, search }) => glob || search.length > 0);
   const resolved = Object.fromEntries(paths.map(({ path }) => [path, []]));
   const facts = { now, verified, callerId: caller.id };

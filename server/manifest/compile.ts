@@ -6,6 +6,7 @@ import { buildClassification, type Classification, UNCLASSIFIED } from "../targe
 import { prepareRule } from "../targets/derive.js";
 import { guessPath, homeOf } from "../targets/file/path.js";
 import { buildProtectedPaths } from "../targets/file/protected-paths.js";
+import { searchPatternsOf } from "../targets/file/search.js";
 import { TARGET_TYPES } from "../targets/registry.js";
 import { InvalidTarget } from "../targets/target.js";
 import { hasUriPrefix, normalizeUri } from "../targets/uri.js";
@@ -50,9 +51,7 @@ export async function compileManifest(
       );
     },
     labels: [...new Set(gates.flatMap(({ entry }) => entry.labels))],
-    searchPatterns: (settings.classification ?? [])
-      .flatMap(({ paths = [] }) => paths.filter((path) => path.includes("**")))
-      .map((path) => path.replace("{home}", "/**").replace(/\**(?:\{[^}]*\}\**)+/g, "*")),
+    searchPatterns: searchPatternsOf(settings.classification ?? []),
     entries,
     similarTools: similarTools(entries),
     catalog: () => catalogOf(context, written),

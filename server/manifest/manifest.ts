@@ -4,6 +4,7 @@ import type { ServiceReason } from "../reasons.js";
 import type { Path } from "./arguments/subschemas.js";
 import type { Catalog } from "./catalog.js";
 import type { SecretRules } from "../screen/rules.js";
+import type { SearchPatterns } from "../targets/file/search.js";
 import type { Target } from "../targets/target.js";
 
 /** A listed tool, resource prefix or prompt. */
@@ -68,8 +69,7 @@ export interface Manifest {
   isClassified(text: string, environment?: Environment): boolean;
   /** Every label that some entry leaves. */
   readonly labels: readonly string[];
-  /** The classified `**` patterns, which only a look at the disk can find below a folder. Placeholders are wildcards. */
-  readonly searchPatterns: readonly string[];
+  readonly searchPatterns: SearchPatterns;
   readonly entries: readonly Entry[];
   /** The tools whose server and name, joined, differ from this text only in punctuation and letter case. */
   similarTools(joined: string): { server: string; name: string }[];

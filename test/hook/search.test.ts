@@ -132,7 +132,7 @@ test("odd names, many excepted files and a folder that has gone deny nothing", a
   const names = ["a\\b", "a\nb", " a ", "%2f", "[id]", "(a)", "é", "-a", "..."].map(
     (name) => `odd/${name}/${name}`,
   );
-  const examples = Array.from({ length: 20 }, (_, index) => `odd/${index}/.env.example`);
+  const examples = Array.from({ length: 120 }, (_, index) => `odd/${index}/.env.example`);
   const { shell, decide, cwd } = makeProject(
     Object.fromEntries([...names, ...examples].map((name) => [name, ""])),
   );
