@@ -2,6 +2,7 @@
 import { FIELD_KIND } from "./fields.js";
 import { readString, Rewrite, skipRest, skipSpace, skipValue, valueEnd } from "../json/text.js";
 import { leastRoomFor, type Masking, maskSpans } from "./masking.js";
+import { findCardsIn, mentionsCards } from "./secrets/cards.js";
 import { type CommandReader, commandReader } from "./secrets/commands.js";
 import { kindOf, memberOf, type SecretName, secretName } from "./secrets/names.js";
 import { isKeyLine } from "./secrets/private-keys.js";
@@ -37,6 +38,15 @@ const VALUE_KEYS = /^(?:value|ParameterValue|default|const|examples?)$/i;
 const NAME_KEYS = /^(?:name|key|ParameterKey)$/i;
 /** Members of a JSON Schema that map a property's name to other names. */
 const NAME_MAPS = /^(?:dependentRequired|dependencies)$/;
+/** Members that name the columns of the rows after them, as in `{"columns": […], "rows": [[…]]}`. */
+const HEADER_KEYS = /^(?:columns|column_?names|fields|headers?)$/i;
+
+/** The names in a list of texts, or of objects that have a `name`. */
+function columnNames(list: string): string[] | undefined {
+  const items = JSON.parse(list) as (string | { name?: unknown } | null)[];
+  const names = items.map((item) => (typeof item === "string" ? item : item?.name));
+  return names.every((name) => typeof name === "string") ? names : undefined;
+}
 
 function nameOfMember(key: string, parent?: SecretName): SecretName | undefined {
   if (parent && VALUE_KEYS.test(key)) return parent;
@@ -47,6 +57,8 @@ function nameOfMember(key: string, parent?: SecretName): SecretName | undefined 
 export function maskJson(json: string, masking: Masking, rootKey = "", layer = 0): string {
   const rewrite = new Rewrite(json);
   let followsKeyLine = false;
+  let declaredColumns: string[] | undefined;
+  let hasCardWord: boolean | undefined;
 
   function visitMember(start: number, key: string, name?: SecretName): number {
     if (masking.fields.size === 0 || !masking.fields.has(key.toLowerCase())) return visit(start, key, name);
@@ -64,13 +76,24 @@ export function maskJson(json: string, masking: Masking, rootKey = "", layer = 0
     return json[start] === "[" ? visitList(start, key, name) : visitScalar(start, name);
   }
 
-  function visitList(start: number, key: string, name?: SecretName): number {
+  /** `columns` is given for a row of a table. A list of lists is a table if its first list holds names. */
+  function visitList(start: number, key: string, name?: SecretName, columns?: string[]): number {
+    const namesAt = (list: number) => columnNames(json.slice(list, skipValue(json, list)));
+    let header = masking.byName ? declaredColumns : undefined;
+    if (masking.byName && HEADER_KEYS.test(key)) declaredColumns = namesAt(start);
     const full = start + rewrite.growth + masking.room;
     // Any list of strings may be the words of a command.
     const readWord = masking.byName ? commandReader() : undefined;
     let at = skipSpace(json, start + 1);
-    while (json[at] !== "]") {
-      const end = json[at] === '"' ? visitScalar(at, name, readWord) : visit(at, key, name);
+    for (let index = 0; json[at] !== "]"; index++) {
+      const column = columns?.[index];
+      const columnSecret = column === undefined ? undefined : secretName(column, true);
+      let end: number;
+      if (column !== undefined && (columnSecret || masking.fields.has(column.toLowerCase())))
+        end = visitMember(at, column, columnSecret);
+      else if (json[at] === "[") end = visitList(at, "", name, header);
+      else end = json[at] === '"' ? visitScalar(at, name, readWord) : visit(at, key, name);
+      if (index === 0 && masking.byName && startsWithText(at)) header ??= namesAt(at);
       if (end + rewrite.growth > full) return leaveOut(end, skipRest(json, end) - 1) + 1;
       at = nextItem(end);
     }
@@ -114,12 +137,21 @@ export function maskJson(json: string, masking: Masking, rootKey = "", layer = 0
     if (continuesKey && followsKeyLine) return maskRest(text, { start: 0, kind: "private_key" }, masking);
     const argument = readWord?.(text);
     const found = argument ?? (name && secretIn(name, text));
+    if (!found && masking.byName && /^\d{14,16}$/.test(text)) {
+      const cards: Span[] = [];
+      findCardsIn(text, () => (hasCardWord ??= mentionsCards(json)), (card) => cards.push(card));
+      return maskSpans(text, masking, ...cards);
+    }
     if (!found) return maskText(text, masking, layer);
     return maskSpans(text, masking, {
       start: found[0],
       end: found[1],
       kind: argument ? "password" : kindOf(name!),
     });
+  }
+
+  function startsWithText(list: number): boolean {
+    return json[list] === "[" && json[skipSpace(json, list + 1)] === '"';
   }
 
   function leaveOut(start: number, end: number): number {

@@ -5,15 +5,17 @@ import { fieldFinder } from "./fields.js";
 import { Rewrite } from "../json/text.js";
 import { maskOf } from "./marks.js";
 import type { Redaction, SecretRules } from "./rules.js";
-import { findAssignments, findDefaults } from "./secrets/assignments.js";
+import { findAssignments, findDefaults, findReversedPairs } from "./secrets/assignments.js";
 import { base64Finder } from "./secrets/base64.js";
+import { findCards } from "./secrets/cards.js";
 import { findCollections } from "./secrets/collections.js";
+import { findSecretColumns } from "./secrets/columns.js";
 import { findCommandSecrets } from "./secrets/commands.js";
 import { canaryFinder, patternFinder } from "./secrets/custom.js";
 import { findPasswords } from "./secrets/passwords.js";
 import { findPrivateKeys } from "./secrets/private-keys.js";
 import type { Finder, Span } from "./secrets/span.js";
-import { findBearerTokens, findJwts, findProviderTokens } from "./secrets/tokens.js";
+import { findBearerTokens, findJwts, findPasswordHashes, findProviderTokens } from "./secrets/tokens.js";
 
 export interface Masking {
   find: Finder;
@@ -42,11 +44,15 @@ const BUILT_IN = [
   findPrivateKeys,
   findProviderTokens,
   findJwts,
+  findPasswordHashes,
+  findCards,
   findPasswords,
   findBearerTokens,
   findAssignments,
   findDefaults,
+  findReversedPairs,
   findCollections,
+  findSecretColumns,
   findCommandSecrets,
 ];
 const MAX_MASKS = 1_000_000;

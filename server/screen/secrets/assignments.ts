@@ -22,7 +22,7 @@ const ASSIGNMENTS = [
   // <name>…
   String.raw`<([\w.-]{3,64})(>)`,
   // name: NAME, value: …, and key="NAME" value="…"
-  String.raw`\b(?:[Nn]ame|[Kk]ey)["']?[:=] ?["']?([\w./-]{3,128})(["']?,?\s{1,80}(?:\S{0,200}[\d+-][-:\t→]?\s{1,80})?["']?[Vv]alue["']?[:=] ?)`,
+  String.raw`\b(?:[Nn]ame|(?:Parameter)?[Kk]ey)["']?[:=] ?["']?([\w./-]{3,128})(["']?(?:,|,?\s{1,80}(?:\S{0,200}[\d+-][-:\t→]?\s{1,80})?)["']?(?:Parameter)?[Vv]alue["']?[:=] ?)`,
 ].map((source) => new RegExp(source, "g"));
 
 export const findAssignments: Finder = (text, report) => {
@@ -36,6 +36,19 @@ export const findAssignments: Finder = (text, report) => {
     });
   }
 };
+
+const VALUE_THEN_NAME =
+  /\bvalue["']?[:=] ?(["']?)([^\s"'][^"'\n]{0,512}?)\1(?:,\s{0,80}|\s{1,80})["']?(?:name|key)["']?[:=] ?["']?([\w./-]{3,128})/dgi;
+
+/** A pair whose value stands first: `{"value": …, "name": "DB_PASSWORD"}`. */
+export const findReversedPairs: Finder = (text, report) =>
+  eachMatch(VALUE_THEN_NAME, text, (match) => {
+    // Otherwise the value may belong to the name before it.
+    const opensObject = /(?:[{-]|<\w+)\s*["']?$/.test(text.slice(Math.max(0, match.index - 80), match.index));
+    const name = opensObject ? secretName(match[3]!) : undefined;
+    const [found, start] = [name && secretIn(name, match[2]!), match.indices![2]![0]];
+    if (found) report({ start: start + found[0], end: start + found[1], kind: kindOf(name!) });
+  });
 
 const VARIABLE_WITH_DEFAULT = /\$\{([\w.]{3,128}):?[-=:][^{}\n]{1,512}\}/g;
 

@@ -103,6 +103,7 @@ function classOf(words: string, isVariable: boolean): NameClass | undefined {
   const stem = withoutQualifiers(words);
   if (/(?:^|_)authorization(?:_header)?$/.test(stem)) return "authorization";
   if (/^(?:set_|http_)?cookie$/.test(stem)) return "cookie";
+  if (/(?:password|passwd|pass|pwd?)_?(?:hash|digest)$/.test(stem)) return "token";
   if (HARMLESS.test(stem) || ATTRIBUTE.test(stem)) return undefined;
 
   const match = [...stem.matchAll(SECRET_WORD)].at(-1);

@@ -59,6 +59,25 @@ export const findJwts: Finder = (text, report) =>
     if (match[1]!.length >= 10) report({ start: match.index, end: endOf(match), kind: "jwt" });
   });
 
+const HASH_PART = String.raw`[\w./+=]{16}[\w./+=]*`;
+const PASSWORD_HASH = new RegExp(
+  [
+    // crypt(3) and its successors: bcrypt, SHA-crypt, yescrypt, Argon2, phpass and others
+    String.raw`\$(?:[1567]|2[abxy]?|g?y|apr1|argon2\w{1,2}|scrypt|pbkdf2[\w-]{0,8})\$(?:[\w./+=,]{1,128}\$){1,3}${HASH_PART}`,
+    String.raw`\$[PHS]\$[\w./]{31}[\w./]*`,
+    // Django, Werkzeug, PostgreSQL, LDAP and MySQL
+    String.raw`\b(?:pbkdf2[_:]sha\d{1,3}|scrypt|SCRAM-SHA-256)[$:](?:[\w./+=]{1,128}[$:]){1,4}${HASH_PART}`,
+    String.raw`\{S?(?:SHA\d{0,3}|MD5)\}${HASH_PART}`,
+    String.raw`(?<![\w*])\*[\dA-F]{40}(?![\w*])`,
+  ].join("|"),
+  "g",
+);
+
+export const findPasswordHashes: Finder = (text, report) =>
+  eachMatchInWords(PASSWORD_HASH, SHORTEST_TOKEN, text, (match) =>
+    report({ start: match.index, end: endOf(match), kind: "password_hash" }),
+  );
+
 const BEARER = /\b(Bearer +)([\w.~+/-]{16}[\w.~+/=-]*)/g;
 
 export const findBearerTokens: Finder = (text, report) =>
