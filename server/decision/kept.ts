@@ -34,9 +34,9 @@ export function keptCall(key: AuditKey, asked: CheckedCall, policy: Judgement | 
     idempotencyKey,
   } = (masked ?? asked).request;
   const judged = policy?.evaluated?.input;
-  const action = judged
-    ? concealAction(key, sent, entry)
-    : concealUnchecked(key, sent, (entry ?? revision)?.secretArguments ?? []);
+  // An observed tool that is not listed reaches the policy too, and nothing says where its secrets are.
+  const paths = (entry ?? revision)?.secretArguments ?? [];
+  const action = judged && entry ? concealAction(key, sent, entry) : concealUnchecked(key, sent, paths);
   const request = { subject, action, resource, environment, requestId, idempotencyKey };
   // A default can fill in a secret that was not sent.
   if (!masked && action === sent && secretsIn(judged?.action.arguments, entry).length === 0) {
@@ -57,6 +57,7 @@ export function keptCall(key: AuditKey, asked: CheckedCall, policy: Judgement | 
       environment: { ...masked.input.environment, labels: judged.environment.labels },
     };
   const input = judged && concealInput(key, labelled ?? judged, entry);
+  if (input && !entry) input.action = concealUnchecked(key, input.action, paths);
   const args = input?.action.arguments;
   if (!args) return { request, input, decided: action.arguments, concealed: true };
   // A pointer that leads nowhere passes through a name that was masked.

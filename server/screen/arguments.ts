@@ -14,6 +14,10 @@ const CODE = /[$<>]\(|[$#]\{|`|(?:;|&|\|)[ \t](?![\w.-]{1,64}=)/g;
 const END_OF_WORD = /[\s"'`\\;|&<>()]|\$[({]|$/;
 const LONG_WORD = /[\w+/=.-]{16}[\w+/=.-]*/g;
 
+/** A variable whose value is run: as a command, by `eval` or `sh -c`, or through a pipe into a shell. */
+const RUN_VARIABLE =
+  /(?:^|[;&|(\n`]|\b(?:then|do|else|exec|sudo|env)\s|\b(?:eval|sh -\w{0,8}c)\s[^;\n$]{0,200})\s{0,80}"?\$\{?(\w+)|\$\{?(\w+)(?=[^;\n]{0,200}\|\s{0,8}(?:ba|z|da)?sh\b)/g;
+
 const byCanaries = new WeakMap<object, ReturnType<typeof maskings>>();
 
 /** Making the finders costs more than searching a small call. A pattern's can't be kept, since it has an allowance. */
@@ -31,6 +35,13 @@ export function maskArguments(
   const { level, targetWords } = rules;
   const masks: string[] = [];
   let prefix: string | undefined;
+  let searched: { text: string; runs: Set<string | undefined> } | undefined;
+
+  function isRun(text: string, { start }: Span): boolean {
+    if (searched?.text !== text)
+      searched = { text, runs: new Set(Array.from(text.matchAll(RUN_VARIABLE), (use) => use[1] ?? use[2])) };
+    return searched.runs.has(/\b(\w+)=["']?$/.exec(text.slice(Math.max(start - 130, 0), start))?.[1]);
+  }
 
   function standIn(secret: string, kind: string): string {
     if (secret === "" || targetWords?.has(wordsOf(secret).at(-1)!)) return secret;
@@ -43,7 +54,7 @@ export function maskArguments(
 
   function replace(text: string, span: Span): string {
     const found = text.slice(span.start, span.end);
-    const end = targetWords ? found.search(END_OF_WORD) : literalLength(text, span);
+    const end = isRun(text, span) ? 0 : targetWords ? found.search(END_OF_WORD) : literalLength(text, span);
     const rest = found
       .slice(end)
       .replace(LONG_WORD, (word) => (looksGenerated(word) ? standIn(word, span.kind) : word));

@@ -27,9 +27,14 @@ function columnFinder(names: readonly string[]): Finder {
 
 /** `name: value` as a line of its own, as in YAML and in MySQL's vertical output. */
 function lineFinder(names: readonly string[]): Finder {
-  const line = new RegExp(String.raw`^[ \t\d→-]{0,200}(?:${literalPattern(names)})(?:: +| ?= ?)(\S.*)`, "dgim");
+  const line = new RegExp(
+    String.raw`^[ \t\d→-]{0,200}(?:${literalPattern(names)})(?:: +| ?= ?)(\S.*)`,
+    "dgim",
+  );
   return (text, report) =>
-    eachMatch(line, text, (match) => report({ start: match.indices![1]![0], end: endOf(match), kind: FIELD_KIND }));
+    eachMatch(line, text, (match) =>
+      report({ start: match.indices![1]![0], end: endOf(match), kind: FIELD_KIND }),
+    );
 }
 
 function quotedKeyFinder(names: readonly string[]): Finder {

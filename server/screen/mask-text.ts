@@ -139,7 +139,11 @@ export function maskJson(json: string, masking: Masking, rootKey = "", layer = 0
     const found = argument ?? (name && secretIn(name, text));
     if (!found && masking.byName && /^\d{14,16}$/.test(text)) {
       const cards: Span[] = [];
-      findCardsIn(text, () => (hasCardWord ??= mentionsCards(json)), (card) => cards.push(card));
+      findCardsIn(
+        text,
+        () => (hasCardWord ??= mentionsCards(json)),
+        (card) => cards.push(card),
+      );
       return maskSpans(text, masking, ...cards);
     }
     if (!found) return maskText(text, masking, layer);

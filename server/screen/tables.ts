@@ -24,7 +24,8 @@ const RULE_LINE = /^[\s|│:]*[-=─+┌├└][-=─+|│:\s┌-┼]{2}[-=─+|
 const NAME_COLUMN = /^(?:name|key|variable(?:_name)?|parameter|property|setting|field|-\[ RECORD 1 \].*)$/i;
 const VALUE_COLUMN = /^(?:value|setting|-*)$/i;
 const DUMP = /^COPY \S+ \((.*)\) FROM stdin;\r?\n|INSERT INTO \S+ ?\(([^()]{1,4096})\)\s+VALUES\s*/gim;
-const TUPLE_ITEM = /[\s,]{0,64}\(?\s{0,64}(?:[NE]?'((?:[^'\\]|''|\\.){0,65536})'|((?:[^\s,()';]|\(\)){1,256}))\s{0,64}([,)])/dy;
+const TUPLE_ITEM =
+  /[\s,]{0,64}\(?\s{0,64}(?:[NE]?'((?:[^'\\]|''|\\.){0,65536})'|((?:[^\s,()';]|\(\)){1,256}))\s{0,64}([,)])/dy;
 
 /** `hint` is part of the name of every column that `rule` masks. */
 export function tableFinder(hint: string, rule: ColumnRule): Finder {
@@ -34,7 +35,9 @@ export function tableFinder(hint: string, rule: ColumnRule): Finder {
     eachMatch(DUMP, text, (dump) => {
       const reportRow = reporter(readRow(dump[1] ?? dump[2]!, 0, ",").cells);
       if (!reportRow) return;
-      return dump[1] ? readBody(text, endOf(dump), "\t", reportRow) : readTuples(text, endOf(dump), reportRow);
+      return dump[1]
+        ? readBody(text, endOf(dump), "\t", reportRow)
+        : readTuples(text, endOf(dump), reportRow);
     });
     if (!text.includes("\n")) return;
     eachMatch(inHeader, text, ({ index }) => {
@@ -61,7 +64,11 @@ function cellReporter(header: Cell[], rule: ColumnRule, report: (span: Span) => 
 }
 
 /** Returns the table's end, or undefined if the line at `start` is no header. */
-function readTable(text: string, start: number, reporter: (names: Cell[]) => ReportRow | undefined): number | undefined {
+function readTable(
+  text: string,
+  start: number,
+  reporter: (names: Cell[]) => ReportRow | undefined,
+): number | undefined {
   const end = lineEnd(text, start);
   if (end - start > MAX_HEADER_LENGTH) return undefined;
   const line = withoutPrefix(text.slice(start, end)).replace("\ufeff", "").trimEnd();
@@ -99,10 +106,11 @@ function readBody(
   reportRow: (cells: Cell[], rowStart: number) => void,
   width?: number,
 ): number {
-  for (let needed = width; at < text.length; ) {
+  for (let needed = width; at < text.length;) {
     const { cells, start, next } = readRow(text, at, delimiter);
     const line = text.slice(start, next).trim();
-    const isSkipped = line === "" ? /[,;\t]/.test(delimiter) : RULE_LINE.test(line) || line.startsWith("-[ RECORD ");
+    const isSkipped =
+      line === "" ? /[,;\t]/.test(delimiter) : RULE_LINE.test(line) || line.startsWith("-[ RECORD ");
     if (line === "") needed = width;
     if (!isSkipped) {
       const hasEnded = delimiter === " " ? /^$|^\(\d+ rows?\)$|^```/.test(line) : cells.length < 2;

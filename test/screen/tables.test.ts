@@ -81,7 +81,9 @@ test("password hashes are masked, whatever stands around them", () => {
 
 /** Appends Luhn's check digit, or one that is `off` from it. */
 function card(start, off = 0) {
-  const doubled = [...start].reverse().map((digit, at) => (at % 2 ? +digit : (2 * digit) % 10 + (digit > 4)));
+  const doubled = [...start]
+    .reverse()
+    .map((digit, at) => (at % 2 ? +digit : ((2 * digit) % 10) + (digit > 4)));
   return start + ((10 - (doubled.reduce((a, b) => a + b) % 10) + off) % 10);
 }
 
