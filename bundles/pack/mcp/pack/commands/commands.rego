@@ -42,10 +42,10 @@ _matches(wanted, run, target) if {
 	target.options
 	words := [part | some word in wanted; some part in _without_equals(word)]
 	options := [word | some word in words; regex.match(`^--?[^-]`, word)]
+	_in_order([word | some word in words; not word in options], run.args)
 	every option in options {
 		_has_option(target, option)
 	}
-	_in_order([word | some word in words; not word in options], run.args)
 
 	# `git push` is not `git stash push`.
 	subcommand := object.get(run, "subcommand", [])
