@@ -6,11 +6,16 @@ import { reveal, spelledOut } from "./reveal.js";
 export type Content = VNode | string | false | null | undefined | Content[];
 
 /** Preact's `h` for an element. `selector` is a tag and its classes, such as `p.note`. */
-export function h(selector: string, props: Record<string, unknown> = {}, ...content: Content[]): VNode {
-  const [tag, ...classes] = selector.split(".");
+export function h(selector: string, props: Record<string, unknown>, ...content: Content[]): VNode {
+  const [tagName, ...classes] = selector.split(".");
   const safe = { ...props, class: classes.join(" ") || undefined } as Record<string, unknown>;
   for (const name of ["aria-label", "title"]) safe[name] &&= spelledOut(safe[name] as string);
-  return createElement(tag!, safe, ...content.map((each) => revealed(each)));
+  return createElement(tagName!, safe, ...content.map((each) => revealed(each)));
+}
+
+/** An element with no attributes but its classes. */
+export function tag(selector: string, ...content: Content[]): VNode {
+  return h(selector, {}, ...content);
 }
 
 /** Places a component. */
@@ -28,14 +33,12 @@ function revealed(content: Content, exact = false): Content {
   if (typeof content !== "string") return content;
   const { nodes, end } = reveal(content, { exact });
   if (end === content.length) return nodes.length === 1 ? nodes[0] : nodes;
-  return [nodes, h("span.omitted", {}, `… ${count(content.length - end)} more characters`)];
+  return [nodes, tag("span.omitted", `… ${count(content.length - end)} more characters`)];
 }
 
 /** A name or an id exactly as a caller sent it; a dash if there is none. */
 export function literal(text: string | null | undefined): VNode {
-  return text == null
-    ? h("span.faint", {}, "–")
-    : (createElement("code", null, revealed(text, true)) as VNode);
+  return text == null ? tag("span.faint", "–") : (createElement("code", null, revealed(text, true)) as VNode);
 }
 
 export function separated(items: Content[], separator = ", "): Content {

@@ -1,9 +1,9 @@
 import { render, type VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { access, get, send, sentence, token } from "./api.js";
-import { group, h, use } from "./dom.js";
+import { group, tag, use } from "./dom.js";
 import { Notices } from "./parts/confirm.js";
-import { loaded, useLive } from "./parts/live.js";
+import { type Live, loaded, useLive } from "./parts/live.js";
 import type { Viewer } from "./shapes.js";
 import { Shell } from "./shell.js";
 import { signInPage } from "./sign-in.js";
@@ -17,13 +17,12 @@ interface Company {
 
 function App(): VNode {
   const live = useLive(() => get<Company>("/auth"));
-  return live.data
-    ? use(Entrance, live.data)
-    : h(
-        "main.sign-in",
-        {},
-        loaded(live, () => undefined),
-      );
+  return live.data ? use(Entrance, live.data) : waitingFor(live);
+}
+
+function waitingFor(live: Live<unknown>): VNode {
+  const status = loaded(live, () => undefined);
+  return tag("main.sign-in", status);
 }
 
 /** Signing out keeps the address, so that signing in leads to the page that was linked. */
@@ -57,12 +56,7 @@ function Entrance({ url, hasSession }: Company): VNode {
 function SignedIn({ leave }: { leave: (cause?: string) => void }): VNode {
   const live = useLive(() => get<Viewer>("/v1/whoami"), 5000);
   const viewer = live.data;
-  if (!viewer)
-    return h(
-      "main.sign-in",
-      {},
-      loaded(live, () => undefined),
-    );
+  if (!viewer) return waitingFor(live);
   const signOut = (): void => {
     if (!viewer.signedIn) return leave();
     send("POST", "/v1/sign-out").then(

@@ -1,7 +1,7 @@
 // The frame around the pages, and which of them a token is shown. The service checks every call again.
 import type { VNode } from "preact";
 import { useEffect, useLayoutEffect, useState } from "preact/hooks";
-import { type Content, focusHeading, h, literal, use } from "./dom.js";
+import { type Content, focusHeading, h, literal, tag, use } from "./dom.js";
 import { ApprovalsPage } from "./pages/approvals.js";
 import { BlocksPage } from "./pages/blocks.js";
 import { DecisionPage } from "./pages/decision.js";
@@ -75,10 +75,9 @@ export function Shell({ viewer, signOut }: { viewer: Viewer; signOut: () => void
   });
   const skip = h("button.skip", { onClick: focusHeading }, "Skip to content");
   const content = page?.opensTo(viewer) ? use(page.draw, { viewer, ...address }) : closed(viewer, menu, page);
-  return h(
+  return tag(
     "div.shell",
-    {},
-    h("header.rail", {}, skip, brand(), h("nav", { "aria-label": "Pages" }, links), account(viewer, signOut)),
+    tag("header.rail", skip, brand(), h("nav", { "aria-label": "Pages" }, links), account(viewer, signOut)),
     h("main", { key: hash }, content, use(Dialogs, {})),
   );
 }
@@ -87,9 +86,8 @@ function account(
   { id, name, roles, tenant, server, subject, signedIn }: Viewer,
   signOut: () => void,
 ): Content {
-  return h(
+  return tag(
     "div.account",
-    {},
     facts({
       Token: !signedIn && literal(name ?? id),
       Role: roles.join(", "),
@@ -97,7 +95,7 @@ function account(
       Tenant: tenant && literal(tenant),
       Server: server && literal(server),
     }),
-    h("div.actions", {}, themePicker(), button("Sign out", signOut)),
+    tag("div.actions", themePicker(), button("Sign out", signOut)),
   );
 }
 

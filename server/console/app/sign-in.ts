@@ -1,10 +1,10 @@
 import { withQuery } from "./api.js";
-import { type Content, h, literal } from "./dom.js";
+import { type Content, h, literal, tag } from "./dom.js";
 import { field, form, input } from "./parts/controls.js";
 import { callout } from "./parts/layout.js";
 
 export function brand(): Content {
-  return h("div.brand", {}, h("img", { src: "/console/mark.svg", alt: "" }), "Octroi");
+  return tag("div.brand", h("img", { src: "/console/mark.svg", alt: "" }), "Octroi");
 }
 
 export function signInPage(
@@ -19,19 +19,18 @@ export function signInPage(
   });
   const page = location.hash.startsWith("#/") ? location.hash : undefined;
   const company = companyUrl && withQuery(companyUrl, { page });
-  return h(
+  return tag(
     "main.sign-in",
-    {},
     brand(),
     form(
       "card.stack",
       ({ token }) => signIn(token!.trim()),
-      h("h1", {}, "Sign in"),
+      tag("h1", "Sign in"),
       cause && callout("error", "You are not signed in.", cause),
       company && h("a.button.primary", { href: company }, "Sign in with your company account"),
       field("Token", secret, "Its role decides what you can see. It is kept in this tab only."),
-      company ? h("button", {}, "Sign in with the token") : h("button.primary", {}, "Sign in"),
+      company ? tag("button", "Sign in with the token") : tag("button.primary", "Sign in"),
     ),
-    h("p.faint", {}, "An admin makes one with ", literal("octroi token create"), "."),
+    tag("p.faint", "An admin makes one with ", literal("octroi token create"), "."),
   );
 }

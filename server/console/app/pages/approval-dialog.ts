@@ -1,5 +1,5 @@
 import { get, send } from "../api.js";
-import { h, literal } from "../dom.js";
+import { literal, tag } from "../dom.js";
 import { hiddenWarning } from "../parts/call.js";
 import { confirmThen } from "../parts/confirm.js";
 import { field, input } from "../parts/controls.js";
@@ -39,9 +39,8 @@ export function askToAnswer(
   confirmThen({
     title: `${verb} this call?`,
     content: [
-      h(
+      tag(
         "p",
-        {},
         "The call to ",
         toolName(environment.server, action.name),
         " for ",

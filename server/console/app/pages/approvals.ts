@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useRef } from "preact/hooks";
 import { get } from "../api.js";
-import { type Content, group, h, literal, separated } from "../dom.js";
+import { type Content, group, h, literal, separated, tag } from "../dom.js";
 import { plural } from "../format.js";
 import { callFacts, hiddenWarning } from "../parts/call.js";
 import { button, field, form, input, pageLinks, switcher } from "../parts/controls.js";
@@ -64,7 +64,7 @@ export function ApprovalsPage({ viewer, id, query }: Visit): VNode {
           { key: "total" },
           `${plural(total, "request")} ${status === "all" ? "in all" : "waiting"}${find ? ", with this filter" : ""}.`,
         ),
-      cards.length > 0 ? cards : h("div.card", {}, none),
+      cards.length > 0 ? cards : tag("div.card", none),
       pageLinks("approvals", { status, find }, cursor, next, labels),
     ];
   }
@@ -88,7 +88,7 @@ function filterForm(status: string, find: string | undefined): Content {
   return form(
     "filters",
     (values) => (location.hash = href("approvals", { status, find: values.find!.trim() })),
-    h("div.fields", {}, field("Find", text), h("div", {}, h("button", { id: "filter-apply" }, "Filter"))),
+    tag("div.fields", field("Find", text), tag("div", h("button", { id: "filter-apply" }, "Filter"))),
   );
 }
 
@@ -99,7 +99,7 @@ function approvalCard(viewer: Viewer, approval: Approval, after: (done: boolean)
   const [state, label] = STATUSES[status];
   const objection = whyNotApprove(viewer, approval);
   const answers = status === "pending" && [
-    objection && h("span.faint", {}, objection),
+    objection && tag("span.faint", objection),
     button("Refuse…", () => askToAnswer(viewer, "refuse", approval, after)),
     !objection && button("Approve…", () => askToAnswer(viewer, "approve", approval, after), "primary"),
   ];
@@ -107,14 +107,14 @@ function approvalCard(viewer: Viewer, approval: Approval, after: (done: boolean)
     Grant: grant && literal(grant),
     Labels: Boolean(labels?.length) && separated(labels!.map(literal)),
   };
-  const args = h("div", {}, h("h3", {}, "Arguments"), jsonView(action.arguments ?? {}));
+  const args = tag("div", tag("h3", "Arguments"), jsonView(action.arguments ?? {}));
   return card(
     [mark(state, label), " ", toolName(environment.server, action.name)],
     [
       hiddenWarning(call),
-      h("div.columns.aside", {}, args, callFacts(call, reads, terms)),
+      tag("div.columns.aside", args, callFacts(call, reads, terms)),
       foldedJson("The whole call", call),
-      h("footer.spread", {}, h("span.faint", {}, story(approval)), h("div.actions", {}, answers)),
+      tag("footer.spread", tag("span.faint", story(approval)), tag("div.actions", answers)),
     ],
     [reads && h("a.button", { href: href(`decisions/${decisionId}`) }, "Decision"), downloadButton(id, call)],
   );

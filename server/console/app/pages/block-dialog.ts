@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { get, send } from "../api.js";
-import { type Content, group, h, literal, use } from "../dom.js";
+import { type Content, group, h, literal, tag, use } from "../dom.js";
 import { confirmThen } from "../parts/confirm.js";
 import { field, input, select, type Values, valuesOf } from "../parts/controls.js";
 import { callout } from "../parts/layout.js";
@@ -102,7 +102,7 @@ function BlockFields({ viewer, context }: { viewer: Viewer; context: BlockContex
       field("For", select("for", SPANS)),
     ),
     field("Reason, for the record", input("reason", "", { required: true, maxLength: 1000 })),
-    h("div.callout.warning", {}, effectOf(wanted)),
+    tag("div.callout.warning", effectOf(wanted)),
     !known && wanted.value !== "" && use(Unseen, { wanted, key: JSON.stringify(wanted) }),
   );
 }
@@ -122,5 +122,5 @@ function Unseen({ wanted: { field: name, value, tenant } }: { wanted: Wanted }):
 function effectOf({ field: name, value, tenant }: Wanted): Content {
   const which = value === "" ? `this ${name}` : [`the ${name} `, literal(value)];
   const where = tenant === undefined ? "every tenant" : ["the tenant ", literal(tenant)];
-  return h("p", {}, "Every call with ", which, " in ", where, " is denied at once, and its approvals end.");
+  return tag("p", "Every call with ", which, " in ", where, " is denied at once, and its approvals end.");
 }

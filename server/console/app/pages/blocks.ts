@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { send } from "../api.js";
-import { type Content, group, h, literal } from "../dom.js";
+import { type Content, group, literal, tag } from "../dom.js";
 import { plural } from "../format.js";
 import { confirmThen } from "../parts/confirm.js";
 import { button } from "../parts/controls.js";
@@ -21,12 +21,12 @@ export function BlocksPage({ viewer }: Visit): VNode {
       columns: {
         Blocked: blocked,
         Tenant: ({ tenant }) => (tenant === null ? "Every tenant" : literal(tenant)),
-        Reason: ({ reason }) => reason || h("span.faint", {}, "Not shown to a tenant"),
+        Reason: ({ reason }) => reason || tag("span.faint", "Not shown to a tenant"),
         "Added (UTC)": ({ createdAt, createdBy }) => lines(time(createdAt), literal(createdBy)),
         Ends: ({ expiresAt }) => (expiresAt ? time(expiresAt) : "When lifted"),
         Action: (block) =>
           viewer.tenant !== undefined && block.tenant === null
-            ? h("span.faint", {}, "Not yours to lift")
+            ? tag("span.faint", "Not yours to lift")
             : button("Lift…", () => askToLift(block, blocks, live.refresh)),
       },
       whenEmpty: empty(
@@ -37,12 +37,12 @@ export function BlocksPage({ viewer }: Visit): VNode {
   const add = button("Add a block…", () => askToBlock(viewer, { after: live.refresh }), "danger");
   return group(
     heading("Blocks", "The emergency stop. It holds on every replica, whatever the policy says.", add),
-    loaded(live, (blocks) => h("div.card", {}, draw(blocks))),
+    loaded(live, (blocks) => tag("div.card", draw(blocks))),
   );
 }
 
 function blocked({ field, value }: Block): Content {
-  return [h("span.faint", {}, `${field} `), literal(value)];
+  return [tag("span.faint", `${field} `), literal(value)];
 }
 
 /** Whether some call could match both. */
@@ -66,7 +66,7 @@ function effectOfLifting(block: Block, all: Block[]): Content {
 function askToLift(block: Block, all: Block[], after: () => void): void {
   confirmThen({
     title: "Lift this block?",
-    content: h("p", {}, effectOfLifting(block, all)),
+    content: tag("p", effectOfLifting(block, all)),
     verb: "Lift",
     tone: "primary",
     act: () => send("DELETE", `/v1/blocks/${block.id}`),

@@ -2,7 +2,7 @@
 import type { VNode } from "preact";
 import { useRef, useState } from "preact/hooks";
 import { get, type Query, sentence } from "../api.js";
-import { type Content, group, h, literal } from "../dom.js";
+import { type Content, group, h, literal, tag } from "../dom.js";
 import { count } from "../format.js";
 import { button } from "../parts/controls.js";
 import { empty } from "../parts/layout.js";
@@ -46,20 +46,18 @@ export function DecisionList(listing: Listing): VNode {
         : paused
           ? "Paused"
           : "Live";
-    const controls = h(
+    const controls = tag(
       "div.actions",
-      {},
-      h(state === "Live" ? "span.pulse" : "span.pulse.held", {}, state),
+      tag(state === "Live" ? "span.pulse" : "span.pulse.held", state),
       button(paused ? "Resume" : "Pause", () => setPaused(!paused)),
     );
     const pointer = {
       onPointerMove: ({ pointerType }: PointerEvent) => setPointedAt(pointerType === "mouse"),
       onPointerLeave: () => setPointedAt(false),
     };
-    return h(
+    return tag(
       "section.card",
-      {},
-      h("header", {}, h("span.faint", {}, "Times are UTC."), follows && controls),
+      tag("header", tag("span.faint", "Times are UTC."), follows && controls),
       h("div", pointer, decisionTable(name, page.decisions, whyEmpty(listing, page))),
       paging(page.next),
     );

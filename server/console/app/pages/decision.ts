@@ -1,7 +1,7 @@
 // One decision in full.
 import type { VNode } from "preact";
 import { get, send } from "../api.js";
-import { type Content, group, h, literal, separated } from "../dom.js";
+import { type Content, group, h, literal, separated, tag } from "../dom.js";
 import { count } from "../format.js";
 import { callFacts, hiddenWarning } from "../parts/call.js";
 import { confirmThen } from "../parts/confirm.js";
@@ -41,19 +41,17 @@ function describe(viewer: Viewer, decision: Decision, refresh: () => void): Cont
       ),
     hiddenWarning(request),
     card(title, reasonList(reasons), actions(viewer, decision, call, refresh)),
-    h(
+    tag(
       "div.columns.aside",
-      {},
-      h(
+      tag(
         "div.stack",
-        {},
         argumentsCard(decision),
         targetsCard(input),
         (allow || decision.confirm) && outcomeCard(decision),
         request && foldedJson("Request, as sent", request),
         input && foldedJson("Input, as the policy saw it", input),
       ),
-      h("div.stack", {}, card("Call", callFacts(call, true)), card("Record", recordFacts(decision))),
+      tag("div.stack", card("Call", callFacts(call, true)), card("Record", recordFacts(decision))),
     ),
   ];
 }
@@ -96,9 +94,8 @@ function actions(viewer: Viewer, decision: Decision, call: Call, refresh: () => 
 }
 
 function releaseButton(decisionId: string, after: () => void): Content {
-  const content = h(
+  const content = tag(
     "p",
-    {},
     "Its idempotency key is freed. If the call did run, a retry runs it a second time.",
   );
   const path = `/v1/decisions/${decisionId}`;
@@ -122,7 +119,7 @@ function argumentsCard({ arguments: decided, payloadRemoved, concealed }: Decisi
       "Arguments",
       empty("No longer kept", "They expired or were erased. The rest of the record stands."),
     );
-  const note = concealed && h("footer.faint", {}, "Secrets are kept only as masks or keyed digests.");
+  const note = concealed && tag("footer.faint", "Secrets are kept only as masks or keyed digests.");
   return card("Arguments", [jsonView(decided ?? {}), note]);
 }
 
@@ -139,7 +136,7 @@ function outcomeCard(decision: Decision): Content {
     Size: outcome.truncated && "Cut to the tool's limit",
   });
   const result = outcome.result !== undefined && [
-    h("h3", {}, "What the model was given"),
+    tag("h3", "What the model was given"),
     jsonView(outcome.result),
   ];
   return card("Outcome", [summary, result]);

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { type Content, group, h, literal, use } from "../dom.js";
+import { type Content, group, h, literal, tag, use } from "../dom.js";
 import { field, form, input, pageLinks, select } from "../parts/controls.js";
 import { empty, heading } from "../parts/layout.js";
 import { KIND_CHOICES } from "../parts/marks.js";
@@ -41,9 +41,8 @@ function filterForm(filters: Filters): Content {
   return form(
     "filters",
     (values) => (location.hash = href("decisions", values)),
-    h(
+    tag(
       "div.fields",
-      {},
       choice("Answer", "allow", { true: "Allow", false: "Deny" }),
       choice("Kind", "kind", KIND_CHOICES),
       text("Subject", "subject"),
@@ -56,10 +55,9 @@ function filterForm(filters: Filters): Content {
     h(
       "details",
       { open: RARER.some((name) => name in filters) },
-      h("summary", {}, "More filters"),
-      h(
+      tag("summary", "More filters"),
+      tag(
         "div.fields",
-        {},
         text("Agent", "agent"),
         text("Session", "session"),
         text("Tenant", "tenant"),
@@ -84,9 +82,8 @@ function chips(filters: Filters): Content {
       literal(value),
     );
   };
-  return h(
+  return tag(
     "div.actions",
-    {},
     Object.entries(filters).map(chip),
     h("a", { href: href("decisions") }, "Clear all"),
   );

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { get, type Query } from "../api.js";
-import { type Content, group, h, literal, use } from "../dom.js";
+import { type Content, group, literal, tag, use } from "../dom.js";
 import { count, percent, span } from "../format.js";
 import { type Counts, legend, ranking, TimeChart } from "../parts/charts.js";
 import { switcher } from "../parts/controls.js";
@@ -24,7 +24,12 @@ export function OverviewPage({ query: { window = "24h" } }: Visit): VNode {
     loaded(live, (overview) => [
       totals(overview),
       history(overview),
-      h("div.columns.three", {}, kinds(overview), deniedTools(overview), deniedReasons(overview)),
+      tag(
+        "div.columns.three",
+        kinds(overview),
+        topDenied("Top denied tools", overview, overview.deniedTools, (it) => toolName(it.server, it.tool)),
+        topDenied("Top reasons for denial", overview, overview.deniedReasons, (it) => literal(it.reason)),
+      ),
     ]),
   );
 }
@@ -36,9 +41,8 @@ function sum(rows: Counts[], name: keyof Counts): number {
 function totals({ buckets, confirms, revision }: Overview): Content {
   const [allowed, denied] = [sum(buckets, "allowed"), sum(buckets, "denied")];
   const all = allowed + denied + confirms;
-  return h(
+  return tag(
     "div.figures",
-    {},
     figure("Decisions", count(all), confirms > 0 ? `${count(confirms)} asked to confirm` : "in this period"),
     figure("Allowed", count(allowed), percent(allowed, all)),
     figure("Denied", count(denied), percent(denied, all)),
@@ -52,7 +56,7 @@ function history({ buckets, stepMs }: Overview): Content {
   const title = "Decisions over time";
   if (sum(buckets, "allowed") + sum(buckets, "denied") === 0)
     return card(title, empty("No decisions in this period", "They appear once a guarded server is called."));
-  const caption = h("footer.faint", {}, `Each column is ${span(stepMs)}, in UTC.`);
+  const caption = tag("footer.faint", `Each column is ${span(stepMs)}, in UTC.`);
   return card(title, [use(TimeChart, { buckets, stepMs }), caption], legend());
 }
 
@@ -69,18 +73,6 @@ function kinds(overview: Overview): Content {
     note: counts.denied > 0 ? `${count(counts.denied)} denied of ` : "",
   }));
   return card("Reads against writes", ranking(rows));
-}
-
-function deniedTools(overview: Overview): Content {
-  return topDenied("Top denied tools", overview, overview.deniedTools, ({ server, tool }) =>
-    toolName(server, tool),
-  );
-}
-
-function deniedReasons(overview: Overview): Content {
-  return topDenied("Top reasons for denial", overview, overview.deniedReasons, ({ reason }) =>
-    literal(reason),
-  );
 }
 
 function topDenied<Entry extends { count: number }>(

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { get, send, withQuery } from "../api.js";
-import { type Content, group, h, literal, use } from "../dom.js";
+import { type Content, group, h, literal, tag, use } from "../dom.js";
 import { plural } from "../format.js";
 import { confirmThen, type Question } from "../parts/confirm.js";
 import { button } from "../parts/controls.js";
@@ -48,9 +48,8 @@ function summaryOf(
   return [
     astray > 0 &&
       callout("warning", `The active revision is missing on ${plural(astray, "replica")}.`, advice),
-    h(
+    tag(
       "div.figures",
-      {},
       figure(
         "Active revision",
         active ? literal(active) : "None",
@@ -71,7 +70,7 @@ function bundleTable({ bundles, activations }: Rollout, after: () => void): Cont
       Revision: ({ revision }) => literal(revision),
       State: ({ active, shadow, pruned }) => {
         if (active) return mark("good", "Active");
-        return shadow ? mark("waiting", "Shadow") : h("span.faint", {}, pruned ? "Pruned" : "Stored");
+        return shadow ? mark("waiting", "Shadow") : tag("span.faint", pruned ? "Pruned" : "Stored");
       },
       Pushed: ({ pushedAt }) => time(pushedAt),
       By: ({ pushedBy }) => literal(pushedBy),
@@ -114,7 +113,7 @@ function rollTo(
 function askToActivate(revision: string, seen: Activation | undefined, after: () => void): void {
   confirmThen({
     title: "Activate this revision?",
-    content: h("p", {}, literal(revision), " will decide every call, on every replica, from now on."),
+    content: tag("p", literal(revision), " will decide every call, on every replica, from now on."),
     verb: "Activate",
     tone: "primary",
     ...rollTo(revision, `/v1/bundles/${encodeURIComponent(revision)}/activate`, seen),
@@ -125,7 +124,7 @@ function askToActivate(revision: string, seen: Activation | undefined, after: ()
 function askToRollBack(seen: Activation, after: () => void): void {
   confirmThen({
     title: "Roll back?",
-    content: h("p", {}, literal(seen.behind), " will replace ", literal(seen.revision), " on every replica."),
+    content: tag("p", literal(seen.behind), " will replace ", literal(seen.revision), " on every replica."),
     verb: "Roll back",
     tone: "danger",
     ...rollTo(seen.behind!, "/v1/bundles/rollback", seen),

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { get, send, withQuery } from "../api.js";
-import { type Content, group, h, literal, separated, use } from "../dom.js";
+import { type Content, group, literal, separated, tag, use } from "../dom.js";
 import { count, plural } from "../format.js";
 import { confirmThen } from "../parts/confirm.js";
 import { button, pageLinks } from "../parts/controls.js";
@@ -39,7 +39,7 @@ export function ShadowPanel({ viewer, query: { cursor }, changed }: Visit & { ch
         pageLinks("policies", {}, cursor, next),
       ],
       [
-        h("span", {}, literal(revision), h("span.faint", {}, " against "), literal(active)),
+        tag("span", literal(revision), tag("span.faint", " against "), literal(active)),
         viewer.rights.includes("publish") && button("Stop…", () => askToStop(revision, after)),
       ],
     );
@@ -61,17 +61,14 @@ function disagreementTable(viewer: Viewer, { disagreements }: ShadowReport, when
     name: "disagreements",
     keyOf: ({ decisionId }) => decisionId,
     columns: {
-      Time: (row) => [
-        reads ? timeLink(row) : time(row.time),
-        h("div", {}, h("strong", {}, CHANGES[row.change])),
-      ],
+      Time: (row) => [reads ? timeLink(row) : time(row.time), tag("div", tag("strong", CHANGES[row.change]))],
       Call: ({ server, tool, decisionId }) => [
         toolName(server, tool),
-        h("div.faint", {}, reads ? use(Arguments, { decisionId }) : "An auditor can see its arguments."),
+        tag("div.faint", reads ? use(Arguments, { decisionId }) : "An auditor can see its arguments."),
       ],
       Subject: ({ subject, roles = [] }) => [
         literal(subject),
-        h("div.faint", {}, separated(roles.map(literal))),
+        tag("div.faint", separated(roles.map(literal))),
       ],
       Active: ({ active }) => answerOf(active),
       Shadow: ({ shadow }) => answerOf(shadow),
@@ -94,13 +91,12 @@ function answerOf({ effect, reason, terms = {} }: Disagreement["shadow"]): Conte
     budgetTerms(budget),
     ceiling !== "internal" && `sees up to ${ceiling}`,
   ];
-  return [effectMark(effect), details.map((detail) => detail && h("div.faint", {}, detail))];
+  return [effectMark(effect), details.map((detail) => detail && tag("div.faint", detail))];
 }
 
 function totalsOf(counts: NonNullable<ShadowReport["counts"]>): Content {
-  return h(
+  return tag(
     "div.figures",
-    {},
     figure("Agreed", count(counts.agreed), counts.shed > 0 && `${count(counts.shed)} skipped under load`),
     figure("Newly allowed", count(counts.newlyAllowed)),
     figure("Newly denied", count(counts.newlyDenied)),
@@ -111,9 +107,8 @@ function totalsOf(counts: NonNullable<ShadowReport["counts"]>): Content {
 function askToStop(revision: string, after: () => void): void {
   confirmThen({
     title: "Stop the shadow?",
-    content: h(
+    content: tag(
       "p",
-      {},
       literal(revision),
       " will no longer be compared. It stays stored, and can be activated.",
     ),

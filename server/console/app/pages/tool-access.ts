@@ -1,5 +1,5 @@
 // Who may call one tool, as far as the settings tell.
-import { type Content, h, literal, separated } from "../dom.js";
+import { type Content, literal, separated, tag } from "../dom.js";
 import { plural } from "../format.js";
 import { jsonView } from "../parts/json.js";
 import { folded } from "../parts/layout.js";
@@ -16,7 +16,7 @@ export function whoMayCall({ hasOwnRego }: Catalog, tool: Tool): Content {
   return [
     observesExcept && observing(observesExcept),
     grants.length === 0 &&
-      h("div.faint", {}, observesExcept && !hasOwnRego ? "No grant has its capability" : none),
+      tag("div.faint", observesExcept && !hasOwnRego ? "No grant has its capability" : none),
     some(grants, "more grant", (grant) => grantLine(tool, grant)),
     some(denies, "more deny rule", denyLine),
     limits(tool),
@@ -36,11 +36,11 @@ function observing(enforcedFor: string[]): Content {
     enforcedFor.length > 0
       ? ["Only ", separated(enforcedFor.map(literal)), " must have a grant."]
       : "Nobody needs a grant, except for classified data.";
-  return h("div", {}, mark("waiting", "Anyone"), " Its server only observes. ", rest);
+  return tag("div", mark("waiting", "Anyone"), " Its server only observes. ", rest);
 }
 
 function tags(names: string[]): Content {
-  return names.map((name) => [" ", h("span.tag", {}, name)]);
+  return names.map((name) => [" ", tag("span.tag", name)]);
 }
 
 function grantLine({ idleKeys, neededKeys }: Tool, grant: Tool["grants"][number]): Content {
@@ -51,7 +51,7 @@ function grantLine({ idleKeys, neededKeys }: Tool, grant: Tool["grants"][number]
   );
   const summary = [
     separated(roles.map(literal)),
-    h("span.faint", {}, " by ", literal(id)),
+    tag("span.faint", " by ", literal(id)),
     tags([
       ...Object.keys(keys).filter((key) => !idleKeys.includes(key)),
       `up to ${max_sensitivity as string}`,
@@ -80,7 +80,7 @@ function denyLine(rule: Tool["denies"][number]): Content {
     approval ? mark("waiting", "Needs approval") : mark("bad", "Denied"),
     roles || subjects ? [names(" for ", roles), names(" for the subjects ", subjects)] : " for everyone",
     names(" but ", except_roles),
-    h("span.faint", {}, " by ", literal(id)),
+    tag("span.faint", " by ", literal(id)),
     tags(Object.keys(conditions)),
   ];
   return folded(summary, () => jsonView(rule));
@@ -98,5 +98,5 @@ function limits({ targets, enums }: Tool): Content {
     allowed.length > RULES_SHOWN && ` or one of ${allowed.length - RULES_SHOWN} more`,
   ]);
   const all = [...tenants.map(({ from }) => [literal(from), " must be the subject's own tenant"]), ...values];
-  return all.map((limit) => h("div.faint", {}, limit));
+  return all.map((limit) => tag("div.faint", limit));
 }

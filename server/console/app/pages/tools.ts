@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { get } from "../api.js";
-import { type Content, group, h, literal } from "../dom.js";
+import { type Content, group, h, literal, tag } from "../dom.js";
 import { count, plural } from "../format.js";
 import { button, field, input } from "../parts/controls.js";
 import { foldedJson } from "../parts/json.js";
@@ -43,12 +43,11 @@ export function ToolsPage({ query }: Visit): VNode {
       h(
         "section.card",
         { key: "tools" },
-        h("header", {}, field("Find", search), h("span.faint", { role: "status" }, tally, literal(revision))),
+        tag("header", field("Find", search), h("span.faint", { role: "status" }, tally, literal(revision))),
         toolTable(catalog, found.slice(0, shown)),
         found.length > shown &&
-          h(
+          tag(
             "footer.actions",
-            {},
             button("Show more", () => setShown(shown + PORTION)),
           ),
       ),
@@ -79,7 +78,7 @@ function toolTable(catalog: Catalog, tools: Tool[]): Content {
     columns: {
       Tool: ({ server, method, name }) => [
         toolName(server, name),
-        method !== "tools/call" && h("div.faint", {}, method),
+        method !== "tools/call" && tag("div.faint", method),
       ],
       Kind: ({ kind }) => kindTag(kind),
       Capability: ({ capability }) => literal(capability),

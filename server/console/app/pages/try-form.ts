@@ -1,5 +1,5 @@
 // The form of Try a call, and the request that it stands for.
-import { type Content, h } from "../dom.js";
+import { type Content, h, tag } from "../dom.js";
 import { field, input, select, type Values } from "../parts/controls.js";
 import { readableJson } from "../reveal.js";
 import type { Decision, Viewer } from "../shapes.js";
@@ -24,9 +24,8 @@ export function callFields(viewer: Viewer, values: Values): Content {
   const json = (label: string, name: string, rows: number, hint?: string): Content =>
     field(label, h("textarea", { name, rows, spellcheck: false, defaultValue: values[name] ?? "{}" }), hint);
   return [
-    h(
+    tag(
       "div.fields",
-      {},
       text("Subject", "subject", { required: true }),
       text("Roles", "roles", { placeholder: "analyst, oncall" }),
       bindable("Tenant", "tenant"),
@@ -47,7 +46,7 @@ export function callFields(viewer: Viewer, values: Values): Content {
       3,
       "Such as the subject's properties, or the tool's pin.",
     ),
-    h("div.actions", {}, h("button.primary", {}, "Try")),
+    tag("div.actions", tag("button.primary", "Try")),
   ];
 }
 

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useRef, useState } from "preact/hooks";
 import { get, send, sentence } from "../api.js";
-import { type Content, group, h, literal, separated, use } from "../dom.js";
+import { type Content, group, h, literal, separated, tag, use } from "../dom.js";
 import { button, form, type Values, valuesOf } from "../parts/controls.js";
 import { foldedJson, jsonView } from "../parts/json.js";
 import { callout, card, empty, facts, heading } from "../parts/layout.js";
@@ -47,7 +47,7 @@ function NewCall({ viewer }: Visit): VNode {
   }
   async function attempt(values: Values): Promise<void> {
     const mine = ++turn.current;
-    setAnswer(h("div.loading", {}, "Asking…"));
+    setAnswer(tag("div.loading", "Asking…"));
     const content = await tried(values).catch((error: unknown) =>
       callout("error", "This call could not be tried.", sentence(error)),
     );
@@ -59,7 +59,7 @@ function NewCall({ viewer }: Visit): VNode {
     { onInput },
     form("stack", (values) => void attempt(values), callFields(viewer, first)),
   );
-  return h("div.columns.two", {}, card("Call", proposal), h("div.stack", { "aria-live": "polite" }, answer));
+  return tag("div.columns.two", card("Call", proposal), h("div.stack", { "aria-live": "polite" }, answer));
 }
 
 function noAnswer(title: string, advice: string): Content {
@@ -85,12 +85,11 @@ function RecordedCall({ viewer, id }: Visit): VNode {
     });
     const note =
       "A new call is not bound or verified as this one was, and holds digests or masks in place of any secrets.";
-    const content = [jsonView({ ...decision.request, ...decision.identity }), h("footer.faint", {}, note)];
+    const content = [jsonView({ ...decision.request, ...decision.identity }), tag("footer.faint", note)];
     return card("Call, as recorded", content, edit);
   }
-  return h(
+  return tag(
     "div.columns.two",
-    {},
     loaded(recorded, drawRequest),
     loaded(trial, (answer) => [
       answer.caveats.map((text) => callout("warning", "Not reproduced:", text)),

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import { type Content, h } from "../dom.js";
+import { type Content, h, tag } from "../dom.js";
 import { count, moment } from "../format.js";
 import type { Overview } from "../shapes.js";
 import { href } from "../visit.js";
@@ -13,7 +13,7 @@ const LABELS = 6;
 const compact = new Intl.NumberFormat("en-US", { notation: "compact", maximumSignificantDigits: 3 });
 
 export function legend(): Content {
-  return h("div.legend", {}, h("i.allowed"), "Allowed", h("i.denied"), "Denied");
+  return tag("div.legend", tag("i.allowed"), "Allowed", tag("i.denied"), "Denied");
 }
 
 /** Stacked columns, each a link to its decisions. They are one stop for Tab, and the arrow keys move along them. */
@@ -40,13 +40,12 @@ export function TimeChart({ buckets, stepMs }: Pick<Overview, "buckets" | "stepM
     }),
   );
   const levels = Array.from({ length: GRID_LINES + 1 }, (_, n) => compact.format(top - n * gridStep));
-  return h(
+  return tag(
     "div.chart",
-    {},
     h(
       "div.levels",
       { "aria-hidden": "true" },
-      levels.map((level) => h("span", {}, level)),
+      levels.map((level) => tag("span", level)),
     ),
     plot,
     h("div.ticks", { "aria-hidden": "true" }, ticks(buckets, stepMs)),
@@ -71,7 +70,7 @@ function column({ time, allowed, denied }: Bucket, until: string, top: number, i
       "aria-label": `${period}: ${tally}`,
     },
     segments({ allowed, denied }, top),
-    h("span.readout", {}, h("span.faint", {}, period), h("strong", {}, tally)),
+    tag("span.readout", tag("span.faint", period), tag("strong", tally)),
   );
 }
 
@@ -81,7 +80,7 @@ function ticks(buckets: Bucket[], stepMs: number): Content {
   const every = [10, 240, 1440, 7200].find((each) => minutes / each <= LABELS + 1)! * 60_000;
   return buckets.map(({ time }) => {
     const label = every < 86_400_000 ? time.slice(11, 16) : time.slice(5, 10);
-    return h("span", {}, Date.parse(time) % every === 0 && h("span", {}, label));
+    return tag("span", Date.parse(time) % every === 0 && tag("span", label));
   });
 }
 
@@ -102,13 +101,12 @@ export interface Ranked extends Counts {
 export function ranking(rows: Ranked[]): Content {
   const longest = Math.max(...rows.map(({ allowed, denied }) => allowed + denied));
   const items = rows.map((row) =>
-    h(
+    tag(
       "li",
-      {},
       h("a", { href: row.link }, row.label),
-      h("span", {}, h("span.faint", {}, row.note), count(row.allowed + row.denied)),
-      h("div.bar", {}, segments(row, longest)),
+      tag("span", tag("span.faint", row.note), count(row.allowed + row.denied)),
+      tag("div.bar", segments(row, longest)),
     ),
   );
-  return h("ol.ranking", {}, items);
+  return tag("ol.ranking", items);
 }

@@ -2,7 +2,7 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { NoAnswer, sentence } from "../api.js";
-import { type Content, focusHeading, group, h, use } from "../dom.js";
+import { type Content, focusHeading, group, h, tag, use } from "../dom.js";
 import { form, type Tone, type Values } from "./controls.js";
 import { callout } from "./layout.js";
 
@@ -44,7 +44,7 @@ export function Notices(): VNode {
     setNotices((old) => [...old, text]);
     setTimeout(() => setNotices((old) => old.slice(1)), NOTICE_MS);
   };
-  return group(notices.map((text) => h("p", {}, text)));
+  return group(notices.map((text) => tag("p", text)));
 }
 
 /** Resolves to nothing if the change was made, and otherwise to what is known. */
@@ -101,12 +101,11 @@ function Dialog({ question, onClose }: { question: Question; onClose: () => void
     form(
       "stack",
       (values) => void submit(values),
-      h("h2", {}, title),
+      tag("h2", title),
       content,
       fault && callout("error", ...fault),
-      h(
+      tag(
         "div.actions",
-        {},
         busy && h("span.faint", { role: "status" }, "Working…"),
         h("button.plain.cancel", { type: "button", onClick: cancel, ...disabled }, "Cancel"),
         h(`button.${tone}`, disabled, verb),

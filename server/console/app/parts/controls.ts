@@ -1,5 +1,5 @@
 import type { Query } from "../api.js";
-import { type Content, h } from "../dom.js";
+import { type Content, h, tag } from "../dom.js";
 import { href } from "../visit.js";
 
 export type Tone = "plain" | "primary" | "danger";
@@ -11,7 +11,7 @@ export function button(label: Content, onClick: () => void, tone: Tone = "plain"
 }
 
 export function field(label: string, control: Content, hint?: string): Content {
-  return h("label.field", {}, h("span", {}, label), control, hint && h("small.faint", {}, hint));
+  return tag("label.field", tag("span", label), control, hint && tag("small.faint", hint));
 }
 
 /** Controls keep their own values, so that a redraw never changes what a person is typing. */
@@ -82,5 +82,5 @@ export function pageLinks(
     cursor && h("a.button", { href: href(page, query) }, first),
     next && h("a.button", { href: href(page, { ...query, cursor: next }) }, onward),
   ];
-  return (cursor ?? next) && h("footer.actions", {}, links);
+  return (cursor ?? next) && tag("footer.actions", links);
 }

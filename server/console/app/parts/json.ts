@@ -2,7 +2,7 @@
 import { createElement, type VNode } from "preact";
 import { useState } from "preact/hooks";
 import { LongNumber } from "../api.js";
-import { type Content, h, use } from "../dom.js";
+import { type Content, h, tag, use } from "../dom.js";
 import { count } from "../format.js";
 import { GLANCE, type Portion, readableJson, reveal } from "../reveal.js";
 import { button } from "./controls.js";
@@ -29,7 +29,7 @@ const FURTHER: Allowance = {
 };
 
 export function jsonView(value: unknown): Content {
-  return h("div.json", {}, drawValue(value, { ...FIRST }));
+  return tag("div.json", drawValue(value, { ...FIRST }));
 }
 
 /** Whether `jsonView` leaves a part of the value out at first. */
@@ -53,17 +53,17 @@ export function foldedJson(title: string, value: unknown): Content {
 
 function drawValue(value: unknown, allowance: Allowance): Content {
   if (typeof value === "string") return drawText("string", value, allowance);
-  if (value instanceof LongNumber) return h("span.scalar", {}, value.digits);
-  if (typeof value !== "object" || value === null) return h("span.scalar", {}, String(value));
+  if (value instanceof LongNumber) return tag("span.scalar", value.digits);
+  if (typeof value !== "object" || value === null) return tag("span.scalar", String(value));
   const isList = Array.isArray(value);
   const names = Object.keys(value);
-  if (names.length === 0) return h("span.scalar", {}, isList ? "[ ]" : "{ }");
+  if (names.length === 0) return tag("span.scalar", isList ? "[ ]" : "{ }");
   return inPortions("div.members", names.length, isList ? "items" : "fields", allowance, (from, left) => {
     const nodes: Content[] = [];
     for (const name of names.slice(from, from + left.members)) {
       if (left.elements-- <= 0) break;
       const member = (value as Record<string, unknown>)[name];
-      nodes.push(h("div.member", {}, drawText("name", name, left), drawValue(member, left)));
+      nodes.push(tag("div.member", drawText("name", name, left), drawValue(member, left)));
     }
     return { nodes, end: from + nodes.length };
   });
@@ -86,7 +86,7 @@ function inPortions(
   draw: Draw,
 ): Content {
   const first = draw(0, allowance);
-  if (first.end === length) return h(selector, {}, first.nodes);
+  if (first.end === length) return tag(selector, first.nodes);
   allowance.cut = true;
   return use(Portions, { selector, length, unit, first, draw });
 }

@@ -1,7 +1,7 @@
 // Data that loads, may fail, and keeps itself up to date.
 import { useEffect, useRef, useState } from "preact/hooks";
 import { sentence } from "../api.js";
-import { type Content, focusHeading, h } from "../dom.js";
+import { type Content, focusHeading, h, tag } from "../dom.js";
 import { button } from "./controls.js";
 import { callout } from "./layout.js";
 
@@ -63,5 +63,5 @@ export function loaded<Data>({ data, failure, refresh }: Live<Data>, draw: (data
   const status = failure
     ? callout("error", title, failure, retry)
     : data === undefined && h("div.loading", { role: "status" }, "Loading…");
-  return h("div.stack", {}, status, data !== undefined && h("div.stack", { key: "data" }, draw(data)));
+  return tag("div.stack", status, data !== undefined && h("div.stack", { key: "data" }, draw(data)));
 }

@@ -1,12 +1,12 @@
 // Every state has a word and a shape of its own, as well as a colour.
-import { type Content, h, literal } from "../dom.js";
+import { type Content, h, literal, tag } from "../dom.js";
 import { moment } from "../format.js";
 import type { Decision, Reason } from "../shapes.js";
 
 export type State = "good" | "bad" | "waiting" | "neutral";
 
 export function mark(state: State, label: string): Content {
-  return h(`span.mark.${state}`, {}, label);
+  return tag(`span.mark.${state}`, label);
 }
 
 const EFFECTS = {
@@ -36,21 +36,21 @@ export function time(iso: string): Content {
 }
 
 export function toolName(server: string | null | undefined, tool: string | null | undefined): Content {
-  return [server != null && h("span.faint", {}, literal(server), " / "), literal(tool)];
+  return [server != null && tag("span.faint", literal(server), " / "), literal(tool)];
 }
 
 export function reasonList(reasons: Reason[]): Content {
-  const items = reasons.map(({ code, message }) => h("li", {}, literal(code), h("span", {}, message)));
-  return h("ol.reasons", {}, items);
+  const items = reasons.map(({ code, message }) => tag("li", literal(code), tag("span", message)));
+  return tag("ol.reasons", items);
 }
 
 const OUTCOMES: Record<string, string> = { ok: "Ran", error: "Failed", not_run: "Not run" };
 
 export function outcomeMark({ allow, confirm, outcome, canary }: Decision): Content {
   const status = outcome
-    ? h(outcome.status === "error" ? "strong" : "span", {}, OUTCOMES[outcome.status])
-    : h("span.faint", {}, allow || confirm ? "Unknown" : "–");
-  return [h("div", {}, status), canary && mark("bad", "Canary")];
+    ? tag(outcome.status === "error" ? "strong" : "span", OUTCOMES[outcome.status])
+    : tag("span.faint", allow || confirm ? "Unknown" : "–");
+  return [tag("div", status), canary && mark("bad", "Canary")];
 }
 
 export const KIND_CHOICES = { read: "Read", write: "Write", destructive: "Destructive" };

@@ -1,4 +1,4 @@
-import { type Content, h } from "../dom.js";
+import { type Content, h, tag } from "../dom.js";
 
 export interface Table<Row> {
   /** Its name for a screen reader, and its class. */
@@ -23,10 +23,10 @@ export function table<Row>(rows: readonly Row[], { name, keyOf, columns, whenEmp
   const grid = h(
     `table.${name}`,
     { "aria-label": name },
-    h("thead", {}, h("tr", {}, headings)),
+    tag("thead", tag("tr", headings)),
     h("tbody", { onClick: openRow }, body),
   );
-  return h("div.rows", {}, rows.length > 0 ? grid : whenEmpty);
+  return tag("div.rows", rows.length > 0 ? grid : whenEmpty);
 }
 
 function openRow({ target }: Event): void {
@@ -37,5 +37,5 @@ function openRow({ target }: Event): void {
 
 /** A cell of one line, and a fainter one beneath it. Each is cut at the column's edge. */
 export function lines(first: Content, second?: Content): Content {
-  return [h("div.clipped", {}, first), second && h("div.clipped.faint", {}, second)];
+  return [tag("div.clipped", first), second && tag("div.clipped.faint", second)];
 }

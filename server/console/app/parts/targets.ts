@@ -1,5 +1,5 @@
 // What the service read out of a call's arguments: files, hosts, tables, recipients and programs.
-import { type Content, h, literal, separated } from "../dom.js";
+import { type Content, literal, separated, tag } from "../dom.js";
 import { plural } from "../format.js";
 import type { Decision } from "../shapes.js";
 import { card } from "./layout.js";
@@ -33,7 +33,7 @@ export function targetsCard(input: Decision["input"]): Content {
   const rest = targets.length - SHOWN;
   return card("Targets", [
     rows,
-    rest > 0 && h("footer.faint", {}, `And ${plural(rest, "more target")}, in the input.`),
+    rest > 0 && tag("footer.faint", `And ${plural(rest, "more target")}, in the input.`),
   ]);
 }
 
@@ -44,8 +44,8 @@ function describe(target: Target): Content {
   const names = words ?? tables ?? [glob ?? path ?? url ?? address ?? tenant ?? JSON.stringify(target)];
   return [
     separated(names.slice(0, SHOWN).map(literal), words ? " " : ", "),
-    target.recursive && h("span.faint", {}, " and all below it"),
-    target.sensitivity && [" ", h("span.tag", {}, target.sensitivity)],
-    fault && h("div", {}, mark("bad", target.unreadable ? "Unreadable" : "At fault"), " ", fault),
+    target.recursive && tag("span.faint", " and all below it"),
+    target.sensitivity && [" ", tag("span.tag", target.sensitivity)],
+    fault && tag("div", mark("bad", target.unreadable ? "Unreadable" : "At fault"), " ", fault),
   ];
 }
