@@ -10,6 +10,7 @@ import { redeem } from "../decision/redeem.js";
 import {
   batchSchema,
   completeSchema,
+  type DecideRequest,
   readDecideRequest,
   readFilterRequest,
   redeemSchema,
@@ -35,19 +36,26 @@ export interface Incoming {
   splitBatch(): SplitBody[];
 }
 
-interface NativeCall {
+interface NativeCall<Answer = object> {
   limit: "requestBytes" | "batchBytes" | "resultBytes";
-  run(service: DecisionService, origin: Origin, incoming: Incoming): Promise<object>;
+  run(service: DecisionService, origin: Origin, incoming: Incoming): Promise<Answer>;
 }
 
-export const NATIVE_CALLS = {
-  decide: {
+/** A call that takes the request for a decision. */
+function aboutCall<Answer>(
+  answer: (service: DecisionService, origin: Origin, request: DecideRequest) => Promise<Answer>,
+): NativeCall<Answer> {
+  return {
     limit: "requestBytes",
     run(service, origin, incoming) {
       const request = readDecideRequest(incoming.exact(), service.limits.requestDepth);
-      return withinCapacity(service, origin, 1, () => decide(service, origin, request));
+      return withinCapacity(service, origin, 1, () => answer(service, origin, request));
     },
-  },
+  };
+}
+
+export const NATIVE_CALLS = {
+  decide: aboutCall(decide),
   decideBatch: {
     limit: "batchBytes",
     async run(service, origin, incoming) {
@@ -100,20 +108,8 @@ export const NATIVE_CALLS = {
       );
     },
   },
-  listPaths: {
-    limit: "requestBytes",
-    run(service, origin, incoming) {
-      const request = readDecideRequest(incoming.exact(), service.limits.requestDepth);
-      return withinCapacity(service, origin, 1, () => listPaths(service, origin, request));
-    },
-  },
-  getSandbox: {
-    limit: "requestBytes",
-    run(service, origin, incoming) {
-      const request = readDecideRequest(incoming.exact(), service.limits.requestDepth);
-      return withinCapacity(service, origin, 1, () => getSandbox(service, origin, request));
-    },
-  },
+  listPaths: aboutCall(listPaths),
+  getSandbox: aboutCall(getSandbox),
   redeem: {
     limit: "batchBytes",
     run(service, origin, incoming) {

@@ -5,6 +5,7 @@ import { dirname, join, relative } from "node:path";
 import { OctroiError } from "../errors.js";
 import { shippedPath } from "../paths.js";
 import { isShippedModule } from "../bundle/shipped.js";
+import { sourceOf } from "./build/folder.js";
 
 export interface Upgrade {
   /** The files that were added or replaced. */
@@ -26,7 +27,7 @@ export async function upgradePack(folder: string): Promise<Upgrade> {
     const source = join(entry.parentPath, entry.name);
     const path = join(folder, relative(pack, source));
     const wanted = await readFile(source, "utf8");
-    const present = existsSync(path) ? textOf(await readFile(path)) : undefined;
+    const present = existsSync(path) ? sourceOf(await readFile(path)) : undefined;
     if (present === wanted) continue;
     if (present !== undefined && !isShippedModule(present)) upgrade.kept.push(await setAside(path));
     await mkdir(dirname(path), { recursive: true });
@@ -34,11 +35,6 @@ export async function upgradePack(folder: string): Promise<Upgrade> {
     upgrade.written.push(path);
   }
   return upgrade;
-}
-
-/** Without the byte-order mark and line ends that an editor or Git may have added. */
-function textOf(content: Buffer): string {
-  return new TextDecoder().decode(content).replaceAll("\r\n", "\n");
 }
 
 async function setAside(path: string): Promise<string> {

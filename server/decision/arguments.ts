@@ -20,14 +20,8 @@ export async function checkSecrets(
   screener: ArgumentScreener,
   screened: ScreenedCall,
 ): Promise<Answer | undefined> {
-  const {
-    revision: {
-      secrets: { canaries },
-    },
-    call,
-    entry,
-    facts,
-  } = screened;
+  const { revision, call, entry, facts } = screened;
+  const { canaries } = revision.secrets;
   const rules = { canaries, patterns: [], level: "canaries" } as const;
   if (
     canaries.length > 0 &&

@@ -32,12 +32,7 @@ export async function evaluateCall(
   facts: Facts,
   screener: ArgumentScreener = inlineScreener,
 ): Promise<Judgement> {
-  const entry = findEntry(revision, call);
-  return judge({ revision, call, facts, entry, action: call.action }, screener);
-}
-
-async function judge(screened: ScreenedCall, screener: ArgumentScreener): Promise<Judgement> {
-  const { revision, call, facts } = screened;
+  const screened = { revision, call, facts, entry: findEntry(revision, call), action: call.action };
   const refused = (answer: Answer): Judgement => ({ ...screened, ...answer });
   // A bundle with no manifest leaves every call to its policy.
   const { manifest, decides } = revision;

@@ -61,11 +61,9 @@ function ranking<Value>(counts: Map<Value, number>): Ranking<Value> {
 }
 
 function changes(): { add(row: StoredRow, difference: Difference): void; summary(): Changes } {
-  const [tools, subjects, reasons] = [
-    new Map<string, number>(),
-    new Map<string, number>(),
-    new Map<string, number>(),
-  ];
+  const tools = new Map<string, number>();
+  const subjects = new Map<string, number>();
+  const reasons = new Map<string, number>();
   const examples = new Map<string, Example>();
   let count = 0;
   return {

@@ -1,6 +1,7 @@
 import { z } from "zod";
-import { firstIdAt, isId, timeOfId } from "../audit/id.js";
+import { firstIdAt, timeOfId } from "../audit/id.js";
 import { columnText, type Facets } from "../audit/row.js";
+import { pagingShape } from "../audit/search/filters.js";
 import {
   COLUMNS_WITHOUT_PAYLOAD,
   isBound,
@@ -16,11 +17,7 @@ import type { Database, Queryable } from "../store/database.js";
 import { isoTime } from "../time/clock.js";
 import { type Disagreement, EMPTY_TALLY, type Tally } from "./shadow.js";
 
-export const shadowQuerySchema = z.strictObject({
-  revision: z.string().optional(),
-  limit: z.coerce.number().int().min(1).max(1000).default(50),
-  cursor: z.string().refine(isId, "expected the `next` of an earlier page").optional(),
-});
+export const shadowQuerySchema = z.strictObject({ revision: z.string().optional(), ...pagingShape });
 
 export interface ShadowReport {
   revision: string | null;

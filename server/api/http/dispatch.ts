@@ -49,10 +49,7 @@ export async function dispatch(
   }
 }
 
-function findRoute(request: IncomingMessage): {
-  route: Route;
-  segments?: Record<string, string | undefined>;
-} {
+function findRoute(request: IncomingMessage) {
   // A forward proxy sends the whole URL.
   const path = /^(?:https?:\/\/[^/]*)?([^?]*)/.exec(request.url!)![1]!;
   const wanted = request.method === "HEAD" ? "GET" : request.method;

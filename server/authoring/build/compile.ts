@@ -1,10 +1,10 @@
 // Runs `opa` to compile and test a plain folder of Rego and data.
-import { mkdtemp, readFile, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
+import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { shippedPath } from "../../paths.js";
 import { modulesOf, readArchive, type BundleFiles } from "../../bundle/archive.js";
 import { checkRevision } from "../../bundle/revision.js";
+import { sourceOf, withCopy } from "./folder.js";
 import { runOpa } from "./opa.js";
 
 /** The rules that the service reads. Each is an entrypoint of a policy that defines it. */
@@ -28,8 +28,7 @@ export interface CompileOptions {
 
 export async function compileBundle(folder: string, options: CompileOptions = {}): Promise<BundleFiles> {
   const revision = options.revision === undefined ? [] : ["--revision", checkRevision(options.revision)];
-  const scratch = await mkdtemp(join(tmpdir(), "octroi-build-"));
-  try {
+  return withCopy(new Map(), async (scratch) => {
     const output = join(scratch, "bundle.tar.gz");
     const build = [
       ...["build", "--bundle", ".", "--output", output, ...revision],
@@ -45,10 +44,8 @@ export async function compileBundle(folder: string, options: CompileOptions = {}
       await runOpa(folder, build, DOES_NOT_COMPILE);
       await buildWasm(await serviceRulesIn(output));
     });
-    return await readArchive(await readFile(output), MOST_BYTES);
-  } finally {
-    await rm(scratch, { recursive: true });
-  }
+    return readArchive(await readFile(output), MOST_BYTES);
+  });
 }
 
 /**
@@ -60,8 +57,7 @@ export async function withSources(compiled: BundleFiles, folder: string): Promis
   for (const name of modulesOf(compiled).keys()) {
     // A hidden file or folder at the top loses its dot in the archive.
     const bytes = await readFile(join(folder, name)).catch(() => readFile(join(folder, `.${name}`)));
-    const source = new TextDecoder().decode(bytes);
-    files.set(name, Buffer.from(source.replaceAll("\r\n", "\n")));
+    files.set(name, Buffer.from(sourceOf(bytes)));
   }
   return files;
 }

@@ -73,6 +73,11 @@ export function textOf(content: Buffer): string {
   return new TextDecoder().decode(content);
 }
 
+/** Without the byte-order mark and line ends that an editor or Git may have added. */
+export function sourceOf(content: Buffer): string {
+  return textOf(content).replaceAll("\r\n", "\n");
+}
+
 function isPolicyFile(name: string): boolean {
   return OTHER_OPA_FILE.test(name) || CASES_FILE.test(name) || dataPathOf(name) !== undefined;
 }

@@ -8,8 +8,8 @@ import {
   MAIN_SETTINGS_FILE,
   parseSettingsFile,
   parseSettingsFiles,
+  type WrittenSettings,
 } from "../yaml/settings-file.js";
-import type { WrittenSettings } from "../yaml/settings-file.js";
 import { type PolicyFolder, readPolicyFolder, textOf } from "./folder.js";
 
 /** The folder's settings, merged from all of its files, with the file and line of each. */

@@ -100,35 +100,19 @@ function withDefaults(own: CaseFields, defaults: CaseFields): CaseFields {
 }
 
 function readCase(fields: CaseFields): Omit<Case, "file" | "line"> | Problem[] {
-  const {
-    name,
-    expect,
-    grant,
-    enforce = false,
-    sandbox,
-    can_confirm: canConfirm,
-    subject,
-    resource,
-    server,
-    pin,
-    labels,
-  } = fields;
+  const { name, expect, grant, enforce = false, sandbox, subject, resource, server, pin, labels } = fields;
   if (expect === undefined) return [{ place: ["expect"], message: "is required" }];
   if (subject === undefined) return [{ place: ["subject"], message: "is required, here or under defaults" }];
   const [key, ...more] = (["tool", "prompt", "uri"] as const).filter((it) => it in fields);
   if (!key || more.length > 0) return [{ place: [], message: "needs exactly one of tool, prompt and uri" }];
 
   const action = { name: fields[key], method: ACTION_KEYS[key], arguments: fields.arguments, pin };
-  const request = {
-    subject,
-    action,
-    resource,
-    environment: {
-      ...fields.environment,
-      ...(server && { server }),
-      ...(canConfirm !== undefined && { canConfirm }),
-    },
+  const environment = {
+    ...fields.environment,
+    ...(server && { server }),
+    ...(fields.can_confirm !== undefined && { canConfirm: fields.can_confirm }),
   };
+  const request = { subject, action, resource, environment };
   try {
     checkValues(request, MAX_DEPTH);
   } catch (error) {

@@ -44,12 +44,10 @@ export function suggestGrants({ groups, members }: Usage): Suggestions {
 function merged(role: string, groups: Group[]): Suggestion {
   const needs: Group["needs"] = new Map();
   for (const group of groups) for (const need of group.needs.values()) addNeed(needs, need);
-  const { capability, doubt, sensitivity } = groups[0]!;
+  const { roles: _, ...shared } = groups[0]!;
   return {
+    ...shared,
     role,
-    capability,
-    doubt,
-    sensitivity,
     otherRoles: [...new Set(groups.flatMap(({ roles }) => roles))].filter((other) => other !== role),
     calls: sumOf(groups),
     tools: new Set(groups.flatMap(({ tools }) => [...tools])),

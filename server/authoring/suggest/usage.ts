@@ -64,16 +64,9 @@ export async function countUsage(
     const wasHeld =
       policySaid === "approval" || codes.includes("approval_required") || codes.includes("tainted");
     const doubt = found.doubt ?? (wasHeld ? "an approval or a label restricts them today" : undefined);
-    const key = JSON.stringify([roles, capability, doubt, found.sensitivity]);
-    const group: Group = usage.groups.get(key) ?? {
-      roles,
-      capability,
-      doubt,
-      sensitivity: found.sensitivity,
-      calls: 0,
-      tools: new Set(),
-      needs: new Map(),
-    };
+    const terms = { roles, capability, doubt, sensitivity: found.sensitivity };
+    const key = JSON.stringify(Object.values(terms));
+    const group: Group = usage.groups.get(key) ?? { ...terms, calls: 0, tools: new Set(), needs: new Map() };
     const added =
       Number(group.calls === 0) + found.needs.filter((need) => !group.needs.has(keyOf(need))).length;
     if (added > 0 && kept + added > MAX_KEPT)

@@ -1,4 +1,5 @@
 // Suggested grants as YAML. All text from the record is in double quotes on one line, also in a comment.
+import { escaped } from "../../json/visible.js";
 import { groupBy } from "../../manifest/listing.js";
 import type { Entry } from "../../manifest/manifest.js";
 import type { Suggestion, Suggestions } from "./grants.js";
@@ -97,8 +98,5 @@ function listOf(texts: string[]): string {
 
 /** A JSON string is a YAML string, once the characters that YAML takes for line breaks or refuses are escaped. */
 function quote(text: string): string {
-  return JSON.stringify(text).replace(
-    /[\x7f-\x9f\u2028\u2029\ufffd-\uffff]/g,
-    (it) => `\\u${it.charCodeAt(0).toString(16).padStart(4, "0")}`,
-  );
+  return JSON.stringify(text).replace(/[\x7f-\x9f\u2028\u2029\ufffd-\uffff]/g, escaped);
 }

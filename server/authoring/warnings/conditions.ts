@@ -23,19 +23,11 @@ export function* checkConditions({ grants, denies }: SettingsContext): Generator
     }
   }
   for (const { rule, place, tools } of grants) {
-    const needed = Object.entries(rule.when ?? {}).filter(([, { optional }]) => !optional);
-    for (const [pointer] of needed) {
-      const cure =
-        "Give that tool a capability of its own, or add `optional: true` to grant it without this condition";
-      yield* checkPresence(pointer, tools, [...place, "when", pointer], cure);
-    }
-    if (rule.budget?.sum)
-      yield* checkPresence(
-        rule.budget.sum,
-        tools,
-        [...place, "budget", "sum"],
-        "Give that tool a capability of its own",
-      );
+    const cure = "Give that tool a capability of its own";
+    const orOptional = `${cure}, or add \`optional: true\` to grant it without this condition`;
+    for (const [pointer, { optional }] of Object.entries(rule.when ?? {}))
+      if (!optional) yield* checkPresence(pointer, tools, [...place, "when", pointer], orOptional);
+    if (rule.budget?.sum) yield* checkPresence(rule.budget.sum, tools, [...place, "budget", "sum"], cure);
   }
 }
 

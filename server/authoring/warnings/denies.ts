@@ -37,16 +37,8 @@ function* checkKinds({ rule, place }: Placed<Deny>, context: SettingsContext): G
 function* checkAlternatives({ rule, place }: Placed<Deny>): Generator<Problem> {
   const stems = Object.values(rule.when ?? {}).flatMap((condition) => {
     const texts = [condition.in, condition.glob].flat().filter((value) => typeof value === "string");
-    return [
-      ...new Set(
-        texts.map((text) =>
-          text
-            .toLowerCase()
-            .replace(/[^a-z]/g, "")
-            .slice(0, 4),
-        ),
-      ),
-    ];
+    const letters = texts.map((text) => text.toLowerCase().replace(/[^a-z]/g, ""));
+    return [...new Set(letters.map((text) => text.slice(0, 4)))];
   });
   if (!stems.some((stem, index) => stem !== "" && stems.indexOf(stem) < index)) return;
   yield {

@@ -45,14 +45,8 @@ export function* checkOverlaps({ grants, toolsFor }: SettingsContext): Generator
       for (const pair of pairsOf(grant.rule)) {
         const [role, capability] = JSON.parse(pair) as [string, string];
         const tools = toolsFor.get(capability) ?? [];
-        const wider = byPair
-          .get(pair)!
-          .find(
-            (other) =>
-              other !== grant &&
-              UNDONE_BY[restriction](grant, other) &&
-              includes(other.rule, grant.rule, tools),
-          );
+        const undoes = (other: Placed<Grant>) => other !== grant && UNDONE_BY[restriction](grant, other);
+        const wider = byPair.get(pair)!.find((it) => undoes(it) && includes(it.rule, grant.rule, tools));
         if (!wider) continue;
         const other = quoted(wider.rule.id);
         const message = `the grant ${other} gives the role ${quoted(role)} the same calls to ${capability} without this ${restriction}`;

@@ -10,7 +10,7 @@ import { advice } from "./advice.js";
 import { facts } from "./facts.js";
 import { NotCovered } from "./faults.js";
 import { locateFolder } from "./paths.js";
-import { createReport, UNKNOWN_FOLDER, type Report } from "./report.js";
+import { createReport, UNKNOWN_FOLDER } from "./report.js";
 import { readArgv, readScript, type Folders } from "./script.js";
 import { compileTable, programsSchema, type Table } from "./table.js";
 
@@ -81,12 +81,7 @@ function entryFault(entry: string): string | undefined {
 }
 
 /** `named` is the value of the argument that holds the working folder. */
-function begin(
-  table: Table,
-  scope: Scope,
-  call: Call,
-  named: unknown,
-): { report: Report; folder: string; home?: string } {
+function begin(table: Table, scope: Scope, call: Call, named: unknown) {
   const { environment = {} } = call;
   const [root, cwd, home, repository] = [
     scope.server.root,
