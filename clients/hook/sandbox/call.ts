@@ -9,10 +9,10 @@ import type { HookEvent } from "../event.js";
 import type { AgentName } from "../flags.js";
 import { isWithin } from "../paths.js";
 import { isUntrustedRepository } from "./git.js";
-import { covers, matcherOf } from "./patterns.js";
+import { covers } from "./patterns.js";
 import type { Established, SandboxReader } from "./reader.js";
 import { agentProcess, readSession } from "./session.js";
-import { READERS, sandboxOnDisk, setupCommand } from "./settings.js";
+import { READERS, sandboxOnDisk, setupCommand, versionOnDisk } from "./settings.js";
 import { secretVariables } from "./variables.js";
 
 /** Claude Code reports a change after about a second, and applies it as soon as its hooks have answered. */
@@ -46,7 +46,8 @@ async function establish(reader: SandboxReader, event: HookEvent, cwd: string): 
   // The person can edit what the session noted, but not the flags of a running process.
   const isFleet = typeof session.loaded !== "string" && session.loaded.managed;
   const launch = isFleet ? { ...session.launch, flags: agentProcess(reader).flags } : session.launch;
-  const onDisk = sandboxOnDisk(reader, launch);
+  const isUnchanged = !isFleet && session.version === versionOnDisk(reader, launch);
+  const onDisk = isUnchanged && typeof session.loaded !== "string" ? session.loaded : sandboxOnDisk(reader, launch);
   const isStale = typeof session.loaded !== "string" && !isSame(session.loaded, onDisk);
   const loaded = isStale && reader.reloads ? await reloaded(reader, event, onDisk) : session.loaded;
   if (typeof loaded === "string") throw new Error(`${restart} When it loaded its settings: ${loaded}`);
@@ -77,7 +78,7 @@ async function establish(reader: SandboxReader, event: HookEvent, cwd: string): 
 
 /** As JSON, because one of them was read back from a file. */
 function isSame(first: Established, second: Established): boolean {
-  return JSON.stringify(first) === JSON.stringify(second);
+  return first === second || JSON.stringify(first) === JSON.stringify(second);
 }
 
 /** Claude Code misses a change that is made while it starts, so the file is touched again. */
@@ -110,16 +111,15 @@ function exposedSecret(
   const isWatched = (path: string) =>
     !hasMoved && isWithin(path, folder) && !openNames.has(basename(path)) && covers(loaded.watched, path);
   const listed = new Set([...secrets, ...tracked]);
-  const named = matcherOf(
-    loaded.policy.unreadable
-      ?.flatMap(({ paths }) => paths)
-      .filter((pattern) => !pattern.includes("*") && !tracked.some((path) => covers([pattern], path))),
-  );
+  const isNamed = (path: string) =>
+    loaded.policy.unreadable!.some(({ paths }) =>
+      paths.some((pattern) => !pattern.includes("*") && covers([pattern], path) && !tracked.some((file) => covers([pattern], file))),
+    );
   const atTop = [...openNames]
     .map((name) => join(folder, name))
     .filter((path) => covers(loaded.watched, path));
   const unlisted = [...(onDisk.survey?.secrets ?? []), ...atTop].filter(
-    (path) => !listed.has(path) && !named.test(path),
+    (path) => !listed.has(path) && !isNamed(path),
   );
   return (
     unlisted.find((path) => !isWatched(path) && existsSync(path)) ??

@@ -13,6 +13,8 @@ import { VARIABLE_NAME } from "./variables.js";
 
 export const MINIMUM_VERSION = "2.1.358";
 
+export const PROJECT_FILES = [".claude/settings.json", ".claude/settings.local.json"];
+
 const isText = (value: unknown) => typeof value === "string" && value !== "";
 const listOf = (test: (item: unknown) => boolean) => (value: unknown) =>
   Array.isArray(value) && value.every(test);
@@ -55,6 +57,7 @@ export const claudeCodeSandbox: SandboxReader = {
   reloads: true,
   folder,
   settingsFile,
+  sources: (launch) => filesOf(launch).flatMap(([, paths]) => paths),
   additions(written, launch, managed) {
     const all: Additions = { writable: [], hosts: [], outside: [], closedVariables: [] };
     for (const layer of layersOf(launch))
@@ -65,7 +68,7 @@ export const claudeCodeSandbox: SandboxReader = {
   },
   atCall({ cwd, input }, launch) {
     const version = /^claude-code_(\d+-\d+-\d+)/.exec(process.env.AI_AGENT ?? "")?.[1]?.replaceAll("-", ".");
-    if (version && version.localeCompare(MINIMUM_VERSION, "en", { numeric: true }) < 0)
+    if (version && isOlder(version, MINIMUM_VERSION))
       throw new Error(`Upgrade Claude Code to ${MINIMUM_VERSION} or later.`);
     if (input.dangerouslyDisableSandbox) throw new Error("Call it again without dangerouslyDisableSandbox.");
     // In a worktree that the agent has entered, the sandbox opens that folder in place of the first.
@@ -89,32 +92,39 @@ export function isDomain(value: unknown): boolean {
   return typeof value === "string" && /^(?:localhost|(?:\*\.)?[\w-]+(?:\.[\w-]+)+)(?::\d+)?$/.test(value);
 }
 
-function layersOf({ folder: start, flags, gitFolder }: Launch): Layer[] {
-  const dropIns = join(folder(true), "managed-settings.d");
+function filesOf({ folder: start, flags, gitFolder }: Launch): [Layer["scope"], string[]][] {
+  const dropIns = existsSync(dropInFolder()) ? readdirSync(dropInFolder()).filter((name) => name.endsWith(".json")) : [];
   const projects = new Set([start, repositoryOf(start) ?? start, gitFolder ? dirname(gitFolder) : start]);
-  const files = (scope: Layer["scope"], paths: string[]) =>
-    paths.map((source) => ({ source, scope, settings: readSettings(source) }));
-  const fromFlags = valuesOf("--settings", flags, 1).flatMap((value) =>
-    value.trimStart().startsWith("{")
-      ? [{ source: "--settings", scope: "person" as const, settings: JSON.parse(value) as JsonObject }]
-      : files("person", [resolve(start, value)]),
-  );
-  const dropInFiles = existsSync(dropIns)
-    ? readdirSync(dropIns).filter((name) => name.endsWith(".json"))
-    : [];
+  const named = valuesOf("--settings", flags, 1).filter((value) => !isInline(value));
   return [
-    ...files("fleet", [settingsFile(true), ...dropInFiles.map((name) => join(dropIns, name))]),
+    ["fleet", [settingsFile(true), ...dropIns.map((name) => join(dropInFolder(), name))]],
     // The settings that an organization serves are cached here.
-    ...files("fleet", [join(folder(false), "remote-settings.json")]),
-    ...files("person", [settingsFile(false)]),
-    ...fromFlags,
-    ...files(
-      "project",
-      [...projects].flatMap((top) =>
-        ["settings.json", "settings.local.json"].map((name) => join(top, ".claude", name)),
-      ),
-    ),
+    ["fleet", [join(folder(false), "remote-settings.json")]],
+    ["person", [settingsFile(false), ...named.map((value) => resolve(start, value))]],
+    ["project", [...projects].flatMap((top) => PROJECT_FILES.map((name) => join(top, name)))],
   ];
+}
+
+function layersOf(launch: Launch): Layer[] {
+  const inline = valuesOf("--settings", launch.flags, 1).filter(isInline);
+  return [
+    ...filesOf(launch).flatMap(([scope, paths]) => paths.map((source) => ({ source, scope, settings: readSettings(source) }))),
+    ...inline.map((text): Layer => ({ source: "--settings", scope: "person", settings: JSON.parse(text) as JsonObject })),
+  ];
+}
+
+function dropInFolder(): string {
+  return join(folder(true), "managed-settings.d");
+}
+
+function isInline(value: string): boolean {
+  return value.trimStart().startsWith("{");
+}
+
+/** Not by `localeCompare`, whose tables take several milliseconds to load. */
+function isOlder(version: string, than: string): boolean {
+  const padded = (text: string) => text.replace(/\d+/g, (number) => number.padStart(6, "0"));
+  return padded(version) < padded(than);
 }
 
 function addLayer(

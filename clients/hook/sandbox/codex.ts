@@ -46,6 +46,7 @@ export const codexSandbox: SandboxReader = {
         mkdirSync(join(start, name), { recursive: true });
     }
   },
+  sources: otherFiles,
   additions(written, launch, managed) {
     const variablesFile = managed ? join(folder(true), "managed_config.toml") : settingsFile(false);
     const own = readSettings(variablesFile);

@@ -1,5 +1,4 @@
 // What the sandbox needs to know of a git repository. The agent may have written any of it.
-import { spawnSync } from "node:child_process";
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { repositoryOf, isWithin } from "../paths.js";
@@ -90,16 +89,4 @@ function misleadsFetch(common: string, folder = ""): boolean {
     if (path === "remotes" || path === "branches") return readdirSync(join(common, entry.name)).length > 0;
     return FETCH_WRITES.test(path) && misleadsFetch(common, join(folder, entry.name));
   });
-}
-
-/** Each path in the index, with the id of its content. */
-export function trackedFiles(top: string): Map<string, string> {
-  const { stdout } = spawnSync("git", ["-c", "core.fsmonitor=false", "ls-files", "--stage", "-z"], {
-    cwd: top,
-    encoding: "utf8",
-    maxBuffer: Infinity,
-    timeout: 5000,
-  });
-  const entries = (stdout ?? "").matchAll(/\d+ (\w+) \d\t([^\0]+)\0/g);
-  return new Map([...entries].map(([, id, path]) => [join(top, path!), id!]));
 }

@@ -42,6 +42,8 @@ export interface SandboxReader {
   reloads: boolean;
   folder: (managed: boolean) => string;
   settingsFile: (managed: boolean) => string;
+  /** Every file and folder that `additions` reads, whether it exists or not. */
+  sources(launch: Launch): string[];
   /** Readies the folder that the agent starts in. */
   prepare?(folder: string, loaded: Established): void;
   /** `written` are Octroi's settings in the main file, which are known to be there. */

@@ -1,5 +1,4 @@
 // What a running agent has loaded. It may keep the settings that it started with, whatever is on disk later.
-import { execFileSync } from "node:child_process";
 import { readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf } from "../../typescript/src/errors.js";
@@ -9,7 +8,7 @@ import { readSettings } from "../setup/read.js";
 import { DAY_MS, digestOf, prune, stateFolder } from "../state.js";
 import { commonGitFolder } from "./git.js";
 import type { Established, Launch, SandboxReader } from "./reader.js";
-import { sandboxOnDisk } from "./settings.js";
+import { sandboxOnDisk, versionOnDisk } from "./settings.js";
 
 export interface Session {
   /** Tells this run of the agent from an earlier one that had the same process id. */
@@ -17,6 +16,8 @@ export interface Session {
   launch: Launch;
   /** The sandbox, or why it has none. Only a new start cures that. */
   loaded: Established | string;
+  /** Of the files that `loaded` was read from. */
+  version: string;
 }
 
 export function readSession(reader: SandboxReader, event: HookEvent): Session | undefined {
@@ -31,7 +32,7 @@ export function startSession(reader: SandboxReader, event: HookEvent): Session |
   if (event.raw.source !== "startup" && readSession(reader, event)?.startedAt === startedAt) return undefined;
   const folder = realFolder(event.cwd);
   const launch = { folder, flags, gitFolder: commonGitFolder(folder) };
-  const session = { startedAt, launch, loaded: load(reader, launch) };
+  const session = { startedAt, launch, ...load(reader, launch) };
   saveSession(reader, event, session);
   return session;
 }
@@ -40,7 +41,7 @@ export function startSession(reader: SandboxReader, event: HookEvent): Session |
 export function reloadSession(reader: SandboxReader, event: HookEvent): void {
   const session = readSession(reader, event);
   if (session && typeof session.loaded !== "string")
-    saveSession(reader, event, { ...session, loaded: load(reader, session.launch) });
+    saveSession(reader, event, { ...session, ...load(reader, session.launch) });
 }
 
 export function saveSession(reader: SandboxReader, event: HookEvent, session: Session): void {
@@ -49,11 +50,12 @@ export function saveSession(reader: SandboxReader, event: HookEvent, session: Se
   renameSync(`${file}.${process.pid}`, file);
 }
 
-function load(reader: SandboxReader, launch: Launch): Established | string {
+function load(reader: SandboxReader, launch: Launch): Pick<Session, "loaded" | "version"> {
+  const version = versionOnDisk(reader, launch);
   try {
-    return sandboxOnDisk(reader, launch);
+    return { version, loaded: sandboxOnDisk(reader, launch) };
   } catch (error) {
-    return messageOf(error);
+    return { version, loaded: messageOf(error) };
   }
 }
 
@@ -78,6 +80,7 @@ function processOf(id: string): { parent: string; startedAt: string; flags: stri
       flags: read("cmdline").split("\0").slice(1, -1),
     };
   }
+  const { execFileSync } = process.getBuiltinModule("node:child_process");
   const words = execFileSync("/bin/ps", ["-ww", "-o", "ppid=,lstart=,args=", "-p", id], { encoding: "utf8" })
     .trim()
     .split(/\s+/);

@@ -1,8 +1,9 @@
 // The sandbox that an agent's settings on disk describe.
+import { existsSync, statSync } from "node:fs";
 import type { AgentName } from "../flags.js";
 import { hasHook, missingFrom } from "../setup/merge.js";
 import { readSettings } from "../setup/read.js";
-import { readRecord } from "../setup/record.js";
+import { readRecord, recordFile } from "../setup/record.js";
 import { claudeCodeSandbox } from "./claude-code.js";
 import { codexSandbox } from "./codex.js";
 import type { Established, Launch, SandboxReader } from "./reader.js";
@@ -14,6 +15,16 @@ export const READERS: Partial<Record<AgentName, SandboxReader>> = {
 
 export function setupCommand(agent: AgentName, managed = false): string {
   return `\`octroi hook setup ${agent} ${managed ? "--managed --write` as an administrator" : "--write`"}`;
+}
+
+/** Changes whenever anything that `sandboxOnDisk` reads does, and is much quicker to work out. */
+export function versionOnDisk(reader: SandboxReader, launch: Launch): string {
+  const own = [true, false].flatMap((managed) => [reader.settingsFile(managed), recordFile(reader.folder(managed))]);
+  const versionOf = (path: string) => {
+    const stats = existsSync(path) ? statSync(path, { bigint: true }) : undefined;
+    return `${path} ${stats?.ino} ${stats?.size} ${stats?.ctimeNs}`;
+  };
+  return [...own, ...reader.sources(launch)].map(versionOf).join("\n");
 }
 
 /** Throws an error that names the cure if there is none. */

@@ -1,6 +1,4 @@
 // Which of the agent's environment variables hold secrets.
-import { matcherOf } from "./patterns.js";
-
 export const SECRET_VARIABLES =
   `*TOKEN *TOKEN_* *SECRET* *PASSWORD* *PASSWD* *PASSPHRASE* *CREDENTIAL* *APIKEY* *_KEY
   *_KEY_ID *_PASS *_PWD *_PAT *_DSN *_AUTH`.split(/\s+/);
@@ -14,20 +12,22 @@ export const KNOWN_SECRET_VARIABLES = `ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN CL
 const SECRET_VALUE =
   /:\/\/[^\s/@:]*:[^\s/@]+@|PRIVATE KEY-|^(?:gh[pousr]_|github_pat_|glpat-|xox.-|sk[-_]|npm_)[\w-]{16}/;
 
+const SECRET_NAME = matcherOf(SECRET_VARIABLES);
 export const VARIABLE_NAME = /^[A-Za-z_]\w*$/;
 
 /** The names of those that hold a secret, but for the names that `closed` matches. The hook has the agent's variables. */
 export function secretVariables(closed: string[] = []): string[] {
-  const [secret, hidden] = [SECRET_VARIABLES, closed].map((names) =>
-    matcherOf(names.map((name) => `/${name}`)),
-  );
-  return (
-    Object.entries(process.env)
-      .filter(([name, value]) => value && VARIABLE_NAME.test(name) && !hidden!.test(`/${name}`))
-      // The sandbox puts its own proxy in place of the person's.
-      .filter(
-        ([name, value]) => secret!.test(`/${name}`) || (SECRET_VALUE.test(value!) && !/_proxy$/i.test(name)),
-      )
-      .map(([name]) => name)
-  );
+  return Object.entries(process.env)
+    .filter(([name, value]) => value && VARIABLE_NAME.test(name) && holdsSecret(name, value))
+    .map(([name]) => name)
+    .filter((name) => !closed.some((glob) => glob === name || (glob.includes("*") && matcherOf([glob]).test(name))));
+}
+
+function holdsSecret(name: string, value: string): boolean {
+  // The sandbox puts its own proxy in place of the person's.
+  return SECRET_NAME.test(name) || (SECRET_VALUE.test(value) && !/_proxy$/i.test(name));
+}
+
+function matcherOf(globs: string[]): RegExp {
+  return new RegExp(`^(?:${globs.map((glob) => glob.replace(/[^\w*]/g, "\\$&").replaceAll("*", ".*")).join("|")})$`, "i");
 }

@@ -1,7 +1,7 @@
 // Claude Code's settings for the hook and the sandbox.
 import { basename, join, relative } from "node:path";
 import { isWithin } from "../paths.js";
-import { claudeCodeSandbox, isDomain, MINIMUM_VERSION } from "../sandbox/claude-code.js";
+import { claudeCodeSandbox, isDomain, MINIMUM_VERSION, PROJECT_FILES } from "../sandbox/claude-code.js";
 import { asGlob } from "../sandbox/patterns.js";
 import { type SandboxRules, searchedIn } from "../sandbox/rules.js";
 import { KNOWN_SECRET_VARIABLES } from "../sandbox/variables.js";
@@ -82,8 +82,7 @@ export const claudeCodeSetup: AgentSetup = {
       : [
           settingsFile(true),
           settingsFile(false),
-          ".claude/settings.json",
-          ".claude/settings.local.json",
+          ...PROJECT_FILES,
         ].flatMap((path) =>
           ["disableAllHooks", "allowManagedHooksOnly"]
             .filter((key) => readSettings(path)[key] === true)

@@ -79,7 +79,8 @@ export function combined(current: unknown, wanted: unknown, path = ""): unknown 
 }
 
 function holds(list: unknown, item: unknown): boolean {
-  return Array.isArray(list) && list.some((other) => isDeepStrictEqual(other, item));
+  if (!Array.isArray(list)) return false;
+  return typeof item === "object" ? list.some((other) => isDeepStrictEqual(other, item)) : list.includes(item);
 }
 
 function unlessEmpty(list: unknown[]): unknown[] | undefined {
