@@ -47,7 +47,8 @@ async function establish(reader: SandboxReader, event: HookEvent, cwd: string): 
   const isFleet = typeof session.loaded !== "string" && session.loaded.managed;
   const launch = isFleet ? { ...session.launch, flags: agentProcess(reader).flags } : session.launch;
   const isUnchanged = !isFleet && session.version === versionOnDisk(reader, launch);
-  const onDisk = isUnchanged && typeof session.loaded !== "string" ? session.loaded : sandboxOnDisk(reader, launch);
+  const onDisk =
+    isUnchanged && typeof session.loaded !== "string" ? session.loaded : sandboxOnDisk(reader, launch);
   const isStale = typeof session.loaded !== "string" && !isSame(session.loaded, onDisk);
   const loaded = isStale && reader.reloads ? await reloaded(reader, event, onDisk) : session.loaded;
   if (typeof loaded === "string") throw new Error(`${restart} When it loaded its settings: ${loaded}`);
@@ -113,7 +114,12 @@ function exposedSecret(
   const listed = new Set([...secrets, ...tracked]);
   const isNamed = (path: string) =>
     loaded.policy.unreadable!.some(({ paths }) =>
-      paths.some((pattern) => !pattern.includes("*") && covers([pattern], path) && !tracked.some((file) => covers([pattern], file))),
+      paths.some(
+        (pattern) =>
+          !pattern.includes("*") &&
+          covers([pattern], path) &&
+          !tracked.some((file) => covers([pattern], file)),
+      ),
     );
   const atTop = [...openNames]
     .map((name) => join(folder, name))

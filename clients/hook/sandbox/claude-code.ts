@@ -93,7 +93,9 @@ export function isDomain(value: unknown): boolean {
 }
 
 function filesOf({ folder: start, flags, gitFolder }: Launch): [Layer["scope"], string[]][] {
-  const dropIns = existsSync(dropInFolder()) ? readdirSync(dropInFolder()).filter((name) => name.endsWith(".json")) : [];
+  const dropIns = existsSync(dropInFolder())
+    ? readdirSync(dropInFolder()).filter((name) => name.endsWith(".json"))
+    : [];
   const projects = new Set([start, repositoryOf(start) ?? start, gitFolder ? dirname(gitFolder) : start]);
   const named = valuesOf("--settings", flags, 1).filter((value) => !isInline(value));
   return [
@@ -108,8 +110,14 @@ function filesOf({ folder: start, flags, gitFolder }: Launch): [Layer["scope"], 
 function layersOf(launch: Launch): Layer[] {
   const inline = valuesOf("--settings", launch.flags, 1).filter(isInline);
   return [
-    ...filesOf(launch).flatMap(([scope, paths]) => paths.map((source) => ({ source, scope, settings: readSettings(source) }))),
-    ...inline.map((text): Layer => ({ source: "--settings", scope: "person", settings: JSON.parse(text) as JsonObject })),
+    ...filesOf(launch).flatMap(([scope, paths]) =>
+      paths.map((source) => ({ source, scope, settings: readSettings(source) })),
+    ),
+    ...inline.map((text): Layer => ({
+      source: "--settings",
+      scope: "person",
+      settings: JSON.parse(text) as JsonObject,
+    })),
   ];
 }
 

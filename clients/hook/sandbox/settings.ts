@@ -19,7 +19,10 @@ export function setupCommand(agent: AgentName, managed = false): string {
 
 /** Changes whenever anything that `sandboxOnDisk` reads does, and is much quicker to work out. */
 export function versionOnDisk(reader: SandboxReader, launch: Launch): string {
-  const own = [true, false].flatMap((managed) => [reader.settingsFile(managed), recordFile(reader.folder(managed))]);
+  const own = [true, false].flatMap((managed) => [
+    reader.settingsFile(managed),
+    recordFile(reader.folder(managed)),
+  ]);
   const versionOf = (path: string) => {
     const stats = existsSync(path) ? statSync(path, { bigint: true }) : undefined;
     return `${path} ${stats?.ino} ${stats?.size} ${stats?.ctimeNs}`;

@@ -20,7 +20,9 @@ export function secretVariables(closed: string[] = []): string[] {
   return Object.entries(process.env)
     .filter(([name, value]) => value && VARIABLE_NAME.test(name) && holdsSecret(name, value))
     .map(([name]) => name)
-    .filter((name) => !closed.some((glob) => glob === name || (glob.includes("*") && matcherOf([glob]).test(name))));
+    .filter(
+      (name) => !closed.some((glob) => glob === name || (glob.includes("*") && matcherOf([glob]).test(name))),
+    );
 }
 
 function holdsSecret(name: string, value: string): boolean {
@@ -29,5 +31,8 @@ function holdsSecret(name: string, value: string): boolean {
 }
 
 function matcherOf(globs: string[]): RegExp {
-  return new RegExp(`^(?:${globs.map((glob) => glob.replace(/[^\w*]/g, "\\$&").replaceAll("*", ".*")).join("|")})$`, "i");
+  return new RegExp(
+    `^(?:${globs.map((glob) => glob.replace(/[^\w*]/g, "\\$&").replaceAll("*", ".*")).join("|")})$`,
+    "i",
+  );
 }

@@ -79,11 +79,7 @@ export const claudeCodeSetup: AgentSetup = {
   obstacles: (managed) =>
     managed
       ? []
-      : [
-          settingsFile(true),
-          settingsFile(false),
-          ...PROJECT_FILES,
-        ].flatMap((path) =>
+      : [settingsFile(true), settingsFile(false), ...PROJECT_FILES].flatMap((path) =>
           ["disableAllHooks", "allowManagedHooksOnly"]
             .filter((key) => readSettings(path)[key] === true)
             .map((key) => `${path} sets ${key}, so Claude Code does not run the hook. Remove that.`),

@@ -80,7 +80,9 @@ export function combined(current: unknown, wanted: unknown, path = ""): unknown 
 
 function holds(list: unknown, item: unknown): boolean {
   if (!Array.isArray(list)) return false;
-  return typeof item === "object" ? list.some((other) => isDeepStrictEqual(other, item)) : list.includes(item);
+  return typeof item === "object"
+    ? list.some((other) => isDeepStrictEqual(other, item))
+    : list.includes(item);
 }
 
 function unlessEmpty(list: unknown[]): unknown[] | undefined {
