@@ -1,5 +1,5 @@
 // Paths, path patterns and shell globs as lists of segments, folded so that one file has one spelling.
-import { matchesParts } from "../glob.js";
+import { literalPieces, matchesPieces } from "../../../clients/typescript/src/enforce/names.js";
 import { PLACEHOLDER } from "../placeholders.js";
 
 /** One segment. */
@@ -30,20 +30,11 @@ export function patternSegments(pattern: string, valueOf?: (placeholder: string)
 
 /** Reads a glob widely: `?` and a bracket stand for any text, and `**` for any depth, as in zsh. */
 export function globSegments(glob: string): Name[] {
-  return split(glob).map((segment) => {
-    const parts = [""];
-    const lastBracket = segment.lastIndexOf("]");
-    for (let at = 0; at < segment.length; at++) {
-      const character = segment[at]!;
-      if (character === "[" && at < lastBracket) at = lastBracket;
-      else if (character !== "*" && character !== "?") {
-        parts[parts.length - 1] += character === "\\" ? segment.charAt(++at) : character;
-        continue;
-      }
-      parts.push("");
-    }
-    return { parts: parts.map(fold), skipsHidden: /^[*?]/.test(segment), repeats: /^\*{2,}$/.test(segment) };
-  });
+  return split(glob).map((segment) => ({
+    parts: literalPieces(segment).map(fold),
+    skipsHidden: /^[*?]/.test(segment),
+    repeats: /^\*{2,}$/.test(segment),
+  }));
 }
 
 /** The glob with a bracket for each leading wildcard, since that is read as any text, a leading dot included. */
@@ -54,8 +45,8 @@ export function withHiddenNames(glob: string): string {
 /** Whether some file name could match both. */
 export function overlaps({ parts: pattern }: Name, { parts: used, skipsHidden }: Name): boolean {
   if (skipsHidden && pattern[0]!.startsWith(".")) return false;
-  if (used.length === 1) return matchesParts(pattern, used[0]!);
-  if (pattern.length === 1) return matchesParts(used, pattern[0]!);
+  if (used.length === 1) return matchesPieces(pattern, used[0]!);
+  if (pattern.length === 1) return matchesPieces(used, pattern[0]!);
   // With a wildcard in each, a name can hold the middle parts of both, so only the ends can disagree.
   const [start, end, usedStart, usedEnd] = [pattern[0]!, pattern.at(-1)!, used[0]!, used.at(-1)!];
   return (

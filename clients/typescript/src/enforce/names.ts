@@ -34,9 +34,13 @@ export function matchesPieces(pieces: readonly string[], name: string): boolean 
 /** The text between a segment's wildcards. `?` and a bracket expression are taken for `*`. */
 export function literalPieces(segment: string): string[] {
   const pieces = [""];
-  for (const [token] of segment.matchAll(/\\.|\[.*\]|./gsu)) {
-    if (/^(?:[*?]|\[.+)$/s.test(token)) pieces.push("");
-    else pieces[pieces.length - 1] += token.replace(/^\\/, "");
+  const lastBracket = segment.lastIndexOf("]");
+  for (let at = 0; at < segment.length; at++) {
+    const character = segment[at]!;
+    const opensBracket = character === "[" && at < lastBracket;
+    if (opensBracket) at = lastBracket;
+    if (opensBracket || character === "*" || character === "?") pieces.push("");
+    else pieces[pieces.length - 1] += character === "\\" ? segment.charAt(++at) : character;
   }
   return pieces;
 }
