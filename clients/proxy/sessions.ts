@@ -8,11 +8,6 @@ const IDLE_MS = 30 * 60_000;
 const SWEEP_MS = 60_000;
 const DRAIN_POLL_MS = 50;
 
-export interface SessionLimits {
-  total: number;
-  perUser: number;
-}
-
 /** The number of sessions is limited, because each has its own connection to the server or its own process. */
 export class Sessions {
   readonly #open = new Map<string, Session>();
@@ -22,7 +17,7 @@ export class Sessions {
 
   constructor(
     private readonly route: Route,
-    private readonly limits: SessionLimits,
+    private readonly limits: { total: number; perUser: number },
   ) {}
 
   get size(): number {

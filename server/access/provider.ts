@@ -10,7 +10,10 @@ export function providerDown(what: string, error: unknown): OctroiError {
 }
 
 /** Callers share one run of `work`. After a failure they get that failure, for a pause that doubles each time. */
-export function withBackoff<T>(work: () => Promise<T>, monotonic: () => number): () => Promise<T> {
+export function withBackoff<T>(
+  work: () => Promise<T>,
+  monotonic = () => performance.now(),
+): () => Promise<T> {
   let running: Promise<T> | undefined;
   let retryAt = Infinity;
   let failures = 0;

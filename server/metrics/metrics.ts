@@ -60,13 +60,12 @@ export function createMetrics(readings: Readings): Metrics {
   const histogram = (name: string, help: string, buckets: number[]): Histogram =>
     new Histogram({ name: `octroi_${name}_duration_seconds`, help, buckets, registers });
 
-  const countDecision = talliedCounter(registry, "octroi_decisions_total", "Decisions that were recorded.", [
-    "result",
-    "reason",
-    "server",
-    "tool",
-    "kind",
-  ]);
+  const countDecision = talliedCounter({
+    name: "octroi_decisions_total",
+    help: "Decisions that were recorded.",
+    labelNames: ["result", "reason", "server", "tool", "kind"],
+    registers,
+  });
   const decisionTime = histogram("decision", "From a request's arrival to its commit.", SECONDS);
   const evaluationTime = histogram("evaluation", "One evaluation of the policy.", EVALUATION_SECONDS);
   const commitTime = histogram("commit", "One commit to the record.", SECONDS);

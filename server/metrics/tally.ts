@@ -1,4 +1,4 @@
-import { Counter, type Registry } from "prom-client";
+import { Counter, type CounterConfiguration } from "prom-client";
 
 /** A tree of counts, with one level for each label. */
 interface Tally {
@@ -7,20 +7,9 @@ interface Tally {
 }
 
 /** A fast counter. prom-client validates labels at every `inc`, so counts are passed to it only at a scrape. */
-export function talliedCounter(
-  registry: Registry,
-  name: string,
-  help: string,
-  labelNames: string[],
-): (labelValues: string[]) => void {
+export function talliedCounter(config: CounterConfiguration<string>): (labelValues: string[]) => void {
   const root: Tally = { count: 0, byValue: new Map() };
-  const counter = new Counter({
-    name,
-    help,
-    labelNames,
-    registers: [registry],
-    collect: () => report(root, []),
-  });
+  const counter = new Counter({ ...config, collect: () => report(root, []) });
 
   function report(tally: Tally, values: string[]): void {
     if (tally.count > 0) counter.labels(...values).inc(tally.count);

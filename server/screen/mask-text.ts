@@ -147,11 +147,8 @@ export function maskJson(json: string, masking: Masking, rootKey = "", layer = 0
       return maskSpans(text, masking, ...cards);
     }
     if (!found) return maskText(text, masking, layer);
-    return maskSpans(text, masking, {
-      start: found[0],
-      end: found[1],
-      kind: argument ? "password" : kindOf(name!),
-    });
+    const [start, end] = found;
+    return maskSpans(text, masking, { start, end, kind: argument ? "password" : kindOf(name!) });
   }
 
   function startsWithText(list: number): boolean {

@@ -22,22 +22,14 @@ export const gemini: Agent = {
       const globs = input.texts("include");
       const folders = globs.flatMap((glob) => globFolders(glob, input.cwd));
       const endings = globs.map(calls.endingOf);
-      const byEnding = calls.reader(
-        "grep",
-        endings.map((ending) => `--include=${ending ?? "*"}`),
-        [],
-      );
+      const byEnding = endings.map((ending) => `--include=${ending ?? "*"}`);
+      const byIgnoreFiles = ["--hidden", "--no-ignore-dot", "--no-ignore-global", "--no-ignore-parent"];
       const mayIgnore = !input.fields.file_filtering_options && heedsGitIgnore(input.cwd);
-      const byIgnoreFiles = calls.reader(
-        "rg",
-        ["--hidden", "--no-ignore-dot", "--no-ignore-global", "--no-ignore-parent"],
-        [],
-      );
-      return calls.search(
-        folders,
-        undefined,
-        endings.includes(undefined) && mayIgnore ? byIgnoreFiles : byEnding,
-      );
+      const reader =
+        endings.includes(undefined) && mayIgnore
+          ? calls.reader("rg", byIgnoreFiles, [])
+          : calls.reader("grep", byEnding, []);
+      return calls.search(folders, undefined, reader);
     },
     write_file: (input) => calls.write(fileOf(input), input.text("content")),
     replace(input) {

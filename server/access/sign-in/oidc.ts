@@ -41,10 +41,7 @@ const REFUSALS = /^(invalid_grant|access_denied|expired_token|(interaction|login
 
 export function connectProvider(config: SignInConfiguration, redirectUri: string): Provider {
   const scope = [...new Set(["openid", ...config.scopes])].join(" ");
-  const load = withBackoff(
-    () => discover(config.issuer, PROVIDER_TIMEOUT_MS, config),
-    () => performance.now(),
-  );
+  const load = withBackoff(() => discover(config.issuer, PROVIDER_TIMEOUT_MS, config));
   let known: openid.Configuration | undefined;
 
   async function ask<T>(work: (client: openid.Configuration) => Promise<T>): Promise<T> {

@@ -45,10 +45,7 @@ export function sessionAuthenticator(parts: SignInParts, cache: SessionCache): S
   async function load(id: string): Promise<Cached> {
     const cached: Cached = {
       session: await findSession(store.state, id),
-      renew: withBackoff(
-        async () => void (cached.session &&= await startRenewal(cached.session)),
-        () => performance.now(),
-      ),
+      renew: withBackoff(async () => void (cached.session &&= await startRenewal(cached.session))),
     };
     return cached;
   }

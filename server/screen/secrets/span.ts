@@ -14,12 +14,11 @@ export interface Span {
 /** Reports what it finds, in time linear in the text's length. */
 export type Finder = (text: string, report: (span: Span) => void) => void;
 
-/** Calls `visit` with each match of a global `pattern`. A visitor that returns an index skips ahead to it. */
-export function eachMatch(
-  pattern: RegExp,
-  text: string,
-  visit: (match: RegExpExecArray) => number | void,
-): void {
+/** A visitor that returns an index skips ahead to it. */
+type Visit = (match: RegExpExecArray) => number | void;
+
+/** Calls `visit` with each match of a global `pattern`. */
+export function eachMatch(pattern: RegExp, text: string, visit: Visit): void {
   pattern.lastIndex = 0;
   for (let match; (match = pattern.exec(text));) {
     const next = pattern.lastIndex;
@@ -31,12 +30,7 @@ export function eachMatch(
  * Like `eachMatch`, for a pattern that can match only within a word of at least `length` characters. Stepping from one
  * such word to the next is several times faster than trying the pattern at every character.
  */
-export function eachMatchInWords(
-  pattern: RegExp,
-  length: number,
-  text: string,
-  visit: (match: RegExpExecArray) => number | void,
-): void {
+export function eachMatchInWords(pattern: RegExp, length: number, text: string, visit: Visit): void {
   let read = 0;
   for (let start = 0, at = length - 1; at < text.length;) {
     if (text.charCodeAt(at) <= SPACE) start = at + 1;
