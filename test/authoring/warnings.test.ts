@@ -99,7 +99,7 @@ const WARNED = {
     limiting("get", "repository", { glob: "acme*" }),
     limiting("lookup", "domain", { glob: "*acme.example" }),
     limiting("push", "branch", { not_in: ["main"] }),
-    limiting("get", "repo", { not_in: ["payroll"] }),
+    limiting("get", "repo", { not_in: ["payroll"], ignore_case: false }),
     denying({ capabilities: ["read"], when: { "/path": { glob: "/srv/hr/*", ignore_case: true } } }),
   ],
   open_scope: [
@@ -242,10 +242,10 @@ test.each([
   limiting("get", "repository", { glob: "acme/*" }),
   { ...shell(["bat ..."]), programs: { bat: { operands: "read..." } } },
   limiting("kubectl_get", "resourceType", { in: ["pods"] }),
-  limiting("get", "repo", { not_in: ["payroll"], ignore_case: true }),
+  limiting("get", "repo", { not_in: ["payroll"] }),
   limiting("push", "branch", { glob: "agent/*", not_glob: "*..*" }),
   limiting("send_mail", "to", { regex: "[a-z.]+@acme\\.example" }),
-  denying({ capabilities: ["read"], when: { "/path": { glob: "*.exe", ignore_case: true } } }),
+  denying({ capabilities: ["read"], when: { "/path": { glob: "*.exe" } } }),
   {
     grants: [{ ...READ, roles: ["team-a", "tier1", "editor"] }],
     ...denying({ roles: ["team-b", "tier2", "auditor"] }),

@@ -75,8 +75,8 @@ function weakExclusion(condition: Condition, pointer: string, tool: Listing): We
   const type = targeted ?? likelyTypeAt(pointer, tool);
   const values = [condition.in, condition.not_in, condition.glob, condition.not_glob, condition.regex];
   const texts = values.flat().filter((value) => typeof value === "string");
-  if (type === "file" && targeted && condition.ignore_case && !texts.some((it) => lacksFolder(it, texts)))
-    return undefined;
+  const anyCase = condition.ignore_case !== false;
+  if (type === "file" && targeted && anyCase && !texts.some((it) => lacksFolder(it, texts))) return undefined;
   const advice = type && adviceFor(type);
   if (advice && !targeted) return asTarget(type);
   if (advice) {
@@ -93,10 +93,8 @@ function weakExclusion(condition: Condition, pointer: string, tool: Listing): We
     return { why: "an empty or missing namespace can mean all of them, or the default", cure: LIST_ALLOWED };
   if (/^(?:\w+_)?branch$|^ref$/.test(name) && !texts.some((it) => /^\*|^\.\*|heads\//.test(it)))
     return { why: "git also knows a branch as refs/heads/NAME", cure: LIST_ALLOWED };
-  if (/^(?:owner|org|organi[sz]ation|repo|repository|host|hostname|domain)$/.test(name))
-    return condition.ignore_case || condition.regex?.startsWith("(?i)")
-      ? undefined
-      : { why: "such a name means the same in any letter case", cure: "Add `ignore_case: true`" };
+  if (/^(?:owner|org|organi[sz]ation|repo|repository|host|hostname|domain)$/.test(name) && !anyCase)
+    return { why: "such a name means the same in any letter case", cure: "Remove `ignore_case: false`" };
 }
 
 /** As `acme*` matches `acme-fan/x`, and `*acme.example` matches `notacme.example`. */

@@ -60,7 +60,7 @@ denies:
   - {
       id: spare-the-board,
       capabilities: [mail.send],
-      when: { /to: { in: [board@example.com], ignore_case: true } },
+      when: { /to: { in: [board@example.com] } },
     }
 
 classification:

@@ -2,6 +2,7 @@
 # description: >-
 #   Conditions on arguments (`when`). A value that is missing or of the wrong type is neither met nor surely
 #   unmet, so it fails a grant and fires a deny rule. So does a placeholder that has no value.
+#   Unless `ignore_case` says otherwise, a test that forbids ignores letter case, and one that permits does not.
 package mcp.pack.conditions
 
 import data.mcp.pack.arguments
@@ -13,7 +14,7 @@ met(pointer, condition) if {
 	values := _values(pointer, condition)
 	every value in values {
 		not _in_doubt(value, condition)
-		not _fails(value, condition)
+		not _fails(value, condition, "grant")
 		_passes_regex(value, condition)
 	}
 }
@@ -79,38 +80,39 @@ _usable(test, sample) if {
 
 _passes_regex(_, condition) if not condition.regex
 
-_passes_regex(value, condition) if _matches_regex(value, condition, "")
+_passes_regex(value, condition) if _matches_regex(value, condition, "grant")
 
-_surely_fails(value, condition) if _fails(value, condition)
+_surely_fails(value, condition) if _fails(value, condition, "deny")
 
-# For a deny rule, `.` also matches a line break, so that a second line does not slip past it.
-_surely_fails(value, condition) if _matches_regex(value, condition, "(?s)") == false
+_surely_fails(value, condition) if _matches_regex(value, condition, "deny") == false
 
-_fails(value, condition) if {
+_fails(value, condition, rule) if {
 	allowed := condition["in"]
-	not _listed(value, allowed, _ignores_case(condition))
+	not _listed(value, allowed, _ignores_case(condition, rule == "deny"))
 }
 
-_fails(value, condition) if _listed(value, condition.not_in, _ignores_case(condition))
+_fails(value, condition, rule) if _listed(value, condition.not_in, _ignores_case(condition, rule == "grant"))
 
-_fails(value, condition) if value < condition.min
+_fails(value, condition, _) if value < condition.min
 
-_fails(value, condition) if value > condition.max
+_fails(value, condition, _) if value > condition.max
 
-_fails(value, condition) if {
+_fails(value, condition, rule) if {
 	globs := condition.glob
-	not _matches_any(value, globs, _ignores_case(condition))
+	not _matches_any(value, globs, _ignores_case(condition, rule == "deny"))
 }
 
-_fails(value, condition) if _matches_any(value, condition.not_glob, _ignores_case(condition))
+_fails(value, condition, rule) if _matches_any(value, condition.not_glob, _ignores_case(condition, rule == "grant"))
 
 # Undefined if the expression does not compile.
-_matches_regex(value, condition, flags) := regex.match(pattern, value) if {
-	case_flag := {true: "(?i)", false: ""}[_ignores_case(condition)]
-	pattern := concat("", [flags, case_flag, `\A(?:`, condition.regex, `)\z`])
+# For a deny rule, `.` also matches a line break, so that a second line does not slip past it.
+_matches_regex(value, condition, rule) := regex.match(pattern, value) if {
+	line_flag := {"deny": "(?s)", "grant": ""}[rule]
+	case_flag := {true: "(?i)", false: ""}[_ignores_case(condition, rule == "deny")]
+	pattern := concat("", [line_flag, case_flag, `\A(?:`, condition.regex, `)\z`])
 }
 
-_ignores_case(condition) := object.get(condition, "ignore_case", false)
+_ignores_case(condition, forbids) := object.get(condition, "ignore_case", forbids)
 
 _listed(value, items, ignore_case) if {
 	folded := patterns.fold(value, ignore_case)

@@ -11,7 +11,14 @@ _judge(pointer, condition) := "met" if {
 test_condition[name] if {
 	some name, [value, condition, expected] in {
 		"in": ["EUR", {"in": ["EUR"]}, "met"],
-		"not in": ["eur", {"in": ["EUR"]}, "unmet"],
+		"not in": ["USD", {"in": ["EUR"]}, "unmet"],
+		"another case": ["eur", {"in": ["EUR"]}, "doubtful"],
+		"another case, glob": ["Prod-1", {"glob": "prod-*"}, "doubtful"],
+		"another case, regex": ["Prod", {"regex": "prod"}, "doubtful"],
+		"another case, excluded": ["Prod", {"not_in": ["prod"]}, "doubtful"],
+		"another case, excluded glob": ["Prod-1", {"not_glob": "prod-*"}, "doubtful"],
+		"exact case": ["eur", {"in": ["EUR"], "ignore_case": false}, "unmet"],
+		"exact case, excluded": ["Prod", {"not_in": ["prod"], "ignore_case": false}, "met"],
 		"any case": ["eur", {"in": ["EUR"], "ignore_case": true}, "met"],
 		"false": [false, {"in": [false]}, "met"],
 		"excluded": ["prod", {"not_in": ["prod"]}, "unmet"],
