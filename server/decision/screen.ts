@@ -1,7 +1,6 @@
 // Screening, under the active bundle's patterns and the decision's own masks and cap.
-import type { Decided } from "../audit/history.js";
 import { columnText } from "../audit/row.js";
-import { storedFacets } from "../audit/stored.js";
+import { type DecisionBody, storedFacets } from "../audit/stored.js";
 import { OctroiError } from "../errors.js";
 import { RawJson } from "../json/raw.js";
 import { DEFAULT_MAX_BYTES, type Redaction, sawCanary, type Screened } from "../screen/rules.js";
@@ -22,11 +21,18 @@ export function screenResult(
   { revisions, screener }: DecisionService,
   { caller }: Origin,
   json: string,
-  decided?: Decided,
+  decided: { body: Pick<DecisionBody, "maskedFields" | "maxBytes"> },
 ): Promise<Screened> {
   if (!revisions.active) throw noPolicyError();
-  const { maskedFields = [], maxBytes = DEFAULT_MAX_BYTES } = decided?.body ?? {};
+  const { maskedFields = [], maxBytes = DEFAULT_MAX_BYTES } = decided.body;
   return screener.screen(json, { ...revisions.active.secrets, maskedFields, maxBytes }, caller.id);
+}
+
+/** A message that names no call may be about any of its server's, under any grant. */
+function classifiedFields({ revisions }: DecisionService, server: string | undefined): string[] {
+  const entries = revisions.active?.manifest?.entries.filter((entry) => entry.server === server) ?? [];
+  const fields = entries.flatMap(({ result }) => Object.entries(result.fields));
+  return [...new Set(fields.filter(([, level]) => level !== "public").map(([name]) => name))];
 }
 
 /** Screens text that is no call's final result. Only a canary makes it worth a row. */
@@ -44,10 +50,12 @@ export async function screen(
       : await findAllowed(service.store.state, caller, request.decisionId);
   if (history && ![history.body.caller.id, executorOf(history)].includes(caller.id)) throw notYours();
 
-  const screened = await screenResult(service, origin, json, history);
+  const server = caller.server ?? request.server;
+  const terms = history ?? { body: { maskedFields: classifiedFields(service, server) } };
+  const screened = await screenResult(service, origin, json, terms);
   const { redactions, truncated, digest } = screened;
   if (sawCanary(redactions)) {
-    const where = { tenant: columnText(caller.tenant), server: columnText(caller.server ?? request.server) };
+    const where = { tenant: columnText(caller.tenant), server: columnText(server) };
     await service.recorder.append({
       id: service.recorder.nextId(),
       type: "screening",

@@ -1,6 +1,7 @@
 // What a server can do with its messages.
 import fc from "fast-check";
 import { pinOf } from "../../server/manifest/pin.js";
+import { eventually } from "../support/eventually.js";
 import { openDesk } from "./desk.js";
 import { canary, entry, text, textOf } from "./policy.js";
 import { decisionIdOf, reasonOf, wire } from "./wire.js";
@@ -11,6 +12,15 @@ const { service, client, relay, relayed, outcomeOf } = await openDesk({
 });
 
 describe("a server", () => {
+  test("has its classified fields masked in a message that belongs to no call", async () => {
+    const { gate, toClient } = wire({ client });
+    const data = { phone: "555-0100", city: "Lyon" };
+    await gate.fromServer({ jsonrpc: "2.0", method: "notifications/message", params: { level: "info", data } }, {});
+    await eventually(() => expect(toClient[0].params.data).toEqual({ ...data, phone: "[REDACTED:field]" }));
+    const logged = await client.screen({ text: `found ${JSON.stringify(data)}`, server: "desk" });
+    expect(logged.text).toBe('found {"phone":"[REDACTED:field]","city":"Lyon"}');
+  });
+
   test("gets nothing to the client unscreened, on any channel, and the order holds", async () => {
     const started = [
       { method: "notifications/progress", params: { progressToken: "p", progress: 1, message: canary } },
