@@ -68,17 +68,19 @@ export async function authenticate(
       onError?.(error);
       throw new HttpError(503, "The token cannot be checked now");
     });
-  if (!subject || !isAddressedTo(audience, token) || isForAnother(token, resource, otherResources)) {
+  if (!subject || !isAddressedTo(audience, resource, token) || isForAnother(token, resource, otherResources)) {
     throw challenge(resource, "The bearer token is not valid here", 'error="invalid_token", ');
   }
   const { iss: issuer } = decodeJwt(token);
   return { key: JSON.stringify([issuer, subject.tenant, subject.id, subject.agent]), token, issuer, subject };
 }
 
-/** The service takes a token that has no `aud` only from the clients that its settings list. */
-function isAddressedTo(audience: string | undefined, token: string): boolean {
-  const { aud } = decodeJwt(token);
-  return audience === undefined || aud === undefined || [aud].flat().includes(audience);
+/** The service takes the tokens of every proxy, and one that has no `aud` only from the clients that it lists. */
+function isAddressedTo(audience: string | undefined, resource: URL, token: string): boolean {
+  const audiences = [decodeJwt(token).aud ?? []].flat();
+  if (audience !== undefined && audiences.length > 0 && !audiences.includes(audience)) return false;
+  const endpoints = audiences.filter((aud) => /^https?:\/\/.+\/mcp\/?$/.test(aud));
+  return endpoints.length === 0 || endpoints.some((aud) => aud === audience || URL.parse(aud)?.host === resource.host);
 }
 
 /** The service accepts every endpoint's URL as an audience. Paths are compared, since a proxy has several host names. */

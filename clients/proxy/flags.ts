@@ -55,7 +55,7 @@ export function guardOptions(flags: ProxyFlags): GuardOptions {
     resolveLinks:
       typeof resolveLinks === "string"
         ? resolveLinks.split(",").map((name) => name.trim())
-        : (resolveLinks ?? !flags.upstream),
+        : (resolveLinks ?? isOnThisMachine(flags.upstream)),
     allowRoots: flags.allowRoots,
     approvalWaitMs: flags.approvalWait ? duration("--approval-wait", flags.approvalWait) : 0,
     onError: (error) => console.error(`octroi: ${messageOf(error)}`),
@@ -142,6 +142,11 @@ async function isBoundToSubject({ client, server }: GuardOptions): Promise<boole
     check(remedyFor(error) !== "retry" && codeOf(error) !== "invalid_token", cause);
     return false;
   }
+}
+
+/** Whether a server at this URL, or with none a command, is likely to share the proxy's disk. */
+export function isOnThisMachine(url: string | undefined): boolean {
+  return !url || isLoopback(URL.parse(url)?.hostname.replace(/^\[|\]$/g, "") ?? "");
 }
 
 function isLoopback(host: string): boolean {

@@ -84,19 +84,21 @@ test.each([
   [{}, true],
   [{ resolveLinks: false }, false],
   [{ upstream: "https://files.example" }, false],
+  [{ upstream: "http://localhost:3000/mcp" }, true],
+  [{ upstream: "http://[::1]:3000/mcp" }, true],
   [{ upstream: "https://files.example", resolveLinks: "a, b" }, ["a", "b"]],
 ])("a proxy with the flags %j resolves: %j", (flags, expected) => {
   process.env.OCTROI_TOKEN = "unused";
   expect(guardOptions({ server: "desk", timeout: "5s", ...flags }).resolveLinks).toEqual(expected);
 });
 
-test("a proxy's configuration resolves for commands, and not for URLs", async () => {
+test("a proxy's configuration resolves for servers on this machine only", async () => {
   process.env.OCTROI_TOKEN = "unused";
   const servers =
-    "a: { command: [a] }, b: { command: [b], resolve_links: false }, c: { url: 'https://c.example' }";
+    "a: { command: [a] }, b: { command: [b], resolve_links: false }, c: { url: 'https://c.example' }, d: { url: 'http://127.0.0.1:3000' }";
   const file = join(tempFolder({ "proxy.yaml": `servers: { ${servers} }` }), "proxy.yaml");
   const { endpoints } = await configuredSettings(file, [], { timeout: "5s" });
-  expect(endpoints.map(({ route }) => route.guard.resolveLinks)).toEqual([true, false, false]);
+  expect(endpoints.map(({ route }) => route.guard.resolveLinks)).toEqual([true, false, false, true]);
 });
 
 test.each(["url", "grpcUrl"])(

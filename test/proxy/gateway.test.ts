@@ -302,6 +302,7 @@ test.each([
   ["for this server's URL is taken", { aud: ["octroi", urlOf("tickets"), urlOf("wiki")] }, 405],
   ["for another server's URL is refused", { aud: urlOf("tickets") }, 401],
   ["for another server's URL and a shared audience is refused", { aud: ["octroi", urlOf("tickets")] }, 401],
+  ["for another proxy's URL is refused", { aud: ["octroi", "https://other.example.com/wiki/mcp"] }, 401],
   ["of a listed client, with no aud, is taken", { aud: undefined, client_id: "desktop" }, 405],
   ["of another client, with no aud, is refused", { aud: undefined, client_id: "other" }, 401],
   ["whose issuer's keys can't be fetched is not called bad", { iss: downIssuer }, 503],

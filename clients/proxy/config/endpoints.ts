@@ -4,7 +4,7 @@ import { type GuardOptions, messageOf, type Octroi } from "../../typescript/src/
 import { commandIssuer } from "../credentials/command.js";
 import { type CredentialSource, credentialSource } from "../credentials/credential.js";
 import { exchangeIssuer } from "../credentials/exchange.js";
-import { connectService, listenAddress, type ProxyFlags } from "../flags.js";
+import { connectService, isOnThisMachine, listenAddress, type ProxyFlags } from "../flags.js";
 import type { EndpointSettings, ListenSettings } from "../listener.js";
 import { relayLog } from "../server-log.js";
 import type { UpstreamTarget } from "../upstream.js";
@@ -51,7 +51,7 @@ function endpointOf(
   const guard = {
     client,
     server: name,
-    resolveLinks: resolve_links === true ? PATH_ARGUMENTS : (resolve_links ?? !server.url),
+    resolveLinks: resolve_links === true ? PATH_ARGUMENTS : (resolve_links ?? isOnThisMachine(server.url)),
     allowRoots: server.allow_roots,
     approvalWaitMs: server.approval_wait,
     onError: (error: unknown) => console.error(`octroi: ${name}: ${messageOf(error)}`),

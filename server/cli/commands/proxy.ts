@@ -35,10 +35,10 @@ export function addProxyCommand(program: Command): void {
     .addOption(
       new Option(
         "--resolve-links [arguments]",
-        "give the server real paths in these arguments; with --upstream, also turns on the resolving of links",
+        "give the server real paths in these arguments; with a remote --upstream, also turns on the resolving of links",
       ).preset("path,paths,source,destination"),
     )
-    .option("--no-resolve-links", "don't look at this disk, for a command whose files are elsewhere")
+    .option("--no-resolve-links", "don't look at this disk, for a server whose files are elsewhere")
     .option("--allow-roots", "let the client's roots reach the server")
     .option("--approval-wait <duration>", "how long a call waits for an approver")
     .option("--timeout <duration>", "how long to wait for the service", "5s")
