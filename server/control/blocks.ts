@@ -125,8 +125,10 @@ export async function blocksInForce(db: Queryable, by: Actor, now: number): Prom
   };
 }
 
+/** A call that no manifest lists may be of any kind. */
 export function stops(block: Block, facets: { [Name in keyof Facets]: string | null }): boolean {
-  return facets[block.field] === block.value && (block.tenant === null || block.tenant === facets.tenant);
+  const value = block.field === "kind" ? (facets.kind ?? block.value) : facets[block.field];
+  return value === block.value && (block.tenant === null || block.tenant === facets.tenant);
 }
 
 export interface Blocks extends Follower {
@@ -144,7 +146,8 @@ export function followBlocks(): Blocks {
     },
     find(facets, now) {
       if (byValue.size === 0) return undefined;
-      return BLOCK_FIELDS.flatMap((field) => byValue.get(facets[field]) ?? []).find(
+      const values = [...BLOCK_FIELDS.map((field) => facets[field]), ...(facets.kind ? [] : KINDS)];
+      return values.flatMap((value) => byValue.get(value) ?? []).find(
         (block) => stops(block, facets) && (block.expiresAt === null || block.expiresAt.getTime() > now),
       );
     },

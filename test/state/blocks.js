@@ -31,6 +31,15 @@ export function blockCases(replicas) {
     },
   );
 
+  test("a block on a kind stops a tool whose kind nothing tells, and no tool of another kind", async () => {
+    const clerk = newClerk();
+    const added = await block({ kind: "destructive" });
+    await answers(clerk("unlisted", {}, { environment: { server: "trial" } }), "blocked");
+    await answers(clerk("look"), "granted");
+    await lift(added);
+    await answers(clerk("remove"), "granted");
+  });
+
   test("a block voids waiting approvals and unspent tickets for good", async () => {
     const { one, other } = replicas;
     const clerk = newClerk();
