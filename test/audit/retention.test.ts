@@ -72,6 +72,10 @@ describe.each(["postgres", "pglite"])("on %s", (store) => {
     ];
     await service.decide(erin("acme", "pay"));
 
+    expect(await service.cli(["audit", "erase", "--subject", "erin"])).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining("several tenants have that subject"),
+    });
     expect(await audit("erase", "--subject", "erin", "--tenant", "acme")).toEqual({
       payloads: 3,
       approvals: 1,
@@ -82,7 +86,7 @@ describe.each(["postgres", "pglite"])("on %s", (store) => {
       allow: true,
       outcome: { status: "ok" },
     });
-    expect(await service.ok("POST", "/v1/audit/erase", { body: { subject: "erin" } })).toEqual({
+    expect(await audit("erase", "--subject", "erin", "--every-tenant")).toEqual({
       payloads: 2,
       approvals: 0,
     });

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { readFileSync } from "node:fs";
 import { verifyFile } from "../../server/audit/evidence/verify-file.js";
 import { auditKey as keyOf } from "../../server/audit/key.js";
 import { auditKey, octroi, startService } from "../support/service.js";
@@ -244,6 +245,15 @@ test("a record that was cut back to an earlier state needs a running writer, or 
   expect((await offline()).intact).toBe(true);
   expect((await offline(checkpoints)).faults[0].code).toBe("missing_chain");
   expect((await verify(service)).faults[0].code).toBe("missing_chain");
+});
+
+test("saving checkpoints again keeps the saved ones that show a cut", async () => {
+  const file = fileOf("");
+  await service.cli(["audit", "checkpoints", "-o", file]);
+  await remove(`id > '${victim.id}' OR chain = '${victim.chain}'`);
+  expect((await service.cli(["audit", "checkpoints", "-o", file])).code).toBe(0);
+  const { faults } = await offline(parseLines(readFileSync(file, "utf8")));
+  expect(faults).toContainEqual(expect.objectContaining({ id: victim.chain, code: "missing_chain" }));
 });
 
 test("a checkpoint that was altered outside is refused", async () => {

@@ -1,3 +1,4 @@
+import { OctroiError } from "../../errors.js";
 import { isoTime } from "../../time/clock.js";
 import type { Actor } from "../admin-events.js";
 import { daysOf, idsOfDay } from "../days.js";
@@ -19,7 +20,7 @@ const OF_SUBJECT = "subject = $1 AND ($2::text IS NULL OR tenant = $2)";
 export async function eraseSubject(
   keeper: Keeper,
   by: Actor,
-  whose: { subject: string; tenant?: string },
+  whose: { subject: string; tenant?: string; everyTenant?: boolean },
 ): Promise<Erased> {
   const { store, clock } = keeper;
   const [subject, tenant] = [columnText(whose.subject), columnText(whose.tenant)];
@@ -33,6 +34,7 @@ export async function eraseSubject(
     1,
   );
   const until = newest ? timeOfId(newest.id) + 1 : clock();
+  if (tenant === undefined && !whose.everyTenant) await checkOneTenant(keeper, subject, until);
   await recordRemoval(keeper, by, { name: "record.erase", before: isoTime(until), subject, tenant });
 
   const approvals = await store.state.query(`DELETE FROM octroi.approvals WHERE ${OF_SUBJECT} RETURNING id`, [
@@ -53,4 +55,18 @@ export async function eraseSubject(
     if (gone!.called) await forgetTargets(store.owner, day);
   }
   return { payloads, approvals: approvals.length };
+}
+
+/** One id in two tenants may be two people. */
+async function checkOneTenant({ store }: Keeper, subject: string, until: number): Promise<void> {
+  const tenants = new Set<string>();
+  for await (const day of daysOf(pageReader(store.reports), { since: 0, until })) {
+    const rows = await store.owner.query<{ tenant: string }>(
+      "SELECT DISTINCT tenant FROM octroi.records WHERE subject = $1 AND tenant IS NOT NULL AND id BETWEEN $2 AND $3",
+      [subject, ...idsOfDay(day)],
+    );
+    for (const row of rows) tenants.add(row.tenant);
+    if (tenants.size > 1)
+      throw new OctroiError("invalid_request", "several tenants have that subject: give --tenant, or --every-tenant");
+  }
 }

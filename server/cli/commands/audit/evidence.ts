@@ -1,4 +1,5 @@
-import { writeFile } from "node:fs/promises";
+import { statSync } from "node:fs";
+import { rename, writeFile } from "node:fs/promises";
 import type { Command } from "commander";
 import type { Checkpoint } from "../../../audit/evidence/checkpoint.js";
 import type { RecordFault } from "../../../audit/evidence/faults.js";
@@ -33,7 +34,7 @@ export function addEvidenceCommands(audit: Command): void {
     "-o checkpoints.jsonl",
   )
     .option("--since <when>", "only for the chains from then on")
-    .option("-o, --output <file>", "write here, not to standard output")
+    .option("-o, --output <file>", "add them to this file, in place of printing them")
     .action(async ({ since, output }: { since?: string; output?: string }) => {
       const { jsonLines } = await import("../../../audit/export/lines.js");
       const { checkpoints } = await callService<{ checkpoints: Checkpoint[] }>(
@@ -41,9 +42,23 @@ export function addEvidenceCommands(audit: Command): void {
         "/v1/audit/checkpoints",
         { query: { since } },
       );
-      if (output) await writeFile(output, jsonLines(checkpoints));
-      else process.stdout.write(jsonLines(checkpoints));
+      if (!output) process.stdout.write(jsonLines(checkpoints));
+      else if (!statSync(output, { throwIfNoEntry: false })?.size) await writeFile(output, jsonLines(checkpoints));
+      else {
+        await writeFile(`${output}.new`, jsonLines(await withSaved(output, checkpoints)));
+        await rename(`${output}.new`, output);
+      }
     });
+}
+
+/** A saved checkpoint that reaches further than the record now does is the proof that rows were cut off. */
+async function withSaved(file: string, checkpoints: Checkpoint[]): Promise<Checkpoint[]> {
+  const { farthestCheckpoints } = await import("../../../audit/evidence/checkpoint.js");
+  const { readCheckpointsFile } = await import("../../../audit/evidence/verify-file.js");
+  const farthest = farthestCheckpoints();
+  for (const each of [...(await readCheckpointsFile(file)), ...checkpoints])
+    farthest.add({ id: each.id, body: JSON.stringify(each) });
+  return farthest.list();
 }
 
 async function verify({ json, file, checkpoints: checkpointsFile, ...span }: VerifyOptions): Promise<void> {

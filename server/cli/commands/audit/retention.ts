@@ -26,7 +26,8 @@ export function addRetentionCommands(audit: Command): void {
     "--subject u-17 --tenant acme",
   )
     .requiredOption("--subject <id>", "whose")
-    .option("--tenant <tenant>", "within this tenant (default: in every tenant)")
+    .option("--tenant <tenant>", "within this tenant")
+    .option("--every-tenant", "also if several tenants have a subject with that id")
     .action(async ({ json, ...body }: Output) => {
       const erased = await callService<Erased>("POST", "/v1/audit/erase", { body });
       print({ json }, erased, () => `Erased ${erased.payloads} payloads and ${erased.approvals} approvals.`);
