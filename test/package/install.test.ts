@@ -183,6 +183,7 @@ describe("the image's files", () => {
       [],
     );
     expect(image.USER).toMatch(/^[1-9]\d*:/);
+    expect(image.ENV).toContain(`OCTROI_DATA_DIR=${image.VOLUME}`);
   });
 
   test("decide, screen and record on the base image's Node, and the health check passes only then", async () => {
