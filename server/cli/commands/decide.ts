@@ -10,15 +10,14 @@ export function addDecideCommand(program: Command): void {
   serviceCommand(
     program,
     "decide <file>",
-    "Ask for one decision; - reads the request from standard input",
+    "Ask for one decision, and exit 1 unless it is an allow; - reads the request from standard input",
     "request.json",
   )
     .option("--dry-run", "only see what the answer would be: nothing is recorded, spent or sent for approval")
-    .option("--fail-on-deny", "exit 1 if the answer is a deny")
-    .action(async (file: string, options: Output & { dryRun?: boolean; failOnDeny?: boolean }) => {
+    .action(async (file: string, options: Output & { dryRun?: boolean }) => {
       const body = await (file === "-" ? buffer(process.stdin) : readFile(file));
       const allowed = await (options.dryRun ? dryRun(body, options) : decide(body, options));
-      if (options.failOnDeny && !allowed) process.exitCode = 1;
+      if (!allowed) process.exitCode = 1;
     });
 }
 
