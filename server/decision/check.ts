@@ -1,13 +1,15 @@
 // The steps of a decision that change nothing. Each can only deny, and only the policy can allow.
+import { isDeepStrictEqual } from "node:util";
 import { identify } from "../access/identify.js";
 import { columnText, type Facets, facetsOf } from "../audit/row.js";
 import type { Revision } from "../control/revision.js";
+import { maskedFields } from "./answer.js";
 import { evaluateCall, findEntry } from "./evaluate.js";
 import { labelsFor } from "./labels.js";
 import type { Origin, Pipeline } from "./pipeline.js";
 import type { DecideRequest } from "./requests.js";
-import { denial, NO_POLICY } from "./result.js";
-import type { CallVerdict, IdentifiedCall, Verdict } from "./steps.js";
+import { type Answer, denial, NO_POLICY } from "./result.js";
+import type { CallVerdict, IdentifiedCall, Judgement, Verdict } from "./steps.js";
 
 /** Subject, tenant and time come from the caller's token and the service, never from the arguments. */
 export async function identifyCall(
@@ -59,5 +61,16 @@ export async function checkCall(pipeline: Pipeline, asked: IdentifiedCall): Prom
   // A resource's URI has many spellings, and a block names the normalized one.
   const name = policy.evaluated?.input.tool ?? action.name;
   const stopByName = name !== action.name && findStop(pipeline, { ...facets, tool: columnText(name) }, now);
-  return stopByName || { effect: policy.effect, reasons: policy.reasons, policy };
+  return stopByName || findUnmetTerm(asked, policy) || { effect: policy.effect, reasons: policy.reasons, policy };
+}
+
+/** An AuthZEN client reads only the yes or no, so it would run the call as sent and pass on the whole result. */
+function findUnmetTerm({ origin, request }: IdentifiedCall, policy: Judgement): Answer | undefined {
+  if (origin.api !== "authzen" || policy.effect === "deny" || request.environment?.properties?.completes === true)
+    return undefined;
+  const needs = "which needs a caller that sends `context.completes: true`";
+  if (maskedFields(policy).length > 0) return denial("too_sensitive", `the result must be masked, ${needs}`);
+  const [sent, allowed] = [request.action, policy.action].map((it) => [it.name, it.arguments ?? {}]);
+  if (isDeepStrictEqual(sent, allowed)) return undefined;
+  return denial("invalid_arguments", `the call may run only as normalized, with its defaults, ${needs}`);
 }

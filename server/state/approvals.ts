@@ -107,9 +107,10 @@ export async function voidApprovals(
   { field, value, tenant }: { field: Facet; value: string; tenant: string | null },
   now: number,
 ): Promise<string[]> {
+  const column = field === "kind" ? "coalesce(kind, $1)" : field;
   const voided = await tx.query<{ id: string }>(
     `UPDATE octroi.approvals SET status = 'voided'
-     WHERE status IN ('pending', 'approved') AND expires_at > $3 AND ${field} = $1 AND ($2::text IS NULL OR tenant = $2) RETURNING id`,
+     WHERE status IN ('pending', 'approved') AND expires_at > $3 AND ${column} = $1 AND ($2::text IS NULL OR tenant = $2) RETURNING id`,
     [value, tenant, new Date(now)],
   );
   return voided.map(({ id }) => id);

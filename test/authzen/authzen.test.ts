@@ -143,6 +143,7 @@ describe("MCP's binding, with the pack", () => {
   const tools = {
     read: { capability: "files", kind: "read", schema, targets, secret_arguments: ["/key"] },
     write: { capability: "files", kind: "write", schema, targets, dedupe: "1h" },
+    list: { capability: "files", kind: "read", result: { fields: { phone: "confidential" } } },
     print: { capability: "paper", kind: "write" },
   };
   const grants = [
@@ -164,11 +165,21 @@ describe("MCP's binding, with the pack", () => {
     ["no_grant", "read", { path: "/srv/reports/../payroll.txt" }],
     ["invalid_arguments", "read", { path: 3 }],
     ["unknown_tool", "format", {}],
+    ["invalid_arguments", "read", { path: "/srv/reports/old/../q3.txt" }],
+    ["too_sensitive", "list", {}],
   ])("reaches %s", async (code, tool, args) => {
     expect(await ask(call(tool, args))).toMatchObject({
       decision: code === "granted",
       context: { reasons: [{ code }] },
     });
+  });
+
+  const completing = { server: "files", completes: true };
+
+  test("a caller that completes its calls gets an allow that needs a mask, and the mask", async () => {
+    const { decisionId } = (await ask({ ...call("list", {}), context: completing })).context;
+    const body = { decisionId, status: "ok", result: { phone: "555-0100" } };
+    expect((await service.ok("POST", "/v1/complete", { body })).result).toEqual({ phone: "[REDACTED:field]" });
   });
 
   test("an allow gives the normalized arguments, and the record keeps no copy of a secret one", async () => {
@@ -178,7 +189,7 @@ describe("MCP's binding, with the pack", () => {
       resource: { type: "tool", id: "read", properties: { arguments: args } },
     };
     for (const body of [call("read", args), { ...call("read", args), ...onResource }]) {
-      const { context } = await ask(body);
+      const { context } = await ask({ ...body, context: completing });
       expect(context.arguments).toEqual({ ...args, path: "/srv/reports/q3.txt" });
       expect(JSON.stringify(await service.record(context.decisionId))).not.toContain(args.key);
     }
