@@ -68,7 +68,11 @@ export async function authenticate(
       onError?.(error);
       throw new HttpError(503, "The token cannot be checked now");
     });
-  if (!subject || !isAddressedTo(audience, resource, token) || isForAnother(token, resource, otherResources)) {
+  if (
+    !subject ||
+    !isAddressedTo(audience, resource, token) ||
+    isForAnother(token, resource, otherResources)
+  ) {
     throw challenge(resource, "The bearer token is not valid here", 'error="invalid_token", ');
   }
   const { iss: issuer } = decodeJwt(token);
@@ -80,7 +84,10 @@ function isAddressedTo(audience: string | undefined, resource: URL, token: strin
   const audiences = [decodeJwt(token).aud ?? []].flat();
   if (audience !== undefined && audiences.length > 0 && !audiences.includes(audience)) return false;
   const endpoints = audiences.filter((aud) => /^https?:\/\/.+\/mcp\/?$/.test(aud));
-  return endpoints.length === 0 || endpoints.some((aud) => aud === audience || URL.parse(aud)?.host === resource.host);
+  return (
+    endpoints.length === 0 ||
+    endpoints.some((aud) => aud === audience || URL.parse(aud)?.host === resource.host)
+  );
 }
 
 /** The service accepts every endpoint's URL as an audience. Paths are compared, since a proxy has several host names. */

@@ -147,9 +147,11 @@ export function followBlocks(): Blocks {
     find(facets, now) {
       if (byValue.size === 0) return undefined;
       const values = [...BLOCK_FIELDS.map((field) => facets[field]), ...(facets.kind ? [] : KINDS)];
-      return values.flatMap((value) => byValue.get(value) ?? []).find(
-        (block) => stops(block, facets) && (block.expiresAt === null || block.expiresAt.getTime() > now),
-      );
+      return values
+        .flatMap((value) => byValue.get(value) ?? [])
+        .find(
+          (block) => stops(block, facets) && (block.expiresAt === null || block.expiresAt.getTime() > now),
+        );
     },
   };
 }

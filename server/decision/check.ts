@@ -61,12 +61,18 @@ export async function checkCall(pipeline: Pipeline, asked: IdentifiedCall): Prom
   // A resource's URI has many spellings, and a block names the normalized one.
   const name = policy.evaluated?.input.tool ?? action.name;
   const stopByName = name !== action.name && findStop(pipeline, { ...facets, tool: columnText(name) }, now);
-  return stopByName || findUnmetTerm(asked, policy) || { effect: policy.effect, reasons: policy.reasons, policy };
+  return (
+    stopByName || findUnmetTerm(asked, policy) || { effect: policy.effect, reasons: policy.reasons, policy }
+  );
 }
 
 /** An AuthZEN client reads only the yes or no, so it would run the call as sent and pass on the whole result. */
 function findUnmetTerm({ origin, request }: IdentifiedCall, policy: Judgement): Answer | undefined {
-  if (origin.api !== "authzen" || policy.effect === "deny" || request.environment?.properties?.completes === true)
+  if (
+    origin.api !== "authzen" ||
+    policy.effect === "deny" ||
+    request.environment?.properties?.completes === true
+  )
     return undefined;
   const needs = "which needs a caller that sends `context.completes: true`";
   if (maskedFields(policy).length > 0) return denial("too_sensitive", `the result must be masked, ${needs}`);

@@ -179,7 +179,9 @@ describe("MCP's binding, with the pack", () => {
   test("a caller that completes its calls gets an allow that needs a mask, and the mask", async () => {
     const { decisionId } = (await ask({ ...call("list", {}), context: completing })).context;
     const body = { decisionId, status: "ok", result: { phone: "555-0100" } };
-    expect((await service.ok("POST", "/v1/complete", { body })).result).toEqual({ phone: "[REDACTED:field]" });
+    expect((await service.ok("POST", "/v1/complete", { body })).result).toEqual({
+      phone: "[REDACTED:field]",
+    });
   });
 
   test("an allow gives the normalized arguments, and the record keeps no copy of a secret one", async () => {

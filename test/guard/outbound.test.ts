@@ -15,7 +15,10 @@ describe("a server", () => {
   test("has its classified fields masked in a message that belongs to no call", async () => {
     const { gate, toClient } = wire({ client });
     const data = { phone: "555-0100", city: "Lyon" };
-    await gate.fromServer({ jsonrpc: "2.0", method: "notifications/message", params: { level: "info", data } }, {});
+    await gate.fromServer(
+      { jsonrpc: "2.0", method: "notifications/message", params: { level: "info", data } },
+      {},
+    );
     await eventually(() => expect(toClient[0].params.data).toEqual({ ...data, phone: "[REDACTED:field]" }));
     const logged = await client.screen({ text: `found ${JSON.stringify(data)}`, server: "desk" });
     expect(logged.text).toBe('found {"phone":"[REDACTED:field]","city":"Lyon"}');

@@ -67,6 +67,9 @@ async function checkOneTenant({ store }: Keeper, subject: string, until: number)
     );
     for (const row of rows) tenants.add(row.tenant);
     if (tenants.size > 1)
-      throw new OctroiError("invalid_request", "several tenants have that subject: give --tenant, or --every-tenant");
+      throw new OctroiError(
+        "invalid_request",
+        "several tenants have that subject: give --tenant, or --every-tenant",
+      );
   }
 }

@@ -57,11 +57,7 @@ grants:
 denies:
   - { id: no-drafts, capabilities: [drafts.read] }
   - { id: no-bulk-mail, capabilities: [mail.send], when: { /copies: { min: 100 } } }
-  - {
-      id: spare-the-board,
-      capabilities: [mail.send],
-      when: { /to: { in: [board@example.com] } },
-    }
+  - { id: spare-the-board, capabilities: [mail.send], when: { /to: { in: [board@example.com] } } }
 
 classification:
   - {

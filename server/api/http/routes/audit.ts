@@ -90,7 +90,13 @@ export const auditRoutes = [
   route("post", "/v1/audit/erase", {
     summary: "Erase a subject's arguments and results. Its rows stay, and still verify.",
     rights: ["administer"],
-    body: jsonBody(z.strictObject({ subject: z.string().min(1), tenant: z.string().min(1).optional(), everyTenant: z.boolean().optional() })),
+    body: jsonBody(
+      z.strictObject({
+        subject: z.string().min(1),
+        tenant: z.string().min(1).optional(),
+        everyTenant: z.boolean().optional(),
+      }),
+    ),
     handle: ({ service, caller, body, response }) =>
       keepingAlive(response, eraseSubject(service, caller, body)),
   }),

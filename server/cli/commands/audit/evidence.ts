@@ -43,7 +43,8 @@ export function addEvidenceCommands(audit: Command): void {
         { query: { since } },
       );
       if (!output) process.stdout.write(jsonLines(checkpoints));
-      else if (!statSync(output, { throwIfNoEntry: false })?.size) await writeFile(output, jsonLines(checkpoints));
+      else if (!statSync(output, { throwIfNoEntry: false })?.size)
+        await writeFile(output, jsonLines(checkpoints));
       else {
         await writeFile(`${output}.new`, jsonLines(await withSaved(output, checkpoints)));
         await rename(`${output}.new`, output);
