@@ -1,38 +1,28 @@
 import { setImmediate } from "node:timers/promises";
-import { z } from "zod";
+import type { z } from "zod";
 import type { Json } from "../json/value.js";
 import { createSchemaCompiler } from "./arguments/validator.js";
 import type { CheckedListing } from "./compile.js";
 import { contextOf, type SettingsContext } from "./context.js";
 import { listingsOf, type Listing } from "./listing.js";
-import type { Acceptance, Findings, Problem } from "./problem.js";
+import type { Findings, Problem } from "./problem.js";
 import { checkReferences } from "./references.js";
 import { settingsSchema } from "./schema.js";
 
 /** `sound` is there only when there are no errors. */
 export interface Examined extends Findings {
   sound?: SettingsContext<CheckedListing>;
-  accept?: Acceptance[];
 }
-
-const acceptance = z.strictObject({
-  code: z.string(),
-  at: z.string(),
-  reason: z.string().trim().min(1, "must say why"),
-});
-const writtenSchema = settingsSchema.extend({ accept: z.array(acceptance).nullish() });
 
 /** Every check of `data.octroi`, for a build and a push alike. */
 export async function examineSettings(written: Json): Promise<Examined> {
-  const parsed = writtenSchema.safeParse(written, { error: plainMessage });
+  const parsed = settingsSchema.safeParse(written, { error: plainMessage });
   if (!parsed.success) return { errors: parsed.error.issues.flatMap(problemsOf), warnings: [] };
   const findings: Findings = { errors: [], warnings: [] };
   const context = contextOf(parsed.data, await compileSchemas(listingsOf(parsed.data), findings));
   // References can be followed only through sound schemas.
   if (findings.errors.length === 0) checkReferences({ ...context, ...findings });
-  return findings.errors.length > 0
-    ? findings
-    : { ...findings, sound: context, accept: parsed.data.accept ?? [] };
+  return findings.errors.length > 0 ? findings : { ...findings, sound: context };
 }
 
 export function plainMessage(issue: z.core.$ZodRawIssue): string | undefined {

@@ -84,5 +84,4 @@ export interface BundleSettings {
   labelWindowMs: number;
   /** The data document to evaluate with, as JSON text: the bundle's own, plus any index derived from it. */
   policyData: string;
-  warnings: string[];
 }

@@ -13,13 +13,6 @@ export interface Problem {
   harmless?: boolean;
 }
 
-/** An entry of `accept` in the settings. */
-export interface Acceptance {
-  code: string;
-  at: string;
-  reason: string;
-}
-
 /** The findings that nobody has accepted, described. */
 export interface Review {
   errors: string[];

@@ -216,6 +216,9 @@ const screen = z.strictObject({
   canaries: z.array(name).default([]).describe("Planted values that no result should hold."),
 });
 
+const reason = z.string().trim().min(1, "must say why");
+const acceptance = z.strictObject({ code: z.string(), at: z.string(), reason });
+
 // A key with nothing after it is null in YAML. For `servers` that is an error: it would switch the manifest off.
 export const settingsSchema = z.strictObject({
   servers: z.record(name, server).optional().describe("The allow-list."),
@@ -225,8 +228,13 @@ export const settingsSchema = z.strictObject({
   ...addedKeys("settings"),
   label_window: durationSchema.prefault("1h").describe("How long a label stays on its subject."),
   screen: screen.prefault({}).describe("More secrets to mask in results."),
+  accept: z
+    .array(acceptance)
+    .nullish()
+    .describe("Findings that are right as they are, each with its reason."),
 });
 
+export type Acceptance = z.output<typeof acceptance>;
 export type Settings = z.output<typeof settingsSchema>;
 export type ServerSettings = z.output<typeof server>;
 export type EntrySettings = z.output<typeof entry>;

@@ -16,7 +16,7 @@ export async function readSettings(
     throw invalidSettings([`data.${INDEX_KEY} is the service's to derive; remove it from the bundle`]);
   }
   const written = valueAt(document, ["octroi"]) ?? {};
-  const { errors, warnings, sound } = await examineSettings(written);
+  const { errors, sound } = await examineSettings(written);
   if (!sound) throw invalidSettings(errors.map(describeProblem));
 
   await setImmediate();
@@ -27,6 +27,5 @@ export async function readSettings(
     secrets: settings.screen,
     labelWindowMs: settings.label_window,
     policyData: settings.servers ? withRuleIndex(data, settings) : data,
-    warnings: warnings.map(describeProblem),
   };
 }

@@ -8,6 +8,7 @@ interface ClassificationRule {
   paths?: readonly string[];
   except?: readonly string[];
   tables?: readonly string[];
+  columns?: readonly string[];
   sensitivity: Sensitivity;
 }
 
@@ -15,6 +16,8 @@ export interface Classification {
   /** With `recursive`, a folder also answers for what is classified inside it. A glob answers for all it could match. */
   ofPath(path: string, recursive: boolean, more?: { glob?: string; home?: string }): Sensitivity;
   ofTable(table: string): Sensitivity;
+  /** By `schema.table.column`, in folded letter case. */
+  columns: ReadonlyMap<string, Sensitivity>;
 }
 
 export const UNCLASSIFIED: Sensitivity = "internal";
@@ -44,12 +47,9 @@ export function buildClassification(rules: readonly ClassificationRule[]): Class
     lookUpOf(rules.filter(({ except }) => !except)),
     ...rules.filter(({ except }) => except).map(lookUpExcepting),
   ];
-  const tables = new Map<string, Sensitivity>();
-  for (const { sensitivity, ...rule } of rules) {
-    for (const name of (rule.tables ?? []).map(fold))
-      tables.set(name, highest(tables.get(name), sensitivity));
-  }
+  const tables = levelsOf(rules, "tables");
   return {
+    columns: levelsOf(rules, "columns"),
     ofPath(path, recursive, more = {}) {
       let own: Sensitivity | undefined;
       let reached: Sensitivity | undefined;
@@ -66,6 +66,13 @@ export function buildClassification(rules: readonly ClassificationRule[]): Class
       return highest(ofSchema, tables.get(name) ?? ofSchema ?? UNCLASSIFIED);
     },
   };
+}
+
+function levelsOf(rules: readonly ClassificationRule[], key: "tables" | "columns"): Map<string, Sensitivity> {
+  const levels = new Map<string, Sensitivity>();
+  for (const { sensitivity, [key]: names = [] } of rules)
+    for (const name of names.map(fold)) levels.set(name, highest(levels.get(name), sensitivity));
+  return levels;
 }
 
 function lookUpOf(rules: readonly ClassificationRule[]): PathLookUp {

@@ -79,6 +79,14 @@ const shell = (commands, more, target) =>
   });
 const querying = (name, more) =>
   granting(name, { sql: text, ...more }, [{ type: "sql", from: "/sql" }], { tables: ["public.*"] });
+function masking(rule, grant, email = "confidential") {
+  const { tools, grants } = querying("query");
+  return {
+    tools: { query: { ...tools.query, result: { fields: { email } } } },
+    grants: [{ ...grants[0], ...grant }],
+    classification: rule ? [{ sensitivity: "confidential", ...rule }] : [],
+  };
+}
 const destroying = (kinds) => ({
   tools: { drop: { capability: "ops", kind: "destructive" } },
   grants: [OPS],
@@ -128,12 +136,20 @@ const WARNED = {
   ),
   undescribed_program: [shell(["wget ..."])],
   sql_dialect: [querying("mysql_query"), querying("sqlite_read")],
+  unclassified_field: [
+    masking(),
+    masking({ columns: ["public.users.phone"] }),
+    masking({ columns: ["hr.staff.email"] }),
+    masking({ columns: ["public.users.email"] }, {}, "critical"),
+    masking({ tables: ["public.users"] }),
+  ],
   similar_role: [
-    ...["developers", "Developer", "develper", "devleoper"].map((role) =>
+    ...["developers", "Developers", "develper", "devleoper"].map((role) =>
       denying({ roles: [role], kinds: ["write"] }),
     ),
     denying({ kinds: ["write"], except_roles: ["develloper"] }),
     { server: { enforce_for: ["developers"] } },
+    { server: { enforce_for: ["Developer"] } },
   ],
   literal_wildcard: [
     denying({ subjects: ["ext-*"] }),
@@ -232,6 +248,11 @@ test("a finding is an error only if it lets more through", async () => {
 test.each([
   {},
   denying({ roles: ["contractor"] }),
+  denying({ roles: ["Developer"], kinds: ["write"] }),
+  masking({ columns: ["Public.Users.EMAIL"] }),
+  masking({ columns: ["public.users.email"], sensitivity: "critical" }),
+  masking({ tables: ["public.users"] }, { tables: ["public.users"], max_sensitivity: "confidential" }),
+  masking(undefined, { max_sensitivity: "confidential" }),
   destroying(["write", "destructive"]),
   shell(
     ["git status", "python3 -m pytest ...", "node --version", "npm run ..."],

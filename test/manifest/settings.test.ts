@@ -1,9 +1,17 @@
 import { readFileSync } from "node:fs";
 import { Ajv } from "ajv";
 import { parse } from "yaml";
+import { examineSettings } from "../../server/manifest/examine.js";
+import { describeProblem } from "../../server/manifest/problem.js";
 import { settingsJsonSchema } from "../../server/manifest/schema.js";
 import { readSettings } from "../../server/manifest/settings.js";
 import { oneTool, read } from "./fixtures.js";
+
+async function warningsOf(settings) {
+  const { errors, warnings } = await examineSettings(settings);
+  expect(errors).toEqual([]);
+  return warnings.map(describeProblem);
+}
 
 const schema = { properties: { path: { type: "string" } } };
 const usual = { id: "g", roles: ["r"], capabilities: ["c"] };
@@ -99,14 +107,14 @@ test.each([
 test.each(["UTC", "Asia/Kolkata", "America/Argentina/Buenos_Aires", "Etc/GMT+5", "EST5EDT"])(
   "%s is a zone",
   async (zone) => {
-    expect((await read(granting({ hours: { zone } }))).warnings).toEqual([]);
+    expect(await warningsOf(granting({ hours: { zone } }))).toEqual([]);
   },
 );
 
 test("a writing tool that nothing limits gets a warning", async () => {
   const shell = (tool, grant) =>
-    read(oneTool({ kind: "write", schema, ...tool }, { grants: [{ ...usual, ...grant }] }));
-  expect((await shell()).warnings).toEqual([
+    warningsOf(oneTool({ kind: "write", schema, ...tool }, { grants: [{ ...usual, ...grant }] }));
+  expect(await shell()).toEqual([
     `${TOOL}: a write tool takes free-form text (/path) that no target or condition limits`,
   ]);
   for (const limited of [
@@ -114,18 +122,18 @@ test("a writing tool that nothing limits gets a warning", async () => {
     shell({ schema: { properties: { path: { type: "string", enum: ["a"] } } } }),
     shell({}, { when: { "/path": { in: ["a"] } } }),
   ]) {
-    expect((await limited).warnings).toEqual([]);
+    expect(await limited).toEqual([]);
   }
 });
 
 test("so does a reading tool whose grant lists folders that no target is held to", async () => {
-  expect((await read(granting({ paths: ["/srv"] }))).warnings).toEqual([
+  expect(await warningsOf(granting({ paths: ["/srv"] }))).toEqual([
     expect.stringMatching("no target or condition"),
   ]);
 });
 
 test("a label that no tool leaves gets a warning", async () => {
-  expect((await read(granting({ unless_labels: ["privat"] }))).warnings).toEqual([
+  expect(await warningsOf(granting({ unless_labels: ["privat"] }))).toEqual([
     expect.stringMatching("never closes"),
   ]);
 });
@@ -172,7 +180,6 @@ test("a bundle with no servers has no manifest, and its data is left alone", asy
     secrets: { patterns: [], canaries: [] },
     labelWindowMs: 3_600_000,
     policyData: data,
-    warnings: [],
   });
 });
 

@@ -7,4 +7,6 @@ grants:
 
 classification:
   - tables: [public.users]
+    # The rest of this table stays open.
+    columns: [public.customers.email]
     sensitivity: confidential

@@ -27,6 +27,18 @@ cases:
     tool: query
     arguments: { sql: SELECT (SELECT email FROM users LIMIT 1) FROM orders }
     expect: too_sensitive
+  - name: the other columns of a table stay open
+    tool: query
+    arguments: { sql: "SELECT country, count(*) FROM customers GROUP BY 1" }
+    expect: allow
+  - name: a classified column is closed under another name
+    tool: query
+    arguments: { sql: SELECT email AS contact FROM customers }
+    expect: too_sensitive
+  - name: a whole row holds the classified column
+    tool: query
+    arguments: { sql: SELECT to_jsonb(c) FROM customers c }
+    expect: too_sensitive
   - name: another schema is not granted
     tool: query
     arguments: { sql: SELECT * FROM hr.salaries }

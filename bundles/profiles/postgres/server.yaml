@@ -1,5 +1,5 @@
 # @modelcontextprotocol/server-postgres 0.6.2, read from its listing and its source.
-# Octroi judges the tables that a statement names, and not what a view reaches. Give the database user no more than it needs.
+# Octroi judges the tables and columns that a statement names, and not what a view reaches. Give the database user no more than it needs.
 # Left out: its resources, which give the columns of any table, granted or not.
 owner: data-team
 default_schema: public # Keep it equal to the database user's search_path.

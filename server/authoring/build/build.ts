@@ -1,7 +1,8 @@
 import type { KeyObject } from "node:crypto";
 import { replaceNumbers } from "../../../clients/common/raw-json.js";
 import { valueAt } from "../../json/pointer.js";
-import type { Acceptance, Review } from "../../manifest/problem.js";
+import type { Review } from "../../manifest/problem.js";
+import type { Acceptance } from "../../manifest/schema.js";
 import type { Json, JsonObject } from "../../json/value.js";
 import { checkSettings, parseSettingsFile } from "../yaml/settings-file.js";
 import type { WrittenSettings } from "../yaml/settings-file.js";
@@ -36,7 +37,7 @@ export async function buildBundle(
   const ignored = await checkForMisplacedFiles(folder);
   const settings = settingsOf(folder);
   const checked = settingsTexts(folder).size > 0 ? await checkSettings(settings) : undefined;
-  const accept = checked?.accept ?? [];
+  const accept = checked?.context.settings.accept ?? [];
   const { files, rego } = await withCopy(withoutEmptyMainFile(folder), async (copy) => {
     // Compiling comes before testing, so that a refused built-in such as http.send is never run.
     const files = await withSources(await compileBundle(copy, options), copy);

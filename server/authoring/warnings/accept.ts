@@ -1,6 +1,7 @@
 // A finding is accepted by an entry of `accept` in the settings, or by a comment of the form
 // `# octroi-accept CODE: REASON` on its line or just above it.
-import type { Acceptance, Problem, Review } from "../../manifest/problem.js";
+import type { Problem, Review } from "../../manifest/problem.js";
+import type { Acceptance } from "../../manifest/schema.js";
 
 export interface Comment {
   file: string;

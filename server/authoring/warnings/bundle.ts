@@ -38,7 +38,8 @@ export async function reviewBundle(bundle: VerifiedBundle, document: Json): Prom
 }
 
 export async function reviewParts(parts: BundleParts): Promise<Review> {
-  const { warnings, sound, accept = [] } = await examineSettings(JSON.parse(parts.settings) as Json);
+  const { warnings, sound } = await examineSettings(JSON.parse(parts.settings) as Json);
+  const accept = sound!.settings.accept ?? [];
   const schema = inputSchema(argumentNames(sound!.tools.map((tool) => tool.schema)));
   return joinReviews([
     review(findInSettings(sound!, warnings), describeProblem, accept),

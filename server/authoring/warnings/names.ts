@@ -1,4 +1,4 @@
-// Roles and subjects are compared as exact text, so a rule with a misspelled one never applies.
+// A rule with a misspelled role or subject never applies.
 import type { DocumentPlace, Problem } from "../../manifest/problem.js";
 import { type SettingsContext, quoted } from "../../manifest/context.js";
 
@@ -37,9 +37,11 @@ export function* checkNames({ settings, grants, denies }: SettingsContext): Gene
   }
 
   const roles = new Set(granted.map(({ text }) => text));
-  const spellings = [...roles].map((role) => ({ role, plain: simplified(role) }));
+  const spellings = [...roles].map((role) => ({ role, lower: role.toLowerCase(), plain: simplified(role) }));
   for (const { text, place } of restricted) {
     if (roles.has(text) || text.includes("*")) continue;
+    // Only a deny rule's own roles match in any letter case.
+    if (place.at(-2) === "roles" && spellings.some((it) => it.lower === text.toLowerCase())) continue;
     const plain = simplified(text);
     const meant = spellings.find((it) => isNearMiss(plain, it.plain))?.role;
     if (meant === undefined) continue;

@@ -3,7 +3,7 @@ import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { valueAt } from "../../json/pointer.js";
 import type { Json, JsonObject } from "../../json/value.js";
-import type { Acceptance } from "../../manifest/problem.js";
+import type { Acceptance } from "../../manifest/schema.js";
 import { type Comment, type Finding, review, type Reviewed } from "./accept.js";
 import { type BundleFiles, modulesOf, readArchive } from "../../bundle/archive.js";
 import { MOST_BYTES } from "../build/compile.js";

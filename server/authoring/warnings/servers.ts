@@ -1,6 +1,10 @@
-// Settings of a whole server that weaken its grants.
+// Settings of a server or its SQL tools that weaken its grants.
+import { exceeds, type Sensitivity } from "../../call.js";
 import type { Problem } from "../../manifest/problem.js";
-import type { SettingsContext } from "../../manifest/context.js";
+import { grantsOf, reaches, type SettingsContext } from "../../manifest/context.js";
+import { buildClassification, UNCLASSIFIED } from "../../targets/classification.js";
+import { fold } from "../../targets/file/segments.js";
+import { matchesGlob } from "../../targets/glob.js";
 
 const OTHER_DATABASES = /mysql|mariadb|sqlite|mssql|sql ?server|bigquery|snowflake|clickhouse|duckdb/i;
 
@@ -8,6 +12,7 @@ const isMysql = (target: object) => "dialect" in target && target.dialect === "m
 
 export function* checkServers(context: SettingsContext): Generator<Problem> {
   yield* checkDialects(context);
+  yield* checkMaskedFields(context);
   for (const [name, server] of Object.entries(context.settings.servers ?? {})) {
     if (server.mode === "observe") {
       const whom = server.enforce_for.length > 0 ? "subjects without a role in enforce_for" : "anyone";
@@ -45,5 +50,25 @@ function* checkDialects({ tools, grantsFor }: SettingsContext): Generator<Proble
         ? "Add `dialect: mysql`"
         : "Limit the tool's database account to the same tables",
     };
+  }
+}
+
+/** A statement chooses the names in its result, so only classification keeps a masked field from the model. */
+function* checkMaskedFields(context: SettingsContext): Generator<Problem> {
+  const classified = buildClassification(context.settings.classification ?? []);
+  for (const tool of context.tools.filter((it) => reaches(it, "sql"))) {
+    const granted = grantsOf(tool, context);
+    // With no grant, other Rego or observing may let any table through.
+    const grants = granted.length > 0 ? granted : [{ tables: ["*"], max_sensitivity: UNCLASSIFIED }];
+    for (const [field, level] of Object.entries(tool.entry.result?.fields ?? {})) {
+      const isLower = (other: Sensitivity = UNCLASSIFIED) => exceeds(level, other);
+      const masked = grants.filter((it) => isLower(it.max_sensitivity)).flatMap((it) => it.tables ?? []);
+      if (!masked.some((table) => isLower(classified.ofTable(table)))) continue;
+      const isField = (column: string) => masked.some((it) => matchesGlob(fold(`${it}.${field}`), column));
+      if ([...classified.columns].some(([column, own]) => isField(column) && !isLower(own))) continue;
+      const message = `this masks only a name, so \`select ${field} as other\` returns the value`;
+      const cure = `Classify SCHEMA.TABLE.${field} as ${level} under \`columns\`, in each granted table that has it`;
+      yield { code: "unclassified_field", place: [...tool.place, "result", "fields", field], message, cure };
+    }
   }
 }

@@ -10,7 +10,6 @@ import type { SettingsContext } from "../../manifest/context.js";
 import { examineSettings } from "../../manifest/examine.js";
 import { ambiguities } from "./opa-yaml.js";
 import {
-  type Acceptance,
   describeProblem,
   invalidSettings,
   type DocumentPlace,
@@ -41,7 +40,6 @@ export interface WrittenSettings {
 
 export interface CheckedSettings extends Reviewed {
   context: SettingsContext;
-  accept: Acceptance[];
   /** The names of all tools' arguments, unless some tool takes any name. */
   argumentNames?: string[];
 }
@@ -109,12 +107,7 @@ export function parseSettingsFile(text: string): WrittenSettings {
 export async function checkSettings(written: WrittenSettings): Promise<CheckedSettings> {
   const { value, locate, positionOf } = written;
   // With its keys sorted as in a bundle, so that a push places each finding as the build did.
-  const {
-    errors,
-    warnings,
-    sound,
-    accept = [],
-  } = await examineSettings(JSON.parse(sortedJson(value)) as Json);
+  const { errors, warnings, sound } = await examineSettings(JSON.parse(sortedJson(value)) as Json);
   const byLine = (a: Problem, b: Problem) => positionOf(a.place).line - positionOf(b.place).line;
   if (!sound) throw invalidSettings(errors.sort(byLine).map((error) => locate(error)));
   const empty =
@@ -124,9 +117,8 @@ export async function checkSettings(written: WrittenSettings): Promise<CheckedSe
     ...positionOf(it.place),
   }));
   return {
-    ...review(findings, (it) => locate(it, it), accept, written.comments()),
+    ...review(findings, (it) => locate(it, it), sound.settings.accept ?? [], written.comments()),
     context: sound,
-    accept,
     argumentNames: argumentNames(sound.tools.map(({ schema }) => schema)),
   };
 }

@@ -1,6 +1,8 @@
 // What either dialect finds in a statement.
 import { z } from "zod";
+import { SENSITIVITIES } from "../../call.js";
 import type { Parsed } from "../target.js";
+import { ColumnFinder } from "./columns.js";
 
 const names = z.array(z.string());
 
@@ -11,6 +13,9 @@ export const facts = {
   written: names,
   functions: names,
   unlisted_functions: names,
+  /** The classified columns that it could use, and its level without them. Both are absent if there are none. */
+  columns: z.record(z.string(), z.enum(SENSITIVITIES)).optional(),
+  tables_sensitivity: z.enum(SENSITIVITIES).optional(),
 };
 export type SqlFacts = Parsed<typeof facts>;
 
@@ -18,10 +23,11 @@ export type SqlFacts = Parsed<typeof facts>;
 export interface Uses extends Record<"tables" | "written" | "functions", Set<string>> {
   /** What it does besides reading. */
   effects: Set<"write" | "other">;
+  columns: ColumnFinder;
 }
 
-export function noUses(): Uses {
-  return { tables: new Set(), written: new Set(), functions: new Set(), effects: new Set() };
+export function noUses(columns = new ColumnFinder()): Uses {
+  return { tables: new Set(), written: new Set(), functions: new Set(), effects: new Set(), columns };
 }
 
 export function factsOf(

@@ -2,16 +2,14 @@ import { z } from "zod";
 import { highestOf } from "../classification.js";
 import { matchesGlob } from "../glob.js";
 import { targetType } from "../target.js";
-import { facts } from "./facts.js";
+import { ColumnFinder } from "./columns.js";
+import { facts, noUses } from "./facts.js";
 
 // Quoted or padded, a name would match no table, and a classification would be lost in silence.
-const table = z
-  .string()
-  .regex(/^[^.*]+\.(?:[^.*]+|\*)$/, "expected schema.table or schema.*")
-  .refine(
-    (name) => !/["`,]|(?:^|\.)\s|\s(?:\.|$)/.test(name),
-    "write one name, with no quotes and no space around it",
-  );
+const isPlain = (name: string) => !/["`,]|(?:^|\.)\s|\s(?:\.|$)/.test(name);
+const plainName = z.string().refine(isPlain, "write one name, with no quotes and no space around it");
+const table = plainName.regex(/^[^.*]+\.(?:[^.*]+|\*)$/, "expected schema.table or schema.*");
+const column = plainName.regex(/^[^.*]+\.[^.*]+\.[^.*]+$/, "expected schema.table.column");
 
 export const sql = targetType({
   facts,
@@ -28,7 +26,7 @@ export const sql = targetType({
         .optional()
         .describe("SQL functions beyond the everyday ones."),
     },
-    classification: { tables: z.array(table).optional() },
+    classification: { tables: z.array(table).optional(), columns: z.array(column).optional() },
   },
   // The parser runs on the main thread.
   maxLength: 100_000,
@@ -40,9 +38,12 @@ export const sql = targetType({
       : import("./postgres/statement.js"));
     return {
       derive(text) {
-        const found = describeSql(text, server.default_schema);
-        const sensitivity = highestOf(found.tables.map((name) => classification.ofTable(name)));
-        return { targets: [{ type: "sql", ...found, sensitivity }] };
+        const finder = new ColumnFinder(classification.columns);
+        const found = describeSql(text, server.default_schema, noUses(finder));
+        const ofTables = highestOf(found.tables.map((name) => classification.ofTable(name)));
+        const sensitivity = highestOf([ofTables, ...finder.found.values()]);
+        const ofColumns = { columns: Object.fromEntries(finder.found), tables_sensitivity: ofTables };
+        return { targets: [{ type: "sql", ...found, ...(finder.found.size > 0 && ofColumns), sensitivity }] };
       },
     };
   },

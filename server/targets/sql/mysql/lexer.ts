@@ -7,8 +7,8 @@ export type Token = { at: number } & (
   | { kind: "word"; text: string; keyword: string }
   /** A name with backticks or dots, which is never a keyword. */
   | { kind: "name"; parts: string[] }
-  /** A string, a number or `?`. */
-  | { kind: "value" }
+  /** A string, a number or `?`, as written. */
+  | { kind: "value"; text: string }
   | { kind: "symbol"; keyword: string }
   /** What stands between a pair of parentheses. */
   | { kind: "group"; tokens: Token[] }
@@ -59,7 +59,7 @@ export function tokenize(text: string): Token[] {
   for (let at = 0; at < text.length;) {
     const [kind, match] = matchAt(text, at);
     const tokens = open.at(-1)!;
-    if (kind === "value") tokens.push({ kind, at });
+    if (kind === "value") tokens.push({ kind, text: match, at });
     else if (kind === "name") tokens.push(nameToken(match, at));
     else if (match === "(") {
       if (open.push([]) > MAX_DEPTH + 1) refuseAt(at, `is nested more than ${MAX_DEPTH} deep`);

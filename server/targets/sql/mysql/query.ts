@@ -2,7 +2,7 @@
 // tables are parsed strictly, and an expression is only checked to hold none of those words outside a subquery.
 import { type Cursor, cursorOver, keywordOf } from "./cursor.js";
 import { refuseAt, type Token } from "./lexer.js";
-import { isCte, noteCall, partsOf, type Survey, tableName } from "./survey.js";
+import { isCte, noteCall, noteColumn, partsOf, type Survey, tableName } from "./survey.js";
 import * as words from "./words.js";
 
 type Stop = (cursor: Cursor) => boolean;
@@ -34,6 +34,10 @@ export function readQuery(cursor: Cursor, outer: Survey): void {
 }
 
 function readSubquery(inside: Cursor, survey: Survey): void {
+  survey.columns.inScope(() => readEnclosed(inside, survey));
+}
+
+function readEnclosed(inside: Cursor, survey: Survey): void {
   readQuery(inside, survey);
   if (inside.peek()) inside.expected("a closing parenthesis");
 }
@@ -54,7 +58,7 @@ function readWith(cursor: Cursor, outer: Survey): Survey {
   const definitions: [name: string, body: Cursor][] = [];
   do {
     const name = takeAlias(cursor) ?? cursor.expected("a name");
-    skipNames(cursor);
+    takeNames(cursor, outer);
     definitions.push([
       name,
       (cursor.take("AS") && cursor.takeGroup()) || cursor.expected("AS and a subquery"),
@@ -74,7 +78,8 @@ function readWith(cursor: Cursor, outer: Survey): Survey {
 
 function readSelect(cursor: Cursor, survey: Survey): void {
   const inside = cursor.takeGroup();
-  if (inside) readSubquery(inside, survey);
+  // An ORDER BY after the parentheses can still use the tables within them.
+  if (inside) readEnclosed(inside, survey);
   else {
     if (!cursor.take("SELECT")) cursor.expected("SELECT");
     cursor.skipAny(words.SELECT_OPTIONS);
@@ -95,7 +100,7 @@ export function readTables(cursor: Cursor, survey: Survey): string[] {
   const tables: string[][] = [];
   do {
     tables.push(readTable(cursor, survey));
-    while (takeJoin(cursor)) {
+    while (takeJoin(cursor, survey)) {
       tables.push(readTable(cursor, survey));
       readJoinConditions(cursor, survey);
     }
@@ -107,21 +112,22 @@ function readJoinConditions(cursor: Cursor, survey: Survey): void {
   while (!endsQuery(cursor)) {
     if (cursor.take("ON")) readExpressions(cursor, survey, endsCondition);
     else if (!cursor.take("USING")) return;
-    else if (!skipNames(cursor)) cursor.expected("a list of columns");
+    else if (!takeNames(cursor, survey)) cursor.expected("a list of columns");
   }
 }
 
-function takeJoin(cursor: Cursor): boolean {
+function takeJoin(cursor: Cursor, { columns }: Survey): boolean {
   const typed = seesAny(cursor, words.JOIN_TYPES);
-  cursor.skipAny(words.JOIN_TYPES);
+  while (seesAny(cursor, words.JOIN_TYPES)) if (keywordOf(cursor.next()) === "NATURAL") columns.use("*");
   return cursor.take("JOIN") || cursor.take("STRAIGHT_JOIN") || (typed && cursor.expected("JOIN"));
 }
 
 function readTable(cursor: Cursor, survey: Survey): string[] {
   const tables = readSource(cursor, survey);
-  if (cursor.take("AS") || !endsTables(cursor)) takeAlias(cursor);
-  if (tables.length === 0) skipNames(cursor);
-  while (seesAny(cursor, words.INDEX_HINTS)) skipIndexHint(cursor);
+  const alias = cursor.take("AS") || !endsTables(cursor) ? takeAlias(cursor) : undefined;
+  if (alias) for (const table of tables) survey.columns.addTable(table, alias);
+  if (tables.length === 0) takeNames(cursor, survey);
+  while (seesAny(cursor, words.INDEX_HINTS)) skipIndexHint(cursor, survey);
   return tables;
 }
 
@@ -149,6 +155,7 @@ export function takeTable(cursor: Cursor, survey: Survey): string {
   const table = tableName(cursor.peek(), survey) ?? cursor.expected("a table's name, bare or in backticks");
   cursor.next();
   survey.tables.add(table);
+  survey.columns.addTable(table, table.split(".")[1]!);
   return table;
 }
 
@@ -159,24 +166,27 @@ function takeAlias(cursor: Cursor): string | undefined {
   return parts[0];
 }
 
-/** Moves past a list of columns or indexes in parentheses, if one comes next. */
-export function skipNames(cursor: Cursor): boolean {
+/** Moves past a list of columns or indexes in parentheses, if one comes next. Each counts as a column. */
+export function takeNames(cursor: Cursor, { columns }: Survey): boolean {
   const token = cursor.peek();
   const isListed = (item: Token) => keywordOf(item) === "," || partsOf(item).length > 0;
-  return token?.kind === "group" && token.tokens.every(isListed) && cursor.takeGroup() !== undefined;
+  if (token?.kind !== "group" || !token.tokens.every(isListed)) return false;
+  for (const item of token.tokens) columns.use(...partsOf(item));
+  return cursor.takeGroup() !== undefined;
 }
 
-function skipIndexHint(cursor: Cursor): void {
+function skipIndexHint(cursor: Cursor, survey: Survey): void {
   cursor.next();
   if (!cursor.take("INDEX") && !cursor.take("KEY")) cursor.expected("INDEX");
   if (!cursor.take("FOR", "JOIN") && !cursor.take("FOR", "ORDER", "BY")) cursor.take("FOR", "GROUP", "BY");
-  if (!skipNames(cursor)) cursor.expected("a list of indexes");
+  if (!takeNames(cursor, survey)) cursor.expected("a list of indexes");
 }
 
 /** Reads up to `stop` or the end. `within` is the word before the enclosing parentheses. */
 export function readExpressions(cursor: Cursor, survey: Survey, stop?: Stop, within = ""): void {
   while (cursor.peek() && !stop?.(cursor)) {
     const token = cursor.peek()!;
+    noteColumn(cursor, survey);
     if (token.kind !== "group") checkWord(cursor, survey, within);
     else if (isSubquery(token)) readSubquery(cursorOver(token.tokens, token.at), survey);
     else {

@@ -3,19 +3,19 @@ import { factsOf, noUses, type SqlFacts } from "../facts.js";
 import { InvalidTarget } from "../../target.js";
 import { type Cursor, cursorOver, keywordOf } from "./cursor.js";
 import { tokenize } from "./lexer.js";
-import { readClauses, readExpressions, readQuery, readTables, skipNames, takeTable } from "./query.js";
+import { readClauses, readExpressions, readQuery, readTables, takeNames, takeTable } from "./query.js";
 import { partsOf, type Survey } from "./survey.js";
 import { EVERYDAY_FUNCTIONS, WRITE_OPTIONS } from "./words.js";
 
-export function describeSql(text: string, defaultSchema: string): SqlFacts {
+export function describeSql(text: string, defaultSchema: string, uses = noUses()): SqlFacts {
   if (text.includes("\0") || !text.isWellFormed()) throw new InvalidTarget("holds a NUL or broken Unicode");
   const tokens = tokenize(text);
   if (keywordOf(tokens.at(-1)) === ";") tokens.pop();
   if (tokens.length === 0 || tokens.some((token) => keywordOf(token) === ";")) {
     throw new InvalidTarget("must hold exactly one SQL statement");
   }
-  const survey: Survey = { ...noUses(), defaultSchema, ctes: [], unclearCtes: [] };
-  readStatement(cursorOver(tokens), survey);
+  const survey: Survey = { ...uses, defaultSchema, ctes: [], unclearCtes: [] };
+  survey.columns.inScope(() => readStatement(cursorOver(tokens), survey));
   return factsOf(survey, EVERYDAY_FUNCTIONS);
 }
 
@@ -40,8 +40,10 @@ function readStatement(cursor: Cursor, survey: Survey): void {
 function readInsert(cursor: Cursor, survey: Survey): void {
   cursor.skipAny(WRITE_OPTIONS);
   cursor.take("INTO");
-  survey.written.add(takeTable(cursor, survey));
-  skipNames(cursor);
+  const table = takeTable(cursor, survey);
+  survey.written.add(table);
+  // With no list of columns, it sets them all.
+  if (!takeNames(cursor, survey) && !cursor.sees("SET")) survey.columns.use(...table.split("."), "*");
   if (startsQuery(cursor)) readQuery(cursor, survey);
   else if (cursor.take("VALUE")) readExpressions(cursor.takeGroup() ?? cursor.expected("a row"), survey);
   else if (!cursor.sees("VALUES") && !cursor.sees("SET")) cursor.expected("VALUES, SET or a query");

@@ -39,6 +39,17 @@ export function tableName(token: Token | undefined, { defaultSchema }: Survey): 
   return [defaultSchema, ...parts].slice(-2).map(quoted).join(".");
 }
 
+/** Records the next token as a column, unless it can't be one. */
+export function noteColumn(cursor: Cursor, { columns }: Survey): void {
+  const token = cursor.peek()!;
+  if (keywordOf(cursor.peek(-1)) === "AS") return;
+  if (token.kind === "name") columns.use(...token.parts);
+  // Under ANSI_QUOTES, a string in double quotes is a name.
+  else if (token.kind === "value" && token.text.startsWith('"')) columns.use(token.text.slice(1, -1));
+  else if (token.kind === "word" && cursor.peek(1)?.kind !== "group") columns.use(token.text);
+  else if (cursor.sees("*", ",") || cursor.sees("*", "FROM")) columns.use("*");
+}
+
 /** With the cursor at a pair of parentheses, records the function that they call, if they call one. */
 export function noteCall(cursor: Cursor, { functions, defaultSchema }: Survey): void {
   const [before, callee, group] = [cursor.peek(-2), cursor.peek(-1), cursor.peek()!];

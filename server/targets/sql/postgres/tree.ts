@@ -1,7 +1,8 @@
 // Reads PostgreSQL's parse tree. Every member of every node is visited, so new syntax can't hide a table.
 import type { CommonTableExpr, Node, RangeFunction, RangeVar, WithClause } from "libpg-query";
+import { namesIn, noteColumns } from "./columns.js";
 import { EVERYDAY_FUNCTIONS } from "./functions.js";
-import { factsOf, noUses, quoted, type SqlFacts, type Uses } from "../facts.js";
+import { factsOf, quoted, type SqlFacts, type Uses } from "../facts.js";
 import { InvalidTarget } from "../../target.js";
 
 const ROW_CHANGES = new Set(["InsertStmt", "UpdateStmt", "DeleteStmt", "MergeStmt"]);
@@ -24,9 +25,9 @@ interface Survey extends Uses {
   qualifiedColumns: string[][];
 }
 
-export function describeStatement(statement: Node, defaultSchema: string): SqlFacts {
+export function describeStatement(statement: Node, defaultSchema: string, uses: Uses): SqlFacts {
   const survey: Survey = {
-    ...noUses(),
+    ...uses,
     defaultSchema,
     ctes: new Map(),
     functionRows: new Map(),
@@ -37,7 +38,7 @@ export function describeStatement(statement: Node, defaultSchema: string): SqlFa
   return factsOf(survey, EVERYDAY_FUNCTIONS);
 }
 
-function visit(node: unknown, survey: Survey): void {
+function visit(node: unknown, survey: Survey, kind = ""): void {
   if (typeof node !== "object" || node === null) return;
   if (Array.isArray(node)) {
     for (const item of node) visit(item, survey);
@@ -45,10 +46,16 @@ function visit(node: unknown, survey: Survey): void {
   }
   const members = node as Record<string, unknown>;
   const defined = members.withClause ? enterWith(members.withClause, survey) : [];
-  for (const key in members) {
-    const member = members[key];
-    if (typeof member === "object" && note(key, member, survey)) visit(member, survey);
-  }
+  const changed = ROW_CHANGES.has(kind) && (members.relation as RangeVar);
+  const visitMembers = () => {
+    // The table that a statement changes is never a CTE, whatever its name. Its rows have three more names.
+    if (changed) survey.written.add(addTable(changed, survey, "old", "new", "excluded"));
+    for (const [key, member] of Object.entries(members))
+      if (typeof member === "object" && note(key, member, survey)) visit(member, survey, key);
+    noteColumns(kind, members, survey);
+  };
+  if (members.fromClause || changed) survey.columns.inScope(visitMembers);
+  else visitMembers();
   for (const name of defined) survey.ctes.set(name, survey.ctes.get(name)! - 1);
 }
 
@@ -79,7 +86,7 @@ function note(key: string, member: unknown, survey: Survey): boolean {
       return false;
     case "RangeVar": {
       const { schemaname, relname } = member as RangeVar;
-      if (schemaname || !survey.ctes.get(relname!)) survey.tables.add(tableName(member as RangeVar, survey));
+      if (schemaname || !survey.ctes.get(relname!)) addTable(member as RangeVar, survey);
       return false;
     }
     case "funcname":
@@ -106,15 +113,17 @@ function note(key: string, member: unknown, survey: Survey): boolean {
       noteFunctionRow(member as RangeFunction, survey);
       return true;
   }
-  if (ROW_CHANGES.has(key)) {
-    // The table that a statement changes is never a CTE, whatever its name.
-    const table = tableName((member as { relation: RangeVar }).relation, survey);
-    survey.tables.add(table);
-    survey.written.add(table);
-  } else if (key.endsWith("Stmt") && /^[A-Z]/.test(key) && !QUERIES.has(key)) {
-    survey.effects.add("other");
-  }
+  if (/^[A-Z].*Stmt$/.test(key) && !QUERIES.has(key) && !ROW_CHANGES.has(key)) survey.effects.add("other");
   return true;
+}
+
+function addTable(range: RangeVar, survey: Survey, ...otherNames: string[]): string {
+  const table = tableName(range, survey);
+  const alias = quoted(range.alias?.aliasname ?? range.relname!);
+  survey.tables.add(table);
+  survey.columns.addTable(table, alias, ...otherNames);
+  if (range.alias?.colnames) survey.columns.use(alias, "*");
+  return table;
 }
 
 function noteFunctionRow({ alias, coldeflist = [], functions = [] }: RangeFunction, survey: Survey): void {
@@ -140,11 +149,6 @@ function noteCallsAsColumns(survey: Survey): void {
       survey.functions.add(column);
     }
   }
-}
-
-function namesIn(list: unknown): string[] {
-  if (!Array.isArray(list)) return [];
-  return (list as Node[]).flatMap((item) => ("String" in item ? [quoted(item.String.sval ?? "")] : []));
 }
 
 function functionName(parts: string[]): string {

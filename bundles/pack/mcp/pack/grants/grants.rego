@@ -116,4 +116,6 @@ _denied_by(grant) := {
 
 _message(grant, lack) := sensitivity.closed_below(grant) if {
 	lack.code == "too_sensitive"
+} else := sensitivity.closed_columns(grant) if {
+	lack.code == "too_sensitive"
 } else := concat("", ["The nearest grant, ", grant.id, ", ", lack.text, "."])

@@ -63,6 +63,21 @@ test_a_denial_names_what_lies_below_a_folder[access] if {
 	verdict.reasons[0].message == message
 }
 
+test_a_denial_names_closed_columns_unless_their_table_is_closed[level] if {
+	some level, start in {
+		"internal": "This statement could use a column that is closed to you: public.a.pay. Name only",
+		"confidential": "The nearest grant",
+	}
+	found := {
+		"type": "sql", "access": "read", "tables": ["public.a"], "sensitivity": "critical",
+		"columns": {"public.a.pay": "critical", "public.a.team": "internal"}, "tables_sensitivity": level,
+	}
+	call := object.union(_call, {"resource": {"sensitivity": "critical"}, "targets": [found]})
+	settings := {"grants": [object.union(_usual, {"tables": ["public.*"]})]}
+	verdict := grants.verdict with input as call with data.octroi as settings
+	startswith(verdict.reasons[0].message, start)
+}
+
 test_a_denial_names_the_grant_and_no_folder if {
 	_verdict([{"paths": ["/home"]}]) == {
 		"allow": false,

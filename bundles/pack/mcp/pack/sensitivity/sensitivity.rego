@@ -44,6 +44,24 @@ closed_below(grant) := concat("", [words[0], above[0].below, ", which is closed 
 	words := _wording(object.get(above[0], "access", input.action.kind))
 }
 
+# METADATA
+# description: What to tell the model if only a statement's columns are above the grant; undefined otherwise.
+closed_columns(grant) := message if {
+	limit := ceiling(grant)
+	above := [target | some target in input.targets; exceeds(target.sensitivity, limit)]
+	every target in above {
+		_rank[target.tables_sensitivity] <= _rank[limit]
+	}
+	names := {name | some target in above; some name, level in target.columns; exceeds(level, limit)}
+	count(names) > 0
+	message := concat("", ["This statement could use a column that is closed to you: ", concat(", ", names), ". ", _cure])
+}
+
+_cure := concat(" ", [
+	"Name only the other columns that you need, each with its table, as in t.id.",
+	"Use no *, whole row, natural join, list of column aliases or INSERT without a list of columns. count(*) is fine.",
+])
+
 _wording(access) := ["This search would read ", "Search a narrower folder."] if {
 	access == "read"
 } else := ["This call would reach ", "Name a narrower folder."]
