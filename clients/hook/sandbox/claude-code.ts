@@ -137,12 +137,11 @@ function isOlder(version: string, than: string): boolean {
 
 function addLayer(
   all: Additions,
-  layer: Layer,
+  { source, settings, scope }: Layer,
   written: JsonObject,
   launch: Launch,
   isOverruled: boolean,
 ): void {
-  const { source, settings, scope } = layer;
   const counts = (key: string) => !(isOverruled && LOCKED.test(key));
   const more = leavesOf(missingFrom(written.sandbox, settings.sandbox ?? {}) ?? {}).filter(([key]) =>
     counts(key),
@@ -158,14 +157,9 @@ function addLayer(
     texts("permissions", "allow").flatMap((text) => rule.exec(text)?.[1] ?? []);
 
   const edits = allowed(/^(?:Edit|Write)\((?:\/(?=\/))?(.+?)(?:\/\*\*)?\)$/);
+  const base = scope === "project" ? launch.folder : dirname(source);
   for (const path of [...listed("filesystem.allowWrite"), ...texts("permissions", "additionalDirectories")])
-    all.writable.push([
-      resolve(
-        scope === "project" || path.startsWith("/") ? launch.folder : dirname(source),
-        expandHome(path),
-      ),
-      source,
-    ]);
+    all.writable.push([resolve(base, expandHome(path)), source]);
   for (const path of edits) all.writable.push([resolve(launch.folder, expandHome(path)), source]);
   const fetched = scope !== "project" && !isOverruled ? allowed(/^WebFetch\(domain:(.+)\)$/) : [];
   for (const host of [...listed("network.allowedDomains"), ...fetched]) all.hosts.push([host, source]);

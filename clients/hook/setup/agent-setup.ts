@@ -12,8 +12,8 @@ export interface AgentSetup {
   files(plan: SetupPlan): SettingsFile[];
   /** For an agent whose sandbox can meet a grant. */
   sandbox?(rules: SandboxRules): SandboxSettings;
-  /** Why the agent would not run the hook although its settings are written. */
-  obstacles?(managed: boolean): string[];
+  /** Why the agent would not run the hook although a person's own settings are written. */
+  obstacles?(): string[];
 }
 
 export interface SetupPlan {

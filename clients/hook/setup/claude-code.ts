@@ -29,6 +29,8 @@ export const claudeCodeSetup: AgentSetup = {
   sandbox(rules) {
     const { managed, policy, hosts } = rules;
     const domains = hosts.map(({ host, port }) => `${host}:${port}`);
+    const secretNames = rules.secretsInProject.map(({ name }) => name);
+    const closedVariables = new Set([...KNOWN_SECRET_VARIABLES, ...(rules.survey?.variables ?? [])]);
     const sandbox = {
       enabled: true,
       failIfUnavailable: true,
@@ -38,13 +40,7 @@ export const claudeCodeSetup: AgentSetup = {
       filesystem: {
         allowWrite: rules.writable,
         denyWrite: rules.readOnly,
-        denyRead: [
-          ...rules.unreadable,
-          ...searchedIn(
-            rules,
-            rules.secretsInProject.map(({ name }) => name),
-          ),
-        ],
+        denyRead: [...rules.unreadable, ...searchedIn(rules, secretNames)],
         allowRead: readable(rules),
         allowManagedReadPathsOnly: managed || undefined,
       },
@@ -54,19 +50,12 @@ export const claudeCodeSetup: AgentSetup = {
         strictAllowlist: true,
         allowManagedDomainsOnly: managed || undefined,
       },
-      credentials: {
-        envVars: [...new Set([...KNOWN_SECRET_VARIABLES, ...(rules.survey?.variables ?? [])])].map(
-          (name) => ({
-            name,
-            mode: "deny",
-          }),
-        ),
-      },
+      credentials: { envVars: [...closedVariables].map((name) => ({ name, mode: "deny" })) },
     };
     // Only permission rules can name a path in whichever project the agent starts in. The sandbox obeys them.
     const deny = [
       ...rules.readOnlyInProject.map((path) => `Edit(./${path})`),
-      ...rules.secretsInProject.map(({ name }) => `Read(**/${name})`),
+      ...secretNames.map((name) => `Read(**/${name})`),
       ...exceptedNames(rules).map((name) => `Read(!${name})`),
     ];
     const settings = { sandbox, permissions: { deny }, env: rules.variables };
@@ -76,14 +65,12 @@ export const claudeCodeSetup: AgentSetup = {
       limits: domains.filter((domain) => !isDomain(domain)).map((domain) => `${domain} can't be reached.`),
     };
   },
-  obstacles: (managed) =>
-    managed
-      ? []
-      : [settingsFile(true), settingsFile(false), ...PROJECT_FILES].flatMap((path) =>
-          ["disableAllHooks", "allowManagedHooksOnly"]
-            .filter((key) => readSettings(path)[key] === true)
-            .map((key) => `${path} sets ${key}, so Claude Code does not run the hook. Remove that.`),
-        ),
+  obstacles: () =>
+    [settingsFile(true), settingsFile(false), ...PROJECT_FILES].flatMap((path) =>
+      ["disableAllHooks", "allowManagedHooksOnly"]
+        .filter((key) => readSettings(path)[key] === true)
+        .map((key) => `${path} sets ${key}, so Claude Code does not run the hook. Remove that.`),
+    ),
 };
 
 function exceptedNames({ secretsInProject }: SandboxRules): string[] {

@@ -75,8 +75,8 @@ export const codexSetup: AgentSetup = {
       ].filter((limit) => typeof limit === "string"),
     };
   },
-  obstacles: (managed) =>
-    !managed && readSettings(settingsFile(true)).allow_managed_hooks_only
+  obstacles: () =>
+    readSettings(settingsFile(true)).allow_managed_hooks_only
       ? [
           `${settingsFile(true)} sets allow_managed_hooks_only, so Codex does not run the hook. Use --managed.`,
         ]
@@ -165,10 +165,7 @@ function profile(
  * For a path that does not exist, Codex mounts a placeholder. With many of them or a nested one, commands that run at the
  * same time fail, and so does any command if the path is a link. So only other agents' folders are closed before they exist.
  */
-function readOnlyPaths({ readOnlyInProject: paths, survey }: SandboxRules): {
-  relative: string[];
-  absolute: string[];
-} {
+function readOnlyPaths({ readOnlyInProject: paths, survey }: SandboxRules) {
   const tops = survey?.repositories ?? [];
   const statOf = (...parts: string[]) => lstatSync(join(...parts), { throwIfNoEntry: false });
   const relative = AGENT_FOLDERS.filter(

@@ -19,10 +19,10 @@ export const copilotSetup: AgentSetup = {
     const path = join(folder(managed), managed ? "policy.d" : "hooks", "octroi.json");
     return [{ path, format: "json", settings }];
   },
-  obstacles(managed) {
+  obstacles() {
     const own = ["settings.json", "hooks/octroi.json"].map((name) => join(folder(false), name));
     const inProject = [".github/copilot/settings.json", ".github/copilot/settings.local.json"];
-    return (managed ? [] : [...own, ...inProject])
+    return [...own, ...inProject]
       .filter((path) => readSettings(path).disableAllHooks === true)
       .map((path) => `${path} sets disableAllHooks, so Copilot does not run the hook. Remove that.`);
   },

@@ -27,7 +27,7 @@ export async function hookStatus(agent: AgentName, folder: string): Promise<Stat
   const stale = plan.files.filter(({ isChanged }) => isChanged);
   const faults = [
     ...words.slice(0, 2).flatMap((path) => (existsSync(path) ? [] : [`${path} is gone. ${cure}`])),
-    ...(setup.obstacles?.(managed) ?? []),
+    ...(managed ? [] : (setup.obstacles?.() ?? [])),
     ...(stale.length > 0
       ? [`Not current: ${stale.map(({ path }) => path).join(", ")}. ${cure}`]
       : sandboxFaults(agent, plan, folder)),

@@ -110,7 +110,7 @@ async function writeSettings(request: SetupRequest): Promise<void> {
   const outcome =
     written.length > 0 ? [...written, `Start ${title} again.`] : [`${title}'s settings are current.`];
   print({}, plan, () => [...outcome, ...describePlan(request.agent, plan)]);
-  printWarnings(SETUPS[request.agent].obstacles?.(request.managed) ?? []);
+  if (!request.managed) printWarnings(SETUPS[request.agent].obstacles?.() ?? []);
 }
 
 async function printStatus(agent: AgentName, output: Output): Promise<void> {
