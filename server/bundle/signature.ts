@@ -22,11 +22,6 @@ const Claims = z.object({
   ),
 });
 
-export interface Signature {
-  keyId: string;
-  files: FileHash[];
-}
-
 export async function writeSignature(files: FileHash[], key: KeyObject): Promise<Buffer> {
   const token = await new CompactSign(Buffer.from(JSON.stringify({ files })))
     .setProtectedHeader({ alg: algorithmsOf(key)[0]!, typ: "JWT" })
@@ -38,13 +33,10 @@ export async function writeSignature(files: FileHash[], key: KeyObject): Promise
 export async function verifySignature(
   file: Buffer | undefined,
   trusted: readonly TrustedKey[],
-): Promise<Signature> {
+): Promise<{ keyId: string; files: FileHash[] }> {
   if (!file) throw refusal("unsigned_bundle", "the bundle is not signed");
-  const [token] = parse(
-    SignatureFile,
-    file,
-    `${SIGNATURE_FILE} does not hold exactly one signature`,
-  ).signatures;
+  const fault = `${SIGNATURE_FILE} does not hold exactly one signature`;
+  const [token] = parse(SignatureFile, file, fault).signatures;
   for (const { id, key } of trusted) {
     const verified = await compactVerify(token, key, { algorithms: algorithmsOf(key) }).catch(
       () => undefined,

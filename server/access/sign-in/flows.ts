@@ -34,6 +34,9 @@ export interface DeviceSignIn {
   interval: number;
 }
 
+type SealedCode = Record<"id" | "digest" | "challenge", string>;
+type SealedDevice = { deviceCode: string; role: Role; startedAt: number };
+
 export const SIGN_IN_MS = 600_000;
 const CODE_MS = 60_000;
 
@@ -98,15 +101,8 @@ export async function openSession(
   const refresh = refreshToken ? await sealRefreshToken(parts, refreshToken, expiresAt) : null;
   const id = recorder.nextId();
   const token = newSessionSecret(key, id);
-  await addSession(parts, {
-    id,
-    digest: digest ?? digestOf(token),
-    role,
-    person,
-    refresh,
-    createdAt,
-    expiresAt,
-  });
+  digest ??= digestOf(token);
+  await addSession(parts, { id, digest, role, person, refresh, createdAt, expiresAt });
   return { id, token, expiresAt };
 }
 
@@ -128,12 +124,7 @@ export async function redeemCode(
   code: string,
   verifier: string,
 ): Promise<Credential> {
-  const issued = await unseal<Record<"id" | "digest" | "challenge", string>>(
-    key,
-    "sign-in code",
-    code,
-    clock(),
-  );
+  const issued = await unseal<SealedCode>(key, "sign-in code", code, clock());
   if (issued?.challenge !== hash("sha256", verifier, "base64url"))
     throw invalidSignIn("the code has expired, or is not this program's");
   const token = newSessionSecret(key, issued.id);
@@ -149,12 +140,8 @@ export async function startDeviceSignIn(
   const started = await provider.startDevice(needsFreshSignIn(role));
   const startedAt = clock();
   const { device_code: deviceCode, user_code: userCode, interval = 5 } = started;
-  const device = await seal(
-    key,
-    "device",
-    { deviceCode, role, startedAt },
-    startedAt + started.expires_in * 1000,
-  );
+  const expiresAt = startedAt + started.expires_in * 1000;
+  const device = await seal(key, "device", { deviceCode, role, startedAt }, expiresAt);
   return { url: started.verification_uri, userCode, device, interval };
 }
 
@@ -162,12 +149,7 @@ export async function pollDeviceSignIn(
   parts: SignInParts,
   device: string,
 ): Promise<Credential | { status: "pending" | "slow_down" }> {
-  const started = await unseal<{ deviceCode: string; role: Role; startedAt: number }>(
-    parts.key,
-    "device",
-    device,
-    parts.clock(),
-  );
+  const started = await unseal<SealedDevice>(parts.key, "device", device, parts.clock());
   if (!started) throw invalidSignIn("the code has expired");
   const grant = await parts.provider.pollDevice(started.deviceCode);
   if (typeof grant === "string") return { status: grant };
