@@ -96,7 +96,7 @@ const AGENTS = {
 const [installed, ...chosen] = process.argv.slice(2);
 const secret = `ghp_${randomBytes(18).toString("hex")}`;
 process.env.TEST_FOLDER = mkdtempSync(join(tmpdir(), "octroi-interop-"));
-chmodSync(process.env.TEST_FOLDER, 0o711);
+chmodSync(process.env.TEST_FOLDER, 0o755);
 
 const settings = profileSettings();
 const page = { capability: "agent.plan", kind: "read", schema: { type: "object" } };
