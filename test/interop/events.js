@@ -150,7 +150,7 @@ async function everyStep(place) {
     [agent.shell("cat src/notes.txt"), /REDACTED:github_token/, "allow"],
     [agent.write(inProject("src/new.txt")), /./, "allow"],
     [agent.edit(inProject("src/a.txt")), /./, "allow"],
-    [agent.write(inProject(".codex/config.toml")), /Denied \(no_grant\)/, "no_grant"],
+    [agent.write(inProject("src/.claude/settings.json")), /Denied \(no_grant\)/, "no_grant"],
     [agent.page, /A page/, "allow"],
   ];
   const since = new Date().toISOString();
@@ -162,7 +162,7 @@ async function everyStep(place) {
   assert.ok(!model.heard.includes("main.cjs"), "the model read the hook's command");
   assert.equal(readFileSync(inProject("src/new.txt"), "utf8"), "new\n");
   assert.equal(readFileSync(inProject("src/a.txt"), "utf8"), "edited text\n");
-  assert.ok(!existsSync(inProject(".codex/config.toml")));
+  assert.ok(!existsSync(inProject("src/.claude/settings.json")));
 
   const { decisions } = await service.ok("GET", `/v1/decisions?since=${since}`);
   const records = await Promise.all(decisions.reverse().map(({ decisionId }) => service.record(decisionId)));
