@@ -1,8 +1,6 @@
 // Writes the JavaScript of the sources to `dist`. It reads no types, which makes it much faster than tsc.
 import { cpSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { setFlagsFromString } from "node:v8";
-import { Script } from "node:vm";
 import { transformFileSync } from "@swc/core";
 import { buildSync } from "esbuild";
 
@@ -42,11 +40,7 @@ buildSync({
   ),
 });
 
-// Compiling it would take a quarter of the hook's time, so V8's code for every function is kept beside it.
-setFlagsFromString("--no-lazy");
-const compiled = new Script(readFileSync(HOOK, "utf8"));
-setFlagsFromString("--lazy");
-writeFileSync(`${HOOK}.cache`, compiled.createCachedData());
+(await import("../dist/clients/hook/setup/code-cache.js")).writeCodeCache();
 // This path is in people's agent settings.
 cpSync("clients/hook/start.cjs", "dist/server/hook/main.cjs");
 

@@ -5,6 +5,7 @@ import { Argument, type Command, Option } from "commander";
 import { serviceUrls } from "../../../clients/common/credentials.js";
 import { AGENT_NAMES, type AgentName, FLAGS } from "../../../clients/hook/flags.js";
 import { SETUPS } from "../../../clients/hook/setup/agents.js";
+import { writeCodeCache } from "../../../clients/hook/setup/code-cache.js";
 import { fetchSandbox, planSetup, type SetupRequest, writePlan } from "../../../clients/hook/setup/plan.js";
 import { readRecord } from "../../../clients/hook/setup/record.js";
 import { describePlan, hookStatus, onPath } from "../../../clients/hook/setup/status.js";
@@ -105,6 +106,7 @@ async function printSettings(request: SetupRequest): Promise<void> {
 async function writeSettings(request: SetupRequest): Promise<void> {
   const plan = planSetup(request, await fetchSandbox(request));
   writePlan(plan);
+  writeCodeCache();
   const { title } = SETUPS[request.agent];
   const written = plan.files.filter(({ isChanged }) => isChanged).map(({ path }) => `Wrote ${path}`);
   const outcome =
