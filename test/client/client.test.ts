@@ -44,7 +44,7 @@ describe.each([
 
   test("an allow has the normalized arguments, and a deny its reason; both are on record", async () => {
     const allowed = await client.decide(call("read_file", { path: "/srv/reports/x/../q3.txt" }));
-    expect(allowed).toMatchObject({ allow: true, arguments: { path: "/srv/reports/q3.txt", head: 10 } });
+    expect(allowed).toMatchObject({ allow: true, arguments: { path: "/srv/reports/q3.txt" } });
     expect(Date.parse(allowed.expiresAt)).toBeGreaterThan(Date.now());
     const denied = await client.decide(call("shutdown"));
     expect([denied.allow, reasonOf(denied)]).toEqual([false, "no_grant"]);

@@ -37,7 +37,7 @@ describe.each([
   ])("%s runs as %s", async (path, real) => {
     const { call, received } = wire({ client, resolveLinks: ["path"] });
     await call("read_file", { path: prefix + path }, { "octroi/idempotencyKey": prefix + path });
-    expect(received().map((params) => params.arguments.path)).toEqual([join(folder, real)]);
+    expect(received().map((params) => params.arguments)).toEqual([{ path: join(folder, real) }]);
   });
 
   test.each([

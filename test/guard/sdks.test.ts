@@ -105,7 +105,7 @@ describe.each([
   test("the tool gets the decided arguments and its caller", async () => {
     await client.callTool({ name: "read_file", arguments: { path: "a/../q3.txt" } });
     const caller = { subject: "u-17", tenant: "acme", decisionId: expect.any(String) };
-    expect(runs).toEqual([{ name: "read_file", args: { path: "/srv/reports/q3.txt", head: 10 }, caller }]);
+    expect(runs).toEqual([{ name: "read_file", args: { path: "/srv/reports/q3.txt" }, caller }]);
     const { request, outcome } = await service.record(runs[0].caller.decisionId);
     expect(request.action.pin).toMatch(/^sha256:(?!0+$)/);
     expect(outcome.status).toBe("ok");

@@ -170,6 +170,7 @@ test("an entry carries what the service needs", async () => {
     dedupeMs: 60_000,
     labels: ["l"],
     gatedByLabels: true,
+    namesFiles: false,
     result: { maxBytes: 262_144, fields: { pay: "critical" } },
   });
 });

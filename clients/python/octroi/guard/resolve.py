@@ -23,8 +23,10 @@ async def with_real_paths(client: AsyncOctroi, request: DecideRequest, names: Se
     arguments = listed.arguments or action.get("arguments")
     if arguments and action.get("method") == "tools/call":
         real = await asyncio.to_thread(resolve_links, arguments, names)
-        if real != arguments:
-            request = {**request, "action": {**action, "arguments": real}}
+        # The listed arguments hold the schema's defaults too, which must not pass for sent ones.
+        if moved := {name: value for name, value in real.items() if value != arguments[name]}:
+            sent = {**action.get("arguments", {}), **moved}
+            request = {**request, "action": {**action, "arguments": sent}}
             listed = await client.list_paths(request)
     resolved = await asyncio.to_thread(resolve_paths, listed.paths)
     return {**request, "environment": {**request.get("environment", {}), "resolved": resolved}}

@@ -27,8 +27,11 @@ export async function withRealPaths(
   const args = listed.arguments ?? request.action.arguments;
   if (args && request.action.method === "tools/call") {
     const real = await resolveLinks(args, names);
-    if (names.some((name) => JSON.stringify(real[name]) !== JSON.stringify(args[name]))) {
-      request = { ...request, action: { ...request.action, arguments: real } };
+    const moved = names.filter((name) => JSON.stringify(real[name]) !== JSON.stringify(args[name]));
+    if (moved.length > 0) {
+      // The listed arguments hold the schema's defaults too, which must not pass for sent ones.
+      const sent = { ...request.action.arguments, ...Object.fromEntries(moved.map((name) => [name, real[name]])) };
+      request = { ...request, action: { ...request.action, arguments: sent } };
       listed = await client.listPaths(request);
     }
   }
