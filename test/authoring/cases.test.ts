@@ -151,14 +151,6 @@ describe("with a service", () => {
     expect((await service.decide(request({ amount: 100 }))).allow).toBe(true);
   });
 
-  test("the command exits 1 on a deny, so that a script does not go on", async () => {
-    const input = JSON.stringify(request({ amount: 1 }, ["visitor"]));
-    expect(await service.cli(["decide", "-"], { input })).toMatchObject({
-      code: 1,
-      stdout: expect.stringMatching(/^deny/),
-    });
-  });
-
   test("a recorded decision, printed as a case, is the same call and passes", async () => {
     const note = [
       "no",

@@ -10,14 +10,15 @@ export function addDecideCommand(program: Command): void {
   serviceCommand(
     program,
     "decide <file>",
-    "Ask for one decision, and exit 1 unless it is an allow; - reads the request from standard input",
+    "Ask for one decision; - reads the request from standard input",
     "request.json",
   )
     .option("--dry-run", "only see what the answer would be: nothing is recorded, spent or sent for approval")
-    .action(async (file: string, options: Output & { dryRun?: boolean }) => {
+    .option("--fail-on-deny", "exit 1 if the answer is a deny")
+    .action(async (file: string, options: Output & { dryRun?: boolean; failOnDeny?: boolean }) => {
       const body = await (file === "-" ? buffer(process.stdin) : readFile(file));
       const allowed = await (options.dryRun ? dryRun(body, options) : decide(body, options));
-      if (!allowed) process.exitCode = 1;
+      if (options.failOnDeny && !allowed) process.exitCode = 1;
     });
 }
 
