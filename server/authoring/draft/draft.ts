@@ -98,7 +98,8 @@ function serverNotes(tools: DraftedTool[]): string[] {
 function markTodos(entry: YAMLMap, { why, targets }: Guess): void {
   markTodo(entry, "capability", "what grants will call it, such as files.read");
   markTodo(entry, "kind", `read, write or destructive (${why})`);
-  const members = (target: JsonObject) => Object.entries(target).map(([key, value]) => `${key}: ${value as string}`);
+  const members = (target: JsonObject) =>
+    Object.entries(target).map(([key, value]) => `${key}: ${value as string}`);
   const inline = targets.map((target) => `{ ${members(target).join(", ")} }`).join(", ");
   if (targets.length > 0) markTodo(entry, "targets", `perhaps [${inline}]; or [] for none`);
 }

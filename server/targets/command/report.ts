@@ -8,7 +8,7 @@ import { findInvocation, type Invocation } from "./arguments.js";
 import type { CommandFacts } from "./facts.js";
 import { NotCovered, shorten, TOO_LARGE, Unreadable } from "./faults.js";
 import { isApiWrite } from "./gh.js";
-import { locateFolder, locatePath, type CommandPlace } from "./paths.js";
+import { isWithin, locateFolder, locatePath, type CommandPlace } from "./paths.js";
 import { usesOf, type Use } from "./roles.js";
 import { searchOf } from "./search.js";
 import { parseForDenies } from "./spellings.js";
@@ -47,6 +47,8 @@ export function createReport(around: Surroundings): Report {
   const { table, start, tops, base, home } = around;
   const targets: Facts[] = [];
   const seen = new Set<string>();
+  /** Where earlier parts of the command have moved or copied a folder. */
+  const filled = new Set<string>();
   let work = 0;
   let searches = 0;
 
@@ -74,6 +76,10 @@ export function createReport(around: Surroundings): Report {
     const key = isUrl ? use.url : `${use.access} ${use.recursive} ${use.glob}\n${use.unresolved ?? use.path}`;
     const picks = !isUrl && use.recursive && use.access === "read" && reader;
     if (!isNew(picks ? `${searches} ${key}` : key)) return;
+    if (!isUrl && filled.size > 0 && isBelow(use.glob ? `${use.path}/*` : use.path, filled))
+      report.fault(
+        new Unreadable(use.word, "may be a link that this command brings; use it in another call"),
+      );
     const found: Facts[] = isUrl ? [{ type: "url", ...urlFacts(use.url) }] : around.describeFile(use);
     // Not spread into a copy, which costs more here than the parse.
     for (const facts of found)
@@ -110,6 +116,7 @@ export function createReport(around: Surroundings): Report {
   /** A later reading may not be covered. What the earlier ones name is a target all the same. */
   function addDescribed(words: string[], invocation: Invocation, place: CommandPlace, piped: boolean): void {
     let search: SearchCommand | undefined;
+    const written: string[] = [];
     for (const reading of invocation.readings(piped)) {
       const { values, paths } = reading;
       const uses = usesOf(values, place, paths);
@@ -117,8 +124,12 @@ export function createReport(around: Surroundings): Report {
       if (!search && (search = searchOf(invocation.name, reading, place))) searches++;
       // The entry `gh api` covers only reads, and `gh api ...` writes too.
       addCommand(words, isApiWrite(values) ? {} : { described: invocation.name });
-      for (const use of uses) addUse(use, search);
+      for (const use of uses) {
+        addUse(use, search);
+        if ("path" in use && use.access === "write" && use.recursive && !use.tracked) written.push(use.path);
+      }
     }
+    for (const path of written) filled.add(path);
   }
 
   const report: Report = {
@@ -143,6 +154,10 @@ export function createReport(around: Surroundings): Report {
     },
   };
   return report;
+}
+
+function isBelow(path: string, folders: ReadonlySet<string>): boolean {
+  return [...folders].some((folder) => path !== folder && isWithin(path, folder));
 }
 
 function valuesOf(words: Word[]): string[] {

@@ -324,6 +324,8 @@ cp -t /tmp src/a ⇒ -t
 cp -s /etc/passwd src/a ⇒ -s
 mv package.json src/a ⇒ package.json
 mv src test/old ⇒ src
+mv src/lib test/lib && cat test/lib/link ⇒ test/lib/link
+cp -R src/lib test/lib; echo x > test/lib/link ⇒ test/lib/link
 rm -rf src ⇒ src
 rm -r src/h* ⇒ src/h*
 rm /dev/null ⇒ /dev/null

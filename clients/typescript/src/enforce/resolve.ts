@@ -30,7 +30,10 @@ export async function withRealPaths(
     const moved = names.filter((name) => JSON.stringify(real[name]) !== JSON.stringify(args[name]));
     if (moved.length > 0) {
       // The listed arguments hold the schema's defaults too, which must not pass for sent ones.
-      const sent = { ...request.action.arguments, ...Object.fromEntries(moved.map((name) => [name, real[name]])) };
+      const sent = {
+        ...request.action.arguments,
+        ...Object.fromEntries(moved.map((name) => [name, real[name]])),
+      };
       request = { ...request, action: { ...request.action, arguments: sent } };
       listed = await client.listPaths(request);
     }
