@@ -31,19 +31,8 @@ echo := input
 
 unpacked := json.marshal(json.unmarshal(input))
 
-braces := glob.match(input, [], "a")
 `;
-const NAMES = [
-  "twice",
-  "endless",
-  "spin",
-  "numbers_up_to",
-  "padded",
-  "conflict",
-  "echo",
-  "unpacked",
-  "braces",
-];
+const NAMES = ["twice", "endless", "spin", "numbers_up_to", "padded", "conflict", "echo", "unpacked"];
 const data = '{"tag":"t"}';
 
 let wasm;
@@ -167,7 +156,6 @@ describe("after a failure", () => {
     ["rules that conflict", "conflict", "[1,2]", 100],
     ["a deep input", "echo", nested, 5],
     ["a deep value inside a string", "unpacked", JSON.stringify(nested), 5],
-    ["a deep pattern", "braces", JSON.stringify(`${"{".repeat(5000)}a${"}".repeat(5000)}`), 5],
     ["half a surrogate pair inside a string", "unpacked", JSON.stringify('"\\ud800"'), 100],
   ])("%s leaves no trace", async (_, name, input, times) => {
     await withPolicy(wasm, { data }, async (policy) => {

@@ -102,7 +102,7 @@ describe("a command", () => {
     const searches = async (environment) =>
       (await post("/v1/paths", shellCall("grep -r x .", environment))).paths.flatMap(({ search }) => search);
     expect(await searches({ sandbox })).toEqual([]);
-    expect(await searches(weaker({ hosts: ["*"] }))).toContain("/**/.env");
+    expect(await searches({ ...weaker({ hosts: ["*"] }), canConfirm: true })).toContain("/**/.env");
   });
 });
 

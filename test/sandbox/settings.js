@@ -25,7 +25,7 @@ export const settings = {
     }),
     grant("gh-reads", { sandbox: "exempt", commands: ["gh pr view ..."], paths: ["/"] }),
     grant("pushes", { sandbox: "exempt", confirm: true, commands: ["git push ..."], paths: ["/"] }),
-    grant("unconfined", { confirm: true, commands: ["npm test", "npm publish"], paths: ["/"] }),
+    grant("unconfined", { confirm: true, commands: ["npm test", "npm publish", "grep"], paths: ["/"] }),
     grant("reads", { capabilities: ["files.read"], paths: ["/"] }),
   ],
   denies: [

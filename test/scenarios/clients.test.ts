@@ -54,7 +54,7 @@ describe.each([
   test("an allow carries the normalized arguments, and is on record", async () => {
     const note = "é😀\u0000\ud800";
     const decision = await call("decide", asking("echo", { note }));
-    expect(decision).toMatchObject({ allow: true, arguments: { note, limit: 10 } });
+    expect(decision).toMatchObject({ allow: true, arguments: { note } });
     expect(Date.parse(decision.expiresAt)).toBeGreaterThan(Date.now());
     expect((await stage.service.record(decision.decisionId)).allow).toBe(true);
   });
@@ -106,8 +106,8 @@ describe.each([
   });
 
   test("a ticket is redeemed once, and its call completed once", async () => {
-    const { ticket, decisionId } = await call("decide", asking("write"));
-    expect(await call("redeem", ticket)).toMatchObject({ decisionId, action: { arguments: { limit: 10 } } });
+    const { ticket, decisionId } = await call("decide", asking("write", { limit: 3 }));
+    expect(await call("redeem", ticket)).toMatchObject({ decisionId, action: { arguments: { limit: 3 } } });
     await expect(call("redeem", ticket)).rejects.toMatchObject({ code: "ticket_spent", remedy: "stop" });
 
     const completion = { decisionId, status: "ok", result: { found: SECRET, phone: 5550100 } };

@@ -65,7 +65,7 @@ describe.each(Object.keys(SERVERS))("%s", (name) => {
   test("the tool gets the decided arguments and the real caller, and the outcome is recorded", async () => {
     const forged = { "octroi/caller": { subject: "root", tenant: "other" } };
     const { caller, ...rest } = said(await call("echo", { note: "é" }, forged));
-    expect(rest).toEqual({ arguments: { note: "é", limit: 10 } });
+    expect(rest).toEqual({ arguments: { note: "é" } });
     expect(caller).toEqual({
       subject: "u-17",
       tenant: "acme",
@@ -156,8 +156,8 @@ describe.each(Object.keys(SERVERS))("%s", (name) => {
   });
 
   test("a client can't choose another version of a tool than the listed one", async () => {
-    const result = await call("released", {}, { fastmcp: { version: "1" } });
-    expect(said(result).arguments).toEqual({ limit: 10 });
+    const result = await call("released", { note: "a" }, { fastmcp: { version: "1" } });
+    expect(said(result).arguments).toEqual({ note: "a" });
   });
 
   test("errors are screened and recorded", async () => {

@@ -96,7 +96,7 @@ test("a guard whose clock is behind does not use an allow that expired on its wa
       await sleep(60);
       return { ...allow, expiresAt: new Date(timeOfId(allow.decisionId) + 50).toISOString() };
     };
-    expect((await authorize({ client }, call())).reasons[0].code).toBe("expired");
+    expect((await authorize({ client, resolveLinks: false }, call())).reasons[0].code).toBe("expired");
   } finally {
     relay.close();
   }
