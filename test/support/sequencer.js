@@ -8,6 +8,9 @@ const SLOW = [
   "docs/readme",
   "control/rollout",
   "bundle/commands",
+  "console/truth",
+  "scenarios/guards",
+  "authoring/profiles",
 ];
 
 const rank = ({ path }) => SLOW.toReversed().findIndex((name) => path.endsWith(`/test/${name}.test.ts`));

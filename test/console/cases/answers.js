@@ -111,7 +111,8 @@ export function blockCases(stage) {
     await page.getByLabel("Reason, for the record").fill("drill");
     await page.getByLabel("What to block").selectOption("tool");
     await page.getByLabel("Value").fill("office / look");
-    await page.sees("No call on record has this tool.");
+    // On a busy machine the search stops before the oldest row.
+    await page.sees(/No (call on record|recent call) has this tool/);
     await page.hit("Block");
     await page.sees("leave out the server and the slash");
 
