@@ -2,6 +2,7 @@
 import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { lstatSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 
 const TIMEOUT_MS = 5000;
 
@@ -17,6 +18,12 @@ export function askGit(folder: string, args: string[], input = ""): string {
     maxBuffer: Infinity,
     timeout: TIMEOUT_MS,
   });
+}
+
+/** Each path in the index of the repository at `top`, with the id of its content. `args` go to `git ls-files`. */
+export function trackedFiles(top: string, ...args: string[]): Map<string, string> {
+  const entries = askGit(top, ["ls-files", "-z", "--stage", ...args]).matchAll(/\d+ (\w+) \d\t([^\0]+)\0/g);
+  return new Map([...entries].map(([, id, path]) => [join(top, path!), id!]));
 }
 
 /** Whether a file holds the object with this id. Git's own comparison would run the repository's filters. */

@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, lstatSync, mkdirSync, statSync, symlinkSync } from "node:fs";
+import { chmodSync, existsSync, lstatSync, mkdirSync, rmSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { parse } from "smol-toml";
@@ -153,6 +153,21 @@ describe("the secrets on a machine", () => {
     expect(surveyOf(machine)).toEqual({ secrets: ["projects/app/.env"], tracked: [] });
     machine.git("add", "--force", ".env");
     expect(surveyOf(machine)).toEqual({ secrets: [], tracked: ["projects/app/.env"] });
+  });
+
+  test("are found without running what a repository's settings name", () => {
+    const machine = makeMachine({ "projects/app/docs/a.md": "" });
+    const { git, project } = machine;
+    const marker = join(project, "ran");
+    // To list a sparse index, git needs the tree of each folder that is left out, and fetches a missing one.
+    const tree = git("rev-parse", "HEAD:docs").toString().trim();
+    git("sparse-checkout", "set", "--cone", "--sparse-index", "src");
+    rmSync(join(project, ".git/objects", tree.slice(0, 2), tree.slice(2)));
+    git("config", "extensions.partialClone", "origin");
+    git("config", "remote.origin.url", project);
+    git("config", "remote.origin.uploadpack", `touch ${marker} #`);
+    expect(surveyOf(machine).secrets).toEqual(["projects/app/.env"]);
+    expect(existsSync(marker)).toBe(false);
   });
 
   test("Codex's globs match every name of a pattern but the excepted ones", () => {

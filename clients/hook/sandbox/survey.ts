@@ -1,11 +1,10 @@
 // Finds the repositories and classified files on a person's machine. A sandbox on Linux masks files, not patterns.
-import { spawnSync } from "node:child_process";
 import { type Dirent, existsSync, readdirSync, realpathSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Sandbox } from "../../typescript/src/messages.js";
 import { homeFolder, repositoryOf, isWithin } from "../paths.js";
 import type { Survey } from "../setup/record.js";
-import { hasContent } from "../git.js";
+import { hasContent, trackedFiles } from "../git.js";
 import { covers, expandHome, matcherOf } from "./patterns.js";
 import { KNOWN_SECRET_VARIABLES, secretVariables } from "./variables.js";
 
@@ -94,7 +93,7 @@ function trackedAmong(paths: string[], repositories: string[], earlier?: Survey)
   return sorted(
     repositories.flatMap((top) => {
       const inside = paths.filter((path) => isWithin(path, top));
-      const index = inside.length > 0 ? trackedFiles(top) : undefined;
+      const index = inside.length > 0 ? indexOf(top) : undefined;
       return inside.filter(
         (path) =>
           index!.has(path) &&
@@ -104,16 +103,13 @@ function trackedAmong(paths: string[], repositories: string[], earlier?: Survey)
   );
 }
 
-/** Each path in the index, with the id of its content. */
-function trackedFiles(top: string): Map<string, string> {
-  const { stdout } = spawnSync("git", ["-c", "core.fsmonitor=false", "ls-files", "--stage", "-z"], {
-    cwd: top,
-    encoding: "utf8",
-    maxBuffer: Infinity,
-    timeout: 5000,
-  });
-  const entries = (stdout ?? "").matchAll(/\d+ (\w+) \d\t([^\0]+)\0/g);
-  return new Map([...entries].map(([, id, path]) => [join(top, path!), id!]));
+function indexOf(top: string): Map<string, string> {
+  try {
+    return trackedFiles(top);
+  } catch {
+    // Where git can't say, every classified file is closed.
+    return new Map();
+  }
 }
 
 function sorted(paths: string[]): string[] {
