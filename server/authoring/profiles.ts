@@ -21,7 +21,7 @@ export interface AddedProfile {
   serverFolder: string;
   /** The files that got example rules. */
   edited: string[];
-  /** The ids of the folder's earlier grants that name one of the new server's capabilities. */
+  /** The ids of the folder's earlier grants that name one of the new server's capabilities, without `init`'s unchanged examples. */
   widened: string[];
 }
 
@@ -80,8 +80,12 @@ export async function addProfile(name: string, path: string, roles: string[] = [
     await rm(join(path, serverFolder), { recursive: true });
     throw error;
   }
+  const starter = parse(await readFile(shippedPath("bundles/pack", MAIN_SETTINGS_FILE), "utf8")) as Json;
+  const isExample = (grant: Json) =>
+    listOf(valueAt(starter, ["grants"])).some((example) => isDeepStrictEqual(example, grant));
+  const earlier = listOf(valueAt(before.value, ["grants"]));
   const widened = after.grants
-    .slice(0, listOf(valueAt(before.value, ["grants"])).length)
+    .filter((_, index) => index < earlier.length && !isExample(earlier[index]!))
     .filter(({ tools }) => tools.some(({ serverName }) => serverName === profile.server))
     .map(({ rule }) => rule.id);
   return { server: profile.server, serverFolder, edited: [...edited.keys()], widened };

@@ -43,7 +43,7 @@ test.each([
     folder,
     ...roles.flatMap((it) => ["--role", it]),
   ]);
-  expect(added).toMatchObject({ code: 0, stdout: expect.stringContaining(said) });
+  expect(added).toMatchObject({ code: 0, stdout: expect.stringContaining(said), stderr: "" });
   for (const name of PROFILES.slice(1)) await addProfile(name, folder, roles);
   const { code, stdout, stderr } = await octroi(["policy", "test", folder, "--strict", "--json"]);
   expect(stderr).toBe("");
@@ -64,6 +64,12 @@ test.each(PROFILES)("%s grants only to the roles that are named", async (name) =
   expect(await added([])).toEqual([`nobody-${name}-example`]);
   const odd = ["on", "7", "CN=Data, OU=[x]", "$& #1"];
   expect(await added(odd)).toEqual(odd);
+});
+
+test("one of the starter's grants counts as widened once it has been edited", async () => {
+  const starter = read(join(repository, "bundles/pack"));
+  const folder = tempFolder({ [MAIN]: starter.replace("[/srv/reports/drafts]", "[/home]") });
+  expect((await addProfile("coding-agent", folder)).widened).toEqual(["write-drafts"]);
 });
 
 // So the cases that pass together also pass alone.
