@@ -60,6 +60,9 @@ test("a command runs in the sandbox until the policy changes, and again after th
     code: 0,
     stdout: expect.stringMatching(/^In force/),
   });
+  expect((await octroi(["hook", "status", "codex"], { env, cwd: "/" })).stdout).toContain(
+    `Start in a project: ${home}/projects/*.\n`,
+  );
 
   const settings = profileSettings();
   settings.classification.push({ paths: [tempFolder()], sensitivity: "critical" });

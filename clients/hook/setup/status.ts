@@ -53,17 +53,20 @@ export function describePlan(agent: AgentName, { record: { sandbox }, limits }: 
 function sandboxFaults(agent: AgentName, { record }: Plan, folder: string): string[] {
   const reader = READERS[agent];
   if (!reader || !record.sandbox) return [];
-  const { writable } = record.sandbox.policy;
+  const { writable = [] } = record.sandbox.policy;
   const missing = (process.platform === "linux" ? reader.programs : []).filter(
     (name) => !onPath(name).length,
   );
   const faults = missing.map((name) => `The sandbox needs the program ${name}. Install it.`);
   try {
     const { sandbox, widenings } = sandboxOnDisk(reader, { folder, flags: [] });
+    // The entries with no wildcard are mostly caches.
+    const paths = writable.map(expandHome);
+    const projects = paths.find((path) => path.includes("*")) ?? paths.join(", ");
     if (!covers(writable, folder))
       return [
         ...faults,
-        `No sandbox can meet your grant here. Start in a project: ${writable?.map(expandHome).join(", ")}.`,
+        `No sandbox can meet your grant here. Start in a project: ${projects}.`,
       ];
     const isWider = sandbox.writable!.some((path) => !covers(writable, expandHome(path)));
     const hasMoreHosts = sandbox.hosts!.length > (record.sandbox.policy.hosts?.length ?? 0);
