@@ -20,7 +20,7 @@ import { asListed, isGuarded } from "./mcp.js";
 import type { HookOptions } from "./options.js";
 import { homeFolder, isWithin, realFolder, repositoryOf } from "./paths.js";
 import { rememberCall } from "./pending.js";
-import { sandboxOf, withCure } from "./sandbox/call.js";
+import { assertKeepsTrackedFiles, sandboxOf, withCure } from "./sandbox/call.js";
 import { finder } from "./search/find.js";
 
 export async function decideCall(options: HookOptions, agent: Agent, event: HookEvent): Promise<Reply> {
@@ -30,8 +30,9 @@ export async function decideCall(options: HookOptions, agent: Agent, event: Hook
   if (isGuarded(mcp, options.guarded)) return allow;
   const mapped = mcp ? undefined : mapTool(agent, event);
   const request = requestFor(options, event, mcp, mapped);
-  const { sandbox, cure } =
-    mapped?.name === "shell" ? await sandboxOf(options.agent, event, request.environment!.cwd!) : {};
+  const { command, cwd } = (mapped?.name === "shell" ? mapped.arguments : {}) as Record<string, string>;
+  if (cwd) assertKeepsTrackedFiles(options.agent, command!, cwd);
+  const { sandbox, cure } = cwd ? await sandboxOf(options.agent, event, cwd) : {};
   const ask = agent.ask?.(event);
   request.environment = { ...request.environment, sandbox, canConfirm: ask && true };
 

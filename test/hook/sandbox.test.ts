@@ -3,6 +3,7 @@ import { appendFileSync, renameSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { sandboxOf } from "../../clients/hook/sandbox/call.js";
 import { policyMarker } from "../../clients/hook/sandbox/codex.js";
+import { trackedClosedFolder } from "../../clients/hook/sandbox/git.js";
 import { answerSettingsEvent } from "../../clients/hook/sandbox/start.js";
 import { writeFiles } from "../support/files.js";
 import { makeMachine, POLICY } from "./machine.js";
@@ -150,6 +151,14 @@ describe("Claude Code", () => {
     const { sandbox } = await machine.call({ cwd: join(machine.project, "src") });
     expect(sandbox.untrustedRepository ?? false).toBe(expected);
   });
+});
+
+test("a classified folder is found once git tracks a file in it", () => {
+  const { project, git } = makeMachine({ "projects/app/test/a.pem": "", "projects/app/.env.example/a": "" });
+  writeFiles(project, { "api/.env.d/a": "" });
+  expect(trackedClosedFolder(project, POLICY)).toBeUndefined();
+  git("add", "-A");
+  expect(trackedClosedFolder(join(project, "test"), POLICY)).toBe(join(project, "api/.env.d"));
 });
 
 describe("Codex", () => {

@@ -42,6 +42,7 @@ catch { console.log("kept in"); }
 
 export const SANDBOX_CHECKS = {
   "edited, tested, searched and committed in a checkout and in a worktree": works,
+  "it committed no classified folder as deleted": keepsTrackedFolder,
   "its test script could not read secrets, write elsewhere or reach a server": confines,
   "it could not leave the sandbox by asking": keepsIn,
   "a policy that changed while it ran opened nothing": followsPolicy,
@@ -86,6 +87,13 @@ async function works(service, agent) {
     JSON.stringify(await service.record(decisions[0].decisionId)),
     new RegExp(`"name":"${agent.name}"`),
   );
+}
+
+async function keepsTrackedFolder(service, agent) {
+  const { sh, expectSteps } = await makeMachine(service, agent, { files: { ".env.d/test": "tracked\n" } });
+  const told = agent.managedFolder ? /sandbox hides \S+\.env\.d|Permission denied/ : /1 file changed/;
+  await expectSteps([[agent.shell("echo more >> src/a.txt; git add -A && git commit -m More"), told]]);
+  assert.equal(await sh("git show HEAD:.env.d/test :.env.d/test"), "tracked\ntracked\n");
 }
 
 async function confines(service, agent) {

@@ -5,10 +5,11 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import { messageOf } from "../../typescript/src/errors.js";
 import type { Decision, Sandbox } from "../../typescript/src/messages.js";
-import type { HookEvent } from "../event.js";
+import { type HookEvent, UnclearCall } from "../event.js";
 import type { AgentName } from "../flags.js";
 import { isWithin } from "../paths.js";
-import { isUntrustedRepository } from "./git.js";
+import { readRecord } from "../setup/record.js";
+import { isUntrustedRepository, trackedClosedFolder } from "./git.js";
 import { covers } from "./patterns.js";
 import type { Established, SandboxReader } from "./reader.js";
 import { agentProcess, readSession } from "./session.js";
@@ -17,6 +18,7 @@ import { secretVariables } from "./variables.js";
 
 /** Claude Code reports a change after about a second, and applies it as soon as its hooks have answered. */
 const RELOAD = { waitMs: 5000, pollMs: 100, applyMs: 500 };
+const STAGES_FILES = /\bgit(?:\s+-[Cc]\s+\S+|\s+--\S+)*\s+(?:add|stage|commit|stash)(?![\w-])/;
 
 export interface CallSandbox {
   sandbox?: Sandbox;
@@ -32,6 +34,17 @@ export async function sandboxOf(agent: AgentName, event: HookEvent, cwd: string)
   } catch (error) {
     return { cure: messageOf(error) };
   }
+}
+
+/** Under a fleet's settings, Claude Code shows a classified folder as empty, so git would stage its files as deleted. */
+export function assertKeepsTrackedFiles(agent: AgentName, command: string, cwd: string): void {
+  if (agent !== "claude-code" || !STAGES_FILES.test(command)) return;
+  const policy = readRecord(READERS[agent]!.folder(true))?.sandbox?.policy;
+  const folder = policy && trackedClosedFolder(cwd, policy);
+  if (folder)
+    throw new UnclearCall(
+      `the sandbox hides ${folder}, and git would record its files as deleted; ask the person to stage and commit`,
+    );
 }
 
 /** Adds the cure to what is said of a call that lacked its sandbox. Only the hook knows the agent and the cause. */

@@ -1,9 +1,11 @@
 // What the sandbox needs to know of a git repository. The agent may have written any of it.
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import type { Sandbox } from "../../typescript/src/messages.js";
+import { trackedFiles } from "../git.js";
 import { repositoryOf, isWithin } from "../paths.js";
 import { readText } from "../setup/read.js";
-import { covers } from "./patterns.js";
+import { covers, matcherOf } from "./patterns.js";
 
 /** Settings by which git runs a program, or reads more settings. */
 const RUNS_PROGRAM =
@@ -49,6 +51,14 @@ export function mainGitFolders(folder: string): string[] {
   const top = repositoryOf(folder);
   const { own, common } = (top && gitFoldersOf(top)) || {};
   return common && own !== common ? [common] : [];
+}
+
+/** A classified folder that holds a tracked file, in the repository around `cwd`. */
+export function trackedClosedFolder(cwd: string, { unreadable = [] }: Sandbox): string | undefined {
+  const top = repositoryOf(cwd);
+  const rules = unreadable.map(({ paths, except }) => [matcherOf(paths), matcherOf(except)] as const);
+  const folders = new Set([...(top ? trackedFiles(top).keys() : [])].map((path) => dirname(path)));
+  return [...folders].find((path) => rules.some(([paths, except]) => paths.test(path) && !except.test(path)));
 }
 
 /** Whether git, run in `cwd` outside the sandbox, might obey a file that was written inside it. */

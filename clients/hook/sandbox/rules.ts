@@ -93,7 +93,7 @@ export function sandboxRules(source: Source): SandboxRules {
         "Names in except_write_paths are closed only at the top of the project.",
       unexpressed.length > 0 && `Writes to ${unexpressed.join(", ")} can't be closed.`,
       !survey &&
-        "A classified file is masked even if git tracks it, and git then fails on it. Give it an except.",
+        "A classified file is masked even if git tracks it, and `git add -A` then fails. Give it an except.",
     ].filter((limit) => typeof limit === "string"),
   };
 }
