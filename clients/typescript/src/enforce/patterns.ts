@@ -22,8 +22,9 @@ export function compilePatterns({
     pattern: parse(segments),
     exceptions: (except[search[index]!] ?? []).map((text) => parse(segmentsOf(text))),
   }));
-  const lastNames = folded.map((segments) => (segments.at(-1) ?? "").replace(/[^\w*]/g, "\\$&"));
-  const ending = new RegExp(`(?:^|/)(?:${lastNames.join("|").replaceAll("*", "[^/]*")})(?:/|$)`, "i");
+  // Plain text is found several times faster than a name with wildcards.
+  const pieces = folded.map((segments) => (segments.at(-1) ?? "").split("*").sort((a, b) => b.length - a.length)[0]!);
+  const ending = new RegExp(pieces.map((piece) => piece.replace(/\W/g, "\\$&")).join("|"), "i");
   return {
     mayEndIn: (name) => ending.test(isAscii(name) ? name : name.split("/").map(fold).join("/")),
     mayMatchBelow: (folder) =>
