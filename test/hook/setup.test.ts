@@ -124,6 +124,14 @@ describe("merging", () => {
   });
 });
 
+test("for Codex, other agents' folders exist before its first start, and a second run changes nothing", () => {
+  const { setUp, project } = makeMachine();
+  const policy = { ...POLICY, readOnly: ["/**/.cursor", "/**/.github/hooks"] };
+  setUp("codex", policy);
+  for (const name of [".cursor", ".github/hooks"]) expect(statSync(join(project, name)).isDirectory()).toBe(true);
+  expect(setUp("codex", policy).files.filter(({ isChanged }) => isChanged)).toEqual([]);
+});
+
 describe("the secrets on a machine", () => {
   const surveyOf = ({ setUp, home }) => {
     const { secrets, tracked } = setUp("claude-code", POLICY).record.sandbox.survey;

@@ -38,7 +38,8 @@ export const codexSandbox: SandboxReader = {
   folder,
   settingsFile,
   // Where a closed folder is missing, Codex puts an empty file, and leaves it there if it has to end a command.
-  prepare(start, { policy }) {
+  // Its own start may fail too, when one of its threads removes such a file while another mounts it.
+  prepare(start, policy) {
     const isClosed = (name: string) => policy.readOnly?.some((pattern) => isWithin(pattern, `/**/${name}`));
     for (const name of [...AGENT_FOLDERS, COPILOT_HOOKS].filter(isClosed)) {
       const top = lstatSync(join(start, name.split("/")[0]!), { throwIfNoEntry: false });

@@ -44,8 +44,8 @@ export interface SandboxReader {
   settingsFile: (managed: boolean) => string;
   /** Every file and folder that `additions` reads, whether it exists or not. */
   sources(launch: Launch): string[];
-  /** Readies the folder that the agent starts in. */
-  prepare?(folder: string, loaded: Established): void;
+  /** Readies a folder that the agent may start in. */
+  prepare?(folder: string, policy: Sandbox): void;
   /** `written` are Octroi's settings in the main file, which are known to be there. */
   additions(written: JsonObject, launch: Launch, managed: boolean): Additions;
   /** The further folders that this call can write, and whether the agent has left the folder that it started in. */

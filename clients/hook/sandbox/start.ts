@@ -28,7 +28,7 @@ async function noteSettings(agent: AgentName, event: HookEvent): Promise<string 
     if (event.name === "ConfigChange") return void reloadSession(reader, event);
     const session = startSession(reader, event);
     if (session && typeof session.loaded !== "string")
-      reader.prepare?.(session.launch.folder, session.loaded);
+      reader.prepare?.(session.launch.folder, session.loaded.policy);
     if (session)
       await updateSettings(reader, session.launch.folder).catch((error: unknown) => {
         const loaded = `Its settings could not be updated: ${messageOf(error)}. Run ${setupCommand(agent)}.`;

@@ -165,7 +165,7 @@ function profile(
  * For a path that does not exist, Codex mounts a placeholder. With many of them or a nested one, commands that run at the
  * same time fail, and so does any command if the path is a link. So only other agents' folders are closed before they exist.
  */
-function readOnlyPaths({ readOnlyInProject: paths, survey }: SandboxRules) {
+function readOnlyPaths({ readOnlyInProject: paths, survey, policy }: SandboxRules) {
   const tops = survey?.repositories ?? [];
   const statOf = (...parts: string[]) => lstatSync(join(...parts), { throwIfNoEntry: false });
   const relative = AGENT_FOLDERS.filter(
@@ -173,6 +173,8 @@ function readOnlyPaths({ readOnlyInProject: paths, survey }: SandboxRules) {
       paths.some((path) => isWithin(path, name)) && !tops.some((top) => statOf(top, name)?.isSymbolicLink()),
   );
   const others = paths.filter((path) => !relative.some((name) => isWithin(path, name)));
+  // Writing the settings creates the folder in each project.
+  const hasParent = (top: string) => statOf(top, ".github")?.isDirectory() ?? covers(policy.writable, top);
   const absolute = tops.flatMap((top) => [
     ...others
       .map((path) => join(top, path))
@@ -181,7 +183,7 @@ function readOnlyPaths({ readOnlyInProject: paths, survey }: SandboxRules) {
     ...(others.includes(COPILOT_HOOKS) &&
     !existsSync(join(top, COPILOT_HOOKS)) &&
     !statOf(top, ".github")?.isSymbolicLink()
-      ? [join(top, statOf(top, ".github")?.isDirectory() ? COPILOT_HOOKS : ".github")]
+      ? [join(top, hasParent(top) ? COPILOT_HOOKS : ".github")]
       : []),
   ]);
   return { relative, absolute };

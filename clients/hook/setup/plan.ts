@@ -9,6 +9,7 @@ import { hookOptions, readFlags } from "../options.js";
 import { homeFolder } from "../paths.js";
 import { expandHome } from "../sandbox/patterns.js";
 import { sandboxRules } from "../sandbox/rules.js";
+import { READERS } from "../sandbox/settings.js";
 import { surveyMachine } from "../sandbox/survey.js";
 import type { SettingsFile } from "./agent-setup.js";
 import { SETUPS } from "./agents.js";
@@ -27,6 +28,7 @@ export interface SetupRequest {
 }
 
 export interface Plan {
+  agent: AgentName;
   /** Every file's whole text, in the order in which they are written. */
   files: { path: string; text: string; isChanged: boolean }[];
   main: { path: string; text: string };
@@ -76,6 +78,7 @@ export function planSetup(request: SetupRequest, policy?: Sandbox, { isAlone = f
   }
   texts.set(recordFile(folder), `${JSON.stringify(record, null, 2)}\n`);
   return {
+    agent,
     files: [...texts].map(([path, text]) => ({ path, text, isChanged: text !== readText(path) })),
     main: { path: files[0]!.path, text: texts.get(files[0]!.path)! },
     record,
@@ -84,11 +87,18 @@ export function planSetup(request: SetupRequest, policy?: Sandbox, { isAlone = f
 }
 
 /** An agent that reads a file while it is replaced sees the old one or the new one. A link to it stays a link. */
-export function writePlan({ files, record }: Plan): void {
+export function writePlan({ agent, files, record }: Plan): void {
   // Codex can't open a cache that does not exist yet, and a command in the sandbox can't create it.
   const writable = (record.sandbox?.survey && record.sandbox.policy.writable) ?? [];
   for (const path of writable.filter((pattern) => /^\{home\}[^*]+$/.test(pattern)).map(expandHome))
     if (existsSync(dirname(path)) && !existsSync(path)) mkdirSync(path, { recursive: true });
+  for (const top of record.sandbox?.survey?.repositories ?? []) {
+    try {
+      READERS[agent]?.prepare?.(top, record.sandbox!.policy);
+    } catch {
+      // A repository that the person can't write to needs nothing closed.
+    }
+  }
   for (const { path, text } of files.filter(({ isChanged }) => isChanged)) {
     const real = existsSync(path) ? realpathSync(path) : path;
     const draft = `${real}.${process.pid}.tmp`;
