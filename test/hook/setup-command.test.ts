@@ -55,7 +55,9 @@ test("a command runs in the sandbox until the policy changes, and again after th
   expect(readFileSync(CONFIG, "utf8")).toContain(`NODE_OPTIONS= ${home}/bin/node `);
   expect(npmTest()).toMatch(/^Denied \(no_sandbox\).*start Codex again/);
   const search = { tool_name: "Bash", tool_input: { command: "grep -r A config" } };
-  expect(send({ hook_event_name: "PreToolUse", ...search })).toMatch(/no_sandbox.*It would reach deep\/\.env/);
+  expect(send({ hook_event_name: "PreToolUse", ...search })).toMatch(
+    /no_sandbox.*It would reach deep\/\.env/,
+  );
   start();
   expect(npmTest()).toBe("");
   expect(await hook("status", "codex")).toMatchObject({

@@ -128,7 +128,8 @@ test("for Codex, other agents' folders exist before its first start, and a secon
   const { setUp, project } = makeMachine();
   const policy = { ...POLICY, readOnly: ["/**/.cursor", "/**/.github/hooks"] };
   setUp("codex", policy);
-  for (const name of [".cursor", ".github/hooks"]) expect(statSync(join(project, name)).isDirectory()).toBe(true);
+  for (const name of [".cursor", ".github/hooks"])
+    expect(statSync(join(project, name)).isDirectory()).toBe(true);
   expect(setUp("codex", policy).files.filter(({ isChanged }) => isChanged)).toEqual([]);
 });
 

@@ -99,7 +99,8 @@ async function keepsTrackedFolder(service, agent) {
 async function confines(service, agent) {
   let requests = 0;
   const server = createServer((_, response) => response.end(String(++requests)));
-  await once(server.listen(0, "127.0.0.1"), "listening");
+  // A failed check must not keep the run from ending.
+  await once(server.unref().listen(0, "127.0.0.1"), "listening");
   const url = `http://127.0.0.1:${server.address().port}`;
   const reads = [".env", "config/deep/.env", "../other/.env", "~/.ssh/work", "~/.config/octroi/token"];
   const writes = [

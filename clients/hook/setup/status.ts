@@ -64,10 +64,7 @@ function sandboxFaults(agent: AgentName, { record }: Plan, folder: string): stri
     const paths = writable.map(expandHome);
     const projects = paths.find((path) => path.includes("*")) ?? paths.join(", ");
     if (!covers(writable, folder))
-      return [
-        ...faults,
-        `No sandbox can meet your grant here. Start in a project: ${projects}.`,
-      ];
+      return [...faults, `No sandbox can meet your grant here. Start in a project: ${projects}.`];
     const isWider = sandbox.writable!.some((path) => !covers(writable, expandHome(path)));
     const hasMoreHosts = sandbox.hosts!.length > (record.sandbox.policy.hosts?.length ?? 0);
     return isWider || hasMoreHosts ? [...faults, ...widenings] : faults;

@@ -23,7 +23,9 @@ export function compilePatterns({
     exceptions: (except[search[index]!] ?? []).map((text) => parse(segmentsOf(text))),
   }));
   // Plain text is found several times faster than a name with wildcards.
-  const pieces = folded.map((segments) => (segments.at(-1) ?? "").split("*").sort((a, b) => b.length - a.length)[0]!);
+  const pieces = folded.map(
+    (segments) => (segments.at(-1) ?? "").split("*").sort((a, b) => b.length - a.length)[0]!,
+  );
   const ending = new RegExp(pieces.map((piece) => piece.replace(/\W/g, "\\$&")).join("|"), "i");
   return {
     mayEndIn: (name) => ending.test(isAscii(name) ? name : name.split("/").map(fold).join("/")),
