@@ -19,7 +19,7 @@ interface Row {
 }
 
 const MAX_HEADER_LENGTH = 16_384;
-const HEADER_LINE = /^[\p{L}\d\s_"'`.,;|│()#%/*-]+$/u;
+const HEADER_LINE = /^[\p{L}\d\s_"'`.,;|│()#%/*?&+€£-]+$/u;
 const RULE_LINE = /^[\s|│:]*[-=─+┌├└][-=─+|│:\s┌-┼]{2}[-=─+|│:\s┌-┼]*$/;
 const NAME_COLUMN = /^(?:name|key|variable(?:_name)?|parameter|property|setting|field|-\[ RECORD 1 \].*)$/i;
 const VALUE_COLUMN = /^(?:value|setting|-*)$/i;
@@ -30,7 +30,8 @@ const TUPLE_ITEM =
 /** `hint` is part of the name of every column that `rule` masks. */
 export function tableFinder(hint: string, rule: ColumnRule): Finder {
   const inHeader = new RegExp(String.raw`${hint}|\bvalue\b|\bsetting\b|-\[ RECORD 1 \]`, "gi");
-  return (text, report) => {
+  return (written, report) => {
+    const text = written.replace(/\r(?!\n)/g, "\n");
     const reporter = (names: Cell[]) => cellReporter(names, rule, report);
     eachMatch(DUMP, text, (dump) => {
       const reportRow = reporter(readRow(dump[1] ?? dump[2]!, 0, ",").cells);
@@ -71,25 +72,32 @@ function readTable(
 ): number | undefined {
   const end = lineEnd(text, start);
   if (end - start > MAX_HEADER_LENGTH) return undefined;
-  const line = withoutPrefix(text.slice(start, end)).replace("\ufeff", "").trimEnd();
+  const bare = withoutPrefix(text.slice(start, end));
+  const line = bare.replace("\ufeff", "").trimEnd();
   if (text.startsWith("-[ RECORD 1 ]", start)) {
     const header = ["name", "value"].map((name) => ({ start, text: name }));
     return readBody(text, end + 1, "|", reporter(header)!);
   }
-  if (!HEADER_LINE.test(line)) return undefined;
+  if (!HEADER_LINE.test(line.replace(/[[(]\W{1,2}[\])]/g, ""))) return undefined;
   const delimiter = ["│", "|", "\t", ";", ","].find((each) => line.trimStart().includes(each)) ?? " ";
-  const header = readRow(text, start, delimiter);
+  const isListed = bare.length < end - start;
+  const header = readRow(text, start, delimiter, isListed);
   const nextLine = text.slice(end + 1, lineEnd(text, end + 1));
   const reportRow = isHeader(header.cells, line, delimiter, nextLine) && reporter(header.cells);
   if (!reportRow) return undefined;
-  if (delimiter !== " ") return readBody(text, header.next, delimiter, reportRow, header.cells.length);
-  return readBody(text, header.next, " ", (cells, row) => reportRow(underHeader(header, cells, row)));
+  if (delimiter !== " ")
+    return readBody(text, header.next, delimiter, reportRow, { width: header.cells.length, isListed });
+  return readBody(text, header.next, " ", (cells, row) => reportRow(underHeader(header, cells, row)), {
+    isListed,
+  });
 }
 
 /** Sentences, lists of parameters, unions of types and aligned code are not headers. */
 function isHeader(cells: Cell[], line: string, delimiter: string, nextLine: string): boolean {
   const names = cells.map(({ text }) => text).filter(Boolean);
-  if (names.some((name) => name.split(" ").length > 4 || /^\W{2}|^\*/.test(name))) return false;
+  // A sentence has a space after its commas.
+  const mostWords = delimiter === " " || line.includes(", ") ? 4 : 12;
+  if (names.some((name) => name.split(" ").length > mostWords || /^\W{2}|^\*/.test(name))) return false;
   // One underlined name is a heading, unless it is in a box, or indented as psql does it.
   if (RULE_LINE.test(nextLine)) return names.length > 1 || /^[ |│]/.test(line);
   if (names.length < 2 || names.some((name) => /^[a-z].* /.test(name) && readsAsProse(name))) return false;
@@ -104,10 +112,10 @@ function readBody(
   at: number,
   delimiter: string,
   reportRow: (cells: Cell[], rowStart: number) => void,
-  width?: number,
+  { width, isListed }: { width?: number; isListed?: boolean } = {},
 ): number {
   for (let needed = width; at < text.length;) {
-    const { cells, start, next } = readRow(text, at, delimiter);
+    const { cells, start, next } = readRow(text, at, delimiter, isListed);
     const line = text.slice(start, next).trim();
     const isSkipped =
       line === "" ? /[,;\t]/.test(delimiter) : RULE_LINE.test(line) || line.startsWith("-[ RECORD ");
@@ -125,12 +133,11 @@ function readBody(
 
 const QUOTED = /[ \ufeff]{0,64}"((?:[^"]|""){0,65536})"(?!")/dy;
 
-function readRow(text: string, lineStart: number, delimiter: string): Row {
+/** `isListed` says that a program such as grep has put something before each line. A row alone may only look so. */
+function readRow(text: string, lineStart: number, delimiter: string, isListed = false): Row {
   let end = lineEnd(text, lineStart);
-  const opening = text.slice(lineStart, Math.min(end, lineStart + 400));
-  // A first cell that is a number would pass for a listing's line number.
-  const isListed = /^ +\d+[\t→]/.test(opening) || (/[,;]/.test(delimiter) && !/^\d+-\d/.test(opening));
-  const start = isListed ? lineStart + opening.length - withoutPrefix(opening).length : lineStart;
+  const opening = isListed ? text.slice(lineStart, Math.min(end, lineStart + 400)) : "";
+  const start = lineStart + opening.length - withoutPrefix(opening).length;
   const cells: Cell[] = [];
   if (delimiter === " ") {
     for (const word of text.slice(start, end).matchAll(/\S+(?: \S+){0,200}/g))

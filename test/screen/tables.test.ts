@@ -9,6 +9,9 @@ const expected = (template) => template.replaceAll("§§§§§§§§", "§");
 const S = "§§§§§§§§";
 
 const TABLES = [
+  `,Active?,Fee ($),Date of the last sign in,NAME\n0,yes,5,never,${S}\n`,
+  `id,NAME,joined\n1,${S},2024-01-02\n2,${S},10:30:00\n`,
+  `NAME,id\r${S},1\r`,
   `id,name,NAME\n1,ann,${S}\n2,"Lee, ""B""",${S}\n`,
   `\ufeff"NAME";"note"\n"${S}";"two\nlines"\n\n${S};x`,
   `Export of users\nid,NAME,,\n1,${S},,\n2,${S}\n`,
