@@ -21,6 +21,10 @@ interface Row {
 const MAX_HEADER_LENGTH = 16_384;
 const HEADER_LINE = /^[\p{L}\d\s_"'`.,;|│()#%/*?&+€£-]+$/u;
 const RULE_LINE = /^[\s|│:]*[-=─+┌├└][-=─+|│:\s┌-┼]{2}[-=─+|│:\s┌-┼]*$/;
+/** A diff has a table's header in a hunk's heading, or as its first line of context. */
+const DIFF_OPENING = /@@ [-+\d, ]{1,64} @@ |(?<=^@@ [-+\d, ]{1,64} @@\r?\n) /my;
+/** Lines among a table's rows that are no row: the start of a record or of a diff's hunk, and a diff's note. */
+const BETWEEN_ROWS = /^(?:-\[ RECORD |@@ -\d|\\ No newline)/;
 const NAME_COLUMN = /^(?:name|key|variable(?:_name)?|parameter|property|setting|field|-\[ RECORD 1 \].*)$/i;
 const VALUE_COLUMN = /^(?:value|setting|-*)$/i;
 const DUMP = /^COPY \S+ \((.*)\) FROM stdin;\r?\n|INSERT INTO \S+ ?\(([^()]{1,4096})\)\s+VALUES\s*/gim;
@@ -42,7 +46,8 @@ export function tableFinder(hint: string, rule: ColumnRule): Finder {
     });
     if (!text.includes("\n")) return;
     eachMatch(inHeader, text, ({ index }) => {
-      const start = text.lastIndexOf("\n", index) + 1;
+      const line = (DIFF_OPENING.lastIndex = text.lastIndexOf("\n", index) + 1);
+      const start = line + (DIFF_OPENING.exec(text)?.[0].length ?? 0);
       return readTable(text, start, reporter) ?? lineEnd(text, start);
     });
   };
@@ -118,7 +123,7 @@ function readBody(
     const { cells, start, next } = readRow(text, at, delimiter, isListed);
     const line = text.slice(start, next).trim();
     const isSkipped =
-      line === "" ? /[,;\t]/.test(delimiter) : RULE_LINE.test(line) || line.startsWith("-[ RECORD ");
+      line === "" ? /[,;\t]/.test(delimiter) : RULE_LINE.test(line) || BETWEEN_ROWS.test(line);
     if (line === "") needed = width;
     if (!isSkipped) {
       const hasEnded = delimiter === " " ? /^$|^\(\d+ rows?\)$|^```/.test(line) : cells.length < 2;

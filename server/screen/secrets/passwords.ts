@@ -11,7 +11,7 @@ interface Form {
   accepts?: (password: string) => boolean;
 }
 
-const SQL_STRING = String.raw`[NE]?(['"])((?:(?!\1)[^\\\n]|\\.|\1\1){1,512})\1`;
+const SQL_STRING = String.raw`[NE]?(['"]|\$\w{0,32}\$)((?:(?!\1)[^\\\n]|\\.|\1\1){1,512})\1`;
 
 const FORMS: Form[] = [
   {
@@ -43,11 +43,14 @@ const FORMS: Form[] = [
     accepts: looksGenerated,
   },
   {
-    hint: /identified|password/i,
+    hint: /identified|password|gen_salt/i,
     patterns: [
       String.raw`\bIDENTIFIED(?<!\b(?:is|are|be) IDENTIFIED)(?<=(?:^|\n|\b(?:USER|ROLE|TO)\s[^;]{1,200}|['"])\s{0,16}IDENTIFIED) (?:(?:WITH|VIA) ['"\w]{1,64} )?(?:BY|AS|USING)\s{1,16}(?:PASSWORD )?${SQL_STRING}`,
       String.raw`\bPASSWORD(?<=(?:\b(?:WITH|ENCRYPTED|LOGIN|SUPERUSER|CREATEDB|(?:ROLE|USER) \S{1,64})\s{1,16})PASSWORD) ${SQL_STRING}`,
       String.raw`\bSET PASSWORD FOR \S{1,128} ?= ?${SQL_STRING}`,
+      // A password that the database is asked to hash.
+      String.raw`\bpassword\w{0,16} ?= ?(?:crypt|md5|sha[12]?)\(${SQL_STRING}`,
+      String.raw`\bcrypt\(${SQL_STRING}, ?gen_salt\(`,
     ]
       .map((source) => new RegExp(source, "dgi"))
       .concat(
