@@ -3,6 +3,7 @@ import type { Call } from "../call.js";
 import type { Revision } from "../control/revision.js";
 import { isJsonObject, type Json } from "../json/value.js";
 import type { Admitted, Manifest, Refused } from "../manifest/manifest.js";
+import type { Target } from "../targets/target.js";
 import { denial, type PolicyResult } from "./result.js";
 
 const CLASSIFIED = denial(
@@ -34,6 +35,8 @@ export function observe(
   if (result.effect === "deny" || (!unlisted && result.reasons[0].code !== "observed")) return result;
   if (unreadWords(call, admitted).some((word) => manifest.isClassified(word, call.environment)))
     return CLASSIFIED;
+  if (unreadSql(admitted).some((text) => manifest.mentionsTable(text, call.environment?.server)))
+    return CLASSIFIED;
   if (!unlisted || result.confirm) return result;
   const message = `Once enforced, the answer is ${unlisted.reason.code}.`;
   return { ...result, reasons: [{ code: "observed", message }, unlisted.reason] };
@@ -45,6 +48,13 @@ function unreadWords({ action }: Call, admitted: Admitted | undefined): string[]
   return admitted.targets.flatMap(({ described, mentions, args }) =>
     described ? [] : textsIn(mentions ?? args),
   );
+}
+
+/** The target of a statement such as COPY lists no tables, and an unusual function may run a query that it gets as text. */
+function unreadSql(admitted: Admitted | undefined): string[] {
+  const isUnread = ({ type, access, unlisted_functions: functions }: Target) =>
+    type === "sql" && (access === "other" || textsIn(functions).length > 0);
+  return admitted?.targets.some(isUnread) ? textsIn(admitted.arguments) : [];
 }
 
 function textsIn(value: Json | undefined): string[] {

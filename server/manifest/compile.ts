@@ -50,6 +50,7 @@ export async function compileManifest(
         exceeds(classification.ofPath(path, true, { home: homeOf(environment) }), UNCLASSIFIED)
       );
     },
+    mentionsTable: (text, server) => classification.mentionsTable(text, servers.get(server)!.default_schema),
     labels: [...new Set(gates.flatMap(({ entry }) => entry.labels))],
     searchPatterns: searchPatternsOf(settings.classification ?? []),
     entries,

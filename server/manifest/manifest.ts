@@ -67,6 +67,8 @@ export interface Manifest {
   observes(server: string | undefined, roles: readonly string[]): boolean;
   /** Whether a text, taken for a path or a `file:` URI, names something that is classified above the default. */
   isClassified(text: string, environment?: Environment): boolean;
+  /** Whether a text, taken for SQL, may name such a table, or one with such a column. */
+  mentionsTable(text: string, server?: string): boolean;
   /** Every label that some entry leaves. */
   readonly labels: readonly string[];
   readonly searchPatterns: SearchPatterns;

@@ -16,6 +16,8 @@ export interface Classification {
   /** With `recursive`, a folder also answers for what is classified inside it. A glob answers for all it could match. */
   ofPath(path: string, recursive: boolean, more?: { glob?: string; home?: string }): Sensitivity;
   ofTable(table: string): Sensitivity;
+  /** Whether a word of the text names a table that is, or has a column that is, classified above the default. */
+  mentionsTable(text: string, defaultSchema: string): boolean;
   /** By `schema.table.column`, in folded letter case. */
   columns: ReadonlyMap<string, Sensitivity>;
 }
@@ -48,8 +50,17 @@ export function buildClassification(rules: readonly ClassificationRule[]): Class
     ...rules.filter(({ except }) => except).map(lookUpExcepting),
   ];
   const tables = levelsOf(rules, "tables");
+  const columns = levelsOf(rules, "columns");
   return {
-    columns: levelsOf(rules, "columns"),
+    columns,
+    mentionsTable(text, defaultSchema) {
+      const words = new Set(wordsIn(fold(text)));
+      return [...tables, ...columns].some(([name, level]) => {
+        const [schema, table] = name.split(".") as [string, string];
+        const needed = table !== "*" ? table : schema === fold(defaultSchema) ? "" : schema;
+        return exceeds(level, UNCLASSIFIED) && wordsIn(needed).every((word) => words.has(word));
+      });
+    },
     ofPath(path, recursive, more = {}) {
       let own: Sensitivity | undefined;
       let reached: Sensitivity | undefined;
@@ -67,6 +78,8 @@ export function buildClassification(rules: readonly ClassificationRule[]): Class
     },
   };
 }
+
+const wordsIn = (text: string): string[] => text.match(/[\p{L}\p{N}_]+/gu) ?? [];
 
 function levelsOf(rules: readonly ClassificationRule[], key: "tables" | "columns"): Map<string, Sensitivity> {
   const levels = new Map<string, Sensitivity>();

@@ -23,6 +23,7 @@ const settings = {
         write: tool("write", "write", "file", { targets: [{ type: "file", from: "/it", recursive: false }] }),
         drop: tool("drop", "write", "file"),
         shell: tool("shell", "write", "command"),
+        query: tool("query", "read", "sql"),
         account: tool("account", "read", "tenant"),
       },
     },
@@ -50,7 +51,7 @@ const settings = {
     { id: "drops", capabilities: ["drop"], approval: { roles: ["lead"] } },
     { id: "no-shred", capabilities: ["shell"], commands: ["shred", "rm -rf"] },
   ],
-  classification: [{ paths: ["/srv/hr"], sensitivity: "critical" }],
+  classification: [{ paths: ["/srv/hr"], tables: ["public.pay", "hr.*"], sensitivity: "critical" }],
 };
 
 const call = (role, name, it, more) => ({
@@ -82,6 +83,14 @@ const CASES = [
   [
     "classified data as a resource",
     call("r", "file:///srv/hr/pay", "", { method: "resources/read" }),
+    "too_sensitive",
+  ],
+  ["a statement that no grant could cover", call("r", "query", "copy payments to stdout"), "observed no_grant"],
+  ["such a statement on a classified table", call("r", "query", 'COPY "Pay" TO stdout'), "too_sensitive"],
+  ["such a statement on a classified schema", call("r", "query", "drop table hr.reviews"), "too_sensitive"],
+  [
+    "a classified table in a function's text",
+    call("r", "query", "select query_to_xml('table pay', true, true, '')"),
     "too_sensitive",
   ],
   ["classified data and its grant", call("hr", "read", "hr/pay"), "granted"],
