@@ -14,6 +14,14 @@ export function recordedMaskOf(kind: string, length: number, digest: string): st
 
 export const RECORDED_MASK = /\[REDACTED:[\w.-]{1,128} length:\d+ hmac:[\da-f]+\]/;
 
+/** A recorded call that can be judged again, with `sample` in place of each mask. */
+export function withSamples<Value>(recorded: Value, sample: string): Value {
+  return JSON.parse(JSON.stringify(recorded).split(RECORDED_MASK).join(sample)) as Value;
+}
+
+/** It counts as a secret wherever it stands. */
+export const SAMPLE_TOKEN = `ghp_${"0".repeat(36)}`;
+
 export function truncationNote(bytes: number, limit: number): string {
   return `[Truncated: the result was cut from ${bytes} to at most ${limit} bytes.]`;
 }

@@ -20,7 +20,7 @@ import { readsLabels } from "../decision/labels.js";
 import { childOf } from "../decision/query-result.js";
 import { simulateQuery } from "../decision/query.js";
 import type { PolicyResult } from "../decision/result.js";
-import { RECORDED_MASK } from "../screen/marks.js";
+import { SAMPLE_TOKEN, withSamples } from "../screen/marks.js";
 import type { ArgumentScreener } from "../screen/screener.js";
 import type { Database } from "../store/database.js";
 import { allSettledYielding } from "../concurrency/yielding.js";
@@ -94,7 +94,9 @@ async function replayRow(candidate: Revision, row: StoredRow, screener: Argument
   const payload = parsePayload(row.payload);
   const call = proposedCall(payload)!;
   if (body.concealed) {
-    const result = await evaluateCall(candidate, withSampleSecrets(call), { now, verified: false }, screener);
+    // A policy may depend on a secret's value, but a denial for holding one is the same for any.
+    const sample = withSamples(call, SAMPLE_TOKEN);
+    const result = await evaluateCall(candidate, sample, { now, verified: false }, screener);
     const isKnown = result.reasons[0].code === "secret_in_arguments";
     return isKnown ? compare(before, result, call.action.arguments) : "secret_arguments";
   }
@@ -105,15 +107,6 @@ async function replayRow(candidate: Revision, row: StoredRow, screener: Argument
     labels: payload.input?.environment.labels,
   };
   return compare(before, await evaluateCall(candidate, call, facts, screener), call.action.arguments);
-}
-
-/** A policy may depend on a secret's value, but a denial for holding one is the same for any. */
-function withSampleSecrets(call: Call): Call {
-  return JSON.parse(
-    JSON.stringify(call)
-      .split(RECORDED_MASK)
-      .join(`ghp_${"0".repeat(36)}`),
-  ) as Call;
 }
 
 function compare(before: Summary, result: PolicyResult, args?: unknown): Replayed {

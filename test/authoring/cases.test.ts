@@ -19,11 +19,14 @@ servers:
         kind: write
         labels: [paid]
         schema: { type: object, properties: { amount: {}, note: {} } }
+      mail: { capability: pay, kind: write, screen_arguments: true, schema: { properties: { note: {} } } }
+      tell: { capability: tell, kind: write, schema: { properties: { note: { maxLength: 30 } } } }
     prompts:
       advise: { capability: advise, kind: read }
   trial: { <<: *bank, mode: observe }
 grants:
   - { id: clerks, roles: [clerk], capabilities: [pay], budget: { sum: /amount, max: 100, per: 1h } }
+  - { id: tellers, roles: [teller], capabilities: [tell] }
   - { id: interns, roles: [intern], capabilities: [pay], approval: { roles: [lead] } }
   - { id: advice, roles: [clerk], capabilities: [advise], hours: { zone: UTC, from: "09:00", to: "17:00" }, unless_labels: [paid] }
 `;
@@ -168,5 +171,15 @@ describe("with a service", () => {
     const results = await run(text);
     expect(results).toMatchObject(requests.map((call) => ({ call, passed: true })));
     expect(results.map(({ answer }) => answer.effect)).toEqual(["approval", "deny"]);
+  });
+
+  test.each([
+    ["tell", "granted"],
+    ["mail", "secret_in_arguments"],
+  ])("so does a call to %s whose secret is masked on the record", async (name, code) => {
+    const action = { name, arguments: { note: `password=x7Q${Date.now()}` } };
+    const { decisionId } = await service.decide({ ...request({}, ["teller"]), action });
+    const { stdout } = await service.cli(["audit", "show", decisionId, "--case"]);
+    expect(await run(`cases:\n${stdout}`)).toMatchObject([{ passed: true, answer: { reasons: [{ code }] } }]);
   });
 });

@@ -46,7 +46,7 @@ async function suggest(calls, codes = ["observed", "no_grant"]) {
   const rows = calls.flat().map((request) => ({
     type: "decision",
     allow: true,
-    body: JSON.stringify({ codes }),
+    body: JSON.stringify({ codes, concealed: request.action.arguments.v.includes?.("[REDACTED") }),
     payload: JSON.stringify({ request }),
   }));
   const usage = await countUsage(rows, manifest);
@@ -59,6 +59,13 @@ const granted = (yaml) =>
   parse(yaml).grants.map(({ id, roles, capabilities, ...lists }) =>
     [roles, capabilities, Object.values(lists)].flat(2).join(" "),
   );
+
+test("a mask on the record is no word of a grant", async () => {
+  const mask = "[REDACTED:password length:12 hmac:5c1f]";
+  const yaml = await suggest([times(5, "run", `echo password=${mask} > a`), times(5, "run", `mysql -p${mask}`)]);
+  expect(granted(yaml)).toEqual(["dev shell /srv/app /srv/app/a echo"]);
+  expect(yaml).toContain("because their grant would hold a secret: 5 calls");
+});
 
 test.each([
   ["one file stays that file", [times(5, "read", "/srv/app/a")], ["dev files.read /srv/app/a"]],

@@ -5,6 +5,7 @@ import type { DecisionView } from "../../audit/view.js";
 import type { Serialized } from "../../json/raw.js";
 import { OctroiError } from "../../errors.js";
 import type { PolicyInput } from "../../policy-input.js";
+import { SAMPLE_TOKEN, withSamples } from "../../screen/marks.js";
 import { ACTION_KEYS, type CaseFields } from "./file.js";
 
 /** YAML for one item of `cases:`, which expects what the policy said of the call. */
@@ -34,10 +35,12 @@ export function caseOfDecision(decision: Serialized<DecisionView>): string {
     labels: (decision.input as PolicyInput | undefined)?.environment.labels,
     time,
   };
+  // A mask would change the answer: no call may write one, and it is no secret.
+  const sample = fields.expect === "secret_in_arguments" ? SAMPLE_TOKEN : "REDACTED";
   const note = decision.concealed
-    ? "  # The record holds masks or digests in place of this call's secrets.\n"
+    ? "  # Samples or digests stand for this call's secrets, which are not on record.\n"
     : "";
-  return note + toYaml({ cases: [fields] }).replace("cases:\n", "");
+  return note + toYaml({ cases: [withSamples(fields, sample)] }).replace("cases:\n", "");
 }
 
 /** A case has no earlier calls or approvals, so it expects the part of the answer that depends on neither. */

@@ -4,6 +4,7 @@ import { payloadOf } from "../../audit/view.js";
 import type { Sensitivity, Subject } from "../../call.js";
 import { groupBy } from "../../manifest/listing.js";
 import type { Manifest } from "../../manifest/manifest.js";
+import { SAMPLE_TOKEN, withSamples } from "../../screen/marks.js";
 import type { Need } from "../../targets/advice.js";
 import { needsOf } from "./needs.js";
 
@@ -48,16 +49,19 @@ export async function countUsage(
   let kept = 0;
 
   /** Returns why the call is left out, if it is. */
-  function count(row: StoredRow, { codes, policySaid }: DecisionBody): string | undefined {
+  function count(row: StoredRow, { codes, policySaid, concealed }: DecisionBody): string | undefined {
     const payload = payloadOf(row);
     const call = payload && proposedCall(payload);
     if (!call) return "the record no longer has their arguments";
     if (codes[0] === "observed" && codes[1] === "denied") return "a deny rule forbids them";
-    const admitted = manifest.admit({ ...call, action: { ...call.action, pin: undefined } });
+    // A command would read a mask as several words.
+    const action = concealed ? withSamples(call.action, SAMPLE_TOKEN) : call.action;
+    const admitted = manifest.admit({ ...call, action: { ...action, pin: undefined } }, concealed);
     if (!admitted.admitted) return `the manifest refuses them as ${admitted.reason.code}`;
     const { capability, name } = admitted.entry;
     const found = needsOf(admitted, writers.get(capability)?.[0]!.name);
     if (!found) return "no narrow grant can cover them";
+    if (found.needs.some(({ value }) => value.includes(SAMPLE_TOKEN))) return "their grant would hold a secret";
     const roles = [...new Set(call.subject.roles)].sort();
     if (roles.length === 0) return "their subject has no role";
 
