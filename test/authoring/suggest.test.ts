@@ -62,7 +62,10 @@ const granted = (yaml) =>
 
 test("a mask on the record is no word of a grant", async () => {
   const mask = "[REDACTED:password length:12 hmac:5c1f]";
-  const yaml = await suggest([times(5, "run", `make <<< password=${mask}`), times(5, "run", `mysql -p${mask}`)]);
+  const yaml = await suggest([
+    times(5, "run", `make <<< password=${mask}`),
+    times(5, "run", `mysql -p${mask}`),
+  ]);
   expect(granted(yaml)).toEqual(["dev shell /srv/app make"]);
   expect(yaml).toContain("because their grant would hold a secret: 5 calls");
 });

@@ -85,7 +85,11 @@ const CASES = [
     call("r", "file:///srv/hr/pay", "", { method: "resources/read" }),
     "too_sensitive",
   ],
-  ["a statement that no grant could cover", call("r", "query", "copy payments to stdout"), "observed no_grant"],
+  [
+    "a statement that no grant could cover",
+    call("r", "query", "copy payments to stdout"),
+    "observed no_grant",
+  ],
   ["such a statement on a classified table", call("r", "query", 'COPY "Pay" TO stdout'), "too_sensitive"],
   ["such a statement on a classified schema", call("r", "query", "drop table hr.reviews"), "too_sensitive"],
   [

@@ -61,7 +61,8 @@ export async function countUsage(
     const { capability, name } = admitted.entry;
     const found = needsOf(admitted, writers.get(capability)?.[0]!.name);
     if (!found) return "no narrow grant can cover them";
-    if (found.needs.some(({ value }) => value.includes(SAMPLE_TOKEN))) return "their grant would hold a secret";
+    if (found.needs.some(({ value }) => value.includes(SAMPLE_TOKEN)))
+      return "their grant would hold a secret";
     const roles = [...new Set(call.subject.roles)].sort();
     if (roles.length === 0) return "their subject has no role";
 
