@@ -13,7 +13,6 @@ import {
   type StoredRow,
 } from "../audit/stored.js";
 import { readWindows, windowsOf } from "../audit/windows.js";
-import type { Call } from "../call.js";
 import type { Revision } from "../control/revision.js";
 import { evaluateCall, findEntry } from "../decision/evaluate.js";
 import { readsLabels } from "../decision/labels.js";
