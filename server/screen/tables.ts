@@ -136,7 +136,8 @@ function readBody(
   return at;
 }
 
-const QUOTED = /[ \ufeff]{0,64}"((?:[^"]|""){0,65536})"(?!")/dy;
+/** A diff's mark may stand before the quote. */
+const QUOTED = /[+-]?[ \ufeff]{0,64}"((?:[^"]|""){0,65536})"(?!")/dy;
 
 /** `isListed` says that a program such as grep has put something before each line. A row alone may only look so. */
 function readRow(text: string, lineStart: number, delimiter: string, isListed = false): Row {
