@@ -15,6 +15,8 @@ const IS_REAL_ROOT = /^\s*0\s+0\s/.test(readFileSync("/proc/self/uid_map", "utf8
 const AS_PERSON = IS_REAL_ROOT
   ? ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"]
   : ["unshare", "--map-user=65534", "--map-group=65534"];
+/** A fleet's setup can't create the folders that Codex closes in a project. The manual says to try again. */
+const PLACEHOLDER_RACE = /Failed to create session.*Can't find source path/;
 
 /** Options: `files` for the project, `homeFiles`, and `before`, a command that runs ahead of the setup. */
 export async function makeMachine(service, agent, { files, homeFiles, before } = {}) {
@@ -75,7 +77,13 @@ export async function makeMachine(service, agent, { files, homeFiles, before } =
       ...start.args,
       ...(more.args ?? []),
     ];
-    await succeed(words, { cwd: more.cwd, env: { ...start.env, ...more.env } }).finally(model.close);
+    const launch = (tries) =>
+      succeed(words, { cwd: more.cwd, env: { ...start.env, ...more.env } }).catch((error) => {
+        if (!isAdministrator || tries === 1 || !PLACEHOLDER_RACE.test(error.message)) throw error;
+        console.log(`${agent.name} failed to start on its own placeholder, and is started again`);
+        return launch(tries - 1);
+      });
+    await launch(3).finally(model.close);
     assert.equal(model.results.length, calls.length, `${agent.name} stopped after ${model.results.at(-1)}`);
     return model;
   }

@@ -91,7 +91,8 @@ async function works(service, agent) {
 
 async function keepsTrackedFolder(service, agent) {
   const { sh, expectSteps } = await makeMachine(service, agent, { files: { ".env.d/test": "tracked\n" } });
-  const told = agent.managedFolder ? /sandbox hides \S+\.env\.d|Permission denied/ : /1 file changed/;
+  const inClaudeCode = agent.managedFolder ? /sandbox hides \S+\.env\.d/ : /1 file changed/;
+  const told = agent.name === "codex" ? /Permission denied/ : inClaudeCode;
   await expectSteps([[agent.shell("echo more >> src/a.txt; git add -A && git commit -m More"), told]]);
   assert.equal(await sh("git show HEAD:.env.d/test :.env.d/test"), "tracked\ntracked\n");
 }
