@@ -3,14 +3,8 @@ import { cpSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "nod
 import { dirname, join, resolve } from "node:path";
 import { transformFileSync } from "@swc/core";
 import { buildSync } from "esbuild";
+import { SOURCE_FOLDERS } from "./toolchain/project.js";
 
-const SOURCE_FOLDERS = [
-  "server",
-  "clients/common",
-  "clients/hook",
-  "clients/proxy",
-  "clients/typescript/src",
-];
 const CONSOLE = join("server", "console", "app");
 const OPTIONS = { swcrc: false, jsc: { parser: { syntax: "typescript" }, target: "es2023" } };
 

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { withLock } from "./lock.js";
 import { root, run } from "./run.js";
 
-const SOURCE_FOLDERS = [
+export const SOURCE_FOLDERS = [
   "server",
   "clients/common",
   "clients/hook",
