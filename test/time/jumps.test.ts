@@ -32,12 +32,14 @@ const shiftOf = ({ decisionId }) =>
   Math.round((timeOfId(decisionId) - Date.now()) / 3_600_000) * 3_600_000 + 0;
 const logged = (text) => service.output.filter((line) => line.includes(text)).length;
 
-/** Resolves once the service allows again, and dates its decisions by the shifted clocks. */
+/** Resolves once the service allows again, has said so, and dates its decisions by the shifted clocks. */
 async function shiftBoth(ms) {
   await service.shiftClocks({ host: ms, database: ms });
   await eventually(async () => {
     const decision = await service.decide(call());
     expect([decision.allow, shiftOf(decision)]).toEqual([true, ms]);
+    // A host's clock that is set back ends the denials at once, but the log follows at the next heartbeat.
+    expect(logged("agree again")).toBe(logged("Every call is denied"));
   });
 }
 
