@@ -1,0 +1,1 @@
+export function signInCases(_stage) {}
