@@ -1,4 +1,4 @@
-import { type JsonObject, linkServer, rpc } from "../typescript/src/guard/index.js";
+import { type JsonObject, linkServer, listAllTools, rpc } from "../typescript/src/guard/index.js";
 import { connectUpstream } from "./connect.js";
 import { exactJson } from "./exact-json.js";
 import type { UpstreamTarget } from "./upstream.js";
@@ -43,10 +43,11 @@ export async function listUpstreamTools(target: UpstreamTarget): Promise<JsonObj
     // A server that speaks only 2026-07-28 refuses the handshake.
     const isLegacy = "result" in (await server.ask(connection, "initialize", HANDSHAKE));
     if (isLegacy) send({ method: "notifications/initialized" });
-    const tools = await allPages((page) =>
+    const listing = await listAllTools((page) =>
       server.ask(connection, "tools/list", isLegacy ? page : { ...page, ...ENVELOPE }),
     );
-    return JSON.parse(exactJson.stringify(tools)) as JsonObject[];
+    if ("error" in listing) throw new Error(`The server lists no tools: ${listing.error.message}`);
+    return JSON.parse(exactJson.stringify(listing.tools)) as JsonObject[];
   } finally {
     clearTimeout(timer);
     process.off("SIGINT", interrupt);
@@ -56,15 +57,4 @@ export async function listUpstreamTools(target: UpstreamTarget): Promise<JsonObj
 
 function answerTo({ method }: rpc.Request): rpc.Reply {
   return method === "ping" ? { result: {} } : rpc.failure(rpc.METHOD_NOT_FOUND, "Method not found");
-}
-
-async function allPages(list: (page: { cursor?: string }) => Promise<rpc.Reply>): Promise<unknown[]> {
-  const pages = new Map<string | undefined, unknown[]>();
-  for (let cursor: string | undefined; !pages.has(cursor);) {
-    const reply = await list({ cursor });
-    if ("error" in reply) throw new Error(`The server lists no tools: ${reply.error.message}`);
-    pages.set(cursor, rpc.objectsAt(reply.result, "tools"));
-    cursor = typeof reply.result.nextCursor === "string" ? reply.result.nextCursor : undefined;
-  }
-  return [...pages.values()].flat();
 }

@@ -72,12 +72,12 @@ test("diff takes a file, and can pass over the tools that it leaves out", async 
   });
 });
 
-test("a server is listed over HTTP, on every page", async () => {
+test("a server is listed over HTTP, on every page, and each tool once", async () => {
   const http = createServer(async (request, response) => {
     const server = new Server({ name: "s", version: "1" }, { capabilities: { tools: {} } });
     server.setRequestHandler(ListToolsRequestSchema, ({ params }) => ({
-      tools: [{ name: params?.cursor ?? "first", inputSchema: { type: "object" } }],
-      ...(!params?.cursor && { nextCursor: "second" }),
+      tools: [{ name: params?.cursor || "first", inputSchema: { type: "object" } }],
+      nextCursor: params?.cursor ? "" : "second",
     }));
     const transport = new StreamableHTTPServerTransport({});
     await server.connect(transport);

@@ -57,9 +57,10 @@ server.setRequestHandler(types.CallToolRequestSchema, ({ params }, extra) => {
     say({ arguments: params.arguments, caller: params._meta["octroi/caller"] })
   );
 });
+// As in many servers, the last page ends in an empty cursor, which leads back to the first.
 server.setRequestHandler(types.ListToolsRequestSchema, ({ params }) =>
   params?.cursor
-    ? { tools: tools.filter(({ name }) => name !== "hidden") }
+    ? { tools: tools.filter(({ name }) => name !== "hidden"), nextCursor: "" }
     : { tools: tools.filter(({ name }) => name === "hidden"), nextCursor: "second" },
 );
 server.setRequestHandler(types.ListResourcesRequestSchema, ({ params }) => ({

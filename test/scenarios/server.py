@@ -89,7 +89,7 @@ server.request_handlers[types.CallToolRequest] = call_tool
 async def list_tools(request: types.ListToolsRequest):
     is_first = not (request and request.params and request.params.cursor)
     page = [tool for tool in tools if (tool["name"] == "hidden") == is_first]
-    return types.ListToolsResult(tools=page, nextCursor="second" if is_first else None)
+    return types.ListToolsResult(tools=page, nextCursor="second" if is_first else "")
 
 
 @server.list_resources()

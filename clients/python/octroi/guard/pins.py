@@ -17,7 +17,7 @@ class Pin(NamedTuple):
     no_files: bool = False
 
 
-# For a tool that the server doesn't list, or lists twice. It matches no reviewed definition.
+# For a tool that the server doesn't list, or lists in two ways. It matches no reviewed definition.
 NO_PIN = Pin("sha256:" + "0" * 64)
 
 MAX_PAGES = 1000
@@ -38,18 +38,28 @@ async def live_pin(exchange: Exchange, name: str, ask_again: bool = False) -> Pi
 
 async def list_tools(exchange: Exchange) -> dict[str, JsonObject | None]:
     catalog, changes = exchange.catalog, exchange.catalog.changes
+    definitions = await read_pages(exchange)
+    if definitions and catalog.changes == changes:
+        catalog.definitions, catalog.until = definitions, time.monotonic() + CATALOG_SECONDS
+    return definitions
+
+
+async def read_pages(exchange: Exchange) -> dict[str, JsonObject | None]:
+    """An empty cursor is valid, so it is followed. But many servers end their last page with one, or with the cursor
+    that they were given, and then repeat a page or refuse it."""
     definitions: dict[str, JsonObject | None] = {}
-    cursor = None
+    cursor, followed = None, set[str]()
     for _ in range(MAX_PAGES):
         reply = await exchange.ask(present(cursor=cursor), "tools/list")
         if "error" in reply:
-            break
+            return definitions if cursor == "" else {}
+        names_before = len(definitions)
         for tool in objects_at(reply["result"], "tools"):
-            definitions[tool["name"]] = None if tool["name"] in definitions else tool
-        if (cursor := reply["result"].get("nextCursor")) is None:
-            if catalog.changes == changes:
-                catalog.definitions, catalog.until = definitions, time.monotonic() + CATALOG_SECONDS
+            definitions[tool["name"]] = tool if definitions.get(tool["name"], tool) == tool else None
+        cursor = reply["result"].get("nextCursor")
+        if not isinstance(cursor, str) or (cursor in followed and len(definitions) == names_before):
             return definitions
+        followed.add(cursor)
     return {}
 
 

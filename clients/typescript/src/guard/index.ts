@@ -3,5 +3,6 @@ export * from "../enforce/index.js";
 export { Gate, type Ports } from "./gate.js";
 export * as rpc from "./jsonrpc.js";
 export type { GuardOptions, RequestContext } from "./options.js";
+export { listAllTools } from "./pages.js";
 export { linkServer } from "./server-link.js";
 export { createMemory } from "../memory.js";

@@ -3,23 +3,15 @@ import { createHash } from "node:crypto";
 import { codeOf, remedyFor } from "../errors.js";
 import type { JsonObject, Pin } from "../messages.js";
 import { type Catalog, type Exchange, filterFor } from "./exchange.js";
-import {
-  CLIENT_CAPABILITIES,
-  CLIENT_INFO,
-  isModern,
-  objectAt,
-  objectsAt,
-  pick,
-  PROTOCOL_VERSION,
-} from "./jsonrpc.js";
+import { CLIENT_CAPABILITIES, CLIENT_INFO, isModern, objectAt, pick, PROTOCOL_VERSION } from "./jsonrpc.js";
+import { listAllTools } from "./pages.js";
 import { createMemory } from "../memory.js";
 
 export type LivePin = Omit<Pin, "name">;
 
-/** For a tool that the server doesn't list, or lists twice. It matches no reviewed definition. */
+/** For a tool that the server doesn't list, or lists in two ways. It matches no reviewed definition. */
 const NO_PIN: LivePin = { digest: `sha256:${"0".repeat(64)}` };
 
-const MAX_PAGES = 1000;
 /** Bounds the trust in a server that changes its tools without saying so. */
 const CATALOG_LIFETIME_MS = 60_000;
 
@@ -47,25 +39,15 @@ async function listTools(exchange: Exchange): Promise<Catalog["definitions"]> {
   const { catalog, params } = exchange;
   const { changes } = catalog;
   const envelope = pick(objectAt(params, "_meta"), [PROTOCOL_VERSION, CLIENT_INFO, CLIENT_CAPABILITIES]);
-  const definitions = new Map<unknown, JsonObject | undefined>();
-  let lifetimeMs = CATALOG_LIFETIME_MS;
-  let cursor: unknown;
-  for (let page = 0; page < MAX_PAGES; page++) {
-    const reply = await exchange.ask("tools/list", {
-      ...(isModern(params) && { _meta: envelope }),
-      ...(page > 0 && { cursor }),
-    });
-    if ("error" in reply) break;
-    for (const tool of objectsAt(reply.result, "tools")) {
-      definitions.set(tool.name, definitions.has(tool.name) ? undefined : tool);
-    }
-    if (typeof reply.result.ttlMs === "number") lifetimeMs = Math.min(lifetimeMs, reply.result.ttlMs);
-    cursor = reply.result.nextCursor;
-    if (typeof cursor === "string") continue;
-    if (catalog.changes === changes) Object.assign(catalog, { definitions, until: Date.now() + lifetimeMs });
-    return definitions;
-  }
-  return new Map();
+  const listing = await listAllTools((page) =>
+    exchange.ask("tools/list", isModern(params) ? { _meta: envelope, ...page } : page),
+  );
+  const definitions: Catalog["definitions"] = new Map();
+  if ("error" in listing) return definitions;
+  for (const tool of listing.tools) definitions.set(tool.name, definitions.has(tool.name) ? undefined : tool);
+  const until = Date.now() + Math.min(CATALOG_LIFETIME_MS, listing.ttlMs);
+  if (catalog.changes === changes) Object.assign(catalog, { definitions, until });
+  return definitions;
 }
 
 async function pinOf(exchange: Exchange, definition: JsonObject, askAgain: boolean): Promise<LivePin> {
