@@ -4,7 +4,7 @@ import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { guard, Octroi } from "../../clients/typescript/src/index.js";
 import { packBundle } from "../support/bundles.js";
 import { eventually } from "../support/eventually.js";
-import { startService } from "../support/service.js";
+import { PATIENT, startService } from "../support/service.js";
 import { analyst, deskSettings, text, textOf } from "./policy.js";
 import { reasonOf } from "./wire.js";
 
@@ -13,8 +13,8 @@ const replicas = [];
 let effects;
 
 beforeAll(async () => {
-  replicas.push(await startService({ bundle: packBundle(deskSettings()) }));
-  replicas.push(await startService({ databaseUrl: replicas[0].databaseUrl }));
+  replicas.push(await startService({ bundle: packBundle(deskSettings()), config: PATIENT }));
+  replicas.push(await startService({ databaseUrl: replicas[0].databaseUrl, config: PATIENT }));
 });
 afterAll(() => Promise.all(replicas.map((replica) => replica.stop())));
 

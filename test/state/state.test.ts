@@ -1,6 +1,6 @@
 // One suite for every store. On PostgreSQL, `one` and `other` are two replicas.
 import { packBundle } from "../support/bundles.js";
-import { startService } from "../support/service.js";
+import { PATIENT, startService } from "../support/service.js";
 import { approvalCases } from "./approvals.js";
 import { blockCases } from "./blocks.js";
 import { budgetCases } from "./budgets.js";
@@ -15,9 +15,9 @@ const bundle = packBundle(office);
 describe.each(["postgres", "pglite"])("on %s", (store) => {
   const replicas = {};
   beforeAll(async () => {
-    replicas.one = await startService({ store, bundle });
+    replicas.one = await startService({ store, bundle, config: PATIENT });
     const { databaseUrl } = replicas.one;
-    replicas.other = databaseUrl ? await startService({ databaseUrl }) : replicas.one;
+    replicas.other = databaseUrl ? await startService({ databaseUrl, config: PATIENT }) : replicas.one;
   });
   afterAll(() => Promise.all([replicas.one.stop(), replicas.other.stop()]));
 

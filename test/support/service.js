@@ -56,6 +56,9 @@ export async function createDatabase(clusterUrl) {
   return new URL(`/${name}`, clusterUrl).href;
 }
 
+/** A `config` for suites that send bursts and are not about time limits, which a busy machine would reach. */
+export const PATIENT = { limits: { database: "60s", stale: "60s", evaluation: "10s" } };
+
 /**
  * Options, all optional:
  * - bundle: an archive to push
