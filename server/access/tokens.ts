@@ -47,13 +47,14 @@ interface TokenRow {
   createdAt: Date;
   expiresAt: Date | null;
   revokedAt: Date | null;
+  lastUsedAt: Date | null;
 }
 
-export type Token = Caller & Pick<TokenRow, "createdAt" | "expiresAt" | "revokedAt">;
+export type Token = Caller & Pick<TokenRow, "createdAt" | "expiresAt" | "revokedAt" | "lastUsedAt">;
 export type NewToken = Caller & Pick<TokenRow, "expiresAt"> & { token: string };
 
 const SELECT_TOKENS = `SELECT id, digest, holder AS claims, created_at AS "createdAt", expires_at AS "expiresAt",
-  revoked_at AS "revokedAt" FROM octroi.tokens`;
+  revoked_at AS "revokedAt", last_used_at AS "lastUsedAt" FROM octroi.tokens`;
 
 export function newSecret(): string {
   return `oct_${randomBytes(32).toString("base64url")}`;

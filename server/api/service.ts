@@ -1,4 +1,5 @@
 import type { Logger } from "pino";
+import type { LastUse } from "../access/last-use.js";
 import type { SignInParts } from "../access/sign-in/parts.js";
 import type { SessionAuthenticator } from "../access/sign-in/sessions.js";
 import type { Tokens } from "../access/tokens.js";
@@ -13,6 +14,7 @@ import type { Clock } from "../time/clock.js";
 /** The parts of the service that the APIs use. */
 export interface Service extends DecisionService {
   tokens: Tokens;
+  lastUse: LastUse;
   /** Present when people can sign in through an identity provider. */
   signIn?: SignIn;
   checkpointer: Checkpointer;

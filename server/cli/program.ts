@@ -5,6 +5,7 @@ import { addEvidenceCommands } from "./commands/audit/evidence.js";
 import { addExportCommand } from "./commands/audit/export.js";
 import { addRetentionCommands } from "./commands/audit/retention.js";
 import { addSearchCommands } from "./commands/audit/search.js";
+import { addUsageCommand } from "./commands/audit/usage.js";
 import { addBundleFileCommands } from "./commands/bundle-files.js";
 import { addDecideCommand } from "./commands/decide.js";
 import { addHookCommands } from "./commands/hook.js";
@@ -54,6 +55,7 @@ const audit = subcommand(
   "search --since 1h",
 );
 addSearchCommands(audit);
+addUsageCommand(audit);
 addExportCommand(audit);
 addEvidenceCommands(audit);
 addRetentionCommands(audit);

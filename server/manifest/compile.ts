@@ -53,6 +53,7 @@ export async function compileManifest(
     mentionsTable: (text, server) => classification.mentionsTable(text, servers.get(server)!.default_schema),
     labels: [...new Set(gates.flatMap(({ entry }) => entry.labels))],
     searchPatterns: searchPatternsOf(settings.classification ?? []),
+    grantIds: context.grants.map(({ rule }) => rule.id),
     entries,
     similarTools: similarTools(entries),
     catalog: () => catalogOf(context, written),

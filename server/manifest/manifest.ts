@@ -72,6 +72,7 @@ export interface Manifest {
   /** Every label that some entry leaves. */
   readonly labels: readonly string[];
   readonly searchPatterns: SearchPatterns;
+  readonly grantIds: readonly string[];
   readonly entries: readonly Entry[];
   /** The tools whose server and name, joined, differ from this text only in punctuation and letter case. */
   similarTools(joined: string): { server: string; name: string }[];

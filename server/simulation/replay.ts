@@ -1,18 +1,9 @@
 // Recorded calls, evaluated again by a candidate, each with the clock and the labels that it had.
 import { parsePayload } from "../audit/compact.js";
 import type { Span } from "../audit/days.js";
-import { firstIdAt } from "../audit/id.js";
+import { decisionPages, type ReportEvent } from "../audit/pages.js";
 import { loadPayloads } from "../audit/payloads.js";
-import {
-  type DecisionBody,
-  effectOfRow,
-  pageReader,
-  proposedCall,
-  type Scope,
-  COLUMNS_WITHOUT_PAYLOAD,
-  type StoredRow,
-} from "../audit/stored.js";
-import { readWindows, windowsOf } from "../audit/windows.js";
+import { type DecisionBody, effectOfRow, proposedCall, type Scope, type StoredRow } from "../audit/stored.js";
 import type { Revision } from "../control/revision.js";
 import { evaluateCall, findEntry } from "../decision/evaluate.js";
 import { readsLabels } from "../decision/labels.js";
@@ -26,9 +17,6 @@ import { allSettledYielding } from "../concurrency/yielding.js";
 import { type Replayed, type ReplayReport, replayReporter } from "./replay-report.js";
 import { changeBetween, type Summary, summary, summaryOf } from "./effect.js";
 
-export type ReplayEvent = { progress: { done: number; total: number } } | { report: ReplayReport };
-
-const PAGE_ROWS = 500;
 /** Short, so that the next page is read and live calls are answered while this one is parsed. */
 const TURN_MS = 2;
 
@@ -39,39 +27,25 @@ export async function* replay(
   candidate: Revision,
   span: Span,
   screener: ArgumentScreener,
-): AsyncGenerator<ReplayEvent> {
-  const reader = pageReader(db, scope);
-  const windows = await windowsOf(db, span);
-  const counts = await readWindows(windows, (window) =>
-    reader.query<{ count: number }>(
-      `SELECT count(*) FROM octroi.records WHERE type = 'decision' AND ${window}`,
-    ),
-  );
-  const total = counts.reduce((sum, { count }) => sum + count, 0);
+): AsyncGenerator<ReportEvent<ReplayReport>> {
+  const pages = await decisionPages(db, scope, span);
 
-  async function readPage(after: string): Promise<StoredRow[]> {
-    for (; windows.length > 0; windows.shift()) {
-      const rows = await reader.query<StoredRow>(
-        `SELECT ${COLUMNS_WITHOUT_PAYLOAD} FROM octroi.records r WHERE r.type = 'decision' AND ${windows[0]} AND r.id > $1
-         ORDER BY r.id LIMIT ${PAGE_ROWS}`,
-        [after],
-      );
-      if (rows.length > 0) return rows.slice(0, await loadPayloads(db, rows));
-    }
-    return [];
+  async function readPage(after?: StoredRow): Promise<StoredRow[]> {
+    const rows = await pages.read(after);
+    return rows.length > 0 ? rows.slice(0, await loadPayloads(db, rows)) : [];
   }
 
   const reporter = replayReporter(candidate.name);
   let done = 0;
-  for (let page = await readPage(firstIdAt(span.since)); page.length > 0;) {
+  for (let page = await readPage(); page.length > 0;) {
     const replaying = allSettledYielding(page, (row) => replayRow(candidate, row, screener), TURN_MS);
-    const [next, results] = await Promise.all([readPage(page.at(-1)!.id), replaying]);
+    const [next, results] = await Promise.all([readPage(page.at(-1)), replaying]);
     for (const [index, result] of results.entries()) {
       if (result.status === "rejected") throw result.reason;
       reporter.add(page[index]!, result.value);
     }
     done += page.length;
-    yield { progress: { done, total: Math.max(total, done) } };
+    yield { progress: { done, total: Math.max(pages.total, done) } };
     page = next;
   }
   yield { report: reporter.report() };

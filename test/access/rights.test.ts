@@ -38,6 +38,7 @@ const MAY = {
   auditor: [
     "POST /v1/replay",
     "GET /v1/audit/export",
+    "GET /v1/audit/usage",
     "POST /v1/audit/feed",
     "POST /v1/audit/verify",
     "GET /v1/audit/checkpoints",

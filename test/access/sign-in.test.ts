@@ -272,6 +272,11 @@ describe("an enforcer's credential", () => {
     const elsewhere = await octroi(["whoami"], { env: { XDG_CONFIG_HOME: home, OCTROI_URL: other.url } });
     expect(elsewhere.stderr).toContain("run `octroi login`");
 
+    await one.ok("GET", "/v1/whoami", { token });
+    const { sessions } = await one.ok("GET", "/v1/sessions");
+    const { createdAt, lastUsedAt } = sessions.find((it) => it.person.id === id && it.role === "enforcer");
+    expect(Date.parse(lastUsedAt)).toBeGreaterThan(Date.parse(createdAt));
+
     await cli("logout");
     expect((await other.api("GET", "/v1/whoami", { token })).status).toBe(401);
     expect((await one.ok("GET", "/v1/sessions")).sessions.map(({ person }) => person.id)).not.toContain(id);

@@ -212,6 +212,7 @@ describe("real requests and answers fit their schemas, with no field left undesc
     for (const { method, path } of operations) {
       if (method === "get" && !path.includes("{") && !succeeded.has(`get ${path}`)) await call(`get ${path}`);
     }
+    await call("get /v1/audit/usage");
     await call("post /v1/audit/feed", { since: "1h" });
     await call("post /v1/audit/verify", {});
     await call("post /v1/audit/erase", { subject: "u-1" });

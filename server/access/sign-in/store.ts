@@ -20,12 +20,13 @@ export interface Session {
   /** When the provider last vouched for the person. */
   confirmedAt: Date;
   expiresAt: Date;
+  lastUsedAt?: Date | null;
 }
 
 export type ListedSession = Omit<Session, "digest" | "refresh">;
 
 const COLUMNS = `id, digest, role, person, refresh, created_at AS "createdAt", confirmed_at AS "confirmedAt",
-  expires_at AS "expiresAt"`;
+  expires_at AS "expiresAt", last_used_at AS "lastUsedAt"`;
 
 async function sessionsOf(db: Queryable, sql: string, values: unknown[]): Promise<Session[]> {
   const rows = await db.query<Omit<Session, "person"> & { person: string }>(sql, values);

@@ -73,3 +73,13 @@ export const PROBLEM: ErrorFormat = {
     .meta({ id: "Problem" }),
   send: (response, thrown, report) => sendProblem(response, report(thrown)),
 };
+
+/** Sends each event as a line of JSON, and stops asking for more once the client has left. */
+export async function sendLines(response: ServerResponse, events: AsyncIterable<unknown>): Promise<void> {
+  for await (const event of events) {
+    if (response.destroyed) break;
+    if (!response.headersSent) response.setHeader("content-type", "application/x-ndjson");
+    response.write(`${JSON.stringify(event)}\n`);
+  }
+  response.end();
+}

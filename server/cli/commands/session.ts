@@ -21,6 +21,7 @@ async function list(options: Output): Promise<void> {
       TENANT: (it) => it.person.tenant,
       FOR: (it) => it.role ?? "console",
       CONFIRMED: (it) => it.confirmedAt,
+      "LAST USED": (it) => it.lastUsedAt,
       EXPIRES: (it) => it.expiresAt,
     }),
   );

@@ -1,11 +1,10 @@
 // The commands that show what a bundle would change.
 import { readFile } from "node:fs/promises";
-import { createInterface } from "node:readline";
 import type { Command } from "commander";
 import type { Changes, ReplayReport } from "../../simulation/replay-report.js";
-import type { ReplayEvent } from "../../simulation/replay.js";
 import type { ShadowReport } from "../../simulation/shadow-report.js";
 import { type Output, print, table } from "../output.js";
+import { readReport } from "../progress.js";
 import { callService, requestService, serviceCommand } from "../service.js";
 
 interface ReplayOptions extends Output {
@@ -13,8 +12,6 @@ interface ReplayOptions extends Output {
   until?: string;
   failOnChange?: boolean;
 }
-
-const BAR_WIDTH = 30;
 
 export function addSimulationCommands(bundle: Command): void {
   serviceCommand(
@@ -37,22 +34,9 @@ export function addSimulationCommands(bundle: Command): void {
 async function replay(file: string, options: ReplayOptions): Promise<void> {
   const query = { since: options.since, until: options.until };
   const response = await requestService("POST", "/v1/replay", { query, body: await readFile(file) });
-  let report: ReplayReport | undefined;
-  for await (const line of createInterface(response)) {
-    const event = JSON.parse(line) as ReplayEvent;
-    if ("report" in event) report = event.report;
-    showProgress("progress" in event ? event.progress : undefined);
-  }
-  if (!report) throw new Error("the service stopped before the replay was done");
+  const report = await readReport<ReplayReport>(response);
   print(options, report, () => describeReplay(report));
   if (options.failOnChange && report.unchanged < report.replayed) process.exitCode = 1;
-}
-
-function showProgress(progress: { done: number; total: number } | undefined): void {
-  if (!process.stderr.isTTY) return;
-  const bar =
-    progress && "#".repeat(Math.round((BAR_WIDTH * progress.done) / progress.total)).padEnd(BAR_WIDTH, ".");
-  process.stderr.write(`\r\x1b[K${progress ? `[${bar}] ${progress.done} of ${progress.total}` : ""}`);
 }
 
 function describeReplay(report: ReplayReport): string[] {

@@ -78,6 +78,7 @@ async function list(options: Output): Promise<void> {
       TENANT: (it) => it.tenant,
       SERVER: (it) => it.server,
       SUBJECT: (it) => it.subject && `${it.subject.id} (${it.subject.roles.join(", ")})`,
+      "LAST USED": (it) => it.lastUsedAt,
       EXPIRES: (it) => (it.revokedAt ? "revoked" : it.expiresAt),
     }),
   );

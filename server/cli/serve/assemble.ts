@@ -3,6 +3,7 @@ import { hostname } from "node:os";
 import type { Logger } from "pino";
 import { sharedCapacity } from "../../access/capacity.js";
 import { subjectVerifier } from "../../access/issuers.js";
+import { trackLastUse } from "../../access/last-use.js";
 import type { SignInParts } from "../../access/sign-in/parts.js";
 import { sessionAuthenticator, type SessionCache } from "../../access/sign-in/sessions.js";
 import { followTokens } from "../../access/tokens.js";
@@ -89,7 +90,7 @@ export async function assemble(materials: Materials): Promise<Service> {
   const capacity = {
     decisions: sharedCapacity(config.limits.decisions_in_flight, "decisions"),
     signIns: sharedCapacity(256, "sign-ins"),
-    replays: sharedCapacity(4, "replays"),
+    replays: sharedCapacity(4, "replays and usage reports"),
     bytes: sharedCapacity(
       2 * Math.max(3 * limits.resultBytes, limits.batchBytes, limits.requestBytes, limits.bundleBytes),
       "bytes",
@@ -136,6 +137,7 @@ export async function assemble(materials: Materials): Promise<Service> {
     limits,
     identity,
     tokens,
+    lastUse: trackLastUse(store.reports, clock),
     signIn: await signInOf(config, { store, recorder, replica, clock, key, log }, sessions),
     publicUrl: config.public_url,
     blocks,

@@ -154,6 +154,7 @@ async function close(service: Service): Promise<void> {
   const { shadowing, checkpointer, replica, revisions, screener, store, report } = service;
   await shadowing.flush().catch(report);
   await checkpointer.flush().catch(report);
+  await service.lastUse.flush().catch(report);
   await replica.stop();
   revisions.close();
   await screener.close();

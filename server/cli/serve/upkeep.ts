@@ -46,6 +46,7 @@ export function startUpkeep(
   every(intervals.backfill, "index the record", () => indexAll(store.reports, earliestTime()));
   every(intervals.checkpoint, "sign a checkpoint", () => checkpointer.flush());
   every(intervals.sweep, "sweep expired state", () => sweepState(store.reports, earliestTime()));
+  every(intervals.sweep, "save when tokens were last used", () => service.lastUse.flush());
   every(intervals.shadow, "record the shadow's counts", () => shadowing.flush());
   every(intervals.disk, "write to the database's disk", () => service.disk.check());
   const { url } = webhook;

@@ -1,6 +1,8 @@
 import type { ServerResponse } from "node:http";
 import { pipeline } from "node:stream/promises";
 import { z } from "zod";
+import { durationSchema } from "../../../../clients/common/duration.js";
+import { reportUsage } from "../../../admin/usage.js";
 import { spanOf } from "../../../audit/days.js";
 import { checkpointSchema } from "../../../audit/evidence/checkpoint.js";
 import { readCheckpoints, verifyDatabase } from "../../../audit/evidence/verify-database.js";
@@ -15,6 +17,7 @@ import { OctroiError } from "../../../errors.js";
 import { momentSchema } from "../../../time/moment.js";
 import { jsonBody } from "../body.js";
 import { route } from "../route.js";
+import { sendLines } from "../send.js";
 
 const KEEP_ALIVE_MS = 10_000;
 const MEDIA_TYPES = { jsonl: "application/x-ndjson", csv: "text/csv" };
@@ -32,6 +35,20 @@ export const auditRoutes = [
         MEDIA_TYPES[query.format],
         exportRecord(service.store.reports, caller, query, service.clock()),
       );
+    },
+  }),
+  route("get", "/v1/audit/usage", {
+    summary: "Count the use of grants, servers and enforcers. Answers JSON Lines: progress, then the report.",
+    rights: ["audit"],
+    query: z.strictObject({ since: momentSchema.prefault("90d"), quiet: durationSchema.prefault("7d") }),
+    writes: ["application/x-ndjson"],
+    async handle({ service, caller, query: { since, quiet }, response }) {
+      service.capacity.replays.take(caller.id, 1);
+      try {
+        await sendLines(response, reportUsage(service, caller, { since: since(service.clock()), quiet }));
+      } finally {
+        service.capacity.replays.give(caller.id, 1);
+      }
     },
   }),
   route("post", "/v1/audit/feed", {

@@ -15,7 +15,10 @@ export const sessionRoutes = [
   route("get", "/v1/sessions", {
     summary: "List the sessions of people who signed in.",
     rights: ["administer"],
-    handle: async ({ service }) => ({ sessions: await listSessions(service.store.state, service.clock()) }),
+    async handle({ service }) {
+      await service.lastUse.flush().catch(service.report);
+      return { sessions: await listSessions(service.store.state, service.clock()) };
+    },
   }),
   route("delete", "/v1/sessions", {
     summary: "End all of one person's sessions, on every replica.",

@@ -5,6 +5,7 @@ import { shadowQuerySchema, shadowReport } from "../../../simulation/shadow-repo
 import { momentSchema } from "../../../time/moment.js";
 import { ARCHIVE } from "../body.js";
 import { route } from "../route.js";
+import { sendLines } from "../send.js";
 
 export const simulationRoutes = [
   route("get", "/v1/shadow", {
@@ -29,12 +30,7 @@ export const simulationRoutes = [
       let candidate;
       try {
         candidate = await service.revisions.load(body);
-        for await (const event of replay(service.store.reports, caller, candidate, span, service.screener)) {
-          if (response.destroyed) break;
-          if (!response.headersSent) response.setHeader("content-type", "application/x-ndjson");
-          response.write(`${JSON.stringify(event)}\n`);
-        }
-        response.end();
+        await sendLines(response, replay(service.store.reports, caller, candidate, span, service.screener));
       } finally {
         candidate?.release();
         service.capacity.replays.give(caller.id, 1);

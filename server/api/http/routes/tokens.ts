@@ -14,7 +14,10 @@ export const tokenRoutes = [
   route("get", "/v1/tokens", {
     summary: "List tokens, without their secrets.",
     rights: ["administer"],
-    handle: async ({ service }) => ({ tokens: await listTokens(service.store.state) }),
+    async handle({ service }) {
+      await service.lastUse.flush().catch(service.report);
+      return { tokens: await listTokens(service.store.state) };
+    },
   }),
   route("delete", "/v1/tokens/{id}", {
     summary: "Revoke a token on every replica.",

@@ -2319,6 +2319,17 @@ export const NAMED_ANSWERS: Record<string, object> = {
       "expiresAt": {
         "type": "string",
         "format": "date-time"
+      },
+      "lastUsedAt": {
+        "anyOf": [
+          {
+            "type": "null"
+          },
+          {
+            "type": "string",
+            "format": "date-time"
+          }
+        ]
       }
     },
     "required": [
@@ -3608,6 +3619,17 @@ export const NAMED_ANSWERS: Record<string, object> = {
             "format": "date-time"
           }
         ]
+      },
+      "lastUsedAt": {
+        "anyOf": [
+          {
+            "type": "null"
+          },
+          {
+            "type": "string",
+            "format": "date-time"
+          }
+        ]
       }
     },
     "required": [
@@ -3615,7 +3637,8 @@ export const NAMED_ANSWERS: Record<string, object> = {
       "id",
       "createdAt",
       "expiresAt",
-      "revokedAt"
+      "revokedAt",
+      "lastUsedAt"
     ]
   },
   "Trial": {
