@@ -28,13 +28,18 @@ export function answerOf(
   }
   const { action } = policy;
   decision.arguments = action.arguments ?? {};
-  decision.expiresAt = isoTime(now + limits.allowMs);
+  decision.expiresAt = isoTime(usableUntil(limits, now, policy));
   // A ticket would let the call run with nobody asked.
   if (effect === "confirm") decision.confirm = true;
   else if (entry && entry.kind !== "read")
     decision.ticket = issueTicket(key, decisionId, patchesFor(kept, decision.arguments));
   if (action.name !== request.action.name) decision.name = action.name;
   return decision;
+}
+
+/** When an allow lapses, which is never after its grant does. */
+export function usableUntil({ allowMs }: Recording["limits"], now: number, policy: Judgement): number {
+  return Math.min(now + allowMs, policy.expires ?? Infinity);
 }
 
 /** The result's fields that are classified above what the winning grant may see. */

@@ -17,9 +17,19 @@ const decisionSchema = z.strictObject({
   sandboxed: z.boolean().optional(),
   reasons: z.array(z.union([reasonSchema, z.string()])).default([]),
   grant: z.string().optional(),
+  /** When the grant ends. No allow outlives it. */
+  expires: z.iso
+    .datetime({ offset: true })
+    .transform((text) => Date.parse(text))
+    .optional(),
   max_sensitivity: z.enum(SENSITIVITIES).optional(),
   approval: z
-    .strictObject({ roles, and_roles: z.array(roles).optional(), expires: durationSchema.prefault("1h") })
+    .strictObject({
+      roles,
+      and_roles: z.array(roles).optional(),
+      expires: durationSchema.prefault("1h"),
+      lasts: durationSchema.optional(),
+    })
     .optional(),
   budget: z
     .union([
@@ -78,7 +88,7 @@ export function resultOfAllow(value: unknown): Answer {
 
 export function resultOfDecision(value: unknown): PolicyResult {
   try {
-    const { allow, confirm, sandboxed, reasons, grant, max_sensitivity, approval, budget } = checked(
+    const { allow, confirm, sandboxed, reasons, grant, expires, max_sensitivity, approval, budget } = checked(
       compiledDecisionSchema,
       value,
     );
@@ -96,6 +106,7 @@ export function resultOfDecision(value: unknown): PolicyResult {
       confirm,
       sandboxed,
       grant,
+      expires,
       max_sensitivity,
       approval: unheld === "deny" ? undefined : approval,
       budget,

@@ -9,6 +9,7 @@ import { describeFile } from "../targets/file/file.js";
 import { InvalidTarget, type Scope } from "../targets/target.js";
 import type { Path } from "./arguments/subschemas.js";
 import type { ArgumentCheck } from "./arguments/validator.js";
+import type { Grant } from "./context.js";
 import type { Admitted, Entry, Refused } from "./manifest.js";
 
 /** An entry with what it takes to check a call to it. */
@@ -17,8 +18,8 @@ export interface Gate {
   checkArguments: ArgumentCheck;
   targetRules: readonly TargetRule[];
   scope: Scope;
-  /** The roles with a grant for it. Absent when the settings have no grants, and the policy alone knows. */
-  grantees?: ReadonlySet<string>;
+  /** Absent when the settings have no grants, and the policy alone knows. */
+  grants?: readonly Grant[];
 }
 
 /** Where a call's name leads. `path` is the file that a resource's URI names. */
@@ -53,7 +54,7 @@ export function admit(call: Call, { gate, name, path, fault }: Route, masked?: b
     return refuse("unknown_tool", "The definition has changed since it was reviewed.");
   }
   if (typeof checked === "string") {
-    const fault = mayKnowSchema(gate, subject.roles) ? checked : "The arguments are not valid.";
+    const fault = mayKnowSchema(gate, subject) ? checked : "The arguments are not valid.";
     return refuse("invalid_arguments", fault);
   }
 
@@ -80,8 +81,10 @@ function shapesTarget({ targetRules }: Gate, place: Path): boolean {
 }
 
 /** A fault can quote the schema, which is hidden from whoever has no grant for the tool. */
-function mayKnowSchema({ grantees }: Gate, roles: readonly string[] = []): boolean {
-  return !grantees || roles.some((role) => grantees.has(role));
+function mayKnowSchema({ grants }: Gate, { id, roles = [] }: Call["subject"]): boolean {
+  const isHeld = (grant: Grant) =>
+    grant.roles.some((role) => roles.includes(role)) && (grant.subjects?.includes(id) ?? true);
+  return grants?.some(isHeld) ?? true;
 }
 
 function foreignTenant({ targetRules }: Gate, args: JsonObject, tenant?: string): TargetRule | undefined {

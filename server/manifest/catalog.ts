@@ -1,9 +1,17 @@
 // What the settings say about each listed tool, for people to read. It decides nothing.
 import type { Kind } from "../call.js";
+import { valueAt } from "../json/pointer.js";
 import { isJsonObject, type Json, type JsonObject } from "../json/value.js";
 import { adviceFor, keysIn, type TargetTypeName } from "../targets/registry.js";
 import { listedValues, propertiesOf } from "./arguments/subschemas.js";
-import { appliesTo, type Placed, reaches, type SettingsContext, targetTypes } from "./context.js";
+import {
+  deniesOf,
+  type Placed,
+  placedGrantsOf,
+  reaches,
+  type SettingsContext,
+  targetTypes,
+} from "./context.js";
 
 type Rule = JsonObject & { id: string };
 
@@ -31,8 +39,8 @@ export interface Catalog {
 
 /** `written` is `data.octroi`. */
 export function catalogOf(context: SettingsContext, written: JsonObject): Catalog {
-  const sections = written as Record<string, CatalogEntry["grants"]>;
-  const asWritten = ({ place: [section, index] }: Placed<unknown>) => sections[section]![index]!;
+  const asWritten = ({ place }: Placed<unknown>) =>
+    valueAt(written, place.map(String)) as CatalogEntry["grants"][number];
   const grantKeys = keysIn("grant");
   const tools = context.tools.map((tool): CatalogEntry => {
     const { serverName, server, method, name, entry, schema } = tool;
@@ -40,8 +48,8 @@ export function catalogOf(context: SettingsContext, written: JsonObject): Catalo
     const advised = targetTypes(tool).flatMap((type) => adviceFor(type) ?? []);
     return {
       ...{ server: serverName, method, name, capability, kind, owner: (entry.owner ?? server.owner)! },
-      grants: (context.grantsFor.get(capability) ?? []).map(asWritten),
-      denies: context.denies.filter(({ rule }) => appliesTo(rule, tool)).map(asWritten),
+      grants: placedGrantsOf(tool, context).map(asWritten),
+      denies: deniesOf(tool, context).map(asWritten),
       observesExcept: server.mode === "observe" ? server.enforce_for : undefined,
       targets: entry.targets.map(({ type, from }) => ({ type, from })),
       idleKeys: grantKeys.filter(([, type]) => !reaches(tool, type)).map(([key]) => key),
@@ -49,7 +57,11 @@ export function catalogOf(context: SettingsContext, written: JsonObject): Catalo
       enums: Object.fromEntries(enumsIn(schema, "")),
     };
   });
-  return { tools, classification: sections.classification ?? [] };
+  const classification = context.classification.map((placed) => ({
+    ...asWritten(placed),
+    ...(placed.server !== undefined && { server: placed.server }),
+  }));
+  return { tools, classification };
 }
 
 function enumsIn(schema: Json | undefined, pointer: string): [string, Json[]][] {

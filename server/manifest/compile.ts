@@ -13,7 +13,13 @@ import { hasUriPrefix, normalizeUri } from "../targets/uri.js";
 import { admit, type Gate, type Route } from "./admit.js";
 import type { ArgumentCheck } from "./arguments/validator.js";
 import { catalogOf } from "./catalog.js";
-import { type Grant, grantsOf, type SettingsContext } from "./context.js";
+import {
+  classificationOf,
+  type ClassificationRule,
+  type Grant,
+  grantsOf,
+  type SettingsContext,
+} from "./context.js";
 import { groupBy, secretPointer, type Listing } from "./listing.js";
 import type { Entry, Manifest } from "./manifest.js";
 import { similarTools } from "./similar.js";
@@ -29,8 +35,8 @@ export async function compileManifest(
   packPrograms?: Json,
 ): Promise<Manifest> {
   const { settings } = context;
-  const classification = buildClassification(settings.classification ?? []);
-  const gates = await buildGates(context, classification, packPrograms);
+  const classified = perServer(context, buildClassification);
+  const gates = await buildGates(context, classified, packPrograms);
   const route = router(gates);
   const entries = gates.map(({ entry }) => entry);
   const servers = new Map<string | undefined, Listing["server"]>(Object.entries(settings.servers ?? {}));
@@ -47,12 +53,16 @@ export async function compileManifest(
       const path = guessPath(text, servers.get(environment?.server)?.root, environment);
       return (
         path !== undefined &&
-        exceeds(classification.ofPath(path, true, { home: homeOf(environment) }), UNCLASSIFIED)
+        exceeds(
+          classified(environment?.server).ofPath(path, true, { home: homeOf(environment) }),
+          UNCLASSIFIED,
+        )
       );
     },
-    mentionsTable: (text, server) => classification.mentionsTable(text, servers.get(server)!.default_schema),
+    mentionsTable: (text, server) =>
+      classified(server).mentionsTable(text, servers.get(server)!.default_schema),
     labels: [...new Set(gates.flatMap(({ entry }) => entry.labels))],
-    searchPatterns: searchPatternsOf(settings.classification ?? []),
+    searchPatterns: searchPatternsOf(context.classification.map(({ rule }) => rule)),
     grantIds: context.grants.map(({ rule }) => rule.id),
     entries,
     similarTools: similarTools(entries),
@@ -60,29 +70,35 @@ export async function compileManifest(
   };
 }
 
+/** Builds from each server's classification. Servers that have none of their own share the top file's. */
+function perServer<T>(
+  context: SettingsContext,
+  build: (rules: ClassificationRule[]) => T,
+): (server?: string) => T {
+  const owners = new Set([undefined, ...context.classification.map(({ server }) => server)]);
+  const built = new Map([...owners].map((server) => [server, build(classificationOf(server, context))]));
+  return (server) => built.get(server) ?? built.get(undefined)!;
+}
+
 async function buildGates(
   context: SettingsContext<CheckedListing>,
-  classification: Classification,
+  classified: (server: string) => Classification,
   packPrograms?: Json,
 ): Promise<Gate[]> {
-  const { settings, tools, grantsFor } = context;
-  const protectedPaths = buildProtectedPaths(settings.grants ?? []);
-  const granteesOf = new Map(
-    [...grantsFor].map(([capability, grants]) => [
-      capability,
-      new Set(grants.flatMap(({ rule }) => rule.roles)),
-    ]),
-  );
+  const { settings, tools, grants } = context;
+  const protectedPaths = buildProtectedPaths(grants.map(({ rule }) => rule));
   return Promise.all(
     tools.map(async (listing) => {
-      const { capability, kind, targets } = listing.entry;
+      const { kind, targets } = listing.entry;
+      const classification = classified(listing.serverName);
+      const own = grantsOf(listing, context);
       const scope = { settings, server: listing.server, kind, classification, protectedPaths, packPrograms };
       return {
-        entry: entryOf(listing, grantsOf(listing, context)),
+        entry: entryOf(listing, own),
         checkArguments: listing.checkArguments,
         targetRules: await Promise.all(targets.map((target) => prepareRule(target, scope))),
         scope,
-        ...(granteesOf.size > 0 && { grantees: granteesOf.get(capability) ?? new Set<string>() }),
+        ...(grants.length > 0 && { grants: own }),
       };
     }),
   );

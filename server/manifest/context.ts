@@ -4,53 +4,93 @@ import type { JsonObject } from "../json/value.js";
 import { canName } from "../targets/registry.js";
 import { hasPlace } from "./arguments/subschemas.js";
 import { groupBy, type Listing } from "./listing.js";
+import type { DocumentPlace } from "./problem.js";
 import type { Settings } from "./schema.js";
 
 export type Grant = NonNullable<Settings["grants"]>[number];
 export type Deny = NonNullable<Settings["denies"]>[number];
 export type Condition = NonNullable<Grant["when"]>[string];
+export type ClassificationRule = NonNullable<Settings["classification"]>[number];
 
-/** A grant or a deny rule, with the tools that it applies to. */
+/** A rule of the settings, with the tools that it applies to. */
 export interface Placed<Rule> {
   rule: Rule;
-  place: [section: "grants" | "denies", index: number];
+  place: DocumentPlace;
+  /** The server in whose folder it stands, and to which alone it applies. Absent for a rule of the top file. */
+  server?: string;
   tools: Listing[];
 }
 
+/** Each list has the top file's rules, and then those of the servers' folders. */
 export interface SettingsContext<Tool extends Listing = Listing> {
   settings: Settings;
   tools: Tool[];
   grants: Placed<Grant>[];
   denies: Placed<Deny>[];
-  /** By capability, as is `grantsFor`. */
+  classification: Placed<ClassificationRule>[];
+  /** By capability, whatever the server, as is `grantsFor`. */
   toolsFor: Map<string, Listing[]>;
   grantsFor: Map<string, Placed<Grant>[]>;
 }
 
+type Section = "grants" | "denies" | "classification";
+type RuleIn<Key extends Section> = NonNullable<Settings[Key]>[number];
+
 export function contextOf<Tool extends Listing>(settings: Settings, tools: Tool[]): SettingsContext<Tool> {
   const toolsFor = groupBy(tools, ({ entry }) => [entry.capability]);
-  const toolsOf = (capabilities: string[]) => capabilities.flatMap((it) => toolsFor.get(it) ?? []);
-  const grants = (settings.grants ?? []).map((rule, index): Placed<Grant> => ({
-    rule,
-    place: ["grants", index],
-    tools: toolsOf(rule.capabilities),
-  }));
-  const denies = (settings.denies ?? []).map((rule, index): Placed<Deny> => ({
-    rule,
-    place: ["denies", index],
-    tools: (rule.capabilities ? toolsOf(rule.capabilities) : tools).filter((tool) => appliesTo(rule, tool)),
-  }));
+  const toolsOf = (capabilities?: string[]) => capabilities?.flatMap((it) => toolsFor.get(it) ?? []) ?? tools;
+  const parts = [[undefined, settings] as const, ...Object.entries(settings.servers ?? {})];
+  const placed = <Key extends Section>(section: Key, named: (rule: RuleIn<Key>) => Listing[]) =>
+    parts.flatMap(([server, part]) =>
+      (part[section] ?? []).map((rule, index): Placed<RuleIn<Key>> => ({
+        rule,
+        place: [...(server === undefined ? [] : ["servers", server]), section, index],
+        server,
+        tools: named(rule).filter(({ serverName }) => holdsOn({ server }, serverName)),
+      })),
+    );
+  const grants = placed("grants", (rule) => toolsOf(rule.capabilities));
+  const denies = placed("denies", (rule) => toolsOf(rule.capabilities).filter((it) => appliesTo(rule, it)));
+  const classification = placed("classification", () => tools);
   const grantsFor = groupBy(grants, ({ rule }) => rule.capabilities);
-  return { settings, tools, grants, denies, toolsFor, grantsFor };
+  return { settings, tools, grants, denies, classification, toolsFor, grantsFor };
 }
 
+/** Whether a rule stands in the top file or in this server's folder. */
+export function holdsOn({ server }: { server?: string }, serverName: string | undefined): boolean {
+  return server === undefined || server === serverName;
+}
+
+/** Whether the rule's own keys name the tool, wherever the rule stands. */
 export function appliesTo({ capabilities, servers, kinds }: Deny, { serverName, entry }: Listing): boolean {
   const fits = (list: string[] | undefined, value: string) => list?.includes(value) ?? true;
   return fits(capabilities, entry.capability) && fits(servers, serverName) && fits(kinds, entry.kind);
 }
 
-export function grantsOf({ entry }: Listing, { grantsFor }: SettingsContext): Grant[] {
-  return (grantsFor.get(entry.capability) ?? []).map(({ rule }) => rule);
+export function placedGrantsOf(tool: Listing, { grantsFor }: SettingsContext): Placed<Grant>[] {
+  return (grantsFor.get(tool.entry.capability) ?? []).filter((it) => holdsOn(it, tool.serverName));
+}
+
+export function grantsOf(tool: Listing, context: SettingsContext): Grant[] {
+  return placedGrantsOf(tool, context).map(({ rule }) => rule);
+}
+
+export function deniesOf(tool: Listing, { denies }: SettingsContext): Placed<Deny>[] {
+  return denies.filter((it) => holdsOn(it, tool.serverName) && appliesTo(it.rule, tool));
+}
+
+export function classificationOf(server: string | undefined, context: SettingsContext): ClassificationRule[] {
+  return context.classification.filter((it) => holdsOn(it, server)).map(({ rule }) => rule);
+}
+
+/** The grant's tools that have this capability. */
+export function toolsWith(capability: string, { tools }: Placed<Grant>): Listing[] {
+  return tools.filter(({ entry }) => entry.capability === capability);
+}
+
+/** Whether an approver sees every call under the grant. Under a lasting approval, nobody does. */
+export function approvesEachCall({ approval }: Grant): boolean {
+  return approval !== undefined && approval.lasts === undefined;
 }
 
 /** Whether each way to call the tool is a grant that asks a person, or one that `limits` the call. */

@@ -2,7 +2,7 @@
 import { isDeepPattern } from "../targets/classification.js";
 import { PLACEHOLDER } from "../targets/placeholders.js";
 import { canName } from "../targets/registry.js";
-import { grantsOf, type SettingsContext } from "./context.js";
+import { approvesEachCall, grantsOf, holdsOn, type SettingsContext } from "./context.js";
 import type { Listing } from "./listing.js";
 import type { Findings, DocumentPlace } from "./problem.js";
 
@@ -10,25 +10,26 @@ import type { Findings, DocumentPlace } from "./problem.js";
 const HOOKED_SERVER = "agent";
 
 export function warnOfDeepPatterns(context: SettingsContext & Findings): void {
-  const { settings, tools, grants, warnings } = context;
+  const { classification, tools, grants, warnings } = context;
   const warn = (patterns: string[] | undefined, place: DocumentPlace, message: string) => {
     if (patterns?.some(isDeepPattern)) warnings.push({ code: "deep_pattern", place, message });
   };
-  const reader = tools.find(
+  const readers = tools.filter(
     (tool) =>
       tool.serverName !== HOOKED_SERVER &&
       // Where there are grants, a tool that has none can't be called at all.
-      (grants.length === 0 || grantsOf(tool, context).some(({ approval }) => !approval)) &&
+      (grants.length === 0 || !grantsOf(tool, context).every(approvesEachCall)) &&
       takesFolders(tool),
   );
-  if (reader) {
+  for (const placed of classification) {
+    const reader = readers.find(({ serverName }) => holdsOn(placed, serverName));
+    if (!reader) continue;
     const message = `a ** pattern does not stop a call of ${JSON.stringify(reader.name)} that reads, copies or moves a whole folder above a match; also classify such folders by name, or give a tool that takes only files \`recursive: false\``;
-    settings.classification?.forEach(({ paths }, index) =>
-      warn(paths, ["classification", index, "paths"], message),
-    );
+    warn(placed.rule.paths, [...placed.place, "paths"], message);
   }
   for (const { rule, place, tools: granted } of grants) {
-    if (rule.approval || !granted.some((tool) => tool.entry.kind !== "read" && takesFolders(tool))) continue;
+    if (approvesEachCall(rule) || !granted.some((tool) => tool.entry.kind !== "read" && takesFolders(tool)))
+      continue;
     const message =
       "a ** pattern does not stop a call that copies, moves or removes a whole folder above a match; also list such folders by name";
     warn(rule.except_write_paths, [...place, "except_write_paths"], message);

@@ -5,10 +5,10 @@ import type { JsonObject } from "../json/value.js";
 import { keysIn } from "../targets/registry.js";
 import { alternatives, hasType, mayBeList, propertiesOf } from "./arguments/subschemas.js";
 import type { Deny, Grant, Placed, SettingsContext } from "./context.js";
-import { grantsOf, hasArgument, isGuarded, reaches } from "./context.js";
-import { secretPointer, type Listing } from "./listing.js";
+import { grantsOf, hasArgument, holdsOn, isGuarded, quoted, reaches } from "./context.js";
+import { groupBy, secretPointer, type Listing } from "./listing.js";
 import { warnOfDeepPatterns, warnOfUnknownPlaceholders } from "./pattern-warnings.js";
-import type { DocumentPlace, Findings } from "./problem.js";
+import { describePlace, type DocumentPlace, type Findings } from "./problem.js";
 
 const TARGET_KEYS = keysIn("grant");
 
@@ -67,14 +67,11 @@ function takesFreeText(root: JsonObject, property: JsonObject): boolean {
   );
 }
 
-function checkGrant(
-  { rule: grant, place, tools: covered }: Placed<Grant>,
-  labels: Set<string>,
-  review: Review,
-): void {
-  checkCapabilities(grant, place, review);
+function checkGrant(placed: Placed<Grant>, labels: Set<string>, review: Review): void {
+  const { rule: grant, place, tools: covered } = placed;
+  checkCapabilities(placed, review);
   if (covered.length === 0) return;
-  checkTerms(grant, place, review);
+  checkTerms(placed, review);
   for (const pointer of Object.keys(grant.when ?? {}))
     checkPointer(pointer, covered, [...place, "when", pointer], review);
   warnOfUnknownPlaceholders(grant.when, place, review);
@@ -87,8 +84,8 @@ function checkGrant(
   });
 }
 
-function checkTerms(grant: Grant, place: DocumentPlace, { errors, toolsFor }: Review): void {
-  const { confirm, approval, sandbox, commands = [], capabilities } = grant;
+function checkTerms({ rule: grant, place, tools }: Placed<Grant>, { errors }: Review): void {
+  const { confirm, approval, sandbox, commands = [] } = grant;
   const refuse = (key: string, message: string) => errors.push({ place: [...place, key], message });
   if (confirm && approval)
     refuse("confirm", "a grant asks an approver or the person at the keyboard; keep one");
@@ -97,7 +94,8 @@ function checkTerms(grant: Grant, place: DocumentPlace, { errors, toolsFor }: Re
     refuse("sandbox", 'with commands: ["*"], everything would run outside the sandbox; list the commands');
   if (sandbox === "required" && grant.max_sensitivity === "public")
     refuse("sandbox", "can hide only what is classified, so max_sensitivity can't be public");
-  const other = capabilities.find((it) => toolsFor.get(it)?.every((tool) => !reaches(tool, "command")));
+  const byCapability = [...groupBy(tools, ({ entry }) => [entry.capability])];
+  const [other] = byCapability.find(([, own]) => own.every((tool) => !reaches(tool, "command"))) ?? [];
   if (sandbox === "required" && other !== undefined)
     refuse("sandbox", `covers only commands, and no tool of ${other} runs one; give that a grant of its own`);
 }
@@ -113,16 +111,16 @@ function starParents(path: string[]): string[][] {
   return path.flatMap((key, depth) => (key === EVERY ? [path.slice(0, depth)] : []));
 }
 
-function checkDeny({ rule: deny, place, tools: covered }: Placed<Deny>, review: Review): void {
+function checkDeny(placed: Placed<Deny>, review: Review): void {
+  const { rule: deny, place, tools: covered } = placed;
   deny.servers?.forEach((server, index) => {
-    if (Object.hasOwn(review.settings.servers ?? {}, server)) return;
-    review.errors.push({
-      place: [...place, "servers", index],
-      message: `no server is named ${JSON.stringify(server)}`,
-    });
+    const refuse = (message: string) => review.errors.push({ place: [...place, "servers", index], message });
+    if (!Object.hasOwn(review.settings.servers ?? {}, server)) refuse(`no server is named ${quoted(server)}`);
+    else if (!holdsOn(placed, server))
+      refuse(`a server's rules apply to it alone; to reach ${quoted(server)}, move this one to the top file`);
   });
   warnOfUnknownPlaceholders(deny.when, place, review);
-  checkCapabilities(deny, place, review);
+  checkCapabilities(placed, review);
   for (const [pointer, { optional }] of Object.entries(deny.when ?? {})) {
     const pointerPlace = [...place, "when", pointer];
     const lacking = covered.find((listing) => !hasArgument(listing, pointer));
@@ -134,10 +132,10 @@ function checkDeny({ rule: deny, place, tools: covered }: Placed<Deny>, review: 
   }
 }
 
-function checkCapabilities({ capabilities }: Grant | Deny, place: DocumentPlace, review: Review): void {
-  capabilities?.forEach((capability, index) => {
-    const message = `no tool has the capability ${JSON.stringify(capability)}`;
-    if (!review.toolsFor.has(capability))
+function checkCapabilities({ rule, place, server }: Placed<Grant | Deny>, review: Review): void {
+  rule.capabilities?.forEach((capability, index) => {
+    const message = `no tool${server === undefined ? "" : " of this server"} has the capability ${quoted(capability)}`;
+    if (!review.toolsFor.get(capability)?.some(({ serverName }) => holdsOn({ server }, serverName)))
       review.errors.push({ place: [...place, "capabilities", index], message });
   });
 }
@@ -156,11 +154,12 @@ function checkPointer(pointer: string, listings: Listing[], place: DocumentPlace
   return false;
 }
 
+/** Budgets, lasting approvals and the record know a grant by its id alone, so no two files may share one. */
 function checkIds(rules: Placed<Grant | Deny>[], { errors }: Review): void {
-  const seen = new Set<string>();
-  for (const { rule, place } of rules) {
-    if (seen.has(rule.id))
-      errors.push({ place: [...place, "id"], message: `${JSON.stringify(rule.id)} is used twice` });
-    seen.add(rule.id);
+  for (const [id, [first, ...others]] of groupBy(rules, ({ rule }) => [rule.id])) {
+    for (const { place, server } of others) {
+      const elsewhere = server === first!.server ? "" : `, also at ${describePlace(first!.place)}`;
+      errors.push({ place: [...place, "id"], message: `${quoted(id)} is used twice${elsewhere}` });
+    }
   }
 }

@@ -79,27 +79,6 @@ const entry = z.strictObject({
   labels: z.array(name).default([]).describe("What an allowed call leaves on its subject."),
 });
 
-const server = z.strictObject({
-  description,
-  owner: name.optional().describe("The team that answers for its tools."),
-  root: folder.optional().describe("What relative paths resolve against."),
-  default_schema: name.default("public").describe("What bare table names resolve against."),
-  mode: z.enum(["enforce", "observe"]).default("enforce"),
-  enforce_for: z
-    .array(name)
-    .default([])
-    .describe("In observe mode, the roles that are enforced all the same."),
-  tools: z.record(name, entry).nullish(),
-  resources: z
-    .record(
-      checkedText((prefix) => void normalizeUri(prefix)),
-      entry,
-    )
-    .nullish()
-    .describe("By URI prefix."),
-  prompts: z.record(name, entry).nullish(),
-});
-
 const scalars = some(z.union([z.string(), z.number(), z.boolean()], "expected text, a number or a boolean"));
 const glob = checkedText(spellings.globFault);
 const globs = z.union([glob, some(glob)], "expected a glob or a list of globs");
@@ -165,18 +144,33 @@ const budget = z
     "expected {calls, per} or {sum, max, per}",
   );
 
-const approval = z.strictObject({ roles: names, expires: durationSchema.optional() }).optional();
+const approval = z.strictObject({ roles: names, expires: durationSchema.optional() });
+const lasts = durationSchema
+  .optional()
+  .describe(
+    "The approver may open the whole grant to the subject for up to this long, in place of one call.",
+  );
+
+const MOMENT = "expected a time with its zone, such as 2030-01-16T17:00:00Z, or a date";
+// OPA needs the seconds, and its clock ends in 2262.
+const dateOrTime = z.union([z.iso.date(), z.iso.datetime({ offset: true }).regex(/T\d+:\d+:/)]);
+const moment = z
+  .string(MOMENT)
+  .refine((text) => dateOrTime.safeParse(text).success, { error: MOMENT, abort: true })
+  .refine((text) => text >= "1970" && text < "2262", "expected a year from 1970 to 2261");
 
 const grant = z.strictObject({
   id: name,
   description,
   roles: names,
+  subjects: names.optional().describe("Narrows the grant to these ids."),
   capabilities: names,
+  expires: moment.optional().describe("From this time on, the grant covers nothing. A date means 00:00 UTC."),
   when,
   ...addedKeys("grant"),
   max_sensitivity: sensitivity.optional().describe("The default is internal."),
   hours: hours.optional().describe("From inclusive, to exclusive; may cross midnight."),
-  approval: approval.describe("A person with one of these roles must agree."),
+  approval: approval.extend({ lasts }).optional().describe("A person with one of these roles must agree."),
   confirm: z.boolean().optional().describe("The person at the keyboard must agree."),
   sandbox: z
     .enum(["required", "exempt"])
@@ -197,7 +191,9 @@ const deny = z.strictObject({
   when,
   ...addedKeys("deny"),
   except_roles: z.array(name).optional(),
-  approval: approval.describe("Holds the call for a person with one of these roles, instead of denying it."),
+  approval: approval
+    .optional()
+    .describe("Holds the call for a person with one of these roles, instead of denying it."),
 });
 
 const CLASSIFIED = Object.keys(addedKeys("classification"));
@@ -211,6 +207,35 @@ const classification = z
   .refine((rule) => !rule.except || rule.paths, { path: ["except"], error: "needs paths to leave out of" })
   .refine((rule) => CLASSIFIED.some((key) => key in rule), `needs ${CLASSIFIED.join(" or ")}`);
 
+// Under a server, they apply to that server alone.
+const rules = {
+  grants: z.array(grant).nullish().describe("A call needs one that covers it."),
+  denies: z.array(deny).nullish().describe("One that fires beats every grant."),
+  classification: z.array(classification).nullish().describe("The highest match wins."),
+};
+
+const server = z.strictObject({
+  description,
+  owner: name.optional().describe("The team that answers for its tools."),
+  root: folder.optional().describe("What relative paths resolve against."),
+  default_schema: name.default("public").describe("What bare table names resolve against."),
+  mode: z.enum(["enforce", "observe"]).default("enforce"),
+  enforce_for: z
+    .array(name)
+    .default([])
+    .describe("In observe mode, the roles that are enforced all the same."),
+  tools: z.record(name, entry).nullish(),
+  resources: z
+    .record(
+      checkedText((prefix) => void normalizeUri(prefix)),
+      entry,
+    )
+    .nullish()
+    .describe("By URI prefix."),
+  prompts: z.record(name, entry).nullish(),
+  ...rules,
+});
+
 const screen = z.strictObject({
   patterns: z.array(z.strictObject({ name, pattern: checkedText(spellings.secretPatternFault) })).default([]),
   canaries: z.array(name).default([]).describe("Planted values that no result should hold."),
@@ -222,9 +247,7 @@ const acceptance = z.strictObject({ code: z.string(), at: z.string(), reason });
 // A key with nothing after it is null in YAML. For `servers` that is an error: it would switch the manifest off.
 export const settingsSchema = z.strictObject({
   servers: z.record(name, server).optional().describe("The allow-list."),
-  grants: z.array(grant).nullish().describe("A call needs one that covers it."),
-  denies: z.array(deny).nullish().describe("One that fires beats every grant."),
-  classification: z.array(classification).nullish().describe("The highest match wins."),
+  ...rules,
   ...addedKeys("settings"),
   label_window: durationSchema.prefault("1h").describe("How long a label stays on its subject."),
   screen: screen.prefault({}).describe("More secrets to mask in results."),

@@ -45,6 +45,7 @@ test("the index changes no answer", async () => {
   const inputs = fc.sample(
     fc.record({
       subject: fc.record({ roles: fc.shuffledSubarray(roles, { maxLength: 3 }) }),
+      environment: fc.record({ server: fc.constantFrom("s", "team") }),
       action: fc.record({
         capability: fc.constantFrom(...capabilities),
         arguments: fc.record({ n: fc.nat(10) }),
@@ -52,7 +53,9 @@ test("the index changes no answer", async () => {
     }),
     { seed: 7, numRuns: 400 },
   );
-  const decisions = await agreedDecisions(settingsWith(capabilities, { grants, denies }), inputs);
+  const settings = settingsWith(capabilities, { grants: grants.slice(0, 15), denies: denies.slice(0, 2) });
+  settings.servers.team = { ...settings.servers.s, grants: grants.slice(15), denies: denies.slice(2) };
+  const decisions = await agreedDecisions(settings, inputs);
   expect(new Set(codesOf(decisions))).toEqual(new Set(["granted", "no_grant", "denied"]));
 });
 

@@ -1,6 +1,16 @@
 // Deny rules that fire on fewer calls than they seem to.
 import type { Problem } from "../../manifest/problem.js";
-import { appliesTo, type SettingsContext, type Deny, type Placed, quoted } from "../../manifest/context.js";
+import {
+  appliesTo,
+  approvesEachCall,
+  deniesOf,
+  grantsOf,
+  holdsOn,
+  type SettingsContext,
+  type Deny,
+  type Placed,
+  quoted,
+} from "../../manifest/context.js";
 import { isUnconditional } from "./rules.js";
 
 export function* checkNarrowDenies(context: SettingsContext): Generator<Problem> {
@@ -10,19 +20,18 @@ export function* checkNarrowDenies(context: SettingsContext): Generator<Problem>
   }
 }
 
-function* checkKinds({ rule, place }: Placed<Deny>, context: SettingsContext): Generator<Problem> {
+function* checkKinds({ rule, place, server }: Placed<Deny>, context: SettingsContext): Generator<Problem> {
   if (!rule.kinds?.includes("write") || rule.kinds.includes("destructive")) return;
   const standsIn = (other: Deny) =>
     (isUnconditional(other) || !isUnconditional(rule)) &&
     (!other.roles || Boolean(rule.roles?.every((role) => other.roles!.includes(role))));
   const missed = context.tools.find(
     (tool) =>
+      holdsOn({ server }, tool.serverName) &&
       appliesTo({ ...rule, kinds: ["destructive"] }, tool) &&
       // A subject can have several roles, so any grant counts.
-      context.grantsFor
-        .get(tool.entry.capability)
-        ?.some((grant) => !(rule.approval && grant.rule.approval)) &&
-      !context.denies.some((other) => standsIn(other.rule) && appliesTo(other.rule, tool)),
+      grantsOf(tool, context).some((grant) => !(rule.approval && approvesEachCall(grant))) &&
+      !deniesOf(tool, context).some((other) => standsIn(other.rule)),
   );
   if (!missed) return;
   yield {

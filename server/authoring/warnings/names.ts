@@ -18,7 +18,9 @@ export function* checkNames({ settings, grants, denies }: SettingsContext): Gene
     ),
   ];
   const granted = grants.flatMap(({ rule, place }) => namesAt(rule.roles, [...place, "roles"]));
-  const subjects = denies.flatMap(({ rule, place }) => namesAt(rule.subjects, [...place, "subjects"]));
+  const subjects = [...grants, ...denies].flatMap(({ rule, place }) =>
+    namesAt(rule.subjects, [...place, "subjects"]),
+  );
   const approvers = [...grants, ...denies].flatMap(({ rule, place }) =>
     namesAt(rule.approval?.roles, [...place, "approval", "roles"]),
   );
@@ -27,7 +29,7 @@ export function* checkNames({ settings, grants, denies }: SettingsContext): Gene
     if (!text.includes("*")) continue;
     const cure = place.includes("subjects")
       ? "List each subject, or give them a role and name that"
-      : `List each role${place[0] === "denies" && place[2] === "roles" ? ", or leave `roles` out to mean everyone" : ""}`;
+      : `List each role${place.at(-4) === "denies" && place.at(-2) === "roles" ? ", or leave `roles` out to mean everyone" : ""}`;
     yield {
       code: "literal_wildcard",
       place,

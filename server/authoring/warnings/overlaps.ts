@@ -8,10 +8,12 @@ import { includesCondition } from "./containment.js";
 import {
   entriesOf,
   type Grant,
+  holdsOn,
   type Placed,
   quoted,
   reaches,
   type SettingsContext,
+  toolsWith,
 } from "../../manifest/context.js";
 
 /** For each restriction of a grant, whether `other` lets the same calls through without it. */
@@ -25,8 +27,8 @@ const UNDONE_BY = {
     (other.sandbox !== "required" || rule.sandbox === "required") &&
     closesNoSooner(other, rule),
   // The first grant that covers a call is the one charged, and those that ask nobody come first.
-  budget: ({ rule, place }: Placed<Grant>, other: Placed<Grant>) =>
-    other.place[1] < place[1] &&
+  budget: ({ rule }: Placed<Grant>, other: Placed<Grant>, isEarlier: boolean) =>
+    isEarlier &&
     Boolean(other.rule.approval) === Boolean(rule.approval) &&
     Boolean(other.rule.confirm) === Boolean(rule.confirm) &&
     closesNoSooner(other.rule, rule),
@@ -35,7 +37,7 @@ const UNDONE_BY = {
     !other.rule.unless_labels?.every((label) => rule.unless_labels!.includes(label)),
 };
 
-export function* checkOverlaps({ grants, toolsFor }: SettingsContext): Generator<Problem> {
+export function* checkOverlaps({ grants }: SettingsContext): Generator<Problem> {
   const pairsOf = ({ roles, capabilities }: Grant) =>
     roles.flatMap((role) => capabilities.map((it) => quoted([role, it])));
   const byPair = groupBy(grants, ({ rule }) => pairsOf(rule));
@@ -44,9 +46,14 @@ export function* checkOverlaps({ grants, toolsFor }: SettingsContext): Generator
       if (!grant.rule[restriction]) continue;
       for (const pair of pairsOf(grant.rule)) {
         const [role, capability] = JSON.parse(pair) as [string, string];
-        const tools = toolsFor.get(capability) ?? [];
-        const undoes = (other: Placed<Grant>) => other !== grant && UNDONE_BY[restriction](grant, other);
-        const wider = byPair.get(pair)!.find((it) => undoes(it) && includes(it.rule, grant.rule, tools));
+        const tools = toolsWith(capability, grant);
+        const peers = byPair.get(pair)!;
+        const position = peers.indexOf(grant);
+        const wider = peers.find((other, at) => {
+          if (at === position || !UNDONE_BY[restriction](grant, other, at < position)) return false;
+          const shared = tools.filter(({ serverName }) => holdsOn(other, serverName));
+          return shared.length > 0 && includes(other.rule, grant.rule, shared);
+        });
         if (!wider) continue;
         const other = quoted(wider.rule.id);
         const message = `the grant ${other} gives the role ${quoted(role)} the same calls to ${capability} without this ${restriction}`;
@@ -78,6 +85,10 @@ function closesNoSooner(outer: Grant, inner: Grant): boolean {
 
 function includes(outer: Grant, inner: Grant, tools: Listing[]): boolean {
   if (outer.sandbox === "required" && inner.sandbox === "exempt") return false;
+  // An exception for some subjects, or until some time, is meant to lift the restriction.
+  const isIn = (id: string) => outer.subjects!.includes(id);
+  if (outer.subjects && !inner.subjects?.every(isIn)) return false;
+  if (outer.expires && !(Date.parse(inner.expires ?? "") <= Date.parse(outer.expires))) return false;
   const keys = keysIn("grant").filter(([, type]) => tools.some((tool) => reaches(tool, type)));
   const coversAnyCommand = outer.commands?.includes("*") && keys.some(([key]) => key === "commands");
   return (

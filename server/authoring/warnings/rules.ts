@@ -3,7 +3,15 @@ import { exceeds } from "../../call.js";
 import type { Listing } from "../../manifest/listing.js";
 import type { DocumentPlace, Problem } from "../../manifest/problem.js";
 import type { Deny, Grant, Placed, SettingsContext } from "../../manifest/context.js";
-import { appliesTo, entriesOf, quoted, reaches, targetTypes } from "../../manifest/context.js";
+import {
+  classificationOf,
+  deniesOf,
+  entriesOf,
+  quoted,
+  reaches,
+  targetTypes,
+  toolsWith,
+} from "../../manifest/context.js";
 import { adviceFor, keysIn } from "../../targets/registry.js";
 
 const DENY_KEYS = keysIn("deny");
@@ -43,10 +51,10 @@ function unused(place: DocumentPlace, key: string, message: string): Problem {
   return { code: "unused_restriction", place: [...place, key], message, cure };
 }
 
-function* checkCoverage({ rule, place }: Placed<Grant>, context: SettingsContext): Generator<Problem> {
+function* checkCoverage(grant: Placed<Grant>, context: SettingsContext): Generator<Problem> {
+  const { rule, place } = grant;
   for (const [index, capability] of rule.capabilities.entries()) {
-    const tools = context.toolsFor.get(capability) ?? [];
-    const obstacles = tools.map(
+    const obstacles = toolsWith(capability, grant).map(
       (tool) => missingKey(rule, tool) ?? tooSensitive(rule, tool, context) ?? denied(rule, tool, context),
     );
     if (obstacles.length === 0 || obstacles.includes(undefined)) continue;
@@ -73,9 +81,11 @@ function missingKey(grant: Grant, tool: Listing): Obstacle {
   }
 }
 
-function tooSensitive(grant: Grant, tool: Listing, { settings }: SettingsContext): Obstacle {
+function tooSensitive(grant: Grant, tool: Listing, context: SettingsContext): Obstacle {
   const ceiling = grant.max_sensitivity ?? "internal";
-  const above = (settings.classification ?? []).filter(({ sensitivity }) => exceeds(sensitivity, ceiling));
+  const above = classificationOf(tool.serverName, context).filter(({ sensitivity }) =>
+    exceeds(sensitivity, ceiling),
+  );
   const isHidden = keysIn("classification").some(([key, type]) => {
     if (!requiredTypes(tool).includes(type)) return false;
     const advice = adviceFor(type)!;
@@ -87,13 +97,12 @@ function tooSensitive(grant: Grant, tool: Listing, { settings }: SettingsContext
     return { why: `all that it lists is classified above ${ceiling}`, cure: "Raise its max_sensitivity" };
 }
 
-function denied(grant: Grant, tool: Listing, { denies }: SettingsContext): Obstacle {
-  const deny = denies.find(
+function denied(grant: Grant, tool: Listing, context: SettingsContext): Obstacle {
+  const deny = deniesOf(tool, context).find(
     ({ rule }) =>
       isUnconditional(rule) &&
       !(rule.approval ?? rule.subjects ?? rule.except_roles) &&
-      grant.roles.every((role) => rule.roles?.includes(role) ?? true) &&
-      appliesTo(rule, tool),
+      grant.roles.every((role) => rule.roles?.includes(role) ?? true),
   );
   return (
     deny && {
@@ -134,25 +143,21 @@ function* checkDeny({ rule, place, tools }: Placed<Deny>): Generator<Problem> {
   }
 }
 
-function* checkClassification({ settings, tools }: SettingsContext): Generator<Problem> {
+function* checkClassification({ settings, classification }: SettingsContext): Generator<Problem> {
   if (!settings.servers) return;
-  for (const [index, rule] of (settings.classification ?? []).entries()) {
+  for (const { rule, place, tools } of classification) {
     for (const [key, type] of idleKeys("classification", rule, tools))
-      yield unused(
-        ["classification", index],
-        key,
-        `no tool has a target of type ${type}, so these ${key} are not protected`,
-      );
+      yield unused(place, key, `no tool has a target of type ${type}, so these ${key} are not protected`);
   }
 }
 
-function* checkDefaultLevel({ settings, grants }: SettingsContext): Generator<Problem> {
+function* checkDefaultLevel({ classification, grants }: SettingsContext): Generator<Problem> {
   if (grants.length === 0 || grants.some(({ rule }) => rule.max_sensitivity === "public")) return;
-  for (const [index, { sensitivity }] of (settings.classification ?? []).entries()) {
-    if (sensitivity !== "internal") continue;
+  for (const { rule, place } of classification) {
+    if (rule.sensitivity !== "internal") continue;
     yield {
       code: "unused_restriction",
-      place: ["classification", index, "sensitivity"],
+      place: [...place, "sensitivity"],
       message: "every grant reaches what is internal, so this protects nothing",
       cure: "Write confidential, and raise max_sensitivity in the grants that may reach it",
     };

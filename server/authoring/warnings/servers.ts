@@ -1,7 +1,7 @@
 // Settings of a server or its SQL tools that weaken its grants.
 import { exceeds, type Sensitivity } from "../../call.js";
 import type { Problem } from "../../manifest/problem.js";
-import { grantsOf, reaches, type SettingsContext } from "../../manifest/context.js";
+import { classificationOf, grantsOf, reaches, type SettingsContext } from "../../manifest/context.js";
 import { buildClassification, UNCLASSIFIED } from "../../targets/classification.js";
 import { fold } from "../../targets/file/segments.js";
 import { matchesGlob } from "../../targets/glob.js";
@@ -35,9 +35,10 @@ export function* checkServers(context: SettingsContext): Generator<Problem> {
   }
 }
 
-function* checkDialects({ tools, grantsFor }: SettingsContext): Generator<Problem> {
-  for (const { serverName, server, name, entry, place } of tools) {
-    if (!grantsFor.has(entry.capability)) continue;
+function* checkDialects(context: SettingsContext): Generator<Problem> {
+  for (const tool of context.tools) {
+    const { serverName, server, name, entry, place } = tool;
+    if (grantsOf(tool, context).length === 0) continue;
     const about = [serverName, server.description, name, entry.capability, entry.description].join(" ");
     const database = /postgres/i.test(about) ? undefined : OTHER_DATABASES.exec(about)?.[0];
     const index = entry.targets.findIndex((it) => it.type === "sql" && !isMysql(it));
@@ -55,8 +56,8 @@ function* checkDialects({ tools, grantsFor }: SettingsContext): Generator<Proble
 
 /** A statement chooses the names in its result, so only classification keeps a masked field from the model. */
 function* checkMaskedFields(context: SettingsContext): Generator<Problem> {
-  const classified = buildClassification(context.settings.classification ?? []);
-  for (const tool of context.tools.filter((it) => reaches(it, "sql"))) {
+  for (const tool of context.tools.filter((it) => it.entry.result?.fields && reaches(it, "sql"))) {
+    const classified = buildClassification(classificationOf(tool.serverName, context));
     const granted = grantsOf(tool, context);
     // With no grant, other Rego or observing may let any table through.
     const grants = granted.length > 0 ? granted : [{ tables: ["*"], max_sensitivity: UNCLASSIFIED }];

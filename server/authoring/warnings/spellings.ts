@@ -6,6 +6,7 @@ import type { Problem } from "../../manifest/problem.js";
 import {
   type Condition,
   conditionOn,
+  approvesEachCall,
   grantsOf,
   namesSame,
   quoted,
@@ -28,13 +29,15 @@ export function* checkSpellings(context: SettingsContext): Generator<Problem> {
   const rules = [...context.grants.filter(({ rule }) => !rule.approval), ...context.denies];
   for (const { rule, place, tools } of rules) {
     for (const [pointer, condition] of Object.entries(rule.when ?? {})) {
-      const isDeny = place[0] === "denies";
+      const isDeny = place.at(-2) === "denies";
       const allowed = admitted(condition, isDeny);
       const weakness = tools
         .filter((tool) => takesAnyText(tool, pointer))
         .map((tool) => {
           if (allowed) return isDeny ? undefined : weakPattern(condition, pointer, tool);
-          const isListed = grantsOf(tool, context).every((it) => it.approval ?? conditionOn(it, pointer)?.in);
+          const isListed = grantsOf(tool, context).every(
+            (it) => approvesEachCall(it) || conditionOn(it, pointer)?.in,
+          );
           return isListed ? undefined : weakExclusion(condition, pointer, tool);
         })
         .find(Boolean);

@@ -2,8 +2,8 @@
 import type { Listing } from "../../manifest/listing.js";
 import type { Problem } from "../../manifest/problem.js";
 import {
-  appliesTo,
   conditionOn,
+  deniesOf,
   isGuarded,
   namesSame,
   reaches,
@@ -40,8 +40,8 @@ export function reachingArgumentsOf(tool: Listing): ReachingArgument[] {
 }
 
 /** Whether a deny rule for everyone looks at the argument, or closes the whole tool. */
-export function isDeniedFor(pointer: string, tool: Listing, { denies }: SettingsContext): boolean {
-  const forEveryone = denies.filter(({ rule }) => !(rule.roles ?? rule.subjects) && appliesTo(rule, tool));
+export function isDeniedFor(pointer: string, tool: Listing, context: SettingsContext): boolean {
+  const forEveryone = deniesOf(tool, context).filter(({ rule }) => !(rule.roles ?? rule.subjects));
   return forEveryone.some(({ rule }) => isUnconditional(rule) || conditionOn(rule, pointer));
 }
 

@@ -6,6 +6,7 @@ import { addClaim, findClaim } from "../../state/claims.js";
 import { subjectKeyOf } from "../../state/keys.js";
 import { lockLabels, readLabels } from "../../state/labels.js";
 import type { Queryable } from "../../store/database.js";
+import { usableUntil } from "../answer.js";
 import { evaluateCall } from "../evaluate.js";
 import { labelsLeftBy, labelSubject } from "../labels.js";
 import type { Recording } from "../pipeline.js";
@@ -67,8 +68,8 @@ async function meetTerms(locked: LockedCall): Promise<CallVerdict> {
   const approval = asking?.approval;
 
   const decisionId = recording.recorder.nextId();
-  const usableUntil = now + recording.limits.allowMs;
-  if (claimed) await addClaim(tx, { ...claim, decision: decisionId, spent: quote, usableUntil }, now);
+  const until = usableUntil(recording.limits, now, policy);
+  if (claimed) await addClaim(tx, { ...claim, decision: decisionId, spent: quote, usableUntil: until }, now);
   if (quote) await spend(tx, quote);
   if (approval) await spendApproval(tx, approval.id);
   await labelSubject(tx, policy);

@@ -2958,6 +2958,9 @@ export const NAMED_ANSWERS: Record<string, object> = {
           },
           "expires": {
             "type": "number"
+          },
+          "lasts": {
+            "type": "number"
           }
         },
         "required": [
@@ -3488,6 +3491,9 @@ export const NAMED_ANSWERS: Record<string, object> = {
           },
           "expires": {
             "type": "number"
+          },
+          "lasts": {
+            "type": "number"
           }
         },
         "required": [
@@ -3684,6 +3690,9 @@ export const NAMED_ANSWERS: Record<string, object> = {
             }
           },
           "expires": {
+            "type": "number"
+          },
+          "lasts": {
             "type": "number"
           }
         },

@@ -7,16 +7,24 @@ import data.mcp.pack.observe
 
 # METADATA
 # description: The grants' decision, with the approval that every rule and the grant itself ask for.
-verdict := object.union(observe.verdict, {"approval": _combined}) if {
+verdict := _asking(_combined) if {
 	count(_of_rules) > 0
 	true in {observe.verdict.allow, object.get(observe.verdict, "confirm", false)}
+} else := _asking(once) if {
+	# Deny rules and classification can't judge such a command, so a person must see each one.
+	denies.unseen
+	once := object.remove(observe.verdict.approval, ["lasts"])
 } else := observe.verdict
+
+# A plain union would merge the two approvals, and keep the grant's `lasts`.
+_asking(approval) := object.union(object.remove(observe.verdict, ["approval"]), {"approval": approval})
 
 _of_rules := [rule.approval | some rule in denies.fired]
 
 _asked := array.concat(_of_rules, [approval | approval := observe.verdict.approval])
 
-# One person answers for all of them, so they need a role from each list, within the shortest time.
+# One person answers for all of them, so they need a role from each list, within the shortest time,
+# and for this call alone.
 _combined := _asked[0] if {
 	count(_asked) == 1
 } else := {

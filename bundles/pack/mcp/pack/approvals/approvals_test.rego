@@ -19,3 +19,18 @@ test_the_grants_own_approval_still_counts if {
 	asking := object.union(_grant, {"approval": {"roles": ["lead"]}})
 	_verdict([asking]).approval == {"roles": ["sre"], "and_roles": [["lead"]], "expires": "1h"}
 }
+
+_lasting := object.union(_grant, {"commands": ["*"], "approval": {"roles": ["lead"], "lasts": "2d"}})
+
+test_an_approval_may_last if {
+	approvals.verdict.approval.lasts == "2d" with input as _call with data.octroi.grants as [_lasting]
+		with data.octroi.denies as []
+}
+
+test_a_rules_approval_does_not_last if not _verdict([_lasting]).approval.lasts
+
+test_no_approval_lasts_for_an_unreadable_command if {
+	approvals.verdict.approval == {"roles": ["lead"]} with input as _call with data.octroi.grants as [_lasting]
+		with data.octroi.denies as []
+		with data.mcp.pack.commands.unreadable as true
+}

@@ -21,8 +21,13 @@ _leaves_sandbox(grant) if grant.sandbox == "exempt"
 # An ordinary grant may list the same commands, to cover them beside others.
 _leaves_sandbox(grant) if {
 	count(sandbox.let_out) > 0
-	not grant.approval
+	not _approves_each_call(grant)
 	not grant.sandbox
+}
+
+_approves_each_call(grant) if {
+	grant.approval
+	not grant.approval.lasts
 }
 
 # METADATA

@@ -14,7 +14,7 @@ fired contains rule if some rule in _matching
 
 # An unreadable command could be the one that a rule forbids, so a person must see it.
 fired contains rule if {
-	_unreadable
+	unseen
 	_runs_unattended
 	some rule in _applicable
 	rule.commands
@@ -35,11 +35,12 @@ _cleared_by_commands(rule) if {
 
 _holds_unreadable(rule) if {
 	rule.approval
-	_unreadable
+	unseen
 }
 
-# A sandbox answers for what the text does not show.
-_unreadable if {
+# METADATA
+# description: Whether the call runs a command that can't be read, with no sandbox to answer for it.
+unseen if {
 	commands.unreadable
 	not observe.verdict.sandboxed
 }

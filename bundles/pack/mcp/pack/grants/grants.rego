@@ -25,6 +25,9 @@ verdict := object.union(_decided_by(_best[0]), {"sandboxed": true}) if {
 	count(_best) > 0
 } else := _denied_by(_nearest) if {
 	count(rules.grants) > 0
+} else := {"allow": false, "reasons": [{"code": "no_grant", "message": message}]} if {
+	grant := rules.held[0]
+	message := concat("", ["The grant ", grant.id, " expired at ", rules.expiry(grant), "."])
 }
 
 # Grants that ask nobody come first, then those that ask the person at the keyboard, then those that ask an approver.
@@ -94,10 +97,9 @@ _decided_by(grant) := object.union(_terms(grant), {
 	"reasons": array.concat([confirm.reason(grant)], array.slice(_for_want_of_sandbox, 0, 1)),
 })
 
-_terms(grant) := object.union(object.filter(grant, ["approval", "budget"]), {
-	"grant": grant.id,
-	"max_sensitivity": sensitivity.ceiling(grant),
-})
+_terms(grant) := object.union(written, {"grant": grant.id, "max_sensitivity": sensitivity.ceiling(grant)}) if {
+	written := object.union(object.filter(grant, ["approval", "budget"]), {"expires": end | end := rules.expiry(grant)})
+}
 
 _for_want_of_sandbox := [reason |
 	some grant in rules.grants

@@ -35,7 +35,7 @@ _closed(pattern) := filled if {
 
 # In classification, a placeholder stands for any name.
 _unreadable(grant) := [{"paths": paths, "except": object.get(rule, "except", [])} |
-	some rule in data.octroi.classification
+	some rule in rules.classification
 	sensitivity.exceeds(rule.sensitivity, sensitivity.ceiling(grant))
 	paths := [patterns.starred(pattern) | some pattern in rule.paths]
 	count(paths) > 0
