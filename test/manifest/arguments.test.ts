@@ -5,7 +5,7 @@ import { admitting } from "./fixtures.js";
 const DRAFT_07 = "http://json-schema.org/draft-07/schema#";
 const object = (properties, more) => ({ type: "object", properties, ...more });
 const text = { type: "string" };
-const unknown = (pointer) => `The argument ${pointer} is not known; leave it out.`;
+const unknown = (pointer) => expect.stringContaining(`The argument ${pointer} is not known; leave it out.`);
 
 describe("unknown fields", () => {
   const [a, b] = [object({ a: text }), object({ b: text })];
@@ -44,7 +44,7 @@ describe("unknown fields", () => {
   ])("are refused in %s", async (_, v, known, stray, pointer) => {
     const admit = await admitting(object({ v }, { $defs: { "a b": a } }));
     expect(admit({ v: known })).toEqual({ v: known });
-    expect(admit({ v: stray })).toBe(unknown(pointer));
+    expect(admit({ v: stray })).toEqual(unknown(pointer));
   });
 
   test("a tool with no schema takes no argument", async () => {
@@ -59,14 +59,14 @@ describe("unknown fields", () => {
 
   test("`not` keeps its meaning", async () => {
     const admit = await admitting(object({ a: text, b: text }, { not: object({ a: { const: "x" } }) }));
-    expect(admit({ a: "x", b: "" })).toBe("The arguments must NOT be valid.");
+    expect(admit({ a: "x", b: "" })).toBe('The arguments must not be object {a?: "x"}.');
   });
 
   test("draft 07 has its own words for tuples and definitions", async () => {
     const v = { items: [{ $ref: "#/definitions/a" }], additionalItems: b };
     const admit = await admitting(object({ v }, { $schema: DRAFT_07, $id: "urn:x", definitions: { a } }));
     expect(admit({ v: [{ a: "" }, { b: "" }] })).toEqual({ v: [{ a: "" }, { b: "" }] });
-    expect(admit({ v: [{ a: "" }, { a: "" }] })).toBe(unknown("/v/1/a"));
+    expect(admit({ v: [{ a: "" }, { a: "" }] })).toEqual(unknown("/v/1/a"));
   });
 });
 
@@ -116,6 +116,48 @@ test.each([
   expect((await admitting(object({ v })))({ v: value })).toBe(`The argument /v ${fault}.`);
 });
 
+describe("a refusal says what would be taken", () => {
+  const [nothing, required] = [{ type: "null" }, (...names) => ({ required: names })];
+  const page = object({ type: { const: "page" }, id: text }, required("type", "id"));
+  const link = object({ type: { enum: ["link"] }, url: { ...text, format: "uri" } }, required("type", "url"));
+  const parent = { oneOf: [{ $ref: "#/$defs/page" }, link, nothing] };
+
+  // oxfmt-ignore
+  test.each([
+    [{ anyOf: [text, nothing] }, 7, "/v must be string, or null."],
+    [{ anyOf: [{ enum: ["a", "b"] }, { type: "integer", minimum: 1 }] }, "secret", '/v must be one of ["a","b"], or integer (minimum 1).'],
+    [{ anyOf: [{ ...text, pattern: "^x" }, nothing] }, "secret", '/v must match pattern "^x", or must be null.'],
+    [{ anyOf: [{ anyOf: [text, { type: "array", items: text }] }, false] }, 7, "/v must be string, or array of string."],
+    [{ anyOf: [{ type: "array", items: text }, nothing] }, ["secret", 7], "/v/1 must be string."],
+    [{ anyOf: [required("a"), required("b")] }, {}, "/v/a is required, or the argument /v/b is required."],
+    [parent, "secret", '/v must be object {type: "page", id}, or object {type: "link", url}, or null.'],
+    [parent, { id: "secret" }, '/v/type is required. It takes "page" or "link".'],
+    [parent, { type: "secret" }, '/v/type must be "page", or "link".'],
+    [parent, { type: "link" }, '/v/url is required. It takes string (format "uri").'],
+    [parent, { type: "page", id: 7 }, "/v/id must be string."],
+    [{ items: { anyOf: [object({ parent }), text] } }, [{ parent: { type: "page" } }], "/v/0/parent/id is required. It takes string."],
+    [{ oneOf: [required("a"), required("b")] }, { a: "secret", b: 1 }, "/v must fit only one of these: {a}; {b}."],
+    [{ not: { enum: ["secret", 1] } }, 1, '/v must not be "secret" or 1.'],
+    [{ not: {} }, "secret", "/v must be left out."],
+    [false, "secret", "/v must be left out."],
+    [{ contains: { const: 1 } }, ["secret"], "/v must contain at least 1 item(s) of this kind: 1."],
+    [{ propertyNames: { maxLength: 1 } }, { ab: "secret" }, "/v/ab must have a name of this kind: (maxLength 1)."],
+    [{ if: required("a"), then: required("b") }, { a: "secret" }, "/v/b is required."],
+    [{ anyOf: [{ if: required("a"), then: page }] }, { a: "secret" }, '/v/type is required. It takes "page".'],
+    [page, { type: "page", id: "", ID: "secret" }, "/v/ID is not known; leave it out. Known fields there: type, id."],
+    [{ ...link, additionalProperties: false }, { type: "link", url: "a:b", z: 1 }, "/v/z is not known; leave it out. Known fields there: type, url."],
+  ])("under %j, of %j", async (v, value, message) => {
+    const admit = await admitting(object({ v }, { $defs: { page } }));
+    expect(admit({ v: value })).toBe(`The argument ${message}`);
+  });
+
+  test("of a missing argument, and in few words however large the schema", async () => {
+    const v = { enum: Array.from({ length: 5000 }, (_, n) => n) };
+    const message = (await admitting(object({ v }, required("v"))))({});
+    expect(message).toMatch(/^The argument \/v is required. It takes 0 or 1 or .{1000,1500}…$/);
+  });
+});
+
 test.each([
   [{ multipleOf: 0.01 }, [19.99, 1234567.89, 0, -0.07], [0.001, 19.995]],
   [{ multipleOf: 10_000_000 }, [20_000_000], [10_000_001]],
@@ -142,7 +184,7 @@ test("null means left out, for an optional argument whose schema refuses it", as
   expect(admit(sent)).toEqual({ b: "b", c: null, d: {}, e: "e" });
   expect(sent.a).toBeNull();
   expect(admit({ e: null })).toBe("The argument /e must be string.");
-  expect(admit({ e: "e", f: null })).toBe(unknown("/f"));
+  expect(admit({ e: "e", f: null })).toEqual(unknown("/f"));
 });
 
 test("a flat schema, checked property by property, admits what it admits when compiled whole", () => {

@@ -2,7 +2,7 @@
 // `additionalProperties: false` would not find them: it breaks `allOf`, and turns `not` and `oneOf` inside out.
 import { formatPointer, valueAt } from "../../json/pointer.js";
 import { isJsonObject, type Json, type JsonObject } from "../../json/value.js";
-import { itemSchema, listOf, resolveRef, type Path } from "./subschemas.js";
+import { itemSchema, listOf, propertiesOf, resolveRef, type Path } from "./subschemas.js";
 
 export interface SchemaDocument {
   root: JsonObject;
@@ -15,7 +15,7 @@ interface Walk {
   document: SchemaDocument;
   path: Path;
   visited: number;
-  unknown?: string;
+  unknown?: Completed["unknown"];
   defaults: Path[];
 }
 
@@ -27,8 +27,8 @@ export interface Completed {
   value: JsonObject;
   /** Where a default was filled in. */
   defaults: Path[];
-  /** The pointer of a field that no schema names. */
-  unknown?: string;
+  /** A field that no schema names, and those that are named beside it. */
+  unknown?: { pointer: string; known: string[] };
 }
 
 export function completeFields(document: SchemaDocument, sent: JsonObject): Completed {
@@ -134,7 +134,10 @@ function completeMembers(object: JsonObject, schemas: JsonObject[], walk: Walk):
   let completed = object;
   for (const [name, member] of Object.entries(object)) {
     const naming = name === "__proto__" ? [] : memberSchemas(name, schemas, walk.document);
-    if (naming.length === 0) walk.unknown ??= formatPointer([...walk.path, name]);
+    if (naming.length === 0 && !walk.unknown) {
+      const known = schemas.flatMap((schema) => Object.keys(propertiesOf(schema)));
+      walk.unknown = { pointer: formatPointer([...walk.path, name]), known };
+    }
     if (typeof member !== "object" || member === null) continue;
     if (completed === object) completed = { ...object };
     if (naming.length > 0) completed[name] = descend(member, name, naming, walk);

@@ -31,6 +31,8 @@ const OPTIONS: Options = {
   logger: false,
   ownProperties: true,
   validateSchema: false,
+  // A fault then has its part of the schema, from which a denial says what would be taken.
+  verbose: true,
   code: {
     optimize: false,
     regExp: Object.assign((source: string) => linearPattern(source), { code: "regExp" }),

@@ -6,7 +6,7 @@ import type { JsonObject } from "../../json/value.js";
 import { STEP_KEYWORD } from "./keywords.js";
 import { listOf, subschemas } from "./subschemas.js";
 
-export type ArgumentFault = Pick<ErrorObject, "keyword" | "instancePath" | "params" | "message">;
+export type ArgumentFault = Omit<ErrorObject, "schemaPath">;
 
 export interface CompiledSchema {
   faultIn(args: JsonObject): ArgumentFault | undefined;
@@ -46,7 +46,7 @@ export function createPartCompiler(ajv: Ajv): (root: JsonObject) => CompiledSche
     const partOf = (part: JsonObject) => remembered(known, part, () => compile(part));
     if (!refers && isFlat(root)) return { partOf, faultIn: byProperty(root, partOf) };
     const validate = partOf(root);
-    return { partOf, faultIn: (args) => (validate(args) ? undefined : validate.errors!.at(-1)) };
+    return { partOf, faultIn: (args) => faultUnder(validate, args, "") };
   };
 }
 
@@ -69,14 +69,24 @@ function byProperty(root: JsonObject, partOf: CompiledSchema["partOf"]): Compile
   return (args) => {
     const missingProperty = required.find((name) => !Object.hasOwn(args, name));
     if (missingProperty !== undefined)
-      return { keyword: "required", instancePath: "", params: { missingProperty } };
+      return { keyword: "required", instancePath: "", params: { missingProperty }, parentSchema: root };
     for (const [name, validate] of checks) {
       if (!Object.hasOwn(args, name) || validate(args[name])) continue;
-      const fault = validate.errors!.at(-1)!;
-      return { ...fault, instancePath: formatPointer([name]) + fault.instancePath };
+      return faultUnder(validate, args[name], formatPointer([name]));
     }
     return undefined;
   };
+}
+
+/** What is wrong with the value at `pointer`, if anything. */
+export function faultUnder(
+  validate: ValidateFunction,
+  value: unknown,
+  pointer: string,
+): ArgumentFault | undefined {
+  if (validate(value)) return undefined;
+  const fault = validate.errors!.at(-1)!;
+  return { ...fault, instancePath: pointer + fault.instancePath };
 }
 
 export function remembered<Key, Value>(known: Map<Key, Value>, key: Key, make: () => Value): Value {

@@ -1,9 +1,9 @@
 import { messageOf } from "../../errors.js";
-import { formatPointer } from "../../json/pointer.js";
-import { isJsonObject, type Json, type JsonObject } from "../../json/value.js";
+import { isJsonObject, type JsonObject } from "../../json/value.js";
+import { explainFault, explainUnknown } from "./explain.js";
 import { type Completed, completeFields, type SchemaDocument } from "./fields.js";
 import { createAjv, dialectOf, type Dialect } from "./keywords.js";
-import { createPartCompiler, remembered, type CompiledSchema, type ArgumentFault } from "./parts.js";
+import { createPartCompiler, remembered, type CompiledSchema } from "./parts.js";
 import { linearPattern, type Pattern } from "./pattern.js";
 import { reviewSchema, type SchemaProblem } from "./review.js";
 
@@ -15,7 +15,6 @@ export type ArgumentCheck = (sent: JsonObject, masked?: boolean) => Completed | 
 
 /** References that branch and recur can take time exponential in the depth of the arguments. */
 const REFERENCES_DEADLINE_MS = 250;
-const MAX_POINTER_SHOWN = 200;
 
 /** Compiles the schemas of one bundle. Equal schemas share one check. */
 export function createSchemaCompiler(): (schema: JsonObject) => ArgumentCheck | SchemaProblem[] {
@@ -69,36 +68,12 @@ function checkAgainst(root: JsonObject, schema: CompiledSchema): ArgumentCheck {
       const completed = completeFields(document, sent);
       if (masked) return completed;
       const fault = schema.faultIn(completed.value);
-      if (fault) return explain(fault);
+      if (fault) return explainFault(schema, root, fault);
       const { unknown } = completed;
-      return unknown === undefined ? completed : sentence(unknown, "is not known; leave it out");
+      return unknown ? explainUnknown(unknown.pointer, unknown.known) : completed;
     } catch (error) {
       if ((error as Error).name !== "RangeError") throw error;
       return "The arguments are too complex to check; send fewer or flatter ones.";
     }
   };
-}
-
-function explain({ keyword, instancePath, params, message }: ArgumentFault): string {
-  const { missingProperty, additionalProperty, unevaluatedProperty, allowedValue, allowedValues } =
-    params as Record<string, Json>;
-  const member = (name: Json | undefined) => instancePath + formatPointer([name as string]);
-  switch (keyword) {
-    case "required":
-      return sentence(member(missingProperty), "is required");
-    case "additionalProperties":
-    case "unevaluatedProperties":
-      return sentence(member(additionalProperty ?? unevaluatedProperty), "is not known; leave it out");
-    case "const":
-      return sentence(instancePath, `must be ${JSON.stringify(allowedValue)}`);
-    case "enum":
-      return sentence(instancePath, `must be one of ${JSON.stringify(allowedValues)}`);
-    default:
-      return sentence(instancePath, message!);
-  }
-}
-
-function sentence(pointer: string, fault: string): string {
-  const shown = pointer.slice(0, MAX_POINTER_SHOWN).toWellFormed();
-  return `${pointer === "" ? "The arguments" : `The argument ${shown}`} ${fault}.`;
 }
