@@ -5,7 +5,7 @@ import { describeSql } from "../../server/targets/sql/mysql/statement.js";
 import * as words from "../../server/targets/sql/mysql/words.js";
 import { InvalidTarget } from "../../server/targets/target.js";
 import { startMariadb } from "../support/mariadb.js";
-import { COLUMNS, REFUSED, REPORTS, WRITES } from "./mysql-cases.js";
+import { CATALOG_READS, COLUMNS, REFUSED, REPORTS, WRITES } from "./mysql-cases.js";
 
 const seed = Number(process.env.OCTROI_TEST_SEED ?? 1);
 const numRuns = Number(process.env.OCTROI_TEST_RUNS ?? 1500);
@@ -71,6 +71,11 @@ test("the everyday statements run with rights on only the tables that were named
   for (const [sql] of [...REPORTS, ...WRITES]) {
     expect([sql, await errorOf(await connectionFor(allowedFacts(sql)), sql)]).toEqual([sql, undefined]);
   }
+});
+
+test("a look at the schema needs no right on any table of it", async () => {
+  const connection = await connectionFor({ tables: [], written: [] });
+  for (const [sql] of CATALOG_READS) expect([sql, await errorOf(connection, sql)]).toEqual([sql, undefined]);
 });
 
 test("a table that is hidden in a comment, and any stored function, fail for want of a right", async () => {
@@ -143,6 +148,7 @@ const statement = fc.oneof(
   text`insert into ${table} (id) ${query} on duplicate key update total = ${expression}`,
   text`update ${table} w, ${tables} set w.id = ${expression}`,
   text`delete from ${table} where ${expression}`,
+  text`show ${one("columns", "index")} from ${table} ${one("", "from shop", "in mysql")} where ${expression}`,
 );
 
 // oxfmt-ignore

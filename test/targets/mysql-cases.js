@@ -93,6 +93,27 @@ export const REPORTS = [
   ["select now(), current_date, 1 from dual", ""],
   ["explain format=json select * from orders", "orders"],
   ["describe orders", "orders"],
+  ["desc `orders` total", "orders"],
+  ["describe shop.orders 't%'", "orders"],
+  ["SHOW FULL COLUMNS FROM orders LIKE 't%';", "orders"],
+  ["show fields in products from shop where `Key` <> ''", "products"],
+  ["show columns from hr.orders from shop", "orders"],
+  ["show columns from orders where lower(Field) in ('id', 'name')", "orders"],
+  ["show index from shop.orders", "orders"],
+  ["show create table `orders`", "orders"],
+  ["select DATABASE(), schema ()", ""],
+];
+
+/** Each with the view of information_schema that it reads. */
+export const CATALOG_READS = [
+  ["SHOW TABLES", "tables"],
+  ["show full tables from `shop` like 'o%'", "tables"],
+  ["show tables in shop where Tables_in_shop <> 'a'", "tables"],
+  ["show table status", "tables"],
+  ["show databases like 's%'", "schemata"],
+  ["SELECT TABLE_NAME FROM INFORMATION_SCHEMA.TABLES WHERE TABLE_SCHEMA = DATABASE()", "tables"],
+  ["select column_name from `Information_Schema`.`Columns` where table_name = 'orders'", "columns"],
+  ["describe information_schema.STATISTICS", "statistics"],
 ];
 
 /** Each with the tables that it names, and those that count as written. */

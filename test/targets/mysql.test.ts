@@ -1,6 +1,6 @@
 import { describeSql } from "../../server/targets/sql/mysql/statement.js";
 import { callOf, oneTool, read } from "../manifest/fixtures.js";
-import { REFUSED, REPORTS, WRITES } from "./mysql-cases.js";
+import { CATALOG_READS, REFUSED, REPORTS, WRITES } from "./mysql-cases.js";
 
 const factsOf = (sql) => describeSql(sql, "shop");
 const inShop = (names) => names.match(/\S+/g)?.map((name) => `shop.${name}`) ?? [];
@@ -12,6 +12,11 @@ test.each([
   ["select * from orders o, lateral (select id from products where id = o.id) p (n)", "orders products"],
 ])("a report: %s", (sql, tables) => {
   expect(factsOf(sql)).toMatchObject({ access: "read", tables: inShop(tables), unlisted_functions: [] });
+});
+
+test.each(CATALOG_READS)("a look at the schema: %s", (sql, view) => {
+  const expected = { access: "read", tables: [`information_schema.${view}`], unlisted_functions: [] };
+  expect(factsOf(sql)).toMatchObject(expected);
 });
 
 test.each(WRITES)("a write: %s", (sql, tables, written) => {
@@ -38,6 +43,11 @@ test.each([
   [`select ${"(".repeat(1000)}1${")".repeat(1000)}`, "nested more than 100"],
   [`select 1 from ${"é".repeat(65)}`, "more than 64"],
   ["-- nothing", "exactly one"],
+  ["show columns orders", "needs FROM"],
+  ["show columns from orders, salaries", "LIKE or WHERE"],
+  ["show tables like 'a' union select name from salaries", "query within SHOW"],
+  ["show tables where ((select max(total) from salaries) > 1)", "query within SHOW"],
+  ["show columns from orders from `#mysql50#hr`", "#mysql50#"],
 ])("refused: %.70s", (sql, cause) => {
   expect(() => factsOf(sql)).toThrow(cause);
 });
@@ -57,6 +67,12 @@ test.each([
   "set global general_log = 1",
   "load data infile '/etc/passwd' into table orders",
   "explain for connection 1",
+  "show variables",
+  "show full processlist",
+  "show grants",
+  "show create user root",
+  "show create procedure pay",
+  "show tables where 1 into outfile '/tmp/x'",
 ])("neither a read nor a write: %s", (sql) => {
   expect(factsOf(sql).access).toBe("other");
 });
@@ -84,6 +100,17 @@ test.each([
   ["select o.from, `o`.where from`orders`o,(salaries)", "orders salaries"],
 ])("no table is missed in %s", (sql, tables) => {
   expect(factsOf(sql).tables).toEqual(inShop(tables));
+});
+
+test.each([
+  ["show columns from shop.salaries from hr", ["hr.salaries"]],
+
+  [
+    "select 1 from `information_schema.x`.T, ınformation_schema.T",
+    ['"information_schema.x".T', "ınformation_schema.T"],
+  ],
+])("the tables of %s", (sql, tables) => {
+  expect(factsOf(sql).tables).toEqual(tables);
 });
 
 test("a target's dialect picks the reader, and its tables are classified", async () => {

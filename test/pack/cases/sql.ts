@@ -5,6 +5,7 @@ export const sqlCases = [
     {
       granted: [
         "SELECT 1",
+        "SELECT current_database(), current_schema()",
         'select * from PUBLIC.Orders o, "products" p -- ; drop table x',
         "TABLE orders",
         "VALUES (1), (2)",

@@ -4,6 +4,7 @@ import { InvalidTarget } from "../../target.js";
 import { type Cursor, cursorOver, keywordOf } from "./cursor.js";
 import { tokenize } from "./lexer.js";
 import { readClauses, readExpressions, readQuery, readTables, takeNames, takeTable } from "./query.js";
+import { readShow } from "./show.js";
 import { partsOf, type Survey } from "./survey.js";
 import { EVERYDAY_FUNCTIONS, WRITE_OPTIONS } from "./words.js";
 
@@ -31,10 +32,17 @@ function readStatement(cursor: Cursor, survey: Survey): void {
   else if (cursor.take("INSERT") || cursor.take("REPLACE")) readInsert(cursor, survey);
   else if (cursor.take("UPDATE")) readUpdate(cursor, survey);
   else if (cursor.take("DELETE")) readDelete(cursor, survey);
-  else if (explains && !cursor.peek(1)) takeTable(cursor, survey);
+  else if (!explains && cursor.take("SHOW")) return readShow(cursor, survey);
+  else if (explains && !cursor.peek(2)) readDescribe(cursor, survey);
   else return void survey.effects.add("other");
 
   if (cursor.peek()) cursor.expected("the end of the statement");
+}
+
+/** The table may be followed by a column's name, or a pattern for it. */
+function readDescribe(cursor: Cursor, survey: Survey): void {
+  takeTable(cursor, survey);
+  if (cursor.peek()?.kind === "value" || partsOf(cursor.peek()).length === 1) cursor.next();
 }
 
 function readInsert(cursor: Cursor, survey: Survey): void {

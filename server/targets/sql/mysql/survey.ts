@@ -36,8 +36,12 @@ export function tableName(token: Token | undefined, { defaultSchema }: Survey): 
   if (parts.some((part) => part.length > MAX_NAME_LENGTH)) {
     refuseAt(token!.at, `has a name of more than ${MAX_NAME_LENGTH} characters`);
   }
-  return [defaultSchema, ...parts].slice(-2).map(quoted).join(".");
+  const name = [defaultSchema, ...parts].slice(-2).map(quoted).join(".");
+  // This schema and its views are found in any letter case, also where other names are not.
+  return /^information_schema\./i.test(name) ? lowerAscii(name) : name;
 }
+
+const lowerAscii = (text: string) => text.replace(/[A-Z]+/g, (letters) => letters.toLowerCase());
 
 /** Records the next token as a column, unless it can't be one. */
 export function noteColumn(cursor: Cursor, { columns }: Survey): void {
@@ -69,5 +73,5 @@ export function noteCall(cursor: Cursor, { functions, defaultSchema }: Survey): 
   if (words.SPACE_SENSITIVE.has(keyword) && at + text.length < group.at) {
     refuseAt(group.at, `has a space between ${keyword} and its parenthesis`);
   }
-  functions.add(text.replace(/[A-Z]+/g, (letters) => letters.toLowerCase()));
+  functions.add(lowerAscii(text));
 }

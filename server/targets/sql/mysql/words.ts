@@ -37,7 +37,8 @@ export const SPACE_SENSITIVE = words(`
   PERCENTILE_CONT PERCENTILE_DISC POSITION RANK STD STDDEV STDDEV_POP STDDEV_SAMP SUBDATE SUBSTR SUBSTRING SUM SYSDATE
   TRIM VARIANCE VAR_POP VAR_SAMP`);
 
-// Functions that compute from their arguments alone (or the clock, or chance). A grant's `functions` adds to these.
+// Functions that compute from their arguments alone (or the clock, chance, or the database's name).
+// A grant's `functions` adds to these.
 const FAMILIES = {
   aggregate: `avg bit_and bit_or bit_xor count group_concat json_arrayagg json_objectagg max min std stddev stddev_pop
     stddev_samp sum var_pop var_samp variance`,
@@ -58,7 +59,7 @@ const FAMILIES = {
   json: `json_array json_array_append json_array_insert json_contains json_contains_path json_depth json_extract
     json_insert json_keys json_length json_merge_patch json_merge_preserve json_object json_overlaps json_pretty
     json_quote json_remove json_replace json_search json_set json_type json_unquote json_valid json_value`,
-  other: `cast convert inet6_aton inet6_ntoa inet_aton inet_ntoa uuid`,
+  other: `cast convert database inet6_aton inet6_ntoa inet_aton inet_ntoa schema uuid`,
   mysql: `any_value bin_to_uuid grouping regexp_like uuid_to_bin`,
   mariadb: `median percentile_cont percentile_disc`,
 };

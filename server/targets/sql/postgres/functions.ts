@@ -1,5 +1,5 @@
-// PostgreSQL's functions that compute from their arguments alone (or the clock, or chance): none of them
-// reads a table, a file or a setting, or changes anything. A grant's `functions` adds to these.
+// PostgreSQL's functions that compute from their arguments alone (or the clock, chance, or the database's name): none
+// of them reads a table or a file, or changes anything. A grant's `functions` adds to these.
 const FAMILIES = {
   aggregate: `any_value array_agg avg bit_and bit_or bit_xor bool_and bool_or corr count covar_pop covar_samp
     every max min mode percentile_cont percentile_disc range_agg range_intersect_agg
@@ -39,7 +39,7 @@ const FAMILIES = {
   search: `phraseto_tsquery plainto_tsquery setweight to_tsquery to_tsvector ts_headline ts_rank ts_rank_cd
     websearch_to_tsquery`,
   sampling: `bernoulli system`,
-  other: `family gen_random_uuid host masklen network num_nonnulls num_nulls pg_typeof`,
+  other: `current_database current_schema family gen_random_uuid host masklen network num_nonnulls num_nulls pg_typeof`,
 };
 
 export const EVERYDAY_FUNCTIONS: ReadonlySet<string> = new Set(

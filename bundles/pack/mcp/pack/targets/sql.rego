@@ -25,6 +25,13 @@ _tables_granted(grant, target) if {
 
 _table_granted(grant, table) if table in grant.tables
 
+# MySQL finds this schema's views in any letter case, and the service gives their names in lower case.
+_table_granted(grant, table) if {
+	startswith(table, "information_schema.")
+	some entry in grant.tables
+	lower(entry) in {table, "information_schema.*"}
+}
+
 _table_granted(grant, table) if {
 	some entry in grant.tables
 	endswith(entry, ".*")

@@ -59,13 +59,16 @@ test_sql[name] if {
 		"read": ["read", {}, "covered"],
 		"whole schema": ["read", {"tables": ["sales.leads"]}, "covered"],
 		"other table": ["read", {"tables": ["public.orders", "salesforce.leads"]}, "no_grant"],
+		"view that is granted in capitals": ["read", {"tables": ["information_schema.tables"]}, "covered"],
+		"other view": ["read", {"tables": ["information_schema.processlist"]}, "no_grant"],
+		"other letter case": ["read", {"tables": ["public.Orders"]}, "no_grant"],
 		"write by a reading tool": ["read", {"access": "write"}, "statement_denied"],
 		"write by a writing tool": ["write", {"access": "write"}, "covered"],
 		"other statement": ["destructive", {"access": "other"}, "statement_denied"],
 		"granted function": ["read", {"unlisted_functions": ["similarity"]}, "covered"],
 		"other function": ["read", {"unlisted_functions": ["pg_sleep"]}, "statement_denied"],
 	}
-	grant := {"tables": ["public.orders", "sales.*"], "functions": ["similarity"]}
+	grant := {"tables": ["public.orders", "sales.*", "INFORMATION_SCHEMA.TABLES"], "functions": ["similarity"]}
 	target := object.union({"type": "sql", "access": "read", "tables": ["public.orders"]}, facts)
 	_outcome(grant, target) == expected with input as {"action": {"kind": kind}}
 }
