@@ -1,22 +1,14 @@
 // A live decision: identify, check, apply state, record.
 import type { RecordedTransaction } from "../audit/writers/transactions.js";
 import type { Decision } from "../call.js";
-import type { Revision } from "../control/revision.js";
 import { subjectKeyOf } from "../state/keys.js";
 import { answerOf } from "./answer.js";
 import { checkCall, identifyCall } from "./check.js";
-import { evaluateCall, findEntry } from "./evaluate.js";
 import { keptCall, keptOfCall } from "./kept.js";
-import { labelsFor, labelsLeftBy } from "./labels.js";
+import { labelsLeftBy } from "./labels.js";
 import { maskCall } from "./masks.js";
-import {
-  type DecisionService,
-  type Origin,
-  type Pipeline,
-  type Recording,
-  withRevision,
-} from "./pipeline.js";
-import { publish, recordAnswer, type Shadowed } from "./record.js";
+import { type DecisionService, type Origin, type Recording, withRevision } from "./pipeline.js";
+import { publish, recordAnswer } from "./record.js";
 import type { DecideRequest } from "./requests.js";
 import { applyState, needsState } from "./state/apply.js";
 import type { CallVerdict, CheckedCall, Judgement } from "./steps.js";
@@ -32,9 +24,8 @@ export function decide(service: DecisionService, origin: Origin, request: Decide
         ? await commitState(service, asked, checked.policy)
         : [checked];
     const decision = committed ?? (await recordCall(service, asked, verdict));
-    const { policy } = verdict;
     if (asked.masked) service.metrics.screened(asked.masked.redactions, false);
-    publish(service, asked, verdict, decision.decisionId, policy && (() => forShadow(service, policy)));
+    publish(service, asked, verdict, decision.decisionId, verdict.policy);
     return decision;
   });
 }
@@ -69,17 +60,4 @@ async function recordCall(
   const kept = keptOfCall(asked, call, verdict, decision);
   await recordAnswer(recording, asked, verdict, decisionId, kept, tx);
   return decision;
-}
-
-function forShadow({ store, screener }: Pipeline, { call, facts, evaluated }: Judgement): Shadowed {
-  const { now, verified, labels: known } = facts;
-  async function evaluateWith(shadow: Revision): Promise<Judgement> {
-    const labels = await labelsFor(store.reports, shadow, findEntry(shadow, call), call.subject, now, known);
-    return evaluateCall(shadow, call, { now, verified, labels }, screener);
-  }
-  return {
-    roles: call.subject.roles,
-    length: (evaluated?.json ?? JSON.stringify(call)).length,
-    evaluateWith,
-  };
 }

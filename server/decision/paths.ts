@@ -2,8 +2,10 @@
 import { mayHoldIgnoreRules } from "../../clients/common/ignore-files.js";
 import type { SearchCommand } from "../../clients/typescript/src/messages.js";
 import { identify } from "../access/identify.js";
-import type { Call } from "../call.js";
+import type { Call, Environment } from "../call.js";
+import type { Revision } from "../control/revision.js";
 import type { JsonObject } from "../json/value.js";
+import type { ArgumentScreener } from "../screen/screener.js";
 import { READER, type SearchPatterns, type WithReader } from "../targets/file/search.js";
 import type { Target } from "../targets/target.js";
 import { evaluateCall, findEntry } from "./evaluate.js";
@@ -17,7 +19,7 @@ import type { Answer } from "./result.js";
 const SOON_MS = 60_000;
 const STAGES_FILES = /^(?:add|stage|stash|update-index)$/;
 
-type ListedPath = SearchPatterns & { path: string; glob: boolean; readers?: SearchCommand[] };
+export type ListedPath = SearchPatterns & { path: string; glob: boolean; readers?: SearchCommand[] };
 
 export interface ListedPaths {
   paths: ListedPath[];
@@ -33,23 +35,41 @@ export async function listPaths(
 ): Promise<ListedPaths> {
   const now = pipeline.clock();
   const { subject, environment, verified, refusal } = await identify(pipeline.identity, caller, request, now);
-  const manifest = pipeline.revisions.active?.manifest;
-  if (refusal || !manifest) return { paths: [] };
-  const { action, resource } = request;
-  if (environment?.server === undefined) return { paths: [], similar: manifest.similarTools(action.name) };
-  const call = { subject, action, resource, environment: { ...environment, resolved: undefined } };
-  const admission = manifest.admit(call);
-  if (!admission.admitted) return { paths: [] };
+  return withRevision(pipeline, async (revision) => {
+    if (refusal || !revision?.manifest) return { paths: [] };
+    const { action, resource } = request;
+    if (environment?.server === undefined)
+      return { paths: [], similar: revision.manifest.similarTools(action.name) };
+    const call = { subject, action, resource, environment };
+    return pathsToResolve(revision, call, pipeline.screener, async () => {
+      const labels = await labelsFor(pipeline.store.state, revision, findEntry(revision, call), subject, now);
+      return { now, verified, labels, callerId: caller.id };
+    });
+  });
+}
+
+/** What a revision asks an enforcer to look for. Most calls need no facts for that, so they are read on demand. */
+export async function pathsToResolve(
+  revision: Revision,
+  call: Call,
+  screener: ArgumentScreener,
+  readFacts: () => Facts | Promise<Facts>,
+): Promise<ListedPaths> {
+  const { manifest } = revision;
+  const admission = manifest?.admit(withResolved(call, undefined));
+  if (!manifest || !admission?.admitted) return { paths: [] };
 
   const paths = pathsOf(admission.targets, manifest.searchPatterns);
   const mayWalk = paths.some(({ glob, search }) => glob || search.length > 0);
-  const resolved = Object.fromEntries(paths.map(({ path }) => [path, []]));
-  const facts = { now, verified, callerId: caller.id };
-  const known =
-    mayWalk && (await judgeText(pipeline, { ...call, environment: { ...environment, resolved } }, facts));
+  const asWritten = withResolved(call, Object.fromEntries(paths.map(({ path }) => [path, []])));
+  const known = mayWalk && (await judgeText(revision, asWritten, await readFacts(), screener));
   if (!known) return { paths, arguments: admission.arguments };
   const named = paths.map(({ path, glob }) => ({ path, glob: glob && known === "sandboxed", search: [] }));
   return { paths: named, arguments: admission.arguments };
+}
+
+export function withResolved(call: Call, resolved: Environment["resolved"]): Call {
+  return { ...call, environment: { ...call.environment, resolved } };
 }
 
 function pathsOf(targets: (Target & WithReader)[], patterns: SearchPatterns): ListedPath[] {
@@ -86,24 +106,19 @@ function afterChanges(targets: Target[]): (reader: SearchCommand) => SearchComma
 }
 
 /** Says why nobody need look below the call's folders, if its text settles that. */
-function judgeText(
-  pipeline: Pipeline,
+async function judgeText(
+  revision: Revision,
   call: Call,
   facts: Facts,
+  screener: ArgumentScreener,
 ): Promise<"sandboxed" | "denied" | undefined> {
-  return withRevision(pipeline, async (revision) => {
-    if (!revision) return undefined;
-    const entry = findEntry(revision, call);
-    const labels = await labelsFor(pipeline.store.state, revision, entry, call.subject, facts.now);
-    const judge = (more: Partial<Facts>) =>
-      evaluateCall(revision, call, { ...facts, ...more }, pipeline.screener);
-    const present = await judge({ labels });
-    if (present.sandboxed) return "sandboxed";
-    // What the disk holds can only narrow a call. But a grant's hours may begin, or a label end, before it is decided.
-    return isDenied(present) && isDenied(await judge({ now: facts.now + SOON_MS, labels: labels && [] }))
-      ? "denied"
-      : undefined;
-  });
+  const present = await evaluateCall(revision, call, facts, screener);
+  if (present.sandboxed) return "sandboxed";
+  // What the disk holds can only narrow a call. But a grant's hours may begin, or a label end, before it is decided.
+  const soon = { ...facts, now: facts.now + SOON_MS, labels: facts.labels && [] };
+  return isDenied(present) && isDenied(await evaluateCall(revision, call, soon, screener))
+    ? "denied"
+    : undefined;
 }
 
 function isDenied({ effect, reasons }: Answer): boolean {

@@ -1,10 +1,8 @@
 import type { Capacity } from "../access/capacity.js";
 import type { IdentityRules } from "../access/identify.js";
-import type { Caller } from "../access/rights.js";
 import type { FindDecided } from "../audit/history.js";
 import type { AuditKey } from "../audit/key.js";
 import type { Recorder } from "../audit/recorder.js";
-import type { Facets } from "../audit/row.js";
 import type { Blocks } from "../control/blocks.js";
 import type { Revision } from "../control/revision.js";
 import type { Replica } from "../control/replica.js";
@@ -14,7 +12,9 @@ import type { Metrics } from "../metrics/metrics.js";
 import type { Screener } from "../screen/screener.js";
 import type { Store } from "../store/database.js";
 import type { Clock } from "../time/clock.js";
-import type { PolicyResult } from "./result.js";
+import type { Shadowing } from "./shadowing.js";
+
+export type { Origin } from "./steps.js";
 
 export interface Limits {
   requestBytes: number;
@@ -28,24 +28,6 @@ export interface Limits {
   allowMs: number;
   /** How long an idempotency key is remembered after its call's outcome. */
   keyMs: number;
-}
-
-/** A call that has been answered, for the shadow bundle to evaluate too. */
-export interface Answered {
-  decisionId: string;
-  facets: Facets;
-  result: PolicyResult;
-  roles?: string[];
-  /** The length of its input, as JSON. */
-  length: number;
-  evaluateWith(other: Revision): Promise<PolicyResult>;
-}
-
-export interface Shadowing {
-  /** Returns at once. `describe` is called only if a shadow bundle is running. */
-  offer(activeRevision: string, describe: () => Answered): void;
-  /** Records the counts that have built up since the last time. */
-  flush(): Promise<void>;
 }
 
 /** The parts that check a call. */
@@ -77,13 +59,6 @@ export interface DecisionService extends Pipeline, Recording {
   shadowing: Shadowing;
   /** Counts and logs a failure, and returns what its caller may be told. */
   report: (error: unknown) => OctroiError;
-}
-
-/** Who asked, and how. */
-export interface Origin {
-  caller: Caller;
-  api: "http" | "grpc" | "authzen" | "opa";
-  traceparent?: string;
 }
 
 /** Keeps the active revision loaded until `work` ends, even if another is activated meanwhile. */

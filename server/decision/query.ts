@@ -33,7 +33,7 @@ export interface QueryAnswer {
   value?: string;
 }
 
-type QueryResult = PolicyResult & Pick<QueryAnswer, "answered" | "value">;
+export type QueryResult = PolicyResult & Pick<QueryAnswer, "answered" | "value">;
 
 /** Resolves only once the answer is committed. */
 export function query(service: DecisionService, origin: Origin, asked: Query): Promise<QueryAnswer> {
@@ -62,10 +62,7 @@ export function query(service: DecisionService, origin: Origin, asked: Query): P
       },
       parts: { input: concealed ? keptInput : input, result },
     });
-    publish(service, kept, verdict, decisionId, () => ({
-      length: input?.length ?? 0,
-      evaluateWith: (shadow) => simulateQuery(shadow, asked, arrival.now),
-    }));
+    publish(service, kept, verdict, decisionId, { path, input, now: arrival.now });
     return { decisionId, reasons: verdict.reasons, answered, value };
   });
 }
@@ -99,7 +96,7 @@ async function checkQuery(
 }
 
 /** Activating a bundle with a manifest would end these queries, so it counts as denying them. */
-export async function simulateQuery(other: Revision, asked: Query, now: number): Promise<PolicyResult> {
+export async function simulateQuery(other: Revision, asked: Query, now: number): Promise<QueryResult> {
   if (other.manifest) return denial("manifest_active", "a bundle with a manifest refuses OPA's API");
   return evaluateQuery(other, asked, now);
 }

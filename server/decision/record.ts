@@ -5,8 +5,9 @@ import type { Row } from "../audit/row.js";
 import type { CallerStamp, DecisionBody } from "../audit/stored.js";
 import type { RecordedTransaction } from "../audit/writers/transactions.js";
 import { isoTime } from "../time/clock.js";
-import type { Answered, DecisionService, Origin, Recording } from "./pipeline.js";
+import type { DecisionService, Origin, Recording } from "./pipeline.js";
 import { concealReasons } from "./secrets.js";
+import type { Asked } from "./shadowing.js";
 import type { Arrival, Verdict } from "./steps.js";
 
 const TRACEPARENT = /^[0-9a-f]{2}-(?!0{32})[0-9a-f]{32}-(?!0{16})[0-9a-f]{16}-[0-9a-f]{2}$/;
@@ -65,20 +66,17 @@ export function recordAnswer(
   return tx ? tx.record(row) : recorder.append(row);
 }
 
-export type Shadowed = Pick<Answered, "roles" | "length" | "evaluateWith">;
-
 /** Hands a committed decision to the metrics and, if it reached the policy, to the shadow bundle. */
 export function publish(
   { metrics, shadowing }: DecisionService,
   { facets, revision, entry, startedAt }: Arrival,
   { effect, reasons, policy }: Verdict,
   decisionId: string,
-  describe?: () => Shadowed,
+  asked?: Asked,
 ): void {
   const listed = revision?.manifest && (entry ?? null);
   const seconds = (performance.now() - startedAt) / 1000;
   const facts = { facets, listed, seconds, evaluationMicros: policy?.micros };
   metrics.decided({ effect, reasons }, facts);
-  if (revision && policy && describe)
-    shadowing.offer(revision.name, () => ({ decisionId, facets, result: policy, ...describe() }));
+  if (revision && policy && asked) shadowing.offer({ decisionId, facets, revision, result: policy, asked });
 }

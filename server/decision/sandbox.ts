@@ -30,15 +30,19 @@ export async function getSandbox(
   });
 }
 
-/** For a case or a trial: the call as it would come from an agent that was set up in its working folder. */
+/** The call as it would come from an agent that was set up in its working folder. */
 export async function inRequiredSandbox(revision: Revision, call: Call, facts: Facts): Promise<Call> {
   const required = await requiredSandbox(revision, call, facts);
-  const cwd = call.environment?.cwd;
-  const sandbox = required && { ...required.sandbox, writable: cwd === undefined ? [] : [cwd] };
+  const { cwd, sandbox: { untrustedRepository } = {} } = call.environment ?? {};
+  const sandbox = required && {
+    ...required.sandbox,
+    writable: cwd === undefined ? [] : [cwd],
+    untrustedRepository,
+  };
   return { ...call, environment: { ...call.environment, sandbox } };
 }
 
-async function requiredSandbox(
+export async function requiredSandbox(
   revision: Revision,
   call: Call,
   facts: Facts,

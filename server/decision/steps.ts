@@ -1,5 +1,6 @@
 // What each step of a decision returns, for the next to take.
 import type { Identity } from "../access/identify.js";
+import type { Caller } from "../access/rights.js";
 import type { Facets } from "../audit/row.js";
 import type { DecisionBody } from "../audit/stored.js";
 import type { Action, Call, Decision } from "../call.js";
@@ -8,9 +9,15 @@ import type { Entry } from "../manifest/manifest.js";
 import type { Redaction } from "../screen/rules.js";
 import type { Added, PolicyInput } from "../policy-input.js";
 import type { Facts } from "./input.js";
-import type { Origin } from "./pipeline.js";
 import type { DecideRequest } from "./requests.js";
 import type { Answer, PolicyResult } from "./result.js";
+
+/** Who asked, and how. */
+export interface Origin {
+  caller: Caller;
+  api: "http" | "grpc" | "authzen" | "opa";
+  traceparent?: string;
+}
 
 export interface Arrival {
   readonly origin: Origin;

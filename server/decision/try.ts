@@ -24,7 +24,15 @@ export interface Trial {
   budget?: Budget;
   maskedFields?: string[];
   input?: PolicyInput;
+  /** Set if the answer rests on the text of the call's paths, and what lies on disk could change it. */
+  diskUnseen?: true;
+  /** How the trial differs from the real call. */
+  caveats: string[];
 }
+
+const DISK_UNSEEN =
+  "The disk can't be seen from here. The enforcer follows links, expands globs and looks below folders, " +
+  "and what it finds may change the answer.";
 
 const WOULD = { allow: "allow", confirm: "need_confirmation", approval: "need_approval" } as const;
 
@@ -50,12 +58,23 @@ export function tryCall(
         ? await tryState(pipeline, await maskCall(pipeline.screener, asked, checked.policy), checked.policy)
         : checked;
     const { grant, budget, evaluated } = policy ?? {};
-    const told = { revision: revision?.name, grant, budget, input: evaluated?.input };
+    const diskUnseen = (policy && restsOnText(policy)) || undefined;
+    const caveats = diskUnseen ? [DISK_UNSEEN] : [];
+    const told = { revision: revision?.name, grant, budget, input: evaluated?.input, diskUnseen, caveats };
     if (effect === "deny" || !policy) return { would: "deny", reasons, ...told };
     // A request for approval was undone, so the policy's reasons stand in for the one that names it.
     const terms = { reasons: policy.reasons, approval: policy.approval, maskedFields: maskedFields(policy) };
     return { would: WOULD[effect], ...terms, ...told };
   });
+}
+
+/** The disk can only narrow a call, except that a glob or a `..` counts for more until it is resolved. */
+function restsOnText({ call, effect, evaluated }: Judgement): boolean {
+  const files = evaluated?.input.targets?.filter(({ type }) => type === "file") ?? [];
+  return (
+    !call.environment?.resolved &&
+    files.some(({ glob, unresolved }) => effect !== "deny" || glob || unresolved)
+  );
 }
 
 /** Meets the state that a live call would, and rolls back what that changes. */

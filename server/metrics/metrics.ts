@@ -43,6 +43,7 @@ const SHADOW_RESULTS = {
   newlyAllowed: "newly_allowed",
   newlyDenied: "newly_denied",
   changedTerms: "changed_terms",
+  unknown: "unknown",
   shed: "shed",
 };
 

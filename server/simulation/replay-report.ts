@@ -1,24 +1,23 @@
 import type { StoredRow } from "../audit/stored.js";
-import type { Change, Summary } from "./effect.js";
+import { type Difference, type Summary, UNKNOWN_CAUSES } from "./comparison.js";
 
 const SKIP_REASONS = {
   payload_removed: "its arguments have expired or were erased",
   secret_arguments: "its arguments held secrets, which are not kept",
   never_judged: "it was refused before any policy saw it",
   labels_not_read: "the candidate needs the subject's labels, which are not on that call's record",
+  ...UNKNOWN_CAUSES,
 };
 export type SkipReason = keyof typeof SKIP_REASONS;
 
-interface Comparison {
+type DifferentCall = Difference & { arguments?: unknown };
+
+/** Undefined if nothing changes. */
+export type Replayed = DifferentCall | SkipReason | undefined;
+
+interface Example {
   before: Summary;
   after: Summary;
-}
-
-type Difference = Comparison & { change: Change; arguments?: unknown };
-
-export type Replayed = Difference | SkipReason | "unchanged";
-
-interface Example extends Comparison {
   decisionId: string;
   subject: string | null;
   tool: string;
@@ -32,15 +31,17 @@ export interface Changes {
   count: number;
   byTool: Ranking;
   bySubject: Ranking;
-  /** The reason of the side that does not allow. */
+  /** The reason of the side that does not allow, the terms that differ, or why the answer is unknown. */
   byReason: Ranking;
   examples: Example[];
 }
 
-export interface ReplayReport extends Record<Change, Changes> {
+export interface ReplayReport extends Record<Difference["change"], Changes> {
   revision: string;
+  /** How many calls could be compared. */
   replayed: number;
   unchanged: number;
+  /** Why the others could not. All but `never_judged` count as `unknown`. */
   skipped: { code: SkipReason; message: string; count: number }[];
 }
 
@@ -60,22 +61,28 @@ function ranking<Value>(counts: Map<Value, number>): Ranking<Value> {
   return all.sort((a, b) => b.count - a.count).slice(0, MAX_RANKED);
 }
 
-function changes(): { add(row: StoredRow, difference: Difference): void; summary(): Changes } {
+function reasonOf({ change, cause, changedTerms, before, after }: Difference): string {
+  return cause ?? changedTerms?.join(" and ") ?? (change === "newlyDenied" ? after : before).reason;
+}
+
+/** A call that was not evaluated again has a reason to count, and makes no example. */
+function changes(): { add(row: StoredRow, found: DifferentCall | SkipReason): void; summary(): Changes } {
   const tools = new Map<string, number>();
   const subjects = new Map<string, number>();
   const reasons = new Map<string, number>();
   const examples = new Map<string, Example>();
   let count = 0;
   return {
-    add({ id, server, tool: name, subject }, { change, before, after, arguments: args }) {
+    add({ id, server, tool: name, subject }, found) {
       const tool = [server, name].filter(Boolean).join("/");
-      const { reason } = change === "newlyDenied" ? after : before;
+      const reason = typeof found === "string" ? found : reasonOf(found);
       count++;
       addTo(tools, tool);
       addTo(subjects, subject ?? "");
       addTo(reasons, reason);
       const kind = JSON.stringify([tool, subject, reason]);
-      if (examples.size === MAX_EXAMPLES || examples.has(kind)) return;
+      if (typeof found === "string" || examples.size === MAX_EXAMPLES || examples.has(kind)) return;
+      const { before, after, arguments: args } = found;
       const shown = args === undefined ? undefined : JSON.stringify(args).slice(0, MAX_EXAMPLE_LENGTH);
       examples.set(kind, { decisionId: id, subject, tool, arguments: shown, before, after });
     },
@@ -93,24 +100,32 @@ export function replayReporter(revision: string): {
   add(row: StoredRow, replayed: Replayed): void;
   report(): ReplayReport;
 } {
-  const changed = { newlyAllowed: changes(), newlyDenied: changes() };
+  const found = {
+    newlyAllowed: changes(),
+    newlyDenied: changes(),
+    changedTerms: changes(),
+    unknown: changes(),
+  };
   const skips = new Map<SkipReason, number>();
-  let unchanged = 0;
+  let [replayed, unchanged] = [0, 0];
   return {
-    add(row, replayed) {
-      if (replayed === "unchanged") unchanged++;
-      else if (typeof replayed === "string") addTo(skips, replayed);
-      else changed[replayed.change].add(row, replayed);
+    add(row, result) {
+      const skip = typeof result === "string" ? result : result?.cause;
+      if (skip) addTo(skips, skip);
+      else replayed++;
+      if (!result) unchanged++;
+      else if (typeof result !== "string") found[result.change].add(row, result);
+      else if (result !== "never_judged") found.unknown.add(row, result);
     },
-    report() {
-      const [newlyAllowed, newlyDenied] = [changed.newlyAllowed.summary(), changed.newlyDenied.summary()];
-      const skipped = ranking(skips).map(({ value: code, count }) => ({
-        code,
-        message: SKIP_REASONS[code],
-        count,
-      }));
-      const replayed = unchanged + newlyAllowed.count + newlyDenied.count;
-      return { revision, replayed, unchanged, newlyAllowed, newlyDenied, skipped };
-    },
+    report: () => ({
+      revision,
+      replayed,
+      unchanged,
+      newlyAllowed: found.newlyAllowed.summary(),
+      newlyDenied: found.newlyDenied.summary(),
+      changedTerms: found.changedTerms.summary(),
+      unknown: found.unknown.summary(),
+      skipped: ranking(skips).map(({ value: code, count }) => ({ code, message: SKIP_REASONS[code], count })),
+    }),
   };
 }

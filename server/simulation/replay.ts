@@ -7,26 +7,26 @@ import { type DecisionBody, effectOfRow, proposedCall, type Scope, type StoredRo
 import type { Revision } from "../control/revision.js";
 import { evaluateCall, findEntry } from "../decision/evaluate.js";
 import { readsLabels } from "../decision/labels.js";
+import type { Pipeline } from "../decision/pipeline.js";
 import { childOf } from "../decision/query-result.js";
 import { simulateQuery } from "../decision/query.js";
-import type { PolicyResult } from "../decision/result.js";
+import { OctroiError } from "../errors.js";
 import { SAMPLE_TOKEN, withSamples } from "../screen/marks.js";
 import type { ArgumentScreener } from "../screen/screener.js";
-import type { Database } from "../store/database.js";
 import { allSettledYielding } from "../concurrency/yielding.js";
 import { type Replayed, type ReplayReport, replayReporter } from "./replay-report.js";
-import { changeBetween, type Summary, summary, summaryOf } from "./effect.js";
+import { compareCall } from "./compare-call.js";
+import { compare, summaryFor } from "./comparison.js";
 
 /** Short, so that the next page is read and live calls are answered while this one is parsed. */
 const TURN_MS = 2;
 
 /** Yields its progress after each page, and last of all its report. */
 export async function* replay(
-  db: Database,
+  { store: { reports: db }, revisions, screener }: Pipeline,
   scope: Scope,
   candidate: Revision,
   span: Span,
-  screener: ArgumentScreener,
 ): AsyncGenerator<ReportEvent<ReplayReport>> {
   const pages = await decisionPages(db, scope, span);
 
@@ -36,54 +36,83 @@ export async function* replay(
   }
 
   const reporter = replayReporter(candidate.name);
-  let done = 0;
-  for (let page = await readPage(); page.length > 0;) {
-    const replaying = allSettledYielding(page, (row) => replayRow(candidate, row, screener), TURN_MS);
-    const [next, results] = await Promise.all([readPage(page.at(-1)), replaying]);
-    for (const [index, result] of results.entries()) {
-      if (result.status === "rejected") throw result.reason;
-      reporter.add(page[index]!, result.value);
+  /** The bundle that decided the rows in hand. One is loaded at a time, however many the span covers. */
+  let decider: { name?: string | null; revision?: Revision } = {};
+
+  async function replayPage(page: StoredRow[]): Promise<void> {
+    for (const name of new Set(page.map(({ revision }) => revision))) {
+      if (name !== decider.name) {
+        decider.revision?.release();
+        decider = { name };
+        if (name !== null) decider.revision = await revisions.open(db, name).catch(unlessRefused);
+      }
+      const rows = page.filter(({ revision }) => revision === name);
+      const start = (row: StoredRow) => replayRow(decider.revision, candidate, row, screener);
+      for (const [index, result] of (await allSettledYielding(rows, start, TURN_MS)).entries()) {
+        if (result.status === "rejected") throw result.reason;
+        reporter.add(rows[index]!, result.value);
+      }
     }
-    done += page.length;
-    yield { progress: { done, total: Math.max(pages.total, done) } };
-    page = next;
   }
-  yield { report: reporter.report() };
+
+  try {
+    let done = 0;
+    for (let page = await readPage(); page.length > 0;) {
+      const replaying = replayPage(page);
+      // A failed read waits for the page in hand, which may be loading a bundle that must be released.
+      const [next] = await Promise.all([readPage(page.at(-1)).finally(() => replaying), replaying]);
+      done += page.length;
+      yield { progress: { done, total: Math.max(pages.total, done) } };
+      page = next;
+    }
+    yield { report: reporter.report() };
+  } finally {
+    decider.revision?.release();
+  }
 }
 
-async function replayRow(candidate: Revision, row: StoredRow, screener: ArgumentScreener): Promise<Replayed> {
+/** A stored bundle is refused once its key is no longer trusted. */
+function unlessRefused(error: unknown): undefined {
+  if (!(error instanceof OctroiError) || error.kind === "unavailable") throw error;
+}
+
+/** The record has the answer but not all its terms, so the bundle that gave it is asked again. */
+async function replayRow(
+  decider: Revision | undefined,
+  candidate: Revision,
+  row: StoredRow,
+  screener: ArgumentScreener,
+): Promise<Replayed> {
   const body = JSON.parse(row.body) as DecisionBody;
   if (body.policySaid === "nothing") return "never_judged";
   if (row.payload === null) return "payload_removed";
   if (body.concealed && body.path !== undefined) return "secret_arguments";
-  const before = summary(body.policySaid ?? effectOfRow(row), body.policySaid ? "granted" : row.reason!);
+  const summary = summaryFor(body.policySaid ?? effectOfRow(row), body.policySaid ? "granted" : row.reason!);
   const [{ path }, now] = [body, Date.parse(body.time)];
-  if (path !== undefined)
-    return compare(
-      before,
-      await simulateQuery(candidate, { path, input: childOf(row.payload, "input") }, now),
-    );
+  if (path !== undefined) {
+    const query = { path, input: childOf(row.payload, "input") };
+    const result = decider && (await simulateQuery(decider, query, now));
+    return compare({ summary, result }, await simulateQuery(candidate, query, now));
+  }
 
   const payload = parsePayload(row.payload);
   const call = proposedCall(payload)!;
+  let comparison;
   if (body.concealed) {
     // A policy may depend on a secret's value, but a denial for holding one is the same for any.
     const sample = withSamples(call, SAMPLE_TOKEN);
-    const result = await evaluateCall(candidate, sample, { now, verified: false }, screener);
-    const isKnown = result.reasons[0].code === "secret_in_arguments";
-    return isKnown ? compare(before, result, call.action.arguments) : "secret_arguments";
+    const after = await evaluateCall(candidate, sample, { now, verified: false }, screener);
+    if (after.reasons[0].code !== "secret_in_arguments") return "secret_arguments";
+    comparison = compare({ summary }, after);
+  } else {
+    if (body.labelsUnread && readsLabels(candidate, findEntry(candidate, call))) return "labels_not_read";
+    const facts = {
+      now,
+      verified: payload.identity?.verified ?? false,
+      labels: payload.input?.environment.labels,
+    };
+    const result = decider && (await evaluateCall(decider, call, facts, screener));
+    comparison = await compareCall({ summary, result }, candidate, call, facts, screener);
   }
-  if (body.labelsUnread && readsLabels(candidate, findEntry(candidate, call))) return "labels_not_read";
-  const facts = {
-    now,
-    verified: payload.identity?.verified ?? false,
-    labels: payload.input?.environment.labels,
-  };
-  return compare(before, await evaluateCall(candidate, call, facts, screener), call.action.arguments);
-}
-
-function compare(before: Summary, result: PolicyResult, args?: unknown): Replayed {
-  const after = summaryOf(result);
-  const change = changeBetween(before, after);
-  return change ? { change, before, after, arguments: args } : "unchanged";
+  return comparison && { ...comparison, arguments: call.action.arguments };
 }

@@ -1,31 +1,29 @@
 // A shadow bundle evaluates live calls after they are answered. It changes no answer and no state.
 import { setImmediate } from "node:timers/promises";
-import { isDeepStrictEqual } from "node:util";
 import { columnText } from "../audit/row.js";
 import type { Revision } from "../control/revision.js";
-import type { Answered, DecisionService, Shadowing } from "../decision/pipeline.js";
-import type { PolicyResult } from "../decision/result.js";
-import { type Change, changeBetween, type Summary, summaryOf } from "./effect.js";
-
-/** With `changedTerms`, both allow the call, but with another budget, other approvers or other masked fields. */
-type Difference = Change | "changedTerms";
+import { findEntry } from "../decision/evaluate.js";
+import { labelsFor } from "../decision/labels.js";
+import type { DecisionService } from "../decision/pipeline.js";
+import { simulateQuery } from "../decision/query.js";
+import type { Answered, Asked, Shadowing } from "../decision/shadowing.js";
+import { compareCall } from "./compare-call.js";
+import { compare, type Comparison, type Difference, type Summary, summaryOf } from "./comparison.js";
 
 export const EMPTY_TALLY = Object.freeze({
   agreed: 0,
   newlyAllowed: 0,
   newlyDenied: 0,
   changedTerms: 0,
+  unknown: 0,
   shed: 0,
 });
 export type Tally = Record<keyof typeof EMPTY_TALLY, number>;
 
-type Terms = Pick<PolicyResult, "budget" | "approval" | "max_sensitivity">;
-
-export interface Disagreement {
-  change: Difference;
+export interface Disagreement extends Omit<Difference, "before" | "after"> {
   roles?: string[];
-  active: Summary & { revision: string; terms?: Terms };
-  shadow: Summary & { terms?: Terms };
+  active: Summary & { revision: string };
+  shadow: Summary;
 }
 
 /** Work beyond this much is shed. A call weighs the length of its input, and this much more. */
@@ -34,20 +32,18 @@ const CALL_WEIGHT = 2048;
 
 const MAX_ROLES = 20;
 
-function termsOf({
-  effect,
-  budget,
-  approval,
-  max_sensitivity = "internal",
-}: PolicyResult): Terms | undefined {
-  return effect === "deny" ? undefined : { budget, approval, max_sensitivity };
+function weightOf(asked: Asked): number {
+  const json = "call" in asked ? (asked.evaluated?.json ?? JSON.stringify(asked.call)) : asked.input;
+  return CALL_WEIGHT + (json?.length ?? 0);
 }
 
 export function createShadowing({
   recorder,
   revisions,
   metrics,
-}: Pick<DecisionService, "recorder" | "revisions" | "metrics">): Shadowing {
+  store,
+  screener,
+}: Pick<DecisionService, "recorder" | "revisions" | "metrics" | "store" | "screener">): Shadowing {
   /** By the names of the shadow and of the active revision, with a space between them. */
   const tallies = new Map<string, Tally>();
   let weight = 0;
@@ -58,41 +54,55 @@ export function createShadowing({
     tallies.set(pair, tally);
   }
 
-  async function compare(shadow: Revision, revision: string, answered: Answered): Promise<keyof Tally> {
+  async function compareWith(shadow: Revision, { result, asked }: Answered): Promise<Comparison> {
+    const summary = summaryOf(result);
+    if (!("call" in asked))
+      return compare({ summary, result }, await simulateQuery(shadow, asked, asked.now));
+    const {
+      call,
+      facts: { now, verified, labels: known },
+    } = asked;
+    const labels = await labelsFor(store.reports, shadow, findEntry(shadow, call), call.subject, now, known);
+    return compareCall({ summary, result: asked }, shadow, call, { now, verified, labels }, screener);
+  }
+
+  async function record(shadow: Revision, answered: Answered): Promise<keyof Tally> {
     await setImmediate();
-    const { decisionId: decision, facets, result, roles } = answered;
-    const other = await answered.evaluateWith(shadow);
-    const active = { ...summaryOf(result), revision, terms: termsOf(result) };
-    const candidate = { ...summaryOf(other), terms: termsOf(other) };
-    const change =
-      changeBetween(active, candidate) ??
-      (!isDeepStrictEqual(active.terms, candidate.terms) && "changedTerms");
-    if (!change) return "agreed";
-    const kept = roles?.slice(0, MAX_ROLES).map((role) => columnText(role));
-    const body: Disagreement = { change, roles: kept, active, shadow: candidate };
+    const comparison = await compareWith(shadow, answered);
+    if (!comparison) return "agreed";
+    const { decisionId: decision, facets, revision, asked } = answered;
+    const { before, after, ...difference } = comparison;
+    const roles = "call" in asked ? asked.call.subject.roles : undefined;
+    const body: Disagreement = {
+      ...difference,
+      roles: roles?.slice(0, MAX_ROLES).map((role) => columnText(role)),
+      active: { ...before, revision: revision.name },
+      shadow: after,
+    };
     const row = { decision, facets, revision: shadow.name, body: JSON.stringify(body) };
     await recorder.append({ id: recorder.nextId(), type: "shadow", ...row });
-    return change;
+    return body.change;
   }
 
   return {
-    offer(active, describe) {
+    offer(answered) {
       const { shadow } = revisions;
       if (!shadow) return;
-      const pair = `${shadow.name} ${active}`;
+      const pair = `${shadow.name} ${answered.revision.name}`;
       const note = (result: keyof Tally): void => {
         count(pair, result);
         metrics.shadowed(result);
       };
       if (weight > MAX_WEIGHT) return note("shed");
-      const answered = describe();
-      const held = CALL_WEIGHT + answered.length;
+      const held = weightOf(answered.asked);
       weight += held;
-      void compare(shadow.hold(), active, answered)
+      const active = answered.revision.hold();
+      void record(shadow.hold(), answered)
         .then(note, () => note("shed"))
         .finally(() => {
           weight -= held;
           shadow.release();
+          active.release();
         });
     },
 

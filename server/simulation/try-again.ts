@@ -1,17 +1,17 @@
 // A recorded call, tried against the active policy as it was sent.
 import { findDecision } from "../audit/search/search.js";
 import { proposedCall } from "../audit/stored.js";
+import type { Call } from "../call.js";
 import { unknownDecision } from "../decision/allowed.js";
-import type { DecisionService, Origin } from "../decision/pipeline.js";
+import { type ListedPath, pathsToResolve, withResolved } from "../decision/paths.js";
+import { type DecisionService, type Origin, withRevision } from "../decision/pipeline.js";
 import { type Trial, tryCall } from "../decision/try.js";
 import { OctroiError } from "../errors.js";
 
-export interface Retrial extends Trial {
-  /** How the trial differs from sending the request again. */
-  caveats: string[];
-}
+const OTHER_BUNDLE =
+  "The enforcer looked at the disk for another bundle. What it would find for this one may change the answer.";
 
-export async function tryAgain(service: DecisionService, origin: Origin, id: string): Promise<Retrial> {
+export async function tryAgain(service: DecisionService, origin: Origin, id: string): Promise<Trial> {
   const decision = await findDecision(service.store.reports, origin.caller, id);
   if (!decision) throw unknownDecision();
   const { request, identity, reasons, policySaid, concealed } = decision;
@@ -25,12 +25,28 @@ export async function tryAgain(service: DecisionService, origin: Origin, id: str
     const cause = concealed ? "its secret arguments are not on record" : "its request is not on record";
     throw new OctroiError("not_reproducible", `this call can't be tried as it was sent: ${cause}`);
   }
+  const verified = identity?.verified ?? false;
+  const { resolved, sandbox } = call.environment ?? {};
+  const isOtherBundle = service.revisions.active?.name !== decision.revision;
+  // Paths that only this bundle names were not resolved, and would deny the call for that alone.
+  const listed = isOtherBundle && resolved ? await pathsUnderActive(service, call, verified) : [];
+  const known = resolved && { ...Object.fromEntries(listed.map(({ path }) => [path, []])), ...resolved };
+  const trial = await tryCall(service, origin, withResolved(call, known), verified);
   const caveats = [
+    ...trial.caveats,
     request!.idempotencyKey !== undefined &&
       "Its idempotency key is left out. With it, the call may be a repeat.",
     identity && "The subject is as the service saw it then. Its token is not checked again.",
-    call.environment?.resolved && "Links are as the enforcer resolved them then.",
+    resolved && (listed.length > 0 ? OTHER_BUNDLE : "Links are as the enforcer resolved them then."),
+    sandbox && isOtherBundle && "Its sandbox was set up for another bundle.",
   ];
-  const trial = await tryCall(service, origin, call, identity?.verified ?? false);
-  return { ...trial, caveats: caveats.filter((caveat) => typeof caveat === "string") };
+  const diskUnseen = listed.length > 0 || trial.diskUnseen;
+  return { ...trial, diskUnseen, caveats: caveats.filter((caveat) => typeof caveat === "string") };
+}
+
+function pathsUnderActive(service: DecisionService, call: Call, verified: boolean): Promise<ListedPath[]> {
+  const facts = { now: service.clock(), verified };
+  return withRevision(service, async (revision) =>
+    revision ? (await pathsToResolve(revision, call, service.screener, () => facts)).paths : [],
+  );
 }

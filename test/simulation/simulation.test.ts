@@ -65,7 +65,14 @@ afterAll(() => service.stop());
 test("a shadow changes no answer and no state, and its disagreements are counted and listed", async () => {
   const report = await eventually(async () => {
     const shadow = await service.ok("GET", "/v1/shadow");
-    expect(shadow.counts).toEqual({ agreed: 10, newlyAllowed: 2, newlyDenied: 2, changedTerms: 0, shed: 0 });
+    expect(shadow.counts).toEqual({
+      agreed: 10,
+      newlyAllowed: 2,
+      newlyDenied: 2,
+      changedTerms: 0,
+      unknown: 0,
+      shed: 0,
+    });
     return shadow;
   });
   expect(removed).toMatchObject({ allow: true, revision: "current" });
@@ -90,7 +97,8 @@ test("a shadow changes no answer and no state, and its disagreements are counted
 
 test("replay against the revision that decided shows no difference, and says what it left out", async () => {
   const report = await replay(current);
-  expect(report).toMatchObject({ code: 0, replayed: 13, unchanged: 13 });
+  expect(report).toMatchObject({ code: 1, replayed: 13, unchanged: 13, unknown: { count: 1 } });
+  expect((await replay(current, ["--ignore-unknown"])).code).toBe(0);
   expect(report.skipped.map(({ code, count }) => [code, count]).sort()).toEqual([
     ["never_judged", 1],
     ["secret_arguments", 1],

@@ -41,6 +41,7 @@ async function dryRun(body: Buffer, options: Output): Promise<boolean> {
     ...(approval ? [`  approval: by the role ${approval.roles.join(" or ")}`] : []),
     ...(budget ? ["  budget: the grant has one, and a dry run does not look at what is left of it"] : []),
     ...(would !== "deny" && input ? [`  arguments: ${JSON.stringify(input.action.arguments)}`] : []),
+    ...trial.caveats.map((caveat) => `  note: ${caveat}`),
   ]);
   return would === "allow";
 }

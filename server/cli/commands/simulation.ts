@@ -11,6 +11,7 @@ interface ReplayOptions extends Output {
   since: string;
   until?: string;
   failOnChange?: boolean;
+  ignoreUnknown?: boolean;
 }
 
 export function addSimulationCommands(bundle: Command): void {
@@ -22,7 +23,11 @@ export function addSimulationCommands(bundle: Command): void {
   )
     .option("--since <when>", "an age such as 7d, a day, or RFC 3339", "7d")
     .option("--until <when>", "the same (default: now)")
-    .option("--fail-on-change", "exit 1 if any call is newly allowed or newly denied")
+    .option(
+      "--fail-on-change",
+      "exit 1 if any call gets another answer or other terms, or if that is unknown",
+    )
+    .option("--ignore-unknown", "with --fail-on-change, pass over the calls that can't be compared")
     .action(replay);
 
   serviceCommand(bundle, "shadow [revision]", "Show where the shadow bundle disagrees with the active one")
@@ -36,16 +41,19 @@ async function replay(file: string, options: ReplayOptions): Promise<void> {
   const response = await requestService("POST", "/v1/replay", { query, body: await readFile(file) });
   const report = await readReport<ReplayReport>(response);
   print(options, report, () => describeReplay(report));
-  if (options.failOnChange && report.unchanged < report.replayed) process.exitCode = 1;
+  const unknown = options.ignoreUnknown ? 0 : report.unknown.count;
+  if (options.failOnChange && (report.unchanged < report.replayed || unknown > 0)) process.exitCode = 1;
 }
 
 function describeReplay(report: ReplayReport): string[] {
-  const { revision, replayed, unchanged, newlyAllowed, newlyDenied, skipped } = report;
+  const { revision, replayed, unchanged, newlyAllowed, newlyDenied, changedTerms, unknown, skipped } = report;
   return [
-    `Replayed ${replayed} calls through ${revision}: ${unchanged} unchanged, ${newlyAllowed.count} newly allowed, ${newlyDenied.count} newly denied.`,
+    `Replayed ${replayed} calls through ${revision}: ${unchanged} unchanged, ${newlyAllowed.count} newly allowed, ${newlyDenied.count} newly denied, ${changedTerms.count} on other terms.`,
     ...skipped.map(({ count, message }) => `Could not replay ${count}: ${message}.`),
     ...describeChanges("Newly allowed", newlyAllowed),
     ...describeChanges("Newly denied", newlyDenied),
+    ...describeChanges("On other terms", changedTerms),
+    ...describeChanges("Unknown", unknown),
   ];
 }
 
@@ -80,14 +88,15 @@ async function shadow(
       return "No bundle is the shadow: push one with `octroi bundle push --shadow`.";
     const totals =
       counts &&
-      `: ${counts.agreed} agreed, ${counts.newlyAllowed} newly allowed, ${counts.newlyDenied} newly denied, ${counts.shed} shed${counts.changedTerms ? `, ${counts.changedTerms} on other terms` : ""}`;
+      `: ${counts.agreed} agreed, ${counts.newlyAllowed} newly allowed, ${counts.newlyDenied} newly denied, ${counts.shed} shed, ${counts.changedTerms} on other terms, ${counts.unknown} unknown`;
     const rows = table(disagreements, "No disagreement.", {
       DECISION: (it) => it.decisionId,
       SUBJECT: (it) => it.subject,
       SERVER: (it) => it.server,
       TOOL: (it) => it.tool,
       ACTIVE: (it) => it.active.reason,
-      SHADOW: (it) => it.shadow.reason,
+      SHADOW: (it) => (it.cause ? `unknown: ${it.cause}` : it.shadow.reason),
+      "OTHER TERMS": (it) => it.changedTerms?.join(", "),
     });
     return [`Shadow ${report.revision}${totals ?? ""}`, ...rows, ...(next ? [`More: --cursor ${next}`] : [])];
   });

@@ -127,7 +127,7 @@ export async function assemble(materials: Materials): Promise<Service> {
   const checkpointer = createCheckpointer({ db: store.record, recorder, key, writer: name });
   const screener = createScreener({ digestKey: key.derive("result") });
   const report = errorReporter(metrics, log);
-  const shadowing = createShadowing({ recorder, revisions, metrics });
+  const shadowing = createShadowing({ recorder, revisions, metrics, store, screener });
 
   return {
     store,

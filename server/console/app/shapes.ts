@@ -16,7 +16,6 @@ export type { Right, Viewer } from "../../access/rights.js";
 export type { Facet } from "../../audit/row.js";
 export type { Reason } from "../../call.js";
 export type { Trial } from "../../decision/try.js";
-export type { Retrial } from "../../simulation/try-again.js";
 export type { ShadowReport };
 
 /** As much of a call as is known. A refused request may have no subject. */

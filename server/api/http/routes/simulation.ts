@@ -30,7 +30,7 @@ export const simulationRoutes = [
       let candidate;
       try {
         candidate = await service.revisions.load(body);
-        await sendLines(response, replay(service.store.reports, caller, candidate, span, service.screener));
+        await sendLines(response, replay(service, caller, candidate, span));
       } finally {
         candidate?.release();
         service.capacity.replays.give(caller.id, 1);

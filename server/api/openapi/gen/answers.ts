@@ -493,7 +493,7 @@ export const ANSWERS: Record<string, object> = {
         "$ref": "#/components/schemas/Rolled"
       },
       {
-        "$ref": "#/components/schemas/Summary"
+        "$ref": "#/components/schemas/Summary2"
       }
     ]
   },
@@ -578,7 +578,7 @@ export const ANSWERS: Record<string, object> = {
     ]
   },
   "post /v1/decisions/{id}/try": {
-    "$ref": "#/components/schemas/Retrial"
+    "$ref": "#/components/schemas/Trial"
   },
   "post /v1/paths": {
     "$ref": "#/components/schemas/ListedPaths"
@@ -2907,122 +2907,6 @@ export const NAMED_ANSWERS: Record<string, object> = {
       "revision"
     ]
   },
-  "Retrial": {
-    "type": "object",
-    "properties": {
-      "caveats": {
-        "type": "array",
-        "items": {
-          "type": "string"
-        },
-        "description": "How the trial differs from sending the request again."
-      },
-      "would": {
-        "type": "string",
-        "enum": [
-          "allow",
-          "deny",
-          "need_approval",
-          "need_confirmation"
-        ]
-      },
-      "reasons": {
-        "type": "array",
-        "items": {
-          "$ref": "#/components/schemas/Reason"
-        }
-      },
-      "revision": {
-        "type": "string"
-      },
-      "grant": {
-        "type": "string"
-      },
-      "approval": {
-        "type": "object",
-        "properties": {
-          "roles": {
-            "type": "array",
-            "items": {
-              "type": "string"
-            }
-          },
-          "and_roles": {
-            "type": "array",
-            "items": {
-              "type": "array",
-              "items": {
-                "type": "string"
-              }
-            }
-          },
-          "expires": {
-            "type": "number"
-          },
-          "lasts": {
-            "type": "number"
-          }
-        },
-        "required": [
-          "roles",
-          "expires"
-        ],
-        "description": "What the call would have to meet, with spans in milliseconds."
-      },
-      "budget": {
-        "anyOf": [
-          {
-            "type": "object",
-            "properties": {
-              "calls": {
-                "type": "number"
-              },
-              "per": {
-                "type": "number"
-              }
-            },
-            "required": [
-              "calls",
-              "per"
-            ]
-          },
-          {
-            "type": "object",
-            "properties": {
-              "sum": {
-                "type": "string"
-              },
-              "max": {
-                "type": "number"
-              },
-              "per": {
-                "type": "number"
-              }
-            },
-            "required": [
-              "sum",
-              "max",
-              "per"
-            ]
-          }
-        ]
-      },
-      "maskedFields": {
-        "type": "array",
-        "items": {
-          "type": "string"
-        }
-      },
-      "input": {
-        "$ref": "#/components/schemas/PolicyInput"
-      }
-    },
-    "required": [
-      "caveats",
-      "would",
-      "reasons"
-    ]
-  },
   "Rolled": {
     "type": "object",
     "properties": {
@@ -3239,14 +3123,6 @@ export const NAMED_ANSWERS: Record<string, object> = {
         "items": {
           "type": "object",
           "properties": {
-            "change": {
-              "type": "string",
-              "enum": [
-                "changedTerms",
-                "newlyAllowed",
-                "newlyDenied"
-              ]
-            },
             "roles": {
               "type": "array",
               "items": {
@@ -3271,11 +3147,97 @@ export const NAMED_ANSWERS: Record<string, object> = {
                 "reason": {
                   "type": "string"
                 },
+                "terms": {
+                  "type": "object",
+                  "properties": {
+                    "max_sensitivity": {
+                      "type": "string",
+                      "enum": [
+                        "confidential",
+                        "critical",
+                        "internal",
+                        "public"
+                      ]
+                    },
+                    "approval": {
+                      "type": "object",
+                      "properties": {
+                        "roles": {
+                          "type": "array",
+                          "items": {
+                            "type": "string"
+                          }
+                        },
+                        "and_roles": {
+                          "type": "array",
+                          "items": {
+                            "type": "array",
+                            "items": {
+                              "type": "string"
+                            }
+                          }
+                        },
+                        "expires": {
+                          "type": "number"
+                        },
+                        "lasts": {
+                          "type": "number"
+                        }
+                      },
+                      "required": [
+                        "roles",
+                        "expires"
+                      ]
+                    },
+                    "budget": {
+                      "anyOf": [
+                        {
+                          "type": "object",
+                          "properties": {
+                            "calls": {
+                              "type": "number"
+                            },
+                            "per": {
+                              "type": "number"
+                            }
+                          },
+                          "required": [
+                            "calls",
+                            "per"
+                          ]
+                        },
+                        {
+                          "type": "object",
+                          "properties": {
+                            "sum": {
+                              "type": "string"
+                            },
+                            "max": {
+                              "type": "number"
+                            },
+                            "per": {
+                              "type": "number"
+                            }
+                          },
+                          "required": [
+                            "sum",
+                            "max",
+                            "per"
+                          ]
+                        }
+                      ]
+                    },
+                    "maskedFields": {
+                      "type": "array",
+                      "items": {
+                        "type": "string"
+                      }
+                    }
+                  },
+                  "required": []
+                },
                 "revision": {
                   "type": "string"
-                },
-                "terms": {
-                  "$ref": "#/components/schemas/Terms"
                 }
               },
               "required": [
@@ -3286,32 +3248,32 @@ export const NAMED_ANSWERS: Record<string, object> = {
               ]
             },
             "shadow": {
-              "type": "object",
-              "properties": {
-                "effect": {
-                  "type": "string",
-                  "enum": [
-                    "allow",
-                    "approval",
-                    "confirm",
-                    "deny"
-                  ]
-                },
-                "allow": {
-                  "type": "boolean"
-                },
-                "reason": {
-                  "type": "string"
-                },
-                "terms": {
-                  "$ref": "#/components/schemas/Terms"
-                }
-              },
-              "required": [
-                "effect",
-                "allow",
-                "reason"
+              "$ref": "#/components/schemas/Summary"
+            },
+            "change": {
+              "type": "string",
+              "enum": [
+                "changedTerms",
+                "newlyAllowed",
+                "newlyDenied",
+                "unknown"
               ]
+            },
+            "changedTerms": {
+              "type": "array",
+              "items": {
+                "type": "string"
+              },
+              "description": "The names of the terms that differ, where the effect is the same."
+            },
+            "cause": {
+              "type": "string",
+              "enum": [
+                "disk_not_seen",
+                "other_sandbox",
+                "terms_not_known"
+              ],
+              "description": "Why the change is unknown."
             },
             "agent": {
               "type": "string"
@@ -3342,9 +3304,9 @@ export const NAMED_ANSWERS: Record<string, object> = {
             }
           },
           "required": [
-            "change",
             "active",
             "shadow",
+            "change",
             "decisionId",
             "time"
           ]
@@ -3402,6 +3364,120 @@ export const NAMED_ANSWERS: Record<string, object> = {
   "Summary": {
     "type": "object",
     "properties": {
+      "effect": {
+        "type": "string",
+        "enum": [
+          "allow",
+          "approval",
+          "confirm",
+          "deny"
+        ]
+      },
+      "allow": {
+        "type": "boolean"
+      },
+      "reason": {
+        "type": "string"
+      },
+      "terms": {
+        "type": "object",
+        "properties": {
+          "max_sensitivity": {
+            "type": "string",
+            "enum": [
+              "confidential",
+              "critical",
+              "internal",
+              "public"
+            ]
+          },
+          "approval": {
+            "type": "object",
+            "properties": {
+              "roles": {
+                "type": "array",
+                "items": {
+                  "type": "string"
+                }
+              },
+              "and_roles": {
+                "type": "array",
+                "items": {
+                  "type": "array",
+                  "items": {
+                    "type": "string"
+                  }
+                }
+              },
+              "expires": {
+                "type": "number"
+              },
+              "lasts": {
+                "type": "number"
+              }
+            },
+            "required": [
+              "roles",
+              "expires"
+            ]
+          },
+          "budget": {
+            "anyOf": [
+              {
+                "type": "object",
+                "properties": {
+                  "calls": {
+                    "type": "number"
+                  },
+                  "per": {
+                    "type": "number"
+                  }
+                },
+                "required": [
+                  "calls",
+                  "per"
+                ]
+              },
+              {
+                "type": "object",
+                "properties": {
+                  "sum": {
+                    "type": "string"
+                  },
+                  "max": {
+                    "type": "number"
+                  },
+                  "per": {
+                    "type": "number"
+                  }
+                },
+                "required": [
+                  "sum",
+                  "max",
+                  "per"
+                ]
+              }
+            ]
+          },
+          "maskedFields": {
+            "type": "array",
+            "items": {
+              "type": "string"
+            }
+          }
+        },
+        "required": []
+      }
+    },
+    "required": [
+      "effect",
+      "allow",
+      "reason"
+    ]
+  },
+  "Summary2": {
+    "type": "object",
+    "properties": {
       "revision": {
         "type": "string"
       },
@@ -3449,6 +3525,9 @@ export const NAMED_ANSWERS: Record<string, object> = {
       },
       "shed": {
         "type": "number"
+      },
+      "unknown": {
+        "type": "number"
       }
     },
     "required": [
@@ -3456,91 +3535,9 @@ export const NAMED_ANSWERS: Record<string, object> = {
       "changedTerms",
       "newlyAllowed",
       "newlyDenied",
-      "shed"
+      "shed",
+      "unknown"
     ]
-  },
-  "Terms": {
-    "type": "object",
-    "properties": {
-      "max_sensitivity": {
-        "type": "string",
-        "enum": [
-          "confidential",
-          "critical",
-          "internal",
-          "public"
-        ]
-      },
-      "approval": {
-        "type": "object",
-        "properties": {
-          "roles": {
-            "type": "array",
-            "items": {
-              "type": "string"
-            }
-          },
-          "and_roles": {
-            "type": "array",
-            "items": {
-              "type": "array",
-              "items": {
-                "type": "string"
-              }
-            }
-          },
-          "expires": {
-            "type": "number"
-          },
-          "lasts": {
-            "type": "number"
-          }
-        },
-        "required": [
-          "roles",
-          "expires"
-        ]
-      },
-      "budget": {
-        "anyOf": [
-          {
-            "type": "object",
-            "properties": {
-              "calls": {
-                "type": "number"
-              },
-              "per": {
-                "type": "number"
-              }
-            },
-            "required": [
-              "calls",
-              "per"
-            ]
-          },
-          {
-            "type": "object",
-            "properties": {
-              "sum": {
-                "type": "string"
-              },
-              "max": {
-                "type": "number"
-              },
-              "per": {
-                "type": "number"
-              }
-            },
-            "required": [
-              "sum",
-              "max",
-              "per"
-            ]
-          }
-        ]
-      }
-    },
-    "required": []
   },
   "Token": {
     "type": "object",
@@ -3748,11 +3745,26 @@ export const NAMED_ANSWERS: Record<string, object> = {
       },
       "input": {
         "$ref": "#/components/schemas/PolicyInput"
+      },
+      "diskUnseen": {
+        "type": "boolean",
+        "enum": [
+          true
+        ],
+        "description": "Set if the answer rests on the text of the call's paths, and what lies on disk could change it."
+      },
+      "caveats": {
+        "type": "array",
+        "items": {
+          "type": "string"
+        },
+        "description": "How the trial differs from the real call."
       }
     },
     "required": [
       "would",
-      "reasons"
+      "reasons",
+      "caveats"
     ]
   },
   "Verification": {

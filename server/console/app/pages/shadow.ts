@@ -13,7 +13,12 @@ import type { Decision, Disagreement, ShadowReport, Viewer } from "../shapes.js"
 import type { Visit } from "../visit.js";
 import { timeLink } from "./decision-list.js";
 
-const CHANGES = { newlyAllowed: "More open", newlyDenied: "Stricter", changedTerms: "Other terms" };
+const CHANGES = {
+  newlyAllowed: "More open",
+  newlyDenied: "Stricter",
+  changedTerms: "Other terms",
+  unknown: "Unknown",
+};
 const PREVIEW_LENGTH = 200;
 
 export function ShadowPanel({ viewer, query: { cursor }, changed }: Visit & { changed?: () => void }): VNode {

@@ -9,7 +9,7 @@ import { loaded, useLive } from "../parts/live.js";
 import { mark, reasonList } from "../parts/marks.js";
 import { targetsCard } from "../parts/targets.js";
 import { approvalTerms, budgetTerms } from "../parts/terms.js";
-import type { Decision, Retrial, Trial } from "../shapes.js";
+import type { Decision, Trial } from "../shapes.js";
 import { href, type Visit } from "../visit.js";
 import { callFields, requestOf, valuesFor } from "./try-form.js";
 
@@ -77,7 +77,7 @@ async function tried(values: Values): Promise<Content> {
 function RecordedCall({ viewer, id }: Visit): VNode {
   const path = `/v1/decisions/${encodeURIComponent(id)}`;
   const recorded = useLive(() => get<Decision>(path));
-  const trial = useLive(() => send<Retrial>("POST", `${path}/try`));
+  const trial = useLive(() => send<Trial>("POST", `${path}/try`));
   function drawRequest(decision: Decision): Content {
     const edit = button("Edit as a new call", () => {
       drafts.set(viewer.id, valuesFor(decision));
