@@ -123,7 +123,7 @@ function explain(decision: Decision, { resolved, failures }: Resolution, mapped?
   const { code, message } = decision.reasons[0]!;
   if (decision.approval?.status === "pending")
     return `${explainDenial(decision)} Try the same call again once it is approved.`;
-  // The person at this machine needs the cause, such as a refused token.
+  // The person at this machine needs the cause, such as a wrong address.
   if (code === "unavailable") return `${explainDenial(decision)} Cause: ${message}`;
   if (code === "invalid_arguments" && message.includes("options") && mapped?.arguments.options)
     return `${explainDenial(decision)} The options are ${Object.keys(mapped.arguments.options).join(", ")}.`;

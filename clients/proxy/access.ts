@@ -2,7 +2,13 @@
 import type { IncomingMessage } from "node:http";
 import { isIP } from "node:net";
 import { decodeJwt } from "jose";
-import { codeOf, type GuardOptions, remedyFor, type Subject } from "../typescript/src/guard/index.js";
+import {
+  codeOf,
+  type GuardOptions,
+  messageOf,
+  remedyFor,
+  type Subject,
+} from "../typescript/src/guard/index.js";
 import { HttpError } from "./http-error.js";
 
 export const METADATA_PATH = "/.well-known/oauth-protected-resource";
@@ -64,16 +70,18 @@ export async function authenticate(
   const { subject } = await client
     .filterTools({ subjectToken: token, environment: { server } })
     .catch((error) => {
-      if (codeOf(error) !== "invalid_token" && remedyFor(error) !== "retry") return { subject: undefined };
+      const isOwn = codeOf(error) === "invalid_token";
+      if (!isOwn && remedyFor(error) !== "retry") throw invalidToken(resource, `: ${messageOf(error)}`);
       onError?.(error);
-      throw new HttpError(503, "The token cannot be checked now");
+      const cause = isOwn ? `, because the proxy's own was refused (invalid_token): ${messageOf(error)}` : "";
+      throw new HttpError(503, `The token cannot be checked now${cause}`);
     });
   if (
     !subject ||
     !isAddressedTo(audience, resource, token) ||
     isForAnother(token, resource, otherResources)
   ) {
-    throw challenge(resource, "The bearer token is not valid here", 'error="invalid_token", ');
+    throw invalidToken(resource);
   }
   const { iss: issuer } = decodeJwt(token);
   return { key: JSON.stringify([issuer, subject.tenant, subject.id, subject.agent]), token, issuer, subject };
@@ -100,6 +108,10 @@ function isForAnother(token: string, own: URL, others: URL[]): boolean {
 export function isByAddress({ headers }: IncomingMessage): boolean {
   const name = URL.parse(`http://${headers.host}`)?.hostname ?? "";
   return LOOPBACK_NAMES.includes(name) || isIP(name.replace(/^\[|\]$/g, "")) !== 0;
+}
+
+function invalidToken(resource: URL, cause = ""): HttpError {
+  return challenge(resource, `The bearer token is not valid here${cause}`, 'error="invalid_token", ');
 }
 
 function challenge({ origin, pathname }: URL, message: string, error = ""): HttpError {

@@ -10,6 +10,7 @@ import {
 } from "jose";
 import { messageOf } from "../errors.js";
 import { parseJson } from "../json/parse.js";
+import { dispatcher, outboundFetch } from "../../clients/common/outbound.js";
 import { discover, isSecureUrl } from "../../clients/common/provider.js";
 import { providerDown, withBackoff } from "./provider.js";
 
@@ -41,6 +42,8 @@ export async function issuerKeys(source: KeySource, monotonic: () => number): Pr
 }
 
 async function fetchKeys({ issuer, jwks_url }: KeySource): Promise<JWTVerifyGetKey> {
+  // Loading the library must not count against the short time-out.
+  await dispatcher();
   const url = jwks_url ?? (await discover(issuer, FETCH_TIMEOUT_MS)).serverMetadata().jwks_uri ?? "";
   if (!jwks_url && !isSecureUrl(url)) throw new Error("its configuration has no https jwks_uri");
   // `cachedKeys` decides when to fetch again, because jose keeps no keys through an outage and doesn't back off.
@@ -49,7 +52,7 @@ async function fetchKeys({ issuer, jwks_url }: KeySource): Promise<JWTVerifyGetK
     cacheMaxAge: Infinity,
     cooldownDuration: Infinity,
     async [customFetch](...request) {
-      const response = await fetch(...request);
+      const response = await outboundFetch(...request);
       if (response.status === 200) return response;
       await response.body?.cancel();
       throw new Error(`it answered ${response.status}`);

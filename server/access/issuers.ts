@@ -1,5 +1,5 @@
 // Subjects from JWTs.
-import { decodeJwt, jwtVerify, type JWTVerifyGetKey, type JWTVerifyResult } from "jose";
+import { decodeJwt, errors, jwtVerify, type JWTVerifyGetKey, type JWTVerifyResult } from "jose";
 import { z } from "zod";
 import type { Subject } from "../call.js";
 import type { JsonObject } from "../json/value.js";
@@ -62,6 +62,8 @@ export async function subjectVerifier(
       requiredClaims: ["exp"],
       currentDate: new Date(now),
       clockTolerance: CLOCK_TOLERANCE_S,
+    }).catch((error: unknown) => {
+      throw error instanceof errors.JWTExpired ? new Error("it has expired") : error;
     });
     checkAudience(issuer, verified);
     checkBearer(issuer, verified);
@@ -72,10 +74,10 @@ export async function subjectVerifier(
 function checkAudience({ audience = [], client_id = [] }: Issuer, { payload }: JWTVerifyResult): void {
   const [claim, accepted] = payload.aud === undefined ? ["client_id", client_id] : ["aud", audience];
   const given: unknown[] = [payload[claim]].flat();
-  if (![accepted].flat().some((each) => given.includes(each)))
-    throw new Error(
-      claim === "aud" ? "its aud is not this service's" : "it has no aud, and no accepted client_id",
-    );
+  if ([accepted].flat().some((each) => given.includes(each))) return;
+  if (claim === "client_id") throw new Error("it has no aud, and no accepted client_id");
+  // Cognito's tokens have an `aud` only if the client named a resource, as MCP clients do.
+  throw new Error(`its aud, ${given.join(", ")}, is not listed in the issuer's audience`);
 }
 
 /** A provider signs other tokens with the same keys and the same audience. */

@@ -1,6 +1,7 @@
 // Announces approvals to a URL, signed as Standard Webhooks and retried.
 import { createHmac } from "node:crypto";
 import type { Logger } from "pino";
+import { outboundFetch } from "../../clients/common/outbound.js";
 import { messageOf } from "../errors.js";
 import type { Queryable } from "../store/database.js";
 import { type Approval, APPROVAL_COLUMNS, approvalUrl, approvalView } from "./approvals.js";
@@ -58,7 +59,7 @@ async function deliver(webhook: Webhook, stored: Approval, now: number): Promise
   );
   const timestamp = String(Math.floor(now / 1000));
   const mac = webhook.secret && createHmac("sha256", webhook.secret).update(`${id}.${timestamp}.${body}`);
-  const response = await fetch(webhook.url, {
+  const response = await outboundFetch(webhook.url, {
     method: "POST",
     body,
     headers: {

@@ -23,9 +23,14 @@ async function verifier(settings) {
     () => monotonic,
   );
   return async (claims, header) => {
-    const token = await new SignJWT({ iss: issuer, aud: "octroi", sub: "u-1", ...claims })
+    const token = await new SignJWT({
+      iss: issuer,
+      aud: "octroi",
+      sub: "u-1",
+      exp: Date.now() / 1000 + 3600,
+      ...claims,
+    })
       .setProtectedHeader({ alg: "ES256", kid: "one", ...header })
-      .setExpirationTime("1h")
       .sign(privateKey);
     return verify(token, Date.now());
   };
@@ -53,6 +58,12 @@ test.each([
   ["a role with a space", { split_roles: false }, { roles: "Help Desk" }, ["Help Desk"]],
   ["groups that did not fit and are not used", {}, { roles: ["a"], _claim_names: { groups: "s" } }, ["a"]],
   ["a client_id and no aud", cognito, { aud: undefined, client_id: "app" }, undefined],
+  [
+    "the resource as its aud, as Cognito gives MCP clients",
+    { ...cognito, audience: "https://mcp.example.com/mcp" },
+    { aud: "https://mcp.example.com/mcp", client_id: "app" },
+    undefined,
+  ],
   ["a key binding that a front end checked", { accept_bound_tokens: true }, { cnf: { jkt: "k" } }, undefined],
 ])("a token with %s is read", async (_, settings, claims, roles) => {
   expect(await (await verifier(settings))(claims)).toEqual({ id: "u-1", roles });
@@ -72,6 +83,14 @@ test.each([
   ["a key binding", {}, { cnf: { jkt: "k" } }, {}, "accept_bound_tokens"],
   ["another client's id", cognito, { aud: undefined, client_id: "other" }, {}, "client_id"],
   ["the client as its aud, as an ID token has", cognito, { aud: "app", client_id: "app" }, {}, "aud"],
+  [
+    "an unlisted resource as its aud",
+    cognito,
+    { aud: "urn:wiki", client_id: "app" },
+    {},
+    "its aud, urn:wiki, is not listed",
+  ],
+  ["a time that has passed", {}, { exp: 1 }, {}, "it has expired"],
   ["no aud where one is expected", {}, { aud: undefined, client_id: "octroi" }, {}, "no aud"],
   ["another type than the one required", { token_type: "at+jwt" }, {}, { typ: "JWT" }, "typ"],
 ])("a token with %s is refused", async (_, settings, claims, header, cause) => {

@@ -12,7 +12,7 @@ const page = (context, html) => Object.assign(context, { type: "html", body: htm
  * `people` maps an account's id to its claims. Deleting an entry disables that account. With `signedInAt`, in
  * seconds, the provider reuses that sign-in whatever it is asked.
  */
-export async function startProvider(redirectUri, people) {
+export async function startProvider(redirectUri, people, configuration = {}) {
   const server = createServer();
   await once(server.listen(0, "127.0.0.1"), "listening");
   // Another site than the service's, as a real provider is.
@@ -46,6 +46,7 @@ export async function startProvider(redirectUri, people) {
         successSource: (context) => page(context, "Device signed in"),
       },
     },
+    ...configuration,
   });
 
   async function interact(request, response) {
@@ -71,7 +72,7 @@ export async function startProvider(redirectUri, people) {
   });
   const serve = provider.callback();
   server.on("request", (request, response) => {
-    if (state.down) return request.socket.destroy();
+    if (state.down || state.refuses?.(request)) return request.socket.destroy();
     return request.url.startsWith("/interaction/") ? interact(request, response) : serve(request, response);
   });
   return Object.assign(state, { stop: () => server.close().closeAllConnections() });

@@ -132,7 +132,7 @@ describe.each([
     );
     const decisions = await Promise.all(clients.map((other) => other.decide(call("echo"))));
     clients.forEach((other) => other.close());
-    expect(decisions.map(reasonOf)).toEqual(["granted", "unavailable", "unavailable"]);
+    expect(decisions.map(reasonOf)).toEqual(["granted", "unavailable", "invalid_token"]);
   });
 });
 

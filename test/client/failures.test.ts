@@ -117,7 +117,7 @@ test("a refusal is not tried elsewhere", async () => {
     answering(401, '{"code":"invalid_token","detail":"bad token"}'),
     echo,
   ]);
-  expect(await client.decide(request())).toEqual(denied("unavailable", "bad token"));
+  expect(await client.decide(request())).toEqual(denied("invalid_token", "bad token"));
   expect(second.requests).toEqual([]);
 });
 

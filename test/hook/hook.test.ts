@@ -361,7 +361,7 @@ describe("it fails closed", () => {
 
   test.each([
     ["no service", event, ["--url", away], "ECONNREFUSED"],
-    ["a refused token", event, ["--token-file", join(project, "src/a.txt")], "token"],
+    ["a refused token", event, ["--token-file", join(project, "src/a.txt")], "Denied (invalid_token)"],
     ["an unknown flag", event, ["--verbose"], "--verbose"],
     ["another event", { ...event, hook_event_name: "BeforeTool" }, [], "no tool event named BeforeTool"],
     ["no input", { ...event, tool_input: null }, [], "no tool_input"],

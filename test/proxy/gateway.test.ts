@@ -54,7 +54,7 @@ async function listenOn(port, handle) {
 
 async function exchangeToken(request, response) {
   const form = Object.fromEntries(new URLSearchParams(await readText(request)));
-  const { sub, lifetime = 600, refuse } = decodeJwt(form.subject_token);
+  const { sub, lifetime = 600, refuse } = decodeJwt(form.subject_token ?? form.assertion);
   exchanges.push({ ...form, login: request.headers.authorization });
   const refusal = { error: "invalid_grant", error_description: form.subject_token };
   response.statusCode = refuse ? 400 : 200;
@@ -141,7 +141,7 @@ beforeAll(async () => {
     { issuer: downIssuer, audience: "octroi", jwks_url: `${provider.url}/keys` },
   ];
   const tools = Object.fromEntries(["whoami", "echo", "query"].map((name) => [name, entry("open")]));
-  const names = ["tickets", "wiki", "warehouse", "scripted", "stuck"];
+  const names = ["tickets", "wiki", "warehouse", "scripted", "stuck", "entra"];
   const servers = Object.fromEntries(names.map((name) => [name, { owner: "platform", tools }]));
   const bundle = packBundle({
     servers,
@@ -190,6 +190,18 @@ beforeAll(async () => {
         credential: { command, variable: "KEY", lifetime: "100ms" },
       },
       stuck: { url: stuck.url },
+      entra: {
+        url: tickets.url,
+        credential: {
+          exchange: {
+            ...exchange,
+            audience: undefined,
+            on_behalf_of: true,
+            scope: "api://tickets/.default",
+            client_auth: "post",
+          },
+        },
+      },
     },
   };
   writeFileSync(join(vault, "proxy.yaml"), JSON.stringify(config));
@@ -236,6 +248,19 @@ test("two users reach three servers as themselves, while a fourth hangs and acro
   for (const token of tokens)
     expect(JSON.stringify([tickets.seen, wiki.requests, stuck.requests])).not.toContain(token);
   stuck.close();
+});
+
+test("Entra ID is asked on behalf of the user", async () => {
+  const token = await tokenFor(ben);
+  expect(await (await connect("entra", token))("whoami")).toBe(ben);
+  expect(exchanges.at(-1)).toEqual({
+    grant_type: "urn:ietf:params:oauth:grant-type:jwt-bearer",
+    requested_token_use: "on_behalf_of",
+    assertion: token,
+    scope: "api://tickets/.default",
+    client_id: "proxy",
+    client_secret: clientSecret,
+  });
 });
 
 test("a credential is fetched again once it has expired", async () => {

@@ -68,7 +68,7 @@ describe.each([
 
   test("a refused request or token is a deny", async () => {
     expect(await call("decide", { ...asking("echo"), extra: 1 })).toMatchObject(denied("invalid_request"));
-    expect(await call("decide", asking("echo"), { token: "wrong" })).toMatchObject(denied("unavailable"));
+    expect(await call("decide", asking("echo"), { token: "wrong" })).toMatchObject(denied("invalid_token"));
   });
 
   test.each([

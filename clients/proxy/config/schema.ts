@@ -28,16 +28,19 @@ const headerName = z
 const headerValue = text.pipe(z.string().regex(/^[\t -~]*$/, "expected one line of ASCII"));
 const variableName = z.string().regex(/^[a-z_]\w*$/i, "expected a variable's name");
 
-const exchange = z.strictObject({
-  token_url: url.refine(isSecureUrl, "expected https, since users' tokens are sent there"),
-  client_id: text,
-  client_secret: text.optional(),
-  client_auth: z.enum(["basic", "post"]).default("basic"),
-  audience: text.optional(),
-  resource: text.optional(),
-  scope: text.optional(),
-  subject_token_type: text.optional(),
-});
+const exchange = z
+  .strictObject({
+    token_url: url.refine(isSecureUrl, "expected https, since users' tokens are sent there"),
+    client_id: text,
+    client_secret: text.optional(),
+    client_auth: z.enum(["basic", "post"]).default("basic"),
+    audience: text.optional(),
+    resource: text.optional(),
+    scope: text.optional(),
+    subject_token_type: text.optional(),
+    on_behalf_of: z.boolean().optional(),
+  })
+  .refine((it) => !it.on_behalf_of || it.scope, "on_behalf_of needs scope, such as api://APP_ID/.default");
 
 const credential = z
   .strictObject({

@@ -4,10 +4,10 @@ import { pipeline, Readable } from "node:stream";
 import { createBrotliDecompress, createUnzip } from "node:zlib";
 import { CookieJar } from "tough-cookie";
 import { type Dispatcher, request } from "undici";
+import { dispatcher } from "../../common/outbound.js";
 import { codeOf } from "../../typescript/src/guard/index.js";
 import { NotSent } from "../not-sent.js";
 import type { UrlTarget } from "../upstream.js";
-import { dispatcher } from "./dispatcher.js";
 
 const MAX_REDIRECTS = 5;
 const DECODERS = new Map([
@@ -72,7 +72,7 @@ async function send(url: URL, { body, headers, ...rest }: HttpRequest): Promise<
       ...rest,
       headers: { ...headers, ...(body && { "content-length": String(Buffer.byteLength(body)) }) },
       body: body && Readable.from(content(body)),
-      dispatcher: dispatcher(),
+      dispatcher: await dispatcher(),
       // A pooled connection may be closed just as it is used, and a call can't safely be sent twice.
       reset: true,
       // A tool may take hours, and a stream may be silent for as long. It is for the client to give up.

@@ -80,6 +80,8 @@ class Decision:
 
     @classmethod
     def denial_for(cls, error: Exception) -> Self:
+        if isinstance(error, ServiceError) and error.code == "invalid_token":
+            return cls.denial(error.code, str(error))
         is_invalid = isinstance(error, ServiceError) and error.remedy == "mend"
         return cls.denial("invalid_request" if is_invalid else "unavailable", str(error))
 

@@ -44,7 +44,7 @@ class Octroi:
         self._http = httpx.Client(**http_settings(token, tls))
 
     def decide(self, request: DecideRequest) -> Decision:
-        """Asks whether a call may run. Any failure is a deny: `invalid_request`, or else `unavailable`."""
+        """Asks whether a call may run. Any failure is a deny, whose reason names the cause."""
         asked_at = time.monotonic()
         try:
             return Decision.read(self._post("/v1/decide", with_request_id(request)), asked_at)

@@ -9,7 +9,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from octroi import AsyncOctroi, Decision, Octroi
+from octroi import AsyncOctroi, Decision, Octroi, ServiceError
 
 REQUEST = {"subject": {"id": "u"}, "action": {"name": "read"}}
 
@@ -113,3 +113,8 @@ def test_a_proxy_in_the_environment_is_not_used(decide, dead_url, monkeypatch):
 def test_bad_settings_are_named(url, token, timeout, cause):
     with pytest.raises(ValueError, match=cause):
         Octroi(url, token, timeout=timeout)
+
+
+def test_a_refused_token_is_not_an_outage():
+    decision = Decision.denial_for(ServiceError("invalid_token", "the token has expired", "stop"))
+    assert (decision.allow, decision.reasons[0].code) == (False, "invalid_token")

@@ -1,5 +1,5 @@
 // Checks the shape of the service's answers. A malformed answer never counts as an allow.
-import { isInvalidRequest, messageOf, unavailable } from "./errors.js";
+import { codeOf, isInvalidRequest, messageOf, unavailable } from "./errors.js";
 import { isObject } from "./json.js";
 import type {
   Decision,
@@ -16,6 +16,7 @@ export function denial(code: string, message: string): Decision {
 }
 
 export function denialFor(error: unknown): Decision {
+  if (codeOf(error) === "invalid_token") return denial("invalid_token", messageOf(error));
   return denial(isInvalidRequest(error) ? "invalid_request" : "unavailable", messageOf(error));
 }
 

@@ -61,7 +61,7 @@ export class Octroi {
     this.#json = json;
   }
 
-  /** Asks whether a call may run. Any failure is a deny: `invalid_request`, or else `unavailable`. */
+  /** Asks whether a call may run. Any failure is a deny: `invalid_request`, `invalid_token`, or else `unavailable`. */
   decide(request: DecideRequest): Promise<Decision> {
     try {
       assertPlainJson(request);

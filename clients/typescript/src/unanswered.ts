@@ -37,8 +37,8 @@ export function resumeUnanswered(calls: Calls): (request: DecideRequest) => Prom
       if (!failure) return attempt(request);
       decision = failure;
     }
-    if (decision.reasons[0]?.code === "unavailable" && !unanswered.get(intent))
-      unanswered.set(intent, requestId);
+    const isUnanswered = ["unavailable", "invalid_token"].includes(decision.reasons[0]?.code ?? "");
+    if (isUnanswered && !unanswered.get(intent)) unanswered.set(intent, requestId);
     return decision;
   };
 }

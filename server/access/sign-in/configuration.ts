@@ -11,6 +11,7 @@ export const signInSchema = z.strictObject({
   issuer: name.refine(isSecureUrl, "expected the provider's https address"),
   client_id: name,
   client_secret: name.optional(),
+  client_auth: z.enum(["basic", "post"]).optional(),
   scopes: z.array(name).default(["openid", "profile", "email", "offline_access"]),
   /** More parameters for the provider's sign-in page. */
   parameters: z.record(name, name).default({}),

@@ -37,7 +37,8 @@ const PROVIDER_TIMEOUT_MS = 10_000;
 const DEVICE_GRANT = "urn:ietf:params:oauth:grant-type:device_code";
 
 /** These errors say no to the person. Any other says nothing about them, so it ends no session. */
-const REFUSALS = /^(invalid_grant|access_denied|expired_token|(interaction|login|consent)_required)$/;
+const REFUSALS =
+  /^(invalid_grant|access_denied|authorization_declined|expired_token|(interaction|login|consent)_required)$/;
 
 export function connectProvider(config: SignInConfiguration, redirectUri: string): Provider {
   const scope = [...new Set(["openid", ...config.scopes])].join(" ");
@@ -102,8 +103,14 @@ export function connectProvider(config: SignInConfiguration, redirectUri: string
     startDevice: (afresh) =>
       ask((client) => {
         if (!client.serverMetadata().device_authorization_endpoint)
-          throw signInRefused("the provider has no device flow: sign in on a machine with a browser");
-        return openid.initiateDeviceAuthorization(client, parametersOf(afresh));
+          throw noDeviceFlow("the provider has no device flow");
+        return openid.initiateDeviceAuthorization(client, parametersOf(afresh)).catch((error: unknown) => {
+          if (!(error instanceof openid.ResponseBodyError && error.error === "unauthorized_client"))
+            throw error;
+          throw noDeviceFlow(
+            "the provider does not allow Octroi the device flow (Okta keeps it for native applications)",
+          );
+        });
       }),
     pollDevice: (device_code) =>
       ask((client) =>
@@ -128,6 +135,10 @@ function hasAll({ claims: { properties, ...names } }: SignInConfiguration, claim
     // The token says that a claim did not fit, and reading the person will refuse it for that.
     return true;
   }
+}
+
+function noDeviceFlow(cause: string): OctroiError {
+  return signInRefused(`${cause}: sign in on a machine with a browser, or with --no-browser`);
 }
 
 function failureOf(error: unknown): OctroiError {
