@@ -72,11 +72,11 @@ function post(exchange: HttpExchange, messages: rpc.Message[]): void {
   if (!opens) {
     checkRevision(request);
     const [id, session] = sessionOf(exchange);
-    return session.post(messages, contextOf(user, id), response);
+    return session.post(messages, contextOf(request, user, id), response);
   }
   const id = randomUUID();
   const session = sessions.start(id, user);
-  session.post(messages, contextOf(user, id), response.setHeader("mcp-session-id", id));
+  session.post(messages, contextOf(request, user, id), response.setHeader("mcp-session-id", id));
 }
 
 function postWithoutSession({ request, response, user, sessions }: HttpExchange, message: rpc.Message): void {
@@ -91,7 +91,7 @@ function postWithoutSession({ request, response, user, sessions }: HttpExchange,
     });
   }
   checkRevision(request, message.id);
-  sessions.implicit(user).postStateless(message, contextOf(user), response);
+  sessions.implicit(user).postStateless(message, contextOf(request, user), response);
 }
 
 function checkRevision({ headers }: IncomingMessage, id?: rpc.Id): void {
@@ -109,6 +109,7 @@ function sessionOf({ request, user, sessions }: HttpExchange): [string, Session]
   return [id, session];
 }
 
-function contextOf({ token }: User, sessionId?: string): RequestContext {
-  return { sessionId, authInfo: token === undefined ? undefined : { token, clientId: "", scopes: [] } };
+function contextOf({ headers }: IncomingMessage, { token }: User, sessionId?: string): RequestContext {
+  const authInfo = token === undefined ? undefined : { token, clientId: "", scopes: [] };
+  return { sessionId, authInfo, requestInfo: { headers } };
 }

@@ -31,6 +31,7 @@ export async function guardCall(exchange: Exchange): Promise<Reply> {
 async function decideAndRun(exchange: Exchange, action: Action): Promise<Reply> {
   const check: PinCheck = { restarts: exchange.catalog.restarts };
   const decision = await decideCall(exchange, action, check);
+  exchange.decision = decision;
   if (!decision.allow) {
     exchange.signal.throwIfAborted();
     return refusal(exchange, decision);

@@ -1,4 +1,4 @@
-import type { Environment, FilteredTools, Identity, JsonObject, Subject } from "../messages.js";
+import type { Decision, Environment, FilteredTools, Identity, JsonObject, Subject } from "../messages.js";
 import type { Reply } from "./jsonrpc.js";
 import type { GuardOptions, RequestContext } from "./options.js";
 
@@ -6,13 +6,15 @@ import type { GuardOptions, RequestContext } from "./options.js";
 export interface Exchange {
   readonly options: GuardOptions;
   readonly method: string;
-  readonly params: JsonObject;
+  params: JsonObject;
   readonly context: RequestContext;
   /** Aborted when the client cancels or leaves, or the server is lost. */
   readonly signal: AbortSignal;
   /** Sends the server a request on this one's behalf. Rejects once `signal` is aborted. */
-  ask(method: string, params: JsonObject): Promise<Reply>;
+  ask: (method: string, params: JsonObject) => Promise<Reply>;
   readonly catalog: Catalog;
+  /** The service's latest answer to this request. */
+  decision?: Decision;
   /** The allow that covers this request, whose masks then apply to its progress and logs too. */
   decisionId?: string;
   /** Of a subscription: the decision of each task that it follows. */

@@ -37,6 +37,8 @@ export interface SendOptions {
 export interface Ports {
   toServer(message: JsonObject, context: RequestContext): void;
   toClient(message: JsonObject, options: SendOptions): Promise<void>;
+  /** Runs each request's handler in the gate's place, to trace it. */
+  around?: (exchange: Exchange, handler: Handler) => Promise<rpc.Reply>;
 }
 
 interface OpenExchange extends Exchange {
@@ -155,7 +157,8 @@ export class Gate {
 
   async #serve(exchange: OpenExchange, handler: Handler): Promise<void> {
     const { id } = exchange;
-    const reply = await handler(exchange).catch((error) => this.#explain(exchange, error));
+    const replying = this.#ports.around?.(exchange, handler) ?? handler(exchange);
+    const reply = await replying.catch((error) => this.#explain(exchange, error));
     await this.#lastSent;
     if (this.#open.get(id) !== exchange) return;
     this.#open.delete(id);
