@@ -19,6 +19,11 @@ const CHANGES = {
   changedTerms: "Other terms",
   unknown: "Unknown",
 };
+const CAUSES = {
+  disk_not_seen: "It depends on what lies on disk. At best:",
+  other_sandbox: "It needs another sandbox. Until that is set up:",
+  terms_not_known: "Its terms can't be compared:",
+};
 const PREVIEW_LENGTH = 200;
 
 export function ShadowPanel({ viewer, query: { cursor }, changed }: Visit & { changed?: () => void }): VNode {
@@ -66,7 +71,11 @@ function disagreementTable(viewer: Viewer, { disagreements }: ShadowReport, when
     name: "disagreements",
     keyOf: ({ decisionId }) => decisionId,
     columns: {
-      Time: (row) => [reads ? timeLink(row) : time(row.time), tag("div", tag("strong", CHANGES[row.change]))],
+      Time: (row) => [
+        reads ? timeLink(row) : time(row.time),
+        tag("div", tag("strong", CHANGES[row.change])),
+        tag("div.faint", separated(row.changedTerms?.map(literal) ?? [])),
+      ],
       Call: ({ server, tool, decisionId }) => [
         toolName(server, tool),
         tag("div.faint", reads ? use(Arguments, { decisionId }) : "An auditor can see its arguments."),
@@ -76,7 +85,7 @@ function disagreementTable(viewer: Viewer, { disagreements }: ShadowReport, when
         tag("div.faint", separated(roles.map(literal))),
       ],
       Active: ({ active }) => answerOf(active),
-      Shadow: ({ shadow }) => answerOf(shadow),
+      Shadow: ({ shadow, cause }) => [cause && tag("div", CAUSES[cause]), answerOf(shadow)],
     },
     whenEmpty,
   });
@@ -89,12 +98,13 @@ function Arguments({ decisionId }: { decisionId: string }): VNode {
 }
 
 function answerOf({ effect, reason, terms = {} }: Disagreement["shadow"]): Content {
-  const { approval, budget, max_sensitivity: ceiling = "internal" } = terms;
+  const { approval, budget, maskedFields = [], max_sensitivity: ceiling = "internal" } = terms;
   const details = [
     effect !== "approval" && literal(reason),
     approvalTerms(approval),
     budgetTerms(budget),
     ceiling !== "internal" && `sees up to ${ceiling}`,
+    maskedFields.length > 0 && ["masks ", separated(maskedFields.map(literal))],
   ];
   return [effectMark(effect), details.map((detail) => detail && tag("div.faint", detail))];
 }
@@ -106,6 +116,7 @@ function totalsOf(counts: NonNullable<ShadowReport["counts"]>): Content {
     figure("Newly allowed", count(counts.newlyAllowed)),
     figure("Newly denied", count(counts.newlyDenied)),
     figure("On other terms", count(counts.changedTerms)),
+    figure("Unknown", count(counts.unknown)),
   );
 }
 

@@ -17,10 +17,12 @@ const SANDBOXES = { "": "None, or as given below", true: "The one that the grant
 const CAN_CONFIRM = { "": "Nobody can be asked", true: "A person can confirm" };
 
 export function callFields(viewer: Viewer, values: Values): Content {
+  // A publisher may try any tenant's call.
+  const bound: Partial<Viewer> = viewer.rights.includes("publish") ? {} : viewer;
   const text = (label: string, name: string, more = {}): Content =>
     field(label, input(name, values[name], more));
   const bindable = (label: string, name: "tenant" | "server"): Content =>
-    field(label, input(name, viewer[name] ?? values[name], { readOnly: viewer[name] !== undefined }));
+    field(label, input(name, bound[name] ?? values[name], { readOnly: bound[name] !== undefined }));
   const json = (label: string, name: string, rows: number, hint?: string): Content =>
     field(label, h("textarea", { name, rows, spellcheck: false, defaultValue: values[name] ?? "{}" }), hint);
   return [
@@ -50,12 +52,16 @@ export function callFields(viewer: Viewer, values: Values): Content {
   ];
 }
 
-/** The form's values for a recorded call. What has no field of its own goes in `rest`. */
-export function valuesFor({ request, identity }: Decision): Values {
+/** The form's values for a recorded call. What has no field of its own goes in `rest`, but for what the enforcer found on disk. */
+export function valuesFor(decision: Decision): Values {
+  const { request, identity } = structuredClone(decision);
   const { id = "", roles = [], tenant, agent, ...subject } = identity?.subject ?? request?.subject ?? {};
   const { name, method, arguments: args = {}, ...action } = request?.action ?? {};
   const { sensitivity, ...resource } = request?.resource ?? {};
-  const { server, cwd, home, canConfirm, ...environment } = request?.environment ?? {};
+  const { server, cwd, home, canConfirm, resolved, ...environment } = request?.environment ?? {};
+  // The hook repeats the working folder in these, where it would override an edit of that field.
+  if (isAgentShell({ server, name }) && args.cwd === cwd) delete args.cwd;
+  if (cwd && environment.properties?.repository === cwd) delete environment.properties.repository;
   const rest = Object.entries({ subject, action, resource, environment }).filter(
     ([, part]) => Object.keys(part).length > 0,
   );
@@ -84,33 +90,54 @@ function splitRoles(text: string): string[] {
   return text.split(",").flatMap((role) => role.trim() || []);
 }
 
+function isAgentShell({ server, name }: Partial<Values>): boolean {
+  return server === "agent" && name === "shell";
+}
+
 function parse(text: string, what: string): unknown {
   try {
-    return JSON.parse(text);
+    return JSON.parse(text.trim() || "{}");
   } catch (cause) {
-    throw new Error(`${what} not JSON: ${(cause as Error).message}`, { cause });
+    throw new Error(`${what} must be JSON: ${(cause as Error).message}`, { cause });
   }
 }
 
-/** The service reads "" as left out. */
+function asObject(value: unknown, what: string): Record<string, unknown> {
+  if (typeof value === "object" && value !== null && !Array.isArray(value)) return { ...value };
+  throw new Error(`${what} must be an object`);
+}
+
+/** Adds the fields that are filled in to what was typed as JSON. Neither silently replaces the other. */
+function withFields(typed: unknown, what: string, fields: object): Record<string, unknown> {
+  const all = asObject(typed ?? {}, what);
+  for (const [name, value] of Object.entries(fields).filter(([, each]) => each)) {
+    if (name in all && JSON.stringify(all[name]) !== JSON.stringify(value))
+      throw new Error(`the form and the JSON differ on ${what}.${name}: give it once`);
+    all[name] = value;
+  }
+  return all;
+}
+
 export function requestOf(values: Values): string {
-  const { subject: id, roles = "", tenant, agent, server, name, method, sensitivity, cwd, home } = values;
-  const rest = parse(values.rest!.trim() || "{}", "the rest of the request is") as Record<
-    string,
-    object | undefined
-  >;
+  const { subject: id, roles: listed = "", tenant, agent, server, name, method, sensitivity, cwd, home } = values;
+  const rest = asObject(parse(values.rest!, "the rest of the request"), "the rest of the request");
   // A role that holds a comma is written in a JSON list.
-  const roleList = roles.startsWith("[") ? parse(roles, "the roles are") : splitRoles(roles);
-  const { action, ...context } = {
+  const roles = listed.startsWith("[") ? parse(listed, "the roles") : listed && splitRoles(listed);
+  const action = withFields(rest.action, "action", { name, method });
+  if ("arguments" in action) throw new Error("give the arguments in their own box");
+  const canConfirm = Boolean(values.canConfirm);
+  const context = {
     ...rest,
-    subject: { ...rest.subject, id, roles: roleList, tenant, agent },
-    action: { ...rest.action, name, method },
-    resource: sensitivity || rest.resource ? { ...rest.resource, sensitivity } : undefined,
-    environment: { ...(values.canConfirm && { canConfirm: true }), ...rest.environment, server, cwd, home },
+    action: undefined,
+    subject: withFields(rest.subject, "subject", { id, roles, tenant, agent }),
+    resource: sensitivity ? withFields(rest.resource, "resource", { sensitivity }) : rest.resource,
+    environment: withFields(rest.environment, "environment", { server, cwd, home, canConfirm }),
     ...(values.sandbox && { sandbox: true }),
   };
-  // The arguments go as typed, so that the browser rounds no number on the way.
-  const args = values.arguments!.trim() || "{}";
-  parse(args, "the arguments are");
+  // The arguments go as typed, so that the browser rounds no number on the way. A command gets the hook's `cwd`.
+  const typed = parse(values.arguments!, "the arguments");
+  const args = isAgentShell(values)
+    ? JSON.stringify(withFields(typed, "arguments", { cwd }))
+    : values.arguments!.trim() || "{}";
   return `{"action":{"arguments":${args},${JSON.stringify(action).slice(1)},${JSON.stringify(context).slice(1)}`;
 }

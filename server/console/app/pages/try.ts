@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
-import { useRef, useState } from "preact/hooks";
-import { get, send, sentence } from "../api.js";
+import { useState } from "preact/hooks";
+import { get, send } from "../api.js";
 import { type Content, group, h, literal, separated, tag, use } from "../dom.js";
 import { button, form, type Values, valuesOf } from "../parts/controls.js";
 import { foldedJson, jsonView } from "../parts/json.js";
@@ -35,72 +35,61 @@ export function TryPage(visit: Visit): VNode {
 
 function NewCall({ viewer }: Visit): VNode {
   const [first] = useState(drafts.get(viewer.id) ?? {});
-  const [answer, setAnswer] = useState(
-    noAnswer("Nothing tried yet", "The active policy's answer and its reasons appear here."),
-  );
-  /** Counts edits and attempts, so that an answer is shown only beside the form that it is for. */
-  const turn = useRef(0);
-
+  /** An answer is shown only beside the form that it is for, so an edit clears this. */
+  const [attempt, setAttempt] = useState<{ values: Values; key: number } | undefined>(undefined);
   function onInput(event: Event): void {
     drafts.set(viewer.id, valuesOf(event));
-    if (turn.current++ > 0) setAnswer(noAnswer("Not tried yet", "Press Try for the answer to this call."));
+    setAttempt(undefined);
   }
-  async function attempt(values: Values): Promise<void> {
-    const mine = ++turn.current;
-    setAnswer(tag("div.loading", "Asking…"));
-    const content = await tried(values).catch((error: unknown) =>
-      callout("error", "This call could not be tried.", sentence(error)),
-    );
-    if (mine === turn.current) setAnswer(content);
-  }
-
-  const proposal = h(
-    "div",
-    { onInput },
-    form("stack", (values) => void attempt(values), callFields(viewer, first)),
+  const submit = (values: Values): void => setAttempt({ values, key: performance.now() });
+  const answer = attempt
+    ? use(TypedAnswer, attempt)
+    : card("Answer", empty("Not tried yet", "Press Try for the active policy's answer and its reasons."));
+  return tag(
+    "div.columns.two",
+    h("div", { onInput }, card("Call", form("stack", submit, callFields(viewer, first)))),
+    h("div.stack", { "aria-live": "polite" }, answer),
   );
-  return tag("div.columns.two", card("Call", proposal), h("div.stack", { "aria-live": "polite" }, answer));
 }
 
-function noAnswer(title: string, advice: string): Content {
-  return card("Answer", empty(title, advice));
+function TypedAnswer({ values }: { values: Values }): VNode {
+  return useAnswer(async () => {
+    const trial = await send<Trial>("POST", "/v1/try", requestOf(values));
+    if (!values.server && trial.reasons[0]!.code === "unknown_tool")
+      throw new Error("fill in Server: the active bundle lists each tool under its server");
+    return trial;
+  });
 }
 
-async function tried(values: Values): Promise<Content> {
-  const trial = await send<Trial>("POST", "/v1/try", requestOf(values));
-  if (!values.server && trial.reasons[0]!.code === "unknown_tool")
-    throw new Error("fill in Server: the active bundle lists each tool under its server");
-  return describe(trial);
+/** It keeps asking, since a new bundle, a block or a spent budget changes the answer. */
+function useAnswer(ask: () => Promise<Trial>): VNode {
+  const { data, failure } = useLive(ask, 5000);
+  if (failure) return group(callout("error", "This call could not be tried.", failure));
+  return group(data ? describe(data) : tag("div.loading", "Asking…"));
 }
 
 /** The service tries the request that it has on record, so that no part of it is lost in a form. */
 function RecordedCall({ viewer, id }: Visit): VNode {
   const path = `/v1/decisions/${encodeURIComponent(id)}`;
   const recorded = useLive(() => get<Decision>(path));
-  const trial = useLive(() => send<Trial>("POST", `${path}/try`));
+  const answer = useAnswer(() => send<Trial>("POST", `${path}/try`));
   function drawRequest(decision: Decision): Content {
     const edit = button("Edit as a new call", () => {
       drafts.set(viewer.id, valuesFor(decision));
       location.hash = href("try");
     });
     const note =
-      "A new call is not bound or verified as this one was, and holds digests or masks in place of any secrets.";
+      "A new call is not bound or verified as this one was, lacks what the enforcer found on disk, and holds digests or masks in place of any secrets.";
     const content = [jsonView({ ...decision.request, ...decision.identity }), tag("footer.faint", note)];
     return card("Call, as recorded", content, edit);
   }
-  return tag(
-    "div.columns.two",
-    loaded(recorded, drawRequest),
-    loaded(trial, (answer) => [
-      answer.caveats.map((text) => callout("warning", "Not reproduced:", text)),
-      describe(answer),
-    ]),
-  );
+  return tag("div.columns.two", loaded(recorded, drawRequest), tag("div.stack", answer));
 }
 
 function describe(trial: Trial): Content {
-  const { would, reasons, revision, grant, approval, budget, maskedFields, input } = trial;
+  const { would, reasons, revision, grant, approval, budget, maskedFields, input, diskUnseen, caveats } = trial;
   const [state, label] = ANSWERS[would];
+  const title = diskUnseen ? mark("waiting", `${label}, going by its text`) : mark(state, label);
   const terms = facts({
     Revision: literal(revision),
     [would === "deny" ? "Nearest grant" : "Grant"]: grant && literal(grant),
@@ -109,7 +98,8 @@ function describe(trial: Trial): Content {
     "Masked fields": Boolean(maskedFields?.length) && separated(maskedFields!.map(literal)),
   });
   return [
-    card(mark(state, label), [reasonList(reasons), terms]),
+    caveats.map((text) => callout("warning", "Unlike the real call:", text)),
+    card(title, [reasonList(reasons), terms]),
     targetsCard(input),
     input && foldedJson("Input, as the policy saw it", input),
   ];
