@@ -84,17 +84,17 @@ function contradiction(
   { resource, environment }: Claimed,
 ): ServiceReason | undefined {
   if (differs(caller.tenant, subject.tenant) || differs(caller.tenant, resource?.tenant)) {
-    return { code: "cross_tenant", message: "the caller's token is bound to another tenant" };
+    return { code: "cross_tenant", message: "the caller is bound to another tenant" };
   }
   if (caller.subject && caller.tenant === undefined && subject.tenant !== undefined)
     return { code: "cross_tenant", message: "the caller is bound to a subject that is in no tenant" };
   if (differs(caller.server, environment?.server))
-    return unauthenticated("the caller's token is bound to another server");
+    return unauthenticated("the caller is bound to another server");
   if (differs(caller.subject?.id, subject.id))
-    return unauthenticated("the caller's token is bound to another subject");
+    return unauthenticated("the caller is bound to another subject");
   const bound = caller.subject?.roles;
   if (bound && subject.roles?.some((role) => !bound.includes(role))) {
-    return unauthenticated("the subject claims a role that the caller's token is not bound to");
+    return unauthenticated("the subject claims a role that the caller is not bound to");
   }
   return undefined;
 }

@@ -67,5 +67,7 @@ export interface Viewer extends Caller {
 export function viewerOf(callers: readonly Caller[]): Viewer {
   const roles = callers.map(({ role }) => role);
   const subject = callers.find((caller) => caller.subject)?.subject;
-  return { ...callers[0]!, subject, roles, rights: [...new Set(roles.flatMap(rightsOf))] };
+  // A publisher has no tenant, but the same person reads the record within theirs.
+  const tenant = roles.includes("admin") ? undefined : callers.find((caller) => caller.tenant)?.tenant;
+  return { ...callers[0]!, tenant, subject, roles, rights: [...new Set(roles.flatMap(rightsOf))] };
 }

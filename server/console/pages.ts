@@ -45,3 +45,15 @@ export async function consoleFile(name: string): Promise<{ type: string; content
   if (!path || !type) throw new OctroiError("unknown_route", "the console has no such file");
   return { type, content: await readFile(path) };
 }
+
+/** What a person sees when a sign-in fails. The cause may quote the provider. */
+export function refusalPage(cause: string): string {
+  const text = cause.replace(/[&<>]/g, (sign) => `&#${sign.charCodeAt(0)};`);
+  return `<!doctype html><html lang="en"><title>Sign in · Octroi</title>
+<meta name="viewport" content="width=device-width, initial-scale=1">
+${["theme", "layout", "controls"].map((name) => `<link rel="stylesheet" href="/console/${name}.css">`).join("")}
+<main class="sign-in"><form class="card stack"><h1>The sign-in did not succeed</h1>
+<p class="callout error" role="alert">${text.charAt(0).toUpperCase()}${text.slice(1)}.</p>
+<a class="button primary" href="/auth/sign-in?afresh=true">Sign in again, or as someone else</a>
+<a class="button" href="/console/">Back to the console</a></form></main>`;
+}

@@ -78,7 +78,7 @@ function refuseOwnInput(
     throw new OctroiError(code, message);
   };
   if (caller.tenant ?? caller.server ?? caller.subject)
-    refuse("bound_token", "this token is bound to a tenant, a server or a subject");
+    refuse("bound_token", "the caller is bound to a tenant, a server or a subject");
   if (identity.requireToken) refuse("subject_token_required", "this service requires a subjectToken");
   if (revision?.manifest) refuse("manifest_active", "the active bundle has a manifest");
 }

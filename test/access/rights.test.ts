@@ -74,7 +74,7 @@ const MAY = {
     "POST /v1/audit/prune",
     "POST /v1/audit/erase",
   ],
-  [ROLES.join(" ")]: ["GET /v1/whoami", "POST /v1/sign-out"],
+  [ROLES.join(" ")]: ["GET /v1/whoami"],
 };
 const NOT_EVEN_AN_ADMIN = "POST /v1/approvals/{id}/approve";
 

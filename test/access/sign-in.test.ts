@@ -258,7 +258,7 @@ describe("an enforcer's credential", () => {
     ];
     provider.down = false;
     expect(used.body).toMatchObject({ status: 503, code: "provider_unavailable" });
-    expect(started).toMatchObject({ status: 503, body: expect.stringContaining("the identity provider") });
+    expect(started).toMatchObject({ status: 503, body: expect.stringContaining("The identity provider") });
     await eventually(() => one.ok("GET", "/v1/whoami", { token }));
     await eventually(async () =>
       expect((await fetch(`${one.url}/auth/sign-in`, { redirect: "manual" })).status).toBe(302),
@@ -302,11 +302,132 @@ test("a console session has each mapped role within its binding, needs the conso
   expect((await inConsole(cookie, "GET", "/v1/whoami")).status).toBe(401);
 });
 
+describe("at a shared browser", () => {
+  let context;
+  beforeEach(async () => (context = await browser.newContext()));
+  afterEach(() => ((provider.down = false), context.close()));
+
+  const company = (page) => page.getByRole("link", { name: "Sign in with your company account" });
+  const signOut = (page) => page.getByRole("button", { name: "Sign out" }).click();
+  const hasSession = async (id) =>
+    (await one.ok("GET", "/v1/sessions")).sessions.some(({ person }) => person.id === id);
+  const isEnded = (id) => eventually(async () => expect(await hasSession(id)).toBe(false));
+  async function openTab(address = "") {
+    const page = await context.newPage();
+    await page.goto(`${one.url}/console/#/${address}`);
+    return page;
+  }
+  async function signInAs(page, id) {
+    await company(page).click();
+    await signInAtProvider(page, id);
+    await page.locator(".account", { hasText: id }).waitFor();
+  }
+
+  test("sign-out works while the provider is down, and the next person is asked who they are", async () => {
+    const [first, next] = [hire("security"), hire("security")];
+    const page = await openTab();
+    await signInAs(page, first);
+    const home = tempFolder();
+    await loginAs(hire("engineering"), home);
+    const token = savedToken(home);
+    provider.down = true;
+    const cookie = (await context.cookies()).find(({ name }) => name === "octroi");
+    await eventually(async () => {
+      expect((await one.api("GET", "/v1/whoami", { token })).status).toBe(503);
+      expect((await inConsole(cookie, "GET", "/v1/whoami", one)).status).toBe(503);
+    });
+    await page.reload();
+    await page.getByText("This could not be loaded").waitFor();
+    await signOut(page);
+    await isEnded(first);
+    expect(await octroi(["logout"], { env: { XDG_CONFIG_HOME: home } })).toMatchObject({
+      code: 0,
+      stderr: "",
+    });
+    provider.down = false;
+    expect((await one.api("GET", "/v1/whoami", { token })).status).toBe(401);
+    await eventually(async () =>
+      expect((await fetch(`${one.url}/auth/sign-in`, { redirect: "manual" })).status).toBe(302),
+    );
+    await page.reload();
+    await signInAs(page, next);
+  });
+
+  test("a session is not used again after a sign-out that did not reach the service", async () => {
+    const id = hire("security");
+    const page = await openTab();
+    await signInAs(page, id);
+    await page.route("**/v1/sign-out", (route) => route.abort(), { times: 1 });
+    await signOut(page);
+    await page.getByText("the service could not end it").waitFor();
+    expect(await hasSession(id)).toBe(true);
+    await company(await openTab()).waitFor();
+    await isEnded(id);
+  });
+
+  test("totals name their tenant, and a background tab drops its rows for another tenant's person", async () => {
+    const [first, next] = [hire("security"), hire("security")];
+    Object.assign(people[first], { org: "initech" });
+    const token = await one.token("enforcer", { subject: { id: "u-initech", roles: [] }, tenant: "initech" });
+    const event = { hook_event_name: "PreToolUse", session_id: "s", cwd: files, tool_use_id: "t" };
+    await octroi(
+      ["hook", "claude-code", "--url", one.url, "--token-file", join(tempFolder({ token }), "token")],
+      {
+        input: JSON.stringify({ ...event, tool_name: "Bash", tool_input: { command: "ls" } }),
+      },
+    );
+    await one.decide(call("purge", { subject: { id: "u-1", tenant: "globex" } }));
+    const hidden = await openTab("overview");
+    await signInAs(hidden, first);
+    await hidden.getByText("These totals cover only the tenant initech").waitFor();
+    expect(await hidden.locator(".figure strong").first().innerText()).toBe("1");
+    await hidden.getByRole("link", { name: "Tools" }).waitFor();
+    await hidden.goto(`${one.url}/console/#/blocks`);
+    await hidden.getByText("As publisher and auditor, you may not see Blocks").waitFor();
+    await hidden.getByRole("link", { name: "Decisions" }).click();
+    await hidden.getByText("u-initech").first().waitFor();
+    await hidden.evaluate(`Object.defineProperty(document, "hidden", { value: true })`);
+
+    const page = await context.newPage();
+    await page.goto(`${one.url}/auth/sign-in?afresh=true`);
+    await signInAtProvider(page, next);
+    await hidden.locator(".account", { hasText: next }).waitFor();
+    expect(await hidden.locator("body").innerText()).not.toContain("initech");
+    await signOut(page);
+    await company(hidden).waitFor();
+  });
+
+  test("signing out of a token ends the company sign-in too", async () => {
+    const id = hire("security");
+    const page = await openTab();
+    await page.getByLabel("Token").fill(one.adminToken);
+    await page.keyboard.press("Enter");
+    await signInAs(await openTab(), id);
+    await signOut(page);
+    await isEnded(id);
+    await page.reload();
+    await company(page).waitFor();
+  });
+
+  test("a refused person reads why, as text, and someone else can sign in", async () => {
+    const [refused, next] = ["<i>sam</i>", hire("security")];
+    people[refused] = { groups: ["sales"], org: "acme" };
+    const page = await openTab();
+    await company(page).click();
+    await signInAtProvider(page, refused);
+    await page.getByText(`None of the groups of ${refused}`).waitFor();
+    await page.getByRole("link", { name: "Sign in again" }).click();
+    await signInAtProvider(page, next);
+    await page.locator(".account", { hasText: next }).waitFor();
+  });
+});
+
 describe("a sign-in is refused", () => {
-  const outcome = async (response) => `${(await response).status()} ${await (await response).text()}`;
+  const outcome = async (response) =>
+    `${(await response).status()} ${(await (await response).text()).replaceAll("\n", "")}`;
 
   test.each([
-    [{ groups: ["sales", "constructor"], org: "acme" }, "none of the groups"],
+    [{ groups: ["sales", "constructor"], org: "acme" }, "None of the groups"],
     [{ groups: ["security"] }, "no claim org"],
   ])("for a person with %j", async (claims, cause) => {
     const id = hire();

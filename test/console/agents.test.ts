@@ -1,7 +1,6 @@
 // What the console says of a coding agent's calls, against what the service decides. The calls come through the real hook.
 import { approvalCases } from "./agents/approvals.js";
 import { searchCases } from "./agents/search.js";
-import { signInCases } from "./agents/sign-in.js";
 import { agentStage } from "./agents/stage.js";
 import { toolCases } from "./agents/tools.js";
 import { trialCases } from "./agents/trials.js";
@@ -18,5 +17,4 @@ afterAll(() => Promise.all([stage.one.stop(), stage.browser.close()]));
 describe("search:", () => searchCases(stage));
 describe("approvals:", () => approvalCases(stage));
 describe("trials:", () => trialCases(stage));
-describe("sign-in:", () => signInCases(stage));
 describe("tools:", () => toolCases(stage));

@@ -13,7 +13,9 @@ import { newSessionSecret } from "./secret.js";
 import { addSession, replaceDigest } from "./store.js";
 
 /** Where a sign-in in a browser leads: to a page of the console, or to `octroi login` on the same machine. */
-export type Destination = { page: string } | { port: number; state: string; challenge: string; role: Role };
+export type Destination =
+  | { page: string; afresh?: boolean }
+  | { port: number; state: string; challenge: string; role: Role };
 
 export interface Started {
   checks: Checks;
@@ -64,7 +66,8 @@ export async function startSignIn(
   { provider, key, clock }: SignInParts,
   destination: Destination,
 ): Promise<{ url: string; state: string; sealed: string }> {
-  const { url, checks } = await provider.start("role" in destination && needsFreshSignIn(destination.role));
+  const afresh = "role" in destination ? needsFreshSignIn(destination.role) : destination.afresh;
+  const { url, checks } = await provider.start(afresh ?? false);
   const startedAt = clock();
   const sealed = await seal(key, "sign-in", { checks, destination, startedAt }, startedAt + SIGN_IN_MS);
   return { url, state: checks.expectedState, sealed };

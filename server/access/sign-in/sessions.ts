@@ -7,7 +7,7 @@ import type { SignInParts } from "./parts.js";
 import { callerOf, rolesOf } from "./person.js";
 import { renew } from "./renewal.js";
 import { sessionIdOf } from "./secret.js";
-import { findSession, type Session } from "./store.js";
+import { endSessions, findSession, type Session } from "./store.js";
 
 interface Cached {
   session?: Session;
@@ -26,6 +26,14 @@ export interface SessionAuthenticator {
 
 function sessionEnded(): OctroiError {
   return new OctroiError("invalid_token", "the session has ended: sign in again");
+}
+
+export async function signOut(parts: SignInParts, secret: string): Promise<void> {
+  const id = sessionIdOf(parts.key, secret);
+  const session = id === undefined ? undefined : await findSession(parts.store.state, id);
+  if (session?.digest !== digestOf(secret)) return;
+  const { id: name, tenant } = session.person;
+  await endSessions(parts, { id: session.id, name, tenant }, { id }, "signed out");
 }
 
 export function sessionAuthenticator(parts: SignInParts, cache: SessionCache): SessionAuthenticator {

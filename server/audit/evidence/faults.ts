@@ -15,7 +15,7 @@ const MESSAGES = {
   unknown_key:
     "this was sealed with an audit key that is not configured, and other rows may be too: if it is a former key, add it to OCTROI_FORMER_AUDIT_KEYS; if not, they are forged",
   out_of_scope:
-    "the record has a fault outside the rows that this token can see; one of its rows may have been removed",
+    "the record has a fault outside the rows that you can see; one of its rows may have been removed",
 };
 
 export type FaultCode = keyof typeof MESSAGES;

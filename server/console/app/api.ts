@@ -32,7 +32,8 @@ export async function send<Answer>(method: string, path: string, body?: object |
   const response = await fetch(path, {
     method,
     headers: {
-      ...(secret ? { authorization: `Bearer ${secret}` } : { "octroi-console": "1" }),
+      ...(secret && { authorization: `Bearer ${secret}` }),
+      "octroi-console": "1",
       "content-type": "application/json",
     },
     body: typeof body === "object" ? JSON.stringify(body) : body,

@@ -1,4 +1,4 @@
-// The frame around the pages, and which of them a token is shown. The service checks every call again.
+// The frame around the pages, and which of them a viewer is shown. The service checks every call again.
 import type { VNode } from "preact";
 import { useEffect, useLayoutEffect, useState } from "preact/hooks";
 import { type Content, focusHeading, h, literal, tag, use } from "./dom.js";
@@ -99,9 +99,9 @@ function account(
   );
 }
 
-function closed({ role }: Viewer, menu: Page[], page: Page | undefined): Content {
+function closed({ roles }: Viewer, menu: Page[], page: Page | undefined): Content {
   if (menu.length === 0)
-    return heading("Nothing to show", `A token with the role ${role} is for programs. Sign in with another.`);
+    return heading("Nothing to show", `The role ${roles[0]} is for programs. Sign in with another.`);
   if (!page) return heading("No such page", "Check the link, or choose a page from the menu.");
-  return heading("Not open to this token", `This ${role} token may not see ${page.title}.`);
+  return heading("Not open to you", `As ${roles.join(" and ")}, you may not see ${page.title}.`);
 }

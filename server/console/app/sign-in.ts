@@ -1,4 +1,3 @@
-import { withQuery } from "./api.js";
 import { type Content, h, literal, tag } from "./dom.js";
 import { field, form, input } from "./parts/controls.js";
 import { callout } from "./parts/layout.js";
@@ -9,7 +8,7 @@ export function brand(): Content {
 
 export function signInPage(
   cause: string | undefined,
-  companyUrl: string | undefined,
+  company: string | undefined,
   signIn: (secret: string) => void,
 ): Content {
   const secret = input("token", "", {
@@ -17,8 +16,6 @@ export function signInPage(
     required: true,
     pattern: String.raw`\s*[!-~][ -~]*\s*`,
   });
-  const page = location.hash.startsWith("#/") ? location.hash : undefined;
-  const company = companyUrl && withQuery(companyUrl, { page });
   return tag(
     "main.sign-in",
     brand(),

@@ -1,9 +1,10 @@
 import { z } from "zod";
-import { ALL_RIGHTS } from "../../../access/rights.js";
+import { signOut } from "../../../access/sign-in/sessions.js";
 import { endSessions, listSessions } from "../../../access/sign-in/store.js";
+import { bearerOf } from "../../../access/tokens.js";
 import { OctroiError } from "../../../errors.js";
 import { plainText } from "../../../json/check.js";
-import { clearCookie, sessionCookie } from "../cookies.js";
+import { clearCookie, sessionCookie, sessionInCookie } from "../cookies.js";
 import { route } from "../route.js";
 
 function endedSome(ids: string[]): { ended: string[] } {
@@ -33,12 +34,17 @@ export const sessionRoutes = [
       endedSome(await endSessions(service, caller, { id: params.id })),
   }),
   route("post", "/v1/sign-out", {
-    summary: "End the calling session. It does nothing to a token.",
-    rights: ALL_RIGHTS,
-    async handle({ service, caller, response }) {
-      if (!caller.signedIn) return;
-      await endSessions(service, caller, { id: caller.id }, "signed out");
-      clearCookie(response, sessionCookie(service.signIn!));
+    summary:
+      "End the session in the bearer token, and that in the console's cookie. It does nothing to a token.",
+    // Authenticating could need the identity provider, and signing out must work while that is down.
+    rights: [],
+    async handle({ service: { signIn }, request, response }) {
+      if (!signIn) return;
+      const { authorization } = request.headers;
+      const cookie = sessionInCookie(signIn, request);
+      if (cookie) clearCookie(response, sessionCookie(signIn));
+      for (const secret of [cookie, authorization && bearerOf(authorization)])
+        if (secret) await signOut(signIn, secret);
     },
   }),
 ];

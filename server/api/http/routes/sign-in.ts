@@ -2,6 +2,8 @@
 import { z } from "zod";
 import { ROLE_NAMES } from "../../../access/rights.js";
 import * as flows from "../../../access/sign-in/flows.js";
+import { sessionIdOf } from "../../../access/sign-in/secret.js";
+import { CONSOLE_HEADERS, refusalPage } from "../../../console/pages.js";
 import { OctroiError } from "../../../errors.js";
 import { checked } from "../../../json/check.js";
 import type { SignIn } from "../../service.js";
@@ -28,6 +30,7 @@ const toConsole = z.strictObject({
     .max(1024)
     .regex(/^(#\/[!-~]*)?$/, "expected a page of this console, such as #/approvals")
     .default(""),
+  afresh: z.stringbool().optional(),
 });
 const toCommandLine = z.strictObject({
   port: z.coerce.number().int().min(1024).max(65_535),
@@ -37,31 +40,40 @@ const toCommandLine = z.strictObject({
 });
 
 /** A person reads these errors in a browser. */
-const SENTENCE: ErrorFormat = {
-  type: "text/plain",
+const REFUSAL_PAGE: ErrorFormat = {
+  type: "text/html",
   schema: text,
   send(response, thrown, report) {
     const { kind, message } = report(thrown);
-    send(response, HTTP_STATUS[kind], "text/plain; charset=utf-8", `You are not signed in: ${message}.\n`);
+    send(
+      response.setHeaders(CONSOLE_HEADERS),
+      HTTP_STATUS[kind],
+      "text/html; charset=utf-8",
+      refusalPage(message),
+    );
   },
 };
 
 export const signInRoutes = [
   route("get", "/auth", {
-    summary: "Where to sign in, if the service has an identity provider.",
+    summary:
+      "Where to sign in, if the service has an identity provider, and the id of the session in the console's cookie.",
     rights: [],
     query: ANY_QUERY,
     handle: ({ service: { signIn }, request }) => ({
       url: signIn && `${signIn.publicUrl}/auth/sign-in`,
-      hasSession: sessionInCookie(signIn, request) !== undefined,
+      session: signIn && sessionIdOf(signIn.key, sessionInCookie(signIn, request) ?? ""),
     }),
   }),
   route("get", "/auth/sign-in", {
-    summary: "Start a sign-in, for the console's `page` or for the command that listens on `port`.",
+    summary:
+      "Start a sign-in, for the console's `page` or for the command that listens on `port`. With `afresh`, the provider asks who it is again.",
     rights: [],
-    query: z.strictObject({ page: text, port: text, state: text, challenge: text, role: text }).partial(),
+    query: z
+      .strictObject({ page: text, afresh: text, port: text, state: text, challenge: text, role: text })
+      .partial(),
     writes: "redirect",
-    errors: SENTENCE,
+    errors: REFUSAL_PAGE,
     handle: (context) => withSignIn(context, (signIn) => start(signIn, context)),
   }),
   route("get", "/auth/callback", {
@@ -69,7 +81,7 @@ export const signInRoutes = [
     rights: [],
     query: z.object({ state: text.default("") }),
     writes: "redirect",
-    errors: SENTENCE,
+    errors: REFUSAL_PAGE,
     handle: (context) => withSignIn(context, (signIn) => finish(signIn, context)),
   }),
   route("post", "/auth/code", {

@@ -54,13 +54,11 @@ export const ANSWERS: Record<string, object> = {
       "url": {
         "type": "string"
       },
-      "hasSession": {
-        "type": "boolean"
+      "session": {
+        "type": "string"
       }
     },
-    "required": [
-      "hasSession"
-    ]
+    "required": []
   },
   "get /health": {
     "type": "object"

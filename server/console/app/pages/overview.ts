@@ -13,12 +13,16 @@ import { href, isSearchable, type Visit } from "../visit.js";
 const WINDOWS = { "1h": "1 hour", "24h": "24 hours", "7d": "7 days", "30d": "30 days" };
 const KINDS: Record<string, string> = { read: "Reads", write: "Writes", destructive: "Destructive" };
 
-export function OverviewPage({ query: { window = "24h" } }: Visit): VNode {
+export function OverviewPage({ viewer: { tenant, server }, query: { window = "24h" } }: Visit): VNode {
   const live = useLive(() => get<Overview>("/v1/overview", { window }), 15_000);
   return group(
     heading(
       "Overview",
-      "What agents asked for, and what they were told.",
+      [
+        "What agents asked for, and what they were told.",
+        tenant && [" These totals cover only the tenant ", literal(tenant), "."],
+        server && [" They count only calls to the server ", literal(server), "."],
+      ],
       switcher("overview", "window", WINDOWS, window),
     ),
     loaded(live, (overview) => [

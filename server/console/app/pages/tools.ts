@@ -16,7 +16,7 @@ import { whoMayCall } from "./tool-access.js";
 const PORTION = 200;
 
 export function mayListTools({ rights, tenant, server }: Viewer): boolean {
-  return (rights.includes("publish") || rights.includes("read")) && (tenant ?? server) === undefined;
+  return rights.includes("publish") || (rights.includes("read") && (tenant ?? server) === undefined);
 }
 
 export function ToolsPage({ query }: Visit): VNode {

@@ -119,7 +119,18 @@ function withFields(typed: unknown, what: string, fields: object): Record<string
 }
 
 export function requestOf(values: Values): string {
-  const { subject: id, roles: listed = "", tenant, agent, server, name, method, sensitivity, cwd, home } = values;
+  const {
+    subject: id,
+    roles: listed = "",
+    tenant,
+    agent,
+    server,
+    name,
+    method,
+    sensitivity,
+    cwd,
+    home,
+  } = values;
   const rest = asObject(parse(values.rest!, "the rest of the request"), "the rest of the request");
   // A role that holds a comma is written in a JSON list.
   const roles = listed.startsWith("[") ? parse(listed, "the roles") : listed && splitRoles(listed);

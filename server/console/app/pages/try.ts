@@ -87,7 +87,8 @@ function RecordedCall({ viewer, id }: Visit): VNode {
 }
 
 function describe(trial: Trial): Content {
-  const { would, reasons, revision, grant, approval, budget, maskedFields, input, diskUnseen, caveats } = trial;
+  const { would, reasons, revision, grant, approval, budget, maskedFields, input, diskUnseen, caveats } =
+    trial;
   const [state, label] = ANSWERS[would];
   const title = diskUnseen ? mark("waiting", `${label}, going by its text`) : mark(state, label);
   const terms = facts({
