@@ -6,7 +6,7 @@ const LAYERS = [
   ["cli"],
   ["api"],
   ["console", "authoring"],
-  ["simulation", "admin"],
+  ["simulation", "analysis", "admin"],
   ["decision"],
   ["access", "metrics"],
   ["control"],

@@ -2,6 +2,7 @@ import addresses from "email-addresses";
 import { z } from "zod";
 import { REMOVE_ARGUMENT } from "./advice.js";
 import { matchesGlob } from "./glob.js";
+import { NAME } from "./sampling.js";
 import { checkedText, InvalidTarget, type Parsed, targetType } from "./target.js";
 
 /** Both are in lower case. */
@@ -48,6 +49,11 @@ export const email = targetType({
       return { targets: recipients.map((recipient) => ({ type: "email", ...recipient })) };
     },
   }),
+  sampling: {
+    unlisted: [`${NAME}@${NAME}.com`],
+    patterns: (entry) => [entry === "*" ? [] : [entry.replace("*", NAME)]],
+    join: (first, second) => `${first}, ${second}`,
+  },
   advice: {
     noun: "a recipient",
     coveredBy: () => ["recipients"],

@@ -6,6 +6,7 @@ import type { Json, JsonObject } from "../json/value.js";
 import type { Advice } from "./advice.js";
 import type { Classification } from "./classification.js";
 import type { ProtectedPaths } from "./file/protected-paths.js";
+import type { Sampling } from "./sampling.js";
 
 export type Facts = JsonObject & { type: string; sensitivity?: Sensitivity };
 
@@ -71,6 +72,7 @@ export interface TargetType<
     options: Parsed<Options> & { optional: boolean; recursive: boolean },
     scope: Scope<Parsed<Keys["settings"] & {}>>,
   ): Reader | Promise<Reader>;
+  sampling: Sampling<Parsed<Options>>;
   /** Undefined for a type that no grant limits. */
   advice: Advice<Parsed<Shape>> | undefined;
 }

@@ -7,5 +7,6 @@ export const tenant = targetType({
   options: {},
   keys: {},
   prepare: () => ({ derive: (text) => ({ targets: [{ type: "tenant", tenant: text }] }) }),
+  sampling: { unlisted: ["{tenant}"], patterns: () => [] },
   advice: undefined,
 });

@@ -2,6 +2,7 @@ import { isIPv4 } from "node:net";
 import ipaddr from "ipaddr.js";
 import { z } from "zod";
 import { matchesGlob } from "./glob.js";
+import { ANY, NAME } from "./sampling.js";
 import { checkedText, InvalidTarget, type Parsed, targetType } from "./target.js";
 
 const facts = {
@@ -64,6 +65,14 @@ export const url = targetType({
       return { targets: [{ type: "url", ...found }], normalized: found.url };
     },
   }),
+  sampling: {
+    unlisted: [`https://${NAME}.com/${ANY}`],
+    patterns(entry) {
+      const [, scheme = "https", host, port] = HOST_ENTRY.exec(entry.toLowerCase())!;
+      const names = host === "*" ? `${NAME}.${NAME}` : host!.replace("*", NAME);
+      return [[`${scheme}://${names}${port ? `:${port}` : ""}/${ANY}`]];
+    },
+  },
   advice: {
     noun: "a URL",
     coveredBy: () => ["hosts"],

@@ -93,7 +93,8 @@ function takesAnything(schemas: JsonObject[]): boolean {
   return schemas.every((schema) => SHAPES.every((keyword) => schema[keyword] === undefined));
 }
 
-function schemasAt(root: JsonObject, path: readonly string[]): JsonObject[] | undefined {
+/** The schemas for the value at `path`. Undefined if valid arguments have none there. */
+export function schemasAt(root: JsonObject, path: readonly string[]): JsonObject[] | undefined {
   let schemas = alternatives(root, [root]);
   for (const key of path) {
     const inner = schemas

@@ -11,6 +11,7 @@ import { facts } from "./facts.js";
 import { NotCovered } from "./faults.js";
 import { locateFolder } from "./paths.js";
 import { createReport, UNKNOWN_FOLDER } from "./report.js";
+import { sampling } from "./sampling.js";
 import { readArgv, readScript, type Folders } from "./script.js";
 import { compileTable, programsSchema, type Table } from "./table.js";
 
@@ -66,6 +67,7 @@ export const command = targetType({
       },
     };
   },
+  sampling,
   advice,
 });
 

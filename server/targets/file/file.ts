@@ -5,6 +5,7 @@ import { highest, UNCLASSIFIED } from "../classification.js";
 import { advice } from "./advice.js";
 import { facts, type FileFacts } from "./facts.js";
 import { homeOf, normalizePath, resolvePath } from "./path.js";
+import { sampling } from "./sampling.js";
 import { withHiddenNames } from "./segments.js";
 import { HOME, PLACEHOLDER } from "../placeholders.js";
 import { checkedText, InvalidTarget, targetType, type Facts, type Scope } from "../target.js";
@@ -54,6 +55,7 @@ export const file = targetType({
       return { targets: describeFile({ path, recursive }, scope, call), normalized: path };
     },
   }),
+  sampling,
   advice,
 });
 

@@ -4,6 +4,7 @@ import { matchesGlob } from "../glob.js";
 import { targetType } from "../target.js";
 import { ColumnFinder } from "./columns.js";
 import { facts, noUses } from "./facts.js";
+import { sampling } from "./sampling.js";
 
 // Quoted or padded, a name would match no table, and a classification would be lost in silence.
 const isPlain = (name: string) => !/["`,]|(?:^|\.)\s|\s(?:\.|$)/.test(name);
@@ -47,6 +48,7 @@ export const sql = targetType({
       },
     };
   },
+  sampling,
   advice: {
     noun: "a table",
     coveredBy: () => ["tables"],
