@@ -1,7 +1,8 @@
 // Which service the commands, the proxy and the hook call, and with what. The hook loads this on every call.
 import { readFileSync } from "node:fs";
+import { mkdir, rename, writeFile } from "node:fs/promises";
 import { homedir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 
 export const DEFAULT_URL = "http://127.0.0.1:8750";
 
@@ -22,19 +23,29 @@ export const ROLE_ORDER = [
   "enforcer",
 ] as const;
 
-export function credentialFile(role: string): string {
-  return join(process.env.XDG_CONFIG_HOME || join(homedir(), ".config"), "octroi", `${role}.json`);
+/** `name` is a role, or stands for an MCP server. The coding-agent profile and the sandbox close the whole folder. */
+export function credentialFile(name: string): string {
+  return join(process.env.XDG_CONFIG_HOME || join(homedir(), ".config"), "octroi", `${name}.json`);
 }
 
-export function readCredential(role: string): SavedCredential | undefined {
-  const file = credentialFile(role);
+export function readCredential<Saved = SavedCredential>(name: string): Saved | undefined {
+  const file = credentialFile(name);
   try {
-    return JSON.parse(readFileSync(file, "utf8")) as SavedCredential;
+    return JSON.parse(readFileSync(file, "utf8")) as Saved;
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code === "ENOENT") return undefined;
     // A parser's message would quote the secret.
     throw new Error(`cannot read ${file}: delete it, and run \`octroi login\``, { cause: error });
   }
+}
+
+/** Another process may read the file at any moment, so it is replaced whole. */
+export async function saveCredential(name: string, credential: object): Promise<void> {
+  const file = credentialFile(name);
+  const draft = `${file}.${process.pid}`;
+  await mkdir(dirname(file), { recursive: true, mode: 0o700 });
+  await writeFile(draft, JSON.stringify(credential), { mode: 0o600, flag: "wx", flush: true });
+  await rename(draft, file);
 }
 
 function givenToken(): string | undefined {

@@ -1,7 +1,7 @@
 import { Gate, type GuardOptions, type Ports } from "../typescript/src/guard/index.js";
 import type { User } from "./access.js";
 import { connectUpstream } from "./connect.js";
-import { type CredentialSource, redactMessage, sessionCredential } from "./credentials/credential.js";
+import { type CredentialSource, sessionCredential } from "./credentials/credential.js";
 import type { UpstreamTarget } from "./upstream.js";
 
 export interface Route {
@@ -23,7 +23,9 @@ export interface Bridge {
 
 /** `user` gives the session's user with their latest token. */
 export function openBridge(route: Route, toClient: Ports["toClient"], user?: () => User): Bridge {
-  const credential = route.credentials && sessionCredential(route.credentials, user!);
+  const credential = route.credentials
+    ? sessionCredential(route.credentials, user!)
+    : route.upstream.credential;
   let goneBecause: string | undefined;
   let reportLoss: (cause: string) => void;
   const lost = new Promise<string>((resolve) => (reportLoss = resolve));
@@ -34,8 +36,7 @@ export function openBridge(route: Route, toClient: Ports["toClient"], user?: () 
   const upstream = connectUpstream(
     { ...route.upstream, credential },
     {
-      message: (message, relatedRequestId) =>
-        void gate.fromServer(credential ? redactMessage(credential, message) : message, { relatedRequestId }),
+      message: (message, relatedRequestId) => void gate.fromServer(message, { relatedRequestId }),
       refused(cause, id) {
         route.onFailure?.("refused");
         gate.refuse(cause, id);

@@ -4,7 +4,12 @@ import { RenewingUpstream } from "./renewing-upstream.js";
 import { spawnUpstream } from "./stdio-upstream.js";
 import type { CommandTarget, Upstream, UpstreamListener, UpstreamTarget } from "./upstream.js";
 
-export function connectUpstream(target: UpstreamTarget, listener: UpstreamListener): Upstream {
+export function connectUpstream(target: UpstreamTarget, events: UpstreamListener): Upstream {
+  const listener: UpstreamListener = {
+    ...events,
+    message: (message, ...rest) =>
+      events.message(target.credential?.redactMessage(message) ?? message, ...rest),
+  };
   if ("url" in target) return new RenewingUpstream((events) => new HttpUpstream(target, events), listener);
   if (!target.restarts) return spawnUpstream(target, listener);
   return new RenewingUpstream(

@@ -1,5 +1,6 @@
 import { type JsonObject, linkServer, listAllTools, rpc } from "../typescript/src/guard/index.js";
 import { connectUpstream } from "./connect.js";
+import { withSignIn } from "./credentials/signed-in.js";
 import { exactJson } from "./exact-json.js";
 import type { UpstreamTarget } from "./upstream.js";
 
@@ -28,7 +29,7 @@ export async function listUpstreamTools(target: UpstreamTarget): Promise<JsonObj
   process.once("SIGINT", interrupt);
   const send = (message: rpc.Message) => upstream.send({ jsonrpc: "2.0", ...message });
   const server = linkServer(send);
-  const upstream = connectUpstream(target, {
+  const upstream = connectUpstream(withSignIn(target), {
     message(raw) {
       const message = rpc.readMessage(raw);
       if (message && !("method" in message)) server.settle(message.id, message);

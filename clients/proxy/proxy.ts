@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import { withSignIn } from "./credentials/signed-in.js";
 import { guardOptions, listenSettings, type ProxyFlags, upstreamTarget } from "./flags.js";
 import type { ListenSettings } from "./listener.js";
 import { serveStdio } from "./stdio.js";
@@ -11,7 +12,7 @@ export async function runProxy(command: string[], flags: ProxyFlags): Promise<vo
   }
   const guard = guardOptions(flags);
   const route = { guard, upstream: upstreamTarget(command, flags, guard) };
-  if (!flags.listen) return serveStdio(route, stopSignal());
+  if (!flags.listen) return serveStdio({ guard, upstream: withSignIn(route.upstream) }, stopSignal());
   return serveHttp(await listenSettings(flags.listen, flags, route));
 }
 

@@ -52,6 +52,7 @@ cases:
   - { expect: allow, tool: read, arguments: { path: .env.example } }
   - { expect: too_sensitive, tool: read, arguments: { path: config/.env.production } }
   - { expect: deny, tool: read, arguments: { path: /home/dev/.config/octroi/token } }
+  - { expect: deny, tool: read, arguments: { path: /home/dev/.config/octroi/upstreams/5e1f.json } }
   - { expect: allow, tool: read, arguments: { path: /home/dev/.claude/skills/review/SKILL.md } }
   - { expect: no_grant, tool: list, arguments: { paths: [/etc] } }
   - { expect: allow, tool: write, arguments: { path: src/new.ts, content: "" } }

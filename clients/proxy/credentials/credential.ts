@@ -44,11 +44,15 @@ export interface CredentialSource extends Placement {
 
 /** The credential of one session's user. */
 export interface Credential extends Placement {
-  /** Rejects with `NotSent` if there is none. */
-  get(): Promise<string>;
-  /** For one that the server has refused. */
-  forget(): void;
+  /** Rejects with `NotSent` if the request must not go without one. */
+  get(): Promise<string | undefined>;
+  /** For one that the server has refused. Resolves to whether the request should be sent again. */
+  replace(refused: string | undefined): Promise<boolean>;
+  /** What the person can do about a 401. */
+  cure?: string;
   redact: (text: string) => string;
+  /** A server may echo its credential, in an error or in a dump of its environment. */
+  redactMessage(message: unknown): unknown;
 }
 
 export interface SourceOptions extends Placement {
@@ -63,11 +67,10 @@ export function credentialSource(issuer: Issuer, options: SourceOptions): Creden
   async function issue(user: User, entry: { until: number }): Promise<string> {
     const started = Date.now();
     try {
-      const { access_token: secret, expires_in: seconds } = await issuer.issue(user);
-      const expiresInMs = seconds === undefined ? (lifetimeOf(secret) ?? options.lifetimeMs) : seconds * 1000;
-      if (!USABLE.test(secret)) throw new Error("it must be one line of 8 to 16,384 ASCII characters");
+      const issued = await issuer.issue(user);
+      const secret = issued.access_token;
       if (user.token && secret.includes(user.token)) throw new Error("it is the user's own token");
-      entry.until = started + expiresInMs - Math.min(expiresInMs / 10, LONGEST_MARGIN_MS);
+      entry.until = renewalTime(issued, started, options.lifetimeMs);
       return secret;
     } catch (error) {
       entry.until = Date.now() + FAILURE_MS;
@@ -94,6 +97,14 @@ export function credentialSource(issuer: Issuer, options: SourceOptions): Creden
   };
 }
 
+/** Shortly before it expires. Throws if it can't be used at all. */
+export function renewalTime(issued: Issued, askedAt: number, defaultLifetimeMs: number): number {
+  const { access_token: secret, expires_in: seconds } = issued;
+  if (!USABLE.test(secret)) throw new Error("a credential must be one line of 8 to 16,384 ASCII characters");
+  const lifetimeMs = seconds === undefined ? (lifetimeOf(secret) ?? defaultLifetimeMs) : seconds * 1000;
+  return askedAt + lifetimeMs - Math.min(lifetimeMs / 10, LONGEST_MARGIN_MS);
+}
+
 function lifetimeOf(secret: string): number | undefined {
   try {
     const { exp } = decodeJwt(secret);
@@ -104,18 +115,35 @@ function lifetimeOf(secret: string): number | undefined {
 }
 
 export function sessionCredential(source: CredentialSource, user: () => User): Credential {
-  let used: string[] = [];
-  return {
+  return withRedaction({
     name: source.name,
     prefix: source.prefix,
+    get: () => source.get(user()),
+    replace() {
+      source.forget(user());
+      return Promise.resolve(false);
+    },
+  });
+}
+
+export function withRedaction(plain: Omit<Credential, "redact" | "redactMessage">): Credential {
+  let used: string[] = [];
+  const redact = (text: string) =>
+    used.flatMap(spellings).reduce((rest, secret) => rest.replaceAll(secret, REDACTED), text);
+  return {
+    ...plain,
     async get() {
-      const secret = await source.get(user());
-      if (!used.includes(secret)) used = [secret, ...used].slice(0, MAX_REDACTED);
+      const secret = await plain.get();
+      if (secret && !used.includes(secret)) used = [secret, ...used].slice(0, MAX_REDACTED);
       return secret;
     },
-    forget: () => source.forget(user()),
-    redact: (text) =>
-      used.flatMap(spellings).reduce((rest, secret) => rest.replaceAll(secret, REDACTED), text),
+    redact,
+    redactMessage(message) {
+      if (used.length === 0) return message;
+      const text = exactJson.stringify(message);
+      const redacted = redact(text);
+      return redacted === text ? message : exactJson.parse(redacted);
+    },
   };
 }
 
@@ -123,13 +151,6 @@ export function sessionCredential(source: CredentialSource, user: () => User): C
 function spellings(secret: string): string[] {
   const escape = (text: string) => JSON.stringify(text).slice(1, -1);
   return [...new Set([escape(escape(secret)), escape(secret), encodeURIComponent(secret), secret])];
-}
-
-/** A server may echo its credential, in an error or in a dump of its environment. */
-export function redactMessage({ redact }: Credential, message: unknown): unknown {
-  const text = exactJson.stringify(message);
-  const redacted = redact(text);
-  return redacted === text ? message : exactJson.parse(redacted);
 }
 
 /** Reads OAuth's token response. Some providers send `expires_in` as text. */

@@ -36,13 +36,12 @@ export function httpClient({ url, headers: fixed, credential }: UrlTarget): Http
   const endpoint = new URL(url);
   const jar = new CookieJar(undefined, { looseMode: true });
 
-  return async (message) => {
-    const secret = await credential?.get();
+  async function attempt(message: HttpRequest, secret: string | undefined): Promise<HttpResponse> {
     const headers: Record<string, string> = {
       "user-agent": "octroi",
       ...basicAuthorization(endpoint),
       ...fixed,
-      ...(credential && { [credential.name]: credential.prefix + secret! }),
+      ...(credential && secret && { [credential.name]: credential.prefix + secret }),
       ...message.headers,
     };
     for (let to = endpoint, redirects = 0; ; redirects++) {
@@ -51,12 +50,23 @@ export function httpClient({ url, headers: fixed, credential }: UrlTarget): Http
       for (const line of [answer.headers["set-cookie"] ?? []].flat())
         jar.setCookieSync(line, to.href, { ignoreError: true });
       const response = decoded(answer);
-      if (response.status === 401) credential?.forget();
       const next = redirects < MAX_REDIRECTS && redirectOf(response, to, message.method);
       if (!next) return response;
       response.body.destroy();
       to = next;
     }
+  }
+
+  // A 401 is given before a request is acted on, so the request can be sent again with a new credential.
+  return async (message) => {
+    const secret = await credential?.get();
+    let response = await attempt(message, secret);
+    if (response.status !== 401 || !credential) return response;
+    response.body.destroy();
+    if (await credential.replace(secret)) response = await attempt(message, await credential.get());
+    if (response.status !== 401 || !credential.cure) return response;
+    response.body.destroy();
+    throw new NotSent(`The server answered with HTTP status 401. ${credential.cure}`);
   };
 }
 

@@ -2,7 +2,7 @@ import { type Command, Option } from "commander";
 import { ROLE_NAMES, type Viewer } from "../../access/rights.js";
 import { commandTokens } from "../../../clients/common/credentials.js";
 import { messageOf } from "../../errors.js";
-import { subcommand } from "../help.js";
+import { repeated, subcommand } from "../help.js";
 import { type Output, print } from "../output.js";
 import { callService, serviceCommand } from "../service.js";
 import type { LoginOptions } from "./login/login.js";
@@ -16,13 +16,26 @@ export function addLoginCommands(program: Command): void {
     )
     .option("--device", "sign in on another device (default: when this one has no display)")
     .option("--no-browser", "print the address to open, and start no browser")
+    .addOption(
+      new Option(
+        "--upstream <url>",
+        "sign in to this MCP server instead, for the stdio proxy and `manifest`",
+      ).conflicts(["role", "device"]),
+    )
+    .option("--client-id <id>", "with --upstream: a client that you registered at its provider")
+    .option("--redirect-url <url>", "that client's address, such as http://localhost:8765/callback")
+    .option(
+      "--scope <scope>",
+      "with --upstream: a scope to ask for, in place of the server's (repeatable)",
+      repeated,
+    )
     .action(async (url: string | undefined, options: LoginOptions) =>
       (await import("./login/login.js")).login(url, options),
     );
 
-  subcommand(program, "logout", "End your sessions, and delete their credentials").action(async () =>
-    (await import("./login/login.js")).logout(),
-  );
+  subcommand(program, "logout", "End your sessions, and delete their credentials")
+    .option("--upstream <url>", "end only the sign-in to this MCP server")
+    .action(async (options: { upstream?: string }) => (await import("./login/login.js")).logout(options));
 
   serviceCommand(program, "whoami", "Show who the service takes you for").action(whoami);
 }

@@ -1,11 +1,11 @@
-import { mkdir, rename, rm, writeFile } from "node:fs/promises";
-import { dirname } from "node:path";
+import { rm } from "node:fs/promises";
 import { isSecureUrl } from "../../../../clients/common/provider.js";
 import type { Role, Viewer } from "../../../access/rights.js";
 import {
   credentialFile,
   readCredential,
   ROLE_ORDER,
+  saveCredential,
   type SavedCredential,
   trimUrl,
 } from "../../../../clients/common/credentials.js";
@@ -13,17 +13,20 @@ import { messageOf } from "../../../errors.js";
 import { print, printWarnings } from "../../output.js";
 import { callService, serviceUrl } from "../../service.js";
 import { signInOnDevice, signInThroughBrowser } from "./flows.js";
+import { loginUpstream, logoutUpstreams, type UpstreamOptions } from "./upstream.js";
 
-export interface LoginOptions {
+export interface LoginOptions extends UpstreamOptions {
   role: Role;
   device?: boolean;
-  browser: boolean;
+  upstream?: string;
 }
 
-export async function login(
-  given: string | undefined,
-  { role, device, browser }: LoginOptions,
-): Promise<void> {
+export async function login(given: string | undefined, options: LoginOptions): Promise<void> {
+  const { role, device, browser, upstream, clientId, scope, redirectUrl } = options;
+  if (upstream !== undefined && given) throw new Error("give either the service's address or --upstream URL");
+  if (upstream !== undefined) return loginUpstream(upstream, options);
+  if (clientId ?? scope ?? redirectUrl)
+    throw new Error("--client-id, --scope and --redirect-url need --upstream");
   const base = given ? trimUrl(given) : serviceUrl();
   if (!isSecureUrl(base)) throw new Error(`expected the service's https address, not ${base}`);
   const { url } = await callService<{ url?: string }>("GET", "/auth", { base, tokens: [] });
@@ -34,7 +37,7 @@ export async function login(
       ? await signInOnDevice(base, role)
       : await signInThroughBrowser(base, url, role, browser);
   const former = readCredential(role);
-  await save(role, { url: base, token });
+  await saveCredential(role, { url: base, token });
   if (former) await endSession(former).catch(() => {});
   const { name } = await callService<Viewer>("GET", "/v1/whoami", { base, tokens: [token] });
   print({}, undefined, () => `Signed in as ${name} (${role}), until ${expiresAt} at the latest.`);
@@ -46,15 +49,6 @@ function hasDisplay(): boolean {
   return process.platform === "linux" ? Boolean(DISPLAY || WAYLAND_DISPLAY || BROWSER) : !SSH_CONNECTION;
 }
 
-/** A hook may read the file at any moment, so it is replaced whole. */
-async function save(role: Role, credential: SavedCredential): Promise<void> {
-  const file = credentialFile(role);
-  const draft = `${file}.${process.pid}`;
-  await mkdir(dirname(file), { recursive: true, mode: 0o700 });
-  await writeFile(draft, JSON.stringify(credential), { mode: 0o600, flag: "wx" });
-  await rename(draft, file);
-}
-
 async function endSession({ url, token }: SavedCredential): Promise<void> {
   await callService("POST", "/v1/sign-out", { base: url, tokens: [token] }).catch(
     (error: { code?: string }) => {
@@ -63,8 +57,9 @@ async function endSession({ url, token }: SavedCredential): Promise<void> {
   );
 }
 
-export async function logout(): Promise<void> {
-  const saved = ROLE_ORDER.filter((role) => readCredential(role));
+export async function logout({ upstream }: { upstream?: string }): Promise<void> {
+  const hadUpstream = await logoutUpstreams(upstream);
+  const saved = upstream === undefined ? ROLE_ORDER.filter((role) => readCredential(role)) : [];
   for (const role of saved) {
     await endSession(readCredential(role)!).catch((error: unknown) =>
       printWarnings([
@@ -73,5 +68,5 @@ export async function logout(): Promise<void> {
     );
     await rm(credentialFile(role));
   }
-  console.log(saved.length > 0 ? "Signed out." : "You were not signed in.");
+  console.log(hadUpstream || saved.length > 0 ? "Signed out." : "You were not signed in.");
 }
