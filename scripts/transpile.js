@@ -1,5 +1,5 @@
 // Writes the JavaScript of the sources to `dist`. It reads no types, which makes it much faster than tsc.
-import { cpSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { transformFileSync } from "@swc/core";
 import { buildSync } from "esbuild";
@@ -37,6 +37,19 @@ buildSync({
 (await import("../dist/clients/hook/setup/code-cache.js")).writeCodeCache();
 // This path is in people's agent settings.
 cpSync("clients/hook/start.cjs", "dist/server/hook/main.cjs");
+
+// Each revision starts workers, and a stopped one is replaced while calls wait. Bundled, they start several times faster.
+rmSync("dist/server/worker", { recursive: true, force: true });
+buildSync({
+  entryPoints: ["dist/server/decision/worker/worker.js"],
+  outdir: "dist/server/worker",
+  bundle: true,
+  splitting: true,
+  format: "esm",
+  platform: "node",
+  external: ["libpg-query"],
+  banner: { js: 'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);' },
+});
 
 // A browser can't find a package by its name, so the console is one file that holds Preact too.
 const licence = readFileSync(new URL("../node_modules/preact/LICENSE", import.meta.url), "utf8");

@@ -34,6 +34,7 @@ export const REASONS = {
   no_policy: "No bundle is active, or it has no rule to decide with.",
   policy_error: "The policy failed, ran out of time or memory, or returned a malformed decision.",
   invalid_token: "From a client: its own token is unknown, expired or revoked, or its sign-in has ended.",
+  too_complex: "Checking the arguments took more time or memory than one call may use.",
   unavailable: "The replica can't confirm its policy, or the client could not get an answer.",
   answered: "Through OPA's API only: the rule's value is not a permission.",
   no_entrypoint: "Through OPA's API only: the bundle has no entrypoint at or above the path.",

@@ -74,13 +74,14 @@ export function chainRows(key: AuditKey, tail: Head | undefined, given: Row[]): 
       fitsChain = sameDayAs(row.id);
       newDays.push(dayName(timeOfId(row.id)));
     }
-    const fields = hashedFields(row, head.chain, ++head.seq, row.payload && hash("sha256", row.payload));
+    const digest = row.payloadDigest ?? (row.payload && hash("sha256", row.payload));
+    const fields = hashedFields(row, head.chain, ++head.seq, digest);
     head.hash = rowHash(head.hash, fields);
     const isLast = !fitsChain(rows[index + 1]?.id);
     if (isLast) heads.push(head);
     // Without the key, nobody can rewrite a chain or add to it.
     const seal = isLast ? sign(key, "seal", [head.hash]) : "";
-    lines.push(fields + FIELD + head.hash + FIELD + seal + FIELD + (row.stored ?? row.payload ?? ""));
+    lines.push(fields + FIELD + head.hash + FIELD + seal + FIELD + (row.payload ?? ""));
   }
   return { rows, lines: lines.join(LINE), newDays, heads };
 }

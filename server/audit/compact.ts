@@ -1,7 +1,8 @@
 // The forms in which a decision's payload is stored. Digests and exports are of the full form, which holds the request
 // and the policy's input. Since the input mostly repeats the request, the compact form holds only what it adds.
+import { hash } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
-import type { Call } from "../call.js";
+import type { Call, Reason } from "../call.js";
 import { type Added, buildInput } from "../policy-input.js";
 import { payloadText, type Row } from "./row.js";
 import { type DecisionPayload, proposedCall } from "./stored.js";
@@ -20,13 +21,21 @@ interface CompactPayload extends Pick<DecisionPayload, "identity" | "withheld" |
 /** Each part is JSON text. With `added`, from `addedText`, the payload is stored in the compact form. */
 export type PayloadParts = Partial<Record<keyof DecisionPayload | "result" | "added", string>>;
 
-export function writePayload(parts: PayloadParts, salt: string): Pick<Row, "payload" | "stored"> {
+type Written = Required<Pick<Row, "payload" | "payloadDigest">>;
+
+export function writePayload(parts: PayloadParts, salt: string): Written {
   const { request, identity, input, withheld, result, reasons, added } = parts;
   const full = { request, identity, input, withheld, result, reasons };
   const stored = added
     ? { call: request, identity, added, withheld, reasons, version: `${COMPACT}` }
     : { ...full, version: `${FULL}` };
-  return { payload: payloadText(full, salt), stored: payloadText(stored, salt) };
+  return { payload: payloadText(stored, salt), payloadDigest: hash("sha256", payloadText(full, salt)) };
+}
+
+/** A call's stored payload, with other reasons in place of its own. */
+export function withReasons(stored: string, reasons: Reason[]): Written {
+  const payload = JSON.stringify({ ...(JSON.parse(stored) as CompactPayload), reasons });
+  return { payload, payloadDigest: hash("sha256", fullPayload(payload)) };
 }
 
 /** `added` without what `call` says already. Undefined if the normalized arguments can't be merged from the rest. */

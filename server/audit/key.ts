@@ -8,6 +8,8 @@ export interface AuditKey {
   derive(purpose: string): Buffer;
   /** HMAC-SHA-256 under the purpose's key, in base64url. */
   mac(purpose: string, text: string): string;
+  /** For a worker thread, which makes its own copy of the key. */
+  secret(): string;
   /** This key or a former one, which signs nothing new. */
   find(id: string): AuditKey | undefined;
 }
@@ -24,6 +26,7 @@ export function auditKey(secret: string, formerSecrets: readonly string[] = []):
   const key: AuditKey = {
     id: derive("id").toString("hex", 0, 4),
     derive,
+    secret: () => secret,
     mac: (purpose, text) => createHmac("sha256", derive(purpose)).update(text).digest("base64url"),
     find: (id) => [key, ...former].find((each) => each.id === id),
   };

@@ -25,10 +25,10 @@ export interface Row {
   body: string;
   /** JSON that may expire sooner or be erased, from `payloadText`. */
   payload?: string;
-  /** The payload in the versioned form that the table gets in its place. */
-  stored?: string;
-  /** A decision's request and input as the payload has them, so that indexing need not parse it. */
-  call?: { request?: Partial<Call>; input?: object };
+  /** Of the payload's full form, where that is not the form that is stored. */
+  payloadDigest?: string;
+  /** The names that a decision is found by, so that indexing need not parse its payload. */
+  names?: string[];
 }
 
 const MAX_COLUMN_LENGTH = 256;

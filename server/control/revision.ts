@@ -1,32 +1,34 @@
+import type { AuditKey } from "../audit/key.js";
 import type { TrustedKey, VerifiedBundle } from "../bundle/bundle.js";
 import { checkPackVersion, PACK_VERSION, packVersionOf } from "../bundle/pack-version.js";
 import { isShippedModule, readShippedPack } from "../bundle/shipped.js";
 import { verifyBundle } from "../bundle/verify.js";
-import { loadPolicy } from "../engine/load.js";
+import { compilePolicy, loadPolicy } from "../engine/load.js";
 import type { EngineLimits, Policy } from "../engine/policy.js";
 import { OctroiError } from "../errors.js";
-import { formatPointer, valueAt } from "../json/pointer.js";
+import { valueAt } from "../json/pointer.js";
 import type { Json } from "../json/value.js";
-import type { BundleSettings, Entry, Manifest } from "../manifest/manifest.js";
+import type { BundleSettings } from "../manifest/manifest.js";
 import { refuseErrors, type Review } from "../manifest/problem.js";
 import { readSettings } from "../manifest/settings.js";
 import { restrictOlderPrograms } from "./older-programs.js";
+import { decidingRule, findRule, PACKAGE, type Rule } from "./rules.js";
 
-/** How to evaluate a rule of `mcp.authz`: through its own entrypoint, or the package's. */
-export interface Rule {
-  entrypoint: string;
-  /** Absent when the entrypoint is the whole package. */
-  name?: string;
+/** What a revision's workers get beside its policy. */
+export interface RevisionSetup extends Pick<BundleSettings, "source" | "secrets"> {
+  hasOwnRego: boolean;
+  /** If its pack is an older one: today's pack, to load with the same settings. */
+  todaysPack?: WebAssembly.Module;
+  /** The audit key's. */
+  secret?: string;
 }
 
-/** A verified, loaded bundle. It is reference-counted: the last `release` stops its worker. */
-export interface Revision extends Omit<BundleSettings, "policyData"> {
+/** A verified, loaded bundle. It is reference-counted: the last `release` stops its workers. */
+export interface Revision extends Omit<BundleSettings, "policyData" | "source"> {
   name: string;
   digest: string;
   keyId: string;
   policy: Policy;
-  /** If its pack is an older one: today's pack, loaded with the same settings. */
-  todaysPack?: Policy;
   warnings: string[];
   decides?: Rule;
   lists?: Rule;
@@ -34,8 +36,6 @@ export interface Revision extends Omit<BundleSettings, "policyData"> {
   hasOwnRego: boolean;
   /** The bundle's data at each entrypoint's path, which OPA merges into the result. Absent with a manifest. */
   dataAt?: ReadonlyMap<string, Json | undefined>;
-  /** Every listed tool's secret arguments, to conceal in calls to unlisted tools. */
-  secretArguments: Entry["secretArguments"];
   hold(): Revision;
   release(): void;
 }
@@ -44,6 +44,8 @@ export interface LoadOptions {
   trusted: readonly TrustedKey[];
   maxBundleBytes: number;
   engine: EngineLimits;
+  /** For the masks in what is recorded. A command records nothing, and needs none. */
+  key?: AuditKey;
 }
 
 /** Gives the findings of a bundle whose settings are valid. `document` is its data. */
@@ -54,8 +56,6 @@ interface Admission {
   isStored?: (digest: string) => boolean | Promise<boolean>;
   review?: Reviewer;
 }
-
-const PACKAGE = "mcp/authz";
 
 /** The only way from an archive to a policy that runs, whether it was pushed or read from the database. */
 export async function loadRevision(
@@ -70,12 +70,23 @@ export async function loadRevision(
   if (isNew) checkPackVersion(packVersion);
   const hasOlderPack = (packVersion ?? PACK_VERSION) < PACK_VERSION;
   if (hasOlderPack) await restrictOlderPrograms(document);
-  const { policyData, ...settings } = await readSettings(bundle.data, document);
+  const { policyData, source, ...settings } = await readSettings(bundle.data, document);
   const found = (await review?.(bundle, document)) ?? { errors: [], warnings: [] };
   if (isNew) refuseErrors(found);
   const warnings = [...found.errors, ...found.warnings];
-  const policy = await loadPolicy({ wasm: bundle.wasm, data: policyData }, options.engine);
-  const decides = findRule(policy, "decision") ?? findRule(policy, "allow");
+  const modules = [...bundle.modules.values()];
+  const hasOwnRego = modules.length === 0 || !modules.every((text) => isShippedModule(text));
+  const todaysPack =
+    source && hasOlderPack ? await compilePolicy((await readShippedPack()).get("policy.wasm")!) : undefined;
+  const setup: RevisionSetup = {
+    source,
+    secrets: settings.secrets,
+    hasOwnRego,
+    todaysPack,
+    secret: options.key?.secret(),
+  };
+  const policy = await loadPolicy({ wasm: bundle.wasm, data: policyData }, options.engine, setup);
+  const decides = decidingRule(policy.entrypoints);
   if (!decides) {
     const missing = `the bundle has none of the entrypoints ${PACKAGE}/decision, ${PACKAGE}/allow and ${PACKAGE}`;
     if (settings.manifest) {
@@ -84,9 +95,6 @@ export async function loadRevision(
     }
     warnings.push(`${missing}, so it answers OPA's API alone and denies every other call`);
   }
-  const isOlder = settings.manifest && hasOlderPack;
-  const todaysPack = isOlder ? await loadTodaysPack(policyData, options.engine, policy) : undefined;
-  const modules = [...bundle.modules.values()];
   return referenceCounted({
     ...settings,
     warnings,
@@ -94,22 +102,11 @@ export async function loadRevision(
     digest: bundle.digest,
     keyId: bundle.keyId,
     policy,
-    todaysPack,
     decides,
-    lists: findRule(policy, "visible"),
-    hasOwnRego: modules.length === 0 || !modules.every((source) => isShippedModule(source)),
-    secretArguments: settings.manifest ? secretArgumentsOf(settings.manifest) : [],
+    lists: findRule(policy.entrypoints, "visible"),
+    hasOwnRego,
     dataAt: settings.manifest ? undefined : dataAt(policy, document),
   });
-}
-
-async function loadTodaysPack(data: string, limits: EngineLimits, beside: Policy): Promise<Policy> {
-  try {
-    return await loadPolicy({ wasm: (await readShippedPack()).get("policy.wasm")!, data }, limits);
-  } catch (error) {
-    await beside.close();
-    throw error;
-  }
 }
 
 export interface Summary {
@@ -122,16 +119,6 @@ export interface Summary {
 
 export function summaryOf({ name, digest, keyId, policy, warnings }: Revision): Summary {
   return { revision: name, digest, keyId, entrypoints: policy.entrypoints, warnings };
-}
-
-function findRule({ entrypoints }: Policy, name: string): Rule | undefined {
-  if (entrypoints.includes(`${PACKAGE}/${name}`)) return { entrypoint: `${PACKAGE}/${name}`, name };
-  return entrypoints.includes(PACKAGE) ? { entrypoint: PACKAGE } : undefined;
-}
-
-function secretArgumentsOf(manifest: Manifest): Entry["secretArguments"] {
-  const paths = manifest.entries.flatMap(({ secretArguments }) => secretArguments);
-  return [...new Map(paths.map((path) => [formatPointer(path), path])).values()];
 }
 
 function dataAt({ entrypoints }: Policy, document: Json): Revision["dataAt"] {
@@ -147,8 +134,7 @@ function referenceCounted(loaded: Omit<Revision, "hold" | "release">): Revision 
       return revision;
     },
     release() {
-      if (--references === 0)
-        for (const policy of [revision.policy, revision.todaysPack]) void policy?.close();
+      if (--references === 0) void revision.policy.close();
     },
   };
   return revision;

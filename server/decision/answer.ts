@@ -1,20 +1,17 @@
 // A decision as the caller is told it.
 import { mayRun } from "../audit/stored.js";
 import { type Decision, exceeds } from "../call.js";
-import type { JsonObject } from "../json/value.js";
 import { approvalUrl } from "../state/approvals.js";
 import { isoTime } from "../time/clock.js";
 import type { Recording } from "./pipeline.js";
 import type { CallVerdict, IdentifiedCall, Judgement } from "./steps.js";
-import { issueTicket, patchesFor } from "./ticket.js";
+import { issueTicket } from "./ticket.js";
 
-/** `kept` is the arguments that the record holds for an allow. */
 export function answerOf(
   { key, limits, publicUrl }: Recording,
   { now, revision, entry, request, identity }: IdentifiedCall,
   { effect, reasons, policy, approval, previous, retryAt }: CallVerdict,
   decisionId: string,
-  kept: JsonObject = {},
 ): Decision {
   const decision: Decision = { decisionId, allow: effect === "allow", reasons, revision: revision?.name };
   if (!identity.refusal && identity.subject !== request.subject) decision.subject = identity.subject;
@@ -32,7 +29,7 @@ export function answerOf(
   // A ticket would let the call run with nobody asked.
   if (effect === "confirm") decision.confirm = true;
   else if (entry && entry.kind !== "read")
-    decision.ticket = issueTicket(key, decisionId, patchesFor(kept, decision.arguments));
+    decision.ticket = issueTicket(key, decisionId, policy.kept?.patches ?? []);
   if (action.name !== request.action.name) decision.name = action.name;
   return decision;
 }

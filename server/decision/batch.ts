@@ -4,9 +4,8 @@ import { allSettledYielding } from "../concurrency/yielding.js";
 import { OctroiError } from "../errors.js";
 import { complete } from "./complete.js";
 import { decide } from "./decide.js";
-import { maskValue } from "./masks.js";
 import type { DecisionService, Origin } from "./pipeline.js";
-import { publish, recordAnswer } from "./record.js";
+import { maskValue, payloadFor, publish, recordAnswer } from "./record.js";
 import type { CompleteRequest, DecideRequest } from "./requests.js";
 import { denial } from "./result.js";
 import type { ScreenResponse } from "./screen.js";
@@ -89,7 +88,8 @@ async function recordInvalid(service: DecisionService, origin: Origin, message: 
     { origin, revision: service.revisions.active },
     JSON.stringify(message),
   );
-  await recordAnswer(service, arrival, verdict, decisionId, { details: { concealed: masked && true } });
+  const concealed = masked && true;
+  await recordAnswer(service, arrival, verdict, decisionId, { concealed }, payloadFor(verdict, concealed));
   publish(service, arrival, verdict, decisionId);
   return { decisionId, allow: false, reasons: verdict.reasons };
 }

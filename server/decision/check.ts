@@ -4,7 +4,7 @@ import { identify } from "../access/identify.js";
 import { columnText, type Facets, facetsOf } from "../audit/row.js";
 import type { Revision } from "../control/revision.js";
 import { maskedFields } from "./answer.js";
-import { evaluateCall, findEntry } from "./evaluate.js";
+import { examineCall, findEntry } from "./evaluate.js";
 import { labelsFor } from "./labels.js";
 import type { Origin, Pipeline } from "./pipeline.js";
 import type { DecideRequest } from "./requests.js";
@@ -56,10 +56,10 @@ export async function checkCall(pipeline: Pipeline, asked: IdentifiedCall): Prom
   const { subject, environment, verified } = identity;
   const call = { subject, action, resource, environment };
   const labels = await labelsFor(pipeline.store.state, revision, entry, subject, now);
-  const policy = await evaluateCall(revision, call, { now, verified, labels, callerId }, pipeline.screener);
+  const policy = await examineCall(asked, { revision, call, facts: { now, verified, labels, callerId } });
 
   // A resource's URI has many spellings, and a block names the normalized one.
-  const name = policy.evaluated?.input.tool ?? action.name;
+  const { name } = policy.action;
   const stopByName = name !== action.name && findStop(pipeline, { ...facets, tool: columnText(name) }, now);
   return (
     stopByName || findUnmetTerm(asked, policy) || { effect: policy.effect, reasons: policy.reasons, policy }

@@ -1,31 +1,36 @@
 // A live decision: identify, check, apply state, record.
+import { withReasons } from "../audit/compact.js";
+import { type DecisionBody, mayRun } from "../audit/stored.js";
 import type { RecordedTransaction } from "../audit/writers/transactions.js";
 import type { Decision } from "../call.js";
+import { DEFAULT_MAX_BYTES, sawCanary } from "../screen/rules.js";
 import { subjectKeyOf } from "../state/keys.js";
-import { answerOf } from "./answer.js";
+import { answerOf, maskedFields } from "./answer.js";
 import { checkCall, identifyCall } from "./check.js";
-import { keptCall, keptOfCall } from "./kept.js";
+import { keepCall } from "./evaluate.js";
 import { labelsLeftBy } from "./labels.js";
-import { maskCall } from "./masks.js";
 import { type DecisionService, type Origin, type Recording, withRevision } from "./pipeline.js";
-import { publish, recordAnswer } from "./record.js";
+import { asKept, publish, recordAnswer } from "./record.js";
 import type { DecideRequest } from "./requests.js";
+import { keptReasons } from "./secrets.js";
 import { applyState, needsState } from "./state/apply.js";
-import type { CallVerdict, CheckedCall, Judgement } from "./steps.js";
+import type { CallVerdict, IdentifiedCall, Judgement, KeptCall } from "./steps.js";
+import { ticketDigest } from "./ticket.js";
 
 /** Decides one call. It resolves only once the decision is committed, and rejects if that can't be known. */
 export function decide(service: DecisionService, origin: Origin, request: DecideRequest): Promise<Decision> {
   return withRevision(service, async (revision) => {
-    const identified = await identifyCall(service, origin, revision, request);
-    const checked = await checkCall(service, identified);
-    const asked = await maskCall(service.screener, identified, checked.policy);
+    const asked = await identifyCall(service, origin, revision, request);
+    const checked = await checkCall(service, asked);
     const [verdict, committed] =
       checked.policy && needsState(asked, checked.policy)
         ? await commitState(service, asked, checked.policy)
         : [checked];
-    const decision = committed ?? (await recordCall(service, asked, verdict));
-    if (asked.masked) service.metrics.screened(asked.masked.redactions, false);
-    publish(service, asked, verdict, decision.decisionId, verdict.policy);
+    const { policy } = verdict;
+    const kept = policy?.kept ?? (await keepCall(asked, service.screener.workers));
+    const decision = committed ?? (await recordCall(service, asked, verdict, kept));
+    if (kept.redactions) service.metrics.screened(kept.redactions, false);
+    publish(service, asKept(asked, kept), verdict, decision.decisionId, policy);
     return decision;
   });
 }
@@ -33,12 +38,13 @@ export function decide(service: DecisionService, origin: Origin, request: Decide
 /** A call that changes state is recorded in the transaction that changes it. Any other can share a group commit. */
 function commitState(
   recording: Recording,
-  asked: CheckedCall,
+  asked: IdentifiedCall,
   policy: Judgement,
 ): Promise<[CallVerdict, Decision?]> {
   async function work(tx: RecordedTransaction): Promise<[CallVerdict, Decision?]> {
     const verdict = await applyState(recording, tx, asked, policy);
-    return [verdict, verdict.decisionId ? await recordCall(recording, asked, verdict, tx) : undefined];
+    if (!verdict.decisionId) return [verdict];
+    return [verdict, await recordCall(recording, asked, verdict, verdict.policy!.kept!, tx)];
   }
   const lock = subjectKeyOf(policy.call.subject);
   // Others write labels and approvals too. Several calls' rows would be locked in no fixed order, and could deadlock.
@@ -49,15 +55,49 @@ function commitState(
 
 async function recordCall(
   recording: Recording,
-  asked: CheckedCall,
+  asked: IdentifiedCall,
   verdict: CallVerdict,
+  kept: KeptCall,
   tx?: RecordedTransaction,
 ): Promise<Decision> {
-  const { recorded, decisionId = recorded?.decisionId ?? recording.recorder.nextId() } = verdict;
-  const call = keptCall(recording.key, asked, verdict.policy);
-  const decision = answerOf(recording, asked, verdict, decisionId, call.decided);
+  const {
+    recorded,
+    decisionId = recorded?.decisionId ?? recording.recorder.nextId(),
+    policy,
+    reasons,
+  } = verdict;
+  const decision = answerOf(recording, asked, verdict, decisionId);
   if (recorded) return { ...decision, ...recorded };
-  const kept = keptOfCall(asked, call, verdict, decision);
-  await recordAnswer(recording, asked, verdict, decisionId, kept, tx);
+  const isAsJudged = kept === policy?.kept && reasons === policy.reasons;
+  const payload = isAsJudged
+    ? kept
+    : { ...kept, ...withReasons(kept.payload, keptReasons(reasons, kept.concealed)) };
+  const details = callDetails(asked, verdict, decision, kept);
+  await recordAnswer(recording, asKept(asked, kept), verdict, decisionId, details, payload, tx);
   return decision;
+}
+
+function callDetails(
+  { request, entry, revision }: IdentifiedCall,
+  { effect, policy, previous }: CallVerdict,
+  decision: Decision,
+  { concealed, redactions = [] }: KeptCall,
+): Partial<DecisionBody> {
+  const fields = mayRun(effect) && policy ? maskedFields(policy) : [];
+  const maxBytes = mayRun(effect) ? entry?.result.maxBytes : undefined;
+  // The record has a subject's labels only as part of the policy's input.
+  const keepsLabels =
+    policy?.facts.labels && (policy.facts.labels.length === 0 || policy.micros !== undefined);
+  return {
+    traceparent: request.traceparent,
+    grant: policy?.grant,
+    expiresAt: decision.expiresAt,
+    ticketDigest: decision.ticket && ticketDigest(decision.ticket),
+    maskedFields: fields.length > 0 ? fields : undefined,
+    maxBytes: maxBytes === DEFAULT_MAX_BYTES ? undefined : maxBytes,
+    previous: previous && { decisionId: previous.decisionId },
+    labelsUnread: revision?.manifest?.labels.length && !keepsLabels ? true : undefined,
+    concealed,
+    canary: sawCanary(redactions) || undefined,
+  };
 }

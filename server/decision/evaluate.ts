@@ -1,91 +1,100 @@
-// The steps that need no state: the same revision, call and facts always give the same result.
+// The steps that need no state: the same revision, call and facts always give the same result. They run in a worker.
+import { randomUUID } from "node:crypto";
+import { writePayload } from "../audit/compact.js";
 import type { Call } from "../call.js";
-import type { Revision, Rule } from "../control/revision.js";
-import type { Evaluation } from "../engine/policy.js";
-import { isJsonObject, type JsonObject } from "../json/value.js";
+import type { Pool } from "../concurrency/pool/pool.js";
+import { WorkerLost } from "../concurrency/pool/thread.js";
+import type { Revision } from "../control/revision.js";
+import { withoutMembers } from "../json/pointer.js";
 import type { Entry } from "../manifest/manifest.js";
-import { buildInput } from "../policy-input.js";
-import { type ArgumentScreener, inlineScreener } from "../screen/screener.js";
-import { checkMasks, checkOutgoing, checkSecrets } from "./arguments.js";
-import { withholdDefaults } from "./defaults.js";
-import { addedBy, type Facts } from "./input.js";
-import { admitUnlisted, isObserved, observe } from "./observe.js";
-import { stricterOf } from "./older-pack.js";
-import { type Answer, denial, type PolicyResult, resultOfAllow, resultOfDecision } from "./result.js";
-import type { Judgement, ScreenedCall } from "./steps.js";
-
-const PACK_RULE: Rule = { entrypoint: "mcp/authz/decision", name: "decision" };
-
-const CANNOT_CONFIRM = denial("cannot_confirm", "a person must confirm this call, and none can be asked");
+import type { Facts } from "./input.js";
+import { type Examined, type Outcome, type Question, runJob, type SentRequest } from "./jobs.js";
+import { denial, type PolicyResult } from "./result.js";
+import type { IdentifiedCall, Judgement, KeptCall } from "./steps.js";
 
 export function findEntry(
-  revision: Revision | undefined,
+  revision: Pick<Revision, "manifest"> | undefined,
   { action, environment }: Pick<Call, "action" | "environment">,
 ): Entry | undefined {
   return revision?.manifest?.find(environment?.server, action.method, action.name);
 }
 
-/** Screens, admits and evaluates a call. Live calls, trials, the shadow, replays and cases all come through here. */
-export async function evaluateCall(
-  revision: Revision,
-  call: Call,
-  facts: Facts,
-  screener: ArgumentScreener = inlineScreener,
+/** Screens, admits and evaluates a call that is not recorded. */
+export async function evaluateCall(revision: Revision, call: Call, facts: Facts): Promise<Judgement> {
+  const asked = { revision, call, facts, entry: findEntry(revision, call) };
+  const answer = await ask(facts, (question) =>
+    runJob(revision.policy.workers, "judge", [call, question], facts.callerId),
+  );
+  if (answer instanceof WorkerLost) return judgementOf(asked, { result: unchecked(answer) });
+  return { ...judgementOf(asked, JSON.parse(answer[0]) as Outcome), input: answer[1] };
+}
+
+/** Like `evaluateCall`, for a request. In the same trip, the worker masks it and writes what the record keeps. */
+export async function examineCall(
+  identified: IdentifiedCall,
+  { revision, call, facts }: Pick<Judgement, "revision" | "call" | "facts">,
 ): Promise<Judgement> {
-  const screened = { revision, call, facts, entry: findEntry(revision, call), action: call.action };
-  const refused = (answer: Answer): Judgement => ({ ...screened, ...answer });
-  // A bundle with no manifest leaves every call to its policy.
-  const { manifest, decides } = revision;
-  const listed = manifest?.admit(call);
-  const observing = isObserved(revision, call);
-  const unlisted =
-    observing && listed?.admitted === false && listed.reason.code === "unknown_tool" ? listed : undefined;
-  const admission = unlisted ? admitUnlisted(manifest!, call, unlisted) : listed;
-  const fault = admission?.admitted === false ? admission.reason : undefined;
-  // A secret in the arguments comes before other faults, whose messages could quote it.
-  const leak = await checkSecrets(screener, screened);
-  if (leak && fault?.code !== "cross_tenant") return refused(leak);
-  if (admission?.admitted === false) return refused({ effect: "deny", reasons: [admission.reason] });
-  if (!decides)
-    return refused(denial("no_policy", "the active bundle has no rule in mcp.authz to decide with"));
-
-  const added = addedBy(admission, facts, observing);
-  const input = buildInput(call, added);
-  const evaluated = { added, input, json: JSON.stringify(input) };
-  const ask = (json: string) => askPolicy(screened, decides, json);
-  const [answer, micros] = await ask(evaluated.json);
-  let result = answer;
-  if (result.effect !== "deny" && admission?.defaults.length)
-    result = await withholdDefaults(input, result, admission.defaults, async (json) => (await ask(json))[0]);
-  if (result.confirm && !call.environment?.canConfirm) result = CANNOT_CONFIRM;
-  if (observing) result = observe(manifest!, call, admission, unlisted, result);
-  if (result.effect !== "deny" && admission)
-    result = checkMasks(admission) ?? (await checkOutgoing(screener, screened, admission)) ?? result;
-  return { ...screened, action: input.action, evaluated, micros, ...result };
+  const asked = { revision, call, facts, entry: identified.entry };
+  const answer = await ask(facts, (question) =>
+    runJob(revision.policy.workers, "examine", [sentRequest(identified), question], facts.callerId),
+  );
+  if (answer instanceof WorkerLost) return judgementOf(asked, { result: unchecked(answer) });
+  const [kept, outcome] = readExamined(answer);
+  return judgementOf(asked, outcome!, kept);
 }
 
-async function askPolicy(
-  { revision, facts }: ScreenedCall,
-  rule: Rule,
-  input: string,
-): Promise<[PolicyResult, micros?: number]> {
-  const ran = await revision.policy.evaluate(rule.entrypoint, input, facts.now, facts.callerId);
-  const result = resultOf(rule, ran);
-  if (!revision.todaysPack) return [result, ran.micros];
-  const again = await revision.todaysPack.evaluate(PACK_RULE.entrypoint, input, facts.now, facts.callerId);
-  return [stricterOf(result, resultOf(PACK_RULE, again), revision.hasOwnRego), ran.micros];
+/** What the record keeps of a request that was not evaluated. `spare` does the work while no bundle is active. */
+export async function keepCall(asked: IdentifiedCall, spare: Pool<object>): Promise<KeptCall> {
+  try {
+    const workers = asked.revision?.policy.workers ?? spare;
+    return readExamined(await runJob(workers, "examine", [sentRequest(asked)], asked.origin.caller.id))[0];
+  } catch (error) {
+    if (!(error instanceof WorkerLost)) throw error;
+    // Nothing says which parts of it are secret, and even its name may be a URI that holds one.
+    const tool = asked.entry?.name ?? "";
+    return { ...writePayload({ reasons: "[]" }, randomUUID()), concealed: true, tool, names: [] };
+  }
 }
 
-/** The rules of `mcp.authz` that an evaluation gave a value. */
-export function ruleValues(rule: Rule, evaluation: Evaluation): JsonObject {
-  if (evaluation.kind !== "value") return {};
-  const value = JSON.parse(evaluation.json) as JsonObject;
-  if (rule.name !== undefined) return { [rule.name]: value };
-  return isJsonObject(value) ? value : {};
+/** If the policy ends its worker, another does the rest of the job, so that the record has the policy's input. */
+async function ask<T>(facts: Facts, send: (question: Question) => Promise<T>): Promise<T | WorkerLost> {
+  for (let failure; ;) {
+    try {
+      return await send({ facts, failure });
+    } catch (error) {
+      if (!(error instanceof WorkerLost)) throw error;
+      if (!error.inStep) return error;
+      failure = error.message;
+    }
+  }
 }
 
-function resultOf(rule: Rule, evaluation: Evaluation): PolicyResult {
-  if (evaluation.kind === "error") return denial("policy_error", `the policy failed: ${evaluation.message}`);
-  const { decision, allow } = ruleValues(rule, evaluation);
-  return decision === undefined ? resultOfAllow(allow) : resultOfDecision(decision);
+function unchecked({ message, spentMs }: WorkerLost): PolicyResult {
+  return spentMs === undefined
+    ? denial("unavailable", `the call could not be checked: ${message}`)
+    : denial("too_complex", `checking the call was stopped, since ${message}: send a smaller or simpler one`);
+}
+
+function sentRequest({ request, identity: { subject, environment, verified } }: IdentifiedCall): SentRequest {
+  return {
+    request,
+    subject: subject === request.subject ? undefined : subject,
+    environment: environment === request.environment ? undefined : environment,
+    verified,
+  };
+}
+
+function readExamined([json, payload]: [string, string]): [KeptCall, Outcome?] {
+  const [kept, outcome] = JSON.parse(json) as Examined;
+  return [Object.assign(kept, { payload }), outcome];
+}
+
+function judgementOf(
+  { revision, call, facts, entry }: Pick<Judgement, "revision" | "call" | "facts" | "entry">,
+  { result, withheld, name = call.action.name, arguments: args = call.action.arguments }: Outcome,
+  kept?: KeptCall,
+): Judgement {
+  const judged = { ...call.action, name, arguments: args };
+  const action = withheld ? { ...judged, arguments: withoutMembers(args!, withheld) } : judged;
+  return Object.assign(result, { revision, call, facts, entry, action, judged, kept });
 }

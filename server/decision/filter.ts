@@ -7,12 +7,12 @@ import { assertNoDoubt } from "../control/replica.js";
 import type { JsonObject } from "../json/value.js";
 import { pinOf } from "../manifest/pin.js";
 import { findStop } from "./check.js";
-import { findEntry, ruleValues } from "./evaluate.js";
+import { findEntry } from "./evaluate.js";
 import { type Facts, policyInput } from "./input.js";
 import { isObserved } from "./observe.js";
 import { type DecisionService, type Origin, withRevision } from "./pipeline.js";
 import type { FilterRequest } from "./requests.js";
-import { noPolicyError } from "./result.js";
+import { noPolicyError, ruleValues } from "./result.js";
 import { screen } from "./screen.js";
 
 export interface Filtered {

@@ -9,7 +9,9 @@ export interface Facts {
   now: number;
   verified: boolean;
   labels?: string[];
-  /** The caller's id, so that the worker is shared fairly between callers. The policy does not see it. */
+  /** For a policy case: judge the call as if no server only observed. */
+  enforce?: boolean;
+  /** The caller's id, so that the workers are shared fairly between callers. The policy does not see it. */
   callerId?: string;
 }
 

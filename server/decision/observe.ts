@@ -11,7 +11,10 @@ const CLASSIFIED = denial(
   "This call may reach classified data, so it needs a listing and a grant.",
 );
 
-export function isObserved({ manifest }: Revision, { subject, environment }: Call): boolean {
+export function isObserved(
+  { manifest }: Pick<Revision, "manifest">,
+  { subject, environment }: Call,
+): boolean {
   return manifest?.observes(environment?.server, subject.roles ?? []) ?? false;
 }
 

@@ -6,10 +6,9 @@ import { type ErrorCode, OctroiError } from "../errors.js";
 import { elements } from "../json/text.js";
 import { sawCanary } from "../screen/rules.js";
 import { findStop } from "./check.js";
-import { maskValue } from "./masks.js";
 import { type DecisionService, type Origin, withRevision } from "./pipeline.js";
 import { childOf, resultOfValue, withoutData } from "./query-result.js";
-import { publish, recordAnswer } from "./record.js";
+import { maskValue, payloadFor, publish, recordAnswer } from "./record.js";
 import { denial, NO_POLICY, type PolicyResult } from "./result.js";
 import type { Arrival, Verdict } from "./steps.js";
 
@@ -54,14 +53,16 @@ export function query(service: DecisionService, origin: Origin, asked: Query): P
     const concealed = masked && input !== undefined && keptInput !== input;
     // A rule can give back a secret of its input in a form that is not known for one.
     const result = concealed && value?.includes('"') ? undefined : value && (keptValue ?? value);
-    await recordAnswer(service, kept, verdict, decisionId, {
-      details: {
-        path,
-        concealed: concealed || undefined,
-        canary: sawCanary(masked?.redactions ?? []) || undefined,
-      },
-      parts: { input: concealed ? keptInput : input, result },
-    });
+    const canary = sawCanary(masked?.redactions ?? []) || undefined;
+    const payload = payloadFor(verdict, concealed, { input: concealed ? keptInput : input, result });
+    await recordAnswer(
+      service,
+      kept,
+      verdict,
+      decisionId,
+      { path, concealed: concealed || undefined, canary },
+      payload,
+    );
     publish(service, kept, verdict, decisionId, { path, input, now: arrival.now });
     return { decisionId, reasons: verdict.reasons, answered, value };
   });

@@ -4,11 +4,17 @@ import { type PayloadParts, writePayload } from "../audit/compact.js";
 import type { Row } from "../audit/row.js";
 import type { CallerStamp, DecisionBody } from "../audit/stored.js";
 import type { RecordedTransaction } from "../audit/writers/transactions.js";
+import { withMasks } from "../screen/arguments.js";
+import { type MaskedArguments, NO_RULES } from "../screen/rules.js";
+import type { Screener } from "../screen/screener.js";
 import { isoTime } from "../time/clock.js";
 import type { DecisionService, Origin, Recording } from "./pipeline.js";
-import { concealReasons } from "./secrets.js";
+import type { Answer } from "./result.js";
+import { keptReasons } from "./secrets.js";
 import type { Asked } from "./shadowing.js";
-import type { Arrival, Verdict } from "./steps.js";
+import type { Arrival, KeptCall, Verdict } from "./steps.js";
+
+type Payload = Pick<Row, "payload" | "payloadDigest" | "names">;
 
 const TRACEPARENT = /^[0-9a-f]{2}-(?!0{32})[0-9a-f]{32}-(?!0{16})[0-9a-f]{16}-[0-9a-f]{2}$/;
 
@@ -16,10 +22,25 @@ export function callerStamp({ caller }: Origin): CallerStamp {
   return { id: caller.id, name: caller.name };
 }
 
-/** What the record keeps of one kind of request, beside what it keeps of all. */
-export interface Kept extends Pick<Row, "call"> {
-  details?: Partial<DecisionBody>;
-  parts?: PayloadParts;
+/** A request's name may be a URI that holds a secret. */
+export function asKept(asked: Arrival, { tool }: KeptCall): Arrival {
+  return tool === undefined ? asked : { ...asked, facets: { ...asked.facets, tool } };
+}
+
+/** The payload of a request that is no call. */
+export function payloadFor({ reasons }: Answer, concealed?: boolean, parts?: PayloadParts): Payload {
+  return writePayload({ reasons: JSON.stringify(keptReasons(reasons, concealed)), ...parts }, randomUUID());
+}
+
+/** Masks JSON that has no targets. Resolves to undefined if it holds no secret. */
+export async function maskValue(
+  screener: Screener,
+  { origin, revision }: Pick<Arrival, "origin" | "revision">,
+  json: string,
+): Promise<MaskedArguments | undefined> {
+  const rules = { ...(revision?.secrets ?? NO_RULES), level: "secrets" } as const;
+  const found = await screener.maskArguments(json, rules, origin.caller.id);
+  return found && { ...found, json: withMasks(found.json, found) };
 }
 
 /** Adds the row to `tx`. Without one, it joins a group commit, and the result resolves once that is done. */
@@ -28,12 +49,13 @@ export function recordAnswer(
   { origin, now, startedAt, revision, facets }: Arrival,
   { effect, reasons, policy, block, approval, retryAt, claimed }: Verdict,
   id: string,
-  { details, parts, call }: Kept = {},
+  details: Partial<DecisionBody>,
+  { payload, payloadDigest, names }: Payload,
   tx?: RecordedTransaction,
 ): Promise<void> | void {
   const allow = effect === "allow";
   const policySaid = policy?.effect ?? "nothing";
-  const traceparent = details?.traceparent ?? origin.traceparent;
+  const traceparent = details.traceparent ?? origin.traceparent;
   const body: DecisionBody = {
     time: isoTime(now),
     arrivalMicros: facets.session === undefined ? undefined : Math.round(startedAt * 1000),
@@ -51,7 +73,6 @@ export function recordAnswer(
     // A malformed trace context is dropped, as its specification asks.
     traceparent: traceparent && TRACEPARENT.test(traceparent) ? traceparent : undefined,
   };
-  const told = JSON.stringify(details?.concealed ? concealReasons(reasons) : reasons);
   const row: Row = {
     id,
     type: "decision",
@@ -60,8 +81,9 @@ export function recordAnswer(
     reason: reasons[0].code,
     revision: revision?.name,
     body: JSON.stringify(body),
-    call,
-    ...writePayload({ reasons: told, ...parts }, randomUUID()),
+    payload,
+    payloadDigest,
+    names,
   };
   return tx ? tx.record(row) : recorder.append(row);
 }

@@ -2,8 +2,11 @@
 import { z } from "zod";
 import type { Effect } from "../audit/stored.js";
 import { type Reason, SENSITIVITIES } from "../call.js";
+import type { Rule } from "../control/rules.js";
+import type { Evaluation } from "../engine/policy.js";
 import { messageOf, OctroiError } from "../errors.js";
 import { checked, plainText } from "../json/check.js";
+import { isJsonObject, type JsonObject } from "../json/value.js";
 import type { ReasonCode, ServiceReason } from "../reasons.js";
 import { durationSchema } from "../../clients/common/duration.js";
 
@@ -78,6 +81,14 @@ export const NO_POLICY = denial("no_policy", "no bundle is active: push one with
 /** For requests whose response has no way to say deny. */
 export function noPolicyError(): OctroiError {
   return new OctroiError("no_policy", NO_POLICY.reasons[0].message);
+}
+
+/** The rules of `mcp.authz` that an evaluation gave a value. */
+export function ruleValues(rule: Rule, evaluation: Evaluation): JsonObject {
+  if (evaluation.kind !== "value") return {};
+  const value = JSON.parse(evaluation.json) as JsonObject;
+  if (rule.name !== undefined) return { [rule.name]: value };
+  return isJsonObject(value) ? value : {};
 }
 
 export function resultOfAllow(value: unknown): Answer {

@@ -86,7 +86,8 @@ export function concealInput(key: AuditKey, input: PolicyInput, entry: Entry | u
 }
 
 /** A policy may quote any part of a secret in any form, so a call that has one keeps its reasons' codes alone. */
-export function concealReasons(reasons: readonly Reason[]): Reason[] {
+export function keptReasons(reasons: Reason[], concealed: boolean | undefined): Reason[] {
+  if (!concealed) return reasons;
   return reasons.map(({ code }) => ({
     code,
     message: "not kept, since it could quote a secret of the call",

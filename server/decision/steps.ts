@@ -1,16 +1,16 @@
 // What each step of a decision returns, for the next to take.
 import type { Identity } from "../access/identify.js";
 import type { Caller } from "../access/rights.js";
-import type { Facets } from "../audit/row.js";
+import type { Facets, Row } from "../audit/row.js";
 import type { DecisionBody } from "../audit/stored.js";
 import type { Action, Call, Decision } from "../call.js";
 import type { Revision } from "../control/revision.js";
 import type { Entry } from "../manifest/manifest.js";
 import type { Redaction } from "../screen/rules.js";
-import type { Added, PolicyInput } from "../policy-input.js";
 import type { Facts } from "./input.js";
 import type { DecideRequest } from "./requests.js";
 import type { Answer, PolicyResult } from "./result.js";
+import type { Patch } from "./ticket.js";
 
 /** Who asked, and how. */
 export interface Origin {
@@ -36,44 +36,38 @@ export interface IdentifiedCall extends Arrival {
   readonly identity: Identity;
 }
 
-export interface CheckedCall extends IdentifiedCall {
-  readonly masked?: MaskedCall;
+/** What the record keeps of a call. */
+export interface KeptCall extends Required<Pick<Row, "payload" | "payloadDigest" | "names">> {
+  /** Whether it has a secret, which the payload doesn't. */
+  readonly concealed?: boolean;
+  /** What turns the payload's arguments into those that the tool gets. */
+  readonly patches?: Patch[];
+  /** If secrets were found by their looks: their kinds, and the tool's name without them. */
+  readonly redactions?: Redaction[];
+  readonly tool?: string;
 }
 
-/** What the policy was given. */
-export interface Evaluated {
-  readonly added: Added;
-  readonly input: PolicyInput;
-  readonly json: string;
-}
-
-export interface ScreenedCall {
+/** What a revision's manifest and policy say of a call. */
+export interface Judgement extends PolicyResult {
   readonly revision: Revision;
   readonly call: Call;
   readonly facts: Facts;
   readonly entry?: Entry;
-  /** What an allow covers: the action as normalized. */
+  /** The action as the policy saw it: normalized, and with every default. */
+  readonly judged: Action;
+  /** What an allow covers. It lacks the defaults that the allow does not rest on. */
   readonly action: Action;
-  /** The pointers of the defaults that the policy judged, and that the tool does not get. */
-  readonly withheld?: readonly string[];
+  /** What the policy was given, as JSON. Only `evaluateCall` gives it. */
+  readonly input?: string;
+  /** Present for a request that was checked to the end. Its payload has the policy's reasons. */
+  readonly kept?: KeptCall;
 }
-
-/** What a revision's manifest and policy say of a call. One that the manifest refuses is not evaluated. */
-export type Judgement = ScreenedCall &
-  PolicyResult &
-  ({ readonly evaluated: Evaluated } | { readonly evaluated?: undefined; readonly approval?: undefined });
 
 /** An answer that is yet to be recorded, with what led to it. */
 export interface Verdict
   extends Answer, Readonly<Pick<DecisionBody, "block" | "approval" | "retryAt" | "claimed">> {
   /** What the manifest and the policy said, before state was applied. Absent if the request was stopped anyway. */
   readonly policy?: PolicyResult;
-}
-
-/** What may be stored of a call in which secrets were found. Its tool's `secret_arguments` are yet to be concealed. */
-export interface MaskedCall extends Pick<IdentifiedCall, "request" | "identity"> {
-  readonly input?: PolicyInput;
-  readonly redactions: Redaction[];
 }
 
 export interface CallVerdict extends Verdict {

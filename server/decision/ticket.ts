@@ -8,7 +8,7 @@ import type { Json, JsonObject } from "../json/value.js";
 import { RECORDED_MASK } from "../screen/marks.js";
 
 /** The true value at a path. For a text with masks, it may be just what each hides, which keeps a ticket short. */
-type Patch = [path: string[], value: Json, ofMasks?: true];
+export type Patch = [path: string[], value: Json, ofMasks?: true];
 
 // Each decision has its own key, which encrypts one text only.
 const NONCE = Buffer.alloc(12);

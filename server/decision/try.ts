@@ -5,13 +5,13 @@ import { subjectKeyOf } from "../state/keys.js";
 import type { Queryable } from "../store/database.js";
 import { maskedFields } from "./answer.js";
 import { checkCall, identifyCall } from "./check.js";
-import { maskCall } from "./masks.js";
+import { evaluateCall } from "./evaluate.js";
 import { type Origin, type Pipeline, type Recording, withRevision } from "./pipeline.js";
 import type { TrialRequest } from "./requests.js";
 import type { ApprovalTerms, Budget } from "./result.js";
 import { inRequiredSandbox } from "./sandbox.js";
 import { applyState, needsState } from "./state/apply.js";
-import type { CallVerdict, CheckedCall, Judgement } from "./steps.js";
+import type { CallVerdict, IdentifiedCall, Judgement } from "./steps.js";
 
 /** It has no `allow`, id or ticket, so that no client can take it for a decision. */
 export interface Trial {
@@ -55,12 +55,15 @@ export function tryCall(
     const checked = await checkCall(pipeline, asked);
     const { effect, reasons, policy } =
       checked.policy && needsState(asked, checked.policy)
-        ? await tryState(pipeline, await maskCall(pipeline.screener, asked, checked.policy), checked.policy)
+        ? await tryState(pipeline, asked, checked.policy)
         : checked;
-    const { grant, budget, evaluated } = policy ?? {};
-    const diskUnseen = (policy && restsOnText(policy)) || undefined;
+    const { grant, budget } = policy ?? {};
+    // What the record would keep of the input is masked.
+    const { input: json } = policy ? await evaluateCall(policy.revision, policy.call, policy.facts) : {};
+    const input = json === undefined ? undefined : (JSON.parse(json) as PolicyInput);
+    const diskUnseen = (policy && restsOnText(policy, input)) || undefined;
     const caveats = diskUnseen ? [DISK_UNSEEN] : [];
-    const told = { revision: revision?.name, grant, budget, input: evaluated?.input, diskUnseen, caveats };
+    const told = { revision: revision?.name, grant, budget, input, diskUnseen, caveats };
     if (effect === "deny" || !policy) return { would: "deny", reasons, ...told };
     // A request for approval was undone, so the policy's reasons stand in for the one that names it.
     const terms = { reasons: policy.reasons, approval: policy.approval, maskedFields: maskedFields(policy) };
@@ -69,8 +72,8 @@ export function tryCall(
 }
 
 /** The disk can only narrow a call, except that a glob or a `..` counts for more until it is resolved. */
-function restsOnText({ call, effect, evaluated }: Judgement): boolean {
-  const files = evaluated?.input.targets?.filter(({ type }) => type === "file") ?? [];
+function restsOnText({ call, effect }: Judgement, input: PolicyInput | undefined): boolean {
+  const files = input?.targets?.filter(({ type }) => type === "file") ?? [];
   return (
     !call.environment?.resolved &&
     files.some(({ glob, unresolved }) => effect !== "deny" || glob || unresolved)
@@ -78,7 +81,7 @@ function restsOnText({ call, effect, evaluated }: Judgement): boolean {
 }
 
 /** Meets the state that a live call would, and rolls back what that changes. */
-function tryState(recording: Recording, asked: CheckedCall, policy: Judgement): Promise<CallVerdict> {
+function tryState(recording: Recording, asked: IdentifiedCall, policy: Judgement): Promise<CallVerdict> {
   async function work(tx: Queryable): Promise<CallVerdict> {
     await tx.query("SAVEPOINT trial");
     const verdict = await applyState(recording, tx, asked, policy);

@@ -1,35 +1,55 @@
-import { type ErrorCode, messageOf, OctroiError } from "../errors.js";
+import { createPool } from "../concurrency/pool/pool.js";
+import { WorkerLost } from "../concurrency/pool/thread.js";
+import { messageOf, OctroiError } from "../errors.js";
 import { withCorrections } from "./builtins/corrections/patch.js";
-import type { EngineLimits, Policy, PolicySource } from "./policy.js";
-import { startQueue } from "./queue.js";
+import type { EngineLimits, EngineJobs, Policy, PolicySetup, PolicySource } from "./policy.js";
+import { failedEvaluation } from "./policy.js";
 
-/** Loads a compiled policy into a worker of its own. Rejects with an `invalid` error if it can't run here. */
-export async function loadPolicy(source: PolicySource, limits: EngineLimits): Promise<Policy> {
-  const module = await compile(source.wasm).catch((error: unknown) => {
-    throw refusal("invalid_module", messageOf(error));
+const CALL_MS = 3000;
+const WAIT_MS = 20_000;
+
+/**
+ * Loads a compiled policy into a pool of workers of its own, which get `beside` too. Rejects with an `invalid` error
+ * if it can't run here.
+ */
+export async function loadPolicy(
+  { wasm, data }: PolicySource,
+  { deadlineMs, memoryMb, onLost, callMs: jobMs = Math.max(CALL_MS, 4 * deadlineMs) }: EngineLimits,
+  beside?: object,
+): Promise<Policy> {
+  const setup: PolicySetup = { module: await compilePolicy(wasm), data, memoryMb, ...beside };
+  const workers = createPool<EngineJobs>({
+    setup,
+    jobMs,
+    stepMs: deadlineMs,
+    memoryMb,
+    waitMs: WAIT_MS,
+    onLost,
   });
-  const queue = startQueue({ module, data: source.data }, limits);
-  const report = await queue.loaded;
-  if ("refusal" in report) throw refusal(report.refusal.code, report.refusal.message);
-  const entrypoints = new Map(Object.entries(report.entrypoints));
+  const entrypoints = (await workers.load().catch(refuse)) as string[];
   return {
-    entrypoints: [...entrypoints.keys()].sort(),
-    evaluate(name, input, nowMs, callerId) {
-      const entrypoint = entrypoints.get(name);
-      if (entrypoint !== undefined) return queue.evaluate(entrypoint, input, nowMs, callerId);
-      return Promise.resolve({ kind: "error", message: `the policy has no entrypoint ${name}`, micros: 0 });
-    },
-    close: () => queue.close(),
+    entrypoints: entrypoints.sort(),
+    workers,
+    evaluate: (name, input, nowMs, callerId) =>
+      workers.run("evaluate", [name, input, nowMs], input?.length ?? 0, callerId).catch((error: unknown) => {
+        if (!(error instanceof WorkerLost)) throw error;
+        return failedEvaluation(error.message, error.spentMs);
+      }),
+    close: () => workers.close(),
   };
 }
 
-async function compile(wasm: Uint8Array): Promise<WebAssembly.Module> {
-  if (!WebAssembly.validate(wasm)) throw new Error("it is not WebAssembly, or is damaged");
-  return await WebAssembly.compile(withCorrections(wasm));
+export async function compilePolicy(wasm: Uint8Array): Promise<WebAssembly.Module> {
+  try {
+    if (!WebAssembly.validate(wasm)) throw new Error("it is not WebAssembly, or is damaged");
+    return await WebAssembly.compile(withCorrections(wasm));
+  } catch (error) {
+    return refuse(error);
+  }
 }
 
-function refusal(code: ErrorCode, cause: string): OctroiError {
-  if (code !== "invalid_module") return new OctroiError(code, cause);
-  const message = `policy.wasm can't be loaded (${cause}): compile it with \`octroi bundle build\``;
-  return new OctroiError(code, message);
+function refuse(error: unknown): never {
+  if (error instanceof OctroiError) throw error;
+  const message = `policy.wasm can't be loaded (${messageOf(error)}): compile it with \`octroi bundle build\``;
+  throw new OctroiError("invalid_module", message);
 }

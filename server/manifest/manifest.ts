@@ -1,5 +1,5 @@
 import type { Call, Environment, Kind, Sensitivity } from "../call.js";
-import type { JsonObject } from "../json/value.js";
+import type { Json, JsonObject } from "../json/value.js";
 import type { ServiceReason } from "../reasons.js";
 import type { Path } from "./arguments/subschemas.js";
 import type { Catalog } from "./catalog.js";
@@ -79,10 +79,18 @@ export interface Manifest {
   catalog(): Catalog;
 }
 
+/** Plain data from which a worker makes its own copy of a manifest. */
+export interface ManifestSource {
+  /** Checked, and with their defaults. */
+  settings: object;
+  packPrograms?: Json;
+}
+
 /** What the service takes from a bundle's `data.octroi`. */
 export interface BundleSettings {
   /** Absent when the bundle lists no `servers`: its policy then decides alone. */
   manifest?: Manifest;
+  source?: ManifestSource;
   secrets: SecretRules;
   labelWindowMs: number;
   /** The data document to evaluate with, as JSON text: the bundle's own, plus any index derived from it. */

@@ -24,6 +24,7 @@ export async function readSettings(
   const packPrograms = valueAt(document, ["mcp", "pack", "programs"]);
   return {
     manifest: settings.servers && (await compileManifest(sound, written as JsonObject, packPrograms)),
+    source: settings.servers && { settings, packPrograms },
     secrets: settings.screen,
     labelWindowMs: settings.label_window,
     policyData: settings.servers ? withRuleIndex(data, settings) : data,

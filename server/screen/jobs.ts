@@ -27,15 +27,6 @@ function screenListing(json: string, rules: SecretRules): ScreenedListing {
   return { items, hasCanary: secrets.counts.has("canary") };
 }
 
-const jobs = { split: splitBody, screen, screenListing, maskArguments };
+export const SCREEN_JOBS = { split: splitBody, screen, screenListing, maskArguments };
 
-export type Jobs = typeof jobs;
-
-export interface Job<Name extends keyof Jobs = keyof Jobs> {
-  name: Name;
-  args: Parameters<Jobs[Name]>;
-}
-
-export function runJob<Name extends keyof Jobs>({ name, args }: Job<Name>): ReturnType<Jobs[Name]> {
-  return (jobs[name] as (...args: unknown[]) => ReturnType<Jobs[Name]>)(...args);
-}
+export type ScreenJobs = typeof SCREEN_JOBS;

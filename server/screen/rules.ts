@@ -8,6 +8,8 @@ export interface SecretRules {
   canaries: readonly string[];
 }
 
+export const NO_RULES: SecretRules = { patterns: [], canaries: [] };
+
 /** How one result is screened. Plain data, so that it can cross to a worker. */
 export interface ScreenRules extends SecretRules {
   /** Names of the fields to mask, at any depth. */

@@ -1,5 +1,7 @@
+import { createPool, type Pool, type PoolOptions } from "../concurrency/pool/pool.js";
+import { OctroiError } from "../errors.js";
 import type { JsonObject } from "../json/value.js";
-import { type Job, type Jobs, runJob } from "./jobs.js";
+import { SCREEN_JOBS, type ScreenJobs } from "./jobs.js";
 import type {
   ArgumentRules,
   MaskedArguments,
@@ -10,15 +12,13 @@ import type {
 } from "./rules.js";
 import { isOpenEnded } from "./secrets/custom.js";
 import type { SplitBody } from "./split.js";
-import { createWorkerQueue, type WorkerLimits } from "./worker-queue.js";
-
-export interface ArgumentScreener {
-  /** Masks any JSON that is part of a call. Resolves to undefined if it holds no secret. */
-  maskArguments(json: string, rules: ArgumentRules, callerId?: string): Promise<MaskedArguments | undefined>;
-}
 
 /** The work is shared fairly between callers, which `callerId` tells apart. */
-export interface Screener extends ArgumentScreener {
+export interface Screener {
+  /** Threads that belong to no revision. They start on first need. */
+  workers: Pool<ScreenJobs>;
+  /** Masks any JSON that is part of a call. Resolves to undefined if it holds no secret. */
+  maskArguments(json: string, rules: ArgumentRules, callerId: string): Promise<MaskedArguments | undefined>;
   /** Takes the body of a Complete or Screen request apart. */
   split(body: Buffer, callerId: string): Promise<SplitBody>;
   /** Masks and caps any JSON value. */
@@ -29,7 +29,10 @@ export interface Screener extends ArgumentScreener {
   close(): Promise<void>;
 }
 
-const DEFAULT_LIMITS: WorkerLimits = { queueBytes: 128 * 1024 * 1024, jobMs: 60_000 };
+const LIMITS = { jobMs: 60_000, waitMs: 60_000, memoryMb: 1024 };
+
+/** A running job can't be paused, so jobs above this size have their own thread, where they delay no small one. */
+const LARGE_BYTES = 1024 * 1024;
 
 /** Up to here, the work is too short to hold up decisions. */
 const INLINE_BYTES = 16 * 1024;
@@ -40,35 +43,37 @@ function isQuick(bytes: number, patterns: SecretRules["patterns"]): boolean {
   return bytes * passes <= INLINE_BYTES;
 }
 
-/** Works in the calling thread, for a command that has no other callers to delay, and that stores no mask. */
-export const inlineScreener: ArgumentScreener = {
-  maskArguments: (json, rules) =>
-    Promise.resolve(runJob({ name: "maskArguments", args: [json, rules, Buffer.alloc(0)] })),
-};
+export function createScreener({
+  digestKey,
+  ...options
+}: { digestKey: Buffer } & Partial<PoolOptions>): Screener {
+  const workers = createPool<ScreenJobs>({ ...LIMITS, ...options });
+  const large = createPool<ScreenJobs>({ ...LIMITS, ...options, size: 1 });
 
-export function createScreener(options: { digestKey: Buffer; limits?: Partial<WorkerLimits> }): Screener {
-  const queue = createWorkerQueue({ ...DEFAULT_LIMITS, ...options.limits });
-
-  async function run<Name extends keyof Jobs>(
-    job: Job<Name>,
-    bytes: number,
+  async function run<Name extends keyof ScreenJobs>(
+    name: Name,
+    args: Parameters<ScreenJobs[Name]>,
     callerId: string,
     rules?: SecretRules,
-  ) {
-    if (isQuick(bytes, rules?.patterns ?? [])) return runJob(job);
-    return (await queue.run(job, bytes, callerId)) as ReturnType<Jobs[Name]>;
+  ): Promise<ReturnType<ScreenJobs[Name]>> {
+    const bytes = args[0].length;
+    if (isQuick(bytes, rules?.patterns ?? []))
+      return (SCREEN_JOBS[name] as (...args: unknown[]) => ReturnType<ScreenJobs[Name]>)(...args);
+    return (bytes > LARGE_BYTES ? large : workers)
+      .run(name, args, bytes, callerId)
+      .catch((cause: unknown) => {
+        if (cause instanceof OctroiError) throw cause;
+        throw new OctroiError("screening_failed", "The result could not be screened.", { cause });
+      });
   }
 
   return {
-    maskArguments: (json, rules, callerId = "") =>
-      run({ name: "maskArguments", args: [json, rules, options.digestKey] }, json.length, callerId, rules),
-    split: (body, callerId) => run({ name: "split", args: [body] }, body.length, callerId),
-    screen: (json, rules, callerId) =>
-      run({ name: "screen", args: [json, rules, options.digestKey] }, json.length, callerId, rules),
-    async screenListing(items, rules, callerId) {
-      const json = JSON.stringify(items);
-      return run({ name: "screenListing", args: [json, rules] }, json.length, callerId, rules);
-    },
-    close: () => queue.close(),
+    workers,
+    maskArguments: (json, rules, callerId) => run("maskArguments", [json, rules, digestKey], callerId, rules),
+    split: (body, callerId) => run("split", [body], callerId),
+    screen: (json, rules, callerId) => run("screen", [json, rules, digestKey], callerId, rules),
+    screenListing: (items, rules, callerId) =>
+      run("screenListing", [JSON.stringify(items), rules], callerId, rules),
+    close: async () => void (await Promise.all([workers.close(), large.close()])),
   };
 }

@@ -5,10 +5,11 @@ import type { Call } from "../call.js";
 import type { Revision } from "../control/revision.js";
 import { evaluateCall } from "../decision/evaluate.js";
 import type { Facts } from "../decision/input.js";
-import { type ListedPath, pathsToResolve, withResolved } from "../decision/paths.js";
+import type { ListedPath } from "../decision/jobs.js";
+import { pathsToResolve, withResolved } from "../decision/paths.js";
 import { inRequiredSandbox, requiredSandbox } from "../decision/sandbox.js";
 import type { Judgement } from "../decision/steps.js";
-import type { ArgumentScreener } from "../screen/screener.js";
+import type { PolicyInput } from "../policy-input.js";
 import { compare, type Comparison, type Given, summaryOf } from "./comparison.js";
 
 export async function compareCall(
@@ -16,18 +17,18 @@ export async function compareCall(
   candidate: Revision,
   call: Call,
   facts: Facts,
-  screener: ArgumentScreener,
 ): Promise<Comparison> {
   // A result that differs from the recorded one can't tell what the enforcer was asked.
   const earlier = given.result?.effect === given.summary.effect ? given.result : undefined;
-  const judge = (form: Call) => evaluateCall(candidate, form, facts, screener);
+  const judge = (form: Call) => evaluateCall(candidate, form, facts);
   const { resolved, sandbox } = call.environment ?? {};
   if (!resolved && !sandbox) return compare(given, await judge(call));
 
-  const asked = earlier && (await pathsToResolve(earlier.revision, call, screener, () => earlier.facts));
+  const asked =
+    earlier && (await pathsToResolve(earlier.revision, call, earlier.facts.callerId, () => earlier.facts));
   async function judgeBounds(form: Call): Promise<Judgement[]> {
     if (!resolved) return [await judge(form)];
-    const wanted = await pathsToResolve(candidate, form, screener, () => facts);
+    const wanted = await pathsToResolve(candidate, form, facts.callerId, () => facts);
     return Promise.all(diskBounds(candidate, form, asked?.paths ?? [], wanted.paths).map(judge));
   }
   const asSent = await judgeBounds(call);
@@ -79,7 +80,9 @@ function covers(wide: ListedPath, narrow: ListedPath): boolean {
 
 /** An agent that lacks the sandbox which the earlier bundle required is taken to have none to set up. */
 async function needsOtherSandbox(earlier: Judgement | undefined, candidate: Judgement): Promise<boolean> {
-  if (!earlier || !candidate.evaluated?.input.targets?.some(({ type }) => type === "command")) return false;
+  if (!earlier || !candidate.input) return false;
+  if (!(JSON.parse(candidate.input) as PolicyInput).targets?.some(({ type }) => type === "command"))
+    return false;
   const [had, needs] = await Promise.all(
     [earlier, candidate].map(({ revision, call, facts }) => requiredSandbox(revision, call, facts)),
   );

@@ -12,7 +12,6 @@ import { childOf } from "../decision/query-result.js";
 import { simulateQuery } from "../decision/query.js";
 import { OctroiError } from "../errors.js";
 import { SAMPLE_TOKEN, withSamples } from "../screen/marks.js";
-import type { ArgumentScreener } from "../screen/screener.js";
 import { allSettledYielding } from "../concurrency/yielding.js";
 import { type Replayed, type ReplayReport, replayReporter } from "./replay-report.js";
 import { compareCall } from "./compare-call.js";
@@ -23,7 +22,7 @@ const TURN_MS = 2;
 
 /** Yields its progress after each page, and last of all its report. */
 export async function* replay(
-  { store: { reports: db }, revisions, screener }: Pipeline,
+  { store: { reports: db }, revisions }: Pipeline,
   scope: Scope,
   candidate: Revision,
   span: Span,
@@ -47,7 +46,7 @@ export async function* replay(
         if (name !== null) decider.revision = await revisions.open(db, name).catch(unlessRefused);
       }
       const rows = page.filter(({ revision }) => revision === name);
-      const start = (row: StoredRow) => replayRow(decider.revision, candidate, row, screener);
+      const start = (row: StoredRow) => replayRow(decider.revision, candidate, row);
       for (const [index, result] of (await allSettledYielding(rows, start, TURN_MS)).entries()) {
         if (result.status === "rejected") throw result.reason;
         reporter.add(rows[index]!, result.value);
@@ -81,7 +80,6 @@ async function replayRow(
   decider: Revision | undefined,
   candidate: Revision,
   row: StoredRow,
-  screener: ArgumentScreener,
 ): Promise<Replayed> {
   const body = JSON.parse(row.body) as DecisionBody;
   if (body.policySaid === "nothing") return "never_judged";
@@ -101,7 +99,7 @@ async function replayRow(
   if (body.concealed) {
     // A policy may depend on a secret's value, but a denial for holding one is the same for any.
     const sample = withSamples(call, SAMPLE_TOKEN);
-    const after = await evaluateCall(candidate, sample, { now, verified: false }, screener);
+    const after = await evaluateCall(candidate, sample, { now, verified: false });
     if (after.reasons[0].code !== "secret_in_arguments") return "secret_arguments";
     comparison = compare({ summary }, after);
   } else {
@@ -111,8 +109,8 @@ async function replayRow(
       verified: payload.identity?.verified ?? false,
       labels: payload.input?.environment.labels,
     };
-    const result = decider && (await evaluateCall(decider, call, facts, screener));
-    comparison = await compareCall({ summary, result }, candidate, call, facts, screener);
+    const result = decider && (await evaluateCall(decider, call, facts));
+    comparison = await compareCall({ summary, result }, candidate, call, facts);
   }
   return comparison && { ...comparison, arguments: call.action.arguments };
 }

@@ -33,7 +33,7 @@ const CALL_WEIGHT = 2048;
 const MAX_ROLES = 20;
 
 function weightOf(asked: Asked): number {
-  const json = "call" in asked ? (asked.evaluated?.json ?? JSON.stringify(asked.call)) : asked.input;
+  const json = "call" in asked ? asked.kept?.payload : asked.input;
   return CALL_WEIGHT + (json?.length ?? 0);
 }
 
@@ -42,8 +42,7 @@ export function createShadowing({
   revisions,
   metrics,
   store,
-  screener,
-}: Pick<DecisionService, "recorder" | "revisions" | "metrics" | "store" | "screener">): Shadowing {
+}: Pick<DecisionService, "recorder" | "revisions" | "metrics" | "store">): Shadowing {
   /** By the names of the shadow and of the active revision, with a space between them. */
   const tallies = new Map<string, Tally>();
   let weight = 0;
@@ -63,7 +62,7 @@ export function createShadowing({
       facts: { now, verified, labels: known },
     } = asked;
     const labels = await labelsFor(store.reports, shadow, findEntry(shadow, call), call.subject, now, known);
-    return compareCall({ summary, result: asked }, shadow, call, { now, verified, labels }, screener);
+    return compareCall({ summary, result: asked }, shadow, call, { now, verified, labels });
   }
 
   async function record(shadow: Revision, answered: Answered): Promise<keyof Tally> {

@@ -3,7 +3,8 @@ import { findDecision } from "../audit/search/search.js";
 import { proposedCall } from "../audit/stored.js";
 import type { Call } from "../call.js";
 import { unknownDecision } from "../decision/allowed.js";
-import { type ListedPath, pathsToResolve, withResolved } from "../decision/paths.js";
+import type { ListedPath } from "../decision/jobs.js";
+import { pathsToResolve, withResolved } from "../decision/paths.js";
 import { type DecisionService, type Origin, withRevision } from "../decision/pipeline.js";
 import { type Trial, tryCall } from "../decision/try.js";
 import { OctroiError } from "../errors.js";
@@ -29,7 +30,7 @@ export async function tryAgain(service: DecisionService, origin: Origin, id: str
   const { resolved, sandbox } = call.environment ?? {};
   const isOtherBundle = service.revisions.active?.name !== decision.revision;
   // Paths that only this bundle names were not resolved, and would deny the call for that alone.
-  const listed = isOtherBundle && resolved ? await pathsUnderActive(service, call, verified) : [];
+  const listed = isOtherBundle && resolved ? await pathsUnderActive(service, origin, call, verified) : [];
   const known = resolved && { ...Object.fromEntries(listed.map(({ path }) => [path, []])), ...resolved };
   const trial = await tryCall(service, origin, withResolved(call, known), verified);
   const caveats = [
@@ -44,9 +45,14 @@ export async function tryAgain(service: DecisionService, origin: Origin, id: str
   return { ...trial, diskUnseen, caveats: caveats.filter((caveat) => typeof caveat === "string") };
 }
 
-function pathsUnderActive(service: DecisionService, call: Call, verified: boolean): Promise<ListedPath[]> {
-  const facts = { now: service.clock(), verified };
+function pathsUnderActive(
+  service: DecisionService,
+  origin: Origin,
+  call: Call,
+  verified: boolean,
+): Promise<ListedPath[]> {
+  const facts = { now: service.clock(), verified, callerId: origin.caller.id };
   return withRevision(service, async (revision) =>
-    revision ? (await pathsToResolve(revision, call, service.screener, () => facts)).paths : [],
+    revision ? (await pathsToResolve(revision, call, facts.callerId, () => facts)).paths : [],
   );
 }

@@ -1,6 +1,14 @@
 // The table's compact payload gives back the text that was hashed, byte for byte.
+import { hash } from "node:crypto";
 import fc from "fast-check";
-import { addedText, fullPayload, parsePayload, writePayload } from "../../server/audit/compact.js";
+import {
+  addedText,
+  fullPayload,
+  parsePayload,
+  withReasons,
+  writePayload,
+} from "../../server/audit/compact.js";
+import { payloadText } from "../../server/audit/row.js";
 import { addedBy, policyInput } from "../../server/decision/input.js";
 
 const maybe = (arbitrary) => fc.option(arbitrary, { nil: undefined });
@@ -37,8 +45,10 @@ function payloadsOf({ call, identity, admitted, facts }) {
   const added = addedText(judged, addedBy(admitted, facts));
   const [request, input] = [JSON.stringify(call), JSON.stringify(policyInput(judged, admitted, facts))];
   const parts = { request, identity: JSON.stringify(identity), input, added, reasons: "[]" };
-  const { payload, stored } = writePayload(parts, "s");
-  return { full: payload, stored, version: JSON.parse(stored).version };
+  const { payload: stored, payloadDigest } = writePayload(parts, "s");
+  const full = payloadText({ ...parts, added: undefined }, "s");
+  expect(payloadDigest).toBe(hash("sha256", full));
+  return { full, stored, version: JSON.parse(stored).version };
 }
 
 test("any call is stored with a version, and read back exactly", () => {
@@ -51,6 +61,10 @@ test("any call is stored with a version, and read back exactly", () => {
     expect(fullPayload(stored)).toBe(full);
     expect(JSON.stringify(parsePayload(stored))).toBe(full);
     expect(fullPayload(full)).toBe(full);
+    const reasons = [{ code: "blocked", message: "" }];
+    const { payload, payloadDigest } = withReasons(stored, reasons);
+    const changed = JSON.stringify({ ...JSON.parse(full), reasons });
+    expect([fullPayload(payload), payloadDigest]).toEqual([changed, hash("sha256", changed)]);
   }
 });
 
@@ -68,9 +82,9 @@ test("a resource with properties and no sensitivity is stored compactly", () => 
 
 test("a query's numbers keep their spelling, and its input may have members named like the payload's", () => {
   const input = '{"n":1.0,"big":12345678901234567890,"added":{},"version":1}';
-  const { payload, stored } = writePayload({ input, result: "true", reasons: "[]" }, "s");
-  expect(payload).toContain(input);
-  expect(fullPayload(stored)).toBe(payload);
+  const { payload, payloadDigest } = writePayload({ input, result: "true", reasons: "[]" }, "s");
+  expect(fullPayload(payload)).toContain(input);
+  expect(hash("sha256", fullPayload(payload))).toBe(payloadDigest);
 });
 
 test("an argument is stored once, though another one was normalized", () => {

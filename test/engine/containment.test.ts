@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
-import { createWatchdog } from "../../server/engine/watchdog.js";
+import { createWatchdog } from "../../server/concurrency/pool/watchdog.js";
 import { repository, tempFolder } from "../support/files.js";
 import { compile, withPolicy } from "./policies.js";
 

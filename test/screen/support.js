@@ -1,12 +1,12 @@
 import { createHash, generateKeyPairSync } from "node:crypto";
-import { runJob } from "../../server/screen/jobs.js";
+import { SCREEN_JOBS } from "../../server/screen/jobs.js";
 
 export const NO_RULES = { patterns: [], canaries: [], maskedFields: [], maxBytes: 1 << 28 };
 export const FIELD = "[REDACTED:field]";
 
 /** Screens JSON text in this thread. */
 export function screenJson(json, rules) {
-  return runJob({ name: "screen", args: [json, { ...NO_RULES, ...rules }, Buffer.from("digest")] });
+  return SCREEN_JOBS.screen(json, { ...NO_RULES, ...rules }, Buffer.from("digest"));
 }
 
 export function screen(value, rules) {

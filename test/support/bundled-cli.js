@@ -6,15 +6,12 @@ import { pathToFileURL } from "node:url";
 import { build } from "esbuild";
 import { root } from "../../scripts/toolchain/run.js";
 
-const WORKERS = ["engine/worker.js", "screen/worker.js"];
-
 /** Each module goes on finding its files where it came from. */
 async function keepLocation({ path }) {
-  let contents = (await readFile(path, "utf8"))
+  const contents = (await readFile(path, "utf8"))
     .replaceAll("import.meta.url", JSON.stringify(pathToFileURL(path)))
     .replace(/\$\{__dirname\}/g, () => dirname(path))
     .replace(/(?<!(?:const|let|var) )\b__dirname\b/g, () => JSON.stringify(dirname(path)));
-  for (const name of WORKERS) contents = contents.replace(`dist/server/${name}`, `dist/bundled/${name}`);
   return { contents, loader: "js" };
 }
 
@@ -23,7 +20,7 @@ export async function bundleCli() {
   await build({
     absWorkingDir: root,
     entryPoints: [
-      ...["cli/main.js", ...WORKERS].map((name) => ({ in: `dist/server/${name}`, out: name.slice(0, -3) })),
+      { in: "dist/server/cli/main.js", out: "cli/main" },
       { in: "test/support/timed-serve.js", out: "timed-serve" },
     ],
     outdir: "dist/bundled",

@@ -33,7 +33,8 @@ export function ownSummaries(): OwnSummaries {
         place++;
         if (!summary) continue;
         addRow(summary, row);
-        if (row.type === "decision") addTargets(summary, targetNames(row.call ?? parsePayload(row.payload!)));
+        if (row.type === "decision")
+          addTargets(summary, row.names ?? targetNames(parsePayload(row.payload!)));
         summary.last = String(place);
         if (place % SEGMENT_ROWS === 0) finish(chain, summary);
       }

@@ -1,9 +1,9 @@
 // The names that a call is found by. A name that starts with a slash is a path; any other is in lower case.
 import { posix } from "node:path";
+import type { Call } from "../../call.js";
 import { isJsonObject, type Json } from "../../json/value.js";
 import { TARGET_TYPES } from "../../targets/registry.js";
 import { parsePayload } from "../compact.js";
-import type { Row } from "../row.js";
 
 /** The index holds only the start of a deep or long name. A search checks the rest against the payload. */
 const TERM_LEVELS = 16;
@@ -20,7 +20,7 @@ export function targetName(text: string): string {
 }
 
 /** The targets that the policy saw. A call that was stopped earlier, or has no manifest, is judged by its looks. */
-export function targetNames({ request, input }: NonNullable<Row["call"]>): string[] {
+export function targetNames({ request, input }: { request?: Partial<Call>; input?: object }): string[] {
   const targets = isJsonObject(input) && request && Array.isArray(input.targets) ? input.targets : [];
   const names =
     targets.length > 0

@@ -20,15 +20,11 @@ export async function runCases(revision: Revision, cases: Case[]): Promise<CaseR
   const results: CaseResult[] = [];
   for (const { facts, enforce, sandbox, ...shown } of cases) {
     const call = sandbox ? await inRequiredSandbox(revision, shown.call, facts) : shown.call;
-    const result = await evaluateCall(enforce ? enforcing(revision) : revision, call, facts);
+    const result = await evaluateCall(revision, call, { ...facts, enforce });
     const answer = answerOf(result);
     results.push({ ...shown, passed: isExpected(shown, answer), answer });
   }
   return results;
-}
-
-function enforcing(revision: Revision): Revision {
-  return { ...revision, manifest: revision.manifest && { ...revision.manifest, observes: () => false } };
 }
 
 /** What a live call would be told if it were its subject's first. */

@@ -59,7 +59,9 @@ export async function assemble(materials: Materials): Promise<Service> {
   const tokens = followTokens(clock, materials.adminToken);
   const sessions: SessionCache = new Map();
   const blocks = followBlocks();
-  const revisions = followRevisions(loadOptions(materials.trusted, config.limits), log, reviewBundle);
+  const onLost = (cause: string, token?: string) => log.warn({ cause, token }, "a worker was stopped");
+  const { engine, ...loading } = loadOptions(materials.trusted, config.limits);
+  const revisions = followRevisions({ ...loading, engine: { ...engine, onLost }, key }, log, reviewBundle);
   const running = (): { revision?: string; shadow?: string } => ({
     revision: revisions.active?.name,
     shadow: revisions.shadow?.name,
@@ -125,9 +127,13 @@ export async function assemble(materials: Materials): Promise<Service> {
     },
   });
   const checkpointer = createCheckpointer({ db: store.record, recorder, key, writer: name });
-  const screener = createScreener({ digestKey: key.derive("result") });
+  const screener = createScreener({
+    digestKey: key.derive("result"),
+    setup: { secret: key.secret() },
+    onLost,
+  });
   const report = errorReporter(metrics, log);
-  const shadowing = createShadowing({ recorder, revisions, metrics, store, screener });
+  const shadowing = createShadowing({ recorder, revisions, metrics, store });
 
   return {
     store,

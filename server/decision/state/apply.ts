@@ -7,31 +7,31 @@ import { subjectKeyOf } from "../../state/keys.js";
 import { lockLabels, readLabels } from "../../state/labels.js";
 import type { Queryable } from "../../store/database.js";
 import { usableUntil } from "../answer.js";
-import { evaluateCall } from "../evaluate.js";
+import { examineCall } from "../evaluate.js";
 import { labelsLeftBy, labelSubject } from "../labels.js";
 import type { Recording } from "../pipeline.js";
-import type { CallVerdict, CheckedCall, Judgement } from "../steps.js";
+import type { CallVerdict, IdentifiedCall, Judgement } from "../steps.js";
 import { findOrAskApproval } from "./approval.js";
 import { chargeOf, neverFits, overBudget } from "./budget.js";
 import { answerRepeat, claimOf } from "./repeat.js";
 import type { LockedCall } from "./step.js";
 
-export function needsState(asked: CheckedCall, policy: Judgement): boolean {
+export function needsState(asked: IdentifiedCall, policy: Judgement): boolean {
   return policy.effect !== "deny" && (needsClaim(asked, policy) || labelsLeftBy(policy).length > 0);
 }
 
 /** Labels alone claim nothing: leaving them twice is the same as once. */
-function needsClaim({ request, entry }: CheckedCall, { approval, budget }: Judgement): boolean {
+function needsClaim({ request, entry }: IdentifiedCall, { approval, budget }: Judgement): boolean {
   return (request.idempotencyKey ?? entry?.dedupeMs ?? approval ?? budget) !== undefined;
 }
 
 export async function applyState(
   recording: Recording,
   tx: Queryable,
-  asked: CheckedCall,
+  asked: IdentifiedCall,
   judged: Judgement,
 ): Promise<CallVerdict> {
-  const policy = await withCurrentLabels(tx, judged);
+  const policy = await withCurrentLabels(tx, asked, judged);
   const { effect, reasons } = policy;
   if (effect === "deny") return { effect, reasons, policy };
   const subjectKey = subjectKeyOf(policy.call.subject);
@@ -40,13 +40,17 @@ export async function applyState(
 }
 
 /** Another call may have left a label while this one waited for the lock. The policy is then asked again. */
-async function withCurrentLabels(tx: Queryable, policy: Judgement): Promise<Judgement> {
+async function withCurrentLabels(
+  tx: Queryable,
+  asked: IdentifiedCall,
+  policy: Judgement,
+): Promise<Judgement> {
   const { revision, call, facts } = policy;
   if (facts.labels ?? labelsLeftBy(policy).length > 0) await lockLabels(tx, call.subject);
   const labels = facts.labels && (await readLabels(tx, call.subject, facts.now));
   return isDeepStrictEqual(labels, facts.labels)
     ? policy
-    : evaluateCall(revision, call, { ...facts, labels });
+    : examineCall(asked, { revision, call, facts: { ...facts, labels } });
 }
 
 /** Allows a call that is no repeat, fits its budget and has its approval, and spends what it takes of each. */

@@ -1,4 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
+import { parsePayload } from "../../audit/compact.js";
+import { withoutMembers } from "../../json/pointer.js";
 import {
   type Approval,
   approvalUrl,
@@ -9,7 +11,7 @@ import {
 } from "../../state/approvals.js";
 import { keyOf } from "../../state/keys.js";
 import { readLabels } from "../../state/labels.js";
-import { keptCall } from "../kept.js";
+import { asKept } from "../record.js";
 import { type ApprovalTerms, denial } from "../result.js";
 import type { CallVerdict } from "../steps.js";
 import type { LockedCall } from "./step.js";
@@ -19,7 +21,7 @@ const MAX_PENDING_APPROVALS = 100;
 /** Allows only a call that a person has approved. If nobody was asked yet, it asks. */
 export async function findOrAskApproval(locked: LockedCall, terms: ApprovalTerms): Promise<CallVerdict> {
   const { recording, tx, asked, subjectKey, claim } = locked;
-  const { now, facets } = asked;
+  const { now, facets } = asKept(asked, locked.policy.kept!);
   const { roles } = terms;
   const fingerprint = keyOf(claim.fingerprint, ...roles.toSorted());
   const call = await shownCall(locked, terms);
@@ -39,18 +41,18 @@ export async function findOrAskApproval(locked: LockedCall, terms: ApprovalTerms
 }
 
 async function shownCall(
-  { recording, tx, asked, policy }: LockedCall,
+  { tx, policy }: LockedCall,
   { and_roles: andRoles }: ApprovalTerms,
 ): Promise<ShownCall> {
   const { revision, facts, grant } = policy;
   const labels =
     facts.labels ??
     (revision.manifest?.labels.length ? await readLabels(tx, policy.call.subject, facts.now) : []);
-  const { input, decided, withheld = [] } = keptCall(recording.key, asked, policy);
+  const { input, withheld = [] } = parsePayload(policy.kept!.payload);
   const { subject, action, resource, environment } = input!;
   const call = {
     subject,
-    action: { ...action, arguments: decided },
+    action: { ...action, arguments: action.arguments && withoutMembers(action.arguments, withheld) },
     resource,
     environment,
     grant,

@@ -9,25 +9,25 @@ import { maskedFields } from "../answer.js";
 import { labelSubject } from "../labels.js";
 import { denial } from "../result.js";
 import { concealAction } from "../secrets.js";
-import type { CallVerdict, CheckedCall, Judgement } from "../steps.js";
+import type { CallVerdict, IdentifiedCall, Judgement } from "../steps.js";
 import type { LockedCall } from "./step.js";
 
 export function claimOf(
   key: AuditKey,
-  { origin, request, entry, masked }: CheckedCall,
+  { origin, request, entry }: IdentifiedCall,
   policy: Judgement,
   subjectKey: string,
 ): ClaimRequest {
   const { action, resource, environment } = policy.call;
   // A call is the same whether it spells a default out or not.
-  const judged = policy.withheld ? policy.evaluated!.input.action : policy.action;
-  const { name, arguments: args = {}, properties = {} } = concealAction(key, judged, entry);
+  const { name, arguments: args = {}, properties = {} } = concealAction(key, policy.judged, entry);
   const tool = [subjectKey, environment?.server, action.method, name];
   // The same command does something else in another folder. Stored fingerprints of calls with no folder still match.
   const { cwd, home } = environment ?? {};
   const folders = (cwd ?? home) === undefined ? [] : [cwd, home];
   const content = sortedJson([args, properties, { ...resource }]);
   // With a plain digest, whoever reads the database could test guesses at a masked secret.
+  const masked = policy.kept?.redactions;
   const fingerprint = keyOf(...tool, masked ? key.mac("call", name + content) : content, ...folders);
   return {
     fingerprint,

@@ -17,7 +17,9 @@ export type ArgumentCheck = (sent: JsonObject, masked?: boolean) => Completed | 
 const REFERENCES_DEADLINE_MS = 250;
 
 /** Compiles the schemas of one bundle. Equal schemas share one check. */
-export function createSchemaCompiler(): (schema: JsonObject) => ArgumentCheck | SchemaProblem[] {
+export function createSchemaCompiler(
+  reviewed = false,
+): (schema: JsonObject) => ArgumentCheck | SchemaProblem[] {
   const validators = new Map<Dialect, ReturnType<typeof startValidator>>();
   const compiled = new Map<string, ArgumentCheck | SchemaProblem[]>();
   let deadline: number | undefined;
@@ -38,7 +40,7 @@ export function createSchemaCompiler(): (schema: JsonObject) => ArgumentCheck | 
     if (!dialect) return [{ place: ["$schema"], message: "expected draft-07, 2019-09 or 2020-12" }];
     const { ajv, compileParts } = remembered(validators, dialect, () => startValidator(dialect));
     try {
-      const problems = reviewSchema(root, ajv);
+      const problems = reviewed ? [] : reviewSchema(root, ajv);
       if (problems.length > 0) return problems;
       const check = checkAgainst(root, compileParts(root));
       return (sent, masked) => {

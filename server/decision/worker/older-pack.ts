@@ -1,6 +1,6 @@
 // A stored bundle keeps the pack that it was signed with. Today's pack judges its settings too, and can only
 // restrict, so that a safer default holds without a new build.
-import { OPENNESS, type PolicyResult } from "./result.js";
+import { OPENNESS, type PolicyResult } from "../result.js";
 
 /** A bundle's own Rego may allow what no grant covers, so with `hasOwnRego` only today's deny rules count. */
 export function stricterOf(stored: PolicyResult, today: PolicyResult, hasOwnRego: boolean): PolicyResult {

@@ -1,65 +1,54 @@
 // Masks the secrets that are found in a request, before any of it is stored. The policy and the tool get them whole.
 import { isDeepStrictEqual } from "node:util";
-import { columnText } from "../audit/row.js";
-import type { Action, Call } from "../call.js";
-import { withValues } from "../json/pointer.js";
-import type { Json, JsonObject } from "../json/value.js";
-import type { Admitted } from "../manifest/manifest.js";
-import { buildInput } from "../policy-input.js";
-import { withMasks, wordsOf } from "../screen/arguments.js";
-import type { MaskedArguments } from "../screen/rules.js";
-import type { ArgumentScreener } from "../screen/screener.js";
-import { TARGET_TYPES } from "../targets/registry.js";
-import type { Target } from "../targets/target.js";
-import { secretsIn } from "./secrets.js";
-import type { Arrival, CheckedCall, IdentifiedCall, Judgement, MaskedCall } from "./steps.js";
+import type { Identity } from "../../access/identify.js";
+import type { Action, Call } from "../../call.js";
+import { withValues } from "../../json/pointer.js";
+import type { Json, JsonObject } from "../../json/value.js";
+import type { Admitted, Entry } from "../../manifest/manifest.js";
+import { buildInput, type PolicyInput } from "../../policy-input.js";
+import { maskArguments, withMasks, wordsOf } from "../../screen/arguments.js";
+import { type MaskedArguments, NO_RULES, type Redaction } from "../../screen/rules.js";
+import { TARGET_TYPES } from "../../targets/registry.js";
+import type { Target } from "../../targets/target.js";
+import type { DecideRequest } from "../requests.js";
+import { secretsIn } from "../secrets.js";
+import type { LocalJudgement } from "./judge.js";
+import type { LocalRevision } from "./revision.js";
 
-type Asker = Pick<Arrival, "origin" | "revision">;
-
-const NO_RULES = { patterns: [], canaries: [] };
-
-function findSecrets(
-  screener: ArgumentScreener,
-  { origin, revision }: Asker,
-  json: string,
-  targetWords?: Set<string>,
-): Promise<MaskedArguments | undefined> {
-  const { patterns, canaries } = revision?.secrets ?? NO_RULES;
-  return screener.maskArguments(
-    json,
-    { patterns, canaries, level: "secrets", targetWords },
-    origin.caller.id,
-  );
+export interface LocalRequest {
+  revision?: LocalRevision;
+  entry?: Entry;
+  request: DecideRequest;
+  identity: Omit<Identity, "refusal">;
 }
 
-/** Masks JSON that has no targets. Resolves to undefined if it holds no secret. */
-export async function maskValue(
-  screener: ArgumentScreener,
-  asker: Asker,
-  json: string,
-): Promise<MaskedArguments | undefined> {
-  const found = await findSecrets(screener, asker, json);
-  return found && { ...found, json: withMasks(found.json, found) };
+/** What may be stored of a call in which secrets were found. Its tool's `secret_arguments` are yet to be concealed. */
+interface MaskedCall extends Pick<LocalRequest, "request" | "identity"> {
+  input?: PolicyInput;
+  redactions: Redaction[];
 }
 
 /**
  * Secrets are found by their looks, so a text could be written to pass a command or a target off as one. The masked
  * call is therefore parsed again. If it does not do the same, only single words that name no target are masked.
  */
-export async function maskCall(
-  screener: ArgumentScreener,
-  asked: IdentifiedCall,
-  policy: Judgement | undefined,
-): Promise<CheckedCall> {
+export function maskCall(
+  digestKey: Uint8Array,
+  asked: LocalRequest,
+  policy: LocalJudgement | undefined,
+): MaskedCall | undefined {
   const json = JSON.stringify(freeParts(asked));
-  let found = await findSecrets(screener, asked, json);
-  if (!found) return asked;
+  const { patterns, canaries } = asked.revision?.secrets ?? NO_RULES;
+  const findSecrets = (targetWords?: Set<string>) =>
+    maskArguments(json, { patterns, canaries, level: "secrets", targetWords }, digestKey);
+  let found = findSecrets();
+  if (!found) return undefined;
   const targets = (policy?.evaluated?.input.targets as Target[] | undefined) ?? admit(asked)?.targets ?? [];
   let masked = withFreeParts(asked, found);
   let admitted = admit(masked);
   if (targets.length > 0 && !doSame(targets, admitted?.targets ?? [], found.standIn)) {
     const words = new Set(targets.flatMap(namesOf).flatMap(wordsOf));
-    found = (await findSecrets(screener, asked, json, words))!;
+    found = findSecrets(words)!;
     masked = withFreeParts(asked, found);
     admitted = admit(masked);
   }
@@ -79,19 +68,18 @@ export async function maskCall(
     input: added && buildInput(callOf(masked), added),
     redactions: found.redactions,
   };
-  const call = JSON.parse(withMasks(JSON.stringify(kept), found)) as MaskedCall;
-  return { ...asked, facets: { ...asked.facets, tool: columnText(call.request.action.name) }, masked: call };
+  return JSON.parse(withMasks(JSON.stringify(kept), found)) as MaskedCall;
 }
 
 /** The parts of a call that may hold anything. That includes a name that the manifest does not list, such as a URI. */
-function freeParts({ request: { action, subject, resource, environment }, identity, entry }: IdentifiedCall) {
+function freeParts({ request: { action, subject, resource, environment }, identity, entry }: LocalRequest) {
   const supplied = identity.subject === subject ? undefined : identity.subject?.properties;
   const properties = [action as Action, subject, resource, environment].map((part) => part?.properties);
   const name = action.name === entry?.name ? undefined : action.name;
   return [name, resource?.id, action.arguments, supplied, ...properties] as const;
 }
 
-function withFreeParts(asked: IdentifiedCall, { json }: MaskedArguments): IdentifiedCall {
+function withFreeParts(asked: LocalRequest, { json }: MaskedArguments): LocalRequest {
   const parts = (JSON.parse(json) as Json[]).map((part) => part ?? undefined) as unknown as ReturnType<
     typeof freeParts
   >;
@@ -114,18 +102,18 @@ function withFreeParts(asked: IdentifiedCall, { json }: MaskedArguments): Identi
       ...identity,
       subject: having(identity.subject, identity.subject === request.subject ? ofSubject : supplied),
       environment: having(identity.environment, ofEnvironment),
-    } as typeof identity,
+    },
   };
 }
 
-function callOf({
+export function callOf({
   request: { action, resource },
   identity: { subject = { id: "" }, environment },
-}: IdentifiedCall): Call {
+}: LocalRequest): Call {
   return { subject, action, resource, environment };
 }
 
-function admit(asked: IdentifiedCall): Admitted | undefined {
+function admit(asked: LocalRequest): Admitted | undefined {
   const admission = asked.revision?.manifest?.admit(callOf(asked), true);
   return admission?.admitted ? admission : undefined;
 }

@@ -1,13 +1,23 @@
 // Checks on the text of a call's arguments: secrets must not leave, and masks must not be written to files.
-import { withValues } from "../json/pointer.js";
-import type { JsonObject } from "../json/value.js";
-import type { Admitted, Entry } from "../manifest/manifest.js";
-import { hasMark } from "../screen/marks.js";
-import type { ArgumentScreener } from "../screen/screener.js";
-import type { Target } from "../targets/target.js";
-import { type Answer, denial } from "./result.js";
-import { secretsIn } from "./secrets.js";
-import type { ScreenedCall } from "./steps.js";
+import type { Call } from "../../call.js";
+import { withValues } from "../../json/pointer.js";
+import type { JsonObject } from "../../json/value.js";
+import type { Admitted, Entry } from "../../manifest/manifest.js";
+import { maskArguments } from "../../screen/arguments.js";
+import { hasMark } from "../../screen/marks.js";
+import type { SecretRules } from "../../screen/rules.js";
+import type { Target } from "../../targets/target.js";
+import { type Answer, denial } from "../result.js";
+import { secretsIn } from "../secrets.js";
+
+interface ScreenedCall {
+  secrets: SecretRules;
+  call: Call;
+  entry?: Entry;
+}
+
+/** These checks keep no mask, so its digest needs no key. */
+const NO_KEY = Buffer.alloc(0);
 
 /** The message is the same for a canary, so that the model can't tell one from a real secret. */
 const SECRET_IN_ARGUMENTS = denial(
@@ -16,44 +26,29 @@ const SECRET_IN_ARGUMENTS = denial(
 );
 
 /** Denies a call that holds a canary, or any secret if its tool screens every call. */
-export async function checkSecrets(
-  screener: ArgumentScreener,
-  screened: ScreenedCall,
-): Promise<Answer | undefined> {
-  const { revision, call, entry, facts } = screened;
-  const { canaries } = revision.secrets;
-  const rules = { canaries, patterns: [], level: "canaries" } as const;
-  if (
-    canaries.length > 0 &&
-    (await screener.maskArguments(JSON.stringify(call.action.arguments ?? {}), rules, facts.callerId))
-  )
+export function checkSecrets(screened: ScreenedCall): Answer | undefined {
+  const { secrets, call, entry } = screened;
+  const rules = { canaries: secrets.canaries, patterns: [], level: "canaries" } as const;
+  if (rules.canaries.length > 0 && maskArguments(JSON.stringify(call.action.arguments ?? {}), rules, NO_KEY))
     return SECRET_IN_ARGUMENTS;
-  return entry?.screenArguments ? denySecret(screener, screened) : undefined;
+  return entry?.screenArguments ? denySecret(screened) : undefined;
 }
 
 /** Denies a call that would take a secret to a URL or a recipient, unless its tool has a setting of its own. */
-export async function checkOutgoing(
-  screener: ArgumentScreener,
-  screened: ScreenedCall,
-  { entry, targets }: Admitted,
-): Promise<Answer | undefined> {
-  return entry.screenArguments === undefined && targets.some(leadsOut)
-    ? denySecret(screener, screened)
-    : undefined;
+export function checkOutgoing(screened: ScreenedCall, { entry, targets }: Admitted): Answer | undefined {
+  return entry.screenArguments === undefined && targets.some(leadsOut) ? denySecret(screened) : undefined;
 }
 
-async function denySecret(
-  screener: ArgumentScreener,
-  { revision, call, entry, facts }: ScreenedCall,
-): Promise<Answer | undefined> {
+function denySecret({ secrets, call, entry }: ScreenedCall): Answer | undefined {
   const { arguments: sent = {} } = call.action;
   // An argument that is declared secret is meant to hold one.
   const others = withValues(
     sent,
     secretsIn(sent, entry).map(([path]) => [path, null]),
   );
-  const rules = { ...revision.secrets, level: "secrets" } as const;
-  return (await screener.maskArguments(JSON.stringify(others), rules, facts.callerId)) && SECRET_IN_ARGUMENTS;
+  return (
+    maskArguments(JSON.stringify(others), { ...secrets, level: "secrets" }, NO_KEY) && SECRET_IN_ARGUMENTS
+  );
 }
 
 const WEB_CLIENT = /(?:^|\/)(?:curl|wget)$/;

@@ -1,0 +1,86 @@
+// What the record keeps of a call. Every argument that is stored with a decision passes through here.
+import { randomUUID } from "node:crypto";
+import { addedText, writePayload } from "../../audit/compact.js";
+import { targetNames } from "../../audit/index/targets.js";
+import type { AuditKey } from "../../audit/key.js";
+import { columnText } from "../../audit/row.js";
+import type { DecisionPayload } from "../../audit/stored.js";
+import { parsePointer, valueAt, withoutMembers } from "../../json/pointer.js";
+import type { Examined } from "../jobs.js";
+import { concealAction, concealInput, concealUnchecked, keptReasons, secretsIn } from "../secrets.js";
+import { type Patch, patchesFor } from "../ticket.js";
+import type { LocalJudgement } from "./judge.js";
+import { type LocalRequest, maskCall } from "./masks.js";
+
+type Masked = ReturnType<typeof maskCall>;
+
+interface Concealed extends Pick<DecisionPayload, "input" | "withheld"> {
+  request: DecisionPayload["request"];
+  concealed?: true;
+  patches?: Patch[];
+}
+
+export function keptCall(
+  key: AuditKey,
+  asked: LocalRequest,
+  policy: LocalJudgement | undefined,
+): [Examined[0], payload: string] {
+  const masked = maskCall(key.derive("result"), asked, policy);
+  const { request, input, withheld, concealed, patches } = withoutSecrets(key, asked, masked, policy);
+  const evaluated = policy?.evaluated;
+  const parts = {
+    request: JSON.stringify(request),
+    identity: JSON.stringify(suppliedIdentity(asked, masked)),
+    input: concealed ? JSON.stringify(input) : evaluated?.json,
+    withheld: JSON.stringify(withheld),
+    reasons: JSON.stringify(keptReasons(policy?.result.reasons ?? [], concealed)),
+    added: evaluated && !concealed ? addedText(policy.call, evaluated.added) : undefined,
+  };
+  const { payload, payloadDigest } = writePayload(parts, randomUUID());
+  const tool = masked && columnText(masked.request.action.name);
+  const names = targetNames({ request, input });
+  return [{ payloadDigest, concealed, patches, redactions: masked?.redactions, tool, names }, payload];
+}
+
+/** The call with each secret replaced, whether it was found or its tool declares it. */
+function withoutSecrets(
+  key: AuditKey,
+  asked: LocalRequest,
+  masked: Masked,
+  policy: LocalJudgement | undefined,
+): Concealed {
+  const { entry, revision } = asked;
+  const {
+    action: sent,
+    subject,
+    resource,
+    environment,
+    requestId,
+    idempotencyKey,
+  } = (masked ?? asked).request;
+  const judged = policy?.evaluated?.input;
+  // An observed tool that is not listed reaches the policy too, and nothing says where its secrets are.
+  const paths = (entry ?? revision)?.secretArguments ?? [];
+  const action = judged && entry ? concealAction(key, sent, entry) : concealUnchecked(key, sent, paths);
+  const request = { subject, action, resource, environment, requestId, idempotencyKey };
+  // A default can fill in a secret that was not sent.
+  if (!masked && action === sent && secretsIn(judged?.action.arguments, entry).length === 0)
+    return { request, input: judged, withheld: policy?.withheld };
+  // The resolved paths repeat parts of the arguments.
+  request.environment &&= { ...request.environment, resolved: undefined };
+  const input = judged && concealInput(key, masked?.input ?? judged, entry);
+  if (input && !entry) input.action = concealUnchecked(key, input.action, paths);
+  const args = input?.action.arguments;
+  if (!args || policy?.result.effect === "deny") return { request, input, concealed: true };
+  // A pointer that leads nowhere passes through a name that was masked.
+  const withheld = policy?.withheld?.filter((pointer) => valueAt(args, parsePointer(pointer)) !== undefined);
+  const real = withoutMembers(judged!.action.arguments!, policy?.withheld ?? []);
+  const patches = patchesFor(withoutMembers(args, withheld ?? []), real);
+  return { request, input, withheld, patches, concealed: true };
+}
+
+function suppliedIdentity({ request, identity }: LocalRequest, masked: Masked): DecisionPayload["identity"] {
+  const asSent = identity.subject === request.subject && identity.environment === request.environment;
+  const { subject, environment, verified } = masked?.identity ?? identity;
+  return asSent || !subject ? undefined : { subject, server: environment?.server, verified };
+}
