@@ -43,7 +43,7 @@ function curesFor(schema: RootedSchema, fault: ArgumentFault): Cure[] {
       return [{ pointer: member(params.missingProperty), text: "is required", takes }];
     }
     case "additionalProperties":
-      return [unknownField(member(params.additionalProperty), Object.keys(propertiesOf(part as Json)))];
+      return [unknownField(member(params.additionalProperty), Object.keys(propertiesOf(part)))];
     case "unevaluatedProperties":
       return [unknownField(member(params.unevaluatedProperty), [])];
     case "type":

@@ -132,7 +132,7 @@ async function revoke(name: string): Promise<void> {
   const { revocation_endpoint: endpoint } = (metadata ?? {}) as Mcp.OAuthMetadata;
   if (!endpoint) throw new Error(`the provider of ${server} names no revocation endpoint`);
   const [body, headers] = [new URLSearchParams({ token: refreshToken ?? accessToken }), new Headers()];
-  clientAuth(clientInformation)(metadata as never, clientInformation as never, body, headers);
+  clientAuth(clientInformation)(metadata as never, clientInformation, body, headers);
   const response = await providerFetch(endpoint, { method: "POST", headers, body, redirect: "error" });
   await response.body?.cancel();
   if (!response.ok) throw new Error(`the provider of ${server} answered ${response.status}`);
