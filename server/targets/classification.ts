@@ -16,11 +16,15 @@ export interface Classification {
   /** With `recursive`, a folder also answers for what is classified inside it. A glob answers for all it could match. */
   ofPath(path: string, recursive: boolean, more?: { glob?: string; home?: string }): Sensitivity;
   ofTable(table: string): Sensitivity;
-  /** Whether a word of the text names a table that is, or has a column that is, classified above the default. */
+  /** Whether the text may name a table that is, or has a column that is, classified above the default. */
   mentionsTable(text: string, defaultSchema: string): boolean;
   /** By `schema.table.column`, in folded letter case. */
   columns: ReadonlyMap<string, Sensitivity>;
 }
+
+/** SQL that runs other SQL, reads a whole schema or spells a name in escapes, and so can reach a table unnamed. */
+const RUNS_TEXT =
+  /(?:^|[;/\n])\s{0,100}(?:do|prepare|execute)\b|_to_xml|\b(?:dblink|ts_stat|ts_rewrite|crosstab|connectby|xpath_table)|\bu&/i;
 
 export const UNCLASSIFIED: Sensitivity = "internal";
 
@@ -55,10 +59,13 @@ export function buildClassification(rules: readonly ClassificationRule[]): Class
     columns,
     mentionsTable(text, defaultSchema) {
       const words = new Set(wordsIn(fold(text)));
+      const mayBuildName = RUNS_TEXT.test(text);
       return [...tables, ...columns].some(([name, level]) => {
         const [schema, table] = name.split(".") as [string, string];
         const needed = table !== "*" ? table : schema === fold(defaultSchema) ? "" : schema;
-        return exceeds(level, UNCLASSIFIED) && wordsIn(needed).every((word) => words.has(word));
+        return (
+          exceeds(level, UNCLASSIFIED) && (mayBuildName || wordsIn(needed).every((word) => words.has(word)))
+        );
       });
     },
     ofPath(path, recursive, more = {}) {

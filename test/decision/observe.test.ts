@@ -97,6 +97,12 @@ const CASES = [
     call("r", "query", "select query_to_xml('table pay', true, true, '')"),
     "too_sensitive",
   ],
+  ...[
+    "select query_to_xml('table p' || 'ay', true, true, '')",
+    "select database_to_xml(true, true, '')",
+    "do $$ begin execute 'drop table p' || 'ay'; end $$",
+    'copy U&"p\\0061y" to stdout',
+  ].map((sql) => [`a name that is built, in ${sql}`, call("r", "query", sql), "too_sensitive"]),
   ["classified data and its grant", call("hr", "read", "hr/pay"), "granted"],
   ["a grant with an approval", call("hr", "write", "hr/pay"), "approval_required"],
   ["a path that is closed to writes", call("editor", "write", "a/.git/config"), "no_grant"],
