@@ -1,7 +1,10 @@
 import { setImmediate } from "node:timers/promises";
+import { exceeds } from "../call.js";
 import { valueAt } from "../json/pointer.js";
 import type { Json, JsonObject } from "../json/value.js";
+import { UNCLASSIFIED } from "../targets/classification.js";
 import { compileManifest } from "./compile.js";
+import type { SettingsContext } from "./context.js";
 import { examineSettings } from "./examine.js";
 import type { BundleSettings } from "./manifest.js";
 import { describeProblem, invalidSettings } from "./problem.js";
@@ -25,8 +28,14 @@ export async function readSettings(
   return {
     manifest: settings.servers && (await compileManifest(sound, written as JsonObject, packPrograms)),
     source: settings.servers && { settings, packPrograms },
-    secrets: settings.screen,
+    secrets: { ...settings.screen, columns: closedColumns(sound) },
     labelWindowMs: settings.label_window,
     policyData: settings.servers ? withRuleIndex(data, settings) : data,
   };
+}
+
+function closedColumns({ classification }: SettingsContext): string[] {
+  return classification
+    .flatMap(({ rule }) => (exceeds(rule.sensitivity, UNCLASSIFIED) && rule.columns) || [])
+    .map((column) => column.slice(column.lastIndexOf(".") + 1));
 }

@@ -4,6 +4,7 @@ import { findThroughEscapes } from "./escapes.js";
 import { fieldFinder } from "./fields.js";
 import { Rewrite } from "../json/text.js";
 import { maskOf } from "./marks.js";
+import { quotedRowFinder } from "./quoted-rows.js";
 import type { Redaction, SecretRules } from "./rules.js";
 import { findAssignments, findDefaults, findReversedPairs } from "./secrets/assignments.js";
 import { base64Finder } from "./secrets/base64.js";
@@ -84,10 +85,12 @@ export function maskings(
     countCanaries: (text) => void (rules.canaries.length > 0 && maskSpans(text, canaries)),
   };
   const secrets = { ...canaries, find: findThroughEscapes(finders), byName: true };
+  const ofFields = fields.length > 0 ? [fieldFinder(fields)] : [];
+  if (rules.columns?.length) ofFields.push(quotedRowFinder(rules.columns));
   const everything = {
     ...secrets,
     inNumbers: true,
-    find: fields.length > 0 ? findThroughEscapes([fieldFinder(fields), ...finders]) : secrets.find,
+    find: ofFields.length > 0 ? findThroughEscapes([...ofFields, ...finders]) : secrets.find,
     fields: new Set(fields.map((field) => field.toLowerCase())),
   };
   return { canaries, secrets, everything };

@@ -6,6 +6,8 @@ export interface SecretRules {
   patterns: readonly { name: string; pattern: string }[];
   /** Planted values that no result should ever hold. */
   canaries: readonly string[];
+  /** The bare names of classified columns. */
+  columns?: readonly string[];
 }
 
 export const NO_RULES: SecretRules = { patterns: [], canaries: [] };

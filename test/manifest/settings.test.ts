@@ -178,7 +178,7 @@ test("an entry carries what the service needs", async () => {
 test("a bundle with no servers has no manifest, and its data is left alone", async () => {
   const data = '{"limits":{"n":1.0}}';
   expect(await readSettings(data)).toEqual({
-    secrets: { patterns: [], canaries: [] },
+    secrets: { patterns: [], canaries: [], columns: [] },
     labelWindowMs: 3_600_000,
     policyData: data,
   });

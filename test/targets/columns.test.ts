@@ -3,6 +3,7 @@ import { randomUUID } from "node:crypto";
 import fc from "fast-check";
 import pg from "pg";
 import { read } from "../manifest/fixtures.js";
+import { masked } from "../screen/support.js";
 import { startMariadb } from "../support/mariadb.js";
 import { createDatabase } from "../support/service.js";
 import { deciding } from "./command/deciding.js";
@@ -178,6 +179,7 @@ const SERVERS = {
     for (const right of RIGHTS) await root.query(`grant ${right} to reader@localhost`);
     const reader = await server.connect({ user: "reader", database: "shop" });
     return {
+      query: (sql) => root.query(sql),
       async run(sql) {
         await reader.query(`set sql_mode = '${sql.includes('"email"') ? "ANSI_QUOTES" : ""}'`);
         return reader.query(sql).then(
@@ -269,6 +271,26 @@ describe.each(["postgres", "mysql"])("%s", (name) => {
   test("the planner's statistics hold the column's values", async () => {
     const table = name === "postgres" ? "pg_stats" : "mysql.column_stats";
     expect((await decide(`select 1 from ${table}`)).code).toBe("too_sensitive");
+  });
+
+  test("a failed write's error does not show the stored value", async () => {
+    await server.query("create table people (id int not null, email varchar(50), unique (id, email))");
+    const { secrets } = await read({
+      classification: [{ columns: ["shop.people.Email"], sensitivity: "critical" }],
+    });
+    const shown = [];
+    for (const stored of ["hidden@example.com", "a) b, ''c''\nhidden"]) {
+      await server.query(`delete from people`);
+      await server.query(`insert into people values (1, '${stored}'), (2, '${stored}')`);
+      for (const id of ["1", "null"]) {
+        const error = await server.query(`update people set id = ${id}`).catch((it) => it);
+        const text = `ERROR: ${error.message}\nDETAIL: ${error.detail}\nthe end`;
+        if (text.includes("hidden")) shown.push(masked(text, secrets));
+      }
+    }
+    expect(shown).toHaveLength(name === "postgres" ? 4 : 2);
+    for (const text of shown) expect(text).toMatch(/^(?![^]*hidden)[^]*\[REDACTED:field\][^]*the end$/);
+    expect(masked("Key (id)=(1) already exists.", secrets)).toContain("(1)");
   });
 
   if (name !== "postgres") return;
