@@ -1,5 +1,5 @@
 import type { StoredRow } from "../audit/stored.js";
-import { type Difference, type Summary, UNKNOWN_CAUSES } from "./comparison.js";
+import { type Difference, UNKNOWN_CAUSES } from "./comparison.js";
 
 const SKIP_REASONS = {
   payload_removed: "its arguments have expired or were erased",
@@ -15,9 +15,7 @@ type DifferentCall = Difference & { arguments?: unknown };
 /** Undefined if nothing changes. */
 export type Replayed = DifferentCall | SkipReason | undefined;
 
-interface Example {
-  before: Summary;
-  after: Summary;
+interface Example extends Difference {
   decisionId: string;
   subject: string | null;
   tool: string;
@@ -82,9 +80,9 @@ function changes(): { add(row: StoredRow, found: DifferentCall | SkipReason): vo
       addTo(reasons, reason);
       const kind = JSON.stringify([tool, subject, reason]);
       if (typeof found === "string" || examples.size === MAX_EXAMPLES || examples.has(kind)) return;
-      const { before, after, arguments: args } = found;
+      const args = found.arguments;
       const shown = args === undefined ? undefined : JSON.stringify(args).slice(0, MAX_EXAMPLE_LENGTH);
-      examples.set(kind, { decisionId: id, subject, tool, arguments: shown, before, after });
+      examples.set(kind, { ...found, decisionId: id, subject, tool, arguments: shown });
     },
     summary: () => ({
       count,

@@ -34,12 +34,11 @@ async function decide(body: Buffer, options: Output): Promise<boolean> {
 
 async function dryRun(body: Buffer, options: Output): Promise<boolean> {
   const trial = await callService<Trial>("POST", "/v1/try", { body });
-  const { would, approval, budget, input } = trial;
+  const { would, approval, input } = trial;
   print(options, trial, () => [
     `would ${would.replace("_", " ")} (dry run, revision ${trial.revision ?? "none"})`,
     ...trial.reasons.map(describeReason),
     ...(approval ? [`  approval: by the role ${approval.roles.join(" or ")}`] : []),
-    ...(budget ? ["  budget: the grant has one, and a dry run does not look at what is left of it"] : []),
     ...(would !== "deny" && input ? [`  arguments: ${JSON.stringify(input.action.arguments)}`] : []),
     ...trial.caveats.map((caveat) => `  note: ${caveat}`),
   ]);

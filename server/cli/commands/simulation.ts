@@ -65,7 +65,7 @@ function describeChanges(title: string, { count, byTool, bySubject, byReason, ex
     DECISION: (it) => it.decisionId,
     SUBJECT: (it) => it.subject,
     TOOL: (it) => it.tool,
-    CHANGE: (it) => `${it.before.reason} -> ${it.after.reason}`,
+    CHANGE: (it) => it.cause ?? it.changedTerms?.join(", ") ?? `${it.before.reason} -> ${it.after.reason}`,
     ARGUMENTS: (it) => it.arguments,
   });
   const lines = [

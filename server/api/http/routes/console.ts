@@ -44,7 +44,7 @@ export const consoleRoutes = [
     rights: ["publish", "read"],
     handle({ service, caller }) {
       if ((caller.tenant ?? caller.server) !== undefined) {
-        const message = "the policy spans every tenant and server, so a bound token may not list it";
+        const message = "the policy spans every tenant and server, and your access is limited to one";
         throw new OctroiError("forbidden", message);
       }
       const { active } = service.revisions;
