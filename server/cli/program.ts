@@ -1,5 +1,5 @@
-import { createRequire } from "node:module";
 import { Command } from "commander";
+import { version } from "../../clients/common/version.js";
 import { addApprovalCommands } from "./commands/approval.js";
 import { addEvidenceCommands } from "./commands/audit/evidence.js";
 import { addExportCommand } from "./commands/audit/export.js";
@@ -20,8 +20,6 @@ import { addServeCommand } from "./commands/serve.js";
 import { addSessionCommands } from "./commands/session.js";
 import { addTokenCommands } from "./commands/token.js";
 import { subcommand } from "./help.js";
-
-const { version } = createRequire(import.meta.url)("octroi/package.json") as { version: string };
 
 export const program = new Command("octroi")
   .description("The gate between an AI agent and its tools.")

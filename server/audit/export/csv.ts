@@ -1,13 +1,7 @@
-// Decisions for a spreadsheet, oldest first.
+// Decisions for a spreadsheet.
 import { stringify } from "csv-stringify/sync";
-import type { Database } from "../../store/database.js";
 import { actorName } from "../admin-events.js";
-import type { Filters } from "../search/filters.js";
-import { searchDecisions } from "../search/search.js";
-import type { Scope } from "../stored.js";
 import type { DecisionView } from "../view.js";
-
-const PAGE_ROWS = 500;
 
 const COLUMNS: Record<string, (decision: DecisionView) => string | undefined> = {
   time: (it) => it.time,
@@ -37,24 +31,9 @@ function inert(cell = ""): string {
   return cell.replace(/\p{Cc}/gu, " ").replace(FORMULA_START, "$1'");
 }
 
-export async function* exportCsv(
-  db: Database,
-  scope: Scope,
-  filters: Filters,
-  now: number,
-): AsyncGenerator<string, void> {
-  const cells = Object.values(COLUMNS);
-  const rows = [Object.keys(COLUMNS)];
-  let cursor: string | undefined;
-  do {
-    const page = await searchDecisions(
-      db,
-      scope,
-      { ...filters, order: "asc", limit: PAGE_ROWS, cursor },
-      now,
-    );
-    rows.push(...page.decisions.map((decision) => cells.map((cell) => inert(cell(decision)))));
-    yield stringify(rows.splice(0), { record_delimiter: "windows" });
-    cursor = page.next;
-  } while (cursor);
+export const CSV_HEADINGS = stringify([Object.keys(COLUMNS)], { record_delimiter: "windows" });
+
+export function csvLines(decisions: DecisionView[]): string {
+  const rows = decisions.map((decision) => Object.values(COLUMNS).map((cell) => inert(cell(decision))));
+  return stringify(rows, { record_delimiter: "windows" });
 }

@@ -12,8 +12,19 @@ import { columnConditions } from "../search/filters.js";
 import { pageReader, type Scope } from "../stored.js";
 import { chainEnds, type ChainPage, chainReader } from "./chains.js";
 import { lineOf } from "./lines.js";
+import { ocsfEventsOf } from "./ocsf.js";
 
-export const feedSchema = z.strictObject({ cursor: z.string().optional(), since: momentSchema.optional() });
+export const feedSchema = z
+  .strictObject({
+    cursor: z.string().optional(),
+    since: momentSchema.optional(),
+    format: z.enum(["jsonl", "ocsf"]).default("jsonl"),
+    payloads: z.boolean().optional(),
+  })
+  .refine(
+    ({ format, payloads }) => format === "ocsf" || payloads === undefined,
+    "`payloads` needs the format ocsf",
+  );
 
 export interface FeedPage {
   rows: object[];
@@ -35,7 +46,7 @@ export async function readFeed(
   db: Database,
   key: AuditKey,
   scope: Scope,
-  { cursor, since }: z.infer<typeof feedSchema>,
+  { cursor, since, format, payloads = false }: z.infer<typeof feedSchema>,
   now: number,
   earliestTime: number,
 ): Promise<FeedPage> {
@@ -44,7 +55,8 @@ export async function readFeed(
   const rows: object[] = [];
   let more = false;
   for await (const page of advance(db, scope, position, earliestTime)) {
-    rows.push(...page.rows.map((row) => lineOf(row, scope)));
+    if (format === "ocsf") rows.push(...(await ocsfEventsOf(pageReader(db, scope), page.rows, payloads)));
+    else rows.push(...page.rows.map((row) => lineOf(row, scope)));
     if ((more = performance.now() > deadline)) break;
   }
   return { rows, cursor: await sealCursor(key, position), more };

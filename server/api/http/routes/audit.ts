@@ -20,14 +20,14 @@ import { route } from "../route.js";
 import { sendLines } from "../send.js";
 
 const KEEP_ALIVE_MS = 10_000;
-const MEDIA_TYPES = { jsonl: "application/x-ndjson", csv: "text/csv" };
+const MEDIA_TYPES = { jsonl: "application/x-ndjson", csv: "text/csv", ocsf: "application/x-ndjson" };
 
 export const auditRoutes = [
   route("get", "/v1/audit/export", {
-    summary: "Export every type of row as JSON Lines, or decisions as CSV.",
+    summary: "Export every type of row as JSON Lines, or decisions as CSV or OCSF events.",
     rights: ["audit"],
     query: exportSchema,
-    writes: Object.values(MEDIA_TYPES),
+    writes: [MEDIA_TYPES.jsonl, MEDIA_TYPES.csv],
     async handle({ service, caller, query, response }) {
       await service.checkpointer.flush();
       await stream(

@@ -16,6 +16,7 @@ interface ExportOptions extends Output {
   cursor?: string;
   since?: string;
   format?: string;
+  payloads?: boolean;
 }
 
 const POLL_MS = 500;
@@ -24,11 +25,12 @@ export function addExportCommand(audit: Command): void {
   const command = serviceCommand(
     audit,
     "export",
-    "Write the record as JSON Lines, or its decisions as CSV",
+    "Write the record as JSON Lines, or its decisions as CSV or OCSF events",
     "--format csv --since 30d -o decisions.csv",
   );
   withFilters(command)
-    .addOption(new Option("--format <format>", "(default: jsonl)").choices(["jsonl", "csv"]))
+    .addOption(new Option("--format <format>", "(default: jsonl)").choices(["jsonl", "csv", "ocsf"]))
+    .option("--payloads", "put arguments and results in OCSF events")
     .option("-o, --output <file>", "write here, not to standard output; a feed is appended")
     .option("--follow", "go on writing rows as they are committed")
     .option("--cursor <file>", "resume from the position in this file, and keep it up to date")
@@ -56,14 +58,14 @@ async function download({ output, ...query }: ExportOptions): Promise<void> {
 
 /** The cursor is saved after its rows, so a crash can repeat a page but never lose one. */
 async function feed(options: ExportOptions): Promise<void> {
-  const { output, follow, cursor: file, since, format, ...filters } = options;
+  const { output, follow, cursor: file, since, format, payloads, ...filters } = options;
   const [filter] = format === "csv" ? ["format csv"] : Object.keys(filters);
   if (filter) throw new Error(`--follow and --cursor write every row as JSON Lines: leave out --${filter}`);
   const { jsonLines } = await import("../../../audit/export/lines.js");
   let stopped = false;
   for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => (stopped = true));
   const ask = (cursor: string | undefined): Promise<FeedPage> =>
-    callService("POST", "/v1/audit/feed", { body: { cursor, since } });
+    callService("POST", "/v1/audit/feed", { body: { cursor, since, format, payloads } });
 
   let page = await ask(file && (await readCursor(file)));
   for (;;) {

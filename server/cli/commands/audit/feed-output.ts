@@ -2,7 +2,7 @@
 import { appendFileSync, closeSync, fstatSync, fsyncSync, ftruncateSync, openSync, readSync } from "node:fs";
 
 const CHUNK_BYTES = 65_536;
-const ROW_START = '{"time":"';
+const ROW_START = '{"time":';
 
 /** Appends a page to `output` or standard output. If that or `saveCursor` fails, a file loses the page again. */
 export async function appendPage(
