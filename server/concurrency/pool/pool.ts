@@ -228,8 +228,5 @@ function hasRoom({ state, sent, size }: Slot): boolean {
 }
 
 function tooLong(): OctroiError {
-  return new OctroiError(
-    "overloaded",
-    "this token's earlier calls are still being checked: try again shortly",
-  );
+  return new OctroiError("overloaded", "your earlier calls are still being checked: try again shortly");
 }

@@ -79,7 +79,7 @@ export const auditRoutes = [
       if (isBound(caller)) {
         throw new OctroiError(
           "forbidden",
-          "checkpoints cover every tenant and server: use a token that is bound to none",
+          "checkpoints cover every tenant and server, and your access is limited to one",
         );
       }
       await checkpointer.flush();

@@ -60,7 +60,7 @@ export function valuesFor(decision: Decision): Values {
   const { sensitivity, ...resource } = request?.resource ?? {};
   const { server, cwd, home, canConfirm, resolved, ...environment } = request?.environment ?? {};
   // The hook repeats the working folder in these, where it would override an edit of that field.
-  if (isAgentShell({ server, name }) && args.cwd === cwd) delete args.cwd;
+  if (server === "agent" && name === "shell" && args.cwd === cwd) delete args.cwd;
   if (cwd && environment.properties?.repository === cwd) delete environment.properties.repository;
   const rest = Object.entries({ subject, action, resource, environment }).filter(
     ([, part]) => Object.keys(part).length > 0,
@@ -88,10 +88,6 @@ export function valuesFor(decision: Decision): Values {
 
 function splitRoles(text: string): string[] {
   return text.split(",").flatMap((role) => role.trim() || []);
-}
-
-function isAgentShell({ server, name }: Partial<Values>): boolean {
-  return server === "agent" && name === "shell";
 }
 
 function parse(text: string, what: string): unknown {
@@ -145,10 +141,8 @@ export function requestOf(values: Values): string {
     environment: withFields(rest.environment, "environment", { server, cwd, home, canConfirm }),
     ...(values.sandbox && { sandbox: true }),
   };
-  // The arguments go as typed, so that the browser rounds no number on the way. A command gets the hook's `cwd`.
-  const typed = parse(values.arguments!, "the arguments");
-  const args = isAgentShell(values)
-    ? JSON.stringify(withFields(typed, "arguments", { cwd }))
-    : values.arguments!.trim() || "{}";
+  // The arguments go as typed, so that the browser rounds no number on the way.
+  const args = values.arguments!.trim() || "{}";
+  parse(args, "the arguments");
   return `{"action":{"arguments":${args},${JSON.stringify(action).slice(1)},${JSON.stringify(context).slice(1)}`;
 }
