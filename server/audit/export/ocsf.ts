@@ -26,8 +26,8 @@ const OUTCOMES: Record<string, Choice> = { ok: [1, "Success"], error: FAILURE, n
 
 const ANSWERS = {
   allow: { action: [1, "Allowed"], disposition: [1, "Allowed"], severity: [1, "Informational"] },
-  observe: { action: [3, "Observed"], disposition: [1, "Allowed"], severity: [2, "Low"] },
-  confirm: { action: [99, "Confirm"], disposition: [23, "Challenge"], severity: [1, "Informational"] },
+  observe: { action: [3, "Observed"], disposition: [17, "Logged"], severity: [2, "Low"] },
+  confirm: { action: [99, "Confirm"], disposition: [99, "Confirm"], severity: [1, "Informational"] },
   deny: { action: [2, "Denied"], disposition: [2, "Blocked"], severity: [2, "Low"] },
 } satisfies Record<string, Record<string, Choice>>;
 
