@@ -81,6 +81,8 @@ test.each([
   ],
   ["a command in a pod", "exec", object({ pod: text, command: texts }), undefined],
   ["SQL", "query", object({ sql: text }, "sql"), [{ type: "sql", from: "/sql" }]],
+  ["a migration, which has several statements", "apply_migration", object({ sql: text }), undefined],
+  ["a filter of the result", "list", object({ jmespath: text, jsonPath: text }), undefined],
   ["a tenant", "list", object({ tenantId: text }, "tenantId"), [{ type: "tenant", from: "/tenantId" }]],
 ])("targets for %s", async (_, name, inputSchema, targets) => {
   const { entry, warnings } = await drafted({ name, inputSchema });
@@ -110,8 +112,10 @@ test.each([
   ["save_page", { readOnlyHint: true }, {}, "write", "s.write"],
   ["get_token", { readOnlyHint: false }, {}, "write", "s.write"],
   ["frobnicate", undefined, {}, "write", "s.write"],
-  ["findAndDelete", undefined, {}, "destructive", "s.destructive"],
-  ["write_file", { destructiveHint: true }, {}, "destructive", "s.destructive"],
+  ["findAndDelete", undefined, {}, "destructive", "s.find_and_delete"],
+  ["write_file", { destructiveHint: true }, {}, "destructive", "s.write_file"],
+  ["apply_migration", undefined, { sql: text }, "write", "s.apply_migration"],
+  ["削除", { destructiveHint: true }, {}, "destructive", "s.destructive"],
   ["run_script", undefined, { code: text }, "write", "s.run_script"],
   ["read", { readOnlyHint: true }, { script: text }, "read", "s.read_tool"],
 ])("%s with %j and %j is guessed as %s, in %s", async (name, annotations, properties, kind, capability) => {

@@ -70,6 +70,11 @@ test("a mask on the record is no word of a grant", async () => {
   expect(yaml).toContain("because their grant would hold a secret: 5 calls");
 });
 
+test("a rare place is shown with the tools that went there", async () => {
+  const yaml = await suggest([times(5, "read", "/srv/app/a"), times(1, "list_directory", "/srv/b/c")]);
+  expect(yaml).toContain('under 5 times: 1 call to "list_directory".');
+});
+
 test.each([
   ["one file stays that file", [times(5, "read", "/srv/app/a")], ["dev files.read /srv/app/a"]],
   [

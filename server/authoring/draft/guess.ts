@@ -45,12 +45,13 @@ export function guessEntry(tool: JsonObject, schema: JsonObject, server: Drafted
   const targeted = found.filter((it) => !loose.includes(it));
   const { kind, why } = guessKind(tool, found);
   // Grants go by capability, so a grant for one tool should never admit another that does more.
-  const standsAlone = found.some(({ what }) => /^(?:code|a command)/.test(what));
+  const standsAlone =
+    kind === "destructive" || found.some(({ what }) => /^(?:code|a command|a migration)/.test(what));
   const own = `${wordsOf(name).replaceAll(" ", "_")}${Object.hasOwn(VERBS, wordsOf(name)) ? "_tool" : ""}`;
   return {
     kind,
     why,
-    capability: `${server.name}.${standsAlone ? own : kind}`,
+    capability: `${server.name}.${(standsAlone && own) || kind}`,
     targets: [...targetsOf(targeted, server), ...tenantTargets(schema)],
     notes: [
       ...loose.map(

@@ -2,9 +2,10 @@
 import { posix } from "node:path";
 import { groupBy } from "../../manifest/listing.js";
 import { isWritable } from "./needs.js";
-import { addNeed, type CountedNeed, type Group, type Usage } from "./usage.js";
+import { addNeed, type CountedNeed, type Group, totalOf, type Usage } from "./usage.js";
 
-export interface Suggestion extends Omit<Group, "roles" | "needs"> {
+export interface Suggestion extends Omit<Group, "roles" | "needs" | "tools"> {
+  tools: string[];
   role: string;
   /** The other roles that these subjects had. */
   otherRoles: string[];
@@ -49,8 +50,7 @@ function merged(role: string, groups: Group[]): Suggestion {
     ...shared,
     role,
     otherRoles: [...new Set(groups.flatMap(({ roles }) => roles))].filter((other) => other !== role),
-    calls: sumOf(groups),
-    tools: new Set(groups.flatMap(({ tools }) => [...tools])),
+    ...totalOf(groups),
     needs: [...needs.values()],
   };
 }
@@ -66,7 +66,7 @@ function withPlaceholders(needs: CountedNeed[]): CountedNeed[] {
   return [...groupBy(needs, (need) => [`${need.key} ${templateOf(need)}`]).values()].map((same) => {
     const [first] = same as [CountedNeed];
     const differ = same.some(({ value }) => value !== first.value);
-    return { ...first, value: differ ? templateOf(first) : first.value, calls: sumOf(same) };
+    return { ...first, value: differ ? templateOf(first) : first.value, ...totalOf(same) };
   });
 }
 
@@ -83,9 +83,9 @@ function splitRare(grant: Suggestion): Suggestion[] {
   }));
   const rare = needs.filter(({ calls }) => calls < MIN_CALLS);
   const usual = { ...grant, needs: needs.filter(({ calls }) => calls >= MIN_CALLS) };
-  return rare.length > 0
-    ? [usual, { ...grant, doubt: RARE, calls: Math.min(grant.calls, sumOf(rare)), needs: rare }]
-    : [usual];
+  if (rare.length === 0) return [usual];
+  const { calls, tools } = totalOf(rare);
+  return [usual, { ...grant, doubt: RARE, calls: Math.min(grant.calls, calls), tools, needs: rare }];
 }
 
 /** Counts each path towards the highest of `folders` that holds it. The most used come first. */
@@ -98,7 +98,7 @@ function outermost(needs: CountedNeed[], folders: CountedNeed[]): CountedNeed[] 
     return top;
   };
   return [...groupBy(needs, (need) => [`${need.key} ${topOf(need)}`]).values()]
-    .map((same) => ({ ...same[0]!, value: topOf(same[0]!), calls: sumOf(same) }))
+    .map((same) => ({ ...same[0]!, value: topOf(same[0]!), ...totalOf(same) }))
     .sort((a, b) => b.calls - a.calls || (a.value < b.value ? -1 : 1));
 }
 
@@ -108,8 +108,4 @@ function isPath(key: string): boolean {
 
 function isCommand({ key }: CountedNeed): boolean {
   return key === "commands";
-}
-
-function sumOf(items: { calls: number }[]): number {
-  return items.reduce((sum, { calls }) => sum + calls, 0);
 }

@@ -10,6 +10,7 @@ import { needsOf } from "./needs.js";
 
 export interface CountedNeed extends Need {
   calls: number;
+  tools: string[];
   /** What all subjects behind these calls have in common. */
   subject: { id?: string; tenant?: string };
 }
@@ -102,7 +103,8 @@ function addCall(group: Group, tool: string, needs: Need[], { id, tenant }: Subj
   const counted = new Set<string>();
   for (const need of needs) {
     // A call that names ten files of one folder counts once.
-    addNeed(group.needs, { ...need, calls: Number(!counted.has(keyOf(need))), subject: { id, tenant } });
+    const calls = Number(!counted.has(keyOf(need)));
+    addNeed(group.needs, { ...need, calls, tools: [tool], subject: { id, tenant } });
     counted.add(keyOf(need));
   }
 }
@@ -111,10 +113,20 @@ function addCall(group: Group, tool: string, needs: Need[], { id, tenant }: Subj
 export function addNeed(needs: Group["needs"], need: CountedNeed): void {
   const known = needs.get(keyOf(need));
   if (!known) return void needs.set(keyOf(need), need);
-  known.calls += need.calls;
+  Object.assign(known, totalOf([known, need]));
   if (known.value !== need.value) known.value = need.folder!;
   for (const field of ["id", "tenant"] as const)
     if (known.subject[field] !== need.subject[field]) known.subject[field] = undefined;
+}
+
+export function totalOf(items: { calls: number; tools: Iterable<string> }[]): {
+  calls: number;
+  tools: string[];
+} {
+  return {
+    calls: items.reduce((sum, { calls }) => sum + calls, 0),
+    tools: [...new Set(items.flatMap(({ tools }) => [...tools]))],
+  };
 }
 
 function keyOf({ key, value, folder }: Need): string {

@@ -53,12 +53,12 @@ export function suggestionsAsYaml(
 }
 
 function summaryOf({ calls, tools }: Suggestion): string {
-  return `${callsOf(calls)} to ${listOf([...tools].sort())}.`;
+  return `${callsOf(calls)} to ${listOf(tools.toSorted())}.`;
 }
 
 function notesOn({ capability, tools, otherRoles }: Suggestion, entries: readonly Entry[]): string[] {
   const unseen = entries.filter(
-    (it) => it.capability === capability && it.kind !== "read" && !tools.has(it.name),
+    (it) => it.capability === capability && it.kind !== "read" && !tools.includes(it.name),
   );
   return [
     ...[...groupBy(unseen, ({ kind }) => [kind])].map(

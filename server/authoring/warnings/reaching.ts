@@ -43,7 +43,10 @@ const ON_PAGE = /\b(?:element|selector)\b/i;
 /** An id names no place, even if its argument is called `file` or `recipient`. */
 const AN_ID = /^(?!.*\b(?:or|path|url|address)\b)(?:the |an? )?(?:\w+[ -])?ids?\b/is;
 
-/** `about` is what is known of the tool, such as its name and the start of its description. */
+/** A migration has several statements, and an SQL target takes exactly one. */
+const MIGRATES = /^\S*migrat/i;
+
+/** `about` is the tool's name, then what else is known of it, such as the start of its description. */
 export function reachingArguments(schema: JsonObject, about: string): ReachingArgument[] {
   const tool = wordsOf(about);
   const names = (argumentNames([{ ...schema, additionalProperties: false }]) ?? []).map(nameOf);
@@ -60,6 +63,7 @@ export function reachingArguments(schema: JsonObject, about: string): ReachingAr
       name,
       what: isElsewhere ? `${kind.what} in a place that another argument names` : kind.what,
       type: isElsewhere ? undefined : kind.type,
+      ...(kind.type === "sql" && MIGRATES.test(about) && { what: "a migration", type: undefined }),
       optional: !isRequired(schema, argument.path),
     });
   }

@@ -34,7 +34,7 @@ export const advice: Advice<FileFacts> = {
     what: "a path",
     rank: 1,
     names:
-      /(?<!x|json_?|field_|key_)paths?$|file_?names?$|(?:^|_)(?:file|folder|director(?:y|ie)|(?:work|out)?dir|cwd|outfile)s?$|^attachments?$/,
+      /(?<!x|json_?|jmes_?|field_|key_)paths?$|file_?names?$|(?:^|_)(?:file|folder|director(?:y|ie)|(?:work|out)?dir|cwd|outfile)s?$|^attachments?$/,
     described: /^(?:\w+ ){0,3}path (?:to|of|where)\b/i,
     notDescribed: /^(?:\w+ ){0,3}e-?mail address/i,
     inTool: [
