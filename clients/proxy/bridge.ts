@@ -1,8 +1,12 @@
-import { Gate, type GuardOptions, type Ports } from "../typescript/src/guard/index.js";
+import { codeOf, Gate, type GuardOptions, type Ports } from "../typescript/src/guard/index.js";
 import type { User } from "./access.js";
 import { connectUpstream } from "./connect.js";
 import { type CredentialSource, sessionCredential } from "./credentials/credential.js";
-import type { UpstreamTarget } from "./upstream.js";
+import { Quota } from "./quota.js";
+import type { Upstream, UpstreamListener, UpstreamTarget } from "./upstream.js";
+
+/** What a server's own message counts as beyond its text, since each is screened alone. */
+const SCREENING_BYTES = 4096;
 
 export interface Route {
   guard: GuardOptions;
@@ -21,42 +25,67 @@ export interface Bridge {
   close(): Promise<void>;
 }
 
-/** `user` gives the session's user with their latest token. */
-export function openBridge(route: Route, toClient: Ports["toClient"], user?: () => User): Bridge {
+export interface BridgeOptions {
+  quota?: Quota;
+  /** Gives the session's user with their latest token. */
+  user?: () => User;
+  /** The server is started or reached only once this resolves. */
+  after?: Promise<void>;
+}
+
+export function openBridge(route: Route, toClient: Ports["toClient"], options: BridgeOptions = {}): Bridge {
+  const { quota = new Quota(), user, after } = options;
   const credential = route.credentials
     ? sessionCredential(route.credentials, user!)
     : route.upstream.credential;
   let goneBecause: string | undefined;
   let reportLoss: (cause: string) => void;
   const lost = new Promise<string>((resolve) => (reportLoss = resolve));
+  let upstream: Upstream | undefined;
+  let isClosed = false;
   const gate: Gate = new Gate(route.guard, {
     toClient,
-    toServer: (message) => (goneBecause === undefined ? upstream.send(message) : gate.lose(goneBecause)),
-  });
-  const upstream = connectUpstream(
-    { ...route.upstream, credential },
-    {
-      message: (message, relatedRequestId) => void gate.fromServer(message, { relatedRequestId }),
-      refused(cause, id) {
-        route.onFailure?.("refused");
-        gate.refuse(cause, id);
-      },
-      expired: (id) => gate.expire(id),
-      restarted: () => gate.restart(),
-      lost(cause, id) {
-        route.onFailure?.("lost");
-        if (id !== undefined) return gate.lose(cause, id);
-        gate.lose((goneBecause = cause));
-        void gate.settled().then(() => reportLoss(cause));
-      },
+    toServer(message) {
+      if (goneBecause !== undefined) gate.lose(goneBecause);
+      else if (upstream) upstream.send(message);
+      else void connecting.then(() => upstream?.send(message));
     },
-  );
+  });
+  const events: UpstreamListener = {
+    async message(message, bytes, relatedRequestId) {
+      let release: (() => void) | undefined;
+      await gate.fromServer(message, { relatedRequestId }, (method) => {
+        const excess = quota.charge(method, bytes + SCREENING_BYTES);
+        if (!excess) release = quota.hold(bytes);
+        return excess;
+      });
+      release?.();
+    },
+    refused(cause, id) {
+      route.onFailure?.("refused");
+      gate.refuse(cause, id);
+    },
+    expired: (id) => gate.expire(id),
+    restarted: () => gate.restart(),
+    lost(cause, id) {
+      route.onFailure?.("lost");
+      if (id !== undefined) return gate.lose(cause, id);
+      gate.lose((goneBecause = cause));
+      void gate.settled().then(() => reportLoss(cause));
+    },
+  };
+  const connecting = Promise.resolve(after)
+    .then(() => {
+      if (!isClosed) upstream = connectUpstream({ ...route.upstream, credential }, events, quota);
+    })
+    .catch((error) => events.lost(`The server could not be started (${codeOf(error)})`));
   return {
     gate,
     lost,
     async close() {
+      isClosed = true;
       gate.close();
-      await Promise.all([gate.settled(), upstream.close()]);
+      await Promise.all([gate.settled(), connecting, upstream?.close()]);
     },
   };
 }

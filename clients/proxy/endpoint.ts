@@ -6,12 +6,15 @@ import type { User } from "./access.js";
 import { decode, MAX_MESSAGE_BYTES, readBody, TOO_LARGE } from "./frames.js";
 import { mismatchedHeader } from "./mirrored-headers.js";
 import { HttpError } from "./http-error.js";
+import { LARGE_BYTES, REQUEST_BYTES } from "./quota.js";
 import type { Session } from "./session.js";
 import type { Sessions } from "./sessions.js";
 
 const HEADER_MISMATCH = -32020;
 const UNSUPPORTED_REVISION = -32022;
 const MAX_BATCH = 100;
+/** Time to decide a large request. Its tool may then take hours, so the next one waits no longer. */
+const LONGEST_TURN_MS = 1000;
 const FIRST_WITHOUT_SESSIONS = "2026-07-28";
 /** The guard knows what each message of these means. The first SDKs called 2024-11-05 by the earliest date. */
 const REVISIONS = [
@@ -32,7 +35,7 @@ interface HttpExchange {
 
 export async function serveEndpoint(exchange: HttpExchange): Promise<void> {
   const { request, response, sessions } = exchange;
-  if (request.method === "POST") return post(exchange, await readMessages(request));
+  if (request.method === "POST") return takePost(exchange);
   if (!request.headers["mcp-session-id"] || !["GET", "DELETE"].includes(request.method!)) {
     throw new HttpError(405, "Method not allowed", { headers: { allow: "POST" } });
   }
@@ -43,12 +46,52 @@ export async function serveEndpoint(exchange: HttpExchange): Promise<void> {
   response.end();
 }
 
-async function readMessages(request: IncomingMessage): Promise<rpc.Message[]> {
+/** A POST counts against its user's quota from its first byte until its requests are over. */
+async function takePost(exchange: HttpExchange): Promise<void> {
+  const { request, user, sessions } = exchange;
+  const quota = sessions.quotaOf(user);
+  const holds: (() => void)[] = [];
+  let endTurn: (() => void) | undefined;
+
+  async function* body(): AsyncGenerator<Buffer> {
+    let size = 0;
+    for await (const chunk of request.iterator({ destroyOnReturn: false }) as AsyncIterable<Buffer>) {
+      if (holds.length > 0) refuseFor(quota.excess("begun"));
+      holds.push(quota.hold(chunk.length));
+      if ((size += chunk.length) > LARGE_BYTES && !endTurn) {
+        endTurn = await quota.takeTurn("client");
+        setTimeout(endTurn, LONGEST_TURN_MS).unref();
+      }
+      yield chunk;
+    }
+  }
+
+  try {
+    const messages = await readMessages(request, body());
+    // Answers and cancellations still pass, since the calls in flight may wait for them.
+    if (messages.some(rpc.isRequest)) {
+      sessions.assertOpen();
+      refuseFor(quota.excess());
+    }
+    holds.push(quota.hold(messages.length * REQUEST_BYTES));
+    await post(exchange, messages);
+  } finally {
+    request.resume();
+    endTurn?.();
+    for (const release of holds) release();
+  }
+}
+
+function refuseFor(excess: string | undefined): void {
+  if (excess) throw new HttpError(429, `${excess}. Nothing was run.`, { headers: { "retry-after": "1" } });
+}
+
+async function readMessages(request: IncomingMessage, chunks: AsyncIterable<Buffer>): Promise<rpc.Message[]> {
   if (!/^application\/json\s*(;|$)/i.test(request.headers["content-type"] ?? "")) {
     throw new HttpError(415, "Content-Type must be application/json");
   }
   if (Number(request.headers["content-length"]) > MAX_MESSAGE_BYTES) throw new HttpError(413, TOO_LARGE);
-  const body = await readBody(request);
+  const body = await readBody(chunks);
   if (body.isTooLarge) throw new HttpError(413, TOO_LARGE);
   const { messages: decoded, refusal } = decode(body);
   if (refusal) throw new HttpError(400, refusal.error.message, { code: refusal.error.code });
@@ -58,7 +101,7 @@ async function readMessages(request: IncomingMessage): Promise<rpc.Message[]> {
   throw new HttpError(400, "The body is not a JSON-RPC message");
 }
 
-function post(exchange: HttpExchange, messages: rpc.Message[]): void {
+function post(exchange: HttpExchange, messages: rpc.Message[]): Promise<void> {
   const { request, response, user, sessions } = exchange;
   const isModern =
     request.headers["mcp-protocol-version"] === FIRST_WITHOUT_SESSIONS ||
@@ -66,8 +109,6 @@ function post(exchange: HttpExchange, messages: rpc.Message[]): void {
   const opens = messages.some((message) => rpc.isRequest(message) && message.method === "initialize");
   if ((isModern || opens) && messages.length > 1)
     throw new HttpError(400, "This request cannot be part of a batch");
-  // Answers and cancellations still pass, since the calls in flight may wait for them.
-  if (messages.some(rpc.isRequest)) sessions.assertOpen();
   if (isModern) return postWithoutSession(exchange, messages[0]!);
   if (!opens) {
     checkRevision(request);
@@ -76,10 +117,13 @@ function post(exchange: HttpExchange, messages: rpc.Message[]): void {
   }
   const id = randomUUID();
   const session = sessions.start(id, user);
-  session.post(messages, contextOf(request, user, id), response.setHeader("mcp-session-id", id));
+  return session.post(messages, contextOf(request, user, id), response.setHeader("mcp-session-id", id));
 }
 
-function postWithoutSession({ request, response, user, sessions }: HttpExchange, message: rpc.Message): void {
+async function postWithoutSession(
+  { request, response, user, sessions }: HttpExchange,
+  message: rpc.Message,
+): Promise<void> {
   if (!rpc.isRequest(message)) return void response.writeHead(202).end();
   const header = rpc.isModern(message.params)
     ? mismatchedHeader(message, request.headers)
@@ -91,7 +135,7 @@ function postWithoutSession({ request, response, user, sessions }: HttpExchange,
     });
   }
   checkRevision(request, message.id);
-  sessions.implicit(user).postStateless(message, contextOf(request, user), response);
+  await sessions.implicit(user).postStateless(message, contextOf(request, user), response);
 }
 
 function checkRevision({ headers }: IncomingMessage, id?: rpc.Id): void {

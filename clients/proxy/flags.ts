@@ -80,7 +80,7 @@ export function upstreamTarget(command: string[], flags: ProxyFlags, guard: Guar
       !flags.passEnv?.some((name) => /^OCTROI_/i.test(name)),
       "--pass-env cannot hand on an OCTROI_ variable",
     );
-    return { command, passEnv: flags.passEnv, readLog: (stderr) => relayLog(guard, stderr) };
+    return { command, passEnv: flags.passEnv, readLog: (...log) => relayLog(guard, ...log) };
   }
   const token = process.env.OCTROI_UPSTREAM_TOKEN?.trim();
   const headers = [...(token ? [`Authorization: Bearer ${token}`] : []), ...(flags.header ?? [])];

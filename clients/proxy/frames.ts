@@ -43,6 +43,10 @@ export async function readBody(stream: AsyncIterable<Buffer>): Promise<Frame> {
   return buffer.take();
 }
 
+export async function* readWhole(stream: AsyncIterable<Buffer>): AsyncGenerator<Frame> {
+  yield await readBody(stream);
+}
+
 export async function* readLines(stream: AsyncIterable<Buffer>): AsyncGenerator<Frame> {
   const buffer = new FrameBuffer();
   for await (const chunk of stream) {

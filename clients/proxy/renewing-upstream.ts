@@ -3,6 +3,7 @@ import { randomUUID } from "node:crypto";
 import { type JsonObject, messageOf, rpc } from "../typescript/src/guard/index.js";
 import type { Credential } from "./credentials/credential.js";
 import { Handshake } from "./handshake.js";
+import type { Quota } from "./quota.js";
 import type { Upstream, UpstreamListener } from "./upstream.js";
 
 const HANDSHAKE_TIMEOUT_MS = 20_000;
@@ -21,7 +22,7 @@ interface Connection {
 }
 
 export class RenewingUpstream implements Upstream {
-  readonly #handshake = new Handshake();
+  readonly #handshake: Handshake;
   /** The current connection, and earlier ones that still owe a reply. */
   readonly #connections = new Set<Connection>();
   readonly #closing = new Set<Promise<void>>();
@@ -34,8 +35,11 @@ export class RenewingUpstream implements Upstream {
   constructor(
     private readonly connect: (events: UpstreamListener, secret?: string) => Upstream,
     private readonly listener: UpstreamListener,
+    quota: Quota,
     private readonly credential?: Credential,
-  ) {}
+  ) {
+    this.#handshake = new Handshake(quota);
+  }
 
   send(raw: JsonObject): void {
     const message = rpc.readMessage(raw)!;
@@ -52,6 +56,7 @@ export class RenewingUpstream implements Upstream {
     this.#current = undefined;
     for (const connection of this.#connections) this.#end(connection);
     await Promise.all(this.#closing);
+    this.#handshake.forget();
   }
 
   async #request(request: rpc.Request, raw: JsonObject): Promise<void> {
@@ -60,8 +65,10 @@ export class RenewingUpstream implements Upstream {
     this.#waiting.add(id);
     try {
       const secret = this.credential && (await this.credential.get());
-      if (!this.#waiting.has(id)) return;
       if (this.#current && this.#current.secret !== secret) this.#retire(this.#current);
+      // A process that is slow to end must not get a successor for each request.
+      if (!this.#current && this.#closing.size > 0) await Promise.all(this.#closing);
+      if (!this.#waiting.has(id)) return;
       const connection = (this.#current ??= this.#open(secret));
       await connection.ready;
       if (!this.#waiting.delete(id)) return;
@@ -108,7 +115,8 @@ export class RenewingUpstream implements Upstream {
       .repeat(ask, (method) => upstream.send({ jsonrpc: "2.0", method }))
       .finally(() => clearTimeout(timer));
     if (!isAgreed) return this.listener.lost("The server came back with another revision of the protocol");
-    for (const method of this.#handshake.listChanges()) this.listener.message({ jsonrpc: "2.0", method });
+    for (const method of this.#handshake.listChanges())
+      void this.listener.message({ jsonrpc: "2.0", method }, 0);
   }
 
   #eventsOf(connection: Connection): UpstreamListener {
@@ -118,7 +126,7 @@ export class RenewingUpstream implements Upstream {
       this.#finish(connection, id);
     };
     return {
-      message: (raw, relatedId) => this.#receive(connection, raw, relatedId),
+      message: (...received) => this.#receive(connection, ...received),
       lost: (cause, id) => {
         if (id !== undefined) return fail(id, cause, () => this.listener.lost(cause, id));
         failHandshake(connection, cause);
@@ -143,15 +151,16 @@ export class RenewingUpstream implements Upstream {
     };
   }
 
-  #receive(connection: Connection, raw: unknown, relatedId?: rpc.Id): void {
+  #receive(connection: Connection, raw: unknown, bytes: number, relatedId?: rpc.Id): Promise<void> | void {
     const message = rpc.readMessage(raw);
-    if (!message || "method" in message) return this.listener.message(raw, relatedId);
+    if (!message || "method" in message) return this.listener.message(raw, bytes, relatedId);
     const own = connection.own.get(message.id);
     if (own) return own.resolve(message);
     const request = connection.pending.get(message.id);
     if (request && "result" in message) this.#handshake.note(request, message.result);
-    this.listener.message(raw, relatedId);
+    const passedOn = this.listener.message(raw, bytes, relatedId);
     this.#finish(connection, message.id);
+    return passedOn;
   }
 
   /** The connection gets no more requests, and ends once it has answered those that it has. */

@@ -1,15 +1,20 @@
 import type { GuardOptions } from "../typescript/src/guard/index.js";
+import type { Quota } from "./quota.js";
 
 const MAX_HELD_BYTES = 64 * 1024;
+/** Nobody may be reading this process's stderr. */
+const MAX_UNREAD_BYTES = 1024 * 1024;
 
 /** Copies a server's stderr to this process's, screened: a desktop client keeps it, and may show it. */
 export async function relayLog(
   { client, server }: GuardOptions,
   stderr: AsyncIterable<Buffer>,
+  quota: Quota,
   redact = (text: string) => text,
 ): Promise<void> {
   async function relay(lines: Buffer): Promise<void> {
-    if (lines.length === 0) return;
+    if (lines.length === 0 || process.stderr.writableLength > MAX_UNREAD_BYTES) return;
+    if (quota.charge("stderr", lines.length)) return;
     const screened = await client.screen({ text: redact(lines.toString()), server }).catch(() => undefined);
     process.stderr.write(
       screened?.text ?? "octroi: the server's log is withheld because it could not be screened\n",

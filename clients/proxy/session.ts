@@ -4,6 +4,7 @@ import type { ServerResponse } from "node:http";
 import { type JsonObject, type Ports, type RequestContext, rpc } from "../typescript/src/guard/index.js";
 import type { User } from "./access.js";
 import { type Bridge, openBridge, type Route } from "./bridge.js";
+import type { Quota } from "./quota.js";
 import { ResponseStream } from "./response-stream.js";
 import { HttpError } from "./http-error.js";
 
@@ -25,13 +26,16 @@ export class Session {
     route: Route,
     /** With the token of their latest request. */
     public user: User,
+    readonly quota: Quota,
+    /** The end of the session whose place this one takes. */
+    after?: Promise<void>,
   ) {
     const toClient: Ports["toClient"] = (message, { relatedRequestId }) => {
       if ("method" in message) this.#sendToClient(message, relatedRequestId);
       else this.#reply(message.id, message);
       return Promise.resolve();
     };
-    this.#bridge = openBridge(route, toClient, () => this.user);
+    this.#bridge = openBridge(route, toClient, { quota, user: () => this.user, after });
   }
 
   get lost(): Promise<string> {
@@ -48,8 +52,8 @@ export class Session {
       .length;
   }
 
-  /** A POST of a revision with sessions. Its requests go on if the client disconnects. */
-  post(messages: rpc.Message[], context: RequestContext, response: ServerResponse): void {
+  /** A POST of a revision with sessions. Its requests go on if the client disconnects. Resolves when they are over. */
+  async post(messages: rpc.Message[], context: RequestContext, response: ServerResponse): Promise<void> {
     const ids = messages.filter(rpc.isRequest).map(({ id }) => id);
     const unanswered = new Set(ids);
     if (unanswered.size < ids.length || ids.some((id) => this.#pending.has(id))) {
@@ -57,35 +61,44 @@ export class Session {
     }
     if (ids.length === 0) response.writeHead(202).end();
     else {
-      const stream = new ResponseStream(response).startStream();
+      const stream = new ResponseStream(response, this.quota).startStream();
       for (const id of ids) this.#pending.set(id, { stream, unanswered });
     }
-    for (const message of messages) {
-      this.#bridge.gate.fromClient({ jsonrpc: "2.0", ...message }, context);
+    const served = messages.map(async (message) => {
       if ("method" in message && message.method === "notifications/cancelled" && !rpc.isRequest(message)) {
         this.#reply(message.params?.requestId);
       }
-    }
+      return this.#bridge.gate.fromClient({ jsonrpc: "2.0", ...message }, context);
+    });
+    await Promise.all(served);
   }
 
   /** A request of revision 2026-07-28. One user's clients share the bridge, and may all pick the same ids. */
-  postStateless(original: rpc.Request, context: RequestContext, response: ServerResponse): void {
+  async postStateless(
+    original: rpc.Request,
+    context: RequestContext,
+    response: ServerResponse,
+  ): Promise<void> {
     if (response.destroyed) return;
     const id = randomUUID();
     const hasToken = rpc.objectAt(original.params, "_meta").progressToken !== undefined;
     const params = hasToken ? rpc.withMeta(original.params!, { progressToken: id }) : original.params;
-    this.#pending.set(id, { stream: new ResponseStream(response), unanswered: new Set([id]), original });
+    this.#pending.set(id, {
+      stream: new ResponseStream(response, this.quota),
+      unanswered: new Set([id]),
+      original,
+    });
     response.on("close", () => {
       this.#pending.delete(id);
       this.#bridge.gate.cancel(id);
     });
-    this.#bridge.gate.fromClient({ jsonrpc: "2.0", ...original, id, params }, context);
+    await this.#bridge.gate.fromClient({ jsonrpc: "2.0", ...original, id, params }, context);
   }
 
   /** A GET: the stream for messages that belong to no request. */
   listen(response: ServerResponse): void {
     this.#standalone?.end();
-    this.#standalone = new ResponseStream(response).startStream();
+    this.#standalone = new ResponseStream(response, this.quota).startStream();
   }
 
   async close(): Promise<void> {

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { User } from "./access.js";
 import type { Route } from "./bridge.js";
 import { HttpError } from "./http-error.js";
+import { Quota } from "./quota.js";
 import { Session } from "./session.js";
 
 const IDLE_MS = 30 * 60_000;
@@ -11,7 +12,10 @@ const DRAIN_POLL_MS = 50;
 /** The number of sessions is limited, because each has its own connection to the server or its own process. */
 export class Sessions {
   readonly #open = new Map<string, Session>();
-  readonly #closing = new Set<Promise<void>>();
+  /** Sessions whose process may still run. Each keeps its place until it has closed, or a new session waits for it. */
+  readonly #closing = new Map<Session, Promise<void>>();
+  readonly #quota = new Quota((message) => this.route.guard.onError?.(message));
+  readonly #quotas = new Map<string, Quota>();
   readonly #sweeper = setInterval(() => this.#sweep(), SWEEP_MS).unref();
   #isDraining = false;
 
@@ -35,6 +39,11 @@ export class Sessions {
       });
   }
 
+  quotaOf({ key }: User): Quota {
+    if (!this.#quotas.has(key)) this.#quotas.set(key, new Quota(undefined, this.#quota));
+    return this.#quotas.get(key)!;
+  }
+
   /** Another user's session counts as not found. */
   find(id: string, user: User): Session | undefined {
     const session = this.#open.get(id);
@@ -45,9 +54,10 @@ export class Sessions {
   }
 
   start(id: string, user: User): Session {
-    this.#makeRoom(this.limits.perUser, (session) => session.user.key === user.key);
-    this.#makeRoom(this.limits.total, () => true);
-    const session = new Session(this.route, user);
+    const vacated =
+      this.#makeRoom(this.limits.perUser, "one user", (session) => session.user.key === user.key) ??
+      this.#makeRoom(this.limits.total, "this server", () => true);
+    const session = new Session(this.route, user, this.quotaOf(user), vacated);
     this.#open.set(id, session);
     void session.lost.then((cause) => {
       if (this.#open.get(id) !== session) return;
@@ -65,11 +75,9 @@ export class Sessions {
   }
 
   end(id: string): void {
-    const closing = this.#open
-      .get(id)!
-      .close()
-      .finally(() => this.#closing.delete(closing));
-    this.#closing.add(closing);
+    const session = this.#open.get(id)!;
+    const closed = session.close().finally(() => this.#closing.delete(session));
+    this.#closing.set(session, closed);
     this.#open.delete(id);
   }
 
@@ -80,21 +88,28 @@ export class Sessions {
     while (this.inFlight > 0 && performance.now() < deadline) await sleep(DRAIN_POLL_MS);
     clearInterval(this.#sweeper);
     for (const id of this.#open.keys()) this.end(id);
-    await Promise.all(this.#closing);
+    await Promise.all(this.#closing.values());
   }
 
-  #makeRoom(limit: number, counts: (session: Session) => boolean): void {
-    const counted = [...this.#open].filter(([, session]) => counts(session));
-    if (counted.length < limit) return;
-    const [oldest] = counted
-      .filter(([, { isIdle }]) => isIdle)
-      .sort(([, a], [, b]) => a.lastUsed - b.lastUsed);
-    if (!oldest) throw new HttpError(429, "Too many sessions are open");
-    this.end(oldest[0]);
+  /** At the limit, takes the place of a closing session, or of the longest idle one, and returns that session's end. */
+  #makeRoom(limit: number, whose: string, counts: (session: Session) => boolean): Promise<void> | undefined {
+    const open = [...this.#open].filter(([, session]) => counts(session));
+    const closing = [...this.#closing.keys()].filter(counts);
+    if (open.length + closing.length < limit) return undefined;
+    const [oldest] = open.filter(([, { isIdle }]) => isIdle).sort(([, a], [, b]) => a.lastUsed - b.lastUsed);
+    const leaving = closing[0] ?? oldest?.[1];
+    if (!leaving) throw new HttpError(429, `Too many sessions are open: ${whose} may have ${limit}`);
+    if (closing.length === 0) this.end(oldest![0]);
+    const closed = this.#closing.get(leaving);
+    this.#closing.delete(leaving);
+    return closed;
   }
 
   #sweep(): void {
     for (const [id, { isIdle, lastUsed }] of this.#open)
       if (isIdle && performance.now() - lastUsed > IDLE_MS) this.end(id);
+    const inUse = new Set([...this.#open.values()].map(({ quota }) => quota));
+    for (const [key, quota] of this.#quotas)
+      if (quota.isUnused && !inUse.has(quota)) this.#quotas.delete(key);
   }
 }

@@ -1,10 +1,11 @@
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Gate } from "../typescript/src/guard/index.js";
+import { type Gate, rpc } from "../typescript/src/guard/index.js";
 import { openBridge, type Route } from "./bridge.js";
 import { exactJson } from "./exact-json.js";
-import { decode, readLines } from "./frames.js";
+import { decode, MAX_MESSAGE_BYTES, readLines } from "./frames.js";
+import { Quota, REQUEST_BYTES } from "./quota.js";
 
 /** How long the requests in flight may take once the client has closed its end. */
 const DRAIN_MS = 10_000;
@@ -12,8 +13,9 @@ const DRAIN_MS = 10_000;
 /** Serves one client until it leaves or `stopped` resolves. Rejects if the server goes first. */
 export async function serveStdio(route: Route, stopped: Promise<unknown>): Promise<void> {
   const clientLeft = once(process.stdout, "error");
-  const bridge = openBridge(route, write);
-  const served = readRequests(bridge.gate).then(() =>
+  const quota = new Quota(route.guard.onError);
+  const bridge = openBridge(route, write, { quota });
+  const served = readRequests(bridge.gate, quota).then(() =>
     Promise.race([bridge.gate.settled(), sleep(DRAIN_MS, undefined, { ref: false })]),
   );
   const failed = bridge.lost.then((cause) => {
@@ -27,12 +29,27 @@ export async function serveStdio(route: Route, stopped: Promise<unknown>): Promi
   }
 }
 
-async function readRequests(gate: Gate): Promise<void> {
+async function readRequests(gate: Gate, quota: Quota): Promise<void> {
   const context = { sessionId: randomUUID() };
   for await (const frame of readLines(process.stdin)) {
     const { messages, refusal } = decode(frame);
-    for (const message of messages) gate.fromClient(message, context);
+    for (const raw of messages) {
+      const excess = quota.excess();
+      const message = excess && rpc.readMessage(raw);
+      if (message && rpc.isRequest(message)) {
+        void write({
+          jsonrpc: "2.0",
+          id: message.id,
+          ...rpc.failure(rpc.INTERNAL_ERROR, `${excess}. Nothing was run.`),
+        });
+      } else {
+        const served = gate.fromClient(raw, context);
+        void served?.finally(quota.hold(frame.text.length / messages.length + REQUEST_BYTES));
+      }
+    }
     if (refusal) await write(refusal);
+    // Even refusals would pile up for a client that doesn't read.
+    if (process.stdout.writableLength > MAX_MESSAGE_BYTES) await once(process.stdout, "drain");
   }
 }
 

@@ -1,5 +1,6 @@
 import type { JsonObject, rpc } from "../typescript/src/guard/index.js";
 import type { Credential } from "./credentials/credential.js";
+import type { Quota } from "./quota.js";
 
 export interface CommandTarget {
   command: string[];
@@ -11,7 +12,7 @@ export interface CommandTarget {
   /** Whether a server that has exited is started again for the next request. */
   restarts?: boolean;
   /** Reads the server's stderr, which is otherwise this process's. */
-  readLog?: (stderr: AsyncIterable<Buffer>, redact?: (text: string) => string) => Promise<void>;
+  readLog?: (stderr: AsyncIterable<Buffer>, quota: Quota, redact?: (text: string) => string) => Promise<void>;
   credential?: Credential;
 }
 
@@ -24,8 +25,8 @@ export interface UrlTarget {
 export type UpstreamTarget = CommandTarget | UrlTarget;
 
 export interface UpstreamListener {
-  /** `relatedId` is the request on whose stream the message came. */
-  message(message: unknown, relatedId?: rpc.Id): void;
+  /** `relatedId` is the request on whose stream the message came. Resolves once it has been passed on. */
+  message(message: unknown, bytes: number, relatedId?: rpc.Id): Promise<void> | void;
   /** The server has gone, or, given `id`, will never answer that request, which it may have run. */
   lost(cause: string, id?: rpc.Id): void;
   /** The request did not run: the server turned it away, or it was never sent. */

@@ -6,6 +6,7 @@ import { text as readText } from "node:stream/consumers";
 import { exportJWK, generateKeyPair, SignJWT } from "jose";
 import { deskSettings, ENVELOPE, textOf } from "../guard/policy.js";
 import { packBundle } from "../support/bundles.js";
+import { eventually } from "../support/eventually.js";
 import { tempFolder } from "../support/files.js";
 import { startService } from "../support/service.js";
 import { SCRIPTED, startProxy } from "./run.js";
@@ -202,6 +203,37 @@ test("a session ends with its server, on DELETE, or when its user has too many",
   expect(await Promise.all([died, deleted, ...opened, session].map(statusOf))).toEqual([
     404, 404, 404, 200, 200, 200, 200,
   ]);
+});
+
+test("a session that is still closing keeps its place, so a user never has more processes than sessions", async () => {
+  const user = await as("u-31");
+  const [first] = [await openSession(user), await openSession(user), await openSession(user)];
+  const { pid } = await reportOf(send(call({ linger: true }), first));
+  await send(undefined, first, "DELETE");
+  const last = await openSession(user);
+  expect(() => process.kill(pid, 0)).toThrow("ESRCH");
+  expect(textOf(await resultOf(send(call({ say: "hi" }), last)))).toBe("hi");
+});
+
+test("a user who reads no replies is refused by name, others are not, and closing them frees the quota", async () => {
+  const slow = await openSession(await as("u-32"));
+  const ping = (headers) => send({ jsonrpc: "2.0", id: "ping", method: "ping" }, headers);
+  // An error repeats its request's id, which makes a large reply at no cost to the service.
+  const unread = [];
+  while (unread.at(-1)?.statusCode !== 429 && unread.length < 12) {
+    const request = httpRequest(url, {
+      method: "POST",
+      headers: { "content-type": "application/json", ...slow },
+    });
+    request.end(
+      JSON.stringify({ jsonrpc: "2.0", id: "x".repeat(12 << 20) + unread.length, method: "unknown" }),
+    );
+    unread.push((await once(request, "response"))[0]);
+  }
+  expect(await readText(unread.pop())).toMatch(/limit of \d+ MiB .* for this user. Nothing was run/);
+  expect(await resultOf(ping(session))).toEqual({});
+  for (const response of unread) response.destroy();
+  await eventually(async () => expect(await resultOf(ping(slow))).toEqual({}));
 });
 
 test("a token bound to a subject serves that subject, on loopback only", async () => {

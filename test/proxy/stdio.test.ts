@@ -85,6 +85,22 @@ test("a server that dies gives every waiting call an error, and ends the proxy",
   expect(await other.exited).toBe(1);
 });
 
+test("a burst of log messages arrives whole, ahead of its result", async () => {
+  const flood = { flood: 100, length: 80, method: "notifications/message", say: "done" };
+  expect(textOf((await proxy.call("echo", flood)).result)).toBe("done");
+  expect(proxy.lines.filter((line) => line.includes(flood.method))).toHaveLength(100);
+});
+
+test("requests past the quota are refused by name, until those that fill it are cancelled", async () => {
+  const ids = ["a", "b", "c"];
+  const params = { hold: "x".repeat(11 << 20), _meta: { unanswered: true } };
+  for (const id of ids) proxy.write(JSON.stringify({ jsonrpc: "2.0", id, method: "ping", params }));
+  expect((await proxy.request("ping")).error.message).toMatch(/limit of 32 MiB .* Nothing was run/);
+  for (const requestId of ids)
+    proxy.write(JSON.stringify({ jsonrpc: "2.0", method: "notifications/cancelled", params: { requestId } }));
+  await eventually(async () => expect((await proxy.request("ping")).result).toEqual({}));
+});
+
 test("a server that cannot start is named", async () => {
   const other = start({}, ["/no/such/server"]);
   expect([await other.exited, other.log]).toEqual([1, ["octroi: The server could not be started (ENOENT)"]]);

@@ -81,7 +81,7 @@ function upstreamOf(
     env: { ...Object.fromEntries(basic), ...env },
     cwd,
     restarts: true,
-    readLog: (stderr, redact) => relayLog(guard, stderr, redact),
+    readLog: (...log) => relayLog(guard, ...log),
   };
 }
 

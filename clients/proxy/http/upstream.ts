@@ -1,9 +1,11 @@
 // The client's side of Streamable HTTP, for one session of the server's.
 import { codeOf, isObject, type JsonObject, rpc } from "../../typescript/src/guard/index.js";
 import { exactJson } from "../exact-json.js";
-import { decode, type Frame, readBody, TOO_LARGE, withheldReply } from "../frames.js";
+import { decode, type Frame, readWhole, TOO_LARGE, withheldReply } from "../frames.js";
+import { takeIn } from "../intake.js";
 import { mirroredHeaders } from "../mirrored-headers.js";
 import { NotSent } from "../not-sent.js";
+import { type Quota, REQUEST_BYTES } from "../quota.js";
 import type { Upstream, UpstreamListener, UrlTarget } from "../upstream.js";
 import { type HttpClient, httpClient, type HttpRequest, type HttpResponse } from "./client.js";
 import { EventTooLarge, isEventStream, pause, readEvents, type Resumption } from "./events.js";
@@ -38,6 +40,7 @@ export class HttpUpstream implements Upstream {
   constructor(
     target: UrlTarget,
     private readonly listener: UpstreamListener,
+    private readonly quota: Quota,
   ) {
     this.#http = httpClient(target);
   }
@@ -53,7 +56,9 @@ export class HttpUpstream implements Upstream {
         raw.method === "notifications/cancelled" && this.#settle(rpc.objectAt(raw, "params").requestId);
       // Without sessions, closing a request's stream is what cancels it.
       if (cancelled && rpc.isModern(cancelled.params)) return;
-      this.#notified = this.#notified.then(() => this.#notify("POST", raw));
+      if (this.quota.excess("begun")) return;
+      const release = this.quota.hold(exactJson.stringify(raw).length + REQUEST_BYTES);
+      this.#notified = this.#notified.then(() => this.#notify("POST", raw)).finally(release);
     }
   }
 
@@ -94,7 +99,7 @@ export class HttpUpstream implements Upstream {
     const sessionId = method === "initialize" && response.header("mcp-session-id");
     if (sessionId) this.#session["mcp-session-id"] = sessionId;
     if (response.status !== 202 && isEventStream(response)) return this.#follow(response, pending);
-    this.#deliver(await readBody(response.body), id);
+    await takeIn(response.body, readWhole, this.quota, (frame) => this.#deliver(frame, id));
     pending.isDeferred = response.status === 202 && this.#isListening;
     return pending.isDeferred ? undefined : NO_REPLY;
   }
@@ -184,31 +189,35 @@ export class HttpUpstream implements Upstream {
 
   async #read({ body }: HttpResponse, resumption: Resumption, id?: rpc.Id): Promise<void> {
     try {
-      for await (const frame of readEvents(body, resumption)) this.#deliver(frame, id);
+      const cut = (chunks: AsyncIterable<Buffer>) => readEvents(chunks, resumption);
+      await takeIn(body, cut, this.quota, (frame) => this.#deliver(frame, id));
     } catch (error) {
       if (!(error instanceof EventTooLarge)) throw error;
       // Resuming would only bring the same event again.
       resumption.lastEventId = undefined;
-      if (id !== undefined) this.#receive(withheldReply(id, TOO_LARGE));
+      if (id !== undefined) void this.#receive(withheldReply(id, TOO_LARGE));
     }
   }
 
-  #deliver(frame: Frame, relatedId?: rpc.Id): void {
+  #deliver(frame: Frame, relatedId?: rpc.Id): Promise<unknown> {
     const { messages, refusal } = decode(frame);
-    for (const message of messages) this.#receive(message, relatedId);
     if (refusal && refusal.id !== null) this.send(refusal);
+    return Promise.all(
+      messages.map((each) => this.#receive(each, frame.text.length / messages.length, relatedId)),
+    );
   }
 
-  #receive(message: unknown, relatedId?: rpc.Id): void {
+  async #receive(message: unknown, bytes = 0, relatedId?: rpc.Id): Promise<void> {
     const reply = isObject(message) && !("method" in message) ? message : undefined;
     if (reply) this.#learn(this.#pending.get(reply.id)?.request.method, rpc.objectAt(reply, "result"));
-    this.listener.message(message, relatedId);
+    const passedOn = this.listener.message(message, bytes, relatedId);
     if (reply) this.#settle(reply.id);
+    return passedOn;
   }
 
   #fail(id: rpc.Id, failure: Failure): void {
     if (!this.#pending.has(id)) return;
-    if (failure.kind === "reply") this.#receive({ jsonrpc: "2.0", id, error: failure.error });
+    if (failure.kind === "reply") void this.#receive({ jsonrpc: "2.0", id, error: failure.error });
     else if (failure.kind === "expired") this.listener.expired(id);
     else this.listener[failure.kind](failure.cause, id);
     this.#settle(id);

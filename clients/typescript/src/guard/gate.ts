@@ -22,6 +22,8 @@ import { screenTaskNotification } from "./tasks.js";
 
 /** Past this many of a server's own messages waiting to be screened, more are dropped. */
 const MAX_BACKLOG = 1000;
+/** More would let one server's flood fill the service. */
+const SCREENED_AT_ONCE = 8;
 const MAX_OPEN_REQUESTS = 5000;
 
 const UNKNOWN = rpc.failure(rpc.METHOD_NOT_FOUND, "Method not found");
@@ -41,9 +43,14 @@ export interface Ports {
   around?: (exchange: Exchange, handler: Handler) => Promise<rpc.Reply>;
 }
 
+type Limit = (method: string) => string | undefined;
+
 interface OpenExchange extends Exchange {
   id: rpc.Id;
   progressToken: unknown;
+  /** The method of its latest request to the server. */
+  asked?: string;
+  served?: Promise<void>;
   abort(reason?: Error): void;
 }
 
@@ -57,18 +64,21 @@ export class Gate {
   /** Progress and logs keep their order, and stay ahead of the result that followed them. */
   #lastSent: Promise<unknown> = Promise.resolve();
   #backlog = 0;
+  readonly #latestScreenings: Promise<unknown>[] = [];
+  #outages = 0;
 
   constructor(options: GuardOptions, ports: Ports) {
     this.#options = { ...options };
     this.#ports = ports;
   }
 
-  fromClient(raw: unknown, context: RequestContext = {}): void {
+  /** For a request, returns a promise that resolves once it has been answered or given up. */
+  fromClient(raw: unknown, context: RequestContext = {}): Promise<void> | undefined {
     const message = isTooDeep(raw) ? undefined : rpc.readMessage(raw);
     if (!message) {
       const id = isObject(raw) && "method" in raw ? raw.id : undefined;
       if (rpc.isId(id)) void this.#toClient({ id, ...rpc.failure(rpc.INVALID_REQUEST, "Invalid request") });
-    } else if (rpc.isRequest(message)) this.#accept(message, context);
+    } else if (rpc.isRequest(message)) return this.#accept(message, context);
     else if (!("method" in message)) {
       if (clientMayAnswer(this.#options, message)) this.#toServer(message, context);
     } else if (message.method === "notifications/cancelled") this.cancel(message.params?.requestId);
@@ -76,14 +86,19 @@ export class Gate {
       const params = message.params && { params: cleanParams(this.#options, message.params) };
       this.#toServer({ ...message, ...params }, context);
     }
+    return undefined;
   }
 
-  async fromServer(raw: unknown, sendOptions: SendOptions = {}): Promise<void> {
+  /** Resolves once the message has been passed on. `limit` may give a reason to turn away one that is no reply. */
+  async fromServer(raw: unknown, sendOptions: SendOptions = {}, limit?: Limit): Promise<void> {
     const message = rpc.readMessage(raw);
-    if (message && "method" in message) return this.#relay(message, sendOptions);
+    if (message && "method" in message) return this.#relay(message, sendOptions, limit);
     const id = isObject(raw) && !("method" in raw) ? raw.id : undefined;
     if (!rpc.isId(id)) return;
+    const owner = this.#server.ownerOf(id);
     this.#server.settle(id, message ?? MALFORMED);
+    // The listing that a call needs for its pin is not passed on, and the call may yet take hours.
+    if (owner?.asked === owner?.method) await owner?.served;
   }
 
   /** Cancels a request of the client's. It gets no reply. */
@@ -124,7 +139,7 @@ export class Gate {
     await Promise.all(this.#serving);
   }
 
-  #accept({ id, method, params = {} }: rpc.Request, context: RequestContext): void {
+  #accept({ id, method, params = {} }: rpc.Request, context: RequestContext): Promise<void> | undefined {
     const handler = HANDLERS.get(method);
     if (!handler) return void this.#toClient({ id, ...UNKNOWN });
     if (this.#open.has(id)) return void this.#toClient({ id, ...ID_IN_USE });
@@ -145,10 +160,12 @@ export class Gate {
     this.#open.set(id, exchange);
     const serving = this.#serve(exchange, handler).finally(() => this.#serving.delete(serving));
     this.#serving.add(serving);
+    return (exchange.served = serving);
   }
 
   /** A decided call is not simply sent again: `sendCall` first checks that its allow still holds. */
   #ask(exchange: OpenExchange, method: string, params: JsonObject): Promise<rpc.Reply> {
+    exchange.asked = method;
     return this.#server.ask(exchange, method, params).catch((reason) => {
       if (!(reason instanceof SessionExpired) || HANDLERS.get(method) === guardCall) throw reason;
       return this.#server.ask(exchange, method, params);
@@ -177,15 +194,22 @@ export class Gate {
     return rpc.failure(rpc.INTERNAL_ERROR, `${cause}.${effect}`);
   }
 
-  async #relay(message: rpc.Request | rpc.Notification, sendOptions: SendOptions): Promise<void> {
+  async #relay(
+    message: rpc.Request | rpc.Notification,
+    sendOptions: SendOptions,
+    limit?: Limit,
+  ): Promise<void> {
     if (message.method === "notifications/tools/list_changed") forgetTools(this.#catalog);
     if (!serverMaySend(this.#options, message.method)) return this.#block(message, UNKNOWN);
+    const excess = limit?.(message.method);
+    if (excess) return this.#block(message, rpc.failure(rpc.INTERNAL_ERROR, excess));
     if (this.#backlog >= MAX_BACKLOG) return this.#block(message, UNDELIVERED);
     const call = this.#relatedCall(message.params, sendOptions);
-    const screening =
+    const screening = this.#screenInTurn(() =>
       message.method === "notifications/tasks"
         ? screenTaskNotification(call, message.params)
-        : message.params && screenObject(this.#options, message.params, call?.decisionId);
+        : message.params && screenObject(this.#options, message.params, call?.decisionId),
+    );
     this.#backlog++;
     const sent = Promise.allSettled([screening, this.#lastSent]).then(([screened]) => {
       this.#backlog--;
@@ -196,6 +220,23 @@ export class Gate {
     });
     this.#lastSent = sent;
     return sent;
+  }
+
+  /** An outage fails all that is waiting, or a reply would wait behind a time-out for each message. */
+  #screenInTurn(screen: () => Promise<JsonObject> | undefined): Promise<JsonObject | undefined> {
+    const outages = this.#outages;
+    const latest = this.#latestScreenings;
+    const screening = Promise.resolve(latest.length === SCREENED_AT_ONCE && latest.shift()).then(() => {
+      if (outages !== this.#outages) throw new Error("the service failed an earlier message");
+      return screen();
+    });
+    latest.push(
+      screening.then(
+        () => {},
+        (error) => remedyFor(error) === "retry" && this.#outages++,
+      ),
+    );
+    return screening;
   }
 
   #relatedCall(params: JsonObject = {}, { relatedRequestId }: SendOptions): OpenExchange | undefined {

@@ -43,7 +43,7 @@ function intercept(transport: McpTransport, options: GuardOptions): void {
     });
     transport.send = (message, sendOptions) => gate.fromServer(message, sendOptions);
     transport.onmessage = (message, extra) =>
-      gate.fromClient(message, { ...extra, sessionId: transport.sessionId });
+      void gate.fromClient(message, { ...extra, sessionId: transport.sessionId });
     transport.onclose = () => {
       gate.close();
       onclose?.();
