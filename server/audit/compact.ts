@@ -101,6 +101,11 @@ function readerOf({ added, version = added ? COMPACT : FULL }: Partial<CompactPa
   return reader;
 }
 
+/** Whether a payload has the full form and names no version, as all from before schema 4 do. */
+export function isUnversionedFull(stored: string): boolean {
+  return /^\{"salt":"[^"]*","request":/.test(stored) && !stored.endsWith(`"version":${FULL}}`);
+}
+
 export function parsePayload(stored: string): DecisionPayload {
   const parsed = JSON.parse(stored) as CompactPayload;
   return readerOf(parsed).payload(parsed);

@@ -27,8 +27,8 @@ export interface Row {
   payload?: string;
   /** Of the payload's full form, where that is not the form that is stored. */
   payloadDigest?: string;
-  /** The names that a decision is found by, so that indexing need not parse its payload. */
-  names?: string[];
+  /** The index's terms for what a decision acts on, so that indexing need not parse its payload. */
+  terms?: string[];
 }
 
 const MAX_COLUMN_LENGTH = 256;

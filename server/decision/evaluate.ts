@@ -52,7 +52,7 @@ export async function keepCall(asked: IdentifiedCall, spare: Pool<object>): Prom
     if (!(error instanceof WorkerLost)) throw error;
     // Nothing says which parts of it are secret, and even its name may be a URI that holds one.
     const tool = asked.entry?.name ?? "";
-    return { ...writePayload({ reasons: "[]" }, randomUUID()), concealed: true, tool, names: [] };
+    return { ...writePayload({ reasons: "[]" }, randomUUID()), concealed: true, tool, terms: [] };
   }
 }
 

@@ -14,7 +14,7 @@ import { keptReasons } from "./secrets.js";
 import type { Asked } from "./shadowing.js";
 import type { Arrival, KeptCall, Verdict } from "./steps.js";
 
-type Payload = Pick<Row, "payload" | "payloadDigest" | "names">;
+type Payload = Pick<Row, "payload" | "payloadDigest" | "terms">;
 
 const TRACEPARENT = /^[0-9a-f]{2}-(?!0{32})[0-9a-f]{32}-(?!0{16})[0-9a-f]{16}-[0-9a-f]{2}$/;
 
@@ -50,7 +50,7 @@ export function recordAnswer(
   { effect, reasons, policy, block, approval, retryAt, claimed }: Verdict,
   id: string,
   details: Partial<DecisionBody>,
-  { payload, payloadDigest, names }: Payload,
+  { payload, payloadDigest, terms }: Payload,
   tx?: RecordedTransaction,
 ): Promise<void> | void {
   const allow = effect === "allow";
@@ -83,7 +83,7 @@ export function recordAnswer(
     body: JSON.stringify(body),
     payload,
     payloadDigest,
-    names,
+    terms,
   };
   return tx ? tx.record(row) : recorder.append(row);
 }

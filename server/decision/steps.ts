@@ -37,7 +37,7 @@ export interface IdentifiedCall extends Arrival {
 }
 
 /** What the record keeps of a call. */
-export interface KeptCall extends Required<Pick<Row, "payload" | "payloadDigest" | "names">> {
+export interface KeptCall extends Required<Pick<Row, "payload" | "payloadDigest" | "terms">> {
   /** Whether it has a secret, which the payload doesn't. */
   readonly concealed?: boolean;
   /** What turns the payload's arguments into those that the tool gets. */

@@ -19,6 +19,8 @@ const tools = {
   query: tool("sql", "text"),
   mail: tool("email", "to"),
   shell: tool("command", "line"),
+  hiddenFile: { ...tool("file", "path"), secret_arguments: ["path"] },
+  hiddenShell: { ...tool("command", "line"), secret_arguments: ["line"] },
 };
 const settings = {
   servers: { files: { owner: "platform", root: "/srv", tools } },
@@ -40,6 +42,15 @@ const CALLS = {
   sql: call("query", { text: "SELECT * FROM orders" }),
   mail: call("mail", { to: "Ann <Ann@example.org>" }),
   shell: call("shell", { line: "cat /srv/notes.md" }),
+  folder: call("read", { path: "/data/hr" }),
+  deepFolder: call("read", { path: `/data${deep}` }),
+  glob: call("shell", { line: "cat /data/*/pay?.csv" }),
+  spelled: call("shell", { line: "cd /data/ops && sudo sh -c 'cat ../hr/pay1.csv'" }),
+  fromRoot: call("shell", { line: "scp ../data/hr/pay1.csv elsewhere:" }),
+  kelvin: call("read", { path: "/opt/\u212aey;\u037e" }),
+  program: call("shell", { line: "\u212aubectl get pods" }),
+  hiddenFile: call("hiddenFile", { path: "/srv/notes.md" }),
+  hiddenShell: call("hiddenShell", { line: "sudo cat /srv/notes.md" }),
 };
 
 let service, store, ids;
@@ -99,7 +110,20 @@ describe.each(["before indexing", "after indexing"])("%s", (stage) => {
     [{ target: "orders" }, ["sql"]],
     [{ target: "ann@example.org" }, ["mail"]],
     [{ target: "example.org" }, ["mail"]],
-    [{ target: "cat" }, ["shell"]],
+    [{ target: "cat" }, ["glob", "shell"]],
+    [{ target: "/data/hr/pay1.csv" }, ["folder", "fromRoot", "glob", "spelled"]],
+    [{ target: "/data/hr/pay1.txt" }, ["folder"]],
+    [{ target: "/data/ops/pay2.csv" }, ["glob"]],
+    [{ target: "/data/hr-old/a/pay1.csv" }, []],
+    [{ target: `/data${deep}/a/b` }, ["deepFolder"]],
+    [{ target: "/opt/Key;;" }, ["kelvin"]],
+    [{ target: "/opt/\u212aey;\u037e" }, ["kelvin"]],
+    [{ target: "kubectl" }, ["program"]],
+    [{ grant: "all", tool: "read" }, ["accented", "deep", "relative"]],
+    [{ grant: "all", allow: false, target: "/etc" }, ["denied"]],
+    [{ grant: "al_" }, []],
+    [{ tool: "hiddenFile", allow: true, brief: true }, ["hiddenFile"]],
+    [{ tool: "hiddenShell", allow: false, brief: true }, ["hiddenShell"]],
     [{ target: "/srv/notes.md" }, ["shell"]],
   ])("%j finds %j", async (query, names) => {
     expect(await namesFound({ ...query, since: "1h" })).toEqual(names);
@@ -144,10 +168,10 @@ test("a new call is found beside the indexed ones, and an erasure leaves no trac
   const filter = async () =>
     (
       await service.sql(
-        "SELECT terms FROM octroi.segments JOIN octroi.records r USING (chain) WHERE r.id = $1 AND seq > after_seq AND seq <= last_seq",
+        "SELECT bloom FROM octroi.segments JOIN octroi.records r USING (chain) WHERE r.id = $1 AND seq > after_seq AND seq <= last_seq",
         [ids[5]],
       )
-    )[0].terms;
+    )[0].bloom;
   const before = await filter();
   await service.ok("POST", "/v1/audit/erase", { body: { subject: "erin" } });
   expect(await filter()).toBeNull();
@@ -159,4 +183,14 @@ test("a new call is found beside the indexed ones, and an erasure leaves no trac
   await indexAll(store.reports, everyRowIsOld());
   expect((await filter()).length).toBeLessThan(before.length);
   await check();
+});
+
+test("a call with too many words to index counts as reaching every file, and is still found by its hosts", async () => {
+  const words = Array.from({ length: 3001 }, (_, n) => `w${n}`);
+  const wordy = await decideAll(service, [call("unlisted", { words, to: "bo@far.example" })]);
+  for (const target of ["/any/file", "far.example"]) expect(await found({ target })).toEqual(wordy);
+});
+
+test("the order of arrival is only for a session", async () => {
+  await expect(found({ order: "arrival" })).rejects.toThrow(/400.*arrival needs a session/);
 });

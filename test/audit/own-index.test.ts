@@ -87,7 +87,7 @@ test("a target that is erased before it is indexed leaves no trace", async () =>
   await other.decide("erin", 256);
   await service.ok("POST", "/v1/audit/erase", { body: { subject: "erin" } });
   await other.index();
-  const [{ terms }] = await service.sql("SELECT terms FROM octroi.segments ORDER BY least_id DESC LIMIT 1");
+  const [{ bloom }] = await service.sql("SELECT bloom FROM octroi.segments ORDER BY least_id DESC LIMIT 1");
   // Only the subject, the reason and the answer remain.
-  expect(terms).toHaveLength(16 + 2 * 3);
+  expect(bloom).toHaveLength(16 + 2 * 3);
 });

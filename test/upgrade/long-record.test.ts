@@ -51,6 +51,8 @@ afterAll(() => service?.stop());
 test("the release's rows are found by target, and its indexes are dropped", async () => {
   await service.ok("POST", "/v1/complete", { body: { decisionId: released.decisionId, status: "ok" } });
   expect(await found(service, "target=/srv/a")).toEqual([released.decisionId, oldest]);
+  // That release did not record whether a path was a folder.
+  expect(await found(service, "target=/srv/a/1.txt/below")).toEqual([released.decisionId]);
   await eventually(async () =>
     expect(await service.sql("SELECT octroi.deferred_changes(false)")).toEqual([]),
   );

@@ -1,5 +1,8 @@
 // Each release fills a store. Today's code must open all of it, and serve the released client and command line.
 import { join } from "node:path";
+import { pino } from "pino";
+import { indexAll } from "../../server/audit/index/upkeep.js";
+import { openPostgres } from "../../server/store/postgres.js";
 import { codeOf, complete, newClerk, office, redeem } from "../state/office.js";
 import { packBundle } from "../support/bundles.js";
 import { eventually } from "../support/eventually.js";
@@ -17,16 +20,24 @@ const UPGRADES = SCHEMAS.flatMap((schema) => ["postgres", "pglite"].map((store) 
 
 describe.each(UPGRADES)("after an upgrade from schema %i on %s", (schema, store) => {
   let release, before, service;
+  // The first release had no search index and no commands. PGlite's tables can't be watched from here.
+  const hasIndex = schema >= 6 && store === "postgres";
   const codeFor = async (call) => codeOf(await service.decide(call, before.tokens.enforcer));
   const sameSubject = ({ subject }, ...call) => newClerk(subject)(...call);
 
   beforeAll(async () => {
     release = await releaseOf(schema);
-    const bundle = await releasedBundle(release, "office");
+    const bundle = await releasedBundle(release, "office", hasIndex);
     // A deployment goes on naming the bundle that it first started with.
     const args = ["--dev", "--bundle", join(tempFolder({ "office.tar.gz": bundle }), "office.tar.gz")];
     const old = await release.start({ store, env, config, args: ["--dev"] });
-    before = await makeHistory(old, bundle).finally(old.stop);
+    try {
+      before = await makeHistory(old, bundle, hasIndex);
+      if (hasIndex)
+        await eventually(async () => expect(await old.sql("SELECT FROM octroi.segments")).not.toEqual([]));
+    } finally {
+      await old.stop();
+    }
     service = await startService({ store, env, args, dataDir: old.dataDir, databaseUrl: old.databaseUrl });
   });
   afterAll(() => service?.stop());
@@ -42,6 +53,30 @@ describe.each(UPGRADES)("after an upgrade from schema %i on %s", (schema, store)
     );
     expect(service.output.filter((line) => line.includes("could not"))).toEqual([]);
   });
+
+  if (hasIndex)
+    test("stored commands are found by a file that they could reach, and by their grant", async () => {
+      const found = async (query) =>
+        (await service.ok("GET", `/v1/decisions?target=/srv/conf/pay.yaml&${query}`)).decisions;
+      async function check() {
+        const ways = (await found("")).map(({ reached, decisionId }) => [reached?.by ?? "name", decisionId]);
+        expect(Object.fromEntries(ways)).toEqual(before.commands);
+        expect((await found("grant=reads")).map(({ reached }) => reached.by).sort()).toEqual([
+          "folder",
+          "glob",
+        ]);
+      }
+      await check();
+      // The release's filters are gone. They are made again once their rows are old enough.
+      const db = openPostgres({
+        url: service.databaseUrl,
+        timeoutMs: 30_000,
+        log: pino({ level: "silent" }),
+      });
+      await indexAll(db.reports, Date.now() + 120_000).finally(() => db.close());
+      expect(await service.sql("SELECT FROM octroi.segments WHERE bloom IS NULL")).toEqual([]);
+      await check();
+    });
 
   test("a pin still matches its definition, and no other", async () => {
     const { subject, environment } = newClerk()("look");

@@ -1,10 +1,9 @@
 // Summaries of the rows that this replica commits, so that the index need not read them back.
 import type { Chained } from "../chain.js";
-import { parsePayload } from "../compact.js";
 import { timeOfId } from "../id.js";
 import { TAIL_MS } from "./segments.js";
-import { addRow, addTargets, newSummary, SEGMENT_ROWS, type Summary } from "./summary.js";
-import { targetNames } from "./targets.js";
+import { addRow, addTerms, newSummary, SEGMENT_ROWS, type Summary } from "./summary.js";
+import { storedNames, termsOf } from "./targets.js";
 
 export interface OwnSummaries {
   /** Call it only once the rows are committed. */
@@ -33,8 +32,7 @@ export function ownSummaries(): OwnSummaries {
         place++;
         if (!summary) continue;
         addRow(summary, row);
-        if (row.type === "decision")
-          addTargets(summary, row.names ?? targetNames(parsePayload(row.payload!)));
+        if (row.type === "decision") addTerms(summary, row.terms ?? termsOf(storedNames(row.payload!)));
         summary.last = String(place);
         if (place % SEGMENT_ROWS === 0) finish(chain, summary);
       }

@@ -1,8 +1,8 @@
 // Turns a chain's tail into segments.
 import { setImmediate } from "node:timers/promises";
+import { pacer } from "../../concurrency/pacer.js";
 import { type Database, lockNamed, type Queryable } from "../../store/database.js";
 import { DAY_MS } from "../../../clients/common/duration.js";
-import { parsePayload } from "../compact.js";
 import { inDay } from "../days.js";
 import { firstIdAt, timeOfId } from "../id.js";
 import { loadPayloads } from "../payloads.js";
@@ -10,8 +10,8 @@ import { FACETS } from "../row.js";
 import { PLAN_BY_INDEX, storedFacets, type StoredRow } from "../stored.js";
 import { bloomOf, MATCHES_ALL } from "./bloom.js";
 import type { Part } from "./parts.js";
-import { addRow, addTargets, newSummary, SEGMENT_ROWS, type Summary } from "./summary.js";
-import { targetNames } from "./targets.js";
+import { addRow, addTerms, newSummary, SEGMENT_ROWS, type Summary } from "./summary.js";
+import { storedNames, termsOf } from "./targets.js";
 import { addTotals, MINUTE_MS } from "./totals.js";
 
 /** After this long, a tail becomes a segment however short it is. */
@@ -70,7 +70,7 @@ export async function refilter(tx: Queryable, part: Part): Promise<void> {
   const rows = await readRows(tx, part, null);
   const terms = rows.length > 0 ? (await summarize(tx, part.after, rows)).terms : new Set<number>();
   await tx.query(
-    "UPDATE octroi.segments SET terms = $4 WHERE (day, chain, last_seq) = ($1, $2, $3::text::bigint)",
+    "UPDATE octroi.segments SET bloom = $4 WHERE (day, chain, last_seq) = ($1, $2, $3::text::bigint)",
     [part.day, part.chain, part.last, filterOf(terms)],
   );
 }
@@ -98,7 +98,7 @@ function readRows(
   limit: number | null,
 ): Promise<ReadRow[]> {
   return tx.query(
-    `SELECT id, seq::text, type, decision, ${FACETS.join(", ")}, reason, allow, NULL AS payload FROM octroi.records r
+    `SELECT id, seq::text, type, decision, ${FACETS.join(", ")}, reason, allow, body, NULL AS payload FROM octroi.records r
      WHERE ${inDay(day)} AND chain = $1 AND seq > $2::text::bigint AND seq <= $3::text::bigint ORDER BY r.seq LIMIT $4`,
     [chain, after, last, limit],
   );
@@ -108,15 +108,17 @@ async function summarize(tx: Queryable, after: string, rows: ReadRow[]): Promise
   const summary = { ...newSummary(after, rows[0]!), last: rows.at(-1)!.seq };
   for (const row of rows) addRow(summary, { ...row, facets: storedFacets(row) });
   const decisions = rows.filter(({ type }) => type === "decision");
+  const pause = pacer();
   while (decisions.length > 0 && summary.terms) {
     for (const row of decisions.splice(0, await loadPayloads(tx, decisions))) {
       try {
-        if (row.payload !== null) addTargets(summary, targetNames(parsePayload(row.payload)));
+        if (row.payload !== null) addTerms(summary, termsOf(storedNames(row.payload)));
       } catch {
         // Someone has damaged the payload.
         summary.terms = undefined;
       }
       row.payload = null;
+      await pause();
     }
   }
   return summary;
@@ -140,7 +142,7 @@ async function addSegments(
     last_seq: last,
     least_id: leastId,
     greatest_id: greatestId,
-    terms: `\\x${filterOf(terms).toString("hex")}`,
+    bloom: `\\x${filterOf(terms).toString("hex")}`,
     unfinished: hasAllow ? null : false,
   }));
   await tx.query(

@@ -3,7 +3,6 @@ import { DAY_MS } from "../../../clients/common/duration.js";
 import { FACETS, type Row } from "../row.js";
 import { dayOfId } from "../windows.js";
 import { termHash } from "./bloom.js";
-import { termsOfName } from "./targets.js";
 import { count, type IndexedRow, type Totals } from "./totals.js";
 
 /** A segment ends at each multiple of this in its chain, so every replica cuts a chain at the same places. */
@@ -12,6 +11,12 @@ export const SEGMENT_ROWS = 256;
 /** A segment with more terms than this gets no filter, and every search reads it. */
 const MAX_TERMS = 50_000;
 const FACET_STARTS = FACETS.map((facet) => [facet, termHash(`${facet} = `)] as const);
+const GRANT_MEMBER = /"grant":"(?:[^"\\]|\\.)*"/;
+
+/** A grant as a decision's body spells it, which is also its term in the index. */
+export function grantMember(grant: string): string {
+  return `"grant":${JSON.stringify(grant)}`;
+}
 
 export interface Summary {
   /** It holds the chain's rows past `after`, up to `last`. */
@@ -32,8 +37,8 @@ export function newSummary(after: string, { id }: Pick<Row, "id">): Summary {
   return { after, last: after, ...ids, terms: new Set(), hasAllow: false, late: [], totals: new Map() };
 }
 
-export function addRow(summary: Summary, row: IndexedRow): void {
-  const { id, decision, facets, allow, reason } = row;
+export function addRow(summary: Summary, row: IndexedRow & Pick<Row, "body">): void {
+  const { id, decision, facets, allow, reason, body } = row;
   if (id < summary.leastId) summary.leastId = id;
   if (id > summary.greatestId) summary.greatestId = id;
   if (decision && dayOfId(decision) < dayOfId(id) - DAY_MS) summary.late.push(decision);
@@ -43,12 +48,11 @@ export function addRow(summary: Summary, row: IndexedRow): void {
   for (const [facet, start] of FACET_STARTS)
     if (facets[facet] !== undefined) summary.terms?.add(termHash(facets[facet], start));
   summary.terms?.add(termHash(`reason = ${reason}`)).add(termHash(`allow = ${allow}`));
+  const grant = GRANT_MEMBER.exec(body)?.[0];
+  if (grant) summary.terms?.add(termHash(grant));
 }
 
-export function addTargets(summary: Summary, names: string[]): void {
-  for (const name of names) {
-    if (!summary.terms) return;
-    for (const term of termsOfName(name)) summary.terms.add(termHash(term));
-    if (summary.terms.size > MAX_TERMS) summary.terms = undefined;
-  }
+export function addTerms(summary: Summary, terms: string[]): void {
+  for (const term of terms) summary.terms?.add(termHash(term));
+  if (summary.terms && summary.terms.size > MAX_TERMS) summary.terms = undefined;
 }

@@ -1,69 +1,93 @@
-// The names that a call is found by. A name that starts with a slash is a path; any other is in lower case.
-import { posix } from "node:path";
-import type { Call } from "../../call.js";
-import { isJsonObject, type Json } from "../../json/value.js";
+// The names that a call is found by, and their terms in the index. A change to either needs a migration that clears the
+// stored filters.
+import { isJsonObject, type Json, type JsonObject } from "../../json/value.js";
+import type { FileFacts } from "../../targets/file/facts.js";
+import { LONG_RUN_OF_MARKS } from "../../targets/file/path.js";
+import { fold } from "../../targets/file/segments.js";
 import { TARGET_TYPES } from "../../targets/registry.js";
-import { parsePayload } from "../compact.js";
+import { isUnversionedFull, parsePayload } from "../compact.js";
+import type { DecisionPayload } from "../stored.js";
+import { commandsIn, guessedNames, isUndescribed, type Named } from "./guess.js";
+
+export interface RecordedCall extends Pick<DecisionPayload, "request"> {
+  input?: object;
+}
 
 /** The index holds only the start of a deep or long name. A search checks the rest against the payload. */
 const TERM_LEVELS = 16;
 const TERM_LENGTH = 256;
-const MAX_GUESSED_LENGTH = 4096;
 
-const UNTIDY_PATH = /\/\.{0,2}(?:\/|$)|[^ -~]/;
-const WEB_URL = /^(?:http|ws|ftp)s?:\/\/([^/?#\\]{1,300})(?:[/?#\\]|$)/i;
-const ADDRESS = /^[^\s@]+@[^\s@]+$/;
-
-export function targetName(text: string): string {
-  if (!text.startsWith("/")) return text.toLowerCase();
-  return UNTIDY_PATH.test(text) ? posix.resolve(text.normalize("NFC")) : text;
+/** The targets that the policy saw. A call that has none, such as a blocked one, has those of its commands' text. */
+export function targetsOf({ request, input }: RecordedCall): { targets: JsonObject[]; isGuessed: boolean } {
+  const seen = isJsonObject(input) && request && Array.isArray(input.targets) ? input.targets : [];
+  const isGuessed = seen.length === 0;
+  // Of a target that came from a secret, the record keeps only `type` and `from`.
+  const kept = seen.filter(isJsonObject).filter((target) => Object.keys(target).length > 2);
+  return { targets: isGuessed ? commandsIn(request) : kept, isGuessed };
 }
 
-/** The targets that the policy saw. A call that was stopped earlier, or has no manifest, is judged by its looks. */
-export function targetNames({ request, input }: { request?: Partial<Call>; input?: object }): string[] {
-  const targets = isJsonObject(input) && request && Array.isArray(input.targets) ? input.targets : [];
-  const names =
-    targets.length > 0
-      ? targets.flatMap(declaredNames)
-      : guessedNames([request ? request.action?.arguments : input, request?.resource?.id], []);
-  return names.map(targetName);
+/** Where the targets don't say all that a call reaches, its text is searched for names too. */
+export function namesOf(call: RecordedCall): Named[] {
+  const { request, input } = call;
+  const { targets, isGuessed } = targetsOf(call);
+  const values = [request ? request.action?.arguments : input, request?.resource?.id];
+  const guessed = isGuessed || targets.some(isUndescribed) ? guessedNames(values, targets, request) : [];
+  return [...targets.flatMap(declaredNames), ...guessed].filter(({ name }) => !LONG_RUN_OF_MARKS.test(name));
 }
 
-function declaredNames(target: Json): string[] {
-  if (!isJsonObject(target)) return [];
+export function storedNames(payload: string): Named[] {
+  const call = parsePayload(payload);
+  const names = namesOf(call);
+  // Rows from before schema 4 have no working folder, and don't say whether a tool reaches below its path.
+  const isSilent = isUnversionedFull(payload) && call.request?.environment?.cwd === undefined;
+  return isSilent ? names.map((named) => ({ ...named, recursive: true })) : names;
+}
+
+function declaredNames(target: JsonObject): Named[] {
+  if (target.type === "file") return [fileName(target as FileFacts)];
   const type = TARGET_TYPES.get(target.type as string);
-  const names =
-    type?.searchedBy.flatMap((fact) => target[fact]).filter((name) => typeof name === "string") ?? [];
-  return names.flatMap((name) => (type?.shortName ? [name, type.shortName(name)] : name));
+  return (type?.searchedBy ?? [])
+    .flatMap((fact): Json | undefined => target[fact])
+    .filter((name) => typeof name === "string")
+    .flatMap((name) => (type?.shortName ? [name, type.shortName(name)] : name))
+    .map((name) => ({ name }));
 }
 
-function guessedNames(value: unknown, names: string[]): string[] {
-  if (typeof value === "object" && value !== null) {
-    for (const item of Object.values(value)) guessedNames(item, names);
-  } else if (typeof value === "string" && value.length <= MAX_GUESSED_LENGTH) {
-    const authority = WEB_URL.exec(value)?.[1];
-    if (authority) names.push(authority.replace(/^.*@|\.?(?::\d*)?$/g, ""));
-    else if (value.startsWith("/")) names.push(value);
-    else if (ADDRESS.test(value)) names.push(value, value.slice(value.indexOf("@") + 1));
-  }
-  return names;
+/** The enforcer adds the files that it finds on its disk for a glob or a folder, which the call did not name. */
+function fileName({ path, glob, recursive, below, word }: FileFacts & { word?: string }): Named {
+  const named = { name: path, glob, recursive };
+  if (glob === undefined && word && /[*?]/.test(word))
+    return { ...named, through: { by: "glob", name: word } };
+  if (below) return { ...named, through: { by: "folder", name: path.slice(0, -below.length - 1) } };
+  return named;
 }
 
-export function isOnTarget(payload: string, wanted: string): boolean {
-  const folder = wanted === "/" ? wanted : `${wanted}/`;
-  return targetNames(parsePayload(payload)).some(
-    (name) => name === wanted || (wanted[0] === "/" && name.startsWith(folder)),
-  );
+/** A path has a term for each folder above it, and one more if the call may reach what lies below it. */
+export function termsOf(names: Named[]): string[] {
+  return names.flatMap(({ name, glob, recursive }) => {
+    const terms = levelsOf(name);
+    return name.startsWith("/") && (recursive || glob) ? [...terms, belowTerm(terms.at(-1)!)] : terms;
+  });
 }
 
-/** A name's terms in the index: one for each folder above a path, and last its own. */
-export function termsOfName(name: string): string[] {
-  const start = name.slice(0, TERM_LENGTH);
-  if (!name.startsWith("/")) return [start];
-  const terms = ["/"];
-  for (let end = 0; end >= 0 && terms.length <= TERM_LEVELS;) {
+/** A call that reaches the name has at least one of these terms. */
+export function termsThatReach(name: string): string[] {
+  const levels = levelsOf(name);
+  return [levels.at(-1)!, ...levels.slice(0, -1).map(belowTerm)];
+}
+
+function belowTerm(folder: string): string {
+  return `below ${folder}`;
+}
+
+/** Each folder above a path, and last the name itself. */
+function levelsOf(name: string): string[] {
+  const start = fold(name).slice(0, TERM_LENGTH);
+  if (!name.startsWith("/") || name === "/") return [start];
+  const levels = ["/"];
+  for (let end = 0; end >= 0 && levels.length <= TERM_LEVELS;) {
     end = start.indexOf("/", end + 1);
-    terms.push(end < 0 ? start : start.slice(0, end));
+    levels.push(end < 0 ? start : start.slice(0, end));
   }
-  return terms;
+  return levels;
 }

@@ -52,7 +52,7 @@ export async function forgetDays(db: Database, before: number, now: number): Pro
 /** Call it after payloads were removed, so that no trace of their targets stays. The filters are made again later. */
 export async function forgetTargets(db: Database, day: number, before = Infinity): Promise<void> {
   const sql =
-    "UPDATE octroi.segments SET terms = NULL WHERE day = $1 AND least_id < $2 AND terms IS NOT NULL";
+    "UPDATE octroi.segments SET bloom = NULL WHERE day = $1 AND least_id < $2 AND bloom IS NOT NULL";
   await withIndex(db, (tx) => tx.query(sql, [day, firstIdAt(before)]));
 }
 
@@ -63,8 +63,8 @@ async function indexTails(db: Database, tails: Omit<Part, "after">[], now: numbe
 /** Fills in a few segments' missing columns, and resolves to whether there were any. */
 async function reviewSegments(tx: Queryable, now: number): Promise<boolean> {
   const segments = await tx.query<Part & { erased: boolean; unchecked: boolean }>(
-    `SELECT ${PART_COLUMNS}, terms IS NULL AS erased, unfinished IS NULL AS unchecked FROM octroi.segments
-     WHERE (terms IS NULL OR unfinished IS NULL) AND greatest_id < $1 ORDER BY greatest_id DESC LIMIT ${REVIEWED_AT_ONCE}`,
+    `SELECT ${PART_COLUMNS}, bloom IS NULL AS erased, unfinished IS NULL AS unchecked FROM octroi.segments
+     WHERE (bloom IS NULL OR unfinished IS NULL) AND greatest_id < $1 ORDER BY greatest_id DESC LIMIT ${REVIEWED_AT_ONCE}`,
     [firstIdAt(now - MINUTE_MS)],
   );
   for (const segment of segments) {

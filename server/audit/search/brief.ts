@@ -1,36 +1,53 @@
 // Decisions for a list, at a cost that does not depend on the size of their payloads.
+import { parse } from "jsonc-parser";
+import type { Call } from "../../call.js";
+import { pacer } from "../../concurrency/pacer.js";
 import type { Queryable } from "../../store/database.js";
 import { parsePayload } from "../compact.js";
 import type { History } from "../history.js";
+import type { RecordedCall } from "../index/targets.js";
 import { type DecisionView, decisionView } from "../view.js";
 import { dayOfId, readWindows, windowsOfDays } from "../windows.js";
+import { summaryOf } from "./summary.js";
 
-const READ_LENGTH = 4096;
+const WHOLE_BYTES = 32_768;
+const START_LENGTH = 4096;
 const PREVIEW_LENGTH = 200;
 
-export async function briefViews(
-  db: Queryable,
-  histories: History[],
-): Promise<(DecisionView & { preview?: string })[]> {
+export interface Brief {
+  /** The start of the arguments' JSON. */
+  preview?: string;
+  /** What the call runs and acts on, in a line. */
+  summary?: string;
+}
+
+export async function briefViews(db: Queryable, histories: History[]): Promise<(DecisionView & Brief)[]> {
   const ids = histories.map(({ decision }) => decision.id);
   const rows = await readWindows(windowsOfDays(ids.map(dayOfId)), (window) =>
-    db.query<{ id: string; start: string }>(
-      `SELECT id, substr(content, 1, ${READ_LENGTH}) AS start FROM unnest($1::uuid[]) wanted,
-       LATERAL (SELECT * FROM octroi.payloads WHERE id = wanted AND ${window} LIMIT 1) payload`,
+    db.query<{ id: string; text: string; whole: boolean }>(
+      `SELECT id, whole, CASE WHEN whole THEN content ELSE substr(content, 1, ${START_LENGTH}) END AS text
+       FROM unnest($1::uuid[]) wanted, LATERAL (
+         SELECT *, octet_length(content) <= ${WHOLE_BYTES} AS whole FROM octroi.payloads WHERE id = wanted AND ${window} LIMIT 1
+       ) payload`,
       [ids],
     ),
   );
-  const starts = new Map(rows.map(({ id, start }) => [id, start]));
+  const pause = pacer();
+  const briefs = new Map<string, Brief>();
+  for (const { id, text, whole } of rows) {
+    const call = whole ? parsePayload(text) : callAtStart(text);
+    const preview = JSON.stringify(call.request?.action?.arguments)?.slice(0, PREVIEW_LENGTH);
+    briefs.set(id, { preview, summary: summaryOf(call) });
+    await pause();
+  }
   return histories.map((history) => {
-    const start = starts.get(history.decision.id);
-    const view = decisionView(history);
-    if (start === undefined) return view;
-    return { ...view, payloadRemoved: undefined, preview: argumentsIn(start)?.slice(0, PREVIEW_LENGTH) };
+    const brief = briefs.get(history.decision.id);
+    return { ...decisionView(history), ...(brief && { ...brief, payloadRemoved: undefined }) };
   });
 }
 
-/** Extracts the arguments from the start of a payload, where the request is. The JSON may be cut short. */
-function argumentsIn(start: string): string | undefined {
-  if (start.length >= READ_LENGTH) return /"action":\{.*?"arguments":(.*)/s.exec(start)?.[1];
-  return JSON.stringify(parsePayload(start).request?.action?.arguments);
+/** Both forms of a payload start with the request. This parser takes JSON that is cut short. */
+function callAtStart(start: string): RecordedCall {
+  const { call, request = call } = parse(start) as { call?: Partial<Call>; request?: Partial<Call> };
+  return { request };
 }

@@ -3,6 +3,7 @@ import { KINDS } from "../../call.js";
 import { plainText } from "../../json/check.js";
 import { momentSchema } from "../../time/moment.js";
 import { firstIdAt, isId } from "../id.js";
+import { grantMember } from "../index/summary.js";
 import { columnText, FACETS } from "../row.js";
 import { CONFIRM_REASON, type Scope } from "../stored.js";
 import { argumentSchema } from "./argument.js";
@@ -27,6 +28,7 @@ export const filtersSchema = z.strictObject({
   session: text,
   allow: z.stringbool().optional(),
   reason: text,
+  grant: text,
   wouldDeny: plainText(128)
     .refine((code) => code !== "false", "expected true or a reason code")
     .optional(),
@@ -57,6 +59,7 @@ export function columnConditions(scope: Scope, filters: Filters): Condition[] {
     ["reason <>", filters.allow === false && filters.reason === undefined ? CONFIRM_REASON : undefined],
     ["allow =", filters.unfinished || undefined],
     ...wouldDenyConditions(filters.wouldDeny),
+    ...grantConditions(filters),
     ["tenant =", columnText(scope.tenant)],
     ["server =", columnText(scope.server)],
   );
@@ -65,11 +68,25 @@ export function columnConditions(scope: Scope, filters: Filters): Condition[] {
 /** `code` is the reason that an observed call would have been denied for, or `true` for any. */
 function wouldDenyConditions(code: string | undefined): [string, string?][] {
   if (code === undefined) return [];
-  const codes = `"codes":["observed",${JSON.stringify(code)}`.replace(/[\\%_]/g, "\\$&");
   return [
     ["reason =", "observed"],
-    ["body LIKE", code === "true" ? undefined : `%${codes}%`],
+    ["body LIKE", code === "true" ? undefined : holding(`"codes":["observed",${JSON.stringify(code)}`)],
   ];
+}
+
+/** A denial names the grant that came nearest, which it did not use. So it is found only if denials are asked for. */
+function grantConditions({ grant, allow, reason }: Filters): [string, string?][] {
+  if (!grant) return [];
+  const wantsDenials = allow === false || reason !== undefined;
+  return [
+    ["body LIKE", holding(grantMember(grant))],
+    ["allow OR r.reason SIMILAR TO", wantsDenials ? undefined : `${CONFIRM_REASON}|approval_required`],
+  ];
+}
+
+/** A pattern for LIKE. */
+function holding(part: string): string {
+  return `%${part.replace(/[\\%_]/g, "\\$&")}%`;
 }
 
 export function spanConditions({ since, until }: Filters, now: number): Condition[] {
@@ -78,13 +95,25 @@ export function spanConditions({ since, until }: Filters, now: number): Conditio
 
 /** Joins the conditions with AND, and appends their parameters to `values`. */
 export function allOf(all: readonly Condition[], values: unknown[]): string {
-  return all.map(([comparison, value]) => `r.${comparison} $${values.push(value)}`).join(" AND ") || "true";
+  return all.map(([comparison, value]) => `(r.${comparison} $${values.push(value)})`).join(" AND ") || "true";
 }
 
-export function hintFor({ since, until, ...filters }: Filters, now: number): string | undefined {
+/** A likely slip in the filters. A path that is mistyped may still find the calls on the folders above it. */
+export function hintFor(
+  { since, until, ...filters }: Filters,
+  now: number,
+  isEmpty: boolean,
+): string | undefined {
   if (since && until && since(now) > until(now)) return "since is later than until: swap them";
   if (since && since(now) === until?.(now))
     return "since and until are the same moment, because a day means its start: for that whole day, end at the next";
-  const padded = FACETS.find((name) => filters[name] !== filters[name]?.trim());
-  return padded && `the ${padded} begins or ends with a space, and names are matched whole`;
+  const padded = ([...FACETS, "reason", "grant", "target"] as const).find(
+    (name) => filters[name] !== filters[name]?.trim(),
+  );
+  if (padded) return `the ${padded} begins or ends with a space, and names are matched whole`;
+  const { target } = filters;
+  if (target?.includes("*"))
+    return "the target takes no wildcard: a folder finds the calls on all that is below it";
+  if (!isEmpty || !target || target.startsWith("/")) return undefined;
+  return "the target was taken for a host, table, recipient or program: to find a file, give its whole path, from /";
 }

@@ -14,7 +14,9 @@ export interface Range {
 
 /** What the index can tell of a search. */
 export interface Lookup {
+  /** A match has all of `terms`, and one of `alternatives` if they are given. */
   terms: string[];
+  alternatives?: string[];
   unfinished?: boolean;
   order: Order;
 }
@@ -62,9 +64,10 @@ async function nearestTails(db: Queryable, order: Order, range: Range): Promise<
 
 /** Segments of different chains overlap in time. It takes all that span the start, and the nearest beyond. */
 async function nearestSegments(db: Queryable, lookup: Lookup, range: Range): Promise<Omit<Plan, "tails">> {
-  const { terms, unfinished, order } = lookup;
+  const { terms, alternatives, unfinished, order } = lookup;
   const { from, to } = range;
-  const matches = `(terms IS NULL OR ${mayHold("terms", terms)})${unfinished ? " AND unfinished IS NOT FALSE" : ""}`;
+  const holdsOne = alternatives?.map((term) => mayHold("bloom", [term])).join(" OR ") ?? "true";
+  const matches = `(bloom IS NULL OR ${mayHold("bloom", terms)} AND (${holdsOne}))${unfinished ? " AND unfinished IS NOT FALSE" : ""}`;
   const [near, beyond, edge, farthestSpanning] =
     order === "asc"
       ? ["least_id", "least_id >= $3", timeOfId(from) + 1, `least_id >= '${firstIdAt(dayOfId(from))}'`]

@@ -5,11 +5,9 @@ import { timeOfId } from "../id.js";
 import { type Part, rowsOfPart, sizeOf } from "../index/parts.js";
 import { allOf, type Condition, conditions } from "./filters.js";
 import { endAt, type Lookup, planStep, type Range, throughDay } from "./plan.js";
-import type { Mention } from "./target.js";
 
 export interface Walk extends Lookup {
   columns: Condition[];
-  mention?: Mention;
   range: Range;
   /** How many ids are wanted from one step. */
   count: number;
@@ -65,7 +63,7 @@ function rangeAfter({ range, order }: Walk, cursor: string | undefined): Range {
 /** With no `parts`, it reads the day in the order of its ids. */
 async function readIds(
   db: Queryable,
-  { columns, mention, order, count }: Walk,
+  { columns, order, count }: Walk,
   day: number,
   parts?: Part[],
 ): Promise<string[]> {
@@ -76,11 +74,7 @@ async function readIds(
     ? `unnest($1::uuid[], $2::text[]::bigint[], $3::text[]::bigint[]) part (chain, after_seq, last_seq),
        LATERAL ${rowsOfPart(day)} r WHERE`
     : `octroi.records r WHERE ${inDay(day)} AND`;
-  let wanted = allOf(columns, values);
-  if (mention) {
-    const payload = `(SELECT content FROM octroi.payloads WHERE id = r.id AND ${inDay(day)}) COLLATE "C"`;
-    wanted += ` AND strpos(${mention.anyCase ? `lower(${payload})` : payload}, $${values.push(mention.word)}) > 0`;
-  }
+  const wanted = allOf(columns, values);
   // A row that was indexed during the planning is in both a tail and a segment.
   const found = await db.query<{ id: string }>(
     `SELECT DISTINCT r.id FROM ${rows} r.type = 'decision' AND ${wanted} ORDER BY r.id ${order} LIMIT ${count}`,

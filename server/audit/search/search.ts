@@ -1,30 +1,44 @@
 import { z } from "zod";
+import { pacer } from "../../concurrency/pacer.js";
 import type { Database, Queryable } from "../../store/database.js";
 import { spanOf } from "../days.js";
 import { historiesOf, withoutOutcome } from "../history.js";
 import { firstIdAt, isId } from "../id.js";
-import { isOnTarget, termsOfName } from "../index/targets.js";
+import type { IndirectReach } from "../index/guess.js";
+import { grantMember } from "../index/summary.js";
+import { termsThatReach } from "../index/targets.js";
 import { loadPayloads } from "../payloads.js";
 import { pageReader, type Scope } from "../stored.js";
 import { type DecisionView, decisionView } from "../view.js";
 import { hasArgument } from "./argument.js";
-import { briefViews } from "./brief.js";
+import { inArrivalOrder } from "./arrival.js";
+import { type Brief, briefViews } from "./brief.js";
 import { columnConditions, filtersSchema, hintFor, pagingShape } from "./filters.js";
 import { scanPage, type ScanPage, type Walk } from "./scan.js";
-import { mentionOf } from "./target.js";
+import { reachOf } from "./target.js";
 
-export const searchSchema = filtersSchema.extend({
-  ...pagingShape,
-  order: z.enum(["desc", "asc"]).default("desc"),
-  brief: z.stringbool().optional(),
-});
+export const searchSchema = filtersSchema
+  .extend({
+    ...pagingShape,
+    order: z.enum(["desc", "asc", "arrival"]).default("desc"),
+    brief: z.stringbool().optional(),
+  })
+  .refine(({ order, session }) => order !== "arrival" || session, {
+    path: ["order"],
+    error: "arrival needs a session",
+  });
 
 export type Search = z.infer<typeof searchSchema>;
 
+export interface FoundDecision extends DecisionView, Brief {
+  /** How the call could reach the target that was searched for, if it does not name it. */
+  reached?: IndirectReach;
+}
+
 export interface Page {
-  decisions: DecisionView[];
+  decisions: FoundDecision[];
   next?: string;
-  /** Why nothing can match, where that is likely a slip. */
+  /** A likely slip in the filters. */
   hint?: string;
 }
 
@@ -41,11 +55,23 @@ export async function searchDecisions(
   now: number,
 ): Promise<Page> {
   const reader = pageReader(db, scope);
-  const { ids, next } = await findIds(db, scope, search, now);
-  if (ids.length === 0) return { decisions: [], next, hint: hintFor(search, now) };
-  if (search.brief) return { decisions: await briefViews(reader, await historiesOf(reader, ids)), next };
-  const { decisions, isCut } = await fullViews(reader, ids);
-  return { decisions, next: isCut ? decisions.at(-1)!.decisionId : next };
+  const indirect = new Map<string, IndirectReach>();
+  const fits = payloadFilter(search, indirect);
+  const findAfter = (cursor?: string) => findIds(db, scope, { ...search, cursor }, now, fits);
+  const { ids, next } =
+    search.order === "arrival"
+      ? await inArrivalOrder(reader, search, findAfter)
+      : await findAfter(search.cursor);
+  const hint = hintFor(search, now, ids.length === 0);
+  if (ids.length === 0) return { decisions: [], next, hint };
+  const { decisions, isCut } = search.brief
+    ? { decisions: await briefViews(reader, await historiesOf(reader, ids)), isCut: false }
+    : await fullViews(reader, ids);
+  return {
+    decisions: decisions.map((decision) => ({ ...decision, reached: indirect.get(decision.decisionId) })),
+    next: isCut ? decisions.at(-1)!.decisionId : next,
+    hint,
+  };
 }
 
 export async function findDecision(
@@ -56,20 +82,41 @@ export async function findDecision(
   return isId(id) ? (await fullViews(pageReader(db, scope), [id.toLowerCase()])).decisions[0] : undefined;
 }
 
-async function findIds(db: Database, scope: Scope, search: Search, now: number): Promise<ScanPage> {
-  const { argument, target, unfinished, limit } = search;
+type PayloadFilter = (id: string, payload: string) => boolean;
+
+/** Undefined if the search needs no payload. The filter adds to `indirect` the calls that fit without naming the target. */
+function payloadFilter(
+  { target, argument }: Search,
+  indirect: Map<string, IndirectReach>,
+): PayloadFilter | undefined {
+  if (!target && !argument) return undefined;
+  const reachIn = target ? reachOf(target) : () => true as const;
+  return (id, payload) => {
+    const reach = reachIn(payload);
+    if (!reach || (argument && !hasArgument(payload, argument))) return false;
+    if (reach !== true) indirect.set(id, reach);
+    return true;
+  };
+}
+
+async function findIds(
+  db: Database,
+  scope: Scope,
+  search: Search,
+  now: number,
+  fits?: PayloadFilter,
+): Promise<ScanPage> {
+  const { unfinished, limit } = search;
   const deadline = performance.now() + SEARCH_MS;
   const [reader, whole] = [pageReader(db, scope), pageReader(db)];
   const walk = walkOf(scope, search, now);
-  const fits = (payload: string): boolean =>
-    (!target || isOnTarget(payload, target)) && (!argument || hasArgument(payload, argument));
   const ids: string[] = [];
   let next = search.cursor;
   do {
-    // The walk's columns hold the reader's scope, and row security on each payload would be slow.
-    let page = await scanPage(walk.mention ? whole : reader, whole, walk, next);
+    let page = await scanPage(reader, whole, walk, next);
     if (unfinished) page.ids = await withoutOutcome(reader, page.ids);
-    if (argument ?? target) page = await withPayload(whole, page, fits);
+    // The rows are in the reader's scope, and row security on each payload would be slow.
+    if (fits) page = await withPayload(whole, page, fits, limit - ids.length);
     ids.push(...page.ids);
     next = page.next;
   } while (next && ids.length <= limit && performance.now() < deadline);
@@ -77,36 +124,41 @@ async function findIds(db: Database, scope: Scope, search: Search, now: number):
 }
 
 function walkOf(scope: Scope, search: Search, now: number): Walk {
-  const { argument, target, unfinished, order, limit } = search;
+  const { argument, target, grant, unfinished, order, limit } = search;
   const { since, until } = spanOf(search, now);
   const columns = columnConditions(scope, search);
   const terms = columns
     .filter(([comparison]) => comparison.endsWith(" ="))
     .map((condition) => condition.join(" "));
-  if (target) terms.push(termsOfName(target).at(-1)!);
+  if (grant) terms.push(grantMember(grant));
   const count = Math.max(limit + 1, argument || target || unfinished ? FILTER_BATCH_ROWS : 0);
   return {
     columns,
-    mention: target ? mentionOf(target) : undefined,
     terms,
+    alternatives: target ? termsThatReach(target) : undefined,
     unfinished,
-    order,
+    order: order === "desc" ? order : "asc",
     count,
     range: { from: firstIdAt(since), to: firstIdAt(until) },
   };
 }
 
+/** It stops once it has more than `wanted` ids. */
 async function withPayload(
   db: Queryable,
   { ids, next }: ScanPage,
-  fits: (payload: string) => boolean,
+  fits: PayloadFilter,
+  wanted: number,
 ): Promise<ScanPage> {
   const rows = ids.map((id) => ({ id, payload: null as string | null }));
   const loaded = await loadPayloads(db, rows);
-  return {
-    ids: rows.filter(({ payload }) => payload !== null && fits(payload)).map(({ id }) => id),
-    next: loaded < ids.length ? ids[loaded - 1] : next,
-  };
+  const pause = pacer();
+  const found: string[] = [];
+  for (const { id, payload } of rows.slice(0, loaded)) {
+    if (payload !== null && fits(id, payload) && found.push(id) > wanted) return { ids: found, next: id };
+    await pause();
+  }
+  return { ids: found, next: loaded < ids.length ? ids[loaded - 1] : next };
 }
 
 async function fullViews(

@@ -1,7 +1,7 @@
 // What the record keeps of a call. Every argument that is stored with a decision passes through here.
 import { randomUUID } from "node:crypto";
 import { addedText, writePayload } from "../../audit/compact.js";
-import { targetNames } from "../../audit/index/targets.js";
+import { namesOf, termsOf } from "../../audit/index/targets.js";
 import type { AuditKey } from "../../audit/key.js";
 import { columnText } from "../../audit/row.js";
 import type { DecisionPayload } from "../../audit/stored.js";
@@ -38,8 +38,8 @@ export function keptCall(
   };
   const { payload, payloadDigest } = writePayload(parts, randomUUID());
   const tool = masked && columnText(masked.request.action.name);
-  const names = targetNames({ request, input });
-  return [{ payloadDigest, concealed, patches, redactions: masked?.redactions, tool, names }, payload];
+  const terms = termsOf(namesOf({ request, input }));
+  return [{ payloadDigest, concealed, patches, redactions: masked?.redactions, tool, terms }, payload];
 }
 
 /** The call with each secret replaced, whether it was found or its tool declares it. */

@@ -17,7 +17,7 @@ const AMBIGUOUS: readonly (readonly [RegExp, string])[] = [
 ];
 
 /** Comparing names sorts each run of combining marks, in time that is the square of its length. */
-const LONG_RUN_OF_MARKS = /[\p{M}\p{Default_Ignorable_Code_Point}\uff9e\uff9f]{31}/u;
+export const LONG_RUN_OF_MARKS = /[\p{M}\p{Default_Ignorable_Code_Point}\uff9e\uff9f]{31}/u;
 
 const UNTIDY = /\/\.{0,2}(?:\/|$)/;
 

@@ -2156,6 +2156,445 @@ export const NAMED_ANSWERS: Record<string, object> = {
       "caller"
     ]
   },
+  "FoundDecision": {
+    "type": "object",
+    "properties": {
+      "reached": {
+        "$ref": "#/components/schemas/IndirectReach",
+        "description": "How the call could reach the target that was searched for, if it does not name it."
+      },
+      "decisionId": {
+        "type": "string"
+      },
+      "allow": {
+        "type": "boolean"
+      },
+      "confirm": {
+        "type": "boolean",
+        "enum": [
+          true
+        ],
+        "description": "The person at the keyboard was asked. An outcome shows that they agreed."
+      },
+      "revision": {
+        "type": "string"
+      },
+      "arguments": {
+        "type": "object",
+        "additionalProperties": {},
+        "description": "As the tool gets them."
+      },
+      "approval": {
+        "type": "object",
+        "properties": {
+          "id": {
+            "type": "string"
+          },
+          "status": {
+            "type": "string"
+          },
+          "expiresAt": {
+            "type": "string",
+            "format": "date-time"
+          },
+          "decidedBy": {
+            "type": "string"
+          },
+          "answer": {
+            "$ref": "#/components/schemas/ApprovalAnswer"
+          }
+        },
+        "required": [
+          "id",
+          "status",
+          "expiresAt"
+        ],
+        "description": "`status` is the approval's state when the call was decided. `answer` is the approver's, whenever given."
+      },
+      "input": {},
+      "result": {
+        "description": "The answer to a query through OPA's API."
+      },
+      "payloadRemoved": {
+        "type": "boolean",
+        "enum": [
+          true
+        ]
+      },
+      "canary": {
+        "type": "boolean",
+        "enum": [
+          true
+        ]
+      },
+      "screenings": {
+        "type": "array",
+        "items": {
+          "$ref": "#/components/schemas/FollowUp"
+        }
+      },
+      "redemption": {
+        "$ref": "#/components/schemas/FollowUp"
+      },
+      "release": {
+        "$ref": "#/components/schemas/FollowUp"
+      },
+      "outcome": {
+        "type": "object",
+        "properties": {
+          "time": {
+            "type": "string"
+          },
+          "caller": {
+            "$ref": "#/components/schemas/CallerStamp"
+          },
+          "executor": {
+            "type": "string"
+          },
+          "durationMs": {
+            "type": "number"
+          },
+          "digest": {
+            "type": "string"
+          },
+          "redactions": {
+            "type": "array",
+            "items": {
+              "$ref": "#/components/schemas/Redaction"
+            }
+          },
+          "truncated": {
+            "type": "boolean"
+          },
+          "canary": {
+            "type": "boolean"
+          },
+          "status": {
+            "type": "string"
+          },
+          "result": {}
+        },
+        "required": [
+          "time",
+          "caller",
+          "durationMs",
+          "redactions",
+          "truncated",
+          "canary",
+          "status"
+        ]
+      },
+      "agent": {
+        "type": "string"
+      },
+      "kind": {
+        "type": "string"
+      },
+      "server": {
+        "type": "string"
+      },
+      "session": {
+        "type": "string"
+      },
+      "subject": {
+        "type": "string"
+      },
+      "tenant": {
+        "type": "string"
+      },
+      "tool": {
+        "type": "string"
+      },
+      "time": {
+        "type": "string",
+        "description": "The clock that the policy saw."
+      },
+      "arrivalMicros": {
+        "type": "number",
+        "description": "For a call in a session, its replica's monotonic clock on arrival, which orders calls of one millisecond."
+      },
+      "api": {
+        "type": "string"
+      },
+      "path": {
+        "type": "string",
+        "description": "The rule that was asked for through OPA's API."
+      },
+      "caller": {
+        "$ref": "#/components/schemas/CallerStamp"
+      },
+      "traceparent": {
+        "type": "string"
+      },
+      "micros": {
+        "type": "number",
+        "description": "The time from arrival until the row was queued for commit, and the part spent evaluating."
+      },
+      "evaluationMicros": {
+        "type": "number"
+      },
+      "grant": {
+        "type": "string"
+      },
+      "expiresAt": {
+        "type": "string",
+        "format": "date-time"
+      },
+      "maskedFields": {
+        "type": "array",
+        "items": {
+          "type": "string"
+        },
+        "description": "How its result is to be screened."
+      },
+      "maxBytes": {
+        "type": "number"
+      },
+      "previous": {
+        "type": "object",
+        "properties": {
+          "decisionId": {
+            "type": "string"
+          }
+        },
+        "required": [
+          "decisionId"
+        ]
+      },
+      "retryAt": {
+        "type": "string",
+        "format": "date-time"
+      },
+      "policySaid": {
+        "type": "string",
+        "enum": [
+          "allow",
+          "approval",
+          "confirm",
+          "deny",
+          "nothing"
+        ],
+        "description": "The policy's own result, where state changed the answer."
+      },
+      "labelsUnread": {
+        "type": "boolean",
+        "description": "Whether the subject may have had labels that were not read, since nothing depended on them."
+      },
+      "block": {
+        "type": "string",
+        "description": "The block that stopped it."
+      },
+      "concealed": {
+        "type": "boolean",
+        "description": "Whether secrets were replaced by masks or keyed digests."
+      },
+      "request": {
+        "type": "object",
+        "properties": {
+          "subject": {
+            "type": "object",
+            "properties": {
+              "id": {
+                "type": "string"
+              },
+              "type": {
+                "type": "string"
+              },
+              "roles": {
+                "type": "array",
+                "items": {
+                  "type": "string"
+                }
+              },
+              "tenant": {
+                "type": "string"
+              },
+              "agent": {
+                "type": "string"
+              },
+              "properties": {
+                "type": "object",
+                "additionalProperties": {}
+              }
+            },
+            "required": [
+              "id"
+            ]
+          },
+          "action": {
+            "$ref": "#/components/schemas/Action"
+          },
+          "resource": {
+            "type": "object",
+            "properties": {
+              "type": {
+                "type": "string"
+              },
+              "id": {
+                "type": "string"
+              },
+              "tenant": {
+                "type": "string"
+              },
+              "sensitivity": {
+                "type": "string",
+                "enum": [
+                  "confidential",
+                  "critical",
+                  "internal",
+                  "public"
+                ]
+              },
+              "properties": {
+                "type": "object",
+                "additionalProperties": {}
+              }
+            },
+            "required": []
+          },
+          "environment": {
+            "type": "object",
+            "properties": {
+              "server": {
+                "type": "string"
+              },
+              "session": {
+                "type": "string"
+              },
+              "properties": {
+                "type": "object",
+                "additionalProperties": {}
+              },
+              "cwd": {
+                "type": "string",
+                "description": "The tool's working folder. It resolves relative paths, and grants nothing."
+              },
+              "home": {
+                "type": "string",
+                "description": "The folder that `~` and the placeholder `{home}` stand for."
+              },
+              "resolved": {
+                "type": "object",
+                "additionalProperties": {
+                  "type": "array",
+                  "items": {
+                    "type": "string"
+                  }
+                },
+                "description": "For a path or glob that the call names, the other real paths that it leads to."
+              },
+              "sandbox": {
+                "$ref": "#/components/schemas/Sandbox",
+                "description": "What the call's command will run in. Absent if it has no sandbox."
+              },
+              "canConfirm": {
+                "type": "boolean",
+                "description": "Whether the enforcer can ask the person at the keyboard now."
+              }
+            },
+            "required": []
+          },
+          "requestId": {
+            "type": "string"
+          },
+          "idempotencyKey": {
+            "type": "string"
+          }
+        },
+        "required": [],
+        "description": "The request as sent, without any `subjectToken`."
+      },
+      "identity": {
+        "type": "object",
+        "properties": {
+          "subject": {
+            "type": "object",
+            "properties": {
+              "id": {
+                "type": "string"
+              },
+              "type": {
+                "type": "string"
+              },
+              "roles": {
+                "type": "array",
+                "items": {
+                  "type": "string"
+                }
+              },
+              "tenant": {
+                "type": "string"
+              },
+              "agent": {
+                "type": "string"
+              },
+              "properties": {
+                "type": "object",
+                "additionalProperties": {}
+              }
+            },
+            "required": [
+              "id"
+            ]
+          },
+          "server": {
+            "type": "string"
+          },
+          "verified": {
+            "type": "boolean"
+          }
+        },
+        "required": [
+          "subject",
+          "verified"
+        ],
+        "description": "The subject and server, when a verified token or a binding supplied part of them."
+      },
+      "reasons": {
+        "type": "array",
+        "items": {
+          "$ref": "#/components/schemas/Reason"
+        }
+      },
+      "preview": {
+        "type": "string",
+        "description": "The start of the arguments' JSON."
+      },
+      "summary": {
+        "type": "string",
+        "description": "What the call runs and acts on, in a line."
+      }
+    },
+    "required": [
+      "decisionId",
+      "allow",
+      "time",
+      "api",
+      "caller",
+      "micros",
+      "reasons"
+    ]
+  },
+  "IndirectReach": {
+    "type": "object",
+    "properties": {
+      "by": {
+        "type": "string",
+        "enum": [
+          "folder",
+          "glob",
+          "spelling"
+        ]
+      },
+      "name": {
+        "type": "string"
+      }
+    },
+    "required": [
+      "by",
+      "name"
+    ]
+  },
   "ListedActivation": {
     "type": "object",
     "properties": {
@@ -2372,7 +2811,7 @@ export const NAMED_ANSWERS: Record<string, object> = {
       "decisions": {
         "type": "array",
         "items": {
-          "$ref": "#/components/schemas/DecisionView"
+          "$ref": "#/components/schemas/FoundDecision"
         }
       },
       "next": {
@@ -2380,7 +2819,7 @@ export const NAMED_ANSWERS: Record<string, object> = {
       },
       "hint": {
         "type": "string",
-        "description": "Why nothing can match, where that is likely a slip."
+        "description": "A likely slip in the filters."
       }
     },
     "required": [

@@ -1,0 +1,155 @@
+// What a call seems to name, where no target says so: it was stopped early, or runs a program that is not described.
+import type { Call } from "../../call.js";
+import { valueAt } from "../../json/pointer.js";
+import type { JsonObject } from "../../json/value.js";
+import type { CommandFacts } from "../../targets/command/facts.js";
+import { createReport, UNKNOWN_FOLDER } from "../../targets/command/report.js";
+import { readScript } from "../../targets/command/script.js";
+import { compileTable } from "../../targets/command/table.js";
+import { guessPath } from "../../targets/file/path.js";
+
+/** How a call reaches a path that it does not name. */
+export interface IndirectReach {
+  by: "glob" | "folder" | "spelling";
+  name: string;
+}
+
+export interface Named {
+  /** A path if it starts with a slash. With `glob`, the folder above the first wildcard. */
+  name: string;
+  glob?: string;
+  recursive?: boolean;
+  through?: IndirectReach;
+}
+
+const COMMAND_MEMBER = /^(?:.*command(?:s|_?line)?|cmd|script|argv)$/i;
+const FOLDER_MEMBER = /^(?:cwd|work(?:ing)?_?dir(?:ectory)?)$/i;
+const WEB_URL = /^(?:http|ws|ftp)s?:\/\/([^/?#\\]{1,300})(?:[/?#\\]|$)/i;
+const ADDRESS = /^[^\s@:/]+@[^\s@:/]+$/;
+/** Brackets with a space in them are prose or a mask. */
+const WILDCARD = /[*?]|\[[^\s[\]]+\]/;
+/** A URL, or the text between the signs that a shell or a program may put around a path. */
+const PIECE = /\b\w{2,5}:\/\/[^\s"'`;|()<>]+|[^\s"'`;&|(){}<>=,:@\\]+/g;
+
+const MAX_COMMAND_LENGTH = 100_000;
+const MAX_TEXT_LENGTH = 4096;
+const MAX_FOLDERS = 8;
+/** A call that spells more paths than this counts as reaching every file. */
+const MAX_PATHS = 3000;
+const NO_PROGRAMS = compileTable({});
+
+/** The targets of the arguments that look like commands, read as if no program were described. */
+export function commandsIn(request: Partial<Call> | undefined): JsonObject[] {
+  const commands = textsIn(request?.action?.arguments).filter(([member]) => COMMAND_MEMBER.test(member));
+  const script = commands.map(([, text]) => text).join("\n");
+  if (script === "" || script.length > MAX_COMMAND_LENGTH) return [];
+  const [start = UNKNOWN_FOLDER, home] = [workingFolder(request), request!.environment?.home];
+  const describeFile = (use: object) => [{ type: "file", ...use }];
+  const report = createReport({ table: NO_PROGRAMS, start, tops: [], home, describeFile });
+  try {
+    readScript(script, [start], report, home);
+  } catch {
+    // It is too large or too deep to read to its end. Its text is searched all the same.
+  }
+  return report.targets;
+}
+
+export function workingFolder({ action, environment }: Partial<Call> = {}): string | undefined {
+  const named = Object.entries(action?.arguments ?? {}).find(([member]) => FOLDER_MEMBER.test(member))?.[1];
+  const folder = typeof named === "string" ? named : environment?.cwd;
+  return folder && guessPath(folder, undefined, environment);
+}
+
+export function isUndescribed({ type, described, wrapper }: JsonObject): boolean {
+  return type === "command" && !described && !wrapper;
+}
+
+/** The hosts, addresses and paths in `values` and in the words of the commands that are not described. */
+export function guessedNames(values: unknown, targets: JsonObject[], request?: Partial<Call>): Named[] {
+  const commands = targets.filter(({ type }) => type === "command") as CommandFacts[];
+  const words = commands.filter(isUndescribed).flatMap(({ program, args }) => (program === "cd" ? [] : args));
+  const sources = new Set(targets.map(({ from }) => from));
+  // What a program is given may be a folder that it walks. The rest of a command only counts for the names in it.
+  const given = new Set(words.flatMap((word) => [word, ...piecesOf(word)]));
+  const rest = new Set<string>();
+  for (const [member, text] of textsIn(values)) {
+    const isCommand = COMMAND_MEMBER.test(member) || sources.has(`/${member}`);
+    if (!isCommand && (FOLDER_MEMBER.test(member) || text.length > MAX_TEXT_LENGTH || text.includes("\n")))
+      continue;
+    if (!isCommand && commands.length === 0) given.add(text);
+    for (const piece of piecesOf(text.slice(0, MAX_COMMAND_LENGTH))) if (!given.has(piece)) rest.add(piece);
+  }
+  const folders = foldersOf(targets, request);
+  const texts = [...given, ...rest];
+  const paths =
+    texts.length * (folders.length || 1) > MAX_PATHS
+      ? [{ name: "/", recursive: true }]
+      : texts.flatMap((text) => pathsIn(text, given.has(text), folders, request?.environment));
+  return [...texts.flatMap(hostsIn).map((name) => ({ name })), ...paths];
+}
+
+/** Each string in a value, with the name of the nearest member that holds it. */
+function textsIn(value: unknown, member = ""): [member: string, text: string][] {
+  if (typeof value === "string") return [[member, value]];
+  if (typeof value !== "object" || value === null) return [];
+  return Object.entries(value).flatMap(([name, item]) => textsIn(item, Array.isArray(value) ? member : name));
+}
+
+/** A lone `/` or `*` inside a longer text is more likely arithmetic than a path. */
+function piecesOf(text: string): string[] {
+  const expanded = text.replace(/\$(?:HOME\b|\{HOME\})/g, "~").replace(/\$(?:PWD\b|\{PWD\}|\(pwd\))/g, ".");
+  return expanded.match(PIECE)?.filter((piece) => /[\p{L}\p{N}]/u.test(piece)) ?? [];
+}
+
+/** Every folder that one of the commands may run in. */
+function foldersOf(targets: JsonObject[], request?: Partial<Call>): string[] {
+  // A command's first file is its working folder, which the server's root or any argument may have set.
+  const first = targets.find(({ type, via }) => type === "file" && via === "command");
+  const starts = [workingFolder(request), first?.access === "read" && !first.recursive && first.path];
+  let folders = [...new Set(starts.filter((start) => typeof start === "string"))];
+  for (const { program, args } of targets as CommandFacts[]) {
+    if (program !== "cd" && program !== "pushd") continue;
+    const [text = "~"] = args.slice(-1).map((word) => (word.includes("$") ? piecesOf(word)[0] : word));
+    folders = [...new Set([...pathsOf(text, folders, request?.environment), ...folders])].slice(
+      0,
+      MAX_FOLDERS,
+    );
+  }
+  return folders.flatMap((folder) => [folder, ...realPaths(folder, request?.environment)]);
+}
+
+function pathsOf(text: string, folders: string[], { home }: Call["environment"] = {}): string[] {
+  const isAbsolute = /^(?:\/|file:)/i.test(text) || (home !== undefined && /^~(?:\/|$)/.test(text));
+  return (isAbsolute ? ["/"] : folders).flatMap((cwd) => guessPath(text, undefined, { cwd, home }) ?? []);
+}
+
+/** Where the enforcer found that a path or a glob leads. */
+function realPaths(path: string, environment: Call["environment"]): string[] {
+  const others = (valueAt(environment?.resolved, [path]) ?? []) as string[];
+  return others.filter((other) => !other.startsWith(`${path}/`));
+}
+
+function hostsIn(text: string): string[] {
+  const authority = WEB_URL.exec(text)?.[1];
+  if (authority) return [authority.replace(/^.*@|\.?(?::\d*)?$/g, "")];
+  return ADDRESS.test(text) ? [text, text.slice(text.indexOf("@") + 1)] : [];
+}
+
+function pathsIn(
+  text: string,
+  recursive: boolean,
+  folders: string[],
+  environment: Call["environment"],
+): Named[] {
+  if (WEB_URL.test(text) || text.startsWith("-") || text.includes("\n")) return [];
+  return pathsOf(text, folders, environment).flatMap((path): Named[] => {
+    const wildcard = WILDCARD.test(text) ? path.search(/\/[^/]*[*?[]/) : -1;
+    const folder = path.slice(0, wildcard) || "/";
+    const through = wildcard < 0 ? undefined : ({ by: "glob", name: path } as const);
+    return [
+      { name: path, recursive },
+      ...(through ? [{ name: folder, glob: path, recursive }] : []),
+      ...realPaths(path, environment).map((name) => ({ name, recursive, through })),
+    ];
+  });
+}
