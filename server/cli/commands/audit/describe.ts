@@ -1,12 +1,13 @@
 // Decisions, for a person at a terminal.
 import { actorName } from "../../../audit/admin-events.js";
+import type { FoundDecision } from "../../../audit/search/search.js";
 import type { DecisionView, FollowUp } from "../../../audit/view.js";
 import type { Serialized } from "../../../json/raw.js";
 import { answerWord, table } from "../../output.js";
 
 const PREVIEW_LENGTH = 60;
 
-export function decisionTable(decisions: (Serialized<DecisionView> & { preview?: string })[]): string[] {
+export function decisionTable(decisions: Serialized<FoundDecision>[]): string[] {
   return table(decisions, "No decision matches.", {
     TIME: (it) => it.time,
     ID: (it) => it.decisionId,
@@ -16,13 +17,14 @@ export function decisionTable(decisions: (Serialized<DecisionView> & { preview?:
     ANSWER: answerOf,
     OUTCOME: (it) =>
       `${it.outcome?.status ?? (it.allow || it.confirm ? "none" : "-")}${it.canary ? ", canary" : ""}`,
-    ARGUMENTS: ({ preview, payloadRemoved }) =>
-      payloadRemoved
-        ? "(removed)"
-        : preview && preview.length > PREVIEW_LENGTH
-          ? `${preview.slice(0, PREVIEW_LENGTH)}…`
-          : preview,
+    ARGUMENTS: (it) => (it.payloadRemoved ? "(removed)" : callOf(it)),
   });
+}
+
+function callOf({ summary, preview = "-", reached }: Serialized<FoundDecision>): string {
+  const call =
+    summary ?? (preview.length > PREVIEW_LENGTH ? `${preview.slice(0, PREVIEW_LENGTH)}…` : preview);
+  return reached ? `${call}  (only by the ${reached.by} ${reached.name})` : call;
 }
 
 function answerOf(it: Serialized<DecisionView>): string {

@@ -19,10 +19,11 @@ export function withFilters(command: Command): Command {
     .option("--session <id>", "within this session")
     .option("--allow [true|false]", "allowed, or with false, denied")
     .option("--reason <code>", "with this decisive reason")
+    .option("--grant <id>", "that this grant allowed, or put to a person")
     .option("--would-deny [code]", "allowed only because the server observes; with a code, for that reason")
     .option(
       "--target <value>",
-      "on this file or below this folder, or on this host, table, recipient or program",
+      "that could reach this file or folder, or on this host, table, recipient or program",
     )
     .option("--argument <pointer=value>", "with this argument, as sent or normalized: /path=/srv/q3.txt")
     .option("--unfinished", "allowed, with no outcome");

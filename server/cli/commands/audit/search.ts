@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
 import { actorName } from "../../../audit/admin-events.js";
 import type { AdminEventView } from "../../../audit/search/admin-events.js";
-import type { Page } from "../../../audit/search/search.js";
+import type { FoundDecision, Page } from "../../../audit/search/search.js";
 import type { DecisionView } from "../../../audit/view.js";
 import type { Serialized } from "../../../json/raw.js";
 import { type Output, print, printWarnings, table } from "../../output.js";
@@ -30,11 +30,11 @@ export function addSearchCommands(audit: Command): void {
   const timeline = serviceCommand(
     audit,
     "timeline <session>",
-    "Show a session's calls, oldest first",
+    "Show a session's calls in the order they arrived",
     "s-1",
   ).option("--tenant <tenant>", "within this tenant");
   withPaging(withSpan(timeline), 1000).action((session: string, options: Listing) =>
-    listDecisions(options, { session, order: "asc" }),
+    listDecisions(options, { session, order: "arrival" }),
   );
 
   const acts = serviceCommand(audit, "acts", "List admin events, newest first", "--name bundle.push")
@@ -57,7 +57,7 @@ async function showDecision(id: string, options: Output & { case?: boolean }): P
 }
 
 async function listDecisions({ json, ...options }: Listing, more: Query): Promise<void> {
-  const { items, next } = await collect<Serialized<DecisionView>>("decisions", {
+  const { items, next } = await collect<Serialized<FoundDecision>>("decisions", {
     ...options,
     ...more,
     brief: !json,
@@ -84,13 +84,15 @@ async function collect<Item>(
   { limit, cursor, ...filters }: Omit<Listing, "json"> & { brief?: boolean },
 ): Promise<{ items: Item[]; next?: string }> {
   const items: Item[] = [];
+  let hint: string | undefined;
   do {
     const query = { ...filters, cursor, limit: Math.min(limit - items.length, MAX_PAGE) };
     const page = await callService<Listed>("GET", `/v1/${name}`, { query });
+    if (items.length === 0) hint = page.hint;
     items.push(...(page[name] as Item[]));
-    if (page.hint && !page.next && items.length === 0) printWarnings([page.hint]);
     cursor = page.next;
   } while (cursor && items.length < limit);
+  if (hint) printWarnings([hint]);
   return { items, next: cursor };
 }
 
