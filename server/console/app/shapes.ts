@@ -1,8 +1,7 @@
 // The API's responses as the browser gets them, derived from the service's own types.
 import type * as Approvals from "../../admin/approvals.js";
 import type * as Counts from "../../audit/overview.js";
-import type { Page } from "../../audit/search/search.js";
-import type { DecisionView } from "../../audit/view.js";
+import type { FoundDecision, Page } from "../../audit/search/search.js";
 import type * as Calls from "../../call.js";
 import type * as Blocks from "../../control/blocks.js";
 import type { BundleList } from "../../control/bundle-list.js";
@@ -23,9 +22,7 @@ export interface Call extends Omit<Partial<Calls.Call>, "action"> {
   action: Partial<Omit<PolicyInput["action"], "kind">> & { name: string; kind?: string };
 }
 
-export interface Decision extends Omit<Serialized<DecisionView>, "input"> {
-  /** In a list, the start of the arguments' JSON. */
-  preview?: string;
+export interface Decision extends Omit<Serialized<FoundDecision>, "input"> {
   input?: PolicyInput;
 }
 

@@ -1,4 +1,5 @@
 import type { VNode } from "preact";
+import { useState } from "preact/hooks";
 import { type Content, group, h, literal, tag, use } from "../dom.js";
 import { field, form, input, pageLinks, select } from "../parts/controls.js";
 import { empty, heading } from "../parts/layout.js";
@@ -8,16 +9,33 @@ import { DecisionList } from "./decision-list.js";
 
 type Filters = Record<string, string>;
 
-const RARER = ["agent", "session", "tenant", "server", "until", "argument", "unfinished", "wouldDeny"];
+const RARER = [
+  "agent",
+  "session",
+  "tenant",
+  "server",
+  "grant",
+  "until",
+  "argument",
+  "unfinished",
+  "wouldDeny",
+];
 
 export function DecisionsPage({ query }: Visit): VNode {
   const { cursor, ...filters } = query;
   const isFiltered = Object.keys(filters).length > 0;
+  const [round, setRound] = useState(0);
+  function search(values: Filters): void {
+    // The same filters give the same address, which loads nothing by itself.
+    if (location.hash === href("decisions", values)) setRound(round + 1);
+    else location.hash = href("decisions", values);
+  }
   return group(
     heading("Decisions", "Every call that was proposed, newest first."),
-    filterForm(filters),
+    filterForm(filters, search),
     isFiltered && chips(filters),
     use(DecisionList, {
+      key: round,
       name: "decisions",
       search: query,
       whenEmpty: isFiltered
@@ -33,21 +51,21 @@ export function DecisionsPage({ query }: Visit): VNode {
   );
 }
 
-function filterForm(filters: Filters): Content {
+function filterForm(filters: Filters, search: (values: Filters) => void): Content {
   const text = (label: string, name: string, placeholder = ""): Content =>
     field(label, input(name, filters[name], { id: `filter-${name}`, placeholder }));
   const choice = (label: string, name: string, options: Filters): Content =>
     field(label, select(name, { "": "Any", ...options }, filters[name]));
   return form(
     "filters",
-    (values) => (location.hash = href("decisions", values)),
+    search,
     tag(
       "div.fields",
       choice("Answer", "allow", { true: "Allow", false: "Deny" }),
       choice("Kind", "kind", KIND_CHOICES),
       text("Subject", "subject"),
       text("Tool", "tool"),
-      text("Target", "target"),
+      text("Target", "target", "/a/file, or a host"),
       text("Reason", "reason"),
       text("Since", "since", "24h, or a time"),
       h("button.primary", { id: "filter-apply" }, "Filter"),
@@ -62,6 +80,7 @@ function filterForm(filters: Filters): Content {
         text("Session", "session"),
         text("Tenant", "tenant"),
         text("Server", "server"),
+        text("Grant", "grant"),
         text("Argument", "argument", "/path=/srv/a.txt"),
         text("Until", "until"),
         choice("Observed", "wouldDeny", { true: "Would be denied" }),

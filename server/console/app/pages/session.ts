@@ -8,7 +8,7 @@ import { askToBlock } from "./block-dialog.js";
 import { DecisionList } from "./decision-list.js";
 
 export function SessionPage({ viewer, query }: Visit): VNode {
-  const { session, tenant = viewer.tenant, cursor } = query;
+  const { session, tenant = viewer.tenant, cursor, limit } = query;
   if (!session)
     return group(heading("Session", "Open a decision that has a session, then choose Session timeline."));
   const block = button("Block session…", () => askToBlock(viewer, { known: { session }, tenant }));
@@ -20,25 +20,21 @@ export function SessionPage({ viewer, query }: Visit): VNode {
       [
         "Its calls ",
         tenant ? ["in ", literal(tenant)] : "that have no tenant",
-        ", each page in the order they arrived.",
+        ", in the order they arrived.",
       ],
       viewer.rights.includes("respond") && block,
     ),
     use(DecisionList, {
       name: "timeline",
-      search: { session, tenant, cursor, order: "asc", limit: "200" },
-      arrange: (decisions) => decisions.filter(isOwn).sort(byArrival),
+      search: { session, tenant, cursor, order: "arrival", limit: limit ?? "200" },
+      keep: isOwn,
       whenEmpty: empty(
         "Nothing in this session",
         "The record has no call with this session that you may see.",
       ),
-      paging: (next) => pageLinks("session", { session, tenant }, cursor, next, ["From the start", "Later"]),
+      paging: (next) =>
+        pageLinks("session", { session, tenant, limit }, cursor, next, ["From the start", "Later"]),
       follows: true,
     }),
   );
-}
-
-/** The record is in the order of the answers, and a call that came first may be answered last. */
-function byArrival(a: Decision, b: Decision): number {
-  return Date.parse(a.time) - Date.parse(b.time) || (a.arrivalMicros ?? 0) - (b.arrivalMicros ?? 0);
 }
