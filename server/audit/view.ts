@@ -52,6 +52,8 @@ export interface ApprovalAnswer {
   by: string;
   time: string;
   note?: string;
+  /** For a lasting approval: when it was to end. */
+  until?: string;
 }
 
 export interface DecisionView
@@ -125,8 +127,8 @@ function outcomeView(row: StoredRow): DecisionView["outcome"] {
 
 export function answerView(event: StoredRow): ApprovalAnswer {
   const { time, details } = followUpView(event) as FollowUp & {
-    details: { decidedBy: string; note?: string };
+    details: { decidedBy: string; note?: string; until?: string };
   };
   const status = event.reason === "approval.approve" ? "approved" : "refused";
-  return { status, by: details.decidedBy, time, note: details.note };
+  return { status, by: details.decidedBy, time, note: details.note, until: details.until };
 }

@@ -2,6 +2,7 @@
 import { type AdminEvent, type Actor, actorName, adminEventRow } from "../audit/admin-events.js";
 import { columnText } from "../audit/row.js";
 import { OctroiError } from "../errors.js";
+import { outdateApprovals } from "../state/lasting.js";
 import type { Queryable } from "../store/database.js";
 import { addActivation, checkExpected, currentActivation, rollbackStep, type Stamp } from "./activations.js";
 import { change, type Control } from "./change.js";
@@ -113,8 +114,15 @@ async function roll(
 ): Promise<Rolled> {
   const changing = (): Promise<AdminEvent | undefined> =>
     change(rollout, async (tx) => {
-      const done = await work(tx, [actorName(by), new Date(rollout.clock())]);
-      return done && { ...done, by, revision: revision.name };
+      const now = new Date(rollout.clock());
+      const done = await work(tx, [actorName(by), now]);
+      if (!done) return undefined;
+      const isActive = (await currentActivation(tx))?.revision === revision.name;
+      const ended = isActive
+        ? await outdateApprovals(tx, revision.manifest?.openings.values() ?? [], now)
+        : [];
+      const details = ended.length > 0 ? { ...done.details, outdatedApprovals: ended } : done.details;
+      return { ...done, details, by, revision: revision.name };
     });
   const event = await rollout.revisions.offering(revision, changing).finally(() => revision.release());
   const newSignature = event?.name === NEW_SIGNATURE || undefined;

@@ -22,6 +22,7 @@ import {
 } from "./context.js";
 import { groupBy, secretPointer, type Listing } from "./listing.js";
 import type { Entry, Manifest } from "./manifest.js";
+import { openingsOf } from "./openings.js";
 import { similarTools } from "./similar.js";
 
 export type CheckedListing = Listing & { checkArguments: ArgumentCheck };
@@ -64,6 +65,7 @@ export async function compileManifest(
     labels: [...new Set(gates.flatMap(({ entry }) => entry.labels))],
     searchPatterns: searchPatternsOf(context.classification.map(({ rule }) => rule)),
     grantIds: context.grants.map(({ rule }) => rule.id),
+    openings: openingsOf(context, written),
     entries,
     similarTools: similarTools(entries),
     catalog: () => catalogOf(context, written),

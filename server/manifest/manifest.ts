@@ -3,6 +3,7 @@ import type { Json, JsonObject } from "../json/value.js";
 import type { ServiceReason } from "../reasons.js";
 import type { Path } from "./arguments/subschemas.js";
 import type { Catalog } from "./catalog.js";
+import type { Opening } from "./openings.js";
 import type { SecretRules } from "../screen/rules.js";
 import type { SearchPatterns } from "../targets/file/search.js";
 import type { Target } from "../targets/target.js";
@@ -73,6 +74,7 @@ export interface Manifest {
   readonly labels: readonly string[];
   readonly searchPatterns: SearchPatterns;
   readonly grantIds: readonly string[];
+  readonly openings: ReadonlyMap<string, Opening>;
   readonly entries: readonly Entry[];
   /** The tools whose server and name, joined, differ from this text only in punctuation and letter case. */
   similarTools(joined: string): { server: string; name: string }[];

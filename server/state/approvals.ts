@@ -2,18 +2,23 @@
 import { type Facet, type Facets, FACETS } from "../audit/row.js";
 import type { ApprovalAnswer } from "../audit/view.js";
 import type { Call, Kind } from "../call.js";
+import type { Json } from "../json/value.js";
+import type { Opening } from "../manifest/openings.js";
 import type { Queryable } from "../store/database.js";
 import { MAX_SKEW_MS } from "../time/synced-clock.js";
 
 export interface Approval extends Record<Facet, string | null> {
   id: string;
-  status: "pending" | "approved" | "refused" | "spent" | "voided";
+  status: "pending" | "approved" | "refused" | "spent" | "voided" | "lasting" | "ended" | "outdated";
   roles: string[];
   decisionId: string;
   /** A `ShownCall`, as JSON. */
   call: string;
   decidedBy: string | null;
   decidedAt: Date | null;
+  /** Whether it was approved to last, whatever has become of it since. */
+  lasting: boolean;
+  endedBy: string | null;
   createdAt: Date;
   expiresAt: Date;
 }
@@ -29,6 +34,9 @@ export interface ShownCall extends Call {
   /** The pointers of the defaults that the policy judged, and that the tool does not get. */
   withheld?: string[];
   labels?: string[];
+  targets?: readonly Json[];
+  /** Present if the approver may open the whole grant. */
+  opens?: Opening;
 }
 
 export interface ApprovalView extends ShownCall, Omit<Approval, Facet | "call" | "status"> {
@@ -38,7 +46,12 @@ export interface ApprovalView extends ShownCall, Omit<Approval, Facet | "call" |
 }
 
 export const APPROVAL_COLUMNS = `id, status, roles, decision AS "decisionId", call, ${FACETS.join(", ")},
-  decided_by AS "decidedBy", decided_at AS "decidedAt", created_at AS "createdAt", expires_at AS "expiresAt"`;
+  decided_by AS "decidedBy", decided_at AS "decidedAt", created_at AS "createdAt", expires_at AS "expiresAt",
+  grant_digest IS NOT NULL AS lasting, ended_by AS "endedBy"`;
+
+export function shownIn({ call }: Approval): ShownCall {
+  return JSON.parse(call) as ShownCall;
+}
 
 export interface ApprovalKey {
   subjectKey: string;
@@ -62,7 +75,8 @@ export function findApprovals(tx: Queryable, key: ApprovalKey, now: number): Pro
 export function lockSameCall(tx: Queryable, id: string): Promise<Approval[]> {
   return tx.query<Approval>(
     `SELECT ${APPROVAL_COLUMNS} FROM octroi.approvals
-     WHERE (holder, fingerprint) = (SELECT holder, fingerprint FROM octroi.approvals WHERE id = $1) ORDER BY id FOR UPDATE`,
+     WHERE (holder, fingerprint) = (SELECT holder, fingerprint FROM octroi.approvals WHERE id = $1)
+       AND grant_digest IS NULL ORDER BY id FOR UPDATE`,
     [id],
   );
 }
@@ -108,19 +122,28 @@ export async function voidApprovals(
   now: number,
 ): Promise<string[]> {
   const column = field === "kind" ? "coalesce(kind, $1)" : field;
+  // Rows are locked in the order that a decision takes them: its requests, and then a lasting approval.
   const voided = await tx.query<{ id: string }>(
-    `UPDATE octroi.approvals SET status = 'voided'
-     WHERE status IN ('pending', 'approved') AND expires_at > $3 AND ${column} = $1 AND ($2::text IS NULL OR tenant = $2) RETURNING id`,
-    [value, tenant, new Date(now)],
+    `UPDATE octroi.approvals SET status = 'voided' WHERE id IN (
+       SELECT id FROM octroi.approvals
+       WHERE status IN ('pending', 'approved', 'lasting') AND expires_at > $3 AND ($2::text IS NULL OR tenant = $2)
+         AND (${column} = $1 OR $4 = ANY (reached)) ORDER BY status = 'lasting', id FOR UPDATE)
+     RETURNING id`,
+    [value, tenant, new Date(now), `${field} ${value}`],
   );
   return voided.map(({ id }) => id);
+}
+
+/** One person needs a role from each list. */
+export function neededRoles(roles: string[], andRoles: string[][] = []): string {
+  return [roles, ...andRoles].map((anyOf) => anyOf.join(" or ")).join(", and ");
 }
 
 export function approvalUrl(publicUrl: string | undefined, id: string): string | undefined {
   return publicUrl && `${publicUrl}/console/#/approvals/${id}`;
 }
 
-const UNSETTLED = ["pending", "approved"];
+const UNSETTLED = ["pending", "approved", "lasting"];
 
 /** Whether the request could still lead to an allow. */
 export function isOpen({ status, expiresAt }: Approval, now: number): boolean {
@@ -128,10 +151,11 @@ export function isOpen({ status, expiresAt }: Approval, now: number): boolean {
 }
 
 export function approvalView(approval: Approval, now: number): ApprovalView {
-  const { id, roles, decisionId, decidedBy, decidedAt, createdAt, expiresAt } = approval;
+  const { id, roles, decisionId, decidedBy, decidedAt, createdAt, expiresAt, lasting, endedBy } = approval;
   const lapsed = expiresAt.getTime() <= now && UNSETTLED.includes(approval.status);
-  const call = JSON.parse(approval.call) as ShownCall;
+  const call = shownIn(approval);
   const status = lapsed ? "expired" : approval.status;
   const { labels = call.environment.labels } = call;
-  return { id, status, roles, decisionId, ...call, labels, createdAt, expiresAt, decidedBy, decidedAt };
+  const course = { createdAt, expiresAt, decidedBy, decidedAt, lasting, endedBy };
+  return { id, status, roles, decisionId, ...call, labels, ...course };
 }

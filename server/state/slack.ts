@@ -1,6 +1,6 @@
 // An approval request as a Slack message.
 import { visible } from "../json/visible.js";
-import type { ApprovalView } from "./approvals.js";
+import { type ApprovalView, neededRoles } from "./approvals.js";
 
 /** Slack refuses a longer text. */
 const MAX_LENGTH = 3000;
@@ -19,9 +19,9 @@ function plainSection(lines: string[]): object {
 }
 
 export function slackMessage(approval: ApprovalView & { url?: string }): object {
-  const { id, url, roles, subject, action, environment, grant, labels, expiresAt } = approval;
+  const { id, url, subject, action, environment, grant, labels, expiresAt } = approval;
   const facts = {
-    Approver: roles.join(" or "),
+    Approver: neededRoles(approval.roles, approval.andRoles),
     Expires: expiresAt.toISOString(),
     Grant: grant,
     Labels: labels?.join(", "),

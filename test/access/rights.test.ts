@@ -55,6 +55,7 @@ const MAY = {
     "GET /v1/approvals",
     "GET /v1/approvals/{id}",
     "POST /v1/approvals/{id}/refuse",
+    "POST /v1/approvals/{id}/end",
     "POST /v1/approvals/{id}/approve",
   ],
   responder: [

@@ -13,7 +13,7 @@ const tools = Object.fromEntries(
 );
 const grants = [
   { id: "send", roles: ["clerk"], capabilities: ["send"], budget: { calls: 1, per: "1h" } },
-  { id: "pay", roles: ["clerk"], capabilities: ["pay"], approval: { roles: ["manager"] } },
+  { id: "pay", roles: ["clerk"], capabilities: ["pay"], approval: { roles: ["manager"], lasts: "1h" } },
 ];
 
 const COMMON = ["no-store", "nosniff"];
@@ -160,6 +160,9 @@ describe("real requests and answers fit their schemas, with no field left undesc
       await call(`post /v1/approvals/{id}/${verb}`, { note: "seen" }, { token, at: approval.id });
       await call("get /v1/approvals/{id}", undefined, { token, at: approval.id });
     }
+    const { approval } = await call("post /v1/decide", asks("pay", "last"));
+    await call("post /v1/approvals/{id}/approve", { for: "1h" }, { token, at: approval.id });
+    await call("post /v1/approvals/{id}/end", {}, { token, at: approval.id });
     await call("get /v1/whoami", undefined, { token });
     await call("delete /v1/tokens/{id}", undefined, { at: id, status: 204 });
     const { decisionId } = await call("post /v1/decide", asks("pay", "approve"));

@@ -6,11 +6,11 @@ import { blockCases } from "./blocks.js";
 import { budgetCases } from "./budgets.js";
 import { idempotencyCases } from "./idempotency.js";
 import { labelCases } from "./labels.js";
-import { office } from "./office.js";
+import { lastingCases, lastingOffice } from "./lasting.js";
 import { outcomeCases } from "./outcomes.js";
 import { ticketCases } from "./tickets.js";
 
-const bundle = packBundle(office);
+const bundle = packBundle(lastingOffice());
 
 describe.each(["postgres", "pglite"])("on %s", (store) => {
   const replicas = {};
@@ -28,4 +28,6 @@ describe.each(["postgres", "pglite"])("on %s", (store) => {
   describe("budgets", () => budgetCases(replicas));
   describe("labels", () => labelCases(replicas));
   describe("blocks", () => blockCases(replicas));
+  // These come last, since they change the bundle.
+  describe("lasting approvals", () => lastingCases(replicas));
 });

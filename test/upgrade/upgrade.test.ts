@@ -119,9 +119,13 @@ describe.each(UPGRADES)("after an upgrade from schema %i on %s", (schema, store)
       "granted",
       "approval_required",
     ]);
-    await service.ok("POST", `/v1/approvals/${decisions.pending.approval.id}/approve`, {
-      token: tokens.approver,
-    });
+    const approve = (body) =>
+      service.api("POST", `/v1/approvals/${decisions.pending.approval.id}/approve`, {
+        token: tokens.approver,
+        body,
+      });
+    expect((await approve({ for: "1h" })).body.detail).toMatch("only once");
+    expect((await approve({})).body).toMatchObject({ status: "approved", lasting: false });
     expect(await codeFor(calls.pending)).toBe("granted");
   });
 

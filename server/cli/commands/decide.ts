@@ -3,6 +3,7 @@ import { buffer } from "node:stream/consumers";
 import type { Command } from "commander";
 import type { Decision, Reason } from "../../call.js";
 import type { Trial } from "../../decision/try.js";
+import { neededRoles } from "../../state/approvals.js";
 import { answerWord, type Output, print } from "../output.js";
 import { callService, serviceCommand } from "../service.js";
 
@@ -38,7 +39,7 @@ async function dryRun(body: Buffer, options: Output): Promise<boolean> {
   print(options, trial, () => [
     `would ${would.replace("_", " ")} (dry run, revision ${trial.revision ?? "none"})`,
     ...trial.reasons.map(describeReason),
-    ...(approval ? [`  approval: by the role ${approval.roles.join(" or ")}`] : []),
+    ...(approval ? [`  approval: by the role ${neededRoles(approval.roles, approval.and_roles)}`] : []),
     ...(would !== "deny" && input ? [`  arguments: ${JSON.stringify(input.action.arguments)}`] : []),
     ...trial.caveats.map((caveat) => `  note: ${caveat}`),
   ]);

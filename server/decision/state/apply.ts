@@ -72,14 +72,20 @@ async function meetTerms(locked: LockedCall): Promise<CallVerdict> {
   const approval = asking?.approval;
 
   const decisionId = recording.recorder.nextId();
-  const until = usableUntil(recording.limits, now, policy);
+  const isLasting = approval?.status === "lasting";
+  // No allow outlives a lasting approval.
+  const bounded = isLasting
+    ? { ...policy, expires: Math.min(Date.parse(approval.expiresAt), policy.expires ?? Infinity) }
+    : policy;
+  const until = usableUntil(recording.limits, now, bounded);
   if (claimed) await addClaim(tx, { ...claim, decision: decisionId, spent: quote, usableUntil: until }, now);
   if (quote) await spend(tx, quote);
-  if (approval) await spendApproval(tx, approval.id);
+  if (approval && !isLasting) await spendApproval(tx, approval.id);
   await labelSubject(tx, policy);
   return {
     effect: policy.confirm ? "confirm" : "allow",
     reasons: policy.reasons,
+    policy: bounded,
     decisionId,
     claimed,
     approval,

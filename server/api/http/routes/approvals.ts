@@ -1,34 +1,21 @@
 import { z } from "zod";
-import type { Right } from "../../../access/rights.js";
+import { durationSchema } from "../../../../clients/common/duration.js";
 import { plainText } from "../../../json/check.js";
 import {
-  type Answer,
   answerApproval,
   approvalQuerySchema,
+  endApproval,
   listApprovals,
   showApproval,
 } from "../../../admin/approvals.js";
 import { jsonBody } from "../body.js";
 import { route } from "../route.js";
 
-function answerRoute<Verb extends string>(
-  verb: Verb,
-  status: Answer["status"],
-  right: Right,
-  summary: string,
-) {
-  return route("post", `/v1/approvals/{id}/${verb}` as const, {
-    summary,
-    rights: [right],
-    body: jsonBody(z.strictObject({ note: plainText(1000).optional() })),
-    handle: ({ service, caller, params, body }) =>
-      answerApproval(service.recorder, caller, { id: params.id!, status, note: body.note }, service.clock()),
-  });
-}
+const noteSchema = z.strictObject({ note: plainText(1000).optional() });
 
 export const approvalRoutes = [
   route("get", "/v1/approvals", {
-    summary: "List the calls that wait for a person.",
+    summary: "List the calls that wait for a person, or the lasting approvals.",
     rights: ["review"],
     query: approvalQuerySchema,
     handle: ({ service, caller, query }) =>
@@ -40,6 +27,24 @@ export const approvalRoutes = [
     handle: ({ service, caller, params }) =>
       showApproval(service.store.reports, caller, params.id!, service.clock()),
   }),
-  answerRoute("approve", "approved", "approve", "Approve one call, once."),
-  answerRoute("refuse", "refused", "review", "Refuse a call."),
+  route("post", "/v1/approvals/{id}/approve", {
+    summary: "Approve one call, once. With `for`, open its whole grant to the subject for that long.",
+    rights: ["approve"],
+    body: jsonBody(noteSchema.extend({ for: durationSchema.optional() })),
+    handle: ({ service, caller, params, body }) =>
+      answerApproval(service, caller, { id: params.id!, status: "approved", ...body }),
+  }),
+  route("post", "/v1/approvals/{id}/refuse", {
+    summary: "Refuse a call.",
+    rights: ["review"],
+    body: jsonBody(noteSchema),
+    handle: ({ service, caller, params, body }) =>
+      answerApproval(service, caller, { id: params.id!, status: "refused", ...body }),
+  }),
+  route("post", "/v1/approvals/{id}/end", {
+    summary: "End a lasting approval early.",
+    rights: ["review"],
+    body: jsonBody(noteSchema),
+    handle: ({ service, caller, params, body }) => endApproval(service, caller, params.id!, body.note),
+  }),
 ];

@@ -446,6 +446,9 @@ export const ANSWERS: Record<string, object> = {
   "post /v1/approvals/{id}/approve": {
     "$ref": "#/components/schemas/ApprovalView"
   },
+  "post /v1/approvals/{id}/end": {
+    "$ref": "#/components/schemas/ApprovalView"
+  },
   "post /v1/approvals/{id}/refuse": {
     "$ref": "#/components/schemas/ApprovalView"
   },
@@ -761,6 +764,10 @@ export const NAMED_ANSWERS: Record<string, object> = {
       },
       "note": {
         "type": "string"
+      },
+      "until": {
+        "type": "string",
+        "description": "For a lasting approval: when it was to end."
       }
     },
     "required": [
@@ -798,7 +805,10 @@ export const NAMED_ANSWERS: Record<string, object> = {
         "type": "string",
         "enum": [
           "approved",
+          "ended",
           "expired",
+          "lasting",
+          "outdated",
           "pending",
           "refused",
           "spent",
@@ -965,6 +975,14 @@ export const NAMED_ANSWERS: Record<string, object> = {
           "type": "string"
         }
       },
+      "targets": {
+        "type": "array",
+        "items": {}
+      },
+      "opens": {
+        "$ref": "#/components/schemas/Opening",
+        "description": "Present if the approver may open the whole grant."
+      },
       "resource": {
         "type": "object",
         "properties": {
@@ -1026,6 +1044,20 @@ export const NAMED_ANSWERS: Record<string, object> = {
           }
         ]
       },
+      "lasting": {
+        "type": "boolean",
+        "description": "Whether it was approved to last, whatever has become of it since."
+      },
+      "endedBy": {
+        "anyOf": [
+          {
+            "type": "null"
+          },
+          {
+            "type": "string"
+          }
+        ]
+      },
       "createdAt": {
         "type": "string",
         "format": "date-time"
@@ -1045,6 +1077,8 @@ export const NAMED_ANSWERS: Record<string, object> = {
       "decisionId",
       "decidedBy",
       "decidedAt",
+      "lasting",
+      "endedBy",
       "createdAt",
       "expiresAt"
     ]
@@ -2803,6 +2837,57 @@ export const NAMED_ANSWERS: Record<string, object> = {
     },
     "required": [
       "decision_id"
+    ]
+  },
+  "Opening": {
+    "type": "object",
+    "properties": {
+      "grant": {
+        "type": "object",
+        "additionalProperties": {},
+        "description": "As written."
+      },
+      "tools": {
+        "type": "array",
+        "items": {
+          "type": "object",
+          "properties": {
+            "server": {
+              "type": "string"
+            },
+            "name": {
+              "type": "string"
+            },
+            "kind": {
+              "type": "string",
+              "enum": [
+                "destructive",
+                "read",
+                "write"
+              ]
+            }
+          },
+          "required": [
+            "server",
+            "name",
+            "kind"
+          ]
+        }
+      },
+      "lasts": {
+        "type": "string",
+        "description": "The longest that it may last, as written."
+      },
+      "digest": {
+        "type": "string",
+        "description": "Changes when the grant or one of its tools does."
+      }
+    },
+    "required": [
+      "grant",
+      "tools",
+      "lasts",
+      "digest"
     ]
   },
   "Page": {

@@ -66,6 +66,7 @@ export function describeDecision(it: Serialized<DecisionView>): string[] {
       approval &&
         `${approval.id}: ${answer ? `${answer.status} by ${answer.by} at ${answer.time}` : "not answered"}`,
     ],
+    ["lasts to", answer?.until],
     ["note", answer?.note],
     ["redeemed", it.redemption && byWhom(it.redemption)],
     ["released", it.release && byWhom(it.release)],
