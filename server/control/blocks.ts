@@ -29,6 +29,8 @@ export interface Block {
 const COLUMNS = `id, tenant, field, value, reason, created_by AS "createdBy", created_at AS "createdAt",
   ends_at AS "expiresAt"`;
 
+const RETRY_MS = 60_000;
+
 const text = z.string().min(1).optional();
 
 export const newBlockSchema = z
@@ -48,7 +50,7 @@ export const newBlockSchema = z
     `a block names exactly one of ${BLOCK_FIELDS.join(", ")}`,
   );
 
-/** With `once`, a block that the same caller already has in force for the same reason is returned, not added again. */
+/** With `once`, the same caller's block on the same terms is returned, not added again, unless it ends much sooner. */
 export async function addBlock(
   control: Control,
   by: Actor,
@@ -73,9 +75,9 @@ export async function addBlock(
   };
   let earlier: Block | undefined;
   await change(control, async (tx) => {
-    earlier = once
-      ? (await listBlocks(tx, now)).find((other) => termsOf(other) === termsOf(block))
-      : undefined;
+    const isRetried = (other: Block) =>
+      termsOf(other) === termsOf(block) && (!other.expiresAt || other.createdAt.getTime() > now - RETRY_MS);
+    earlier = once ? (await listBlocks(tx, now)).find(isRetried) : undefined;
     if (earlier) return undefined;
     await tx.query("INSERT INTO octroi.blocks VALUES ($1, $2, $3, $4, $5, $6, $7, $8)", Object.values(block));
     const voidedApprovals = await voidApprovals(tx, block, now);
@@ -91,13 +93,33 @@ function termsOf({ id, createdAt, expiresAt, ...terms }: Block): string {
 /** A tenant's responder lifts only its tenant's blocks. */
 export async function liftBlock(control: Control, by: Actor, id: string): Promise<void> {
   await change(control, async (tx) => {
-    const [block] = await tx.query<Block>(
-      `UPDATE octroi.blocks SET ends_at = $1
-       WHERE id::text = $2 AND (ends_at IS NULL OR ends_at > $1) AND ($3::text IS NULL OR tenant = $3) RETURNING ${COLUMNS}`,
-      [new Date(control.clock()), columnText(id), columnText(by.tenant)],
+    const now = new Date(control.clock());
+    const [found] = await tx.query<Block & { liftedBy: string | null }>(
+      `SELECT ${COLUMNS}, lifted_by AS "liftedBy" FROM octroi.blocks
+       WHERE id::text = $1 AND ($2::text IS NULL OR coalesce(tenant, $2) = $2)`,
+      [columnText(id), columnText(by.tenant)],
     );
-    if (!block) throw new OctroiError("unknown_block", "no block that this token may lift has that id");
-    return { name: "block.lift", by, tenant: block.tenant ?? undefined, details: block };
+    const refusal = (why: string) => new OctroiError("unknown_block", why);
+    if (!found) throw refusal("no block has that id: `octroi block list` shows those in force");
+    const { liftedBy, ...block } = found;
+    if (block.expiresAt && block.expiresAt <= now) {
+      const ended =
+        liftedBy === null ? "this block has already expired" : `this block was already lifted by ${liftedBy}`;
+      throw refusal(`${ended}, at ${block.expiresAt.toISOString()}`);
+    }
+    if (by.tenant !== undefined && block.tenant === null)
+      throw refusal("this block is on every tenant, so one tenant's responder can't lift it");
+    await tx.query("UPDATE octroi.blocks SET ends_at = $2, lifted_by = $3 WHERE id = $1", [
+      id,
+      now,
+      actorName(by),
+    ]);
+    return {
+      name: "block.lift",
+      by,
+      tenant: block.tenant ?? undefined,
+      details: { ...block, expiresAt: now },
+    };
   });
 }
 

@@ -23,6 +23,20 @@ const UNITS = [
   ["second", 1000],
 ] as const;
 
+const UNIT_MS: Record<string, number> = {
+  ms: 1,
+  s: 1000,
+  m: 60_000,
+  h: 3_600_000,
+  d: 86_400_000,
+  w: 604_800_000,
+};
+
+/** The length of a duration that is written as the API takes it, such as `15m`. */
+export function millisecondsOf(duration: string): number {
+  return parseInt(duration) * UNIT_MS[duration.replace(/\d+/, "")]!;
+}
+
 /** Formats a duration in the largest unit that divides it. */
 export function span(ms: number): string {
   const unit = UNITS.find(([, length]) => ms >= length && ms % length === 0);

@@ -2,6 +2,7 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { get, send } from "../api.js";
 import { type Content, group, h, literal, tag, use } from "../dom.js";
+import { millisecondsOf } from "../format.js";
 import { confirmThen } from "../parts/confirm.js";
 import { field, input, select, type Values, valuesOf } from "../parts/controls.js";
 import { callout } from "../parts/layout.js";
@@ -45,6 +46,8 @@ export async function loadBlocks(): Promise<Block[]> {
 }
 
 export function askToBlock(viewer: Viewer, context: BlockContext): void {
+  // An older block on the same terms ends sooner, so it doesn't show that this one was added.
+  const older = loadBlocks().catch(() => undefined);
   confirmThen({
     title: "Add a block",
     content: use(BlockFields, { viewer, context }),
@@ -62,14 +65,26 @@ export function askToBlock(viewer: Viewer, context: BlockContext): void {
     },
     async isDone(values) {
       const { field: name, value, tenant = null } = wantedBy(viewer, context, values);
-      const wanted = JSON.stringify([name, value, tenant, values.reason]);
-      return (await loadBlocks()).some(
-        (it) => JSON.stringify([it.field, it.value, it.tenant, it.reason]) === wanted,
-      );
+      const lasts = values.for ? millisecondsOf(values.for) : null;
+      const wanted = JSON.stringify([name, value, tenant, values.reason, lasts]);
+      const same = (await loadBlocks()).filter((it) => termsOf(it) === wanted);
+      const before = lasts === null ? [] : await older;
+      if (!before) throw new Error("the earlier blocks are not known");
+      return same.some(({ id }) => !before.some((it) => it.id === id));
     },
     done: "The block is in force.",
     after: context.after,
   });
+}
+
+function termsOf({ field, value, tenant, reason, createdAt, expiresAt }: Block): string {
+  return JSON.stringify([
+    field,
+    value,
+    tenant,
+    reason,
+    expiresAt && Date.parse(expiresAt) - Date.parse(createdAt),
+  ]);
 }
 
 /** Typed names are trimmed. One that really has a space at an end can be blocked from its decision's page. */
