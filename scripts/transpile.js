@@ -51,13 +51,16 @@ buildSync({
   banner: { js: 'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);' },
 });
 
-// A browser can't find a package by its name, so the console is one file that holds Preact too.
-const licence = readFileSync(new URL("../node_modules/preact/LICENSE", import.meta.url), "utf8");
+// A browser can't find a package by its name, so the console is one file that holds its libraries too.
+const licences = ["preact", "diff"].map((name) => {
+  const text = readFileSync(new URL(`../node_modules/${name}/LICENSE`, import.meta.url), "utf8");
+  return `/*! Includes ${name}.\n${text}*/`;
+});
 buildSync({
   entryPoints: [join(CONSOLE, "main.ts")],
   outdir: join("dist", CONSOLE),
   bundle: true,
   format: "esm",
   target: "es2023",
-  footer: { js: `/*! Includes Preact.\n${licence}*/` },
+  footer: { js: licences.join("\n") },
 });

@@ -37,6 +37,12 @@ export function agentStage() {
     return stage.one.push(packBundle(settings, { revision: randomUUID().slice(0, 8) }), query);
   };
 
+  /** Makes what an earlier test pushed active again, which saves a build. */
+  stage.activate = (revision) => {
+    isChanged = true;
+    return stage.one.ok("POST", `/v1/bundles/${revision}/activate`);
+  };
+
   stage.reset = async () => {
     await Promise.all(stage.pages.splice(0).map((page) => page.close()));
     if (!isChanged) return;

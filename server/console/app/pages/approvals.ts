@@ -1,85 +1,107 @@
 import type { VNode } from "preact";
 import { useRef } from "preact/hooks";
-import { get } from "../api.js";
-import { type Content, group, h, literal, separated, tag } from "../dom.js";
+import { get, NoAnswer } from "../api.js";
+import { type Content, group, h, tag, use } from "../dom.js";
 import { plural } from "../format.js";
-import { callFacts, hiddenWarning } from "../parts/call.js";
 import { button, field, form, input, pageLinks, switcher } from "../parts/controls.js";
-import { downloadButton, foldedJson, jsonView } from "../parts/json.js";
-import { card, empty, heading } from "../parts/layout.js";
+import { empty, heading } from "../parts/layout.js";
 import { loaded, useLive } from "../parts/live.js";
-import { mark, type State, time, toolName } from "../parts/marks.js";
-import type { Approval, ApprovalPage, Viewer } from "../shapes.js";
+import type { Approval, ApprovalPage } from "../shapes.js";
 import { href, type Visit } from "../visit.js";
-import { askToAnswer, loadApproval } from "./approval-dialog.js";
+import { ApprovalCard } from "./approval-card.js";
+import { loadApproval } from "./approval-dialog.js";
 
-const STATUSES = {
-  pending: ["waiting", "Waiting"],
-  approved: ["good", "Approved"],
-  spent: ["good", "Approved and used"],
-  refused: ["bad", "Refused"],
-  voided: ["neutral", "Ended by a block"],
-  expired: ["neutral", "Expired"],
-} satisfies Record<string, [State, string]>;
+const VIEWS = { pending: "Waiting", lasting: "Lasting", all: "Latest" };
+const COUNTED: Record<string, string> = { pending: "waiting", lasting: "in force", all: "in all" };
+const UNSETTLED = ["pending", "approved", "lasting"];
+const MAX_CARDS = 100;
+
+interface Shown extends Pick<ApprovalPage, "approvals" | "total" | "next"> {
+  /** Whether a fresh list would have other cards. */
+  isBehind?: boolean;
+}
 
 export function ApprovalsPage({ viewer, id, query }: Visit): VNode {
   const { status = "pending", find, cursor } = query;
-  /** The request that the person is reading. If it stops waiting, it stays where it is and says so. */
-  const reading = useRef<string | undefined>(undefined);
+  const onScreen = useRef({ approvals: [] as Approval[] });
 
-  async function load(): Promise<ApprovalPage> {
+  async function load(): Promise<Shown> {
     if (id) return { approvals: [await loadApproval(id)], total: 1 };
+    // A load that began before the list was renewed must not bring its cards back.
+    const list = onScreen.current;
     const page = await get<ApprovalPage>("/v1/approvals", { status, find, cursor, limit: "25" });
-    const kept = reading.current;
-    if (kept && !page.approvals.some((approval) => approval.id === kept)) {
-      const order = status === "all" ? -1 : 1;
-      page.approvals = [...page.approvals, await loadApproval(kept)].sort((a, b) =>
-        a.id < b.id ? -order : order,
-      );
-    }
-    return page;
+    const shown = await keepingPlaces(list.approvals, page, status !== "all");
+    list.approvals = shown.approvals;
+    return shown;
   }
   const live = useLive(load, 3000);
 
-  function answered(done: boolean): void {
-    if (done) reading.current = undefined;
+  function renew(): void {
+    onScreen.current = { approvals: [] };
     live.refresh();
   }
-  function draw({ approvals, total, next }: ApprovalPage): Content {
-    const cards = approvals.map((approval) => {
-      const read = (): unknown => (reading.current = approval.id);
-      return h(
-        "div",
-        { key: approval.id, onFocusIn: read, onPointerDown: read },
-        approvalCard(viewer, approval, answered),
-      );
-    });
+  function draw({ approvals, total, next, isBehind }: Shown): Content {
+    const cards = approvals.map((approval) =>
+      use(ApprovalCard, { key: approval.id, viewer, approval, after: live.refresh }),
+    );
     const labels: [string, string] = status === "all" ? ["Newest", "Older"] : ["Oldest", "Newer"];
-    const none = total > 0 ? empty("No more requests", "The others are on earlier pages.") : nothing(find);
+    const none =
+      total > 0 ? empty("No more requests", "The others are on earlier pages.") : nothing(status, find);
+    const counted =
+      total === 0 && status === "pending"
+        ? "Nothing to review"
+        : `${plural(total, "request")} ${COUNTED[status]}`;
+    const tally = tag("p.faint", `${counted}${find ? ", with this filter" : ""}.`);
     return [
-      !id &&
-        total > 0 &&
-        h(
-          "p.faint",
-          { key: "total" },
-          `${plural(total, "request")} ${status === "all" ? "in all" : "waiting"}${find ? ", with this filter" : ""}.`,
-        ),
+      !id && cards.length > 0 && tag("div.tally", tally, isBehind && button("Update the list", renew)),
       cards.length > 0 ? cards : tag("div.card", none),
       pageLinks("approvals", { status, find }, cursor, next, labels),
     ];
   }
 
-  const views = switcher("approvals", "status", { pending: "Waiting", all: "Latest" }, id ? "" : status);
+  const summary = "An approval covers one exact call, unless it is a lasting one. Times are UTC.";
   return group(
-    heading("Approvals", "An approval covers this exact call, once. Times are UTC.", views),
+    heading("Approvals", summary, switcher("approvals", "status", VIEWS, id ? "" : status)),
     !id && filterForm(status, find),
     loaded(live, draw),
   );
 }
 
-function nothing(find: string | undefined): Content {
-  return find
-    ? empty("No request matches", "The filter looks in the subject, agent, server and tool.")
+/** Every card keeps its place, answered or not, so that no other comes under the pointer. New ones only go below. */
+async function keepingPlaces(shown: Approval[], page: ApprovalPage, isOldestFirst: boolean): Promise<Shown> {
+  const kept = await Promise.all(
+    shown.map(async (old) => page.approvals.find(({ id }) => id === old.id) ?? (await reloaded(old))),
+  );
+  const fresh = page.approvals.filter(({ id }) => !shown.some((old) => old.id === id));
+  const hasRoom = shown.length === 0 || (isOldestFirst && shown.length < MAX_CARDS);
+  const approvals = hasRoom ? [...kept, ...fresh] : kept;
+  const isBehind = approvals.map(({ id }) => id).join() !== page.approvals.map(({ id }) => id).join();
+  // The next page begins after this one's last request, so it would skip those that have no card.
+  return {
+    approvals,
+    total: page.total,
+    next: hasRoom || fresh.length === 0 ? page.next : undefined,
+    isBehind,
+  };
+}
+
+async function reloaded(old: Approval): Promise<Approval> {
+  if (!UNSETTLED.includes(old.status)) return old;
+  return loadApproval(old.id).catch((error: unknown) => {
+    if (error instanceof NoAnswer) throw error;
+    // It was erased, or swept a day after it expired.
+    return { ...old, status: "expired" };
+  });
+}
+
+function nothing(status: string, find: string | undefined): Content {
+  if (find)
+    return empty(
+      "No request matches",
+      "The filter looks in the subject, tenant, agent, session, server and tool.",
+    );
+  return status === "lasting"
+    ? empty("No approval is lasting", "An approver may open a grant that has approval.lasts.")
     : empty("Nothing to review", "A call appears here when its grant asks for a person.");
 }
 
@@ -90,60 +112,4 @@ function filterForm(status: string, find: string | undefined): Content {
     (values) => (location.hash = href("approvals", { status, find: values.find!.trim() })),
     tag("div.fields", field("Find", text), tag("div", h("button", { id: "filter-apply" }, "Filter"))),
   );
-}
-
-function approvalCard(viewer: Viewer, approval: Approval, after: (done: boolean) => void): Content {
-  const { id, status, decisionId, subject, action, resource, environment, grant, labels } = approval;
-  const call = { subject, action, resource, environment, grant, labels };
-  const reads = viewer.rights.includes("read");
-  const [state, label] = STATUSES[status];
-  const objection = whyNotApprove(viewer, approval);
-  const answers = status === "pending" && [
-    objection && tag("span.faint", objection),
-    button("Refuse…", () => askToAnswer(viewer, "refuse", approval, after)),
-    !objection && button("Approve…", () => askToAnswer(viewer, "approve", approval, after), "primary"),
-  ];
-  const terms = {
-    Grant: grant && literal(grant),
-    Labels: Boolean(labels?.length) && separated(labels!.map(literal)),
-  };
-  const args = tag("div", tag("h3", "Arguments"), jsonView(action.arguments ?? {}));
-  return card(
-    [mark(state, label), " ", toolName(environment.server, action.name)],
-    [
-      hiddenWarning(call),
-      tag("div.columns.aside", args, callFacts(call, reads, terms)),
-      foldedJson("The whole call", call),
-      tag("footer.spread", tag("span.faint", story(approval)), tag("div.actions", answers)),
-    ],
-    [reads && h("a.button", { href: href(`decisions/${decisionId}`) }, "Decision"), downloadButton(id, call)],
-  );
-}
-
-function whyNotApprove(
-  { rights, subject: person }: Viewer,
-  { subject, roles, andRoles = [] }: Approval,
-): string | undefined {
-  if (!rights.includes("approve")) return "Only an approver can approve.";
-  if ([subject.id, subject.agent].includes(person!.id)) return "Nobody approves their own call.";
-  const lacking = [roles, ...andRoles].find((anyOf) => !anyOf.some((role) => person!.roles.includes(role)));
-  return lacking && `Approving it needs the role ${lacking.join(" or ")}.`;
-}
-
-function story({ status, roles, createdAt, expiresAt, answer }: Approval): Content {
-  const expiry = { pending: " Expires at ", approved: " Expires at ", expired: " Expired at " }[
-    status as string
-  ];
-  return [
-    ["Asked of ", separated(roles.map(literal), " or "), " at ", time(createdAt), "."],
-    answer && [
-      answer.status === "approved" ? " Approved by " : " Refused by ",
-      literal(answer.by),
-      " at ",
-      time(answer.time),
-      ".",
-    ],
-    answer?.note && [" Note: ", literal(answer.note), "."],
-    expiry && [expiry, time(expiresAt), "."],
-  ];
 }

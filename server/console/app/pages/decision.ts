@@ -156,6 +156,7 @@ function recordFacts(decision: Decision): Content {
     Approval: answer
       ? [`${answer.status} by `, literal(answer.by), ", ", time(answer.time)]
       : approval && "asked for",
+    "Lasting until": answer?.until && time(answer.until),
     "Approver's note": answer?.note,
     Repeats:
       previous && h("a", { href: href(`decisions/${previous.decisionId}`) }, literal(previous.decisionId)),

@@ -16,8 +16,8 @@ export interface Question {
   tone: Tone;
   /** Sending it twice must do no more than sending it once. If it rejects, the dialog stays and says why. */
   act: (values: Values) => Promise<unknown>;
-  /** Looks whether the change is in effect, when its answer was lost. */
-  isDone: (values: Values) => Promise<boolean>;
+  /** Looks whether the change is in effect, when its answer was lost. If something else came first, it says what. */
+  isDone: (values: Values) => Promise<boolean | string>;
   /** A sentence that says what was done. */
   done: string;
   /** Called after each attempt, whatever came of it, with whether it is done. */
@@ -57,6 +57,7 @@ async function attempt(
   } catch (error) {
     if (!(error instanceof NoAnswer)) return ["That did not succeed.", sentence(error)];
     const done = await isDone(values).catch(() => undefined);
+    if (typeof done === "string") return ["That did not succeed.", done];
     if (done) return undefined;
     const title =
       done === false ? "That has not taken effect so far." : "It is not known whether that took effect.";
@@ -74,6 +75,8 @@ function Dialog({ question, onClose }: { question: Question; onClose: () => void
   useLayoutEffect(() => {
     dialog.current!.showModal();
     dialog.current!.querySelector<HTMLElement>("[required], .cancel")!.focus();
+    // A long question is read from its start, wherever the focus is.
+    dialog.current!.scrollTop = 0;
   }, []);
 
   async function submit(values: Values): Promise<void> {

@@ -9,34 +9,24 @@ import { button } from "./controls.js";
 import { folded } from "./layout.js";
 
 /** How much more one render may draw. All nested values share the element count. */
-interface Allowance {
+export interface Allowance {
   elements: number;
   members: number;
   text: Portion;
-  /** Set once something has been left out. */
-  cut: boolean;
 }
 
 /** Draws from a position on, and says where the next portion begins. */
 type Draw = (from: number, allowance: Allowance) => { nodes: Content; end: number };
 
-const FIRST: Allowance = { elements: 600, members: 40, text: GLANCE, cut: false };
-const FURTHER: Allowance = {
-  elements: 4000,
-  members: 500,
-  text: { characters: 50_000, marks: 1500 },
-  cut: false,
-};
+const FIRST: Allowance = { elements: 600, members: 40, text: GLANCE };
+const FURTHER: Allowance = { elements: 4000, members: 500, text: { characters: 50_000, marks: 1500 } };
+
+export function allowanceOf(generous: boolean): Allowance {
+  return { ...(generous ? FURTHER : FIRST) };
+}
 
 export function jsonView(value: unknown): Content {
   return tag("div.json", drawValue(value, { ...FIRST }));
-}
-
-/** Whether `jsonView` leaves a part of the value out at first. */
-export function isDrawnInPart(value: unknown): boolean {
-  const allowance = { ...FIRST };
-  drawValue(value, allowance);
-  return allowance.cut;
 }
 
 export function downloadButton(name: string, value: unknown): Content {
@@ -51,27 +41,42 @@ export function foldedJson(title: string, value: unknown): Content {
   return folded(title, () => jsonView(value), "details.card");
 }
 
-function drawValue(value: unknown, allowance: Allowance): Content {
+export function drawValue(value: unknown, allowance: Allowance): Content {
   if (typeof value === "string") return drawText("string", value, allowance);
   if (value instanceof LongNumber) return tag("span.scalar", value.digits);
   if (typeof value !== "object" || value === null) return tag("span.scalar", String(value));
   const isList = Array.isArray(value);
   const names = Object.keys(value);
   if (names.length === 0) return tag("span.scalar", isList ? "[ ]" : "{ }");
-  return inPortions("div.members", names.length, isList ? "items" : "fields", allowance, (from, left) => {
+  return drawList(names, isList ? "items" : "fields", allowance, (name, left) =>
+    tag(
+      "div.member",
+      drawText("name", name, left),
+      drawValue((value as Record<string, unknown>)[name], left),
+    ),
+  );
+}
+
+export function drawList<Item>(
+  items: Item[],
+  unit: string,
+  allowance: Allowance,
+  drawItem: (item: Item, allowance: Allowance) => Content,
+): Content {
+  return inPortions("div.members", items.length, unit, allowance, (from, left) => {
     const nodes: Content[] = [];
-    for (const name of names.slice(from, from + left.members)) {
+    for (const item of items.slice(from, from + left.members)) {
       if (left.elements-- <= 0) break;
-      const member = (value as Record<string, unknown>)[name];
-      nodes.push(tag("div.member", drawText("name", name, left), drawValue(member, left)));
+      nodes.push(drawItem(item, left));
     }
     return { nodes, end: from + nodes.length };
   });
 }
 
-function drawText(className: string, text: string, allowance: Allowance): Content {
+/** Without `exact`, it is one line of a file: spaces at its ends stay spaces, and its line end breaks no line. */
+export function drawText(className: string, text: string, allowance: Allowance, exact = true): Content {
   return inPortions(`span.${className}`, text.length, "characters", allowance, (from, left) => {
-    const { nodes, end } = reveal(text, { from, portion: left.text, exact: true, lines: true });
+    const { nodes, end } = reveal(text, { from, portion: left.text, exact, lines: exact });
     left.elements -= nodes.length + (end - from) / 100;
     // They are revealed already, and may be longer than `h` allows.
     return { nodes: createElement("span", null, ...nodes) as VNode, end };
@@ -87,7 +92,6 @@ function inPortions(
 ): Content {
   const first = draw(0, allowance);
   if (first.end === length) return tag(selector, first.nodes);
-  allowance.cut = true;
   return use(Portions, { selector, length, unit, first, draw });
 }
 

@@ -5,9 +5,17 @@ import type { Trial } from "../shapes.js";
 
 export function approvalTerms(approval: Trial["approval"]): Content {
   if (!approval) return undefined;
-  const groups = [approval.roles, ...(approval.and_roles ?? [])];
-  const approvers = groups.map((anyOf) => separated(anyOf.map(literal), " or "));
-  return [separated(approvers, ", who is also "), `, within ${span(approval.expires)}`];
+  const { roles, and_roles: andRoles = [], expires, lasts } = approval;
+  const lasting = lasts !== undefined && `, and may last ${span(lasts)}`;
+  return [approverRoles([roles, ...andRoles]), `, within ${span(expires)}`, lasting];
+}
+
+/** One person needs a role from each list. */
+export function approverRoles(lists: string[][]): Content {
+  return separated(
+    lists.map((anyOf) => separated(anyOf.map(literal), " or ")),
+    ", who is also ",
+  );
 }
 
 export function budgetTerms(budget: Trial["budget"]): Content {
