@@ -123,7 +123,7 @@ test("a replay does not guess the labels of a call that never reached the policy
   const token = await patient.token("auditor", { tenant: "replayed" });
   const lines = await patient.ok("POST", "/v1/replay", { body: bundle, token });
   expect(JSON.parse(lines.trim().split("\n").at(-1)).report).toMatchObject({
-    unchanged: 1,
+    replayed: 1,
     skipped: [{ code: "labels_not_read", count: 1 }],
   });
 });
