@@ -29,6 +29,8 @@ export const REASONS = {
   tainted: "The grant excludes a label that the subject carries.",
   expired: "The same `requestId` was sent again after its allow had expired.",
   duplicate: "The same call has already run.",
+  answer_too_large:
+    "The same call has already run, and its result does not fit in this batch's answer. Send the call alone.",
   in_progress: "The same call was already allowed, and its outcome is not known yet.",
   blocked: "A responder's block stops the call.",
   no_policy: "No bundle is active, or it has no rule to decide with.",

@@ -29,3 +29,9 @@ export async function loadPayloads(
   loaded.forEach(({ content }, index) => (rows[index]!.payload = content));
   return loaded.length;
 }
+
+/** Reads a payload's size without fetching it. */
+export async function payloadBytes(db: Queryable, id: string): Promise<number> {
+  const sql = "SELECT octet_length(content) AS bytes FROM octroi.payloads WHERE id = $1";
+  return (await db.query<{ bytes: number }>(sql, [id]))[0]?.bytes ?? 0;
+}

@@ -1,13 +1,11 @@
 import { setImmediate } from "node:timers/promises";
 
-const SLICE_MS = 5;
-
 /** Await the result between the steps of a long job. It lets waiting decisions run every few milliseconds. */
-export function pacer(): () => Promise<void> {
-  let sliceEnds = performance.now() + SLICE_MS;
+export function pacer(sliceMs = 5): () => Promise<void> {
+  let sliceEnds = performance.now() + sliceMs;
   return async () => {
     if (performance.now() < sliceEnds) return;
     await setImmediate();
-    sliceEnds = performance.now() + SLICE_MS;
+    sliceEnds = performance.now() + sliceMs;
   };
 }

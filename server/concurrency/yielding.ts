@@ -1,15 +1,13 @@
-import { setImmediate } from "node:timers/promises";
-
-const SLICE_MS = 5;
+import { pacer } from "./pacer.js";
 
 /** `Promise.allSettled` over `items`, which yields to the event loop whenever starting them has taken `sliceMs`. */
 export async function allSettledYielding<Item, Result>(
   items: readonly Item[],
   start: (item: Item) => Promise<Result>,
-  sliceMs = SLICE_MS,
+  sliceMs?: number,
 ): Promise<PromiseSettledResult<Result>[]> {
   const results: Promise<PromiseSettledResult<Result>>[] = [];
-  let sliceEnds = performance.now() + sliceMs;
+  const pause = pacer(sliceMs);
   for (const item of items) {
     results.push(
       start(item).then(
@@ -19,9 +17,7 @@ export async function allSettledYielding<Item, Result>(
     );
     // An item does most of its work after its first `await`. Waiting here lets that work count against the slice.
     await Promise.resolve();
-    if (performance.now() < sliceEnds) continue;
-    await setImmediate();
-    sliceEnds = performance.now() + sliceMs;
+    await pause();
   }
   return Promise.all(results);
 }

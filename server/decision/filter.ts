@@ -2,6 +2,7 @@
 import { identifyOrThrow } from "../access/identify.js";
 import { facetsOf } from "../audit/row.js";
 import type { Call, Subject } from "../call.js";
+import { allSettledYielding } from "../concurrency/yielding.js";
 import type { Revision } from "../control/revision.js";
 import { assertNoDoubt } from "../control/replica.js";
 import type { JsonObject } from "../json/value.js";
@@ -11,7 +12,7 @@ import { findEntry } from "./evaluate.js";
 import { type Facts, policyInput } from "./input.js";
 import { isObserved } from "./observe.js";
 import { type DecisionService, type Origin, withRevision } from "./pipeline.js";
-import type { FilterRequest } from "./requests.js";
+import { type FilterRequest, tooLarge } from "./requests.js";
 import { noPolicyError, ruleValues } from "./result.js";
 import { screen } from "./screen.js";
 
@@ -31,18 +32,25 @@ export async function filterTools(
   const now = service.clock();
   const { subject, environment, verified } = await identifyOrThrow(service.identity, caller, request, now);
   assertNoDoubt(service.replica);
+  // The policy is given the subject and the environment again for each item.
+  const maxBytes = 4 * service.limits.batchBytes;
+  if (JSON.stringify([subject, environment]).length * request.tools.length > maxBytes)
+    throw tooLarge("the listing, with its subject and environment in each item,", maxBytes);
   return withRevision(service, async (revision) => {
     if (!revision) throw noPolicyError();
     const listed = request.tools.flatMap((item) => {
       const action = actionOf(item, request.method);
-      if (!action) return [];
-      const call = { subject, action, environment };
-      if (action.method === "tools/call") action.pin = pinOf(item, findEntry(revision, call)?.pins);
-      return [{ item, call }];
+      return action ? [{ item, call: { subject, action, environment } }] : [];
     });
     const facts = { now, verified, callerId: caller.id };
-    const shown = await Promise.all(listed.map(({ call }) => isVisible(service, revision, call, facts)));
-    const visible = listed.filter((_, index) => shown[index]).map(({ item }) => item);
+    const shown = await allSettledYielding(listed, async ({ item, call }) => {
+      if (call.action.method === "tools/call") call.action.pin = pinOf(item, findEntry(revision, call)?.pins);
+      return (await isVisible(service, revision, call, facts)) ? [item] : [];
+    });
+    const visible = shown.flatMap((result) => {
+      if (result.status === "rejected") throw result.reason;
+      return result.value;
+    });
     const { items, hasCanary } = await service.screener.screenListing(visible, revision.secrets, caller.id);
     // This counts the canary and puts it on record.
     if (hasCanary) await screen(service, origin, { server: environment?.server }, JSON.stringify(visible));

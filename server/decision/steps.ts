@@ -1,4 +1,5 @@
 // What each step of a decision returns, for the next to take.
+import type { Hold } from "../access/capacity.js";
 import type { Identity } from "../access/identify.js";
 import type { Caller } from "../access/rights.js";
 import type { Facets, Row } from "../audit/row.js";
@@ -17,6 +18,8 @@ export interface Origin {
   caller: Caller;
   api: "http" | "grpc" | "authzen" | "opa";
   traceparent?: string;
+  /** The bytes of the answer, in the caller's share. Absent where an answer shows no earlier result. */
+  unread?: Hold;
 }
 
 export interface Arrival {

@@ -144,6 +144,66 @@ test("unfinished gRPC messages count against their token's share, and no other's
   await eventually(() => service.ok("POST", "/v1/screen", { body, token }));
 });
 
+test("a listing is refused if its subject, repeated for each item, would pass 32 MiB", async () => {
+  const subject = { id: "u", properties: { pad: "x".repeat(MIB) } };
+  const { status, body } = await post("/v1/tools/filter", {
+    subject,
+    tools: Array(32).fill({ name: "quick" }),
+  });
+  expect([status, body.detail]).toEqual([
+    413,
+    expect.stringContaining("subject and environment in each item"),
+  ]);
+});
+
+describe("repeats of a call with a large result", () => {
+  const result = "a line\n".repeat(31_000);
+  const keyed = { ...call(), idempotencyKey: "once" };
+  const requests = Array(40).fill(keyed);
+  beforeAll(async () => {
+    const { decisionId } = await service.decide(keyed);
+    await post("/v1/complete", { decisionId, status: "ok", result });
+  });
+
+  test("fill a batch's answer only up to 8 MiB, and the rest are refused by name", async () => {
+    const { decisions } = (await post("/v1/decide/batch", { requests })).body;
+    const answers = decisions.map(({ reasons, previous }) => [reasons[0].code, previous.result === result]);
+    expect(answers.sort()).toEqual([
+      ...Array(7).fill(["answer_too_large", false]),
+      ...Array(33).fill(["duplicate", true]),
+    ]);
+  });
+
+  test("all reach the client, and gRPC gives the token's share back", async () => {
+    const client = new Octroi({ url: service.grpcUrl, token: service.adminToken, timeoutMs: 60_000 });
+    try {
+      for (let round = 0; round < 8; round++) {
+        const decisions = await Promise.all(requests.map((request) => client.decide(request)));
+        expect(decisions.filter(({ previous }) => previous?.result === result)).toHaveLength(40);
+      }
+    } finally {
+      client.close();
+    }
+  });
+
+  test("count against their token's share, and no other's, while nobody reads them", async () => {
+    const token = await service.token("enforcer");
+    const body = JSON.stringify({ requests });
+    const head = `POST /v1/decide/batch HTTP/1.1\r\nHost: a\r\nAuthorization: Bearer ${token}\r\n`;
+    const ask = () => service.api("POST", "/v1/decide/batch", { body, token });
+    const sockets = Array.from({ length: 8 }, () => connect(Number(new URL(service.url).port), "127.0.0.1"));
+    for (const socket of sockets) {
+      socket.write(`${head}Content-Length: ${body.length}\r\n\r\n${body}`);
+      await once(socket, "readable");
+    }
+    expect((await ask()).body.code).toBe("overloaded");
+    expect((await service.decide(keyed)).previous.result).toHaveLength(result.length);
+
+    for (const socket of sockets) socket.destroy();
+    await eventually(async () => expect((await ask()).body.decisions[0].reasons[0].code).toBe("duplicate"));
+  });
+});
+
 test("a gRPC connection that says nothing is closed", async () => {
   const strict = await startService({ config: { limits: { receive: "300ms" } } });
   const socket = connect(Number(new URL(strict.grpcUrl).port), "127.0.0.1").resume();

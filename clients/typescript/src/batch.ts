@@ -54,7 +54,11 @@ async function decideTogether(send: Send, batch: Waiting[]): Promise<void> {
     const { decisions } = readBatch(await send("decideBatch", `{"requests":[${requests}]}`));
     if (decisions.length !== batch.length)
       throw unavailable("the service answered a different number of requests");
-    batch.forEach(({ resolve }, index) => resolve(readDecision(decisions[index])));
+    for (const [index, waiting] of batch.entries()) {
+      const decision = readDecision(decisions[index]);
+      if (decision.reasons[0]?.code === "answer_too_large") void decideAlone(send, waiting);
+      else waiting.resolve(decision);
+    }
   } catch (error) {
     // When a batch is refused for what it holds, only the request at fault should be denied.
     for (const waiting of batch) {

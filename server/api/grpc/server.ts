@@ -2,6 +2,7 @@ import type { ServerHttp2Stream } from "node:http2";
 import { setImmediate } from "node:timers/promises";
 import { promisify } from "node:util";
 import * as grpc from "@grpc/grpc-js";
+import type { Hold } from "../../access/capacity.js";
 import { type Caller, callerWithRight } from "../../access/rights.js";
 import { sessionIdOf } from "../../access/sign-in/secret.js";
 import { bearerOf } from "../../access/tokens.js";
@@ -10,6 +11,7 @@ import { type ErrorKind, OctroiError } from "../../errors.js";
 import { authenticate } from "../authenticate.js";
 import { NATIVE_CALLS } from "../native.js";
 import { type Address, hostAndPort, type Listener, type Service, type Tls } from "../service.js";
+import { inTurn } from "../turns.js";
 import { encodeAnswer, incomingOf, type Method, pathOf } from "./messages.js";
 import { addHealth, addReflection } from "./standard.js";
 import { trackStreams } from "./streams.js";
@@ -85,17 +87,26 @@ export async function listenGrpc(
 async function answer(
   service: Service,
   method: Method,
-  { metadata, request }: grpc.ServerUnaryCall<Buffer, Buffer>,
+  stream: grpc.ServerUnaryCall<Buffer, Buffer>,
 ): Promise<Buffer> {
+  const { metadata, request } = stream;
   const call = NATIVE_CALLS[method];
   const caller = callerWithRight(await authenticate(service, header(metadata, "authorization")), ["decide"]);
   if (request.length > service.limits[call.limit]) throw tooLarge("the request", service.limits[call.limit]);
-  service.capacity.bytes.take(caller.id, request.length);
+  const [held, unread] = [service.capacity.bytes.hold(caller.id), service.capacity.bytes.hold(caller.id)];
+  held.take(request.length);
   try {
-    const origin = { caller, api: "grpc", traceparent: header(metadata, "traceparent") } as const;
-    return encodeAnswer(method, await call.run(service, origin, incomingOf(method, request)));
+    const origin = { caller, api: "grpc", traceparent: header(metadata, "traceparent"), unread } as const;
+    const run = (): Promise<object> => call.run(service, origin, incomingOf(method, request));
+    const isAbandoned = () => stream.cancelled;
+    const bytes = encodeAnswer(method, await inTurn(caller.id, call.limit, request.length, isAbandoned, run));
+    unread.set(bytes.length);
+    return bytes;
   } finally {
-    service.capacity.bytes.give(caller.id, request.length);
+    held.set(0);
+    // grpc-js also calls a call cancelled once its answer has left.
+    if (stream.cancelled) unread.set(0);
+    else stream.once("cancelled", () => unread.set(0));
   }
 }
 
@@ -108,8 +119,7 @@ function admissionInterceptor(service: Service, maxBytes: number): grpc.ServerIn
     if (!path.startsWith("/octroi.")) return new grpc.ServerInterceptingCall(call);
     // grpc-js buffers whole messages, with no public way to count or stop the bytes, so use its stream.
     const { stream } = call as unknown as { stream: ServerHttp2Stream };
-    let caller: Pick<Caller, "id"> | undefined;
-    let held = 0;
+    let held: Hold | undefined;
     const timer = setTimeout(
       () => refuse(new OctroiError("too_slow", "the request took too long to arrive")),
       service.limits.receiveMs,
@@ -118,10 +128,9 @@ function admissionInterceptor(service: Service, maxBytes: number): grpc.ServerIn
     function count(chunk: Buffer): void {
       try {
         // grpc-js would refuse it too, but with the status of an overload and no code of ours.
-        if (held === 0 && chunk.length >= PREFIX_BYTES && chunk.readUInt32BE(1) > maxBytes)
+        if (held!.amount === 0 && chunk.length >= PREFIX_BYTES && chunk.readUInt32BE(1) > maxBytes)
           throw tooLarge("the request", maxBytes);
-        service.capacity.bytes.take(caller!.id, chunk.length);
-        held += chunk.length;
+        held!.take(chunk.length);
       } catch (error) {
         refuse(error);
       }
@@ -130,8 +139,7 @@ function admissionInterceptor(service: Service, maxBytes: number): grpc.ServerIn
     function stopWatching(): void {
       clearTimeout(timer);
       stream.off("data", count);
-      if (caller) service.capacity.bytes.give(caller.id, held);
-      held = 0;
+      held?.set(0);
     }
 
     function refuse(error: unknown): void {
@@ -143,7 +151,7 @@ function admissionInterceptor(service: Service, maxBytes: number): grpc.ServerIn
     const listener: grpc.ServerListener = {
       onReceiveMetadata(metadata, next) {
         try {
-          caller = senderOf(service, metadata);
+          held = service.capacity.bytes.hold(senderOf(service, metadata).id);
         } catch (error) {
           return refuse(error);
         }

@@ -1,12 +1,13 @@
 // Reading a request's body.
 import type { IncomingMessage } from "node:http";
 import type { z } from "zod";
-import { createBatcher } from "../../concurrency/batcher.js";
+import type { Hold } from "../../access/capacity.js";
 import { tooLarge } from "../../decision/requests.js";
 import { OctroiError } from "../../errors.js";
 import { checked } from "../../json/check.js";
 import { parseExactJson } from "../../json/parse.js";
 import type { Service } from "../service.js";
+import { cutOff, inTurn } from "../turns.js";
 
 /** A number of bytes, or the name of a configured one. */
 type Limit = number | "requestBytes" | "batchBytes" | "resultBytes" | "bundleBytes";
@@ -29,11 +30,6 @@ export function rawBody(schema: z.ZodType, limit: Limit = "requestBytes"): BodyF
 
 export const ARCHIVE: BodyFormat<Buffer> = { limit: "bundleBytes", read: (bytes) => bytes };
 
-const SMALL_BODY = 2048;
-
-/** Small requests that arrive together take each step together, which keeps its code in the processor's cache. */
-const arrivals = createBatcher(() => Promise.resolve(), { items: 64, startAt: 16 });
-
 /** Runs `work` on the whole body, whose bytes count against the caller's share until `work` is done. */
 export async function withBody<Body>(
   { capacity, limits }: Service,
@@ -43,33 +39,25 @@ export async function withBody<Body>(
   work: (body: Body) => unknown,
 ): Promise<unknown> {
   const maxBytes = typeof format.limit === "number" ? format.limit : limits[format.limit];
-  let held = 0;
+  const held = capacity.bytes.hold(callerId);
   try {
-    const body = await readBody(request, maxBytes, (bytes) => {
-      capacity.bytes.take(callerId, bytes);
-      held += bytes;
-    });
-    if (body.length <= SMALL_BODY) await arrivals.add(undefined);
-    return await work(format.read(body));
+    const body = await readBody(request, maxBytes, held);
+    const isAbandoned = () => request.socket.destroyed;
+    return await inTurn(callerId, format.limit, body.length, isAbandoned, () => work(format.read(body)));
   } finally {
-    capacity.bytes.give(callerId, held);
+    held.set(0);
   }
 }
 
 /** After an error the rest of the body is discarded, so that a client still sending can read the error. */
-function readBody(
-  request: IncomingMessage,
-  maxBytes: number,
-  admit: (bytes: number) => void,
-): Promise<Buffer> {
+function readBody(request: IncomingMessage, maxBytes: number, held: Hold): Promise<Buffer> {
   return new Promise((resolve, reject) => {
     if (Number(request.headers["content-length"]) > maxBytes) throw tooLarge("the request", maxBytes);
     const chunks: Buffer[] = [];
-    let size = 0;
     request.on("data", function collect(chunk: Buffer) {
       try {
-        if ((size += chunk.length) > maxBytes) throw tooLarge("the request", maxBytes);
-        admit(chunk.length);
+        if (held.amount + chunk.length > maxBytes) throw tooLarge("the request", maxBytes);
+        held.take(chunk.length);
         chunks.push(chunk);
       } catch (error) {
         request.off("data", collect);
@@ -78,7 +66,7 @@ function readBody(
         else throw error;
       }
     });
-    request.on("end", () => resolve(chunks.length === 1 ? chunks[0]! : Buffer.concat(chunks)));
-    request.on("error", () => reject(new OctroiError("aborted", "the request was cut off")));
+    request.on("end", () => resolve(chunks.length === 1 ? chunks[0]! : Buffer.concat(chunks.splice(0))));
+    request.on("error", () => reject(cutOff()));
   });
 }

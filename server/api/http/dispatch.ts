@@ -2,15 +2,17 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { parse } from "node:querystring";
 import { z } from "zod";
+import type { Hold } from "../../access/capacity.js";
 import { callerWithRight } from "../../access/rights.js";
 import { OctroiError } from "../../errors.js";
 import { checked } from "../../json/check.js";
+import { stringify } from "../../json/raw.js";
 import type { Service } from "../service.js";
 import { withBody } from "./body.js";
 import { callersOf } from "./cookies.js";
 import { ANY_QUERY, ANYONE, type Route, searchOf } from "./route.js";
 import { ROUTES } from "./routes/index.js";
-import { PROBLEM, sendJson, setCommonHeaders } from "./send.js";
+import { giveBackOnceRead, PROBLEM, send, setCommonHeaders } from "./send.js";
 
 const NO_QUERY = z.strictObject({});
 
@@ -29,6 +31,7 @@ export async function dispatch(
   response: ServerResponse,
 ): Promise<void> {
   let errors = PROBLEM;
+  let unread: Hold | undefined;
   try {
     setCommonHeaders(request, response);
     const { route, segments } = findRoute(request);
@@ -37,16 +40,22 @@ export async function dispatch(
     const caller = rights.length > 0 ? callerWithRight(await callersOf(service, request), rights) : undefined;
     const params = segments ? decodeParams(segments) : {};
     const query = readQuery(route, request);
+    const callerId = caller?.id ?? ANYONE;
+    const held = (unread = service.capacity.bytes.hold(callerId));
     const handle = (body?: unknown): unknown =>
-      route.handle({ service, caller, params, query, body, request, response });
-    const answer = await (format
-      ? withBody(service, caller?.id ?? ANYONE, request, format, handle)
-      : handle());
-    if (answer !== undefined) sendJson(response, 200, answer);
-    else if (!response.headersSent) response.writeHead(204).end();
+      route.handle({ service, caller, params, query, body, request, response, unread: held });
+    const answer = await (format ? withBody(service, callerId, request, format, handle) : handle());
+    if (answer !== undefined) {
+      const json = stringify(answer);
+      // Only a request that changed nothing can still be refused.
+      if (route.method === "get") held.take(json.length);
+      else held.set(json.length);
+      send(response, 200, "application/json", json);
+    } else if (!response.headersSent) response.writeHead(204).end();
   } catch (error) {
     errors.send(response, error, service.report);
   }
+  if (unread) giveBackOnceRead(request, response, unread);
 }
 
 function findRoute(request: IncomingMessage) {

@@ -1,5 +1,6 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { z } from "zod";
+import type { Hold } from "../../access/capacity.js";
 import type { Caller, Right } from "../../access/rights.js";
 import type { Origin } from "../../decision/pipeline.js";
 import type { Service } from "../service.js";
@@ -16,6 +17,8 @@ export interface RouteContext<Who = Caller, Query = unknown, Body = unknown> {
   body: Body;
   request: IncomingMessage;
   response: ServerResponse;
+  /** The bytes of the answer, in the caller's share. */
+  unread: Hold;
 }
 
 /** A route as data, so that the dispatcher, the OpenAPI document and the test of rights share one list. */
@@ -57,8 +60,9 @@ export function route<M extends Method, Path extends string, Answer, Needed exte
   return { ...definition, method, path };
 }
 
-export function originOf({ caller, request }: RouteContext, api: Origin["api"]): Origin {
-  return { caller, api, traceparent: request.headers.traceparent as string | undefined };
+export function originOf({ caller, request, unread }: RouteContext, api: Origin["api"]): Origin {
+  const traceparent = request.headers.traceparent as string | undefined;
+  return { caller, api, traceparent, unread: api === "http" ? unread : undefined };
 }
 
 /** The query as it was sent, with its `?`. */

@@ -1,6 +1,7 @@
 // Writing an answer or an error.
 import { type IncomingMessage, type ServerResponse, STATUS_CODES } from "node:http";
 import { z } from "zod";
+import type { Hold } from "../../access/capacity.js";
 import type { ErrorKind, OctroiError } from "../../errors.js";
 import { stringify } from "../../json/raw.js";
 import type { Service } from "../service.js";
@@ -31,6 +32,18 @@ export function send(response: ServerResponse, status: number, type: string, bod
   if (!response.headersSent)
     response.writeHead(status, { "content-type": type, "content-length": Buffer.byteLength(body) });
   response.end(body);
+}
+
+/** A large answer counts against its caller's share until it has left. Node bounds a connection's small ones. */
+export function giveBackOnceRead({ socket }: IncomingMessage, response: ServerResponse, unread: Hold): void {
+  if (unread.amount <= LARGE_ANSWER || response.writableFinished || socket.destroyed) return unread.set(0);
+  function giveBack(): void {
+    socket.off("close", giveBack);
+    unread.set(0);
+  }
+  // A response that waits behind another on its connection is not told when that closes.
+  socket.setMaxListeners(0).on("close", giveBack);
+  response.on("finish", giveBack);
 }
 
 export function sendJson(response: ServerResponse, status: number, value: unknown): void {

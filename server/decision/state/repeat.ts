@@ -1,5 +1,6 @@
-import { findWholeHistory } from "../../audit/history.js";
+import { findHistory } from "../../audit/history.js";
 import type { AuditKey } from "../../audit/key.js";
+import { loadPayloads, payloadBytes } from "../../audit/payloads.js";
 import { effectOfRow } from "../../audit/stored.js";
 import { payloadOf, resultOf } from "../../audit/view.js";
 import { sortedJson } from "../../../clients/common/json.js";
@@ -39,7 +40,7 @@ export function claimOf(
 }
 
 export async function answerRepeat(
-  { recording, tx, policy }: LockedCall,
+  { recording, tx, asked, policy }: LockedCall,
   { relation, finished, decision: decisionId }: ExistingClaim,
 ): Promise<CallVerdict> {
   if (relation === "other_call")
@@ -53,22 +54,35 @@ export async function answerRepeat(
     return { ...denial("in_progress", message), previous: { decisionId } };
   }
 
-  const first = await findWholeHistory(tx, decisionId);
+  const first = await findHistory(tx, decisionId);
   if (relation === "retry" && first) {
     const revision = first.decision.revision ?? undefined;
     const recorded = { decisionId, revision, expiresAt: first.body.expiresAt };
     // The policy may have changed since, and a confirm on record must not come back as an allow.
-    if (effectOfRow(first.decision) === "confirm")
+    if (effectOfRow(first.decision) === "confirm") {
+      await loadPayloads(tx, [first.decision]);
       return {
         effect: "confirm",
         reasons: (payloadOf(first.decision)?.reasons as CallVerdict["reasons"]) ?? policy.reasons,
         recorded,
       };
+    }
     return { effect: policy.confirm ? "confirm" : "allow", reasons: policy.reasons, recorded };
   }
   // The first result may hold a field that this subject is no longer allowed to see.
   const maySee = maskedFields(policy).every((field) => first?.body.maskedFields?.includes(field));
-  const result = maySee && first?.outcome ? resultOf(first.outcome) : undefined;
+  const { unread } = asked.origin;
+  const outcome = maySee && unread ? first?.outcome : undefined;
+  if (outcome && unread) {
+    const [bytes, { batchBytes }] = [await payloadBytes(tx, outcome.id), recording.limits];
+    if (unread.amount > 0 && unread.amount + bytes > batchBytes) {
+      const message = `the batch's answer would hold over ${batchBytes} bytes of earlier results: send this call alone`;
+      return { ...denial("answer_too_large", message), previous: { decisionId } };
+    }
+    unread.take(bytes);
+    await loadPayloads(tx, [outcome]);
+  }
+  const result = outcome && resultOf(outcome);
   const duplicate = {
     ...denial("duplicate", "the same call has already run"),
     previous: { decisionId, result },
