@@ -102,7 +102,8 @@ export async function drive(contender, callers, seconds) {
   );
   const [elapsed, busy] = [performance.now() - started, busyMilliseconds() - busyBefore];
   const [rate, cpu] = [(1000 * latencies.length) / elapsed, (1000 * busy) / latencies.length];
-  return { rate, cpu, cores: busy / elapsed, p50: quantile(latencies, 0.5), p99: quantile(latencies, 0.99) };
+  const [p50, p99, slowest] = [0.5, 0.99, 1].map((share) => quantile(latencies, share));
+  return { rate, cpu, cores: busy / elapsed, p50, p99, slowest };
 }
 
 /** Warms each contender up, then gives them turns. Resolves to `ratio(measure, a, b)`, which has a value a round. */

@@ -7,7 +7,7 @@ import { requirePrograms } from "../../scripts/toolchain/programs.js";
 import { prepareProject } from "../../scripts/toolchain/project.js";
 import { main } from "../../scripts/toolchain/run.js";
 
-const DEFAULT_PARTS = ["first-policy", "pack", "whole-call", "search"];
+const DEFAULT_PARTS = ["first-policy", "pack", "whole-call", "neighbours", "search"];
 const PARTS = [
   ...DEFAULT_PARTS,
   "commands",

@@ -18,6 +18,11 @@ export function residentMegabytes(pid) {
   return Number(execFileSync("ps", ["-o", "rss=", "-p", String(pid)])) / 1024;
 }
 
+/** The most that a process has held, as Linux counts it. */
+export function peakMegabytes(pid) {
+  return Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))[1]) / 1024;
+}
+
 /** A service on a new database, and contenders that put `cases` to it with an enforcer's token. */
 export async function startOctroi(bundle, cases) {
   const service = await startService({ bundle });
@@ -71,7 +76,7 @@ export async function startOctroi(bundle, cases) {
 export async function withServers(work) {
   const started = [];
   try {
-    await work(async (starting) => (started.push(await starting), started.at(-1)));
+    return await work(async (starting) => (started.push(await starting), started.at(-1)));
   } finally {
     await Promise.all(started.map((server) => server.stop()));
   }

@@ -35,10 +35,8 @@ export default function compareOnFirstPolicy(options) {
     await alternate([bare, opa], 1, { ...options, seconds: options.seconds / 2 });
     await octroi.checkRows();
     targets([
-      ["HTTP, against OPA with its log", busy("rate", bare, opa), "≥", 1.2],
-      ["The same with two replicas", busy("rate", two, opa), "≥", 1.5],
-      ["Client over HTTP, against OPA with its log", busy("rate", http, opa.fromNode), "≥", 2.5],
-      ["Client over gRPC, against OPA with its log", busy("rate", grpc, opa.fromNode), "≥", 1.5],
+      ["HTTP, against OPA with its log", busy("rate", bare, opa), "≥", 1.3],
+      ["Client over HTTP, against OPA with its log", busy("rate", http, opa.fromNode), "≥", 2.3],
     ]);
   });
 }

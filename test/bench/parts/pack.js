@@ -38,7 +38,7 @@ export default function compareOnPack(options) {
     await octroi.checkRows();
     await larger.checkRows();
     targets([
-      ["The pack, client, against OPA with its log", ratio("rate", client, opa.fromNode), "≥", 4],
+      ["The pack, client, against OPA with its log", ratio("rate", client, opa.fromNode), "≥", 4.5],
       ["Ten times the tools and grants", ratio("rate", largerClient, client), "≥", 0.8],
     ]);
   });

@@ -52,7 +52,7 @@ export default function compareWithRelease(options) {
     const busy = await alternate([now.plain, then.plain, now.keyed, then.keyed], 64, options);
     const alone = await alternate([now.plain, then.plain], 1, { ...options, seconds: options.seconds / 2 });
     targets([
-      ["Decide and complete, against the release", busy("rate", now.plain, then.plain), "≥", NO_SLOWER],
+      ["Decide and complete, against the release", busy("rate", now.plain, then.plain), "≥", 1.25],
       ["The same with one caller", alone("rate", now.plain, then.plain), "≥", NO_SLOWER],
       ["The same with keyed calls of one subject", busy("rate", now.keyed, then.keyed), "≥", NO_SLOWER],
     ]);
