@@ -26,10 +26,19 @@ export function recentDecisions(): RecentDecisions {
       const row = newer.get(id) ?? older.get(id);
       if (!row) return undefined;
       if (!newer.delete(id)) older.delete(id);
-      const { facets, reason = null, revision = null, ...kept } = row;
-      const decision = { ...kept, decision: null, reason, revision, payload: null } as StoredRow;
+      const { type, allow, reason = null, revision = null, body, facets } = row;
+      const decision = {
+        id,
+        type,
+        allow,
+        body,
+        decision: null,
+        reason,
+        revision,
+        payload: null,
+      } as StoredRow;
       for (const facet of FACETS) decision[facet] = facets[facet] ?? null;
-      return { decision, body: JSON.parse(row.body) as DecisionBody };
+      return { decision, body: JSON.parse(body) as DecisionBody };
     },
   };
 }

@@ -28,7 +28,7 @@ export interface Row {
   /** Of the payload's full form, where that is not the form that is stored. */
   payloadDigest?: string;
   /** The index's terms for what a decision acts on, so that indexing need not parse its payload. */
-  terms?: string[];
+  terms?: number[];
 }
 
 const MAX_COLUMN_LENGTH = 256;

@@ -130,7 +130,9 @@ export interface OutcomeBody {
 }
 
 export function storedFacets(row: StoredRow): Facets {
-  return Object.fromEntries(FACETS.map((facet) => [facet, row[facet] ?? undefined]));
+  const facets: Facets = {};
+  for (const facet of FACETS) facets[facet] = row[facet] ?? undefined;
+  return facets;
 }
 
 /** What a reader is bound to. */

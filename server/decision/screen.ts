@@ -17,15 +17,21 @@ export interface ScreenResponse {
   truncated: boolean;
 }
 
+/** With more calls in progress, the trip to a worker is worth it even for a small result. */
+const FEW_CALLS = 4;
+
 export function screenResult(
-  { revisions, screener }: DecisionService,
+  { revisions, screener, capacity }: DecisionService,
   { caller }: Origin,
   json: string,
   decided: { body: Pick<DecisionBody, "maskedFields" | "maxBytes"> },
 ): Promise<Screened> {
   if (!revisions.active) throw noPolicyError();
   const { maskedFields = [], maxBytes = DEFAULT_MAX_BYTES } = decided.body;
-  return screener.screen(json, { ...revisions.active.secrets, maskedFields, maxBytes }, caller.id);
+  const { secrets, policy } = revisions.active;
+  const rules = { maskedFields, maxBytes, ...secrets };
+  const isBusy = capacity.decisions.used() > FEW_CALLS;
+  return screener.screen(json, rules, caller.id, isBusy ? policy.workers : undefined);
 }
 
 /** A message that names no call may be about any of its server's, under any grant. */

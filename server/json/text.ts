@@ -3,6 +3,8 @@
 export const MAX_DEPTH = 256;
 
 const SCALAR = /-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?|true|false|null/y;
+/** All but a quote, a backslash and the control characters. */
+const PLAIN_TEXT = /[ !#-[\]-\uffff]*/y;
 const ESCAPE = /\\(?:["\\/bfnrt]|u[\da-fA-F]{4})/y;
 const [QUOTE, BACKSLASH, SPACE] = [0x22, 0x5c, 0x20];
 /** `[` and `]` differ from these only in the bit 0x20, so `code | SPACE` matches both kinds. */
@@ -24,11 +26,9 @@ export function skipSpace(text: string, start: number): number {
 }
 
 function stringEnd(text: string, start: number): number {
-  for (let at = start + 1; at > 0 && at < text.length;) {
-    const code = text.charCodeAt(at);
-    if (code === QUOTE) return at + 1;
-    if (code < SPACE) break;
-    at = code === BACKSLASH ? matchEnd(ESCAPE, text, at) : at + 1;
+  for (let at = start + 1; at > 0; at = matchEnd(ESCAPE, text, at)) {
+    at = matchEnd(PLAIN_TEXT, text, at);
+    if (text.charCodeAt(at) === QUOTE) return at + 1;
   }
   return MALFORMED;
 }

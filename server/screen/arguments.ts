@@ -18,15 +18,6 @@ const LONG_WORD = /[\w+/=.-]{16}[\w+/=.-]*/g;
 const RUN_VARIABLE =
   /(?:^|[;&|(\n`]|\b(?:then|do|else|exec|sudo|env)\s|\b(?:eval|sh -\w{0,8}c)\s[^;\n$]{0,200})\s{0,80}"?\$\{?(\w+)|\$\{?(\w+)(?=[^;\n]{0,200}\|\s{0,8}(?:ba|z|da)?sh\b)/g;
 
-const byCanaries = new WeakMap<object, ReturnType<typeof maskings>>();
-
-/** Making the finders costs more than searching a small call. A pattern's can't be kept, since it has an allowance. */
-function maskingsFor(rules: ArgumentRules): ReturnType<typeof maskings> {
-  if (rules.patterns.length > 0) return maskings(rules);
-  if (!byCanaries.has(rules.canaries)) byCanaries.set(rules.canaries, maskings(rules));
-  return byCanaries.get(rules.canaries)!;
-}
-
 export function maskArguments(
   json: string,
   rules: ArgumentRules,
@@ -61,12 +52,7 @@ export function maskArguments(
     return standIn(found.slice(0, end), span.kind) + rest;
   }
 
-  const masking = {
-    ...maskingsFor(rules)[level],
-    counts: new Map<string, number>(),
-    inNumbers: true,
-    replace,
-  };
+  const masking = Object.assign(maskings(rules)[level], { inNumbers: true, replace });
   const masked = maskJson(json, masking);
   if (masking.counts.size === 0) return undefined;
   return {

@@ -15,7 +15,8 @@ function screen(json: string, rules: ScreenRules, digestKey: Uint8Array): Screen
   const digest = createHmac("sha256", digestKey).update(raw).digest("hex");
   const maxBytes = Math.max(rules.maxBytes, MIN_MAX_BYTES);
   const masked = maskResult(raw, { ...rules, maxBytes });
-  return { ...cap(masked.json, maxBytes, raw), redactions: masked.redactions, digest };
+  const capped = cap(masked.json, maxBytes, raw);
+  return { json: capped.json, truncated: capped.truncated, redactions: masked.redactions, digest };
 }
 
 function screenListing(json: string, rules: SecretRules): ScreenedListing {

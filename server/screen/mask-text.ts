@@ -122,7 +122,7 @@ export function maskJson(json: string, masking: Masking, rootKey = "", layer = 0
   function visitScalar(start: number, name?: SecretName, readWord?: CommandReader): number {
     const isString = json[start] === '"';
     const end = skipValue(json, start);
-    if (!isString && !masking.inNumbers) return end;
+    if (!isString && (!masking.inNumbers || json[start] === "n")) return end;
     const text = isString ? readString(json.slice(start, end)) : json.slice(start, end);
     // A short number under a name like `secret` is a flag or a count.
     const masked = maskScalar(text, isString || text.length > 3 ? name : undefined, readWord);

@@ -59,9 +59,32 @@ const BUILT_IN = [
 const MAX_MASKS = 1_000_000;
 const SHORTEST_SECRET = "secret=x".length;
 
+/** Most texts of a call are one name or path. The other finders need a space or a sign beside the secret. */
+const SPACE_OR_SIGN = /[^\w./-]/;
+const IN_ONE_WORD = [findProviderTokens, findJwts, findCards];
+
 const findBuiltIn: Finder = (text, report) => {
-  if (text.length >= SHORTEST_SECRET) for (const find of BUILT_IN) find(text, report);
+  if (text.length < SHORTEST_SECRET) return;
+  for (const find of SPACE_OR_SIGN.test(text) ? BUILT_IN : IN_ONE_WORD) find(text, report);
 };
+
+function findersOf({ canaries, patterns }: SecretRules) {
+  const findCanaries = canaryFinder(canaries);
+  // Cursors and source maps are base64 too, so a name alone does not make decoded text a secret.
+  const findEncoded = base64Finder([findCanaries, findPrivateKeys, findProviderTokens, findPasswords]);
+  const all = [findCanaries, ...patterns.map(patternFinder), findBuiltIn, findEncoded];
+  const findEncodedCanaries: Finder = (text, report) =>
+    findEncoded(text, (span) => span.kind === "canary" && report(span));
+  return {
+    all,
+    ofCanaries: findThroughEscapes([findCanaries, findEncodedCanaries]),
+    ofSecrets: findThroughEscapes(all),
+  };
+}
+
+/** Making the finders costs more than searching a small text. A pattern's can't be kept, since it has an allowance. */
+const byCanaries = new WeakMap<object, ReturnType<typeof findersOf>>();
+const NO_FIELDS = new Set<string>();
 
 /** Three levels of masking that share their counts. */
 export function maskings(
@@ -69,31 +92,27 @@ export function maskings(
   fields: readonly string[] = [],
   room = Infinity,
 ): Record<"canaries" | "secrets" | "everything", Masking> {
-  const findCanaries = canaryFinder(rules.canaries);
-  // Cursors and source maps are base64 too, so a name alone does not make decoded text a secret.
-  const findEncoded = base64Finder([findCanaries, findPrivateKeys, findProviderTokens, findPasswords]);
-  const finders = [findCanaries, ...rules.patterns.map(patternFinder), findBuiltIn, findEncoded];
-  const findEncodedCanaries: Finder = (text, report) =>
-    findEncoded(text, (span) => span.kind === "canary" && report(span));
-  const canaries: Masking = {
-    find: findThroughEscapes([findCanaries, findEncodedCanaries]),
-    fields: new Set(),
-    byName: false,
-    inNumbers: false,
-    counts: new Map(),
+  const isKept = rules.patterns.length === 0;
+  const finders = (isKept && byCanaries.get(rules.canaries)) || findersOf(rules);
+  if (isKept) byCanaries.set(rules.canaries, finders);
+  const counts = new Map<string, number>();
+  const countCanaries = (text: string) => void (rules.canaries.length > 0 && maskSpans(text, canaries));
+  const level = (find: Finder, byName: boolean, inNumbers = false, fields = NO_FIELDS): Masking => ({
+    find,
+    fields,
+    byName,
+    inNumbers,
+    counts,
     room,
-    countCanaries: (text) => void (rules.canaries.length > 0 && maskSpans(text, canaries)),
-  };
-  const secrets = { ...canaries, find: findThroughEscapes(finders), byName: true };
-  const ofFields = fields.length > 0 ? [fieldFinder(fields)] : [];
+    countCanaries,
+    replace: undefined,
+  });
+  const canaries = level(finders.ofCanaries, false);
+  const names = fields.length > 0 ? new Set(fields.map((field) => field.toLowerCase())) : undefined;
+  const ofFields = names ? [fieldFinder(fields)] : [];
   if (rules.columns?.length) ofFields.push(quotedRowFinder(rules.columns));
-  const everything = {
-    ...secrets,
-    inNumbers: true,
-    find: ofFields.length > 0 ? findThroughEscapes([...ofFields, ...finders]) : secrets.find,
-    fields: new Set(fields.map((field) => field.toLowerCase())),
-  };
-  return { canaries, secrets, everything };
+  const findAll = ofFields.length > 0 ? findThroughEscapes([...ofFields, ...finders.all]) : finders.ofSecrets;
+  return { canaries, secrets: level(finders.ofSecrets, true), everything: level(findAll, true, true, names) };
 }
 
 export function redactionsOf({ counts }: Masking): Redaction[] {

@@ -21,8 +21,8 @@ export interface Screener {
   maskArguments(json: string, rules: ArgumentRules, callerId: string): Promise<MaskedArguments | undefined>;
   /** Takes the body of a Complete or Screen request apart. */
   split(body: Buffer, callerId: string): Promise<SplitBody>;
-  /** Masks and caps any JSON value. */
-  screen(json: string, rules: ScreenRules, callerId: string): Promise<Screened>;
+  /** Masks and caps any JSON value. A small one is screened in this thread, unless there are workers `forSmall`. */
+  screen(json: string, rules: ScreenRules, callerId: string, forSmall?: Pool<object>): Promise<Screened>;
   /** Masks secrets in listed tools, resources or prompts, and relaxes each `outputSchema`. */
   screenListing(items: JsonObject[], rules: SecretRules, callerId: string): Promise<ScreenedListing>;
   /** Lets the waiting jobs finish, and stops the threads. */
@@ -55,23 +55,23 @@ export function createScreener({
     args: Parameters<ScreenJobs[Name]>,
     callerId: string,
     rules?: SecretRules,
+    forSmall?: Pool<object>,
   ): Promise<ReturnType<ScreenJobs[Name]>> {
     const bytes = args[0].length;
-    if (isQuick(bytes, rules?.patterns ?? []))
-      return (SCREEN_JOBS[name] as (...args: unknown[]) => ReturnType<ScreenJobs[Name]>)(...args);
-    return (bytes > LARGE_BYTES ? large : workers)
-      .run(name, args, bytes, callerId)
-      .catch((cause: unknown) => {
-        if (cause instanceof OctroiError) throw cause;
-        throw new OctroiError("screening_failed", "The result could not be screened.", { cause });
-      });
+    const pool = isQuick(bytes, rules?.patterns ?? []) ? forSmall : bytes > LARGE_BYTES ? large : workers;
+    if (!pool) return (SCREEN_JOBS[name] as (...args: unknown[]) => ReturnType<ScreenJobs[Name]>)(...args);
+    return (pool as Pool<ScreenJobs>).run(name, args, bytes, callerId).catch((cause: unknown) => {
+      if (cause instanceof OctroiError) throw cause;
+      throw new OctroiError("screening_failed", "The result could not be screened.", { cause });
+    });
   }
 
   return {
     workers,
     maskArguments: (json, rules, callerId) => run("maskArguments", [json, rules, digestKey], callerId, rules),
     split: (body, callerId) => run("split", [body], callerId),
-    screen: (json, rules, callerId) => run("screen", [json, rules, digestKey], callerId, rules),
+    screen: (json, rules, callerId, forSmall) =>
+      run("screen", [json, rules, digestKey], callerId, rules, forSmall),
     screenListing: (items, rules, callerId) =>
       run("screenListing", [JSON.stringify(items), rules], callerId, rules),
     close: async () => void (await Promise.all([workers.close(), large.close()])),

@@ -38,7 +38,7 @@ export function deriveTargets(
     args = mapPlaces(args, rule.path, (place) => {
       const derived = readArgument(place, rule, call);
       for (const facts of derived.flatMap((each) => each.targets))
-        targets.push({ ...facts, from: rule.from });
+        targets.push(Object.assign({}, facts, { from: rule.from }));
       if (derived[0]?.normalized === undefined) return place.value;
       return Array.isArray(place.value) ? derived.map((each) => each.normalized!) : derived[0].normalized;
     }) as JsonObject;

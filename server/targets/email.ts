@@ -40,7 +40,7 @@ export const email = targetType({
         .describe("An address, *@domain for that domain alone, or * for anyone."),
     },
   },
-  // The parser runs on the main thread, and is slow.
+  // The parser is slow.
   maxLength: 8192,
   prepare: ({ optional }) => ({
     derive(text) {

@@ -3,7 +3,7 @@ import type { Chained } from "../chain.js";
 import { timeOfId } from "../id.js";
 import { TAIL_MS } from "./segments.js";
 import { addRow, addTerms, newSummary, SEGMENT_ROWS, type Summary } from "./summary.js";
-import { storedNames, termsOf } from "./targets.js";
+import { storedNames, termHashesOf } from "./targets.js";
 
 export interface OwnSummaries {
   /** Call it only once the rows are committed. */
@@ -32,7 +32,7 @@ export function ownSummaries(): OwnSummaries {
         place++;
         if (!summary) continue;
         addRow(summary, row);
-        if (row.type === "decision") addTerms(summary, row.terms ?? termsOf(storedNames(row.payload!)));
+        if (row.type === "decision") addTerms(summary, row.terms ?? termHashesOf(storedNames(row.payload!)));
         summary.last = String(place);
         if (place % SEGMENT_ROWS === 0) finish(chain, summary);
       }

@@ -11,7 +11,7 @@ import { PLAN_BY_INDEX, storedFacets, type StoredRow } from "../stored.js";
 import { bloomOf, MATCHES_ALL } from "./bloom.js";
 import type { Part } from "./parts.js";
 import { addRow, addTerms, newSummary, SEGMENT_ROWS, type Summary } from "./summary.js";
-import { storedNames, termsOf } from "./targets.js";
+import { storedNames, termHashesOf } from "./targets.js";
 import { addTotals, MINUTE_MS } from "./totals.js";
 
 /** After this long, a tail becomes a segment however short it is. */
@@ -112,7 +112,7 @@ async function summarize(tx: Queryable, after: string, rows: ReadRow[]): Promise
   while (decisions.length > 0 && summary.terms) {
     for (const row of decisions.splice(0, await loadPayloads(tx, decisions))) {
       try {
-        if (row.payload !== null) addTerms(summary, termsOf(storedNames(row.payload)));
+        if (row.payload !== null) addTerms(summary, termHashesOf(storedNames(row.payload)));
       } catch {
         // Someone has damaged the payload.
         summary.terms = undefined;

@@ -52,7 +52,7 @@ export function addRow(summary: Summary, row: IndexedRow & Pick<Row, "body">): v
   if (grant) summary.terms?.add(termHash(grant));
 }
 
-export function addTerms(summary: Summary, terms: string[]): void {
-  for (const term of terms) summary.terms?.add(termHash(term));
+export function addTerms(summary: Summary, hashes: number[]): void {
+  for (const hash of hashes) summary.terms?.add(hash);
   if (summary.terms && summary.terms.size > MAX_TERMS) summary.terms = undefined;
 }

@@ -7,6 +7,7 @@ import { fold } from "../../targets/file/segments.js";
 import { TARGET_TYPES } from "../../targets/registry.js";
 import { isUnversionedFull, parsePayload } from "../compact.js";
 import type { DecisionPayload } from "../stored.js";
+import { termHash } from "./bloom.js";
 import { commandsIn, guessedNames, isUndescribed, type Named } from "./guess.js";
 
 export interface RecordedCall extends Pick<DecisionPayload, "request"> {
@@ -63,11 +64,14 @@ function fileName({ path, glob, recursive, below, word }: FileFacts & { word?: s
 }
 
 /** A path has a term for each folder above it, and one more if the call may reach what lies below it. */
-export function termsOf(names: Named[]): string[] {
-  return names.flatMap(({ name, glob, recursive }) => {
+export function termHashesOf(names: Named[]): number[] {
+  const hashes = new Set<number>();
+  for (const { name, glob, recursive } of names) {
     const terms = levelsOf(name);
-    return name.startsWith("/") && (recursive || glob) ? [...terms, belowTerm(terms.at(-1)!)] : terms;
-  });
+    if (name.startsWith("/") && (recursive || glob)) terms.push(belowTerm(terms.at(-1)!));
+    for (const term of terms) hashes.add(termHash(term));
+  }
+  return [...hashes];
 }
 
 /** A call that reaches the name has at least one of these terms. */

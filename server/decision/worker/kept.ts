@@ -1,7 +1,7 @@
 // What the record keeps of a call. Every argument that is stored with a decision passes through here.
 import { randomUUID } from "node:crypto";
 import { addedText, writePayload } from "../../audit/compact.js";
-import { namesOf, termsOf } from "../../audit/index/targets.js";
+import { namesOf, termHashesOf } from "../../audit/index/targets.js";
 import type { AuditKey } from "../../audit/key.js";
 import { columnText } from "../../audit/row.js";
 import type { DecisionPayload } from "../../audit/stored.js";
@@ -38,7 +38,7 @@ export function keptCall(
   };
   const { payload, payloadDigest } = writePayload(parts, randomUUID());
   const tool = masked && columnText(masked.request.action.name);
-  const terms = termsOf(namesOf({ request, input }));
+  const terms = termHashesOf(namesOf({ request, input }));
   return [{ payloadDigest, concealed, patches, redactions: masked?.redactions, tool, terms }, payload];
 }
 

@@ -19,7 +19,7 @@ interface Walk {
   defaults: Path[];
 }
 
-/** The walk runs on the main thread, and each object may grow by its defaults. */
+/** Each object may grow by its defaults. */
 const MAX_VISITED = 25_000;
 
 export interface Completed {

@@ -1,4 +1,4 @@
-// The checks behind a schema's `format`. They run on the main thread, so none gets text that is costly to parse.
+// The checks behind a schema's `format`. None gets text that is costly to parse.
 import type { Format } from "ajv";
 import { fullFormats } from "ajv-formats/dist/formats.js";
 import { hasOverlongHost } from "../../targets/url.js";

@@ -29,7 +29,6 @@ export const sql = targetType({
     },
     classification: { tables: z.array(table).optional(), columns: z.array(column).optional() },
   },
-  // The parser runs on the main thread.
   maxLength: 100_000,
   language: "SQL",
   async prepare({ dialect }, { server, classification }) {

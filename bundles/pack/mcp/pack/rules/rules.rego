@@ -83,4 +83,8 @@ _is_for_subject(grant) if input.subject.id in grant.subjects
 
 _in_force(grant) if not grant.expires
 
-_in_force(grant) if time.parse_rfc3339_ns(input.environment.time) < time.parse_rfc3339_ns(expiry(grant))
+_in_force(grant) if {
+	# Most grants have no end, and then no time is parsed.
+	ends := time.parse_rfc3339_ns(expiry(grant))
+	ends > time.parse_rfc3339_ns(input.environment.time)
+}
