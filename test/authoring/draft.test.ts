@@ -104,6 +104,15 @@ test("a MySQL server's SQL is read as MySQL", async () => {
   expect(draft).toContain("# Add `default_schema: NAME`");
 });
 
+test("a finding can be accepted after the draft's own comment on its line", async () => {
+  const { draft } = await drafted({ name: "query", inputSchema: object({ sql: text }, "sql") }, "clickhouse");
+  const granted = `${draft}grants: [{ id: g, roles: [r], capabilities: [clickhouse.read], tables: [public.a] }]`;
+  const findings = async (yaml) => JSON.stringify(await readSettingsFile(yaml));
+  expect(await findings(granted)).toContain("[sql_dialect]");
+  const accepted = granted.replace("} # Guess", "$& # octroi-accept sql_dialect: the account is limited");
+  expect(await findings(accepted)).not.toContain("[sql_dialect]");
+});
+
 const SAVED = { filename: { ...text, description: "Where to save the picture" } };
 test.each([
   ["get_commit", undefined, {}, "read", "s.read"],

@@ -25,8 +25,9 @@ export interface Reviewed extends Review {
   accepted: Acceptance[];
 }
 
-const MARKER = /^#+\s*octroi-accept\b/;
-const ACCEPTANCE = /^#+\s*octroi-accept\s+(\w+)\s*:\s*(\S.*)/;
+/** A drafted line already ends in a comment. */
+const MARKER = /^(?:# Guess[^#]*)?#+\s*octroi-accept\b/;
+const ACCEPTANCE = /#\s*octroi-accept\s+(\w+)\s*:\s*(\S.*)/;
 
 /** Describes the findings that remain, by position, with a warning for each comment that accepts nothing. */
 export function review(
