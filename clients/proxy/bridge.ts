@@ -1,8 +1,10 @@
+import type { Tracer } from "../common/tracing/tracer.js";
 import { codeOf, Gate, type GuardOptions, type Ports } from "../typescript/src/guard/index.js";
 import type { User } from "./access.js";
 import { connectUpstream } from "./connect.js";
 import { type CredentialSource, sessionCredential } from "./credentials/credential.js";
 import { Quota } from "./quota.js";
+import { traceCalls } from "./spans.js";
 import type { Upstream, UpstreamListener, UpstreamTarget } from "./upstream.js";
 
 /** What a server's own message counts as beyond its text, since each is screened alone. */
@@ -15,6 +17,7 @@ export interface Route {
   credentials?: CredentialSource;
   /** Hears of each request that the server refused or never answered. */
   onFailure?: (kind: "refused" | "lost") => void;
+  tracer?: Tracer;
 }
 
 /** A gate with a connection of its own to the server. */
@@ -45,6 +48,7 @@ export function openBridge(route: Route, toClient: Ports["toClient"], options: B
   let isClosed = false;
   const gate: Gate = new Gate(route.guard, {
     toClient,
+    around: route.tracer && traceCalls(route.tracer),
     toServer(message) {
       if (goneBecause !== undefined) gate.lose(goneBecause);
       else if (upstream) upstream.send(message);

@@ -9,6 +9,7 @@ import { maskValue, payloadFor, publish, recordAnswer } from "./record.js";
 import type { CompleteRequest, DecideRequest } from "./requests.js";
 import { denial } from "./result.js";
 import type { ScreenResponse } from "./screen.js";
+import { traceDecision } from "./spans.js";
 
 /** Runs `work` as `count` decisions of the caller's share, or refuses at once. */
 export async function withinCapacity<T>(
@@ -91,5 +92,6 @@ async function recordInvalid(service: DecisionService, origin: Origin, message: 
   const concealed = masked && true;
   await recordAnswer(service, arrival, verdict, decisionId, { concealed }, payloadFor(verdict, concealed));
   publish(service, arrival, verdict, decisionId);
+  traceDecision(service, arrival, verdict, decisionId);
   return { decisionId, allow: false, reasons: verdict.reasons };
 }

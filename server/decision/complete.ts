@@ -11,6 +11,7 @@ import type { DecisionService, Origin } from "./pipeline.js";
 import { callerStamp } from "./record.js";
 import type { CompleteRequest } from "./requests.js";
 import { type ScreenResponse, screenResult } from "./screen.js";
+import { traceCompletion } from "./spans.js";
 
 interface Completion {
   origin: Origin;
@@ -39,6 +40,7 @@ export async function complete(
   json: string | undefined,
 ): Promise<ScreenResponse> {
   const { metrics } = service;
+  const startedAt = performance.now();
   const allowed = checkAllowed(origin.caller, await service.findDecided(request.decisionId));
   const screened = json === undefined ? undefined : await screenResult(service, origin, json, allowed);
   const attempt = request.requestId && keyOf(request.requestId, request.status, screened?.digest);
@@ -50,6 +52,7 @@ export async function complete(
   if (recorded) {
     metrics.completed(request.status);
     metrics.screened(redactions, truncated);
+    traceCompletion(service, allowed, request.status, startedAt);
   }
   return { result: screened && new RawJson(screened.json), redactions, truncated };
 }

@@ -13,6 +13,7 @@ import { type DecisionService, type Origin, type Recording, withRevision } from 
 import { asKept, publish, recordAnswer } from "./record.js";
 import type { DecideRequest } from "./requests.js";
 import { keptReasons } from "./secrets.js";
+import { traceDecision } from "./spans.js";
 import { applyState, needsState } from "./state/apply.js";
 import type { CallVerdict, IdentifiedCall, Judgement, KeptCall } from "./steps.js";
 import { ticketDigest } from "./ticket.js";
@@ -31,6 +32,7 @@ export function decide(service: DecisionService, origin: Origin, request: Decide
     const decision = committed ?? (await recordCall(service, asked, verdict, kept));
     if (kept.redactions) service.metrics.screened(kept.redactions, false);
     publish(service, asKept(asked, kept), verdict, decision.decisionId, policy);
+    traceDecision(service, asKept(asked, kept), verdict, decision.decisionId, request);
     return decision;
   });
 }

@@ -1,3 +1,4 @@
+import type { Tracer } from "../../clients/common/tracing/tracer.js";
 import type { Capacity } from "../access/capacity.js";
 import type { IdentityRules } from "../access/identify.js";
 import type { FindDecided } from "../audit/history.js";
@@ -54,6 +55,7 @@ export interface Recording {
 export interface DecisionService extends Pipeline, Recording {
   findDecided: FindDecided;
   metrics: Metrics;
+  tracer?: Tracer;
   /** How much work may be in progress at once. */
   capacity: Record<"decisions" | "bytes" | "replays" | "signIns", Capacity>;
   shadowing: Shadowing;

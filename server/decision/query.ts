@@ -10,6 +10,7 @@ import { type DecisionService, type Origin, withRevision } from "./pipeline.js";
 import { childOf, resultOfValue, withoutData } from "./query-result.js";
 import { maskValue, payloadFor, publish, recordAnswer } from "./record.js";
 import { denial, NO_POLICY, type PolicyResult } from "./result.js";
+import { traceDecision } from "./spans.js";
 import type { Arrival, Verdict } from "./steps.js";
 
 export interface Query {
@@ -64,6 +65,7 @@ export function query(service: DecisionService, origin: Origin, asked: Query): P
       payload,
     );
     publish(service, kept, verdict, decisionId, { path, input, now: arrival.now });
+    traceDecision(service, kept, verdict, decisionId);
     return { decisionId, reasons: verdict.reasons, answered, value };
   });
 }

@@ -23,7 +23,7 @@ export const auditKey = randomBytes(32).toString("base64url");
 export function cleanEnvironment() {
   return Object.fromEntries(
     Object.entries(process.env).filter(
-      ([name]) => !/^(OCTROI_|DATABASE_|CLAUDE|CODEX_|NODE_EXTRA_CA_CERTS$)/.test(name),
+      ([name]) => !/^(OCTROI_|DATABASE_|CLAUDE|CODEX_|OTEL_|NODE_EXTRA_CA_CERTS$)/.test(name),
     ),
   );
 }

@@ -1,6 +1,7 @@
 // The one place that wires the service's parts together.
 import { hostname } from "node:os";
 import type { Logger } from "pino";
+import { tracerFromEnvironment } from "../../../clients/common/tracing/tracer.js";
 import { sharedCapacity } from "../../access/capacity.js";
 import { subjectVerifier } from "../../access/issuers.js";
 import { trackLastUse } from "../../access/last-use.js";
@@ -151,6 +152,7 @@ export async function assemble(materials: Materials): Promise<Service> {
     replica,
     capacity,
     metrics,
+    tracer: await tracerFromEnvironment("octroi", (message) => log.warn(message)),
     recorder,
     findDecided: decidedFinder(store.state, recent),
     checkpointer,

@@ -74,7 +74,7 @@ export async function serve(flags: ServeFlags, timing: Timing): Promise<void> {
   await Promise.race([Promise.all([http.drain(), grpc.drain()]), sleep(config.limits.drain)]);
   stopUpkeep();
   await service.signIn?.finishRenewals();
-  await Promise.race([close(service), sleep(config.limits.database)]);
+  await Promise.race([Promise.all([close(service), service.tracer?.close()]), sleep(config.limits.database)]);
   log.info("stopped");
 }
 
