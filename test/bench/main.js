@@ -13,6 +13,7 @@ const PARTS = [
   "commands",
   "record",
   "tool-call",
+  "tracing",
   "sessions",
   "hook",
   "engine",

@@ -24,8 +24,8 @@ export function peakMegabytes(pid) {
 }
 
 /** A service on a new database, and contenders that put `cases` to it with an enforcer's token. */
-export async function startOctroi(bundle, cases) {
-  const service = await startService({ bundle });
+export async function startOctroi(bundle, cases, env) {
+  const service = await startService({ bundle, env });
   const token = await service.token("enforcer", { name: "bench" });
   const clients = [];
   const settle = () => indexed(service);

@@ -11,12 +11,15 @@ const echoServer = fileURLToPath(new URL("../echo-server.js", import.meta.url));
 const text = "A line of an ordinary report, with nothing in it to mask.\n".repeat(18);
 
 const schema = { type: "object", properties: { text: { type: "string" } } };
-const settings = {
+export const settings = {
   servers: { echo: { owner: "platform", tools: { echo: { capability: "echo", kind: "read", schema } } } },
   grants: [{ id: "echo", roles: ["analyst"], capabilities: ["echo"] }],
 };
 
-async function connect(name, args, env, keyed = false) {
+const asAnalyst = ["--subject", "u-17", "--role", "analyst"];
+export const proxy = [cliPath, "proxy", "--server", "echo", ...asAnalyst, "--", process.execPath, echoServer];
+
+export async function connect(name, args, env, keyed = false) {
   const client = new Client({ name: "bench", version: "1.0.0" });
   await client.connect(new StdioClientTransport({ command: process.execPath, args, env }));
   async function ask() {
@@ -32,19 +35,6 @@ export default function measureToolCall(options) {
   return withServers(async (own) => {
     const { service, token } = await own(startOctroi(packBundle(settings), []));
     const env = { OCTROI_URL: service.url, OCTROI_TOKEN: token };
-    const proxy = [
-      cliPath,
-      "proxy",
-      "--server",
-      "echo",
-      "--subject",
-      "u-17",
-      "--role",
-      "analyst",
-      "--",
-      process.execPath,
-      echoServer,
-    ];
     const contenders = [
       await own(connect("Tool call, unguarded", [echoServer])),
       await own(connect("Through the guard", [echoServer], env)),
