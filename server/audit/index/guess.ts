@@ -23,6 +23,8 @@ export interface Named {
 }
 
 const COMMAND_MEMBER = /^(?:.*command(?:s|_?line)?|cmd|script|argv)$/i;
+/** A name that is decoded from a command or a `file:` URL may not be in the payload as it is. One of these words is. */
+export const DECODED_AFTER = ["command", "cmd", "script", "argv", "file:"];
 const FOLDER_MEMBER = /^(?:cwd|work(?:ing)?_?dir(?:ectory)?)$/i;
 const WEB_URL = /^(?:http|ws|ftp)s?:\/\/([^/?#\\]{1,300})(?:[/?#\\]|$)/i;
 const ADDRESS = /^[^\s@:/]+@[^\s@:/]+$/;

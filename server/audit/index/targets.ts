@@ -74,10 +74,10 @@ export function termHashesOf(names: Named[]): number[] {
   return [...hashes];
 }
 
-/** A call that reaches the name has at least one of these terms. */
-export function termsThatReach(name: string): string[] {
+/** A call that reaches the name has its own term, or that of a glob or a folder above it. */
+export function termsThatReach(name: string): { own: string; above: string[] } {
   const levels = levelsOf(name);
-  return [levels.at(-1)!, ...levels.slice(0, -1).map(belowTerm)];
+  return { own: levels.at(-1)!, above: levels.slice(0, -1).map(belowTerm) };
 }
 
 function belowTerm(folder: string): string {

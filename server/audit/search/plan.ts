@@ -14,17 +14,20 @@ export interface Range {
 
 /** What the index can tell of a search. */
 export interface Lookup {
-  /** A match has all of `terms`, and one of `alternatives` if they are given. */
+  /** A match has all of `terms`, and one of the target's. */
   terms: string[];
-  alternatives?: string[];
+  target?: { own: string; above: string[] };
   unfinished?: boolean;
   order: Order;
 }
 
+/** With `named`, no row of it reaches the target by a glob or a folder. */
+export type Candidate = Part & { named?: boolean };
+
 export interface Plan {
   /** Every match within `range` is in one of the segments or tails. */
   range: Range;
-  segments: Part[];
+  segments: Candidate[];
   /** All of one day. */
   tails: Part[];
 }
@@ -64,9 +67,11 @@ async function nearestTails(db: Queryable, order: Order, range: Range): Promise<
 
 /** Segments of different chains overlap in time. It takes all that span the start, and the nearest beyond. */
 async function nearestSegments(db: Queryable, lookup: Lookup, range: Range): Promise<Omit<Plan, "tails">> {
-  const { terms, alternatives, unfinished, order } = lookup;
+  const { terms, target, unfinished, order } = lookup;
   const { from, to } = range;
-  const holdsOne = alternatives?.map((term) => mayHold("bloom", [term])).join(" OR ") ?? "true";
+  const above = target?.above.map((term) => mayHold("bloom", [term])).join(" OR ") || "false";
+  const holdsOne = target ? `${mayHold("bloom", [target.own])} OR ${above}` : "true";
+  const columns = `${PART_COLUMNS}, bloom IS NOT NULL AND NOT (${above}) AS named`;
   const matches = `(bloom IS NULL OR ${mayHold("bloom", terms)} AND (${holdsOne}))${unfinished ? " AND unfinished IS NOT FALSE" : ""}`;
   const [near, beyond, edge, farthestSpanning] =
     order === "asc"
@@ -78,10 +83,10 @@ async function nearestSegments(db: Queryable, lookup: Lookup, range: Range): Pro
           `greatest_id < '${firstIdAt(dayOfId(to) + DAY_MS)}'`,
         ];
   const inRange = "FROM octroi.segments WHERE greatest_id >= $1 AND least_id < $2";
-  const found = await db.query<Part & { near: string; place: number | null }>(
-    `SELECT ${PART_COLUMNS}, ${near} AS near, NULL AS place ${inRange} AND NOT ${beyond} AND ${farthestSpanning} AND ${matches}
+  const found = await db.query<Candidate & { near: string; place: number | null }>(
+    `SELECT ${columns}, ${near} AS near, NULL AS place ${inRange} AND NOT ${beyond} AND ${farthestSpanning} AND ${matches}
      UNION ALL (
-       SELECT ${PART_COLUMNS}, ${near}, place FROM (
+       SELECT ${columns}, ${near}, place FROM (
          SELECT *, row_number() OVER (ORDER BY ${near} ${order} ROWS UNBOUNDED PRECEDING) AS place ${inRange} AND ${beyond}
          ORDER BY ${near} ${order} LIMIT ${SEGMENTS_TESTED}
        ) tested WHERE place = ${SEGMENTS_TESTED} OR ${matches} LIMIT ${SEGMENTS_READ})`,

@@ -2,9 +2,10 @@
 import type { Queryable } from "../../store/database.js";
 import { inDay } from "../days.js";
 import { timeOfId } from "../id.js";
-import { type Part, rowsOfPart, sizeOf } from "../index/parts.js";
+import { DECODED_AFTER } from "../index/guess.js";
+import { rowsOfPart, sizeOf } from "../index/parts.js";
 import { allOf, type Condition, conditions } from "./filters.js";
-import { endAt, type Lookup, planStep, type Range, throughDay } from "./plan.js";
+import { type Candidate, endAt, type Lookup, planStep, type Range, throughDay } from "./plan.js";
 
 export interface Walk extends Lookup {
   columns: Condition[];
@@ -63,24 +64,33 @@ function rangeAfter({ range, order }: Walk, cursor: string | undefined): Range {
 /** With no `parts`, it reads the day in the order of its ids. */
 async function readIds(
   db: Queryable,
-  { columns, order, count }: Walk,
+  { columns, target, order, count }: Walk,
   day: number,
-  parts?: Part[],
+  parts?: Candidate[],
 ): Promise<string[]> {
   const values: unknown[] = parts
-    ? (["chain", "after", "last"] as const).map((key) => parts.map((part) => part[key]))
+    ? (["chain", "after", "last", "named"] as const).map((key) => parts.map((part) => part[key] ?? false))
     : [];
   const rows = parts
-    ? `unnest($1::uuid[], $2::text[]::bigint[], $3::text[]::bigint[]) part (chain, after_seq, last_seq),
+    ? `unnest($1::uuid[], $2::text[]::bigint[], $3::text[]::bigint[], $4::boolean[]) part (chain, after_seq, last_seq, named),
        LATERAL ${rowsOfPart(day)} r WHERE`
     : `octroi.records r WHERE ${inDay(day)} AND`;
-  const wanted = allOf(columns, values);
+  let wanted = allOf(columns, values);
+  const word = parts && target?.own.match(/[\w.@-]+$/)?.[0];
+  if (word) wanted += ` AND (NOT part.named OR ${mayName(day, word, values)})`;
   // A row that was indexed during the planning is in both a tail and a segment.
   const found = await db.query<{ id: string }>(
     `SELECT DISTINCT r.id FROM ${rows} r.type = 'decision' AND ${wanted} ORDER BY r.id ${order} LIMIT ${count}`,
     values,
   );
   return found.map(({ id }) => id);
+}
+
+/** SQL that spares loading the payloads that can't spell `word`. Text that is not ASCII may spell it in other ways. */
+function mayName(day: number, word: string, values: unknown[]): string {
+  const patterns = [word, ...DECODED_AFTER].map((each) => `%${each}%`);
+  return `(SELECT octet_length(content) > length(content) OR lower(content COLLATE "C") LIKE ANY ($${values.push(patterns)}::text[])
+    FROM octroi.payloads WHERE id = r.id AND ${inDay(day)})`;
 }
 
 async function walkableRange(db: Queryable, { order }: Walk, range: Range, day: number): Promise<Range> {

@@ -135,7 +135,7 @@ function walkOf(scope: Scope, search: Search, now: number): Walk {
   return {
     columns,
     terms,
-    alternatives: target ? termsThatReach(target) : undefined,
+    target: target ? termsThatReach(target) : undefined,
     unfinished,
     order: order === "desc" ? order : "asc",
     count,
