@@ -102,13 +102,15 @@ function editsOf({ action, environment }: ProposedCall): [Edit[], string[]] | []
     );
     return isPlain ? [(pairs as string[][]).map((pair) => replaced(path, pair, {})), ["path", "edits"]] : [];
   }
-  if (name !== "edit" || !areTexts(paths) || !areTexts(changes) || changes.length === 0) return [];
+  if (name !== "edit" || !areTexts(paths) || !areTexts(changes)) return [];
   const found = hookEdits(environment?.properties?.tool, paths, changes, (options ?? {}) as Members);
   return [found, found.every(({ file }) => file === paths.join(", ")) ? ["paths", "changes"] : ["changes"]];
 }
 
 function hookEdits(tool: unknown, paths: string[], changes: string[], options: Members): Edit[] {
   const file = paths.join(", ");
+  if (changes.length === 0)
+    return [{ file, mode: `Uses the agent's tool ${JSON.stringify(tool)}`, runs: [] }];
   if (INSERTING.includes(tool)) {
     const action = options.edit_mode ?? options.editType;
     const mode =
@@ -123,7 +125,9 @@ function hookEdits(tool: unknown, paths: string[], changes: string[], options: M
     }));
     return [{ file, mode: "Applies a patch", runs }];
   }
-  const each = options.edits ?? options.replacements;
+  // The model may add such a list to any tool's call, where it would change nothing.
+  const each =
+    tool === "MultiEdit" ? options.edits : tool === "multi_replace_string_in_file" && options.replacements;
   return Array.from({ length: Math.ceil(changes.length / 2) }, (_, at) => {
     const own = { ...options, ...((Array.isArray(each) ? each[at] : {}) as Members) };
     const [target, pair] = [paths.length > 1 ? own.filePath : file, changes.slice(2 * at, 2 * at + 2)];
