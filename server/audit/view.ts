@@ -125,6 +125,11 @@ function outcomeView(row: StoredRow): DecisionView["outcome"] {
   return { status: row.reason!, ...shown, result: resultOf(row) };
 }
 
+/** The row of an answer may be pruned before those of the calls that it allowed. */
+export function approverOf({ approval }: Pick<DecisionView, "approval">): string | undefined {
+  return approval?.answer?.by ?? approval?.decidedBy;
+}
+
 export function answerView(event: StoredRow): ApprovalAnswer {
   const { time, details } = followUpView(event) as FollowUp & {
     details: { decidedBy: string; note?: string; until?: string };

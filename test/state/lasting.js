@@ -21,7 +21,11 @@ export function lastingOffice() {
   return settings;
 }
 
-export function lastingCases(replicas) {
+/** Bundles by revision, which both stores share. */
+const built = {};
+const expires = new Date(Date.now() + 86_400_000).toISOString();
+
+export function lastingCases(replicas, store) {
   const approver = (id = "f-1", roles = ["finance"]) =>
     replicas.one.token("approver", { subject: { id, roles } });
   // A busy replica may still be loading a bundle, and opens no grant until it has.
@@ -157,22 +161,34 @@ export function lastingCases(replicas) {
     expect(await one.cli(["audit", "verify"])).toMatchObject({ code: 0 });
   });
 
+  // Only PostgreSQL can be reached from outside the service.
+  (store === "postgres" ? test : test.skip)(
+    "a call names its approver after the answer's day is pruned",
+    async () => {
+      const { one } = replicas;
+      const { clerk, asked } = await opened();
+      expect(await said(clerk("mend"))).toBe("granted");
+      await one.sql("DELETE FROM octroi.records WHERE type = 'admin' AND decision = $1", [asked.decisionId]);
+      const { body } = await one.api("GET", `/v1/audit/export?format=csv&subject=${clerk.subject.id}`);
+      expect(body.split("\n").filter((line) => line.split(",").includes("f-1"))).toHaveLength(1);
+    },
+  );
+
   test("a change of its grant or of one of its tools ends it for good, and no other change does", async () => {
     const { one } = replicas;
-    const pushed = (change, query) => {
+    const pushed = (revision, change, query) => {
       const settings = lastingOffice();
       change(settings);
-      return one.push(packBundle(settings, { revision: randomUUID() }), query);
+      return one.push((built[revision] ??= packBundle(settings, { revision })), query);
     };
     const { clerk, asked } = await opened();
     const waiter = newClerk();
     const waiting = await one.decide(waiter("mend"));
-    await pushed(({ grants }) => grants[0].roles.push("temp"));
-    const expires = new Date(Date.now() + 86_400_000).toISOString();
-    const { revision } = await pushed(({ grants }) => (grants.at(-1).expires = expires), "?mode=shadow");
+    await pushed("other-grant", ({ grants }) => grants[0].roles.push("temp"));
+    await pushed("own-grant", ({ grants }) => (grants.at(-1).expires = expires), "?mode=shadow");
     expect(await said(clerk("mend"))).toBe("granted");
 
-    await one.ok("POST", `/v1/bundles/${revision}/activate`);
+    await one.ok("POST", "/v1/bundles/own-grant/activate");
     expect(await said(clerk("mend"))).toBe("approval_required");
     expect((await answer("approve", waiting, { for: "1h" })).body.code).toBe("changed_since");
     const again = await one.decide(waiter("mend"));
@@ -182,7 +198,7 @@ export function lastingCases(replicas) {
     expect(await said(clerk("mend"))).toBe("approval_required");
 
     const last = await opened();
-    await pushed(({ servers }) => (servers.office.tools.audit.schema = { type: "object" }));
+    await pushed("own-tool", ({ servers }) => (servers.office.tools.audit.schema = { type: "object" }));
     expect(await statusOf(last.asked)).toBe("outdated");
   });
 }

@@ -29,5 +29,5 @@ describe.each(["postgres", "pglite"])("on %s", (store) => {
   describe("labels", () => labelCases(replicas));
   describe("blocks", () => blockCases(replicas));
   // These come last, since they change the bundle.
-  describe("lasting approvals", () => lastingCases(replicas));
+  describe("lasting approvals", () => lastingCases(replicas, store));
 });

@@ -1,7 +1,7 @@
 // Decisions for a spreadsheet.
 import { stringify } from "csv-stringify/sync";
 import { actorName } from "../admin-events.js";
-import type { DecisionView } from "../view.js";
+import { approverOf, type DecisionView } from "../view.js";
 
 const COLUMNS: Record<string, (decision: DecisionView) => string | undefined> = {
   time: (it) => it.time,
@@ -19,7 +19,7 @@ const COLUMNS: Record<string, (decision: DecisionView) => string | undefined> = 
   arguments: (it) => JSON.stringify(it.arguments),
   revision: (it) => it.revision,
   caller: (it) => actorName(it.caller),
-  approver: (it) => it.approval?.answer?.by,
+  approver: approverOf,
   outcome: (it) => it.outcome?.status,
   executor: (it) => it.outcome?.executor,
 };

@@ -3,7 +3,7 @@ import { version } from "../../../clients/common/version.js";
 import type { Queryable } from "../../store/database.js";
 import { historiesOf } from "../history.js";
 import type { StoredRow } from "../stored.js";
-import { type DecisionView, decisionView } from "../view.js";
+import { approverOf, type DecisionView, decisionView } from "../view.js";
 
 /** An attribute such as `action` has a number, `action_id`, and a name. */
 type Choice = readonly [id: number, name: string];
@@ -79,7 +79,7 @@ export function ocsfEvent(view: DecisionView, payloads: boolean): object {
     },
     policy: revision && { name: grant, uid: revision },
     trace: traceparent && { uid: traceparent.split("-")[1] },
-    unmapped: { reasons: view.reasons.map((reason) => reason.code), approver: view.approval?.answer?.by },
+    unmapped: { reasons: view.reasons.map((reason) => reason.code), approver: approverOf(view) },
   };
 }
 

@@ -39,6 +39,8 @@ export function describeDecision(it: Serialized<DecisionView>): string[] {
   const decided = JSON.stringify(it.arguments);
   const roles = (identity?.subject ?? request?.subject)?.roles;
   const answer = approval?.answer;
+  const inBrief = approval?.decidedBy ? `answered by ${approval.decidedBy}` : "not answered";
+  const answered = answer ? `${answer.status} by ${answer.by} at ${answer.time}` : inBrief;
   const facts: [label: string, text: string | false | undefined][] = [
     ["decision", `${it.decisionId}: ${answerWord(it)} at ${it.time}`],
     ...it.reasons.map(({ code, message }): [string, string] => [
@@ -61,11 +63,7 @@ export function describeDecision(it: Serialized<DecisionView>): string[] {
     ["sandbox", JSON.stringify(request?.environment?.sandbox)],
     ["block", it.block],
     ["repeats", it.previous?.decisionId],
-    [
-      "approval",
-      approval &&
-        `${approval.id}: ${answer ? `${answer.status} by ${answer.by} at ${answer.time}` : "not answered"}`,
-    ],
+    ["approval", approval && `${approval.id}: ${answered}`],
     ["lasts to", answer?.until],
     ["note", answer?.note],
     ["redeemed", it.redemption && byWhom(it.redemption)],

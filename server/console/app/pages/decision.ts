@@ -155,7 +155,7 @@ function recordFacts(decision: Decision): Content {
     Sandbox: sandbox && literal(sandbox.name ?? "unnamed"),
     Approval: answer
       ? [`${answer.status} by `, literal(answer.by), ", ", time(answer.time)]
-      : approval && "asked for",
+      : approval && (approval.decidedBy ? ["answered by ", literal(approval.decidedBy)] : "asked for"),
     "Lasting until": answer?.until && time(answer.until),
     "Approver's note": answer?.note,
     Repeats:
