@@ -40,6 +40,8 @@ export function octroi(args, { env, cwd, input, program = cliPath } = {}) {
 }
 
 export async function sql(databaseUrl, text, values) {
+  // Without a URL, the driver would connect to whatever PostgreSQL this machine runs.
+  if (!databaseUrl) throw new Error("SQL needs a service on PostgreSQL");
   const client = new pg.Client(databaseUrl);
   await client.connect();
   try {
