@@ -1,5 +1,5 @@
 // What a call seems to name, where no target says so: it was stopped early, or runs a program that is not described.
-import type { Call } from "../../call.js";
+import type { Call, Environment } from "../../call.js";
 import { valueAt } from "../../json/pointer.js";
 import type { JsonObject } from "../../json/value.js";
 import type { CommandFacts } from "../../targets/command/facts.js";
@@ -33,6 +33,8 @@ const WILDCARD = /[*?]|\[[^\s[\]]+\]/;
 /** A URL, or the text between the signs that a shell or a program may put around a path. */
 const PIECE = /\b\w{2,5}:\/\/[^\s"'`;|()<>]+|[^\s"'`;&|(){}<>=,:@\\]+/g;
 
+/** A search parses on the main thread, so it parses only a command's start. The rest is searched as text. */
+const MAX_PARSED_LENGTH = 8192;
 const MAX_COMMAND_LENGTH = 100_000;
 const MAX_TEXT_LENGTH = 4096;
 const MAX_FOLDERS = 8;
@@ -44,12 +46,12 @@ const NO_PROGRAMS = compileTable({});
 export function commandsIn(request: Partial<Call> | undefined): JsonObject[] {
   const commands = textsIn(request?.action?.arguments).filter(([member]) => COMMAND_MEMBER.test(member));
   const script = commands.map(([, text]) => text).join("\n");
-  if (script === "" || script.length > MAX_COMMAND_LENGTH) return [];
+  if (script === "") return [];
   const [start = UNKNOWN_FOLDER, home] = [workingFolder(request), request!.environment?.home];
   const describeFile = (use: object) => [{ type: "file", ...use }];
   const report = createReport({ table: NO_PROGRAMS, start, tops: [], home, describeFile });
   try {
-    readScript(script, [start], report, home);
+    readScript(script.slice(0, MAX_PARSED_LENGTH), [start], report, home);
   } catch {
     // It is too large or too deep to read to its end. Its text is searched all the same.
   }
@@ -112,21 +114,19 @@ function foldersOf(targets: JsonObject[], request?: Partial<Call>): string[] {
   for (const { program, args } of targets as CommandFacts[]) {
     if (program !== "cd" && program !== "pushd") continue;
     const [text = "~"] = args.slice(-1).map((word) => (word.includes("$") ? piecesOf(word)[0] : word));
-    folders = [...new Set([...pathsOf(text, folders, request?.environment), ...folders])].slice(
-      0,
-      MAX_FOLDERS,
-    );
+    const entered = pathsOf(text, folders, request?.environment);
+    folders = [...new Set([...entered, ...folders])].slice(0, MAX_FOLDERS);
   }
   return folders.flatMap((folder) => [folder, ...realPaths(folder, request?.environment)]);
 }
 
-function pathsOf(text: string, folders: string[], { home }: Call["environment"] = {}): string[] {
+function pathsOf(text: string, folders: string[], { home }: Environment = {}): string[] {
   const isAbsolute = /^(?:\/|file:)/i.test(text) || (home !== undefined && /^~(?:\/|$)/.test(text));
   return (isAbsolute ? ["/"] : folders).flatMap((cwd) => guessPath(text, undefined, { cwd, home }) ?? []);
 }
 
 /** Where the enforcer found that a path or a glob leads. */
-function realPaths(path: string, environment: Call["environment"]): string[] {
+function realPaths(path: string, environment?: Environment): string[] {
   const others = (valueAt(environment?.resolved, [path]) ?? []) as string[];
   return others.filter((other) => !other.startsWith(`${path}/`));
 }
@@ -137,12 +137,7 @@ function hostsIn(text: string): string[] {
   return ADDRESS.test(text) ? [text, text.slice(text.indexOf("@") + 1)] : [];
 }
 
-function pathsIn(
-  text: string,
-  recursive: boolean,
-  folders: string[],
-  environment: Call["environment"],
-): Named[] {
+function pathsIn(text: string, recursive: boolean, folders: string[], environment?: Environment): Named[] {
   if (WEB_URL.test(text) || text.startsWith("-") || text.includes("\n")) return [];
   return pathsOf(text, folders, environment).flatMap((path): Named[] => {
     const wildcard = WILDCARD.test(text) ? path.search(/\/[^/]*[*?[]/) : -1;
