@@ -82,14 +82,14 @@ export function decideItem<Item>(
 async function recordInvalid(service: DecisionService, origin: Origin, message: string): Promise<Decision> {
   const facets = { tenant: columnText(origin.caller.tenant), server: columnText(origin.caller.server) };
   const arrival = { origin, now: service.clock(), startedAt: performance.now(), facets };
-  const [verdict, decisionId] = [denial("invalid_request", message), service.recorder.nextId()];
+  const verdict = denial("invalid_request", message);
   // The message may quote a name from the item.
   const masked = await maskValue(
     service.screener,
     { origin, revision: service.revisions.active },
     JSON.stringify(message),
   );
-  const concealed = masked && true;
+  const [concealed, decisionId] = [masked && true, service.recorder.nextId()];
   await recordAnswer(service, arrival, verdict, decisionId, { concealed }, payloadFor(verdict, concealed));
   publish(service, arrival, verdict, decisionId);
   traceDecision(service, arrival, verdict, decisionId);

@@ -51,7 +51,12 @@ export async function filterTools(
       if (result.status === "rejected") throw result.reason;
       return result.value;
     });
-    const { items, hasCanary } = await service.screener.screenListing(visible, revision.secrets, caller.id);
+    const { items, hasCanary } = await service.screener.screenListing(
+      visible,
+      revision.secrets,
+      caller.id,
+      revision.policy.workers,
+    );
     // This counts the canary and puts it on record.
     if (hasCanary) await screen(service, origin, { server: environment?.server }, JSON.stringify(visible));
     const pins = listed.flatMap(({ call }) => {

@@ -43,7 +43,6 @@ export function query(service: DecisionService, origin: Origin, asked: Query): P
     const arrival = { origin, now: service.clock(), startedAt: performance.now(), revision, facets };
     const verdict = await checkQuery(service, arrival, asked);
     const { answered, value } = verdict.policy ?? {};
-    const decisionId = service.recorder.nextId();
     const masked = await maskValue(
       service.screener,
       arrival,
@@ -56,6 +55,7 @@ export function query(service: DecisionService, origin: Origin, asked: Query): P
     const result = concealed && value?.includes('"') ? undefined : value && (keptValue ?? value);
     const canary = sawCanary(masked?.redactions ?? []) || undefined;
     const payload = payloadFor(verdict, concealed, { input: concealed ? keptInput : input, result });
+    const decisionId = service.recorder.nextId();
     await recordAnswer(
       service,
       kept,

@@ -38,8 +38,8 @@ export async function maskValue(
   { origin, revision }: Pick<Arrival, "origin" | "revision">,
   json: string,
 ): Promise<MaskedArguments | undefined> {
-  const rules = { ...(revision?.secrets ?? NO_RULES), level: "secrets" } as const;
-  const found = await screener.maskArguments(json, rules, origin.caller.id);
+  const rules = { level: "secrets", ...(revision?.secrets ?? NO_RULES) } as const;
+  const found = await screener.maskArguments(json, rules, origin.caller.id, revision?.policy.workers);
   return found && { ...found, json: withMasks(found.json, found) };
 }
 

@@ -17,11 +17,8 @@ export interface ScreenResponse {
   truncated: boolean;
 }
 
-/** With more calls in progress, the trip to a worker is worth it even for a small result. */
-const FEW_CALLS = 4;
-
 export function screenResult(
-  { revisions, screener, capacity }: DecisionService,
+  { revisions, screener }: DecisionService,
   { caller }: Origin,
   json: string,
   decided: { body: Pick<DecisionBody, "maskedFields" | "maxBytes"> },
@@ -29,9 +26,7 @@ export function screenResult(
   if (!revisions.active) throw noPolicyError();
   const { maskedFields = [], maxBytes = DEFAULT_MAX_BYTES } = decided.body;
   const { secrets, policy } = revisions.active;
-  const rules = { maskedFields, maxBytes, ...secrets };
-  const isBusy = capacity.decisions.used() > FEW_CALLS;
-  return screener.screen(json, rules, caller.id, isBusy ? policy.workers : undefined);
+  return screener.screen(json, { maskedFields, maxBytes, ...secrets }, caller.id, policy.workers);
 }
 
 /** A message that names no call may be about any of its server's, under any grant. */

@@ -13,18 +13,20 @@ import type {
 import { isOpenEnded } from "./secrets/custom.js";
 import type { SplitBody } from "./split.js";
 
-/** The work is shared fairly between callers, which `callerId` tells apart. */
+/** The work is shared fairly between callers. `near` is a pool that already runs, which may take small jobs. */
+type Asker = [callerId: string, near?: Pool<object>];
+
 export interface Screener {
   /** Threads that belong to no revision. They start on first need. */
   workers: Pool<ScreenJobs>;
   /** Masks any JSON that is part of a call. Resolves to undefined if it holds no secret. */
-  maskArguments(json: string, rules: ArgumentRules, callerId: string): Promise<MaskedArguments | undefined>;
+  maskArguments(json: string, rules: ArgumentRules, ...asker: Asker): Promise<MaskedArguments | undefined>;
   /** Takes the body of a Complete or Screen request apart. */
-  split(body: Buffer, callerId: string): Promise<SplitBody>;
-  /** Masks and caps any JSON value. A small one is screened in this thread, unless there are workers `forSmall`. */
-  screen(json: string, rules: ScreenRules, callerId: string, forSmall?: Pool<object>): Promise<Screened>;
+  split(body: Buffer, ...asker: Asker): Promise<SplitBody>;
+  /** Masks and caps any JSON value. */
+  screen(json: string, rules: ScreenRules, ...asker: Asker): Promise<Screened>;
   /** Masks secrets in listed tools, resources or prompts, and relaxes each `outputSchema`. */
-  screenListing(items: JsonObject[], rules: SecretRules, callerId: string): Promise<ScreenedListing>;
+  screenListing(items: JsonObject[], rules: SecretRules, ...asker: Asker): Promise<ScreenedListing>;
   /** Lets the waiting jobs finish, and stops the threads. */
   close(): Promise<void>;
 }
@@ -34,8 +36,10 @@ const LIMITS = { jobMs: 60_000, waitMs: 60_000, memoryMb: 1024 };
 /** A running job can't be paused, so jobs above this size have their own thread, where they delay no small one. */
 const LARGE_BYTES = 1024 * 1024;
 
-/** Up to here, the work is too short to hold up decisions. */
+/** Up to here, a job may run in the main thread, which saves a lone caller the trip to a worker. */
 const INLINE_BYTES = 16 * 1024;
+/** The most of the main thread's time that such jobs take. */
+const INLINE_SHARE = 1 / 20;
 
 /** A bundle's pattern costs about as much as all the built-in ones together, or at worst the square of that. */
 function isQuick(bytes: number, patterns: SecretRules["patterns"]): boolean {
@@ -50,30 +54,37 @@ export function createScreener({
   const workers = createPool<ScreenJobs>({ ...LIMITS, ...options });
   const large = createPool<ScreenJobs>({ ...LIMITS, ...options, size: 1 });
 
+  let inlineFrom = 0;
+
   async function run<Name extends keyof ScreenJobs>(
     name: Name,
     args: Parameters<ScreenJobs[Name]>,
-    callerId: string,
+    [callerId, near]: Asker,
     rules?: SecretRules,
-    forSmall?: Pool<object>,
   ): Promise<ReturnType<ScreenJobs[Name]>> {
-    const bytes = args[0].length;
+    const [bytes, now] = [args[0].length, performance.now()];
+    const forSmall: Pool<ScreenJobs> | undefined = now < inlineFrom ? near : undefined;
     const pool = isQuick(bytes, rules?.patterns ?? []) ? forSmall : bytes > LARGE_BYTES ? large : workers;
-    if (!pool) return (SCREEN_JOBS[name] as (...args: unknown[]) => ReturnType<ScreenJobs[Name]>)(...args);
-    return (pool as Pool<ScreenJobs>).run(name, args, bytes, callerId).catch((cause: unknown) => {
-      if (cause instanceof OctroiError) throw cause;
-      throw new OctroiError("screening_failed", "The result could not be screened.", { cause });
-    });
+    if (pool) return pool.run(name, args, bytes, callerId).catch(failed);
+    try {
+      return (SCREEN_JOBS[name] as (...args: unknown[]) => ReturnType<ScreenJobs[Name]>)(...args);
+    } finally {
+      if (near) inlineFrom = now + (performance.now() - now) / INLINE_SHARE;
+    }
   }
 
   return {
     workers,
-    maskArguments: (json, rules, callerId) => run("maskArguments", [json, rules, digestKey], callerId, rules),
-    split: (body, callerId) => run("split", [body], callerId),
-    screen: (json, rules, callerId, forSmall) =>
-      run("screen", [json, rules, digestKey], callerId, rules, forSmall),
-    screenListing: (items, rules, callerId) =>
-      run("screenListing", [JSON.stringify(items), rules], callerId, rules),
+    maskArguments: (json, rules, ...asker) => run("maskArguments", [json, rules, digestKey], asker, rules),
+    split: (body, ...asker) => run("split", [body], asker),
+    screen: (json, rules, ...asker) => run("screen", [json, rules, digestKey], asker, rules),
+    screenListing: (items, rules, ...asker) =>
+      run("screenListing", [JSON.stringify(items), rules], asker, rules),
     close: async () => void (await Promise.all([workers.close(), large.close()])),
   };
+}
+
+function failed(cause: unknown): never {
+  if (cause instanceof OctroiError) throw cause;
+  throw new OctroiError("screening_failed", "The result could not be screened.", { cause });
 }

@@ -51,6 +51,22 @@ describe("the worker", () => {
     expect(finished).toEqual([1, large.length]);
   });
 
+  test("takes small results too, once they have had their share of the main thread", async () => {
+    const sent = [];
+    const near = { run: (...job) => (sent.push(job[1][0]), screener.workers.run(...job)) };
+    await withLimits({}, async (own) => {
+      let now = 0;
+      // Each reading of the clock is a millisecond later.
+      performance.now = () => now++;
+      const answers = ["1", "2"].map((json) => own.screen(json, NO_RULES, "a", near));
+      now += 100;
+      answers.push(own.screen("3", NO_RULES, "a", near));
+      delete performance.now;
+      expect(await Promise.all(answers)).toEqual(["1", "2", "3"].map((json) => screenJson(json)));
+      expect(sent).toEqual(["2"]);
+    });
+  });
+
   /** Screens the jobs together, and gives their callers in the order in which they were answered. */
   async function answered(jobs) {
     const order = [];

@@ -49,24 +49,34 @@ export async function withBody<Body>(
   }
 }
 
-/** After an error the rest of the body is discarded, so that a client still sending can read the error. */
+/** A body that states its length is taken or refused whole. Otherwise many could each get a part, and none finish. */
 function readBody(request: IncomingMessage, maxBytes: number, held: Hold): Promise<Buffer> {
   return new Promise((resolve, reject) => {
-    if (Number(request.headers["content-length"]) > maxBytes) throw tooLarge("the request", maxBytes);
     const chunks: Buffer[] = [];
-    request.on("data", function collect(chunk: Buffer) {
+    let size = 0;
+
+    function admit(bytes: number): void {
       try {
-        if (held.amount + chunk.length > maxBytes) throw tooLarge("the request", maxBytes);
-        held.take(chunk.length);
-        chunks.push(chunk);
+        if (bytes > maxBytes) throw tooLarge("the request", maxBytes);
+        if (bytes > held.amount) held.take(bytes - held.amount);
       } catch (error) {
-        request.off("data", collect);
         chunks.length = 0;
+        // The rest is discarded, a little at each turn, so that a client still sending can read the error.
+        request.removeAllListeners("data").on("data", () => {
+          request.pause();
+          setImmediate(() => request.resume());
+        });
         if (error instanceof OctroiError) reject(error);
         else throw error;
       }
+    }
+
+    request.on("data", (chunk: Buffer) => {
+      chunks.push(chunk);
+      admit((size += chunk.length));
     });
     request.on("end", () => resolve(chunks.length === 1 ? chunks[0]! : Buffer.concat(chunks.splice(0))));
     request.on("error", () => reject(cutOff()));
+    admit(Number(request.headers["content-length"] ?? 0));
   });
 }

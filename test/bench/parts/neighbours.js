@@ -1,8 +1,8 @@
 // What one token's costly requests, each within the stated limits, do to another token and to the service's memory.
 import assert from "node:assert";
 import { randomUUID } from "node:crypto";
-import { Agent, request } from "node:http";
-import { setTimeout as sleep } from "node:timers/promises";
+import { once } from "node:events";
+import { Worker } from "node:worker_threads";
 import { packBundle } from "../../support/bundles.js";
 import { eventually } from "../../support/eventually.js";
 import { startService } from "../../support/service.js";
@@ -12,7 +12,6 @@ import { figure, median, table, targets } from "../report.js";
 
 const MIB = 1 << 20;
 const WARM_UP_SECONDS = 2;
-const REFUSED_PAUSE_MS = 100;
 
 const tool = (kind, more) => ({
   capability: "work",
@@ -102,7 +101,7 @@ const LOADS = [
     },
   },
   { name: "Results of 16 KiB, all secrets", make: () => secrets(16 << 10) },
-  { name: "Results of 16 MiB, all secrets", make: () => secrets(16 * MIB) },
+  { name: "Results of 16 MiB", make: () => post("/v1/screen", { text: prose(16 * MIB) }) },
   {
     name: "1,000 repeats of a result of 256 KiB",
     make: async (service, token) => batch(1000, await finished(service, token, "echo", MIB / 4)),
@@ -119,34 +118,14 @@ const LOADS = [
   },
 ];
 
-const ignore = () => {};
-
-/** Sends one request again and again, and counts the answers by status. Stopping it drops those under way. */
-function flood(url, token, { path, method, body }, callers) {
-  const agent = new Agent({ keepAlive: true });
-  const options = { agent, method, headers: { authorization: `Bearer ${token}` } };
-  const statuses = {};
-  let stopped = false;
-  const send = () =>
-    new Promise((resolve) =>
-      request(url + path, options, (answer) => answer.resume().on("close", () => resolve(answer.statusCode)))
-        .on("error", ({ code }) => resolve(code))
-        // A refusal may close the connection while the request is still being written.
-        .on("socket", (socket) => socket.off("error", ignore).on("error", ignore))
-        .end(body),
-    );
-  const loops = Array.from({ length: callers }, async () => {
-    for (let status = await send(); !stopped; status = stopped || (await send())) {
-      statuses[status] = (statuses[status] ?? 0) + 1;
-      if (status !== 200) await sleep(REFUSED_PAUSE_MS);
-    }
-  });
-  function stop() {
-    stopped = true;
-    agent.destroy();
-    return Promise.all(loops);
+/** In a thread of its own, so that sending it does not delay the other token's caller. */
+function flood(workerData) {
+  const worker = new Worker(new URL("../flood.js", import.meta.url), { workerData, execArgv: [] });
+  async function statuses() {
+    worker.postMessage("report");
+    return (await once(worker, "message"))[0];
   }
-  return { statuses, stop };
+  return { statuses, stop: () => worker.terminate() };
 }
 
 function checkAllowed(text) {
@@ -166,10 +145,12 @@ function beside(load, { rounds, seconds }) {
       checkAllowed,
       `Authorization: Bearer ${other}\r\n`,
     );
-    const { statuses } = await own(
-      flood(service.url, token, await load.make(service, token), load.callers ?? 60),
+    const sent = await load.make(service, token);
+    const { statuses } = await own(flood({ url: service.url, token, callers: load.callers ?? 60, ...sent }));
+    await eventually(
+      async () => assert.ok((await statuses())[200], `${load.name}: none was answered`),
+      60_000,
     );
-    await eventually(() => assert.ok(statuses[200], `${load.name}: ${JSON.stringify(statuses)}`), 60_000);
     await drive({ caller }, 1, WARM_UP_SECONDS);
     const turns = [];
     while (turns.length < rounds) turns.push(await drive({ caller }, 1, seconds));
@@ -177,7 +158,13 @@ function beside(load, { rounds, seconds }) {
       median(turns.map((turn) => turn.p99)),
       Math.max(...turns.map((turn) => turn.slowest)),
     ];
-    return { name: load.name, p99, slowest, megabytes: peakMegabytes(service.pid), statuses };
+    return {
+      name: load.name,
+      p99,
+      slowest,
+      megabytes: peakMegabytes(service.pid),
+      statuses: await statuses(),
+    };
   });
 }
 
