@@ -101,6 +101,13 @@ test("requests past the quota are refused by name, until those that fill it are 
   await eventually(async () => expect((await proxy.request("ping")).result).toEqual({}));
 });
 
+test("the proxy's own token, when it is refused, is named to the model and in the log", async () => {
+  const other = start({ OCTROI_TOKEN: "revoked" });
+  expect(textOf((await other.call("echo")).result)).toContain("Denied (invalid_token)");
+  await other.stop();
+  expect(other.log).toContainEqual(expect.stringContaining("the token is unknown or was revoked"));
+});
+
 test("a server that cannot start is named", async () => {
   const other = start({}, ["/no/such/server"]);
   expect([await other.exited, other.log]).toEqual([1, ["octroi: The server could not be started (ENOENT)"]]);

@@ -15,8 +15,9 @@ def refusal(exchange: Exchange, decision: Decision) -> Reply:
     previous, approval = decision.previous or {}, decision.approval
     if code == "duplicate" and "result" in previous and "task" not in exchange.params:
         return as_repeat(reply_from(exchange, previous["result"]), previous.get("decisionId"))
-    if code == "unavailable":
+    if code in ("unavailable", "invalid_token"):
         log.warning("No decision could be had: %s", message)
+    if code == "unavailable":
         message = "no decision could be had, so nothing was run"
     sentences = [
         f"Denied ({code}): {message.removesuffix('.')}.",

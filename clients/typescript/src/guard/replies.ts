@@ -12,7 +12,7 @@ export function refusal(exchange: Exchange, decision: Decision): Reply {
   if (code === "duplicate" && previous?.result !== undefined && exchange.params.task === undefined) {
     return asRepeat(replyFrom(exchange, previous.result), previous.decisionId);
   }
-  if (code === "unavailable") exchange.options.onError?.(new Error(message));
+  if (code === "unavailable" || code === "invalid_token") exchange.options.onError?.(new Error(message));
   const facts = { decisionId, reason: code, ...(approval && { approval }), ...(retryAt && { retryAt }) };
   return problem(exchange, DENIED, explainDenial(decision), facts);
 }
