@@ -27,7 +27,10 @@ export async function takeIn(
       size += chunk.length;
       while (turns.length < quotas.length && size > TURN_FROM_BYTES[turns.length]!) {
         clearTimeout(lapse);
+        // Waiting messages keep new requests out. They stop counting there, so that they get no reply withheld.
+        const release = quota.hold(quota.excess() ? 0 : size);
         turns.push(await quotas[turns.length]!.takeTurn("server"));
+        release();
         lapse = setTimeout(endAll, LONGEST_READ_MS, turns);
       }
       yield chunk;

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
+import { setFlagsFromString } from "node:v8";
 import { type RequestContext, rpc } from "../typescript/src/guard/index.js";
 import {
   authenticate,
@@ -51,6 +52,8 @@ interface Endpoint extends EndpointSettings {
 }
 
 export async function listen(settings: ListenSettings): Promise<Listener> {
+  // Large messages leave much garbage, which V8 would let grow to three times the live heap.
+  setFlagsFromString("--heap-growing-percent=30");
   const { host, port, drainMs = DRAIN_MS } = settings;
   const server = createServer({ keepAliveTimeout: IDLE_MS, keepAlive: true, keepAliveInitialDelay: 60_000 });
   await once(server.listen(port, host), "listening");

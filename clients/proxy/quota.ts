@@ -12,8 +12,8 @@ const SERVER_MIB_PER_SECOND = 4;
 const BURST_MS = 4000;
 const REPORT_EVERY_MS = 10_000;
 
-/** What a request counts as beyond its text, for its state and a small reply. */
-export const REQUEST_BYTES = 16 * 1024;
+/** What a request counts as beyond its text, for its connections and a small reply. */
+export const REQUEST_BYTES = 64 * 1024;
 
 /** One user's messages past this size are taken one at a time. */
 export const LARGE_BYTES = 256 * 1024;

@@ -109,7 +109,8 @@ test("large messages are taken in turn, and small ones pass them", async () => {
   await Promise.all([take("small", ann, 1000), take("medium", new Quota(undefined, server), MIB)]);
   await nextTick();
   expect(delivered.toSorted()).toEqual(["first", "medium", "small"]);
+  expect(ann.isUnused).toBe(false);
   held.resolve();
   await Promise.all(waiting);
-  expect(delivered).toHaveLength(5);
+  expect([delivered.length, server.isUnused]).toEqual([5, true]);
 });
