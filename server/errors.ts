@@ -79,7 +79,7 @@ export const ERRORS = {
     newer_schema: "A later release has migrated the database.",
     not_allowed: "That decision was a deny, so it has no outcome.",
     not_pending: "The approval was already answered, voided or ended.",
-    nothing_behind: "There is no earlier bundle to roll back to.",
+    nothing_behind: "There is no earlier bundle to roll back to, or to compare with.",
     nothing_held: "The call holds no idempotency key to release.",
     revision_taken: "A bundle with other content has that revision.",
     rule_exists: "The settings already have a rule with the id of one in the profile.",
@@ -90,6 +90,7 @@ export const ERRORS = {
   },
   too_large: {
     bundle_too_large: "The bundle unpacks to more than the limit.",
+    not_compared: "The two bundles take too long, or too much memory, for the service to compare.",
     too_large: "The request or the result is over a limit.",
   },
   overloaded: {

@@ -12,6 +12,12 @@ export function parseDuration(text: string): number | undefined {
   return unit === undefined ? undefined : Number(count) * UNIT_MS[unit]!;
 }
 
+/** In the largest unit that divides it. */
+export function formatDuration(ms: number): string {
+  const [unit, size] = Object.entries(UNIT_MS).findLast(([, each]) => ms % each === 0)!;
+  return `${ms / size}${unit}`;
+}
+
 const EXPECTED = "expected a duration such as 250ms, 60s, 15m, 4h or 90d";
 
 /** A duration's text in, milliseconds out. */

@@ -34,6 +34,8 @@ export interface Axis {
   /** For a command: its working folder, and folders to try in any case. Undefined stands for the server's root. */
   folders?: Axis;
   cwds?: (string | undefined)[];
+  /** For a command: two that read and write their working folder. */
+  probes?: Choice[];
   /** A choice that holds both, as a list does. */
   join?(first: Choice, second: Choice): Choice | undefined;
 }
@@ -47,6 +49,8 @@ export interface Surroundings {
   now: number;
   isWanted(entry: string): boolean;
   namesEntries: boolean;
+  /** See `sampleTexts`. */
+  tooMany?: () => void;
   target?: { type: string; text: string };
 }
 
@@ -138,7 +142,7 @@ function argumentAxis(spellings: string[], around: Surroundings): Axis {
   const trim = (text: string) => (target && target.type !== "url" ? text.replace(/(?<=.)[/ ]+$/, "") : text);
   const chooseText = (text: string) => choose(takesWords(target) ? text.split(" ") : text);
   const valuesOf = (lists: PatternList[], toChoice: (text: string) => Choice): Value[] =>
-    [...sampleTexts(lists)].map(({ text, entry, ...alike }) => {
+    [...sampleTexts(lists, around.tooMany)].map(({ text, entry, ...alike }) => {
       return { ...alike, choice: toChoice(trim(text)), entry: around.namesEntries ? entry : undefined };
     });
   const given = target && target.type === around.target?.type ? around.target.text : undefined;
@@ -179,6 +183,7 @@ function argumentAxis(spellings: string[], around: Surroundings): Axis {
     ...axis,
     aspects: ["command", ...axis.aspects],
     folders: { pointer, aspects: ["targets"], values: folders },
+    probes: ["true", "touch example"].map(chooseText),
     cwds: [
       ...(tools.some(({ server }) => server.root) ? [undefined] : []),
       ...writable.map((it) => fillPlaceholders(it, caller).replace(/\*+/g, "example")),

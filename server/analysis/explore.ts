@@ -11,18 +11,18 @@ import { isGrant, type Rule } from "./matcher.js";
 import { type Choice, type Origin, type Sample, sampleOf, targetsOf } from "./sample.js";
 
 export interface Question {
-  roles: string[];
   now: number;
-  /** A text to use for every target of its type. */
-  target?: { type: string; text: string };
   /** Leaves out the calls that match none of these rules. */
   focus?: ReadonlySet<Rule>;
-  /** The entries whose overlaps with all others are tried. The default is those of every rule. */
-  entries?: ReadonlySet<string>;
+  /** The entries whose overlaps with all others are tried. */
+  entries: ReadonlySet<string>;
+  /** Those of them that get a sample each, if they are few. */
+  named: ReadonlySet<string>;
 }
 
 export interface Explored {
-  samples: Sample[];
+  /** Each with the rules that it matches. */
+  samples: (Sample & { matches: Rule[] })[];
   /** Why the samples may miss a combination. */
   doubts: Set<string>;
   /** The same, for a regular expression that is the same in each version. */
@@ -32,13 +32,15 @@ export interface Explored {
 type Marked = Value & { marks: bigint };
 
 const MOST_COMBINATIONS = 2000;
-/** Up to this many of `Question.entries` get a sample each. */
+const MOST_JOINS = 500;
+/** For one tool. Each takes about a millisecond. */
+const MOST_TRIES = 20_000;
 const MOST_NAMED_ENTRIES = 20;
 const ALIKE_TO_TRY = 2;
 const TOO_MANY = "its rules combine in too many ways to try them all";
 const MISFIT = "some sample calls do not fit its schema";
 
-export function explore(sides: Side[], { roles, now, target, focus, entries }: Question): Explored {
+export function explore(sides: Side[], { now, focus, entries, named }: Question): Explored {
   const tools = sides.map(({ tool }) => tool);
   const rules = sides.flatMap((side) => side.rules);
   const reaches = (type: string) => tools.flatMap(targetsOf).some((it) => canName(it.type, type));
@@ -46,32 +48,29 @@ export function explore(sides: Side[], { roles, now, target, focus, entries }: Q
   const lists = entryLists(rules, classification).filter(
     ({ about }) => about.startsWith("/") || reaches(about),
   );
-  const wanted = entries ?? new Set(entryLists(rules, []).flatMap((list) => list.entries));
-  const isWanted = (entry: string) => wanted.has(entry) || entry === target?.text;
-  const given = target
-    ? [{ about: target.type, key: "", section: "grant" as const, entries: [target.text] }]
-    : [];
-  const namesEntries = entries !== undefined && entries.size <= MOST_NAMED_ENTRIES;
+  const isWanted = (entry: string) => entries.has(entry);
+  const namesEntries = named.size <= MOST_NAMED_ENTRIES;
   const found: Explored = { samples: [], doubts: new Set(), lastingDoubts: new Set() };
+  const tooMany = () => void found.doubts.add(TOO_MANY);
+  let tries = 0;
 
-  for (const [index, caller] of callersFor(
-    rules,
-    [...lists, ...given],
-    isWanted,
-    reaches("tenant"),
-  ).entries()) {
-    const axes = axesOf({ tools, rules, lists, caller, now, target, isWanted, namesEntries });
+  for (const [index, caller] of callersFor(rules, lists, isWanted, reaches("tenant")).entries()) {
+    const axes = axesOf({ tools, rules, lists, caller, now, isWanted, namesEntries, tooMany });
+    for (const value of axes.flatMap(({ values, folders }) => [...values, ...(folders?.values ?? [])]))
+      if (!named.has(value.entry!)) delete value.entry;
     for (const pointer of nestedPointers(axes))
       found.doubts.add(`${pointer} overlaps another argument that is tested`);
-    const subject = { ...caller.subject, roles };
+    const subject = { ...caller.subject, roles: [] };
     for (const origin of originsOf(sides, { ...caller, subject }, now, reaches("command"))) {
+      if (tries > MOST_TRIES) return { ...found, doubts: found.doubts.add(TOO_MANY) };
       const marker = createMarker(sides, origin, focus);
       const values = axes.map((axis) => distinctValues(axis, marker, found.doubts));
-      for (const { choice, entry } of combine(values, marker, found.doubts)) {
-        const sample = { ...sampleOf(origin, choice), entry };
+      for (const { choice, entry, marks } of combine(values, marker, found.doubts)) {
+        const sample = { ...sampleOf(origin, choice), entry, matches: marker.matching(marks) };
         if (sides.every((side) => typeof admit(side, sample.call) === "string")) found.doubts.add(MISFIT);
         else found.samples.push(sample);
       }
+      tries += marker.tries();
       // A caller whose placeholders have no value meets fewer conditions, and rightly so.
       if (index === 0) for (const axis of axes) doubtRegexes(sides, axis, marker, found);
     }
@@ -79,15 +78,18 @@ export function explore(sides: Side[], { roles, now, target, focus, entries }: Q
   return found;
 }
 
-/** With each version's schema: in no sandbox, and in the one that each version requires. */
+/** With each version's schema: in no sandbox, and in each that a grant of either version requires. */
 function originsOf(sides: Side[], caller: Caller, now: number, runsCommands: boolean): Origin[] {
   const required = sides.flatMap(({ matcher, rules, tool }) => {
     const { call, facts } = sampleOf({ ...caller, tool, now }, {});
-    return (
-      (runsCommands &&
-        matcher.sandboxFor(rules.filter(isGrant), buildInput(call, addedBy(undefined, facts)))) ||
-      []
-    );
+    const input = buildInput(call, addedBy(undefined, facts));
+    const marked = (sandbox: string) => rules.filter(isGrant).filter(({ rule }) => rule.sandbox === sandbox);
+    return (runsCommands ? marked("required") : []).flatMap((grant) => {
+      const exempt = marked("exempt").filter(({ rule }) =>
+        rule.roles.some((it) => grant.rule.roles.includes(it)),
+      );
+      return matcher.sandboxFor([grant, ...exempt], input) ?? [];
+    });
   });
   const exempts = sides.some(({ rules }) => rules.some((it) => isGrant(it) && it.rule.sandbox === "exempt"));
   const untrusted = exempts && runsCommands ? [{ ...required[0], untrustedRepository: true }] : [];
@@ -138,11 +140,7 @@ function distinctValues(axis: Axis, marker: Marker, doubts: Set<string>): Marked
 
   // Every command reads its working folder. Each is tried in the folders that the most grants cover.
   const folders = axis.folders ? distinctValues(axis.folders, marker, doubts) : [];
-  const isBest = ({ marks, entry }: Marked) =>
-    !entry && !folders.some((it) => it.marks !== marks && (it.marks | marks) === marks);
-  const cwds = axis.folders
-    ? [...new Set([...axis.cwds!, ...folders.filter(isBest).map(({ choice }) => choice.cwd)])]
-    : [undefined];
+  const cwds = axis.folders ? bestFolders(axis, folders, marker) : [undefined];
   const tried = new Map<string, number>();
   const [fitting, misfitting] = [new Set<string | undefined>(), new Set<string | undefined>()];
   for (const { choice, entry, region, fill } of axis.values) {
@@ -165,26 +163,42 @@ function distinctValues(axis: Axis, marker: Marker, doubts: Set<string>): Marked
   for (const first of joined) {
     for (const second of singles) {
       const both = first.marks | second.marks;
-      const choice =
-        expected.has(both) || !isOpen(both) ? undefined : axis.join!(first.choice, second.choice);
+      // Where a server observes, two that share no grant are let through on no grant's terms.
+      const isNew = !expected.has(both) && (marker.observes || isOpen(both));
+      const choice = isNew ? axis.join!(first.choice, second.choice) : undefined;
       const marks = choice && tryValue(choice);
       if (typeof marks !== "bigint") continue;
-      if (expected.add(both).size > MOST_COMBINATIONS) doubts.add(TOO_MANY);
-      else joined.push({ choice: choice!, marks });
+      if (expected.add(both).size > MOST_JOINS) {
+        doubts.add(TOO_MANY);
+        return [...kept.values()];
+      }
+      if (isOpen(both)) joined.push({ choice: choice!, marks });
     }
   }
   return [...kept.values()];
 }
 
+/** The working folders that no other beats, for both reading and writing. */
+function bestFolders(axis: Axis, folders: Marked[], marker: Marker): (string | undefined)[] {
+  const all = [...axis.cwds!, ...folders.map(({ choice }) => choice.cwd)].flatMap((cwd) => {
+    const marks = axis.probes!.map((probe) => marker.mark(axis.folders!, { ...probe, cwd }));
+    return marks.every((it) => typeof it === "bigint") ? { cwd, marks } : [];
+  });
+  const distinct = distinctBy(all, ({ marks }) => String(marks));
+  const beats = (a: bigint[], b: bigint[]) => a !== b && a.every((marks, at) => (marks | b[at]!) === b[at]);
+  const best = distinct.filter(({ marks }) => !distinct.some((other) => beats(other.marks, marks)));
+  return best.length > 0 ? best.map(({ cwd }) => cwd) : [undefined];
+}
+
 /** Samples are made of a regular expression, but not of its overlap with anything else. */
-function doubtRegexes(sides: Side[], { aspects, pointer }: Axis, { matched }: Marker, found: Explored): void {
+function doubtRegexes(sides: Side[], { aspects, pointer }: Axis, marker: Marker, found: Explored): void {
   const bySide = sides.map(
     ({ rules, matcher }) =>
       new Set(rules.flatMap((rule) => aspects.flatMap((it) => matcher.partOf(rule, it) ?? []))),
   );
   const parts = [...new Set(bySide.flatMap((own) => [...own]))];
   const regexes = parts.filter((part) => part.includes('"regex":'));
-  const isUnmet = regexes.some((part) => !matched.has(part));
+  const isUnmet = regexes.some((part) => !marker.hasBothOutcomes(part));
   if (regexes.length === 0 || (parts.length === 1 && !isUnmet)) return;
   const isChanged = bySide.some(({ size }) => size < parts.length);
   found[isUnmet || isChanged ? "doubts" : "lastingDoubts"].add(`a regular expression tests ${pointer}`);

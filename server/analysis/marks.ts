@@ -1,6 +1,7 @@
 // Puts one part of a call to the pack, and gives it a mark for each rule that it fails. A set of marks is a bigint.
-import { type Call, exceeds } from "../call.js";
+import { type Call, exceeds, type Sandbox } from "../call.js";
 import { addedBy } from "../decision/input.js";
+import { unreadWords } from "../decision/observe.js";
 import { namesSame, type SettingsContext } from "../manifest/context.js";
 import type { Listing } from "../manifest/listing.js";
 import type { Admitted, Manifest } from "../manifest/manifest.js";
@@ -28,9 +29,18 @@ export interface Marker {
   /** Whether a call with these marks can still match a rule in focus. */
   isWanted(marks: bigint): boolean;
   mayBeGranted(marks: bigint): boolean;
-  /** The parts of rules that some value has matched. */
-  matched: ReadonlySet<string>;
+  /** Whether a call may be let through with no grant. */
+  observes: boolean;
+  /** How many choices it has marked. */
+  tries(): number;
+  /** The rules that a call with these marks matches. */
+  matching(marks: bigint): Rule[];
+  /** Whether some value has matched this part of a rule, and another has failed it. */
+  hasBothOutcomes(part: string): boolean;
 }
+
+/** The reasons that observe mode treats alike. */
+const NOT_FOR_THE_CALL = /^no_grant$|_denied$/;
 
 /** The code of the refusal, if there is one. A server that observes takes an unlisted tool as it is. */
 export function admit({ manifest }: Version, call: Call): Partial<Admitted> | string {
@@ -40,6 +50,12 @@ export function admit({ manifest }: Version, call: Call): Partial<Admitted> | st
   return code === "unknown_tool" && manifest.observes(call.environment?.server, call.subject.roles!)
     ? {}
     : code;
+}
+
+/** An exempt grant asks only whether the repository is trusted, and one that requires a sandbox only the rest. */
+function sandboxSeenBy(kind: string | undefined, { sandbox }: Origin): Sandbox | undefined {
+  const { untrustedRepository, ...rest } = sandbox ?? {};
+  return kind === "exempt" ? (untrustedRepository && { untrustedRepository }) || undefined : sandbox && rest;
 }
 
 export function createMarker(sides: Side[], origin: Origin, focus?: ReadonlySet<Rule>): Marker {
@@ -56,7 +72,8 @@ export function createMarker(sides: Side[], origin: Origin, focus?: ReadonlySet<
   const observes = sides.some(({ manifest, tool }) =>
     manifest.observes(tool.serverName, origin.subject.roles!),
   );
-  const matched = new Set<string>();
+  const [matched, failed] = [new Set<string>(), new Set<string>()];
+  let tries = 0;
 
   function markSide(side: Side, axis: Axis, { call, facts }: Sample, admitted: Partial<Admitted>): bigint {
     const targets = (admitted.targets ?? []).filter(
@@ -67,7 +84,8 @@ export function createMarker(sides: Side[], origin: Origin, focus?: ReadonlySet<
       targets.length > 0 ? highestOf(targets.map((it) => it.sensitivity ?? UNCLASSIFIED)) : "public";
     // The input holds only what bears on the aspect, so that nothing else can fail it, and answers can be reused.
     function inputFor(aspect: Aspect, { rule }: Rule) {
-      const sandbox = aspect === "command" && "sandbox" in rule ? origin.sandbox : undefined;
+      const sandbox =
+        aspect === "command" && "sandbox" in rule ? sandboxSeenBy(rule.sandbox, origin) : undefined;
       const environment = {
         server: sandbox && side.tool.serverName,
         home: origin.home,
@@ -90,6 +108,9 @@ export function createMarker(sides: Side[], origin: Origin, focus?: ReadonlySet<
       call.environment?.canConfirm,
       observes && exceeds(level, UNCLASSIFIED),
       observes && targets.some((it) => (it.protected_by as string[] | undefined)?.length),
+      observes &&
+        !admitted.entry &&
+        unreadWords(call).some((word) => side.manifest.isClassified(word, call.environment)),
     ];
     let marks = traits.reduce(
       (all, has, trait) => (has ? all | bit(`trait ${sides.indexOf(side)} ${trait}`) : all),
@@ -101,21 +122,25 @@ export function createMarker(sides: Side[], origin: Origin, focus?: ReadonlySet<
         const part = side.matcher.partOf(rule, aspect);
         if (part === undefined) continue;
         const objection = side.matcher.objection(part, inputFor(aspect, rule));
-        if (objection === undefined) matched.add(part);
+        (objection === undefined ? matched : failed).add(part);
+        if (objection === undefined) continue;
         // These change the answer, but the grant still covers the call.
-        else if (objection === "confirm_required" || aspect.startsWith("sum"))
-          marks |= bit(`${fail} ${aspect}`);
-        else marks |= observes ? fail | bit(`${fail} ${objection}`) : fail;
+        if (objection === "confirm_required" || aspect.startsWith("sum")) marks |= bit(`${fail} ${aspect}`);
+        else marks |= observes && NOT_FOR_THE_CALL.test(objection) ? fail | bit(`${fail} waived`) : fail;
       }
     }
     return marks;
   }
 
   return {
-    matched,
+    matching: (marks) => rules.filter((rule) => !(marks & fails.get(rule)!)),
+    hasBothOutcomes: (part) => matched.has(part) && failed.has(part),
     isWanted: (marks) => !focus || observes || (marks & focusFails) !== focusFails,
-    mayBeGranted: (marks) => observes || (marks & grantsFail) !== grantsFail,
+    observes,
+    tries: () => tries,
+    mayBeGranted: (marks) => (marks & grantsFail) !== grantsFail,
     mark(axis, choice) {
+      tries++;
       const sample = sampleOf(origin, choice);
       const admissions = sides.map((side) => admit(side, sample.call));
       if (admissions.every((it) => typeof it === "string"))

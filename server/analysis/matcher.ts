@@ -1,8 +1,10 @@
 // Asks the shipped pack about one rule, or one aspect of a rule, at a time. It runs in the calling thread.
+import { hash } from "node:crypto";
 import { readShippedPack } from "../bundle/shipped.js";
 import type { Sandbox } from "../call.js";
-import { withCorrections } from "../engine/builtins/corrections/patch.js";
+import { SANDBOX_ENTRYPOINT } from "../decision/sandbox.js";
 import { instantiate } from "../engine/instance.js";
+import { compilePolicy } from "../engine/load.js";
 import { DEFAULT_LIMITS } from "../engine/policy.js";
 import type { Deny, Grant, Placed, SettingsContext } from "../manifest/context.js";
 import { withRuleIndex } from "../manifest/rule-index.js";
@@ -44,7 +46,18 @@ const ROLE = "role";
 /** A deny rule fires on an unreadable command only if some grant would let that run. */
 const ANY_COMMAND = { commands: ["*"], write_paths: ["/"], max_sensitivity: "critical" };
 
-let shippedModule: Promise<WebAssembly.Module> | undefined;
+const compiled = new Map<string, Promise<WebAssembly.Module>>();
+let shipped: Promise<WebAssembly.Module> | undefined;
+
+/** A module gets faster as it is used, and most bundles have the same one. */
+export function compileOnce(wasm: Uint8Array): Promise<WebAssembly.Module> {
+  const key = hash("sha256", wasm);
+  return compiled.get(key) ?? compiled.set(key, compilePolicy(wasm)).get(key)!;
+}
+
+export function shippedModule(): Promise<WebAssembly.Module> {
+  return (shipped ??= readShippedPack().then((files) => compileOnce(files.get("policy.wasm")!)));
+}
 
 /** Loads each part as a rule of its own, under a capability of its own. Matchers may share the `answers`. */
 export async function createMatcher(
@@ -73,11 +86,9 @@ export async function createMatcher(
     classification: settings.classification,
     servers: Object.fromEntries(servers),
   };
-  shippedModule ??= readShippedPack().then((files) =>
-    WebAssembly.compile(withCorrections(files.get("policy.wasm")!)),
-  );
+  const classified = hash("sha256", JSON.stringify([octroi.classification, servers]));
   const data = withRuleIndex(JSON.stringify({ octroi }), octroi as unknown as Settings);
-  const pack = instantiate(await shippedModule, data, DEFAULT_LIMITS.memoryMb);
+  const pack = instantiate(await shippedModule(), data, DEFAULT_LIMITS.memoryMb);
 
   function evaluate(entrypoint: string, input: PolicyInput, capability: string, roles: string[]): unknown {
     const asked = { ...input, subject: { ...input.subject, roles }, action: { ...input.action, capability } };
@@ -86,10 +97,10 @@ export async function createMatcher(
   return {
     partOf: (rule, aspect) => parts.get(rule)!.get(aspect),
     objection(part, input) {
-      const key = JSON.stringify(input);
+      // What a sandbox must hide depends on the classification, which matchers may not share.
+      const key = JSON.stringify(input) + (input.environment.sandbox ? classified : "");
       const known = answers.get(part) ?? answers.set(part, new Map()).get(part)!;
-      // What a sandbox must hide depends on these settings' classification, so that answer is not shared.
-      if (known.has(key) && !input.environment.sandbox) return known.get(key);
+      if (known.has(key)) return known.get(key);
       const { reasons } = evaluate("mcp/authz/decision", input, ids.get(part)!, [ROLE]) as {
         reasons: [{ code: string }];
       };
@@ -106,8 +117,7 @@ export async function createMatcher(
     },
     sandboxFor(grants, input) {
       const roles = grants.map((grant) => ids.get(parts.get(grant)!.get("whole")!)!);
-      return (evaluate("mcp/pack/sandbox/required", input, ROLE, roles) as { sandbox: Sandbox } | null)
-        ?.sandbox;
+      return (evaluate(SANDBOX_ENTRYPOINT, input, ROLE, roles) as { sandbox: Sandbox } | null)?.sandbox;
     },
   };
 }

@@ -1,4 +1,5 @@
 // Makes sample texts from patterns with wildcards: of each pattern, and of the places where patterns overlap.
+import { groupBy } from "../manifest/listing.js";
 import { ANY, NAME, ONE } from "../targets/sampling.js";
 
 /** One list of the settings, used in one way. Texts that fall into the same lists are alike. */
@@ -23,6 +24,8 @@ export interface SampleText extends Pattern {
 
 const WILDCARD = new RegExp(`[${ANY}${NAME}${ONE}]`, "g");
 const MOST_OVERLAPS = 32;
+const MOST_SINGLES = 150;
+const MOST_PAIRS = 50_000;
 
 /** A readable name, nothing, and a text that a pattern is unlikely to match by chance. */
 const FILLS: Record<string, string>[] = [
@@ -35,12 +38,17 @@ const FILLS: Record<string, string>[] = [
 export const filled = (pattern: string, fill = 0): string =>
   pattern.replace(WILDCARD, (it) => FILLS[fill]![it]!);
 
-export function* sampleTexts(lists: PatternList[]): Generator<SampleText> {
-  const all = lists.flatMap(({ patterns }) => patterns);
-  const pairs = overlapsOf(
-    all.filter(({ entry }) => entry !== undefined),
-    all,
-  );
+/** With `tooMany`, long lists are thinned, and it is called if even the wanted entries can't all be tried. */
+export function* sampleTexts(lists: PatternList[], tooMany?: () => void): Generator<SampleText> {
+  const all = distinct(lists.flatMap(({ patterns }) => patterns));
+  let wanted = all.filter(({ entry }) => entry !== undefined);
+  if (tooMany && wanted.length * all.length > MOST_PAIRS) {
+    tooMany();
+    wanted = [];
+  }
+  const isThinned = tooMany !== undefined && all.length > MOST_SINGLES;
+  const singles = isThinned ? [...wanted, ...thinned(lists, all)] : all;
+  const pairs = overlapsOf(wanted, all);
   const triples = overlapsOf(
     pairs,
     lists.flatMap(({ patterns, refines }) => (refines ? patterns : [])),
@@ -50,14 +58,23 @@ export function* sampleTexts(lists: PatternList[]): Generator<SampleText> {
     return [new RegExp(source, "s"), new RegExp(source, "si")];
   });
   const regionOf = (text: string) => tests.map((test) => Number(test.test(text))).join("");
-  for (const { text: pattern, entry } of distinct([...all, ...pairs, ...triples])) {
-    const texts = FILLS.map((_, fill) => filled(pattern, fill));
+  for (const { text: pattern, entry } of distinct([...singles, ...pairs, ...triples])) {
+    const isBrief = isThinned && entry === undefined;
+    const texts = FILLS.slice(0, isBrief ? 2 : undefined).map((_, fill) => filled(pattern, fill));
     for (const text of new Set(texts))
       yield { text, entry, region: regionOf(text), fill: text === pattern ? undefined : texts.indexOf(text) };
+    if (isBrief) continue;
     // What forbids often ignores letter case, and what permits does not.
     const upper = texts[0]!.replace(/[a-z](?=[^a-z]*(?:example)?$)/, (letter) => letter.toUpperCase());
     for (const text of [upper, texts[0]!.toLowerCase()]) yield { text, region: regionOf(text) };
   }
+}
+
+/** One pattern for each set of lists that holds it. */
+function thinned(lists: PatternList[], all: Pattern[]): Pattern[] {
+  const texts = lists.map(({ patterns }) => new Set(patterns.map(({ text }) => text)));
+  const alike = groupBy(all, ({ text }) => [texts.map((own) => Number(own.has(text))).join("")]);
+  return [...alike.values()].map(([first]) => first!);
 }
 
 function distinct(patterns: Pattern[]): Pattern[] {

@@ -25,10 +25,14 @@ export async function verifyBundle(
     revision: revision ? checkRevision(revision) : digest.slice(0, 12),
     digest,
     keyId: signature.keyId,
-    wasm: compiledPolicyOf(files),
-    data: files.get("data.json")?.toString() ?? "{}",
-    modules: modulesOf(files),
+    ...partsOf(files),
   };
+}
+
+export function partsOf(files: BundleFiles): Pick<VerifiedBundle, "wasm" | "data" | "modules"> {
+  const wasm = files.get("policy.wasm");
+  if (!wasm) throw refusal("source_only_bundle", "the bundle has no policy.wasm");
+  return { wasm, data: files.get("data.json")?.toString() ?? "{}", modules: modulesOf(files) };
 }
 
 /** Refuses files that OPA would act on and that would be passed over here. */
@@ -68,10 +72,4 @@ function manifestOf(files: BundleFiles): JsonObject {
     throw refusal("malformed_bundle", "the bundle's .manifest is not JSON");
   }
   return isJsonObject(manifest) ? manifest : {};
-}
-
-function compiledPolicyOf(files: BundleFiles): Buffer {
-  const wasm = files.get("policy.wasm");
-  if (wasm) return wasm;
-  throw refusal("source_only_bundle", "the bundle has no policy.wasm");
 }

@@ -19,6 +19,18 @@ export async function currentActivation(db: Queryable): Promise<Activation | und
   return (await db.query<Activation>(`${SELECT} ORDER BY id DESC LIMIT 1`))[0];
 }
 
+/** The revision that this one would replace or, if it is active, the one that it replaced. */
+export async function revisionReplacedBy(db: Queryable, name: string): Promise<string> {
+  const [other] = await db.query<Activation>(`${SELECT} WHERE revision <> $1 ORDER BY id DESC LIMIT 1`, [
+    name,
+  ]);
+  if (other) return other.revision;
+  throw new OctroiError(
+    "nothing_behind",
+    "no other bundle has been active, so there is none to compare with",
+  );
+}
+
 /** `expected` is the id of the latest activation that the caller saw, or 0 if it saw none. */
 export function checkExpected(current: Activation | undefined, expected: number | undefined): void {
   if (expected === undefined || expected === (current?.id ?? 0)) return;

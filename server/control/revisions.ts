@@ -1,5 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Logger } from "pino";
+import type { VerifiedBundle } from "../bundle/bundle.js";
+import { verifyBundle } from "../bundle/verify.js";
 import { messageOf, OctroiError } from "../errors.js";
 import type { Queryable } from "../store/database.js";
 import type { Follower } from "./replica.js";
@@ -14,6 +16,8 @@ export interface Revisions extends Follower {
   load(archive: Uint8Array, db?: Queryable): Promise<Revision>;
   /** Loads a stored revision. The caller must release the result. */
   open(db: Queryable, name: string): Promise<Revision>;
+  /** What a stored revision holds, if a trusted key signed it. */
+  read(db: Queryable, name: string): Promise<VerifiedBundle>;
   /** Runs `work`, which activates or shadows `revision`, and reuses the loaded revision for that. */
   offering<T>(revision: Revision, work: () => Promise<T>): Promise<T>;
   close(): void;
@@ -77,6 +81,10 @@ export function followRevisions(options: LoadOptions, log: Logger, review: Revie
     load: (archive, db) =>
       loadRevision(archive, options, db && { review, isStored: (digest) => isStored(db, digest) }),
     open,
+    read: async (db, name) =>
+      verifyBundle(await readStored(db, name, "archive"), options.trusted, {
+        maxBytes: options.maxBundleBytes,
+      }),
     async refresh(db) {
       await fill(db, "active", (await wantedRevisions(db)).active);
       // A shadow changes no answer, so one that is slow or fails to load must not make the replica stale.

@@ -40,7 +40,10 @@ export function usableUntil({ allowMs }: Recording["limits"], now: number, polic
 }
 
 /** The result's fields that are classified above what the winning grant may see. */
-export function maskedFields({ entry, max_sensitivity = "internal" }: Judgement): string[] {
+export function maskedFields({
+  entry,
+  max_sensitivity = "internal",
+}: Pick<Judgement, "entry" | "max_sensitivity">): string[] {
   const fields = Object.entries(entry?.result.fields ?? {});
   return fields.filter(([, level]) => exceeds(level, max_sensitivity)).map(([name]) => name);
 }

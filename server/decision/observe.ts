@@ -46,7 +46,7 @@ export function observe(
 }
 
 /** What may be a path, though no target says so: any text of an unlisted call, and an undescribed command's words. */
-function unreadWords({ action }: Call, admitted: Admitted | undefined): string[] {
+export function unreadWords({ action }: Call, admitted?: Admitted): string[] {
   if (!admitted) return textsIn(action.method === "resources/read" ? action.name : action.arguments);
   return admitted.targets.flatMap(({ described, mentions, args }) =>
     described ? [] : textsIn(mentions ?? args),

@@ -11,7 +11,7 @@ import { type Origin, type Pipeline, withRevision } from "./pipeline.js";
 import type { DecideRequest } from "./requests.js";
 import { noPolicyError } from "./result.js";
 
-const ENTRYPOINT = "mcp/pack/sandbox/required";
+export const SANDBOX_ENTRYPOINT = "mcp/pack/sandbox/required";
 
 /** Doubt is an error here, since an enforcer takes an answer with no sandbox as leave to remove the one it has. */
 export async function getSandbox(
@@ -48,9 +48,9 @@ export async function requiredSandbox(
   facts: Facts,
 ): Promise<{ grant: string; sandbox: Sandbox } | undefined> {
   const entry = findEntry(revision, call);
-  if (!entry || !revision.policy.entrypoints.includes(ENTRYPOINT)) return undefined;
+  if (!entry || !revision.policy.entrypoints.includes(SANDBOX_ENTRYPOINT)) return undefined;
   const input = JSON.stringify(policyInput(call, { entry }, facts));
-  const ran = await revision.policy.evaluate(ENTRYPOINT, input, facts.now, facts.callerId);
+  const ran = await revision.policy.evaluate(SANDBOX_ENTRYPOINT, input, facts.now, facts.callerId);
   if (ran.kind === "error") throw new OctroiError("unavailable", `the policy failed: ${ran.message}`);
   return ran.kind === "value" ? (JSON.parse(ran.json) as { grant: string; sandbox: Sandbox }) : undefined;
 }

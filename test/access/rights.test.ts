@@ -30,6 +30,8 @@ const MAY = {
   publisher: [
     "POST /v1/bundles",
     "GET /v1/bundles",
+    "GET /v1/bundles/active",
+    "GET /v1/bundles/{revision}/diff",
     "POST /v1/bundles/rollback",
     "POST /v1/bundles/{revision}/activate",
     "DELETE /v1/shadow",

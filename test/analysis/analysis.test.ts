@@ -1,36 +1,13 @@
-import { analyse } from "../../server/analysis/analysis.js";
-import { examineSettings } from "../../server/manifest/examine.js";
-import { readSettings } from "../../server/manifest/settings.js";
-import { packFiles, servers } from "./support.js";
+import { diffBundles } from "../../server/analysis/diff/diff.js";
+import { bundleOf, servers } from "./support.js";
 
-const CAPABILITIES = {
-  read: "files.read",
-  write: "files.write",
-  run: "shell.run",
-  fetch: "web.fetch",
-  send: "mail.send",
-  query: "db.query",
-  refund: "pay.refund",
-};
-
-async function open(name, grants, denies = []) {
-  const settings = {
+function diffOf(name, ...grants) {
+  const { capability } = Object.values(servers()).find(({ tools }) => tools[name]).tools[name];
+  const granting = (keys) => ({
     servers: servers(),
-    grants: grants.map((it, n) => ({
-      id: `g${n}`,
-      roles: ["dev"],
-      capabilities: [CAPABILITIES[name]],
-      ...it,
-    })),
-    denies: denies.map((it, n) => ({ id: `d${n}`, ...it })),
-  };
-  const { sound: context } = await examineSettings(settings);
-  const { manifest } = await readSettings(packFiles(settings).get("data.json").toString());
-  return {
-    context,
-    tool: context.tools.find((it) => it.name === name),
-    ...(await analyse({ context, manifest })),
-  };
+    grants: [{ id: "g", roles: ["dev"], capabilities: [capability], ...keys }],
+  });
+  return diffBundles(...grants.map((keys) => bundleOf(granting(keys))));
 }
 
 const hours = (from, to, zone = "Europe/Paris") => ({ hours: { zone, from, to } });
@@ -50,42 +27,17 @@ test.each([
   ["refund", branch({ glob: "a?*" }), branch({ glob: "a*" })],
   ["refund", branch({ in: ["main"] }), branch({ in: ["main"], ignore_case: true })],
   ["refund", hours("09:00", "17:00"), hours("09:00", "17:01")],
-  ["refund", { subjects: ["ann"] }, { subjects: ["ann", "bob"] }],
-  ["refund", { expires: "2100-01-01" }, { expires: "2100-01-02" }],
   ["refund", { unless_labels: ["a"] }, { unless_labels: ["a", "b"] }],
-])("on %s, samples show that %j covers less than %j", async (name, narrow, wide) => {
-  const { context, tool, samples, covers } = await open(name, [narrow, wide]);
-  const found = samples(tool, context.grants);
-  const patterns = found.samples.map((sample) =>
-    context.grants.map((it) => Number(covers(it, sample))).join(""),
+])("on %s, a sample shows that %j covers less than %j", async (name, narrow, wide) => {
+  const { widened, narrowed, unjudged } = await diffOf(name, narrow, wide);
+  expect(widened[0].example.after).toBe("allow");
+  expect([narrowed, unjudged]).toEqual([[], []]);
+});
+
+test("a regular expression is a doubt if it changes, or if no sample fails it", async () => {
+  const doubt = [{ about: "office/refund", what: "a regular expression tests /branch" }];
+  expect((await diffOf("refund", branch({ regex: "v\\d+" }), branch({ regex: "v\\d*" }))).unjudged).toEqual(
+    doubt,
   );
-  expect(found.doubts).toEqual([]);
-  expect([...new Set(patterns)].filter((it) => it !== "00").sort()).toEqual(["01", "11"]);
-});
-
-test("a deny rule's commands touch only the tools that run commands", async () => {
-  const { context, samples, covers } = await open("run", [], [{ commands: ["git push --force"] }]);
-  const [deny] = context.denies;
-  const touched = context.tools.filter((tool) =>
-    samples(tool, [deny]).samples.some((it) => covers(deny, it)),
-  );
-  expect(touched.map(({ name }) => name)).toEqual(["run"]);
-});
-
-test("a given target finds the subject for whom a placeholder covers it", async () => {
-  const { context, tool, samples, covers } = await open("read", [{ paths: ["/home/{subject}"] }]);
-  const found = samples(tool, context.grants, { target: { type: "file", text: "/home/ann/notes" } });
-  const covered = found.samples.filter((it) => covers(context.grants[0], it)).map(({ call }) => call);
-  expect(covered).toMatchObject([
-    { subject: { id: "ann" }, action: { arguments: { path: "/home/ann/notes" } } },
-  ]);
-});
-
-test("a regular expression beside another condition is a doubt", async () => {
-  const { context, tool, samples } = await open("refund", [
-    branch({ regex: "v\\d+" }),
-    branch({ glob: "v*" }),
-  ]);
-  expect(samples(tool, context.grants.slice(0, 1)).doubts).toEqual([]);
-  expect(samples(tool, context.grants).doubts).toEqual(["a regular expression tests /branch"]);
+  expect((await diffOf("refund", branch({ regex: "[^;]*", optional: true }), {})).unjudged).toEqual(doubt);
 });

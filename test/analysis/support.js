@@ -1,4 +1,5 @@
 import { readShippedPack } from "../../server/bundle/shipped.js";
+import { partsOf } from "../../server/bundle/verify.js";
 
 const shipped = await readShippedPack();
 
@@ -43,3 +44,6 @@ export function servers() {
     },
   };
 }
+
+/** As `diffBundles` takes it. */
+export const bundleOf = (settings) => partsOf(packFiles(settings));

@@ -11,6 +11,7 @@ const DEFAULT_PARTS = ["first-policy", "pack", "whole-call", "neighbours", "sear
 const PARTS = [
   ...DEFAULT_PARTS,
   "commands",
+  "diff",
   "record",
   "tool-call",
   "tracing",

@@ -60,7 +60,8 @@ test("under load, a bundle is shadowed, replayed, activated and rolled back with
     expect(new Set(answers.map(([, { revision }]) => revision))).toEqual(new Set(["a"]));
     const { newlyAllowed, newlyDenied } = await cli(2, "replay", fileOf(b));
     expect([newlyAllowed.byTool[0].value, newlyDenied.byTool[0].value]).toEqual(["b", "a"]);
-    await cli(1, "activate", "b");
+    const { diff } = await cli(1, "activate", "b");
+    expect(diff).toMatchObject({ from: "a", unjudged: [{ what: "the Rego changed" }] });
     await allRun("b");
     expect((await cli(2, "list")).shadow).toBeNull();
     await cli(2, "rollback");
@@ -124,8 +125,8 @@ test("racing pushes apply in order, and each rollback goes one revision further 
   const rolled = await Promise.all([0, 1].map((index) => replicas[index].ok("POST", "/v1/bundles/rollback")));
   expect(rolled.map(({ revision }) => revision).sort()).toEqual(["a", activations[0].behind]);
   await allRun("a");
-  expect((await replicas[0].cli(["bundle", "activate", "feature/c"])).stdout).toBe(
-    "feature/c is now active.\n",
+  expect((await replicas[0].cli(["bundle", "activate", "feature/c"])).stdout).toContain(
+    "feature/c is now active.\nCompared with a: 0 widened, 0 narrowed, 1 not judged.\n",
   );
 });
 

@@ -180,6 +180,8 @@ describe("real requests and answers fit their schemas, with no field left undesc
     await call("get /v1/shadow");
     await call("delete /v1/shadow", undefined, { status: 204 });
     await call("post /v1/replay", second);
+    await call("get /v1/bundles/active");
+    await call("get /v1/bundles/{revision}/diff", undefined, { at: "second" });
     await call("post /v1/bundles/{revision}/activate", undefined, { at: "second" });
     await call("post /v1/bundles/rollback");
   });

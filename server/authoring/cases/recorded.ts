@@ -1,7 +1,8 @@
-// A recorded decision as a case.
+// A recorded decision, or any other call, as a case.
 import { Document, visit } from "yaml";
 import { proposedCall } from "../../audit/stored.js";
 import type { DecisionView } from "../../audit/view.js";
+import type { Call } from "../../call.js";
 import type { Serialized } from "../../json/raw.js";
 import { OctroiError } from "../../errors.js";
 import type { PolicyInput } from "../../policy-input.js";
@@ -17,21 +18,12 @@ export function caseOfDecision(decision: Serialized<DecisionView>): string {
   if (decision.policySaid === "nothing")
     throw refuse(`it was denied as ${decision.reasons[0]!.code} before any policy was asked`);
   const call = proposedCall(decision);
-  const key = Object.entries(ACTION_KEYS).find(([, method]) => method === call?.action.method)?.[0];
-  if (!call || !key) throw refuse("it is not about a tool, a prompt or a resource");
-
-  const { server, session, ...environment } = call.environment ?? {};
+  if (!call || !keyOf(call)) throw refuse("it is not about a tool, a prompt or a resource");
   const fields: CaseFields = {
     name: `decision ${decisionId}`,
     ...expectationOf(decision),
-    server,
-    [key]: call.action.name,
-    arguments: call.action.arguments,
-    pin: call.action.pin,
-    subject: call.subject,
+    ...fieldsOfCall(call),
     verified: identity?.verified || undefined,
-    resource: call.resource,
-    environment: Object.keys(environment).length > 0 ? environment : undefined,
     labels: (decision.input as PolicyInput | undefined)?.environment.labels,
     time,
   };
@@ -41,6 +33,22 @@ export function caseOfDecision(decision: Serialized<DecisionView>): string {
     ? "  # Samples or digests stand for this call's secrets, which are not on record.\n"
     : "";
   return note + toYaml({ cases: [withSamples(fields, sample)] }).replace("cases:\n", "");
+}
+
+const keyOf = ({ action }: Call) => Object.entries(ACTION_KEYS).find(([, it]) => it === action.method)?.[0];
+
+export function fieldsOfCall(call: Call): CaseFields {
+  const { subject, action, resource, environment: { server, session, ...others } = {} } = call;
+  const environment = Object.values(others).some((it) => it !== undefined) ? others : undefined;
+  return {
+    server,
+    [keyOf(call)!]: action.name,
+    arguments: action.arguments,
+    pin: action.pin,
+    subject,
+    resource,
+    environment,
+  };
 }
 
 /** A case has no earlier calls or approvals, so it expects the part of the answer that depends on neither. */
@@ -60,7 +68,7 @@ function expectationOf({
 }
 
 /** Any text but a simple word goes in double quotes, where the printer can escape any character. */
-function toYaml(value: unknown): string {
+export function toYaml(value: unknown): string {
   const document = new Document(value, { aliasDuplicateObjects: false });
   visit(document, {
     Scalar(_, node) {

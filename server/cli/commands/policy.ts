@@ -1,9 +1,10 @@
 // The commands that help to write a policy folder.
 import { readdirSync } from "node:fs";
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { shippedPath } from "../../paths.js";
 import { repeated, subcommand } from "../help.js";
 import type { Output } from "../output.js";
+import type { DiffFlags } from "./policy/diff.js";
 import type { SuggestFlags } from "./policy/suggest.js";
 
 export function addPolicyCommands(program: Command): void {
@@ -33,6 +34,31 @@ export function addPolicyCommands(program: Command): void {
     .action(async (folder: string, options: Output) => {
       const { testPolicy } = await import("./policy/test.js");
       await testPolicy(folder, options);
+    });
+
+  subcommand(
+    policy,
+    "diff [old] [new]",
+    "List what a change widens and narrows, each with a call that shows it. Each is a folder (needs opa) or a bundle",
+    "--active policy --fail-on-widening",
+  )
+    .option("--active", "in place of OLD: the service's active bundle")
+    .option("--fail-on-widening", "exit with 1 for a widening, or for a change that can't be judged")
+    .addOption(new Option("--format <format>", "markdown suits a pull request").choices(["text", "markdown"]))
+    .addOption(
+      new Option("--case", "print the calls as cases that expect NEW's answers").conflicts([
+        "format",
+        "json",
+      ]),
+    )
+    .addOption(new Option("--json", "print JSON").conflicts("format"))
+    .addHelpText(
+      "after",
+      "\nWith --active, it calls the service at OCTROI_URL, with a publisher's OCTROI_TOKEN.",
+    )
+    .action(async (old: string | undefined, next: string | undefined, flags: DiffFlags) => {
+      const { diffPolicy } = await import("./policy/diff.js");
+      await diffPolicy([old ?? [], next ?? []].flat(), flags);
     });
 
   subcommand(

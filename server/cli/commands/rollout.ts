@@ -1,17 +1,22 @@
 // The commands that change which bundle a service runs.
 import { readFile } from "node:fs/promises";
 import type { Command } from "commander";
+import type { RevisionDiff } from "../../analysis/diff/thread.js";
 import type { BundleList } from "../../control/bundle-list.js";
 import type { Rolled } from "../../control/rollout.js";
+import { messageOf } from "../../errors.js";
 import { type Output, print, printWarnings, table } from "../output.js";
 import { callService, serviceCommand, servicePath } from "../service.js";
+import { diffLines } from "./policy/diff-text.js";
+
+const MOST_SHOWN = 10;
 
 export function addRolloutCommands(bundle: Command): void {
   serviceCommand(bundle, "push <file>", "Verify, store and activate a signed bundle", "policy.tar.gz")
     .option("--shadow", "evaluate it beside the active bundle, changing no answer")
     .action(async (file: string, options: Output & { shadow?: boolean }) => {
       const request = { body: await readFile(file), query: { mode: options.shadow ? "shadow" : undefined } };
-      report(options, await callService("POST", "/v1/bundles", request), options.shadow);
+      await report(options, await callService("POST", "/v1/bundles", request), options.shadow);
     });
 
   serviceCommand(bundle, "list", "Show who pushed what, and what each replica runs").action(list);
@@ -35,13 +40,25 @@ export function addRolloutCommands(bundle: Command): void {
   });
 }
 
-function report(options: Output, rolled: Rolled, isShadow = false): void {
-  const place = isShadow ? "the shadow" : "active";
+async function report(options: Output, rolled: Rolled, isShadow = false): Promise<void> {
+  const { revision, changed, newSignature, keyId } = rolled;
   printWarnings(rolled.warnings);
-  print(options, rolled, () => {
-    if (rolled.newSignature) return `${rolled.revision} is now signed by the key ${rolled.keyId}.`;
-    return rolled.changed ? `${rolled.revision} is now ${place}.` : `${rolled.revision} is running already.`;
-  });
+  const state = changed ? `now ${isShadow ? "the shadow" : "active"}` : "running already";
+  // The change is made, so that is said at once, however long the comparison takes.
+  if (!options.json)
+    print({}, rolled, () => `${revision} is ${newSignature ? `now signed by the key ${keyId}` : state}.`);
+  const diff = changed ? await diffOf(revision) : undefined;
+  if (options.json || diff)
+    print(options, { ...rolled, diff }, () => diffLines(`Compared with ${diff!.from}`, diff!, MOST_SHOWN));
+}
+
+async function diffOf(revision: string): Promise<RevisionDiff | undefined> {
+  try {
+    return await callService<RevisionDiff>("GET", servicePath`/v1/bundles/${revision}/diff`);
+  } catch (error) {
+    if ((error as { code?: string }).code !== "nothing_behind")
+      printWarnings([`what changed is not known: ${messageOf(error)}`]);
+  }
 }
 
 async function list(options: Output): Promise<void> {

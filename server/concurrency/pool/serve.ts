@@ -15,7 +15,9 @@ let steps = IDLE;
 
 /** Runs a part of a job under the pool's shorter deadline. */
 export function timedStep<T>(work: () => T): T {
-  const { shared } = workerData as WorkerData<unknown>;
+  const { shared } = (workerData ?? {}) as Partial<WorkerData<unknown>>;
+  // Outside a pool, nothing watches the time.
+  if (!shared) return work();
   Atomics.store(shared, STEP, (steps = (steps % LAST_STEP) + 1));
   try {
     return work();

@@ -14,7 +14,7 @@ export function chargeOf({ budget, grant, action }: Judgement, subjectKey: strin
 }
 
 /** A denial if the call would not fit its budget even if none of it were spent. */
-export function neverFits({ budget, action }: Judgement): Answer | undefined {
+export function neverFits({ budget, action }: Pick<Judgement, "budget" | "action">): Answer | undefined {
   if (!budget) return undefined;
   const { amount, max } = costOf(budget, action.arguments);
   if ("sum" in budget && !(amount >= 0))

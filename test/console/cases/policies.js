@@ -111,6 +111,13 @@ export function policyCases(stage) {
       ),
     ).toBe(false);
 
+    await page.locator("table.bundles tr", { hasText: "candidate" }).getByText("Activate…").click();
+    await page.comesToSee("Compared with third");
+    expect(await page.locator("dialog").innerText()).toMatch(
+      /Widened[^]*office\/page, for clerk[^]*5 calls[^]*-> 9 calls[^]*Narrowed[^]*office\/look[^]*-> approval/,
+    );
+    await page.hit("Cancel");
+
     await other.ok("POST", "/v1/bundles/first/activate");
     await one.sql(
       "INSERT INTO octroi.replicas VALUES (gen_random_uuid(), 'stuck', 1e9, 'first', NULL, now() + '1h')",

@@ -179,6 +179,9 @@ export const ANSWERS: Record<string, object> = {
   "get /v1/bundles": {
     "$ref": "#/components/schemas/BundleList"
   },
+  "get /v1/bundles/{revision}/diff": {
+    "$ref": "#/components/schemas/RevisionDiff"
+  },
   "get /v1/data/{path}": {
     "$ref": "#/components/schemas/OpaResult"
   },
@@ -1343,6 +1346,118 @@ export const NAMED_ANSWERS: Record<string, object> = {
       "shadow"
     ]
   },
+  "Call": {
+    "type": "object",
+    "properties": {
+      "subject": {
+        "type": "object",
+        "properties": {
+          "id": {
+            "type": "string"
+          },
+          "type": {
+            "type": "string"
+          },
+          "roles": {
+            "type": "array",
+            "items": {
+              "type": "string"
+            }
+          },
+          "tenant": {
+            "type": "string"
+          },
+          "agent": {
+            "type": "string"
+          },
+          "properties": {
+            "type": "object",
+            "additionalProperties": {}
+          }
+        },
+        "required": [
+          "id"
+        ]
+      },
+      "action": {
+        "$ref": "#/components/schemas/Action"
+      },
+      "resource": {
+        "type": "object",
+        "properties": {
+          "type": {
+            "type": "string"
+          },
+          "id": {
+            "type": "string"
+          },
+          "tenant": {
+            "type": "string"
+          },
+          "sensitivity": {
+            "type": "string",
+            "enum": [
+              "confidential",
+              "critical",
+              "internal",
+              "public"
+            ]
+          },
+          "properties": {
+            "type": "object",
+            "additionalProperties": {}
+          }
+        },
+        "required": []
+      },
+      "environment": {
+        "type": "object",
+        "properties": {
+          "server": {
+            "type": "string"
+          },
+          "session": {
+            "type": "string"
+          },
+          "properties": {
+            "type": "object",
+            "additionalProperties": {}
+          },
+          "cwd": {
+            "type": "string",
+            "description": "The tool's working folder. It resolves relative paths, and grants nothing."
+          },
+          "home": {
+            "type": "string",
+            "description": "The folder that `~` and the placeholder `{home}` stand for."
+          },
+          "resolved": {
+            "type": "object",
+            "additionalProperties": {
+              "type": "array",
+              "items": {
+                "type": "string"
+              }
+            },
+            "description": "For a path or glob that the call names, the other real paths that it leads to."
+          },
+          "sandbox": {
+            "$ref": "#/components/schemas/Sandbox",
+            "description": "What the call's command will run in. Absent if it has no sandbox."
+          },
+          "canConfirm": {
+            "type": "boolean",
+            "description": "Whether the enforcer can ask the person at the keyboard now."
+          }
+        },
+        "required": []
+      }
+    },
+    "required": [
+      "subject",
+      "action"
+    ]
+  },
   "CallerStamp": {
     "type": "object",
     "properties": {
@@ -1485,6 +1600,26 @@ export const NAMED_ANSWERS: Record<string, object> = {
       "name",
       "owner",
       "server"
+    ]
+  },
+  "Change": {
+    "type": "object",
+    "properties": {
+      "about": {
+        "type": "string",
+        "description": "The tool and the roles, a key of the settings or a file."
+      },
+      "what": {
+        "type": "string"
+      },
+      "example": {
+        "$ref": "#/components/schemas/Example",
+        "description": "A call that shows it. Absent for what can't be judged, and for a key that holds for every call."
+      }
+    },
+    "required": [
+      "about",
+      "what"
     ]
   },
   "Credential": {
@@ -2067,6 +2202,41 @@ export const NAMED_ANSWERS: Record<string, object> = {
     "required": [
       "payloads",
       "approvals"
+    ]
+  },
+  "Example": {
+    "type": "object",
+    "properties": {
+      "call": {
+        "$ref": "#/components/schemas/Call"
+      },
+      "time": {
+        "type": "string"
+      },
+      "labels": {
+        "type": "array",
+        "items": {
+          "type": "string"
+        }
+      },
+      "text": {
+        "type": "string",
+        "description": "The call in short."
+      },
+      "before": {
+        "type": "string",
+        "description": "The effect under each version, or the reason's code for a deny."
+      },
+      "after": {
+        "type": "string"
+      }
+    },
+    "required": [
+      "call",
+      "time",
+      "text",
+      "before",
+      "after"
     ]
   },
   "Expired": {
@@ -3427,6 +3597,45 @@ export const NAMED_ANSWERS: Record<string, object> = {
     },
     "required": [
       "revision"
+    ]
+  },
+  "RevisionDiff": {
+    "type": "object",
+    "properties": {
+      "from": {
+        "type": "string",
+        "description": "The revision that it was compared with."
+      },
+      "summary": {
+        "type": "string",
+        "description": "The three counts, in words."
+      },
+      "widened": {
+        "type": "array",
+        "items": {
+          "$ref": "#/components/schemas/Change"
+        },
+        "description": "What lets more through, or asks less."
+      },
+      "narrowed": {
+        "type": "array",
+        "items": {
+          "$ref": "#/components/schemas/Change"
+        }
+      },
+      "unjudged": {
+        "type": "array",
+        "items": {
+          "$ref": "#/components/schemas/Change"
+        }
+      }
+    },
+    "required": [
+      "from",
+      "summary",
+      "widened",
+      "narrowed",
+      "unjudged"
     ]
   },
   "Rolled": {

@@ -10,6 +10,7 @@ import { mark, time } from "../parts/marks.js";
 import { table } from "../parts/table.js";
 import type { Activation, Rollout } from "../shapes.js";
 import type { Visit } from "../visit.js";
+import { DiffSummary } from "./diff.js";
 import { ShadowPanel } from "./shadow.js";
 
 const CHANGE_LABELS = { push: "Pushed", activate: "Activated", rollback: "Rolled back to" };
@@ -113,7 +114,10 @@ function rollTo(
 function askToActivate(revision: string, seen: Activation | undefined, after: () => void): void {
   confirmThen({
     title: "Activate this revision?",
-    content: tag("p", literal(revision), " will decide every call, on every replica, from now on."),
+    content: [
+      tag("p", literal(revision), " will decide every call, on every replica, from now on."),
+      seen && use(DiffSummary, { revision }),
+    ],
     verb: "Activate",
     tone: "primary",
     ...rollTo(revision, `/v1/bundles/${encodeURIComponent(revision)}/activate`, seen),
@@ -124,7 +128,10 @@ function askToActivate(revision: string, seen: Activation | undefined, after: ()
 function askToRollBack(seen: Activation, after: () => void): void {
   confirmThen({
     title: "Roll back?",
-    content: tag("p", literal(seen.behind), " will replace ", literal(seen.revision), " on every replica."),
+    content: [
+      tag("p", literal(seen.behind), " will replace ", literal(seen.revision), " on every replica."),
+      use(DiffSummary, { revision: seen.behind! }),
+    ],
     verb: "Roll back",
     tone: "danger",
     ...rollTo(seen.behind!, "/v1/bundles/rollback", seen),
