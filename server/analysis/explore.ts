@@ -62,7 +62,9 @@ export function explore(sides: Side[], { now, focus, entries, named }: Question)
       found.doubts.add(`${pointer} overlaps another argument that is tested`);
     const subject = { ...caller.subject, roles: [] };
     for (const origin of originsOf(sides, { ...caller, subject }, now, reaches("command"))) {
-      if (tries > MOST_TRIES) return { ...found, doubts: found.doubts.add(TOO_MANY) };
+      if (tries > MOST_TRIES) tooMany();
+      // The answer is a doubt already, so more callers would only take time.
+      if (index > 0 && found.doubts.has(TOO_MANY)) return found;
       const marker = createMarker(sides, origin, focus);
       const values = axes.map((axis) => distinctValues(axis, marker, found.doubts));
       for (const { choice, entry, marks } of combine(values, marker, found.doubts)) {
