@@ -16,6 +16,7 @@ const PARTS = [
   "tool-call",
   "tracing",
   "sessions",
+  "proxy-neighbours",
   "hook",
   "engine",
   "soak",
