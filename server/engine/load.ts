@@ -30,6 +30,7 @@ export async function loadPolicy(
   return {
     entrypoints: entrypoints.sort(),
     workers,
+    setup,
     evaluate: (name, input, nowMs, callerId) =>
       workers.run("evaluate", [name, input, nowMs], input?.length ?? 0, callerId).catch((error: unknown) => {
         if (!(error instanceof WorkerLost)) throw error;

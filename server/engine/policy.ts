@@ -46,6 +46,8 @@ export interface Policy {
   /** Slash-separated paths, such as `mcp/authz/decision`. */
   readonly entrypoints: readonly string[];
   readonly workers: Pool<EngineJobs>;
+  /** What each of its workers loads. */
+  readonly setup: PolicySetup;
   /** Rejects only if the caller has too much waiting. */
   evaluate(...args: [...Parameters<Evaluate>, callerId?: string]): Promise<Evaluation>;
   /** Answers what is queued, then frees the workers. A later call is still answered, by a short-lived worker. */

@@ -12,7 +12,6 @@ import { InvalidTarget } from "../targets/target.js";
 import { hasUriPrefix, normalizeUri } from "../targets/uri.js";
 import { admit, type Gate, type Route } from "./admit.js";
 import type { ArgumentCheck } from "./arguments/validator.js";
-import { catalogOf } from "./catalog.js";
 import {
   classificationOf,
   type ClassificationRule,
@@ -29,7 +28,7 @@ export type CheckedListing = Listing & { checkArguments: ArgumentCheck };
 
 const RESOURCES = "resources/read";
 
-/** `written` is the settings before defaults are filled in, for the catalog. */
+/** `written` is the settings before defaults are filled in, as approvers see them. */
 export async function compileManifest(
   context: SettingsContext<CheckedListing>,
   written: JsonObject,
@@ -68,7 +67,6 @@ export async function compileManifest(
     openings: openingsOf(context, written),
     entries,
     similarTools: similarTools(entries),
-    catalog: () => catalogOf(context, written),
   };
 }
 

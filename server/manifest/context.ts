@@ -40,18 +40,24 @@ export function contextOf<Tool extends Listing>(settings: Settings, tools: Tool[
   const toolsFor = groupBy(tools, ({ entry }) => [entry.capability]);
   const toolsOf = (capabilities?: string[]) => capabilities?.flatMap((it) => toolsFor.get(it) ?? []) ?? tools;
   const parts = [[undefined, settings] as const, ...Object.entries(settings.servers ?? {})];
-  const placed = <Key extends Section>(section: Key, named: (rule: RuleIn<Key>) => Listing[]) =>
+  // Rules that name the same tools share one list, or the lists would grow as tools times rules.
+  const lists = new Map<string, Listing[]>();
+  function toolsNamedBy({ capabilities, servers, kinds }: Partial<Deny>, server?: string): Listing[] {
+    const key = quoted([server, capabilities, servers, kinds]);
+    const isNamed = (tool: Listing) =>
+      holdsOn({ server }, tool.serverName) && appliesTo({ servers, kinds }, tool);
+    return lists.get(key) ?? lists.set(key, toolsOf(capabilities).filter(isNamed)).get(key)!;
+  }
+  const placed = <Key extends Section>(section: Key) =>
     parts.flatMap(([server, part]) =>
       (part[section] ?? []).map((rule, index): Placed<RuleIn<Key>> => ({
         rule,
         place: [...(server === undefined ? [] : ["servers", server]), section, index],
         server,
-        tools: named(rule).filter(({ serverName }) => holdsOn({ server }, serverName)),
+        tools: toolsNamedBy(rule as Partial<Deny>, server),
       })),
     );
-  const grants = placed("grants", (rule) => toolsOf(rule.capabilities));
-  const denies = placed("denies", (rule) => toolsOf(rule.capabilities).filter((it) => appliesTo(rule, it)));
-  const classification = placed("classification", () => tools);
+  const [grants, denies, classification] = [placed("grants"), placed("denies"), placed("classification")];
   const grantsFor = groupBy(grants, ({ rule }) => rule.capabilities);
   return { settings, tools, grants, denies, classification, toolsFor, grantsFor };
 }
@@ -62,7 +68,10 @@ export function holdsOn({ server }: { server?: string }, serverName: string | un
 }
 
 /** Whether the rule's own keys name the tool, wherever the rule stands. */
-export function appliesTo({ capabilities, servers, kinds }: Deny, { serverName, entry }: Listing): boolean {
+export function appliesTo(
+  { capabilities, servers, kinds }: Partial<Deny>,
+  { serverName, entry }: Listing,
+): boolean {
   const fits = (list: string[] | undefined, value: string) => list?.includes(value) ?? true;
   return fits(capabilities, entry.capability) && fits(servers, serverName) && fits(kinds, entry.kind);
 }

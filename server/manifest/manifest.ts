@@ -2,7 +2,6 @@ import type { Call, Environment, Kind, Sensitivity } from "../call.js";
 import type { Json, JsonObject } from "../json/value.js";
 import type { ServiceReason } from "../reasons.js";
 import type { Path } from "./arguments/subschemas.js";
-import type { Catalog } from "./catalog.js";
 import type { Opening } from "./openings.js";
 import type { SecretRules } from "../screen/rules.js";
 import type { SearchPatterns } from "../targets/file/search.js";
@@ -78,7 +77,6 @@ export interface Manifest {
   readonly entries: readonly Entry[];
   /** The tools whose server and name, joined, differ from this text only in punctuation and letter case. */
   similarTools(joined: string): { server: string; name: string }[];
-  catalog(): Catalog;
 }
 
 /** Plain data from which a worker makes its own copy of a manifest. */

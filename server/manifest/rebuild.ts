@@ -5,7 +5,7 @@ import { listingsOf } from "./listing.js";
 import type { Manifest, ManifestSource } from "./manifest.js";
 import type { Settings } from "./schema.js";
 
-/** A worker's copy of a manifest, with no catalog. The settings were checked, so a schema is compiled at its first use. */
+/** A worker's copy of a manifest. The settings were checked, so a schema is compiled at its first use. */
 export function rebuildManifest({ settings, packPrograms }: ManifestSource): Promise<Manifest> {
   const compile = createSchemaCompiler(true);
   const tools = listingsOf(settings as Settings).map((listing) => {

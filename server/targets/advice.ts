@@ -3,12 +3,8 @@ import type { Kind } from "../call.js";
 import type { JsonObject } from "../json/value.js";
 
 export interface Advice<Facts> {
-  /** As in "covers no call with a file". */
-  noun: string;
-  /** The keys of a grant, of which one must list the target for a tool of this kind. The usual one is first. */
-  coveredBy(kind: Kind): [string, ...string[]];
-  /** Whether one entry under the type's keys covers all that another does. */
-  includes(outer: string, inner: string): boolean;
+  /** The keys that a grant usually needs to cover such a target, for advice. The main one is first. */
+  grantKeys: [string, ...string[]];
   /** What a grant must list to cover the target. Undefined if no narrow grant can. */
   needs(
     target: Facts & { from: string; via?: string },

@@ -1,7 +1,6 @@
 import addresses from "email-addresses";
 import { z } from "zod";
 import { REMOVE_ARGUMENT } from "./advice.js";
-import { matchesGlob } from "./glob.js";
 import { NAME } from "./sampling.js";
 import { checkedText, InvalidTarget, type Parsed, targetType } from "./target.js";
 
@@ -55,9 +54,7 @@ export const email = targetType({
     join: (first, second) => `${first}, ${second}`,
   },
   advice: {
-    noun: "a recipient",
-    coveredBy: () => ["recipients"],
-    includes: matchesGlob,
+    grantKeys: ["recipients"],
     needs: ({ address }) => [{ key: "recipients", value: address }],
     looks: {
       what: "a mail address",

@@ -1,7 +1,6 @@
 import { isIPv4 } from "node:net";
 import ipaddr from "ipaddr.js";
 import { z } from "zod";
-import { matchesGlob } from "./glob.js";
 import { ANY, NAME } from "./sampling.js";
 import { checkedText, InvalidTarget, type Parsed, targetType } from "./target.js";
 
@@ -74,10 +73,7 @@ export const url = targetType({
     },
   },
   advice: {
-    noun: "a URL",
-    coveredBy: () => ["hosts"],
-    // A wildcard for hosts stands for https on its usual port only.
-    includes: (outer, inner) => (outer.includes(":") || !inner.includes(":")) && matchesGlob(outer, inner),
+    grantKeys: ["hosts"],
     needs({ scheme, host, port, address, credentials }) {
       if (credentials || port === undefined) return undefined;
       const value = scheme === "https" && port === 443 ? host : `${scheme}://${host}:${port}`;

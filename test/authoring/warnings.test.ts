@@ -189,6 +189,11 @@ const WARNED = {
     both(OPS, { ...OPS, budget }),
     both(OPS, { ...OPS, confirm: true }),
     both({ ...OPS, unless_labels: ["private"] }, OPS),
+    both({ ...READ, paths: ["/home/*"] }, { ...READ, paths: ["/home/{subject}"], approval }),
+    both(
+      { ...OPS, when: { "/count": { not_in: [7] } } },
+      { ...OPS, approval, when: { "/count": { max: 5 } } },
+    ),
   ],
   covers_nothing: [
     { tools: SHELL, grants: [RUN] },
@@ -280,6 +285,17 @@ test.each([
   both({ ...OPS, when: { "/count": { max: 5 } } }, { ...OPS, approval }),
   both({ ...OPS, hours: { zone: "UTC", to: "17:00" } }, { ...OPS, approval }),
   both({ ...OPS, budget }, OPS),
+  ...[["gh api"], ["gh api", "npm run ..."]].map((commands) => ({
+    tools: SHELL,
+    ...both(
+      { ...RUN, paths: ["/srv"], commands },
+      { ...RUN, paths: ["/srv"], commands: ["gh api ..."], approval },
+    ),
+  })),
+  {
+    tools: { save: { ...TOOLS.read_file, kind: "write" } },
+    grants: [{ ...READ, paths: undefined, write_paths: ["/srv"] }],
+  },
   { tools: SHELL, ...both({ ...RUN, commands: ["ls"] }, { ...RUN, commands: ["*"], approval }) },
   both({ ...OPS, unless_labels: ["private"] }, { ...OPS, approval }),
   taking({ country_code: text, xpath: text, content: text, profile: text, command: { enum: ["start"] } }),

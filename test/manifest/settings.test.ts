@@ -161,7 +161,6 @@ test("an entry carries what the service needs", async () => {
     labelWindowMs: 300_000,
     manifest: { labels: ["l"] },
   });
-  expect(settings.manifest.catalog().tools).toMatchObject([{ ...listed, grants: [grant] }]);
   expect(settings.manifest.find("s", "tools/call", "t")).toEqual({
     ...listed,
     pins: [],

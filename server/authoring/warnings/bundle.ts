@@ -42,7 +42,7 @@ export async function reviewParts(parts: BundleParts): Promise<Review> {
   const accept = sound!.settings.accept ?? [];
   const schema = inputSchema(argumentNames(sound!.tools.map((tool) => tool.schema)));
   return joinReviews([
-    review(findInSettings(sound!, warnings), describeProblem, accept),
+    review(await findInSettings(sound!, warnings), describeProblem, accept),
     review(checkModules(parts, schema), describeInRego, accept),
   ]);
 }

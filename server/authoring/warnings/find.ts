@@ -1,6 +1,9 @@
 // The checks for restrictions that would do nothing. A build and a push run them, and loading a stored bundle does not.
 import { describePlace, type Problem } from "../../manifest/problem.js";
 import type { Finding } from "./accept.js";
+import type { CheckedListing } from "../../manifest/compile.js";
+import { checkCoverage } from "./coverage.js";
+import { examplesLoader } from "./examples.js";
 import { checkCommands } from "./commands.js";
 import { checkConditions } from "./conditions.js";
 import type { SettingsContext } from "../../manifest/context.js";
@@ -24,12 +27,16 @@ const CHECKS = [
   checkRules,
   checkCommands,
   checkNarrowDenies,
-  checkOverlaps,
 ];
 
 /** `examined` are the warnings that checking the settings' references gave. */
-export function findInSettings(context: SettingsContext, examined: Problem[]): Finding[] {
-  return [...examined, ...CHECKS.flatMap((check) => [...check(context)])].map((problem) => ({
+export async function findInSettings(
+  context: SettingsContext<CheckedListing>,
+  examined: Problem[],
+): Promise<Finding[]> {
+  const load = examplesLoader(context);
+  const asked = [...(await checkCoverage(context, load)), ...(await checkOverlaps(context, load))];
+  return [...examined, ...CHECKS.flatMap((check) => [...check(context)]), ...asked].map((problem) => ({
     ...problem,
     at: describePlace(problem.place),
     isError: isError(problem, context),

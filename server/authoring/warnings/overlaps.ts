@@ -1,10 +1,6 @@
 // One grant is enough to allow a call, so a wider grant without a restriction undoes a narrower grant that has it.
-import { isDeepStrictEqual } from "node:util";
-import { exceeds } from "../../call.js";
-import { groupBy, type Listing } from "../../manifest/listing.js";
-import type { Problem } from "../../manifest/problem.js";
-import { adviceFor, keysIn } from "../../targets/registry.js";
-import { includesCondition } from "./containment.js";
+import { setImmediate } from "node:timers/promises";
+import type { Examples } from "../../analysis/examples.js";
 import {
   entriesOf,
   type Grant,
@@ -15,106 +11,132 @@ import {
   type SettingsContext,
   toolsWith,
 } from "../../manifest/context.js";
+import { groupBy, type Listing } from "../../manifest/listing.js";
+import type { Problem } from "../../manifest/problem.js";
+import { keysIn } from "../../targets/registry.js";
+import { ALL_TIME, type LoadExamples } from "./examples.js";
 
-/** For each restriction of a grant, whether `other` lets the same calls through without it. */
+type Restriction = keyof typeof UNDONE_BY;
+
+/** For each restriction of a grant, whether a call that `other` covers too goes without it. */
 const UNDONE_BY = {
-  approval: ({ rule }: Placed<Grant>, other: Placed<Grant>) =>
-    !other.rule.approval && closesNoSooner(other.rule, rule),
+  approval: (_: Grant, other: Grant) => !other.approval,
   // A grant that requires a sandbox leaves a confirm grant its calls that have none.
-  confirm: ({ rule }: Placed<Grant>, { rule: other }: Placed<Grant>) =>
-    !other.approval &&
-    !other.confirm &&
-    (other.sandbox !== "required" || rule.sandbox === "required") &&
-    closesNoSooner(other, rule),
+  confirm: (grant: Grant, other: Grant) =>
+    !other.approval && !other.confirm && (other.sandbox !== "required" || grant.sandbox === "required"),
   // The first grant that covers a call is the one charged, and those that ask nobody come first.
-  budget: ({ rule }: Placed<Grant>, other: Placed<Grant>, isEarlier: boolean) =>
+  budget: (grant: Grant, other: Grant, isEarlier: boolean) =>
     isEarlier &&
-    Boolean(other.rule.approval) === Boolean(rule.approval) &&
-    Boolean(other.rule.confirm) === Boolean(rule.confirm) &&
-    closesNoSooner(other.rule, rule),
-  unless_labels: ({ rule }: Placed<Grant>, other: Placed<Grant>) =>
-    (!other.rule.approval || Boolean(rule.approval)) &&
-    !other.rule.unless_labels?.every((label) => rule.unless_labels!.includes(label)),
+    Boolean(other.approval) === Boolean(grant.approval) &&
+    Boolean(other.confirm) === Boolean(grant.confirm),
+  unless_labels: (grant: Grant, other: Grant) =>
+    (!other.approval || Boolean(grant.approval)) &&
+    !other.unless_labels?.every((label) => grant.unless_labels!.includes(label)),
 };
 
-export function* checkOverlaps({ grants }: SettingsContext): Generator<Problem> {
+/** Another grant of the same role and capability, which would undo the restriction on the calls that both cover. */
+interface Rival {
+  other: Placed<Grant>;
+  role: string;
+  capability: string;
+}
+
+export async function checkOverlaps({ grants }: SettingsContext, load: LoadExamples): Promise<Problem[]> {
   const pairsOf = ({ roles, capabilities }: Grant) =>
     roles.flatMap((role) => capabilities.map((it) => quoted([role, it])));
   const byPair = groupBy(grants, ({ rule }) => pairsOf(rule));
+  function* rivalsOf(grant: Placed<Grant>, restriction: Restriction): Generator<Rival> {
+    for (const pair of grant.rule[restriction] ? pairsOf(grant.rule) : []) {
+      const [role, capability] = JSON.parse(pair) as [string, string];
+      const peers = byPair.get(pair)!;
+      const position = peers.indexOf(grant);
+      for (const [at, other] of peers.entries())
+        if (at !== position && UNDONE_BY[restriction](grant.rule, other.rule, at < position))
+          yield { other, role, capability };
+    }
+  }
+
+  const problems: Problem[] = [];
+  let examples: Examples | undefined;
   for (const grant of grants) {
-    for (const restriction of ["approval", "confirm", "budget", "unless_labels"] as const) {
-      if (!grant.rule[restriction]) continue;
-      for (const pair of pairsOf(grant.rule)) {
-        const [role, capability] = JSON.parse(pair) as [string, string];
-        const tools = toolsWith(capability, grant);
-        const peers = byPair.get(pair)!;
-        const position = peers.indexOf(grant);
-        const wider = peers.find((other, at) => {
-          if (at === position || !UNDONE_BY[restriction](grant, other, at < position)) return false;
-          const shared = tools.filter(({ serverName }) => holdsOn(other, serverName));
-          return shared.length > 0 && includes(other.rule, grant.rule, shared);
-        });
-        if (!wider) continue;
-        const other = quoted(wider.rule.id);
-        const message = `the grant ${other} gives the role ${quoted(role)} the same calls to ${capability} without this ${restriction}`;
-        const cures = {
-          approval: `Narrow ${other}, or use a deny rule with \`approval\`, which holds a call whichever grant wins`,
-          confirm: `Narrow ${other}, or give it \`confirm\` too`,
-          budget: `Put this grant before ${other}, or narrow that one`,
-          unless_labels: `Give ${other} the same unless_labels or an approval, or narrow it`,
-        };
-        yield {
-          code: "cancelled_restriction",
-          place: [...grant.place, restriction],
-          message,
-          cure: cures[restriction],
-        };
+    let includes: Inclusion | undefined;
+    for (const restriction of Object.keys(UNDONE_BY) as Restriction[]) {
+      for (const rival of rivalsOf(grant, restriction)) {
+        // Decisions go on between one comparison and the next.
+        await setImmediate();
+        includes ??= inclusionOf(grant, (examples ??= await load(grants)), load);
+        const tools = toolsWith(rival.capability, grant).filter((it) => holdsOn(rival.other, it.serverName));
+        if (!(await includes(rival.other, tools, restriction === "unless_labels"))) continue;
+        problems.push(describe(grant, restriction, rival));
         break;
       }
     }
   }
+  return problems;
 }
 
-/** Whether `outer` is still open to a subject whenever `inner` is. */
-function closesNoSooner(outer: Grant, inner: Grant): boolean {
-  return (
-    !outer.unless_labels ||
-    Boolean(inner.unless_labels?.every((label) => outer.unless_labels!.includes(label)))
-  );
+function describe({ place }: Placed<Grant>, restriction: Restriction, rival: Rival): Problem {
+  const other = quoted(rival.other.rule.id);
+  const cures = {
+    approval: `Narrow ${other}, or use a deny rule with \`approval\`, which holds a call whichever grant wins`,
+    confirm: `Narrow ${other}, or give it \`confirm\` too`,
+    budget: `Put this grant before ${other}, or narrow that one`,
+    unless_labels: `Give ${other} the same unless_labels or an approval, or narrow it`,
+  };
+  return {
+    code: "cancelled_restriction",
+    place: [...place, restriction],
+    message: `the grant ${other} gives the role ${quoted(rival.role)} the same calls to ${rival.capability} without this ${restriction}`,
+    cure: cures[restriction],
+  };
 }
 
-function includes(outer: Grant, inner: Grant, tools: Listing[]): boolean {
-  if (outer.sandbox === "required" && inner.sandbox === "exempt") return false;
-  // An exception for some subjects, or until some time, is meant to lift the restriction.
-  const isIn = (id: string) => outer.subjects!.includes(id);
-  if (outer.subjects && !inner.subjects?.every(isIn)) return false;
-  if (outer.expires && !(Date.parse(inner.expires ?? "") <= Date.parse(outer.expires))) return false;
-  const keys = keysIn("grant").filter(([, type]) => tools.some((tool) => reaches(tool, type)));
-  const coversAnyCommand = outer.commands?.includes("*") && keys.some(([key]) => key === "commands");
-  return (
-    (coversAnyCommand || keys.every(([key, type]) => includesTargets(key, type, outer, inner))) &&
-    Object.entries(outer.when ?? {}).every(([pointer, it]) => includesCondition(it, inner.when?.[pointer])) &&
-    !exceeds(inner.max_sensitivity ?? "internal", outer.max_sensitivity ?? "internal") &&
-    (!outer.hours || isDeepStrictEqual(outer.hours, inner.hours))
-  );
+const isOpen = (command: string) => command === "*" || command.endsWith(" ...");
+
+function withOpenCommands(grant: Placed<Grant>): Placed<Grant> {
+  return { ...grant, rule: { ...grant.rule, commands: grant.rule.commands?.filter(isOpen) } };
 }
 
-/** An entry that both grants list is usually meant as a lower tier. One that lies inside the other's is not. */
-function includesTargets(key: string, type: string, outer: Grant, inner: Grant): boolean {
-  const [wide = [], narrow = []] = [entriesOf(outer, key), entriesOf(inner, key)];
-  const isIn = (list: string[], entry: string) =>
-    list.some((it) => it === entry || adviceFor(type)!.includes(it, entry));
-  if (key === "except_write_paths") {
-    const written = inner.write_paths ?? inner.paths ?? [];
-    const touches = (path: string) => isIn(written, path) || written.some((it) => isIn([path], it));
-    return wide.every((path) => isIn(narrow, path) || !touches(path));
-  }
-  if (key === "write_paths" && outer.write_paths && !inner.write_paths && !inner.commands)
-    return (inner.paths ?? []).every((path) => isIn(wide, path));
-  if (key === "write_paths" && !outer.write_paths && !inner.commands)
-    return narrow.every((path) => isIn(outer.paths ?? [], path));
-  return (
-    narrow.every((entry) => isIn(wide, entry)) ||
-    narrow.some((entry) => !wide.includes(entry) && isIn(wide, entry))
-  );
+type Inclusion = (outer: Placed<Grant>, tools: Listing[], ignoreLabels: boolean) => Promise<boolean>;
+
+/**
+ * Whether another grant covers every call that this one does, or every call under one of its entries. An entry that
+ * both list is usually meant as a lower tier, so it does not count.
+ */
+function inclusionOf(grant: Placed<Grant>, examples: Examples, load: LoadExamples): Inclusion {
+  const narrowed = keysIn("grant").flatMap(([key, type]) => {
+    const entries = key.startsWith("except") ? [] : (entriesOf(grant.rule, key) ?? []);
+    return (entries.length > 1 ? entries : []).map((entry) => {
+      return { key, type, entry, inner: { ...grant, rule: { ...grant.rule, [key]: [entry] } } };
+    });
+  });
+  return async (outer, tools, ignoreLabels) => {
+    const own = narrowed.filter(
+      ({ key, type, entry }) =>
+        !entriesOf(outer.rule, key)?.includes(entry) && tools.some((it) => reaches(it, type)),
+    );
+    const called = tools.filter((tool) => !examples.find(tool, [grant], ALL_TIME).next().done);
+    const runsCommands = called.some((tool) => reaches(tool, "command"));
+    for (const inner of called.length > 0 ? [grant, ...own.map((it) => it.inner)] : []) {
+      const search = { ...ALL_TIME, from: [inner, outer], thorough: true };
+      // Whether each tool has a call under the first grant, and the second covers all that are found.
+      const covers = (asked: Examples, [first, second]: Placed<Grant>[], most?: number) =>
+        called.every((tool) => {
+          let isCovered = false;
+          for (const sample of asked.find(tool, [first!], { ...search, most })) {
+            if (ignoreLabels && sample.facts.labels) continue;
+            isCovered = asked.matches(second!, sample);
+            if (!isCovered) break;
+          }
+          return isCovered;
+        });
+      // One plain call usually shows that it does not.
+      if (!covers(examples, [grant, outer], 1)) continue;
+      // Samples can't show all that further words can do, so only an open entry counts as covering an open one.
+      const pair = [inner, inner.rule.commands?.some(isOpen) ? withOpenCommands(outer) : outer];
+      const hasCommands = pair[1]!.rule.commands?.length !== 0;
+      if ((hasCommands || !runsCommands) && covers(await load(pair), pair)) return true;
+    }
+    return false;
+  };
 }

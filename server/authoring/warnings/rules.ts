@@ -1,26 +1,14 @@
 // Rules that can never take effect.
-import { exceeds } from "../../call.js";
 import type { Listing } from "../../manifest/listing.js";
 import type { DocumentPlace, Problem } from "../../manifest/problem.js";
 import type { Deny, Grant, Placed, SettingsContext } from "../../manifest/context.js";
-import {
-  classificationOf,
-  deniesOf,
-  entriesOf,
-  quoted,
-  reaches,
-  targetTypes,
-  toolsWith,
-} from "../../manifest/context.js";
-import { adviceFor, keysIn } from "../../targets/registry.js";
+import { entriesOf, reaches } from "../../manifest/context.js";
+import { keysIn } from "../../targets/registry.js";
 
 const DENY_KEYS = keysIn("deny");
 
 export function* checkRules(context: SettingsContext): Generator<Problem> {
-  for (const grant of context.grants) {
-    yield* checkUnusedKeys(grant);
-    yield* checkCoverage(grant, context);
-  }
+  for (const grant of context.grants) yield* checkUnusedKeys(grant);
   for (const deny of context.denies) yield* checkDeny(deny);
   yield* checkClassification(context);
   yield* checkDefaultLevel(context);
@@ -49,67 +37,6 @@ function idleKeys(
 function unused(place: DocumentPlace, key: string, message: string): Problem {
   const cure = `Give the tools their targets, or remove ${key}`;
   return { code: "unused_restriction", place: [...place, key], message, cure };
-}
-
-function* checkCoverage(grant: Placed<Grant>, context: SettingsContext): Generator<Problem> {
-  const { rule, place } = grant;
-  for (const [index, capability] of rule.capabilities.entries()) {
-    const obstacles = toolsWith(capability, grant).map(
-      (tool) => missingKey(rule, tool) ?? tooSensitive(rule, tool, context) ?? denied(rule, tool, context),
-    );
-    if (obstacles.length === 0 || obstacles.includes(undefined)) continue;
-    const { why, cure } = obstacles[0]!;
-    const message = `this grant allows no call to ${capability}, because ${why}`;
-    yield { code: "covers_nothing", place: [...place, "capabilities", index], message, cure };
-  }
-}
-
-type Obstacle = { why: string; cure: string } | undefined;
-
-function requiredTypes(tool: Listing): string[] {
-  return targetTypes(tool, (target) => !target.optional || target.default !== undefined);
-}
-
-function missingKey(grant: Grant, tool: Listing): Obstacle {
-  const lacks = (key: string) => !entriesOf(grant, key)?.length;
-  for (const type of requiredTypes(tool)) {
-    const keys = adviceFor(type)?.coveredBy(tool.entry.kind);
-    if (keys?.every(lacks))
-      return { why: `it lists no ${keys[0]}`, cure: `Add ${keys[0]}; left out, they cover nothing` };
-    if (type === "command" && lacks("paths") && !grant.commands!.includes("*"))
-      return { why: "it lists no paths", cure: "Add the folder that the commands run in to paths" };
-  }
-}
-
-function tooSensitive(grant: Grant, tool: Listing, context: SettingsContext): Obstacle {
-  const ceiling = grant.max_sensitivity ?? "internal";
-  const above = classificationOf(tool.serverName, context).filter(({ sensitivity }) =>
-    exceeds(sensitivity, ceiling),
-  );
-  const isHidden = keysIn("classification").some(([key, type]) => {
-    if (!requiredTypes(tool).includes(type)) return false;
-    const advice = adviceFor(type)!;
-    const hidden = above.flatMap((rule) => entriesOf(rule, key) ?? []);
-    const listed = advice.coveredBy(tool.entry.kind).flatMap((it) => entriesOf(grant, it) ?? []);
-    return listed.every((entry) => hidden.some((it) => advice.includes(it, entry)));
-  });
-  if (isHidden)
-    return { why: `all that it lists is classified above ${ceiling}`, cure: "Raise its max_sensitivity" };
-}
-
-function denied(grant: Grant, tool: Listing, context: SettingsContext): Obstacle {
-  const deny = deniesOf(tool, context).find(
-    ({ rule }) =>
-      isUnconditional(rule) &&
-      !(rule.approval ?? rule.subjects ?? rule.except_roles) &&
-      grant.roles.every((role) => rule.roles?.includes(role) ?? true),
-  );
-  return (
-    deny && {
-      why: `the rule ${quoted(deny.rule.id)} denies them all`,
-      cure: "Remove the capability, or narrow that rule",
-    }
-  );
 }
 
 /** Whether the rule fires whatever the arguments are. */

@@ -55,6 +55,7 @@ export function* checkScopes(context: SettingsContext): Generator<Problem> {
   for (const { rule, tools } of context.grants.filter((grant) => !grant.rule.approval)) {
     for (const tool of tools) {
       const wideners = widenersOf(rule, tool);
+      if (wideners.length === 0) continue;
       for (const name of argumentNames([{ ...tool.schema, additionalProperties: false }]) ?? []) {
         const widener = wideners.find(({ names }) => names.test(nameOf(name)));
         const place = [...tool.place, "schema", "properties", name];

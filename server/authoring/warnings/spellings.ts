@@ -83,7 +83,7 @@ function weakExclusion(condition: Condition, pointer: string, tool: Listing): We
   const advice = type && adviceFor(type);
   if (advice && !targeted) return asTarget(type);
   if (advice) {
-    const narrower = `narrower ${advice.coveredBy(tool.entry.kind)[0]} on the grant`;
+    const narrower = `narrower ${advice.grantKeys[0]} on the grant`;
     return { why: advice.evasion, cure: `Use ${advice.forbidWith ?? narrower}` };
   }
 
@@ -109,7 +109,7 @@ function runsIntoName(glob: string, name: string, { schema }: Listing): boolean 
 
 function asTarget(type: string): Weakness {
   const advice = adviceFor(type)!;
-  const cure = `Make the argument a target of type ${type}, and list ${advice.coveredBy("read")[0]} in the grant`;
+  const cure = `Make the argument a target of type ${type}, and list ${advice.grantKeys[0]} in the grant`;
   return { why: advice.evasion, cure };
 }
 

@@ -112,7 +112,7 @@ export async function checkSettings(written: WrittenSettings): Promise<CheckedSe
   if (!sound) throw invalidSettings(errors.sort(byLine).map((error) => locate(error)));
   const empty =
     Object.keys(value as JsonObject).length === 0 ? [{ place: [], message: "the file sets nothing" }] : [];
-  const findings = findInSettings(sound, [...warnings, ...empty]).map((it) => ({
+  const findings = (await findInSettings(sound, [...warnings, ...empty])).map((it) => ({
     ...it,
     ...positionOf(it.place),
   }));

@@ -1,6 +1,8 @@
 // The commands that help to write a policy folder.
 import { readdirSync } from "node:fs";
 import { type Command, Option } from "commander";
+import type { ToolQuery } from "../../analysis/catalog.js";
+import { KINDS } from "../../call.js";
 import { shippedPath } from "../../paths.js";
 import { repeated, subcommand } from "../help.js";
 import type { Output } from "../output.js";
@@ -59,6 +61,24 @@ export function addPolicyCommands(program: Command): void {
     .action(async (old: string | undefined, next: string | undefined, flags: DiffFlags) => {
       const { diffPolicy } = await import("./policy/diff.js");
       await diffPolicy([old ?? [], next ?? []].flat(), flags);
+    });
+
+  subcommand(
+    policy,
+    "who <dir>",
+    "List the roles and subjects that may call each tool, on what terms, with a call that shows it (needs opa)",
+    "policy --kind write --target /srv/reports/q3.xlsx",
+  )
+    .option("--tool <name>", "only this tool, as NAME or SERVER/NAME")
+    .addOption(new Option("--kind <kind>", "only the tools of this kind").choices(KINDS))
+    .option(
+      "--target <target>",
+      "only calls that reach this path, table, host or address, or run this command",
+    )
+    .option("--json", "print JSON")
+    .action(async (folder: string, flags: ToolQuery & Output) => {
+      const { whoMay } = await import("./policy/who.js");
+      await whoMay(folder, flags);
     });
 
   subcommand(

@@ -1,3 +1,4 @@
+import { stopListing } from "../../analysis/list-tools.js";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -158,5 +159,6 @@ async function close(service: Service): Promise<void> {
   await replica.stop();
   revisions.close();
   await screener.close();
+  await stopListing();
   await store.close();
 }

@@ -9,6 +9,8 @@ import { createWatchdog } from "./watchdog.js";
 const LOAD_TIMEOUT_MS = 60_000;
 
 export interface ThreadLimits {
+  /** What the worker runs, if not the jobs of decisions. */
+  script?: string;
   jobMs: number;
   /** For each `timedStep` of a job. */
   stepMs?: number;
@@ -49,7 +51,7 @@ export function errorOf(failure: Failure): Error {
 /** The listener is not called after the worker has stopped or failed. */
 export function startThread(setup: unknown, limits: ThreadLimits, listener: ThreadListener): Thread {
   const shared = new Int32Array(new SharedArrayBuffer(CELLS * Int32Array.BYTES_PER_ELEMENT));
-  const worker = new Worker(shippedPath("dist/server/worker/worker.js"), {
+  const worker = new Worker(shippedPath(limits.script ?? "dist/server/worker/worker.js"), {
     workerData: { setup, shared },
     execArgv: [],
     // Its garbage is short-lived, so a small young generation saves memory at little cost in time.

@@ -1,5 +1,6 @@
 // The API's responses as the browser gets them, derived from the service's own types.
 import type * as Approvals from "../../admin/approvals.js";
+import type { ToolAccess, ToolPage } from "../../analysis/catalog.js";
 import type * as Counts from "../../audit/overview.js";
 import type { FoundDecision, Page } from "../../audit/search/search.js";
 import type * as Calls from "../../call.js";
@@ -7,11 +8,12 @@ import type * as Blocks from "../../control/blocks.js";
 import type { BundleList } from "../../control/bundle-list.js";
 import type { PolicyInput } from "../../policy-input.js";
 import type { Serialized } from "../../json/raw.js";
-import type * as Manifest from "../../manifest/catalog.js";
 import type { ShadowReport } from "../../simulation/shadow-report.js";
 import type { ApprovalView } from "../../state/approvals.js";
 
 export type { Right, Viewer } from "../../access/rights.js";
+export type { Claim } from "../../analysis/access.js";
+export type { RuleAccess } from "../../analysis/catalog.js";
 export type { Facet } from "../../audit/row.js";
 export type { Reason } from "../../call.js";
 export type { Trial } from "../../decision/try.js";
@@ -35,5 +37,5 @@ export type Overview = Counts.Overview & { revision?: string };
 export type Rollout = Serialized<BundleList>;
 export type Activation = Rollout["activations"][number];
 export type Disagreement = ShadowReport["disagreements"][number];
-export type Tool = Manifest.CatalogEntry;
-export type Catalog = Manifest.Catalog & { revision?: string; hasOwnRego?: boolean };
+export type Tool = ToolAccess;
+export type Catalog = ToolPage & { revision?: string; hasOwnRego?: boolean };

@@ -5,10 +5,7 @@ import type { CommandFacts } from "./facts.js";
 export const WORKING_FOLDER = /^(?:cwd|dir(?:ectory)?(?:_path)?|work(?:ing)?_?dir(?:ectory)?)$/;
 
 export const advice: Advice<CommandFacts> = {
-  noun: "a command",
-  coveredBy: () => ["commands"],
-  includes: (outer, inner) =>
-    outer === "*" || (outer.endsWith(" ...") && `${inner} `.startsWith(outer.slice(0, -3))),
+  grantKeys: ["commands", "paths"],
   needs({ program, args, described, wrapper, fault }) {
     if (fault) return undefined;
     if (wrapper) return [];

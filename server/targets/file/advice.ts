@@ -1,6 +1,5 @@
 import { posix } from "node:path";
 import { type Advice, DESTRUCTIVE } from "../advice.js";
-import { matchesGlob } from "../glob.js";
 import type { FileFacts } from "./facts.js";
 
 /** Folders that hold far more than any one job needs. */
@@ -9,16 +8,7 @@ const BROAD_FOLDER =
 const TAKES_FOLDER = /dir|folder|list|tree|search|grep|find|glob|repo|git/i;
 
 export const advice: Advice<FileFacts> = {
-  noun: "a file",
-  coveredBy: (kind) => (kind === "read" ? ["paths"] : ["paths", "write_paths"]),
-  includes(outer, inner) {
-    const [above, below] = [outer.split("/").filter(Boolean), inner.split("/").filter(Boolean)];
-    if (above.includes("**")) return matchesGlob(`/${above.join("/").replaceAll("**/", "*")}/*`, `${inner}/`);
-    return above.every(
-      (segment, index) =>
-        index < below.length && below[index] !== "**" && matchesGlob(segment, below[index]!),
-    );
-  },
+  grantKeys: ["paths"],
   needs({ path, access, glob, unresolved, via, from }, { name }) {
     if (unresolved) return undefined;
     const key = access && access !== "read" ? "write_paths" : "paths";

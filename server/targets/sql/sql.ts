@@ -1,6 +1,5 @@
 import { z } from "zod";
 import { highestOf } from "../classification.js";
-import { matchesGlob } from "../glob.js";
 import { targetType } from "../target.js";
 import { ColumnFinder } from "./columns.js";
 import { facts, noUses } from "./facts.js";
@@ -49,9 +48,7 @@ export const sql = targetType({
   },
   sampling,
   advice: {
-    noun: "a table",
-    coveredBy: () => ["tables"],
-    includes: matchesGlob,
+    grantKeys: ["tables"],
     needs({ access, tables, written, unlisted_functions: functions }, { kind }) {
       if (access === "other" || (access === "write" && kind === "read")) return undefined;
       return [

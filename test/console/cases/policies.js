@@ -65,7 +65,7 @@ export function policyCases(stage) {
     const read = await row("files / read");
     for (const text of [
       "up to internal",
-      "Has no paths",
+      "Covers no call for intern",
       "Denied for temp, part-time",
       '"text" or "bytes"',
       "own tenant",
@@ -74,17 +74,17 @@ export function policyCases(stage) {
     expect(await row("files / stat")).not.toContain("paths");
     await page.sees("Classification");
     await page.getByLabel("Find").fill("/srv/reports/a.txt files.read");
-    await page.sees("1 of 1 matching tool");
+    await page.sees(/^1 of \d+ tools .* reach \/srv\/reports\/a.txt/);
 
     const tools = Object.fromEntries(
-      Array.from({ length: 201 }, (_, n) => [`t${n}`, policy.servers.files.tools.stat]),
+      Array.from({ length: 51 }, (_, n) => [`t${n}`, policy.servers.files.tools.stat]),
     );
     const many = { ...policy, servers: { ...policy.servers, many: { owner: "ops", tools } } };
     await page.getByLabel("Find").fill("many");
     await stage.other.push(packBundle(many, { revision: "second" }));
-    await page.comesToSee("200 of 201 matching tools in second");
+    await page.comesToSee(/^The first 50 of \d+ tools in second/);
     await page.hit("Show more");
-    await page.sees("many / t200");
+    await page.sees(/^51 of \d+ tools in second/);
   });
 
   test("the shadow panel shows other terms and approvals in full, against the active bundle alone", async () => {

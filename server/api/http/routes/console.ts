@@ -1,5 +1,7 @@
 // The console's pages, and what it needs beyond the routes that it shares with the command line.
 import { z } from "zod";
+import { listTools } from "../../../analysis/list-tools.js";
+import { KINDS } from "../../../call.js";
 import { overview, type Window, WINDOWS } from "../../../audit/overview.js";
 import { CONSOLE_HEADERS, consoleFile, MEDIA_TYPES } from "../../../console/pages.js";
 import { withinCapacity } from "../../../decision/batch.js";
@@ -40,16 +42,25 @@ export const consoleRoutes = [
     }),
   }),
   route("get", "/v1/tools", {
-    summary: "List what the active manifest allows, each with its grants.",
+    summary:
+      "List a page of the active manifest's tools, each with who may call it and a call that shows it.",
     rights: ["publish", "read"],
-    handle({ service, caller }) {
+    query: z.strictObject({
+      find: z.string().max(4096).optional(),
+      tool: z.string().optional(),
+      kind: z.enum(KINDS).optional(),
+      target: z.string().max(4096).optional(),
+      from: z.coerce.number().int().min(0).optional(),
+      fromRule: z.coerce.number().int().min(0).optional(),
+    }),
+    async handle({ service, caller, query }) {
       if ((caller.tenant ?? caller.server) !== undefined) {
         const message = "the policy spans every tenant and server, and your access is limited to one";
         throw new OctroiError("forbidden", message);
       }
       const { active } = service.revisions;
-      const { tools = [], classification = [] } = active?.manifest?.catalog() ?? {};
-      return { revision: active?.name, tools, classification, hasOwnRego: active?.hasOwnRego };
+      const page = await listTools(active, query, service.clock(), caller.id);
+      return { revision: active?.name, hasOwnRego: active?.hasOwnRego, ...page };
     },
   }),
   route("post", "/v1/try", {

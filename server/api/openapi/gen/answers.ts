@@ -365,29 +365,41 @@ export const ANSWERS: Record<string, object> = {
   "get /v1/tools": {
     "type": "object",
     "properties": {
-      "revision": {
-        "type": "string"
+      "listed": {
+        "type": "number",
+        "description": "How many the manifest lists."
       },
       "tools": {
         "type": "array",
         "items": {
-          "$ref": "#/components/schemas/CatalogEntry"
+          "$ref": "#/components/schemas/ToolAccess"
         }
+      },
+      "next": {
+        "type": "number",
+        "description": "The `from` that goes on. A page ends early, and may be empty, when the search takes long."
+      },
+      "target": {
+        "type": "string"
       },
       "classification": {
         "type": "array",
         "items": {
           "type": "object",
           "additionalProperties": {}
-        }
+        },
+        "description": "Only on the first page."
+      },
+      "revision": {
+        "type": "string"
       },
       "hasOwnRego": {
         "type": "boolean"
       }
     },
     "required": [
-      "tools",
-      "classification"
+      "listed",
+      "tools"
     ]
   },
   "get /v1/whoami": {
@@ -1472,136 +1484,6 @@ export const NAMED_ANSWERS: Record<string, object> = {
       "id"
     ]
   },
-  "CatalogEntry": {
-    "type": "object",
-    "properties": {
-      "kind": {
-        "type": "string",
-        "enum": [
-          "destructive",
-          "read",
-          "write"
-        ]
-      },
-      "grants": {
-        "type": "array",
-        "items": {
-          "type": "object",
-          "properties": {
-            "id": {
-              "type": "string"
-            },
-            "roles": {
-              "type": "array",
-              "items": {
-                "type": "string"
-              }
-            }
-          },
-          "required": [
-            "id",
-            "roles"
-          ],
-          "additionalProperties": {}
-        },
-        "description": "The grants for its capability, as written."
-      },
-      "denies": {
-        "type": "array",
-        "items": {
-          "$ref": "#/components/schemas/Rule"
-        },
-        "description": "The deny rules that can fire on it, as written."
-      },
-      "observesExcept": {
-        "type": "array",
-        "items": {
-          "type": "string"
-        },
-        "description": "Present if its server only observes: the roles that it enforces for all the same."
-      },
-      "targets": {
-        "type": "array",
-        "items": {
-          "type": "object",
-          "properties": {
-            "type": {
-              "type": "string",
-              "enum": [
-                "command",
-                "email",
-                "file",
-                "sql",
-                "tenant",
-                "url"
-              ]
-            },
-            "from": {
-              "type": "string"
-            }
-          },
-          "required": [
-            "type",
-            "from"
-          ]
-        }
-      },
-      "idleKeys": {
-        "type": "array",
-        "items": {
-          "type": "string"
-        },
-        "description": "The keys of a grant that do nothing for this tool, since it has no such target."
-      },
-      "neededKeys": {
-        "type": "object",
-        "additionalProperties": {
-          "type": "array",
-          "items": {
-            "type": "string"
-          }
-        },
-        "description": "By what a target is, such as \"a file\": the keys of which a grant needs one to cover it."
-      },
-      "enums": {
-        "type": "object",
-        "additionalProperties": {
-          "type": "array",
-          "items": {}
-        },
-        "description": "By pointer, the only values that its schema accepts."
-      },
-      "capability": {
-        "type": "string"
-      },
-      "method": {
-        "type": "string"
-      },
-      "name": {
-        "type": "string"
-      },
-      "owner": {
-        "type": "string"
-      },
-      "server": {
-        "type": "string"
-      }
-    },
-    "required": [
-      "kind",
-      "grants",
-      "denies",
-      "targets",
-      "idleKeys",
-      "neededKeys",
-      "enums",
-      "capability",
-      "method",
-      "name",
-      "owner",
-      "server"
-    ]
-  },
   "Change": {
     "type": "object",
     "properties": {
@@ -1620,6 +1502,55 @@ export const NAMED_ANSWERS: Record<string, object> = {
     "required": [
       "about",
       "what"
+    ]
+  },
+  "Claim": {
+    "type": "object",
+    "properties": {
+      "roles": {
+        "type": "array",
+        "items": {
+          "type": "string"
+        },
+        "description": "Empty where the answer does not depend on a role."
+      },
+      "subjects": {
+        "type": "array",
+        "items": {
+          "type": "string"
+        },
+        "description": "Absent where it does not depend on the subject."
+      },
+      "answer": {
+        "type": "string",
+        "enum": [
+          "allow",
+          "approval",
+          "confirm",
+          "deny"
+        ]
+      },
+      "grant": {
+        "type": "string",
+        "description": "The grant that decides the call. It is another one if that allows all the calls that were tried."
+      },
+      "reason": {
+        "$ref": "#/components/schemas/Reason"
+      },
+      "call": {
+        "$ref": "#/components/schemas/Call",
+        "description": "Made by the first of those roles and subjects."
+      },
+      "time": {
+        "type": "string",
+        "description": "When to make it, if the answer depends on the time."
+      }
+    },
+    "required": [
+      "roles",
+      "answer",
+      "reason",
+      "call"
     ]
   },
   "Credential": {
@@ -3683,17 +3614,42 @@ export const NAMED_ANSWERS: Record<string, object> = {
       "warnings"
     ]
   },
-  "Rule": {
+  "RuleAccess": {
     "type": "object",
     "properties": {
-      "id": {
-        "type": "string"
+      "section": {
+        "type": "string",
+        "enum": [
+          "denies",
+          "grants"
+        ]
+      },
+      "rule": {
+        "type": "object",
+        "properties": {
+          "id": {
+            "type": "string"
+          }
+        },
+        "required": [
+          "id"
+        ],
+        "additionalProperties": {},
+        "description": "As written, but without the keys of a grant that do nothing for this tool."
+      },
+      "claims": {
+        "type": "array",
+        "items": {
+          "$ref": "#/components/schemas/Claim"
+        },
+        "description": "Empty for a grant that covers no call to this tool."
       }
     },
     "required": [
-      "id"
-    ],
-    "additionalProperties": {}
+      "section",
+      "rule",
+      "claims"
+    ]
   },
   "Sandbox": {
     "type": "object",
@@ -4373,6 +4329,97 @@ export const NAMED_ANSWERS: Record<string, object> = {
       "expiresAt",
       "revokedAt",
       "lastUsedAt"
+    ]
+  },
+  "ToolAccess": {
+    "type": "object",
+    "properties": {
+      "position": {
+        "type": "number"
+      },
+      "kind": {
+        "type": "string",
+        "enum": [
+          "destructive",
+          "read",
+          "write"
+        ]
+      },
+      "rules": {
+        "type": "array",
+        "items": {
+          "$ref": "#/components/schemas/RuleAccess"
+        },
+        "description": "The deny rules that can fire on it, and then its grants."
+      },
+      "nextRule": {
+        "type": "number",
+        "description": "The `fromRule` that goes on."
+      },
+      "observed": {
+        "type": "object",
+        "properties": {
+          "except": {
+            "type": "array",
+            "items": {
+              "type": "string"
+            }
+          },
+          "claims": {
+            "type": "array",
+            "items": {
+              "$ref": "#/components/schemas/Claim"
+            }
+          }
+        },
+        "required": [
+          "except",
+          "claims"
+        ],
+        "description": "Present if its server only observes: the roles that it enforces for all the same, and what others are told."
+      },
+      "tenants": {
+        "type": "array",
+        "items": {
+          "type": "string"
+        },
+        "description": "The arguments that must name the subject's own tenant."
+      },
+      "enums": {
+        "type": "object",
+        "additionalProperties": {
+          "type": "array",
+          "items": {}
+        },
+        "description": "By pointer, the only values that its schema accepts."
+      },
+      "capability": {
+        "type": "string"
+      },
+      "method": {
+        "type": "string"
+      },
+      "name": {
+        "type": "string"
+      },
+      "owner": {
+        "type": "string"
+      },
+      "server": {
+        "type": "string"
+      }
+    },
+    "required": [
+      "position",
+      "kind",
+      "rules",
+      "tenants",
+      "enums",
+      "capability",
+      "method",
+      "name",
+      "owner",
+      "server"
     ]
   },
   "Trial": {

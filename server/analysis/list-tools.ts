@@ -1,0 +1,36 @@
+// Asks a worker for a page of a revision's tools. The worker starts at the first question, and ends when they stop.
+import { createPool, type Pool } from "../concurrency/pool/pool.js";
+import type { Revision } from "../control/revision.js";
+import type { createCatalog, ToolPage, ToolQuery } from "./catalog.js";
+
+const LIMITS = { size: 1, jobMs: 120_000, waitMs: 30_000, memoryMb: 1024 };
+const IDLE_MS = 60_000;
+
+let current:
+  | { revision: Revision; pool: Pool<{ page: ReturnType<typeof createCatalog> }>; timer: NodeJS.Timeout }
+  | undefined;
+
+export async function listTools(
+  revision: Revision | undefined,
+  query: ToolQuery,
+  now: number,
+  callerId?: string,
+): Promise<ToolPage> {
+  if (!revision?.manifest) return { listed: 0, tools: [] };
+  if (current?.revision !== revision) {
+    void stopListing();
+    const script = "dist/server/analysis/catalog-worker.js";
+    const timer = setTimeout(() => void stopListing(), IDLE_MS).unref();
+    current = { revision, timer, pool: createPool({ ...LIMITS, script, setup: revision.policy.setup }) };
+  }
+  current.timer.refresh();
+  return current.pool.run("page", [query, now], 0, callerId);
+}
+
+/** Answers what was asked, and then ends the worker. */
+export async function stopListing(): Promise<void> {
+  const stopped = current;
+  current = undefined;
+  clearTimeout(stopped?.timer);
+  await stopped?.pool.close();
+}
