@@ -36,7 +36,7 @@ try {
   service = await startService({ databaseUrl, bundle: packBundle(settings, { revision: "r-41" }) });
   await service.push(packBundle(settings.replace("max: 20000", "max: 30000"), { revision: "r-42" }));
   await service.push(
-    packBundle(settings.replace("[db.read]", "[web.get]"), { revision: "r-43" }),
+    packBundle(settings.replace("max: 20000", "max: 100000"), { revision: "r-43" }),
     "?mode=shadow",
   );
   const decisions = [];
