@@ -120,6 +120,17 @@ test("the credential goes to no other server, serves no listening proxy, and rea
   expect(server.secrets.filter((secret) => written.includes(secret))).toEqual([]);
 });
 
+test("a 401 does not show the model a key that is part of the server's address", async () => {
+  const key = randomUUID();
+  const other = await serveLoopback((_request, _body, response) => void response.writeHead(401).end());
+  const proxy = proxyFor(`${other.url}/s/${key}/mcp`);
+  const { message } = (await proxy.request("initialize", {})).error;
+  await proxy.stop();
+  other.close();
+  expect(message).toContain("`octroi login --upstream URL`, with the server's address");
+  expect(message).not.toContain(key);
+});
+
 test("a damaged or revoked sign-in names the command", async () => {
   writeFileSync(savedFiles()[0], "{");
   expect(await whoami(proxies[0])).toContain(`${cure}. Nothing was run`);

@@ -16,6 +16,9 @@ import {
   whileLocked,
 } from "./saved.js";
 
+/** Some servers take their key in the path, and the model reads the errors. So only a path of short words is quoted. */
+const PLAIN_PATH = /^(?:\/[a-z]{0,10}\d?){1,3}$/;
+
 /** Adds the person's saved sign-in to a URL that has no other credential. Never use it for other people's calls. */
 export function withSignIn(target: UpstreamTarget): UpstreamTarget {
   if (!("url" in target) || !isSecureUrl(target.url)) return target;
@@ -25,7 +28,9 @@ export function withSignIn(target: UpstreamTarget): UpstreamTarget {
 
 /** The file is read for each request, so a running proxy follows a login, a logout and another proxy's renewal. */
 function signedIn(server: string): Credential {
-  const cure = `To sign in, run \`octroi login --upstream ${server}\``;
+  const cure = PLAIN_PATH.test(new URL(server).pathname)
+    ? `To sign in, run \`octroi login --upstream ${server}\``
+    : "To sign in, run `octroi login --upstream URL`, with the server's address";
   let renewing: Promise<void> | undefined;
 
   function read(): SavedSignIn | undefined {
