@@ -13,7 +13,7 @@ export const REASONS = {
   invalid_target: "A path, URL, email address, command or SQL statement is missing or can't be read safely.",
   secret_in_arguments: "The arguments hold a secret or a canary.",
   masked_content: "The call would write a mask or a cut mark to a file.",
-  unauthenticated: "The subject is missing or unverified, or contradicts the token's binding.",
+  unauthenticated: "The subject is missing or unverified, or contradicts the caller's binding.",
   cross_tenant: "The call names another tenant.",
   too_sensitive: "A target is classified above the grant's `max_sensitivity`.",
   outside_hours: "The call is outside the grant's `hours`.",

@@ -58,7 +58,7 @@ export async function addBlock(
   once = false,
 ): Promise<Block> {
   if (by.tenant !== undefined && (wanted.tenant ?? by.tenant) !== by.tenant) {
-    throw new OctroiError("cross_tenant", "this token may block within its own tenant only");
+    throw new OctroiError("cross_tenant", "you may block within your own tenant only");
   }
   const now = control.clock();
   const tenant = by.tenant ?? wanted.tenant;

@@ -37,7 +37,7 @@ export function executorOf({ body, redemption }: History): string {
 }
 
 export function notYours(): OctroiError {
-  const message = "that call is another token's: the one that got the decision, or redeemed its ticket";
+  const message = "that call is another caller's: the one that got the decision, or redeemed its ticket";
   return new OctroiError("not_yours", message);
 }
 

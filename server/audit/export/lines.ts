@@ -29,7 +29,7 @@ export const lineSchema = z.strictObject({
   body: z.string(),
   payload: text,
   chain: z
-    .string("required: an export by a bound token has no hashes, so it can't be verified")
+    .string("required: an export by a bound reader has no hashes, so it can't be verified")
     .pipe(idSchema),
   seq: z.number(),
   payloadDigest: text,

@@ -58,7 +58,7 @@ export function transactions(options: WriterOptions): Transact {
     const deadline = performance.now() + options.timeoutMs;
     const take = (): ReturnType<typeof work> => {
       if (performance.now() < deadline) return run(lockName, work);
-      throw new OctroiError("overloaded", "too many calls of one subject or token are waiting: try again");
+      throw new OctroiError("overloaded", "too many calls of one subject or caller are waiting: try again");
     };
     return byLock(lockName, () => byCaller(callerId, take));
   };
