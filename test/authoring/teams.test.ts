@@ -85,11 +85,15 @@ test.each([
   [{ pay: grant("expires: 9999-12-31") }, "expected a year from 1970 to 2261"],
 ])("%j is refused", (files, message) => expect(check(files)).rejects.toThrow(message));
 
-test("a folder's grant can't undo an approval in silence, and an exception may", async () => {
+test("a folder's grant can't undo an approval in silence, and an exception in the same file may", async () => {
   const top = grant("approval: { roles: [lead] }").replace("own", "held");
   const errorsOf = async (files) => (await check({ top, pay: "", ...files })).errors;
   expect(await errorsOf({ pay: grant("") })).toEqual([expect.stringContaining("[cancelled_restriction]")]);
   expect(await errorsOf({ top: "", pay: top, docs: grant("") })).toEqual([]);
-  expect(await errorsOf({ pay: grant("subjects: [ann]") })).toEqual([]);
-  expect(await errorsOf({ pay: grant("expires: 2020-01-01") })).toEqual([]);
+  for (const exception of [grant("subjects: [ann]"), grant("expires: 2200-01-01")]) {
+    const both = top.replace(/]$/, exception.replace("grants: [", ", "));
+    expect(await errorsOf({ pay: exception })).toEqual([expect.stringContaining("[cancelled_restriction]")]);
+    expect(await errorsOf({ top: both })).toEqual([]);
+    expect(await errorsOf({ top: "", pay: both })).toEqual([]);
+  }
 });

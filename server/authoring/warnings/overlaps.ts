@@ -45,6 +45,15 @@ export async function checkOverlaps({ grants }: SettingsContext, load: LoadExamp
   const pairsOf = ({ roles, capabilities }: Grant) =>
     roles.flatMap((role) => capabilities.map((it) => quoted([role, it])));
   const byPair = groupBy(grants, ({ rule }) => pairsOf(rule));
+  // A grant for some subjects or until some time is meant as an exception, but a folder can't make one to the top file.
+  const unbounded = new Map(
+    grants
+      .filter(({ server, rule }) => server !== undefined && (rule.subjects ?? rule.expires))
+      .map((placed) => {
+        const { subjects, expires, ...rule } = placed.rule;
+        return [placed, { ...placed, rule }];
+      }),
+  );
   function* rivalsOf(grant: Placed<Grant>, restriction: Restriction): Generator<Rival> {
     for (const pair of grant.rule[restriction] ? pairsOf(grant.rule) : []) {
       const [role, capability] = JSON.parse(pair) as [string, string];
@@ -52,7 +61,7 @@ export async function checkOverlaps({ grants }: SettingsContext, load: LoadExamp
       const position = peers.indexOf(grant);
       for (const [at, other] of peers.entries())
         if (at !== position && UNDONE_BY[restriction](grant.rule, other.rule, at < position))
-          yield { other, role, capability };
+          yield { other: (grant.server === undefined && unbounded.get(other)) || other, role, capability };
     }
   }
 
@@ -64,7 +73,7 @@ export async function checkOverlaps({ grants }: SettingsContext, load: LoadExamp
       for (const rival of rivalsOf(grant, restriction)) {
         // Decisions go on between one comparison and the next.
         await setImmediate();
-        includes ??= inclusionOf(grant, (examples ??= await load(grants)), load);
+        includes ??= inclusionOf(grant, (examples ??= await load([...grants, ...unbounded.values()])), load);
         const tools = toolsWith(rival.capability, grant).filter((it) => holdsOn(rival.other, it.serverName));
         if (!(await includes(rival.other, tools, restriction === "unless_labels"))) continue;
         problems.push(describe(grant, restriction, rival));
