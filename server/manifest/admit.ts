@@ -32,7 +32,12 @@ export interface Route {
 }
 
 /** Tenants come first, since observe mode lets an unlisted call through. */
-export function admit(call: Call, { gate, name, path, fault }: Route, masked?: boolean): Admitted | Refused {
+export function admit(
+  call: Call,
+  { gate, name, path, fault }: Route,
+  masked?: boolean,
+  now = 0,
+): Admitted | Refused {
   const refuse = (code: ReasonCode, message: string): Refused => ({
     admitted: false,
     ...(gate && { entry: gate.entry }),
@@ -54,7 +59,7 @@ export function admit(call: Call, { gate, name, path, fault }: Route, masked?: b
     return refuse("unknown_tool", "The definition has changed since it was reviewed.");
   }
   if (typeof checked === "string") {
-    const fault = mayKnowSchema(gate, subject) ? checked : "The arguments are not valid.";
+    const fault = mayKnowSchema(gate, subject, now) ? checked : "The arguments are not valid.";
     return refuse("invalid_arguments", fault);
   }
 
@@ -81,9 +86,11 @@ function shapesTarget({ targetRules }: Gate, place: Path): boolean {
 }
 
 /** A fault can quote the schema, which is hidden from whoever has no grant for the tool. */
-function mayKnowSchema({ grants }: Gate, { id, roles = [] }: Call["subject"]): boolean {
+function mayKnowSchema({ grants }: Gate, { id, roles = [] }: Call["subject"], now: number): boolean {
   const isHeld = (grant: Grant) =>
-    grant.roles.some((role) => roles.includes(role)) && (grant.subjects?.includes(id) ?? true);
+    grant.roles.some((role) => roles.includes(role)) &&
+    (grant.subjects?.includes(id) ?? true) &&
+    (!grant.expires || Date.parse(grant.expires) > now);
   return grants?.some(isHeld) ?? true;
 }
 

@@ -41,8 +41,8 @@ export async function compileManifest(
   const entries = gates.map(({ entry }) => entry);
   const servers = new Map<string | undefined, Listing["server"]>(Object.entries(settings.servers ?? {}));
   return {
-    admit: (call, masked) =>
-      admit(call, route(call.environment?.server, call.action.method, call.action.name), masked),
+    admit: (call, masked, now) =>
+      admit(call, route(call.environment?.server, call.action.method, call.action.name), masked, now),
     find: (server, method, name) => route(server, method, name).gate?.entry,
     observes(name, roles) {
       const server = servers.get(name);
@@ -62,7 +62,7 @@ export async function compileManifest(
     mentionsTable: (text, server) =>
       classified(server).mentionsTable(text, servers.get(server)!.default_schema),
     labels: [...new Set(gates.flatMap(({ entry }) => entry.labels))],
-    searchPatterns: searchPatternsOf(context.classification.map(({ rule }) => rule)),
+    searchPatterns: perServer(context, searchPatternsOf),
     grantIds: context.grants.map(({ rule }) => rule.id),
     openings: openingsOf(context, written),
     entries,

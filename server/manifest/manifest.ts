@@ -59,9 +59,9 @@ export interface Refused {
 export interface Manifest {
   /**
    * Checks a call against the allow-list, its pin, its schema and its targets. Never throws on any call. One whose
-   * secrets are `masked` is not held to the pin or the schema.
+   * secrets are `masked` is not held to the pin or the schema. `now` says whose grant has expired.
    */
-  admit(call: Call, masked?: boolean): Admitted | Refused;
+  admit(call: Call, masked?: boolean, now?: number): Admitted | Refused;
   find(server: string | undefined, method: string, name: string): Entry | undefined;
   /** Whether the server is in `mode: observe` for a subject with these roles. */
   observes(server: string | undefined, roles: readonly string[]): boolean;
@@ -71,7 +71,7 @@ export interface Manifest {
   mentionsTable(text: string, server?: string): boolean;
   /** Every label that some entry leaves. */
   readonly labels: readonly string[];
-  readonly searchPatterns: SearchPatterns;
+  searchPatterns(server: string): SearchPatterns;
   readonly grantIds: readonly string[];
   readonly openings: ReadonlyMap<string, Opening>;
   readonly entries: readonly Entry[];

@@ -1,3 +1,4 @@
+import { pathsOf } from "../../server/decision/worker/paths.js";
 import { pinOf } from "../../server/manifest/pin.js";
 import { admitting, callOf, oneTool, read } from "./fixtures.js";
 
@@ -6,14 +7,30 @@ const anyValue = { properties: { v: {}, n: { type: "integer" } } };
 test.each([
   [["r"], 'The argument /v must be one of ["billing"].'],
   [["other"], "The arguments are not valid."],
+  [["former"], "The arguments are not valid."],
   [undefined, "The arguments are not valid."],
 ])("only a subject with a grant learns of the schema (%j)", async (roles, message) => {
-  const grants = [{ id: "g", roles: ["r"], capabilities: ["c"] }];
+  const grants = [
+    { id: "g", roles: ["r"], capabilities: ["c"], expires: "2030-01-17" },
+    { id: "ended", roles: ["former"], capabilities: ["c"], expires: "2030-01-16" },
+  ];
   const { manifest } = await read(
     oneTool({ schema: { properties: { v: { enum: ["billing"] } } } }, { grants }),
   );
-  const { reason } = manifest.admit(callOf({ v: "a" }, { subject: { id: "u-1", roles } }));
+  const call = callOf({ v: "a" }, { subject: { id: "u-1", roles } });
+  const { reason } = manifest.admit(call, false, Date.parse("2030-01-16"));
   expect(reason).toEqual({ code: "invalid_arguments", message });
+});
+
+test("an enforcer searches a folder only for what is classified on its own server", async () => {
+  const classify = (path) => [{ paths: [path], sensitivity: "critical" }];
+  const tool = { schema: anyValue, targets: [{ type: "file", from: "/v" }] };
+  const { servers } = oneTool(tool);
+  servers.pay = { ...servers.s, classification: classify("/**/*.csv") };
+  const { manifest } = await read({ servers, classification: classify("/**/.env") });
+  const searched = (server) =>
+    pathsOf(manifest, callOf({ v: "/a" }, { environment: { server } })).paths[0].search;
+  expect(["s", "pay"].map(searched)).toEqual([["/**/.env"], ["/**/.env", "/**/*.csv"]]);
 });
 
 describe("targets", () => {

@@ -31,7 +31,7 @@ export function judgeCall(revision: LocalRevision, call: Call, question: Questio
   const screened = { secrets: revision.secrets, call, entry: findEntry(revision, call) };
   // A bundle with no manifest leaves every call to its policy.
   const { manifest, decides } = revision;
-  const listed = manifest?.admit(call);
+  const listed = manifest?.admit(call, false, question.facts.now);
   const observing = !question.facts.enforce && isObserved(revision, call);
   const unlisted =
     observing && listed?.admitted === false && listed.reason.code === "unknown_tool" ? listed : undefined;

@@ -12,7 +12,7 @@ export function pathsOf(manifest: Manifest, call: Call): ListedPaths {
   const admission = manifest.admit(call);
   if (!admission.admitted) return { paths: [] };
   const targets: (Target & WithReader)[] = admission.targets;
-  const patterns = manifest.searchPatterns;
+  const patterns = manifest.searchPatterns(admission.entry.server);
   const asItRuns = afterChanges(targets);
   const paths = new Map<string, ListedPath>();
   for (const target of targets.filter(({ type }) => type === "file")) {
