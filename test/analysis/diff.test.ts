@@ -81,6 +81,15 @@ test.each([
   expect(widened.map(({ example }) => example.text)).toContainEqual(expect.stringMatching(text));
 });
 
+test("an entry that lets gh api write is a widening", async () => {
+  const listing = (entry) =>
+    settings(({ run }) =>
+      Object.assign(run, { commands: [entry], sandbox: undefined, paths: ["/srv"], hosts: ["*"] }),
+    );
+  const { widened } = await diffBundles(bundleOf(listing("gh api")), bundleOf(listing("gh api ...")));
+  expect(widened.map(({ example }) => example.text)).toEqual([expect.stringContaining("-X POST")]);
+});
+
 test("what no call can show in full is listed apart", async () => {
   const { widened, unjudged } = await diffOf(({ box, screen }) => {
     box.tools.read.schema.properties.description = { type: "string" };

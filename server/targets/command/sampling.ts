@@ -14,6 +14,8 @@ export const sampling: Sampling<{ argv: boolean }> = {
       [`${words} ${NAME} ${NAME}`],
       unknownOption,
       words === entry ? [] : unknownOption,
+      // Of the described programs, only this one does more under an entry that ends in `...`.
+      /^gh(?: api|$)/.test(words) ? [`${words.replace(/^gh$/, "gh api")} ${NAME} -X POST`] : [],
     ];
   },
   embed(type, pattern, { argv }) {
