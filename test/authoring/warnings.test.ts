@@ -121,6 +121,7 @@ const WARNED = {
       recipients: ["*@a.example"],
     }),
     querying("query", { database: text }),
+    querying("query", { project_id: text }),
     shell(["ls"], { env: { type: "object", additionalProperties: text } }),
     shell(["ls"], { cwd: text }),
   ],

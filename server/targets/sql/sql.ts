@@ -66,7 +66,8 @@ export const sql = targetType({
     evasion: "SQL can be spelled in many ways",
     wideners: [
       {
-        names: /^(?:database|db|schema|catalog)(?:_?name)?$|^connection(?:_\w+)?$|^dsn$/,
+        names:
+          /^(?:database|db|schema|catalog)(?:_?name)?$|^connection(?:_\w+)?$|^dsn$|^(?:project|branch)_(?:id|ref)$/,
         effect: "run its statement against other tables of the same names",
       },
     ],
