@@ -7,7 +7,7 @@ import { followRevisions } from "../../server/control/revisions.js";
 import { makeKey, regoBundle, testKey } from "../support/bundles.js";
 import { eventually } from "../support/eventually.js";
 import { tempFolder } from "../support/files.js";
-import { createDatabase, startService } from "../support/service.js";
+import { createDatabase, PATIENT, startService } from "../support/service.js";
 
 const allowing = (tool, options) =>
   regoBundle(`allow if input.tool in {"always", "${tool}"}`, { revision: tool, ...options });
@@ -32,7 +32,7 @@ beforeAll(async () => {
       startService({
         databaseUrl,
         args: ["--bundle", fileOf(a), "--trust", nextKey.publicFile],
-        config: { limits: { stale: "3s" } },
+        config: PATIENT,
       }),
     ),
   );
@@ -132,7 +132,7 @@ test("racing pushes apply in order, and each rollback goes one revision further 
 
 test("a restart keeps the active bundle, whatever --bundle says", async () => {
   expect(await replicas[2].stop()).toBe(0);
-  replicas[2] = await startService({ databaseUrl, args: ["--bundle", fileOf(a)] });
+  replicas[2] = await startService({ databaseUrl, args: ["--bundle", fileOf(a)], config: PATIENT });
   expect((await ask(replicas[2])).revision).toBe("feature/c");
   const { acts } = await replicas[2].ok("GET", "/v1/acts?name=bundle.refuse");
   expect(acts.filter(({ caller }) => caller.id === "serve --bundle")).toEqual([]);
@@ -156,12 +156,13 @@ test("a shadow that is slow to load does not hold up the active bundle's confirm
 });
 
 test("a replica that can't confirm the active revision denies and is not ready, until it can", async () => {
-  const [replica] = replicas;
+  const replica = await startService({ databaseUrl, config: { limits: { stale: "2s" } } });
   await replica.sql("ALTER TABLE octroi.control RENAME TO hidden");
   await eventually(async () => expect((await ask(replica)).reasons[0].code).toBe("unavailable"));
   expect((await replica.api("GET", "/readyz")).status).toBe(503);
   await replica.sql("ALTER TABLE octroi.hidden RENAME TO control");
   await eventually(async () => expect((await ask(replica)).allow).toBe(true));
+  await replica.stop();
 });
 
 test.each([
