@@ -2,6 +2,7 @@
 import type { IncomingMessage } from "node:http";
 import type { z } from "zod";
 import type { Hold } from "../../access/capacity.js";
+import { createBatcher } from "../../concurrency/batcher.js";
 import { tooLarge } from "../../decision/requests.js";
 import { OctroiError } from "../../errors.js";
 import { checked } from "../../json/check.js";
@@ -30,6 +31,11 @@ export function rawBody(schema: z.ZodType, limit: Limit = "requestBytes"): BodyF
 
 export const ARCHIVE: BodyFormat<Buffer> = { limit: "bundleBytes", read: (bytes) => bytes };
 
+const SMALL_BODY = 2048;
+
+/** Small requests that arrive together take each step together, which keeps its code in the processor's cache. */
+const arrivals = createBatcher(() => Promise.resolve(), { items: 64, startAt: 16 });
+
 /** Runs `work` on the whole body, whose bytes count against the caller's share until `work` is done. */
 export async function withBody<Body>(
   { capacity, limits }: Service,
@@ -42,6 +48,7 @@ export async function withBody<Body>(
   const held = capacity.bytes.hold(callerId);
   try {
     const body = await readBody(request, maxBytes, held);
+    if (body.length <= SMALL_BODY) await arrivals.add(undefined);
     const isAbandoned = () => request.socket.destroyed;
     return await inTurn(callerId, format.limit, body.length, isAbandoned, () => work(format.read(body)));
   } finally {

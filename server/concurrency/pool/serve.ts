@@ -5,7 +5,7 @@ import { DONE, FAILED, IDLE, JOB, JOB_FIELDS, RECALLED, SKIPPED, STEP } from "./
 import type { Answers, Failure, Jobs, LoadReport, WorkerData } from "./messages.js";
 
 /** How long finished answers may wait for the rest of their batch. */
-const HOLD_MS = 2;
+const HOLD_MS = 0.5;
 const LAST_STEP = 2 ** 30;
 
 /** A job may be run twice, so it must change nothing. */
