@@ -36,6 +36,8 @@ export async function startOpa({ folder, path, inputs, cases, logged }) {
   const flags = [
     "--server",
     "--skip-version-check",
+    // Otherwise OPA converts all of the pack's settings again for each decision.
+    "--optimize-store-for-read-speed",
     "--addr",
     address,
     "--log-level",
