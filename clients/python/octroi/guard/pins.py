@@ -45,8 +45,8 @@ async def list_tools(exchange: Exchange) -> dict[str, JsonObject | None]:
 
 
 async def read_pages(exchange: Exchange) -> dict[str, JsonObject | None]:
-    """An empty cursor is valid, so it is followed. But many servers end their last page with one, or with the cursor
-    that they were given, and then repeat a page or refuse it."""
+    """An empty cursor is valid, so it is followed. But many servers end their last page with one, or with
+    the cursor that they were given, and then repeat a page or refuse it."""
     definitions: dict[str, JsonObject | None] = {}
     cursor, followed = None, set[str]()
     for _ in range(MAX_PAGES):
