@@ -79,7 +79,8 @@ export async function assemble(materials: Materials): Promise<Service> {
     log,
   });
 
-  const disk = watchDisk(store.reports);
+  // After a failover, a report's connection can stay silent for a minute, and readiness must not wait for it.
+  const disk = watchDisk(store.state);
 
   function notReady(): string | undefined {
     if (materials.isDraining()) return "the service is shutting down";
