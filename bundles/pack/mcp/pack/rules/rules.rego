@@ -11,15 +11,11 @@ grants := [grant | some grant in held; _in_force(grant)]
 
 # METADATA
 # description: The subject's grants for the call's capability, expired or not.
-held := [grant |
-	some part in _parts
-	some grant in _grants_in(part.rules, part.index)
-	_is_for_subject(grant)
-]
+held := [grant | some grant in array.concat(_top_grants, _server_grants); _is_for_subject(grant)]
 
 # METADATA
 # description: The deny rules that name the call's capability, or none.
-denies := [rule | some part in _parts; some rule in _denies_in(part.rules, part.index)]
+denies := array.concat(_top_denies, _server_denies)
 
 # METADATA
 # description: The classification that applies to the call's server.
@@ -41,37 +37,43 @@ has_role(roles) if {
 	role in roles
 }
 
-_parts := array.concat(
-	[{"rules": top, "index": _top_index} | top := data.octroi],
-	[{"rules": own, "index": _server_index} | own := data.octroi.servers[input.environment.server]],
-)
-
-default _top_index := {}
-
-_top_index := data.octroi_index
-
-default _server_index := {}
-
-_server_index := data.octroi_index.servers[input.environment.server]
-
-_grants_in(rules, index) := [rules.grants[position] | some position in sort(positions)] if {
-	by_capability := index.grants
+# Each reference goes straight to the rules. OPA's server copies whatever a variable is bound to, on every query.
+_top_grants := [data.octroi.grants[position] | some position in sort(positions)] if {
+	_is_indexed
 	positions := {position |
 		some role in input.subject.roles
-		some position in by_capability[input.action.capability][role]
+		some position in data.octroi_index.grants[input.action.capability][role]
 	}
-} else := [grant |
-	some grant in rules.grants
+} else := [grant | some grant in data.octroi.grants; _fits(grant)]
+
+_server_grants := [data.octroi.servers[_server].grants[position] | some position in sort(positions)] if {
+	_is_indexed
+	positions := {position |
+		some role in input.subject.roles
+		some position in data.octroi_index.servers[_server].grants[input.action.capability][role]
+	}
+} else := [grant | some grant in data.octroi.servers[_server].grants; _fits(grant)]
+
+_top_denies := [data.octroi.denies[position] | some position in sort(positions)] if {
+	_is_indexed
+	named := {position | some position in data.octroi_index.denies[input.action.capability]}
+	positions := named | {position | some position in data.octroi_index.general_denies}
+} else := [rule | some rule in data.octroi.denies; _for_capability(rule)]
+
+_server_denies := [data.octroi.servers[_server].denies[position] | some position in sort(positions)] if {
+	_is_indexed
+	named := {position | some position in data.octroi_index.servers[_server].denies[input.action.capability]}
+	positions := named | {position | some position in data.octroi_index.servers[_server].general_denies}
+} else := [rule | some rule in data.octroi.servers[_server].denies; _for_capability(rule)]
+
+_server := input.environment.server
+
+_is_indexed if data.octroi_index.general_denies
+
+_fits(grant) if {
 	input.action.capability in grant.capabilities
 	has_role(grant.roles)
-]
-
-_denies_in(rules, index) := [rules.denies[position] | some position in positions] if {
-	positions := sort(array.concat(object.get(index.denies, input.action.capability, []), index.general_denies))
-} else := [rule |
-	some rule in rules.denies
-	_for_capability(rule)
-]
+}
 
 _for_capability(rule) if not rule.capabilities
 
