@@ -55,7 +55,7 @@ describe("the worker", () => {
     const sent = [];
     const near = { run: (...job) => (sent.push(job[1][0]), screener.workers.run(...job)) };
     await withLimits({}, async (own) => {
-      let now = 0;
+      let now = performance.now();
       // Each reading of the clock is a millisecond later.
       performance.now = () => now++;
       const answers = ["1", "2"].map((json) => own.screen(json, NO_RULES, "a", near));
