@@ -38,10 +38,15 @@ buildSync({
 // This path is in people's agent settings.
 cpSync("clients/hook/start.cjs", "dist/server/hook/main.cjs");
 
-// Each revision starts workers, and a stopped one is replaced while calls wait. Bundled, they start several times faster.
+// Workers start while a call or a push waits. Bundled, they start several times faster.
 rmSync("dist/server/worker", { recursive: true, force: true });
 buildSync({
-  entryPoints: ["dist/server/decision/worker/worker.js"],
+  entryPoints: {
+    worker: "dist/server/decision/worker/worker.js",
+    warnings: "dist/server/authoring/warnings/worker.js",
+    diff: "dist/server/analysis/diff/worker.js",
+    catalog: "dist/server/analysis/catalog-worker.js",
+  },
   outdir: "dist/server/worker",
   bundle: true,
   splitting: true,

@@ -19,7 +19,7 @@ export async function listTools(
   if (!revision?.manifest) return { listed: 0, tools: [] };
   if (current?.revision !== revision) {
     void stopListing();
-    const script = "dist/server/analysis/catalog-worker.js";
+    const script = "dist/server/worker/catalog.js";
     const timer = setTimeout(() => void stopListing(), IDLE_MS).unref();
     current = { revision, timer, pool: createPool({ ...LIMITS, script, setup: revision.policy.setup }) };
   }

@@ -19,7 +19,7 @@ export async function diffInThread(
   now: number,
   signal: AbortSignal,
 ): Promise<Diff> {
-  const worker = new Worker(shippedPath("dist/server/analysis/diff/worker.js"), {
+  const worker = new Worker(shippedPath("dist/server/worker/diff.js"), {
     workerData: [...bundles, now],
     execArgv: [],
     resourceLimits: { maxOldGenerationSizeMb: MOST_HEAP_MB },

@@ -30,7 +30,7 @@ export async function reviewBundle(bundle: VerifiedBundle, document: Json): Prom
   };
   const size = [...parts.modules.values()].reduce((sum, { length }) => sum + length, parts.settings.length);
   if (size <= MAIN_THREAD_CHARACTERS) return reviewParts(parts);
-  const script = shippedPath("dist/server/authoring/warnings/worker.js");
+  const script = shippedPath("dist/server/worker/warnings.js");
   const [found] = (await once(new Worker(script, { workerData: parts, execArgv: [] }), "message")) as [
     Review,
   ];
