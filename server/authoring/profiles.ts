@@ -10,7 +10,12 @@ import type { Json, JsonObject } from "../json/value.js";
 import { appendItems, type Items } from "./yaml/append.js";
 import { listOf } from "../manifest/arguments/subschemas.js";
 import type { SettingsContext } from "../manifest/context.js";
-import { checkSettings, dataPathOf, MAIN_SETTINGS_FILE, parseSettingsFiles } from "./yaml/settings-file.js";
+import {
+  validateSettings,
+  dataPathOf,
+  MAIN_SETTINGS_FILE,
+  parseSettingsFiles,
+} from "./yaml/settings-file.js";
 import { shippedPath } from "../paths.js";
 import { readPolicyFolder } from "./build/folder.js";
 import { settingsTexts } from "./build/settings.js";
@@ -150,7 +155,7 @@ async function checkResult(
     throw new OctroiError("invalid_settings", message);
   }
   const all = new Map([...texts, [`${serverFolder}/data.yaml`, profile.manifest]]);
-  return (await checkSettings(parseSettingsFiles(all))).context;
+  return (await validateSettings(parseSettingsFiles(all))).sound;
 }
 
 function readsAs(texts: Texts, expected: Json): boolean {

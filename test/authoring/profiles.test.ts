@@ -17,17 +17,14 @@ const PROFILES = readdirSync(join(repository, "bundles/profiles"));
 const MAIN = "octroi/data.yaml";
 const shipped = (name, file) => parse(readFileSync(join(repository, "bundles/profiles", name, file), "utf8"));
 const read = (folder, name = MAIN) => readFileSync(join(folder, name), "utf8");
-async function settingsIn(folder) {
-  const written = settingsOf(await readPolicyFolder(folder));
-  const { errors, warnings } = await checkSettings(written);
-  return { settings: written.value, warnings: [...errors, ...warnings] };
-}
-const idsIn = async (folder) => (await settingsIn(folder)).settings.grants.map(({ id }) => id);
+const writtenIn = async (folder) => settingsOf(await readPolicyFolder(folder));
+const settingsIn = async (folder) => (await writtenIn(folder)).value;
+const idsIn = async (folder) => (await settingsIn(folder)).grants.map(({ id }) => id);
 
 test.each(PROFILES)("%s alone has no warning", async (name) => {
   const folder = tempFolder({ [MAIN]: "" });
   await addProfile(name, folder);
-  expect((await settingsIn(folder)).warnings).toEqual([]);
+  expect(await checkSettings(await writtenIn(folder))).toMatchObject({ errors: [], warnings: [] });
 });
 
 test.each([
@@ -57,7 +54,7 @@ test.each(PROFILES)("%s grants only to the roles that are named", async (name) =
   async function added(roles) {
     const folder = tempFolder({ [MAIN]: "" });
     await addProfile(name, folder, roles);
-    const { grants, classification } = (await settingsIn(folder)).settings;
+    const { grants, classification } = await settingsIn(folder);
     expect(classification).toEqual(shipped(name, "example.yaml").classification);
     return [...new Set(grants.flatMap((grant) => grant.roles))];
   }
@@ -112,7 +109,7 @@ describe("the example rules are merged", () => {
     const folder = tempFolder({ [MAIN]: text });
     expect((await addProfile("postgres", folder)).widened).toEqual(["mine"]);
     expect(await idsIn(folder)).toEqual(["mine", "postgres-read"]);
-    expect((await settingsIn(folder)).settings.classification).toHaveLength(1);
+    expect((await settingsIn(folder)).classification).toHaveLength(1);
     const merged = read(folder);
     let offset = 0;
     for (const character of text) expect((offset = merged.indexOf(character, offset) + 1)).toBeGreaterThan(0);

@@ -6,6 +6,7 @@ import { messageOf } from "../../errors.js";
 import { valueAt } from "../../json/pointer.js";
 import { sortedJson } from "../../../clients/common/json.js";
 import { isJsonObject, type Json, type JsonObject } from "../../json/value.js";
+import type { CheckedListing } from "../../manifest/compile.js";
 import type { SettingsContext } from "../../manifest/context.js";
 import { examineSettings } from "../../manifest/examine.js";
 import { ambiguities } from "./opa-yaml.js";
@@ -104,12 +105,22 @@ export function parseSettingsFile(text: string): WrittenSettings {
 }
 
 /** Rejects with `invalid_settings`, naming the position and the key of each error. */
-export async function checkSettings(written: WrittenSettings): Promise<CheckedSettings> {
-  const { value, locate, positionOf } = written;
+export async function validateSettings({
+  value,
+  locate,
+  positionOf,
+}: WrittenSettings): Promise<{ sound: SettingsContext<CheckedListing>; warnings: Problem[] }> {
   // With its keys sorted as in a bundle, so that a push places each finding as the build did.
   const { errors, warnings, sound } = await examineSettings(JSON.parse(sortedJson(value)) as Json);
   const byLine = (a: Problem, b: Problem) => positionOf(a.place).line - positionOf(b.place).line;
   if (!sound) throw invalidSettings(errors.sort(byLine).map((error) => locate(error)));
+  return { sound, warnings };
+}
+
+/** Validates the settings, and then looks for findings, which takes much longer. */
+export async function checkSettings(written: WrittenSettings): Promise<CheckedSettings> {
+  const { value, locate, positionOf } = written;
+  const { sound, warnings } = await validateSettings(written);
   const empty =
     Object.keys(value as JsonObject).length === 0 ? [{ place: [], message: "the file sets nothing" }] : [];
   const findings = (await findInSettings(sound, [...warnings, ...empty])).map((it) => ({
