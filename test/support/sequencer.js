@@ -6,6 +6,8 @@ const SLOW = [
   "upgrade/upgrade",
   "state/state",
   "docs/readme",
+  "access/sign-in",
+  "console/agents",
   "control/rollout",
   "bundle/commands",
   "console/truth",
