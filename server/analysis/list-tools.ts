@@ -5,6 +5,8 @@ import type { createCatalog, ToolPage, ToolQuery } from "./catalog.js";
 
 const LIMITS = { size: 1, jobMs: 120_000, waitMs: 30_000, memoryMb: 1024 };
 const IDLE_MS = 60_000;
+/** A job counts as its answer's size, so that the main thread gets pages one by one, between other work. */
+const PAGE_BYTES = 256 << 10;
 
 let current:
   | { revision: Revision; pool: Pool<{ page: ReturnType<typeof createCatalog> }>; timer: NodeJS.Timeout }
@@ -24,7 +26,7 @@ export async function listTools(
     current = { revision, timer, pool: createPool({ ...LIMITS, script, setup: revision.policy.setup }) };
   }
   current.timer.refresh();
-  return current.pool.run("page", [query, now], 0, callerId);
+  return current.pool.run("page", [query, now], PAGE_BYTES, callerId);
 }
 
 /** Answers what was asked, and then ends the worker. */
