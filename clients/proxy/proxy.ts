@@ -1,5 +1,6 @@
 import { once } from "node:events";
-import { type Tracer, tracerFromEnvironment } from "../common/tracing/tracer.js";
+import { tracerFromEnvironment } from "../common/tracing/environment.js";
+import type { Tracer } from "../common/tracing/tracer.js";
 import { withSignIn } from "./credentials/signed-in.js";
 import { guardOptions, listenSettings, type ProxyFlags, upstreamTarget } from "./flags.js";
 import type { ListenSettings } from "./listener.js";

@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { tracerFromEnvironment } from "../../clients/common/tracing/tracer.js";
+import { tracerFromEnvironment } from "../../clients/common/tracing/environment.js";
 import { analyst, deskSettings, textOf } from "../guard/policy.js";
 import { packBundle } from "../support/bundles.js";
 import { startCollector } from "../support/collector.js";

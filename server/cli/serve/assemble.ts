@@ -1,7 +1,7 @@
 // The one place that wires the service's parts together.
 import { hostname } from "node:os";
 import type { Logger } from "pino";
-import { tracerFromEnvironment } from "../../../clients/common/tracing/tracer.js";
+import { tracerFromEnvironment } from "../../../clients/common/tracing/environment.js";
 import { sharedCapacity } from "../../access/capacity.js";
 import { subjectVerifier } from "../../access/issuers.js";
 import { trackLastUse } from "../../access/last-use.js";
