@@ -75,7 +75,12 @@ export const CATALOGUE = {
     variable: "OCTROI_TEST_NODE_24",
     brew: "node@24",
   },
-  chromium: { debian: ["chromium"], brew: "--cask chromium" },
+  // The full browser spends a second on its own window for each new page.
+  chromium: {
+    command: process.platform === "linux" ? "chromium-headless-shell" : "chromium",
+    debian: ["chromium-headless-shell"],
+    brew: "--cask chromium",
+  },
   regal: { conda: ["regal=0.39"], brew: "regal" },
   grpcurl: { conda: ["grpcurl"], brew: "grpcurl" },
   "docker-compose": { conda: ["docker-compose"], brew: "docker-compose" },
