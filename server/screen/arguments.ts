@@ -52,7 +52,8 @@ export function maskArguments(
     return standIn(found.slice(0, end), span.kind) + rest;
   }
 
-  const masking = Object.assign(maskings(rules)[level], { inNumbers: true, replace });
+  const masking = maskings(rules)[level];
+  [masking.inNumbers, masking.replace] = [true, replace];
   const masked = maskJson(json, masking);
   if (masking.counts.size === 0) return undefined;
   return {

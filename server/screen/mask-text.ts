@@ -1,7 +1,7 @@
 // Masks secrets and classified fields in a text, and in the JSON that a text may be.
 import { FIELD_KIND } from "./fields.js";
 import { readString, Rewrite, skipRest, skipSpace, skipValue, valueEnd } from "../json/text.js";
-import { leastRoomFor, type Masking, maskSpans } from "./masking.js";
+import { isPlainlyClean, leastRoomFor, type Masking, maskSpans } from "./masking.js";
 import { findCardsIn, mentionsCards } from "./secrets/cards.js";
 import { type CommandReader, commandReader } from "./secrets/commands.js";
 import { kindOf, memberOf, type SecretName, secretName } from "./secrets/names.js";
@@ -55,6 +55,8 @@ function nameOfMember(key: string, parent?: SecretName): SecretName | undefined 
 
 /** Masks valid JSON, the value of a member named `rootKey`. What is not masked keeps its spelling and layout. */
 export function maskJson(json: string, masking: Masking, rootKey = "", layer = 0): string {
+  const rootName = masking.byName ? secretName(rootKey) : undefined;
+  if (!rootName && isPlainlyClean(json, masking)) return json;
   const rewrite = new Rewrite(json);
   let followsKeyLine = false;
   let declaredColumns: string[] | undefined;
@@ -166,7 +168,6 @@ export function maskJson(json: string, masking: Masking, rootKey = "", layer = 0
     return json[at] === "," ? skipSpace(json, at + 1) : at;
   }
 
-  const rootName = masking.byName ? secretName(rootKey) : undefined;
   for (let at = skipSpace(json, 0); at < json.length;) {
     const end = visitMember(at, rootKey, rootName);
     at = end + rewrite.growth > masking.room ? leaveOut(end, json.length) : skipSpace(json, end);

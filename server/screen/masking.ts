@@ -5,21 +5,19 @@ import { fieldFinder } from "./fields.js";
 import { Rewrite } from "../json/text.js";
 import { maskOf } from "./marks.js";
 import { quotedRowFinder } from "./quoted-rows.js";
-import type { Redaction, SecretRules } from "./rules.js";
-import { findAssignments, findDefaults, findReversedPairs } from "./secrets/assignments.js";
+import { NO_RULES, type Redaction, type SecretRules } from "./rules.js";
 import { base64Finder } from "./secrets/base64.js";
-import { findCards } from "./secrets/cards.js";
-import { findCollections } from "./secrets/collections.js";
-import { findSecretColumns } from "./secrets/columns.js";
-import { findCommandSecrets } from "./secrets/commands.js";
+import { BY_SHAPE, findBuiltIn, hasHint } from "./secrets/built-in.js";
 import { canaryFinder, patternFinder } from "./secrets/custom.js";
 import { findPasswords } from "./secrets/passwords.js";
 import { findPrivateKeys } from "./secrets/private-keys.js";
 import type { Finder, Span } from "./secrets/span.js";
-import { findBearerTokens, findJwts, findPasswordHashes, findProviderTokens } from "./secrets/tokens.js";
+import { findProviderTokens } from "./secrets/tokens.js";
 
 export interface Masking {
   find: Finder;
+  /** They find all that `find` can where there is no hint, also inside JSON. Absent if a bundle's settings add more. */
+  byShape?: readonly Finder[];
   /** The names of classified fields, in lower case. */
   fields: ReadonlySet<string>;
   /** Whether a member's name can make its value a secret. */
@@ -41,32 +39,7 @@ export function leastRoomFor(length: number): number {
   return Math.min(length, 16);
 }
 
-const BUILT_IN = [
-  findPrivateKeys,
-  findProviderTokens,
-  findJwts,
-  findPasswordHashes,
-  findCards,
-  findPasswords,
-  findBearerTokens,
-  findAssignments,
-  findDefaults,
-  findReversedPairs,
-  findCollections,
-  findSecretColumns,
-  findCommandSecrets,
-];
 const MAX_MASKS = 1_000_000;
-const SHORTEST_SECRET = "secret=x".length;
-
-/** Most texts of a call are one name or path. The other finders need a space or a sign beside the secret. */
-const SPACE_OR_SIGN = /[^\w./-]/;
-const IN_ONE_WORD = [findProviderTokens, findJwts, findCards];
-
-const findBuiltIn: Finder = (text, report) => {
-  if (text.length < SHORTEST_SECRET) return;
-  for (const find of SPACE_OR_SIGN.test(text) ? BUILT_IN : IN_ONE_WORD) find(text, report);
-};
 
 function findersOf({ canaries, patterns }: SecretRules) {
   const findCanaries = canaryFinder(canaries);
@@ -77,6 +50,7 @@ function findersOf({ canaries, patterns }: SecretRules) {
     findEncoded(text, (span) => span.kind === "canary" && report(span));
   return {
     all,
+    byShape: [findCanaries, ...BY_SHAPE, findEncoded],
     ofCanaries: findThroughEscapes([findCanaries, findEncodedCanaries]),
     ofSecrets: findThroughEscapes(all),
   };
@@ -93,12 +67,15 @@ export function maskings(
   room = Infinity,
 ): Record<"canaries" | "secrets" | "everything", Masking> {
   const isKept = rules.patterns.length === 0;
-  const finders = (isKept && byCanaries.get(rules.canaries)) || findersOf(rules);
-  if (isKept) byCanaries.set(rules.canaries, finders);
+  const key = (rules.canaries.length > 0 ? rules : NO_RULES).canaries;
+  const finders = (isKept && byCanaries.get(key)) || findersOf(rules);
+  if (isKept) byCanaries.set(key, finders);
   const counts = new Map<string, number>();
   const countCanaries = (text: string) => void (rules.canaries.length > 0 && maskSpans(text, canaries));
   const level = (find: Finder, byName: boolean, inNumbers = false, fields = NO_FIELDS): Masking => ({
     find,
+    byShape:
+      isKept && (find === finders.ofCanaries || find === finders.ofSecrets) ? finders.byShape : undefined,
     fields,
     byName,
     inNumbers,
@@ -117,6 +94,17 @@ export function maskings(
 
 export function redactionsOf({ counts }: Masking): Redaction[] {
   return Array.from(counts, ([kind, count]) => ({ kind, count }));
+}
+
+const MAX_SKIMMED_LENGTH = 4096;
+
+/** True if one look at a short JSON text shows that it has nothing to mask. That saves searching each of its values. */
+export function isPlainlyClean(json: string, { byShape, room }: Masking): boolean {
+  if (!byShape || json.length > Math.min(room, MAX_SKIMMED_LENGTH) || /[\\%]/.test(json) || hasHint(json))
+    return false;
+  let isClean = true;
+  for (const find of byShape) find(json, () => (isClean = false));
+  return isClean;
 }
 
 /** Masks the given spans and those that can be found. */

@@ -4,6 +4,8 @@ import { generateKeyPairSync } from "node:crypto";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { maskJson } from "../../server/screen/mask-text.js";
+import { isPlainlyClean, maskings } from "../../server/screen/masking.js";
 import { masked, privateKey, random, screen, TOKENS } from "./support.js";
 
 const base64 = (text) => Buffer.from(text).toString("base64");
@@ -104,4 +106,25 @@ describe("base64", () => {
     ];
     expect(masked(encoded)).toEqual(encoded);
   });
+});
+
+test("skimming a short JSON text passes only those in which a full search finds nothing", () => {
+  const canary = random(20);
+  const cards = ["4111111111111111", "4111 1111 1111 1111"];
+  const samples = [...texts("secret").map(fill), ...texts("harmless"), ...cards, canary, base64(canary)];
+  const words = samples.flatMap((text) => [text, ...text.split(/[\s=]+/)]);
+  const values = [...new Set(words), ...Object.values(TOKENS).map((make) => make())].flatMap((text) => [
+    { note: text },
+    { card: [1, text, Number(text)] },
+    text.split(/\s+/),
+    Object.fromEntries([text.split(/[=:]\s*/)]),
+  ]);
+  const { everything } = maskings({ canaries: [canary], patterns: [] });
+  const skimmed = values
+    .map((value) => JSON.stringify(value))
+    .filter((json) => isPlainlyClean(json, everything));
+  expect(skimmed.length).toBeGreaterThan(1000);
+  expect(skimmed.filter((json) => maskJson(json, { ...everything, byShape: undefined }) !== json)).toEqual(
+    [],
+  );
 });

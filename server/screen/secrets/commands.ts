@@ -32,6 +32,9 @@ const PROGRAMS: Program[] = [
 ];
 
 const PROGRAM_NAME = new RegExp(`(?:^|/)(?:${PROGRAMS.map(({ names }) => `(${anyOf(names)})`).join("|")})$`);
+export const PROGRAM_HINT = new RegExp(
+  String.raw`\b${anyOf(PROGRAMS.map(({ names }) => names).join(" "))}\b`,
+);
 const MAX_NAME_LENGTH = 128;
 /** Words that follow an option in a sentence or in a program's help. */
 const ABOUT_OPTION =

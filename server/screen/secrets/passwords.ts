@@ -8,14 +8,14 @@ interface Form {
   hint: RegExp;
   /** Each has the password as its last group. */
   patterns: RegExp[];
-  accepts?: (password: string) => boolean;
+  accepts?: (password: string, text: string) => boolean;
 }
 
 const SQL_STRING = String.raw`[NE]?(['"]|\$\w{0,32}\$)((?:(?!\1)[^\\\n]|\\.|\1\1){1,512})\1`;
 
 const FORMS: Form[] = [
   {
-    hint: /:\/\//,
+    hint: /@/,
     patterns: [
       // The password runs to the last `@` of the authority, since people leave `@` and `#` in it unescaped.
       // A port that is followed by a query or by the end of a string is no password.
@@ -23,8 +23,12 @@ const FORMS: Form[] = [
       /:\/\/[\w.%-]{0,64}:(?!\d{1,5}\/[\w/=-]{0,128}@)([\w+/=-]{8,128})@(?=\w)/dg,
       // A token in place of the user.
       /(?<=https?):\/\/(?=[A-Za-z_-]{0,40}\d)([\w-]{20,512})@(?=\w)/dg,
-      /\s(?:-u|--user) ["']?[\w.@-]{1,64}:(?![\d:]+\s|\/\/)([^\s"']{4,2048})(?:[\s"']|$)/dg,
     ],
+  },
+  {
+    hint: /\s--?u/,
+    accepts: (_, text) => text.includes("://"),
+    patterns: [/\s(?:-u|--user) ["']?[\w.@-]{1,64}:(?![\d:]+\s|\/\/)([^\s"']{4,2048})(?:[\s"']|$)/dg],
   },
   {
     hint: /@(?:tcp|unix|\/)|jdbc:oracle|sqlplus/,
@@ -76,6 +80,8 @@ const FORMS: Form[] = [
   },
 ];
 
+export const PASSWORD_HINTS = FORMS.map(({ hint }) => hint);
+
 /** What documentation and format strings write where a password would be. */
 const TEMPLATE = /\buser(?:name)?\[?:pass(?:word|wd)?\]?@|:%[sv]@|["'] ?[+.] ?\$?\w+ ?[+.] ?["']/i;
 
@@ -86,7 +92,7 @@ export const findPasswords: Finder = (text, report) => {
         const password = match.at(-1)!;
         const start = match.indices!.at(-1)![0];
         const found = isPlaceholder(password) ? secretIn(PASSWORD, password) : [0, password.length];
-        if (!found || TEMPLATE.test(match[0]) || accepts?.(password) === false) return;
+        if (!found || TEMPLATE.test(match[0]) || accepts?.(password, text) === false) return;
         report({ start: start + found[0]!, end: start + found[1]!, kind: "password" });
       });
     }

@@ -1,4 +1,5 @@
 const SPACE = 0x20;
+const SHORT_TEXT = 256;
 
 export type Range = [start: number, end: number];
 
@@ -31,6 +32,7 @@ export function eachMatch(pattern: RegExp, text: string, visit: Visit): void {
  * such word to the next is several times faster than trying the pattern at every character.
  */
 export function eachMatchInWords(pattern: RegExp, length: number, text: string, visit: Visit): void {
+  if (text.length < SHORT_TEXT) return eachMatch(pattern, text, visit);
   let read = 0;
   for (let start = 0, at = length - 1; at < text.length;) {
     if (text.charCodeAt(at) <= SPACE) start = at + 1;
