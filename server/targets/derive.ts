@@ -37,8 +37,8 @@ export function deriveTargets(
     checkSize(args, rule);
     args = mapPlaces(args, rule.path, (place) => {
       const derived = readArgument(place, rule, call);
-      for (const facts of derived.flatMap((each) => each.targets))
-        targets.push(Object.assign({}, facts, { from: rule.from }));
+      for (const each of derived)
+        for (const facts of each.targets) targets.push(Object.assign({}, facts, { from: rule.from }));
       if (derived[0]?.normalized === undefined) return place.value;
       return Array.isArray(place.value) ? derived.map((each) => each.normalized!) : derived[0].normalized;
     }) as JsonObject;
@@ -64,9 +64,12 @@ function withDefault(args: JsonObject, { path, default: fallback }: TargetRule):
 /** The limits hold for all places of a pointer together. */
 function checkSize(args: JsonObject, { type, path }: TargetRule): void {
   const { maxLength = Infinity, language } = TARGET_TYPES.get(type)!;
-  const items = placesIn(args, path).flatMap(({ value }) => itemsOf(value));
-  if (items.length > MAX_LIST_LENGTH) refuse(path, `has more than ${MAX_LIST_LENGTH} items`);
-  if (items.reduce<number>((sum, item) => sum + (typeof item === "string" ? item.length : 0), 0) > maxLength)
+  let [count, length] = [0, 0];
+  for (const { value } of placesIn(args, path))
+    for (const item of itemsOf(value))
+      [count, length] = [count + 1, length + (typeof item === "string" ? item.length : 0)];
+  if (count > MAX_LIST_LENGTH) refuse(path, `has more than ${MAX_LIST_LENGTH} items`);
+  if (length > maxLength)
     refuse(path, `has more than ${maxLength} characters${language ? ` of ${language}` : ""}`);
 }
 

@@ -1,7 +1,7 @@
 // What a call seems to name, where no target says so: it was stopped early, or runs a program that is not described.
 import type { Call, Environment } from "../../call.js";
 import { valueAt } from "../../json/pointer.js";
-import type { JsonObject } from "../../json/value.js";
+import { isJsonObject, type JsonObject } from "../../json/value.js";
 import type { CommandFacts } from "../../targets/command/facts.js";
 import { createReport, UNKNOWN_FOLDER } from "../../targets/command/report.js";
 import { readScript } from "../../targets/command/script.js";
@@ -44,8 +44,9 @@ const NO_PROGRAMS = compileTable({});
 
 /** The targets of the arguments that look like commands, read as if no program were described. */
 export function commandsIn(request: Partial<Call> | undefined): JsonObject[] {
-  const commands = textsIn(request?.action?.arguments).filter(([member]) => COMMAND_MEMBER.test(member));
-  const script = commands.map(([, text]) => text).join("\n");
+  const commands: string[] = [];
+  eachText(request?.action?.arguments, (text, member) => COMMAND_MEMBER.test(member) && commands.push(text));
+  const script = commands.join("\n");
   if (script === "") return [];
   const [start = UNKNOWN_FOLDER, home] = [workingFolder(request), request!.environment?.home];
   const describeFile = (use: object) => [{ type: "file", ...use }];
@@ -59,7 +60,8 @@ export function commandsIn(request: Partial<Call> | undefined): JsonObject[] {
 }
 
 export function workingFolder({ action, environment }: Partial<Call> = {}): string | undefined {
-  const named = Object.entries(action?.arguments ?? {}).find(([member]) => FOLDER_MEMBER.test(member))?.[1];
+  const member = Object.keys(action?.arguments ?? {}).find((name) => FOLDER_MEMBER.test(name));
+  const named = member && action!.arguments![member];
   const folder = typeof named === "string" ? named : environment?.cwd;
   return folder && guessPath(folder, undefined, environment);
 }
@@ -71,37 +73,40 @@ export function isUndescribed({ type, described, wrapper }: JsonObject): boolean
 /** The hosts, addresses and paths in `values` and in the words of the commands that are not described. */
 export function guessedNames(values: unknown, targets: JsonObject[], request?: Partial<Call>): Named[] {
   const commands = targets.filter(({ type }) => type === "command") as CommandFacts[];
-  const words = commands.filter(isUndescribed).flatMap(({ program, args }) => (program === "cd" ? [] : args));
-  const sources = new Set(targets.map(({ from }) => from));
   // What a program is given may be a folder that it walks. The rest of a command only counts for the names in it.
-  const given = new Set(words.flatMap((word) => [word, ...piecesOf(word)]));
-  const rest = new Set<string>();
-  for (const [member, text] of textsIn(values)) {
-    const isCommand = COMMAND_MEMBER.test(member) || sources.has(`/${member}`);
+  const [given, rest] = [new Set<string>(), new Set<string>()];
+  for (const { args } of commands.filter((command) => isUndescribed(command) && command.program !== "cd"))
+    for (const word of args) for (const piece of [word, ...piecesOf(word)]) given.add(piece);
+  const sources = new Set(targets.map(({ from }) => from));
+  eachText(values, (text, member) => {
+    const isCommand = COMMAND_MEMBER.test(member) || (sources.size > 0 && sources.has(`/${member}`));
     if (!isCommand && (FOLDER_MEMBER.test(member) || text.length > MAX_TEXT_LENGTH || text.includes("\n")))
-      continue;
+      return;
     if (!isCommand && commands.length === 0) given.add(text);
     for (const piece of piecesOf(text.slice(0, MAX_COMMAND_LENGTH))) if (!given.has(piece)) rest.add(piece);
-  }
-  const folders = foldersOf(targets, request);
+  });
   const texts = [...given, ...rest];
-  const paths =
-    texts.length * (folders.length || 1) > MAX_PATHS
-      ? [{ name: "/", recursive: true }]
-      : texts.flatMap((text) => pathsIn(text, given.has(text), folders, request?.environment));
-  return [...texts.flatMap(hostsIn).map((name) => ({ name })), ...paths];
+  if (texts.length === 0) return [];
+  const folders = foldersOf(targets, request);
+  const names: Named[] = [];
+  for (const text of texts) for (const name of hostsIn(text)) names.push({ name });
+  if (texts.length * (folders.length || 1) > MAX_PATHS) return [...names, { name: "/", recursive: true }];
+  for (const text of texts) addPaths(names, text, given.has(text), folders, request?.environment);
+  return names;
 }
 
-/** Each string in a value, with the name of the nearest member that holds it. */
-function textsIn(value: unknown, member = ""): [member: string, text: string][] {
-  if (typeof value === "string") return [[member, value]];
-  if (typeof value !== "object" || value === null) return [];
-  return Object.entries(value).flatMap(([name, item]) => textsIn(item, Array.isArray(value) ? member : name));
+/** Visits each string in a value, with the name of the nearest member that holds it. */
+function eachText(value: unknown, visit: (text: string, member: string) => unknown, member = ""): void {
+  if (typeof value === "string") visit(value, member);
+  else if (Array.isArray(value)) for (const item of value) eachText(item, visit, member);
+  else if (isJsonObject(value)) for (const name in value) eachText(value[name], visit, name);
 }
 
 /** A lone `/` or `*` inside a longer text is more likely arithmetic than a path. */
 function piecesOf(text: string): string[] {
-  const expanded = text.replace(/\$(?:HOME\b|\{HOME\})/g, "~").replace(/\$(?:PWD\b|\{PWD\}|\(pwd\))/g, ".");
+  const expanded = text.includes("$")
+    ? text.replace(/\$(?:HOME\b|\{HOME\})/g, "~").replace(/\$(?:PWD\b|\{PWD\}|\(pwd\))/g, ".")
+    : text;
   return expanded.match(PIECE)?.filter((piece) => /[\p{L}\p{N}]/u.test(piece)) ?? [];
 }
 
@@ -110,7 +115,9 @@ function foldersOf(targets: JsonObject[], request?: Partial<Call>): string[] {
   // A command's first file is its working folder, which the server's root or any argument may have set.
   const first = targets.find(({ type, via }) => type === "file" && via === "command");
   const starts = [workingFolder(request), first?.access === "read" && !first.recursive && first.path];
-  let folders = [...new Set(starts.filter((start) => typeof start === "string"))];
+  let folders = starts.filter(
+    (start, at): start is string => typeof start === "string" && starts.indexOf(start) === at,
+  );
   for (const { program, args } of targets as CommandFacts[]) {
     if (program !== "cd" && program !== "pushd") continue;
     const [text = "~"] = args.slice(-1).map((word) => (word.includes("$") ? piecesOf(word)[0] : word));
@@ -120,9 +127,11 @@ function foldersOf(targets: JsonObject[], request?: Partial<Call>): string[] {
   return folders.flatMap((folder) => [folder, ...realPaths(folder, request?.environment)]);
 }
 
-function pathsOf(text: string, folders: string[], { home }: Environment = {}): string[] {
+function pathsOf(text: string, folders: string[], environment?: Environment): string[] {
+  const home = environment?.home;
   const isAbsolute = /^(?:\/|file:)/i.test(text) || (home !== undefined && /^~(?:\/|$)/.test(text));
-  return (isAbsolute ? ["/"] : folders).flatMap((cwd) => guessPath(text, undefined, { cwd, home }) ?? []);
+  const paths = (isAbsolute ? ["/"] : folders).map((cwd) => guessPath(text, undefined, { cwd, home }));
+  return paths.filter((path) => path !== undefined);
 }
 
 /** Where the enforcer found that a path or a glob leads. */
@@ -137,16 +146,19 @@ function hostsIn(text: string): string[] {
   return ADDRESS.test(text) ? [text, text.slice(text.indexOf("@") + 1)] : [];
 }
 
-function pathsIn(text: string, recursive: boolean, folders: string[], environment?: Environment): Named[] {
-  if (WEB_URL.test(text) || text.startsWith("-") || text.includes("\n")) return [];
-  return pathsOf(text, folders, environment).flatMap((path): Named[] => {
+function addPaths(
+  names: Named[],
+  text: string,
+  recursive: boolean,
+  folders: string[],
+  environment?: Environment,
+): void {
+  if (WEB_URL.test(text) || text.startsWith("-") || text.includes("\n")) return;
+  for (const path of pathsOf(text, folders, environment)) {
     const wildcard = WILDCARD.test(text) ? path.search(/\/[^/]*[*?[]/) : -1;
-    const folder = path.slice(0, wildcard) || "/";
     const through = wildcard < 0 ? undefined : ({ by: "glob", name: path } as const);
-    return [
-      { name: path, recursive },
-      ...(through ? [{ name: folder, glob: path, recursive }] : []),
-      ...realPaths(path, environment).map((name) => ({ name, recursive, through })),
-    ];
-  });
+    names.push({ name: path, recursive });
+    if (through) names.push({ name: path.slice(0, wildcard) || "/", glob: path, recursive });
+    for (const name of realPaths(path, environment)) names.push({ name, recursive, through });
+  }
 }

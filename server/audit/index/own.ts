@@ -33,10 +33,9 @@ export function ownSummaries(): OwnSummaries {
         if (!summary) continue;
         addRow(summary, row);
         if (row.type === "decision") addTerms(summary, row.terms ?? termHashesOf(storedNames(row.payload!)));
-        summary.last = String(place);
-        if (place % SEGMENT_ROWS === 0) finish(chain, summary);
+        if (place % SEGMENT_ROWS === 0) finish(chain, { ...summary, last: String(place) });
       }
-      if (summary && place % SEGMENT_ROWS !== 0) open.set(chain, summary);
+      if (summary && place % SEGMENT_ROWS !== 0) open.set(chain, { ...summary, last: String(place) });
       else open.delete(chain);
     },
     take(now) {

@@ -11,6 +11,7 @@ export const SEGMENT_ROWS = 256;
 /** A segment with more terms than this gets no filter, and every search reads it. */
 const MAX_TERMS = 50_000;
 const FACET_STARTS = FACETS.map((facet) => [facet, termHash(`${facet} = `)] as const);
+const [REASON_START, ALLOW_START] = [termHash("reason = "), termHash("allow = ")];
 const GRANT_MEMBER = /"grant":"(?:[^"\\]|\\.)*"/;
 
 /** A grant as a decision's body spells it, which is also its term in the index. */
@@ -47,7 +48,7 @@ export function addRow(summary: Summary, row: IndexedRow & Pick<Row, "body">): v
   count(summary.totals, row);
   for (const [facet, start] of FACET_STARTS)
     if (facets[facet] !== undefined) summary.terms?.add(termHash(facets[facet], start));
-  summary.terms?.add(termHash(`reason = ${reason}`)).add(termHash(`allow = ${allow}`));
+  summary.terms?.add(termHash(String(reason), REASON_START)).add(termHash(String(allow), ALLOW_START));
   const grant = GRANT_MEMBER.exec(body)?.[0];
   if (grant) summary.terms?.add(termHash(grant));
 }

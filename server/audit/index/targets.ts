@@ -1,6 +1,6 @@
 // The names that a call is found by, and their terms in the index. A change to either needs a migration that clears the
 // stored filters.
-import { isJsonObject, type Json, type JsonObject } from "../../json/value.js";
+import { isJsonObject, type JsonObject } from "../../json/value.js";
 import type { FileFacts } from "../../targets/file/facts.js";
 import { LONG_RUN_OF_MARKS } from "../../targets/file/path.js";
 import { fold } from "../../targets/file/segments.js";
@@ -33,7 +33,9 @@ export function namesOf(call: RecordedCall): Named[] {
   const { targets, isGuessed } = targetsOf(call);
   const values = [request ? request.action?.arguments : input, request?.resource?.id];
   const guessed = isGuessed || targets.some(isUndescribed) ? guessedNames(values, targets, request) : [];
-  return [...targets.flatMap(declaredNames), ...guessed].filter(({ name }) => !LONG_RUN_OF_MARKS.test(name));
+  const names: Named[] = [];
+  for (const target of targets) addDeclaredNames(names, target);
+  return names.concat(guessed).filter(({ name }) => !LONG_RUN_OF_MARKS.test(name));
 }
 
 export function storedNames(payload: string): Named[] {
@@ -44,14 +46,16 @@ export function storedNames(payload: string): Named[] {
   return isSilent ? names.map((named) => ({ ...named, recursive: true })) : names;
 }
 
-function declaredNames(target: JsonObject): Named[] {
-  if (target.type === "file") return [fileName(target as FileFacts)];
+function addDeclaredNames(names: Named[], target: JsonObject): void {
+  if (target.type === "file") return void names.push(fileName(target as FileFacts));
   const type = TARGET_TYPES.get(target.type as string);
-  return (type?.searchedBy ?? [])
-    .flatMap((fact): Json | undefined => target[fact])
-    .filter((name) => typeof name === "string")
-    .flatMap((name) => (type?.shortName ? [name, type.shortName(name)] : name))
-    .map((name) => ({ name }));
+  for (const fact of type?.searchedBy ?? []) {
+    for (const name of Array.isArray(target[fact]) ? target[fact] : [target[fact]]) {
+      if (typeof name !== "string") continue;
+      names.push({ name });
+      if (type!.shortName) names.push({ name: type!.shortName(name) });
+    }
+  }
 }
 
 /** The enforcer adds the files that it finds on its disk for a glob or a folder, which the call did not name. */

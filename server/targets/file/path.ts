@@ -51,6 +51,7 @@ export function guessPath(
 ): string | undefined {
   if (text === "" || text.length > MAX_PATH_LENGTH || LONG_RUN_OF_MARKS.test(text)) return undefined;
   const path = /^file:/i.test(text) ? unescape(text.replace(/^file:(?:\/\/[^/]*)?/i, "")) : text.trim();
+  if (path.startsWith("/") && !UNTIDY.test(path)) return path;
   return posix.resolve(
     "/",
     cwd ?? root ?? "",

@@ -52,6 +52,7 @@ export class ColumnFinder {
 
   /** Notes a name such as `email`, `shop.users.email` or `u.*`. A bare `*` means the tables of this scope alone. */
   use(...parts: string[]): void {
+    if (this.classified.size === 0) return;
     if (parts.join(".") === "*") this.#scope.usesAll = true;
     else this.#lastUses.set(parts.slice(-2).map(keyOf).join("."), this.#opened);
   }

@@ -50,8 +50,9 @@ function visit(node: unknown, survey: Survey, kind = ""): void {
   const visitMembers = () => {
     // The table that a statement changes is never a CTE, whatever its name. Its rows have three more names.
     if (changed) survey.written.add(addTable(changed, survey, "old", "new", "excluded"));
-    for (const [key, member] of Object.entries(members))
-      if (typeof member === "object" && note(key, member, survey)) visit(member, survey, key);
+    for (const key in members)
+      if (typeof members[key] === "object" && note(key, members[key], survey))
+        visit(members[key], survey, key);
     noteColumns(kind, members, survey);
   };
   if (members.fromClause || changed) survey.columns.inScope(visitMembers);
