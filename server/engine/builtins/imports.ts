@@ -1,6 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import type { Clock } from "../../time/clock.js";
-import { AS_COMPILED, CORRECTIONS, ONLY_FOR_A_SET } from "./corrections/table.js";
+import { AS_COMPILED, CORRECTIONS } from "./corrections/table.js";
 import { hostBuiltins } from "./index.js";
 import { attempt } from "./operands.js";
 import { readValue, writeValue } from "./value/notation.js";
@@ -23,7 +23,7 @@ const UNDEFINED = 0;
 const LONG_DUMP = 4096;
 
 /** A value starts with its type. A string goes on with a flag, its length and the address of its bytes. */
-const [STRING, SET, INTERNED_STRING] = [4, 7, 8];
+const [STRING, INTERNED_STRING] = [4, 8];
 const [STRING_LENGTH_OFFSET, STRING_BYTES_OFFSET] = [4, 8];
 
 /**
@@ -88,9 +88,7 @@ export function builtinImports(
   /** The two calls that corrections/patch.ts puts into a module: whether there is an answer, and then which. */
   function correct(place: number, operands: number[]): number {
     if (operands.length === 0) return corrected;
-    const correction = corrections[place]!;
-    if (correction === ONLY_FOR_A_SET && heap()[operands[1]!] !== SET) return 0;
-    const result = attempt(() => correction(...operands.map(read)));
+    const result = attempt(() => corrections[place]!(...operands.map(read)));
     if (result === AS_COMPILED) return 0;
     corrected = result === undefined ? UNDEFINED : write(result);
     return 1;

@@ -1,8 +1,11 @@
 // Rewrites a compiled policy, so that each function in CORRECTIONS first asks the host for its answer.
-import { CORRECTIONS } from "./table.js";
+import { CORRECTIONS, ONLY_FOR_A_SET } from "./table.js";
 
 const [CUSTOM_SECTION, CODE_SECTION, FUNCTION_NAMES] = [0, 10, 1];
 const [IF, VOID, END, RETURN, CALL, LOCAL_GET, I32_CONST] = [0x04, 0x40, 0x0b, 0x0f, 0x10, 0x20, 0x41];
+const [I32_LOAD8_U, I32_EQ] = [0x2d, 0x46];
+/** A value's first byte is its type. */
+const SET = 7;
 const HEADER_BYTES = 8;
 
 /** `opa build` imports opa_builtin0 to opa_builtin4 first, so each one's index is its number of operands. */
@@ -33,7 +36,9 @@ function patchCode(content: Buffer, names: Map<number, string>): Buffer {
     const locals = reader(body);
     locals.list(() => [locals.integer(), locals.integer()]);
     const start = body.length - locals.rest().length;
-    const question = askHost(place, corrected[place]![1].length);
+    const correction = corrected[place]![1];
+    const asking = askHost(place, correction.length);
+    const question = correction === ONLY_FOR_A_SET ? ifSecondIsSet(asking) : asking;
     return sized(Buffer.concat([body.subarray(0, start), question, body.subarray(start)]));
   });
   return Buffer.concat([leb128(bodies.length), ...patched]);
@@ -44,6 +49,10 @@ function askHost(place: number, operands: number): Buffer {
   const id = [I32_CONST, ~place & 0x7f, I32_CONST, 0];
   const passed = Array.from({ length: operands }, (_, index) => [LOCAL_GET, index]).flat();
   return Buffer.of(...id, ...passed, CALL, operands, IF, VOID, ...id, CALL, 0, RETURN, END);
+}
+
+function ifSecondIsSet(code: Buffer): Buffer {
+  return Buffer.of(LOCAL_GET, 1, I32_LOAD8_U, 0, 0, I32_CONST, SET, I32_EQ, IF, VOID, ...code, END);
 }
 
 function functionNames(sections: [number, Buffer][]): Map<number, string> {

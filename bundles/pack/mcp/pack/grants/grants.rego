@@ -45,7 +45,9 @@ _covering := [grant |
 ]
 
 # The grant that passed the most checks; of equals, the first.
-_nearest := rules.grants[min({[0 - _shortfall(grant).passed, position] | some position, grant in rules.grants})[1]]
+_nearest := rules.grants[0] if {
+	count(rules.grants) == 1
+} else := rules.grants[min({[0 - _shortfall(grant).passed, at] | some at, grant in rules.grants})[1]]
 
 # The first check that the grant fails. Only a subject whose grant covers a target learns that it is sensitive.
 _shortfall(grant) := object.union(gaps[0], {"passed": 0}) if {
