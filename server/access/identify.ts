@@ -28,30 +28,42 @@ export type Identity =
   | (IdentityBase & { subject?: Subject; refusal: ServiceReason });
 
 /** Determines a call's subject. The token's bindings replace what is claimed, which must not contradict them. */
-export async function identify(
+export function identify(
   rules: IdentityRules,
   caller: Caller,
   claimed: Claimed,
   now: number,
-): Promise<Identity> {
-  let subject = claimed.subject ?? (caller.subject && { id: caller.subject.id });
-  let refusal: ServiceReason | undefined;
-  let verified = false;
-  if (claimed.subjectToken !== undefined) {
-    try {
-      subject = await rules.verifySubject(claimed.subjectToken, now);
-      verified = true;
-      if (differs(subject.id, claimed.subject?.id))
-        refusal = unauthenticated("subject and subjectToken disagree");
-    } catch (error) {
-      refusal =
-        error instanceof OctroiError && error.kind === "unavailable"
-          ? { code: "unavailable", message: error.message }
-          : unauthenticated(`the subjectToken was refused: ${messageOf(error)}`);
-    }
-  } else if (caller.signedIn && caller.subject) verified = true;
-  else if (rules.requireToken) refusal = unauthenticated("this service requires a subjectToken");
+): Identity | Promise<Identity> {
+  const named = claimed.subject ?? (caller.subject && { id: caller.subject.id });
+  if (claimed.subjectToken === undefined) {
+    const verified = Boolean(caller.signedIn && caller.subject);
+    const lacksToken = rules.requireToken && !verified;
+    const refusal = lacksToken ? unauthenticated("this service requires a subjectToken") : undefined;
+    return boundIdentity(caller, claimed, named, verified, refusal);
+  }
+  return rules.verifySubject(claimed.subjectToken, now).then(
+    (subject) => {
+      const disagree = differs(subject.id, claimed.subject?.id);
+      const refusal = disagree ? unauthenticated("subject and subjectToken disagree") : undefined;
+      return boundIdentity(caller, claimed, subject, true, refusal);
+    },
+    (error: unknown) => boundIdentity(caller, claimed, named, false, tokenRefusal(error)),
+  );
+}
 
+function tokenRefusal(error: unknown): ServiceReason {
+  return error instanceof OctroiError && error.kind === "unavailable"
+    ? { code: "unavailable", message: error.message }
+    : unauthenticated(`the subjectToken was refused: ${messageOf(error)}`);
+}
+
+function boundIdentity(
+  caller: Caller,
+  claimed: Claimed,
+  subject: Subject | undefined,
+  verified: boolean,
+  refusal: ServiceReason | undefined,
+): Identity {
   const environment =
     caller.server === undefined ? claimed.environment : { ...claimed.environment, server: caller.server };
   if (!subject)

@@ -1,7 +1,6 @@
 // The forms in which a decision's payload is stored. Digests and exports are of the full form, which holds the request
 // and the policy's input. Since the input mostly repeats the request, the compact form holds only what it adds.
 import { hash } from "node:crypto";
-import { isDeepStrictEqual } from "node:util";
 import type { Call, Reason } from "../call.js";
 import { type Added, buildInput } from "../policy-input.js";
 import { payloadText, type Row } from "./row.js";
@@ -48,7 +47,8 @@ export function addedText({ action, resource }: Call, added: Added): string | un
     );
     const names = Object.keys(args);
     args = changed.length > 0 ? Object.fromEntries(changed) : undefined;
-    if (!isDeepStrictEqual(Object.keys({ ...sent, ...args }), names)) return undefined;
+    const merged = Object.keys({ ...sent, ...args });
+    if (merged.length !== names.length || merged.some((name, at) => name !== names[at])) return undefined;
   }
   const name = added.name === action.name ? undefined : added.name;
   const sensitivity = added.sensitivity === resource?.sensitivity ? undefined : added.sensitivity;

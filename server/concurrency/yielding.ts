@@ -16,7 +16,6 @@ export async function allSettledYielding<Item, Result>(
       ),
     );
     // An item does most of its work after its first `await`. Waiting here lets that work count against the slice.
-    await Promise.resolve();
     await pause();
   }
   return Promise.all(results);

@@ -1,35 +1,37 @@
 // The steps of a decision that change nothing. Each can only deny, and only the policy can allow.
 import { isDeepStrictEqual } from "node:util";
-import { identify } from "../access/identify.js";
+import { identify, type Identity } from "../access/identify.js";
 import { columnText, type Facets, facetsOf } from "../audit/row.js";
 import type { Revision } from "../control/revision.js";
+import { readLabels } from "../state/labels.js";
 import { maskedFields } from "./answer.js";
 import { examineCall, findEntry } from "./evaluate.js";
-import { labelsFor } from "./labels.js";
+import { readsLabels } from "./labels.js";
 import type { Origin, Pipeline } from "./pipeline.js";
 import type { DecideRequest } from "./requests.js";
 import { type Answer, denial, NO_POLICY } from "./result.js";
 import type { CallVerdict, IdentifiedCall, Judgement, Verdict } from "./steps.js";
 
 /** Subject, tenant and time come from the caller's token and the service, never from the arguments. */
-export async function identifyCall(
+export function identifyCall(
   { clock, identity: rules }: Pick<Pipeline, "clock" | "identity">,
   origin: Origin,
   revision: Revision | undefined,
   request: DecideRequest,
-): Promise<IdentifiedCall> {
+): IdentifiedCall | Promise<IdentifiedCall> {
   const [now, startedAt] = [clock(), performance.now()];
   const { caller } = origin;
   const { action } = request;
-  const identity = await identify(rules, caller, request, now);
   const server = request.environment?.server ?? caller.server;
   const entry = findEntry(revision, { action, environment: { server } });
-  const facets = facetsOf(
-    { subject: identity.subject, action, environment: identity.environment },
-    entry?.kind,
-  );
-  facets.tenant ??= columnText(caller.tenant);
-  return { origin, now, startedAt, revision, facets, entry, request, identity };
+  function identified(identity: Identity): IdentifiedCall {
+    const { subject, environment } = identity;
+    const facets = facetsOf({ subject, action, environment }, entry?.kind);
+    facets.tenant ??= columnText(caller.tenant);
+    return { origin, now, startedAt, revision, facets, entry, request, identity };
+  }
+  const identity = identify(rules, caller, request, now);
+  return identity instanceof Promise ? identity.then(identified) : identified(identity);
 }
 
 /** A denial if a block matches, or if this replica may have missed one or may have the wrong time. */
@@ -55,7 +57,9 @@ export async function checkCall(pipeline: Pipeline, asked: IdentifiedCall): Prom
 
   const { subject, environment, verified } = identity;
   const call = { subject, action, resource, environment };
-  const labels = await labelsFor(pipeline.store.state, revision, entry, subject, now);
+  const labels = readsLabels(revision, entry)
+    ? await readLabels(pipeline.store.state, subject, now)
+    : undefined;
   const policy = await examineCall(asked, { revision, call, facts: { now, verified, labels, callerId } });
 
   // A resource's URI has many spellings, and a block names the normalized one.

@@ -9,7 +9,7 @@ import { answerOf, maskedFields } from "./answer.js";
 import { checkCall, identifyCall } from "./check.js";
 import { keepCall } from "./evaluate.js";
 import { labelsLeftBy } from "./labels.js";
-import { type DecisionService, type Origin, type Recording, withRevision } from "./pipeline.js";
+import { type DecisionService, type Origin, type Recording } from "./pipeline.js";
 import { asKept, publish, recordAnswer } from "./record.js";
 import type { DecideRequest } from "./requests.js";
 import { keptReasons } from "./secrets.js";
@@ -19,8 +19,14 @@ import type { CallVerdict, IdentifiedCall, Judgement, KeptCall } from "./steps.j
 import { ticketDigest } from "./ticket.js";
 
 /** Decides one call. It resolves only once the decision is committed, and rejects if that can't be known. */
-export function decide(service: DecisionService, origin: Origin, request: DecideRequest): Promise<Decision> {
-  return withRevision(service, async (revision) => {
+export async function decide(
+  service: DecisionService,
+  origin: Origin,
+  request: DecideRequest,
+): Promise<Decision> {
+  // It stays loaded, even if another is activated meanwhile.
+  const revision = service.revisions.active?.hold();
+  try {
     const asked = await identifyCall(service, origin, revision, request);
     const checked = await checkCall(service, asked);
     const [verdict, committed] =
@@ -29,12 +35,15 @@ export function decide(service: DecisionService, origin: Origin, request: Decide
         : [checked];
     const { policy } = verdict;
     const kept = policy?.kept ?? (await keepCall(asked, service.screener.workers));
-    const decision = committed ?? (await recordCall(service, asked, verdict, kept));
+    const [decision, written] = committed ? [committed] : recordCall(service, asked, verdict, kept);
+    await written;
     if (kept.redactions) service.metrics.screened(kept.redactions, false);
     publish(service, asKept(asked, kept), verdict, decision.decisionId, policy);
     traceDecision(service, asKept(asked, kept), verdict, decision.decisionId, request);
     return decision;
-  });
+  } finally {
+    revision?.release();
+  }
 }
 
 /** A call that changes state is recorded in the transaction that changes it. Any other can share a group commit. */
@@ -46,7 +55,7 @@ function commitState(
   async function work(tx: RecordedTransaction): Promise<[CallVerdict, Decision?]> {
     const verdict = await applyState(recording, tx, asked, policy);
     if (!verdict.decisionId) return [verdict];
-    return [verdict, await recordCall(recording, asked, verdict, verdict.policy!.kept!, tx)];
+    return [verdict, recordCall(recording, asked, verdict, verdict.policy!.kept!, tx)[0]];
   }
   const lock = subjectKeyOf(policy.call.subject);
   // Others write labels and approvals too. Several calls' rows would be locked in no fixed order, and could deadlock.
@@ -55,13 +64,14 @@ function commitState(
     : recording.recorder.share(lock, work, asked.origin.caller.id, asked.request.requestId);
 }
 
-async function recordCall(
+/** The answer may leave only once `written` has resolved, or `tx` has committed. */
+function recordCall(
   recording: Recording,
   asked: IdentifiedCall,
   verdict: CallVerdict,
   kept: KeptCall,
   tx?: RecordedTransaction,
-): Promise<Decision> {
+): [Decision, written?: Promise<void> | void] {
   const {
     recorded,
     decisionId = recorded?.decisionId ?? recording.recorder.nextId(),
@@ -69,14 +79,13 @@ async function recordCall(
     reasons,
   } = verdict;
   const decision = answerOf(recording, asked, verdict, decisionId);
-  if (recorded) return { ...decision, ...recorded };
+  if (recorded) return [{ ...decision, ...recorded }];
   const isAsJudged = kept === policy?.kept && reasons === policy.reasons;
   const payload = isAsJudged
     ? kept
     : { ...kept, ...withReasons(kept.payload, keptReasons(reasons, kept.concealed)) };
   const details = callDetails(asked, verdict, decision, kept);
-  await recordAnswer(recording, asKept(asked, kept), verdict, decisionId, details, payload, tx);
-  return decision;
+  return [decision, recordAnswer(recording, asKept(asked, kept), verdict, decisionId, details, payload, tx)];
 }
 
 function callDetails(

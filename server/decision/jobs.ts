@@ -16,12 +16,15 @@ export interface Question {
   failure?: string;
 }
 
-/** A request, with the subject and the environment that it was given in place of its own. */
-export interface SentRequest {
-  request: DecideRequest;
+/** The part of a request that is judged and recorded. */
+export type KeptRequest = Omit<DecideRequest, "subjectToken" | "traceparent">;
+
+/** The subject and the environment that a request was given in place of its own, and what to ask about it. */
+export interface Examination {
   subject?: Subject;
   environment?: Environment;
   verified: boolean;
+  question?: Question;
 }
 
 /** The name and the arguments are present where normalizing changed them. */
@@ -41,12 +44,12 @@ export interface ListedPaths {
 }
 
 export interface CallJobs {
-  /** Takes `[Call, Question]`. Gives an `Outcome`, and the policy's input if it got one. */
-  judge(json: string): [outcome: string, input?: string];
-  /** Takes `[SentRequest, Question?]`. Gives `Examined`, and the payload to record. */
-  examine(json: string): [examined: string, payload: string];
+  /** Takes a `Call` and a `Question`. Gives an `Outcome`, and the policy's input if it got one. */
+  judge(call: string, question: string): [outcome: string, input?: string];
+  /** Takes a `KeptRequest` and an `Examination`. Gives `Examined`, and the payload to record. */
+  examine(request: string, examination: string): [examined: string, payload: string];
   /** Takes a `Call`, and gives `ListedPaths`. */
-  listPaths(json: string): string;
+  listPaths(call: string): string;
 }
 
 export type Examined = [kept: Omit<KeptCall, "payload">, outcome?: Outcome];
@@ -54,9 +57,9 @@ export type Examined = [kept: Omit<KeptCall, "payload">, outcome?: Outcome];
 export function runJob<Name extends keyof CallJobs>(
   workers: Revision["policy"]["workers"] | Pool<object>,
   name: Name,
-  asked: Call | [Call, Question] | [SentRequest, Question?],
+  asked: [Call] | [Call, Question] | [KeptRequest, Examination],
   callerId?: string,
 ): Promise<ReturnType<CallJobs[Name]>> {
-  const json = JSON.stringify(asked);
-  return (workers as Pool<CallJobs>).run(name, [json] as Parameters<CallJobs[Name]>, json.length, callerId);
+  const texts = asked.map((part) => JSON.stringify(part)) as Parameters<CallJobs[Name]>;
+  return (workers as Pool<CallJobs>).run(name, texts, texts[0].length + (texts[1]?.length ?? 0), callerId);
 }

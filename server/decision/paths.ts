@@ -44,7 +44,7 @@ export async function pathsToResolve(
   readFacts: () => Facts | Promise<Facts>,
 ): Promise<ListedPaths> {
   if (!revision.manifest) return { paths: [] };
-  const listing = runJob(revision.policy.workers, "listPaths", withResolved(call, undefined), callerId);
+  const listing = runJob(revision.policy.workers, "listPaths", [withResolved(call, undefined)], callerId);
   const { paths, arguments: args } = JSON.parse(await listing.catch(refuse)) as ListedPaths;
   const mayWalk = paths.some(({ glob, search }) => glob || search.length > 0);
   const asWritten = withResolved(call, Object.fromEntries(paths.map(({ path }) => [path, []])));

@@ -69,10 +69,9 @@ export function recordAnswer(
     approval,
     retryAt,
     claimed,
-    ...details,
-    // A malformed trace context is dropped, as its specification asks.
-    traceparent: traceparent && TRACEPARENT.test(traceparent) ? traceparent : undefined,
   };
+  // A malformed trace context is dropped, as its specification asks.
+  details.traceparent = traceparent && TRACEPARENT.test(traceparent) ? traceparent : undefined;
   const row: Row = {
     id,
     type: "decision",
@@ -80,7 +79,7 @@ export function recordAnswer(
     allow,
     reason: reasons[0].code,
     revision: revision?.name,
-    body: JSON.stringify(body),
+    body: JSON.stringify(Object.assign(body, details)),
     payload,
     payloadDigest,
     terms,

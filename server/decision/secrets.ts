@@ -14,7 +14,8 @@ export type Secret = [path: readonly string[], value: Json];
 const MAX_SECRETS_IN_LIST = 1000;
 
 export function secretsIn(args: JsonObject | undefined, entry: Entry | undefined): Secret[] {
-  return (entry?.secretArguments ?? []).flatMap((pointer) => {
+  if (!entry?.secretArguments.length) return [];
+  return entry.secretArguments.flatMap((pointer) => {
     const places = placesIn(args, pointer);
     const secret = places.length > MAX_SECRETS_IN_LIST ? placesIn(args, outermostList(pointer)) : places;
     return secret.flatMap(({ path, value }): Secret[] => (value === undefined ? [] : [[path, value]]));

@@ -78,9 +78,13 @@ function appendOutcomes(
   ids: string[],
   { lines, newDays }: Chained,
 ): Promise<{ id: string }[]> {
+  // The driver would escape each item of an array, and these need none.
+  const [decisions, locks] = [ids, ids.map((id) => lockNamed(decisionLock(id)))].map(
+    (list) => `{${list.join()}}`,
+  );
   return db.query(
-    "SELECT id FROM octroi.append_outcomes($1::uuid[], $2, $3::text[]::bigint[], $4, $5::text[]::date[]) id",
-    [ids, followUpBound(ids), ids.map((id) => String(lockNamed(decisionLock(id)))), lines, newDays],
+    "SELECT id FROM octroi.append_outcomes($1::text::uuid[], $2, $3::text::bigint[], $4, $5::text[]::date[]) id",
+    [decisions, followUpBound(ids), locks, lines, newDays],
   );
 }
 

@@ -11,7 +11,7 @@ export interface WorkerData<Setup> {
 export const JOB = 0;
 /** The number of the running job's timed step, or IDLE. */
 export const STEP = 1;
-/** While this is 1, the worker skips every job that it has not begun. */
+/** While this is 1, the worker skips every job but the one that it is running. */
 export const RECALLED = 2;
 export const CELLS = 3;
 export const IDLE = 0;

@@ -65,6 +65,8 @@ interface Slot {
   size: number;
   /** Whose work it has had since it was last idle. */
   callers: Set<string>;
+  /** The job that it was running at the last review. */
+  running?: number;
 }
 
 export function createPool<Table extends Handlers<Table>>(options: PoolOptions): Pool<Table> {
@@ -172,7 +174,11 @@ export function createPool<Table extends Handlers<Table>>(options: PoolOptions):
     if (isIdle()) return (timer = void clearInterval(timer));
     const waiting = queue.inTurn().map(([job]) => job!.callerId);
     const late = [...slots].filter(({ sent }) => sent[0] && performance.now() - sent[0].sentAt > SLICE_MS);
-    for (const slot of late) if (new Set([...slot.callers, ...waiting]).size > 1) recall(slot);
+    for (const slot of slots) {
+      const [before, id] = [slot.running, (slot.running = Atomics.load(slot.thread.shared, JOB))];
+      if (id === IDLE || !late.includes(slot) || new Set([...slot.callers, ...waiting]).size < 2) continue;
+      recall(slot, id === before);
+    }
     const isPressed = late.length > 0 && [...slots].every(({ sent }) => sent.length > 0);
     if (isPressed && slots.size < size && (pressedMs += SLICE_MS) >= GROW_AFTER_MS) {
       pressedMs = 0;
@@ -181,14 +187,11 @@ export function createPool<Table extends Handlers<Table>>(options: PoolOptions):
     dispatch();
   }
 
-  /** The worker may hold finished answers behind a slow job, so those jobs are taken back too. */
-  function recall(slot: Slot): void {
-    const { shared } = slot.thread;
-    if (slot.state !== "open" || Atomics.load(shared, JOB) === IDLE) return;
+  /** A worker that is stuck in one job may hold finished answers behind it, so those jobs are taken back too. */
+  function recall(slot: Slot, isStuck: boolean): void {
     slot.state = "recalled";
-    Atomics.store(shared, RECALLED, 1);
-    const id = Atomics.load(shared, JOB);
-    const running = slot.sent.find((job) => job.id === id);
+    Atomics.store(slot.thread.shared, RECALLED, 1);
+    const running = isStuck && slot.sent.find(({ id }) => id === slot.running);
     if (!running) return;
     takeBack(
       slot,

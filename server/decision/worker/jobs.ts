@@ -1,28 +1,42 @@
 import type { AuditKey } from "../../audit/key.js";
 import type { Call } from "../../call.js";
+import type { Steps } from "../../concurrency/steps.js";
 import { findEntry } from "../evaluate.js";
-import type { CallJobs, Examined, Outcome, Question, SentRequest } from "../jobs.js";
-import { judgeCall, type LocalJudgement } from "./judge.js";
+import type { CallJobs, Examination, Examined, KeptRequest, Outcome, Question } from "../jobs.js";
+import { judging, type LocalJudgement } from "./judge.js";
 import { keptCall } from "./kept.js";
 import { callOf, type LocalRequest } from "./masks.js";
 import { pathsOf } from "./paths.js";
 import type { LocalRevision } from "./revision.js";
 
+type Stepwise<Jobs extends Record<keyof Jobs, (...args: never[]) => unknown>> = {
+  [Name in keyof Jobs]: (
+    ...args: Parameters<Jobs[Name]>
+  ) => ReturnType<Jobs[Name]> | Steps<ReturnType<Jobs[Name]>>;
+};
+
 /** With no revision, it can only keep a request. */
-export function callJobs(revision: LocalRevision | undefined, key: AuditKey): CallJobs {
+export function callJobs(revision: LocalRevision | undefined, key: AuditKey): Stepwise<CallJobs> {
   return {
-    judge(json) {
-      const judged = judgeCall(revision!, ...(JSON.parse(json) as [Call, Question]));
+    *judge(call, question) {
+      const judged = yield* judging(revision!, JSON.parse(call) as Call, JSON.parse(question) as Question);
       return [JSON.stringify(outcomeOf(judged)), judged.evaluated?.json];
     },
-    examine(json) {
-      const [sent, question] = JSON.parse(json) as [SentRequest, Question?];
-      const { request, subject = request.subject, environment = request.environment, verified } = sent;
+    *examine(json, examination) {
+      const request = JSON.parse(json) as KeptRequest;
+      const {
+        subject = request.subject,
+        environment = request.environment,
+        verified,
+        question,
+      } = JSON.parse(examination) as Examination;
       const server = request.environment?.server ?? environment?.server;
       const entry = findEntry(revision, { action: request.action, environment: { server } });
       const asked: LocalRequest = { revision, entry, request, identity: { subject, environment, verified } };
-      const judged = question && judgeCall(revision!, callOf(asked), question);
-      const [kept, payload] = keptCall(key, asked, judged);
+      yield;
+      const judged = question && (yield* judging(revision!, callOf(asked), question));
+      yield;
+      const [kept, payload] = yield* keptCall(key, asked, json, judged);
       return [JSON.stringify((judged ? [kept, outcomeOf(judged)] : [kept]) satisfies Examined), payload];
     },
     listPaths: (json) => JSON.stringify(pathsOf(revision!.manifest!, JSON.parse(json) as Call)),

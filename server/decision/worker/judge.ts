@@ -1,5 +1,6 @@
 // Screens, admits and evaluates a call. Live calls, trials, the shadow, replays and cases all come through here.
 import type { Call } from "../../call.js";
+import { finish, type Steps } from "../../concurrency/steps.js";
 import type { Rule } from "../../control/rules.js";
 import { type Evaluate, type Evaluation, failedEvaluation } from "../../engine/policy.js";
 import { type Added, buildInput, type PolicyInput } from "../../policy-input.js";
@@ -28,10 +29,15 @@ const NO_RULE = denial("no_policy", "the active bundle has no rule in mcp.authz 
 const CANNOT_CONFIRM = denial("cannot_confirm", "a person must confirm this call, and none can be asked");
 
 export function judgeCall(revision: LocalRevision, call: Call, question: Question): LocalJudgement {
+  return finish(judging(revision, call, question));
+}
+
+export function* judging(revision: LocalRevision, call: Call, question: Question): Steps<LocalJudgement> {
   const screened = { secrets: revision.secrets, call, entry: findEntry(revision, call) };
   // A bundle with no manifest leaves every call to its policy.
   const { manifest, decides } = revision;
   const listed = manifest?.admit(call, false, question.facts.now);
+  yield;
   const observing = !question.facts.enforce && isObserved(revision, call);
   const unlisted =
     observing && listed?.admitted === false && listed.reason.code === "unknown_tool" ? listed : undefined;
@@ -46,32 +52,39 @@ export function judgeCall(revision: LocalRevision, call: Call, question: Questio
   const added = addedBy(admission, question.facts, observing);
   const input = buildInput(call, added);
   const evaluated = { added, input, json: JSON.stringify(input) };
-  const ask = (json: string) => askPolicy(revision, decides, json, question);
-  const [answer, micros] = ask(evaluated.json);
+  yield;
+  const ran = runPolicy(revision, decides, evaluated.json, question);
+  yield;
+  const answer = answerOf(revision, decides, ran);
+  const ask = (json: string) => answerOf(revision, decides, runPolicy(revision, decides, json, question));
   let [result, withheld] =
     answer.effect !== "deny" && admission?.defaults.length
-      ? withholdDefaults(input, answer, admission.defaults, (json) => ask(json)[0])
+      ? withholdDefaults(input, answer, admission.defaults, ask)
       : [answer];
   if (result.confirm && !call.environment?.canConfirm) result = CANNOT_CONFIRM;
   if (observing) result = observe(manifest!, call, admission, unlisted, result);
   if (result.effect !== "deny" && admission)
     result = checkMasks(admission) ?? checkOutgoing(screened, admission) ?? result;
   if (result.effect === "deny") withheld = undefined;
-  return { call, result: { micros, ...result }, evaluated, withheld };
+  return { call, result: Object.assign({ micros: ran[0].micros }, result), evaluated, withheld };
 }
 
-function askPolicy(
-  { evaluate, todaysPack, hasOwnRego }: LocalRevision,
+type Ran = [own: Evaluation, byTodaysPack?: Evaluation];
+
+function runPolicy(
+  { evaluate, todaysPack }: LocalRevision,
   rule: Rule,
   input: string,
   { facts, failure }: Question,
-): [PolicyResult, micros: number] {
+): Ran {
   const run = (policy: Evaluate, { entrypoint }: Rule) =>
     failure === undefined ? policy(entrypoint, input, facts.now) : failedEvaluation(failure);
-  const ran = run(evaluate, rule);
-  const result = resultOf(rule, ran);
-  if (!todaysPack) return [result, ran.micros];
-  return [stricterOf(result, resultOf(PACK_RULE, run(todaysPack, PACK_RULE)), hasOwnRego), ran.micros];
+  return [run(evaluate, rule), todaysPack && run(todaysPack, PACK_RULE)];
+}
+
+function answerOf({ hasOwnRego }: LocalRevision, rule: Rule, [own, byTodaysPack]: Ran): PolicyResult {
+  const result = resultOf(rule, own);
+  return byTodaysPack ? stricterOf(result, resultOf(PACK_RULE, byTodaysPack), hasOwnRego) : result;
 }
 
 function resultOf(rule: Rule, evaluation: Evaluation): PolicyResult {

@@ -5,6 +5,7 @@ import { namesOf, termHashesOf } from "../../audit/index/targets.js";
 import type { AuditKey } from "../../audit/key.js";
 import { columnText } from "../../audit/row.js";
 import type { DecisionPayload } from "../../audit/stored.js";
+import type { Steps } from "../../concurrency/steps.js";
 import { parsePointer, valueAt, withoutMembers } from "../../json/pointer.js";
 import type { Examined } from "../jobs.js";
 import { concealAction, concealInput, concealUnchecked, keptReasons, secretsIn } from "../secrets.js";
@@ -20,23 +21,28 @@ interface Concealed extends Pick<DecisionPayload, "input" | "withheld"> {
   patches?: Patch[];
 }
 
-export function keptCall(
+/** `json` is the request's text, which is stored as it is if it holds no secret. */
+export function* keptCall(
   key: AuditKey,
   asked: LocalRequest,
+  json: string,
   policy: LocalJudgement | undefined,
-): [Examined[0], payload: string] {
+): Steps<[Examined[0], payload: string]> {
   const masked = maskCall(key.derive("result"), asked, policy);
+  yield;
   const { request, input, withheld, concealed, patches } = withoutSecrets(key, asked, masked, policy);
   const evaluated = policy?.evaluated;
+  const identity = suppliedIdentity(asked, masked);
   const parts = {
-    request: JSON.stringify(request),
-    identity: JSON.stringify(suppliedIdentity(asked, masked)),
+    request: concealed ? JSON.stringify(request) : json,
+    identity: identity && JSON.stringify(identity),
     input: concealed ? JSON.stringify(input) : evaluated?.json,
-    withheld: JSON.stringify(withheld),
+    withheld: withheld && JSON.stringify(withheld),
     reasons: JSON.stringify(keptReasons(policy?.result.reasons ?? [], concealed)),
     added: evaluated && !concealed ? addedText(policy.call, evaluated.added) : undefined,
   };
   const { payload, payloadDigest } = writePayload(parts, randomUUID());
+  yield;
   const tool = masked && columnText(masked.request.action.name);
   const terms = termHashesOf(namesOf({ request, input }));
   return [{ payloadDigest, concealed, patches, redactions: masked?.redactions, tool, terms }, payload];
@@ -50,24 +56,19 @@ function withoutSecrets(
   policy: LocalJudgement | undefined,
 ): Concealed {
   const { entry, revision } = asked;
-  const {
-    action: sent,
-    subject,
-    resource,
-    environment,
-    requestId,
-    idempotencyKey,
-  } = (masked ?? asked).request;
+  const { request: given } = masked ?? asked;
+  const sent = given.action;
   const judged = policy?.evaluated?.input;
   // An observed tool that is not listed reaches the policy too, and nothing says where its secrets are.
   const paths = (entry ?? revision)?.secretArguments ?? [];
   const action = judged && entry ? concealAction(key, sent, entry) : concealUnchecked(key, sent, paths);
-  const request = { subject, action, resource, environment, requestId, idempotencyKey };
   // A default can fill in a secret that was not sent.
   if (!masked && action === sent && secretsIn(judged?.action.arguments, entry).length === 0)
-    return { request, input: judged, withheld: policy?.withheld };
+    return { request: given, input: judged, withheld: policy?.withheld };
   // The resolved paths repeat parts of the arguments.
-  request.environment &&= { ...request.environment, resolved: undefined };
+  const environment = given.environment && { ...given.environment, resolved: undefined };
+  const { subject, resource, requestId, idempotencyKey } = given;
+  const request = { subject, action, resource, environment, requestId, idempotencyKey };
   const input = judged && concealInput(key, masked?.input ?? judged, entry);
   if (input && !entry) input.action = concealUnchecked(key, input.action, paths);
   const args = input?.action.arguments;

@@ -10,7 +10,7 @@ import { maskArguments, withMasks, wordsOf } from "../../screen/arguments.js";
 import { type MaskedArguments, NO_RULES, type Redaction } from "../../screen/rules.js";
 import { TARGET_TYPES } from "../../targets/registry.js";
 import type { Target } from "../../targets/target.js";
-import type { DecideRequest } from "../requests.js";
+import type { KeptRequest } from "../jobs.js";
 import { secretsIn } from "../secrets.js";
 import type { LocalJudgement } from "./judge.js";
 import type { LocalRevision } from "./revision.js";
@@ -18,7 +18,7 @@ import type { LocalRevision } from "./revision.js";
 export interface LocalRequest {
   revision?: LocalRevision;
   entry?: Entry;
-  request: DecideRequest;
+  request: KeptRequest;
   identity: Omit<Identity, "refusal">;
 }
 
