@@ -104,7 +104,7 @@ async function buildGates(
   );
 }
 
-function entryOf({ serverName, server, method, name, entry }: Listing, grants: Grant[]): Entry {
+function entryOf({ serverName, server, method, name, entry }: Listing, grants: readonly Grant[]): Entry {
   return {
     server: serverName,
     method,

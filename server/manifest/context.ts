@@ -31,6 +31,8 @@ export interface SettingsContext<Tool extends Listing = Listing> {
   /** By capability, whatever the server, as is `grantsFor`. */
   toolsFor: Map<string, Listing[]>;
   grantsFor: Map<string, Placed<Grant>[]>;
+  /** What `grantsOf` has found so far. */
+  grantLists: Map<string, readonly Grant[]>;
 }
 
 type Section = "grants" | "denies" | "classification";
@@ -59,7 +61,7 @@ export function contextOf<Tool extends Listing>(settings: Settings, tools: Tool[
     );
   const [grants, denies, classification] = [placed("grants"), placed("denies"), placed("classification")];
   const grantsFor = groupBy(grants, ({ rule }) => rule.capabilities);
-  return { settings, tools, grants, denies, classification, toolsFor, grantsFor };
+  return { settings, tools, grants, denies, classification, toolsFor, grantsFor, grantLists: new Map() };
 }
 
 /** Whether a rule stands in the top file or in this server's folder. */
@@ -80,8 +82,15 @@ export function placedGrantsOf(tool: Listing, { grantsFor }: SettingsContext): P
   return (grantsFor.get(tool.entry.capability) ?? []).filter((it) => holdsOn(it, tool.serverName));
 }
 
-export function grantsOf(tool: Listing, context: SettingsContext): Grant[] {
-  return placedGrantsOf(tool, context).map(({ rule }) => rule);
+/** Tools with the same grants share one list, or the lists would grow as tools times grants. */
+export function grantsOf(tool: Listing, context: SettingsContext): readonly Grant[] {
+  const key = quoted([tool.entry.capability, tool.server.grants && tool.serverName]);
+  if (!context.grantLists.has(key))
+    context.grantLists.set(
+      key,
+      placedGrantsOf(tool, context).map(({ rule }) => rule),
+    );
+  return context.grantLists.get(key)!;
 }
 
 export function deniesOf(tool: Listing, { denies }: SettingsContext): Placed<Deny>[] {

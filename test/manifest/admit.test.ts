@@ -1,3 +1,5 @@
+import { contextOf, grantsOf } from "../../server/manifest/context.js";
+import { listingsOf } from "../../server/manifest/listing.js";
 import { pathsOf } from "../../server/decision/worker/paths.js";
 import { pinOf } from "../../server/manifest/pin.js";
 import { admitting, callOf, oneTool, read } from "./fixtures.js";
@@ -185,4 +187,16 @@ test("observe mode spares all but the enforced roles", async () => {
     false,
     false,
   ]);
+});
+
+test("tools with the same grants share one list of them, and a server's own grants stay its own", () => {
+  const grant = (id) => ({ id, roles: ["r"], capabilities: ["c"] });
+  const tools = { a: { capability: "c", kind: "read" }, b: { capability: "c", kind: "read" } };
+  const settings = {
+    grants: [grant("top")],
+    servers: { one: { tools }, two: { tools, grants: [grant("own")] }, three: { tools } },
+  };
+  const context = contextOf(settings, listingsOf(settings));
+  const lists = [...new Set(context.tools.map((tool) => grantsOf(tool, context)))];
+  expect(lists.map((list) => list.map(({ id }) => id))).toEqual([["top"], ["top", "own"]]);
 });
