@@ -125,6 +125,26 @@ test("a round trip goes on once, for the same subject and call; anything else is
   );
 });
 
+test("one user's paused calls push out only their own", async () => {
+  const methods = {
+    "tools/call": (params) =>
+      params.inputResponses
+        ? text(decisionIdOf(params))
+        : { resultType: "input_required", requestState: "s".repeat(params.arguments.n), inputRequests: {} },
+  };
+  async function pause({ request, received }, n) {
+    const params = { name: "echo", arguments: { n }, _meta: ENVELOPE };
+    const { requestState } = (await request("tools/call", params)).result;
+    const decisionId = decisionIdOf(received().at(-1));
+    const resumed = { ...params, requestState, inputResponses: {} };
+    return async () => textOf((await request("tools/call", resumed)).result) === decisionId;
+  }
+  const [quiet, busy] = [wire({ client }, methods), wire({ client, ...stranger }, methods)];
+  const goesOn = [await pause(quiet, 1)];
+  for (let count = 0; count < 3; count++) goesOn.push(await pause(busy, 12 << 20));
+  expect(await Promise.all(goesOn.map((resume) => resume()))).toEqual([true, false, true, true]);
+});
+
 test("a block stops a call between its round trips", async () => {
   const subject = () => ({ ...analyst, id: "u-50" });
   const { request, received } = wire(

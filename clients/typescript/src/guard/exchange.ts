@@ -70,6 +70,11 @@ export function ownerKey({ options, context }: Exchange, subject: Subject | unde
   return JSON.stringify([options.server, context.sessionId, subject?.tenant, subject?.id]);
 }
 
+/** One user of one server, in whichever session. */
+export function userKey(exchange: Exchange, subject: Subject | undefined): string {
+  return ownerKey({ ...exchange, context: {} }, subject);
+}
+
 /** Which of `items` the exchange's subject may use with `method`. */
 export async function filterFor(
   exchange: Exchange,

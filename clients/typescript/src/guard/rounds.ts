@@ -1,7 +1,7 @@
 // A call that answers `input_required` comes back with the client's input, and goes on under its first decision.
 import { randomUUID } from "node:crypto";
 import type { Action, Decision, JsonObject } from "../messages.js";
-import { type Exchange, filterFor, ownerKey } from "./exchange.js";
+import { type Exchange, filterFor, ownerKey, userKey } from "./exchange.js";
 import type { Reply } from "./jsonrpc.js";
 import { createMemory } from "../memory.js";
 import { liveDefinition } from "./pins.js";
@@ -17,13 +17,20 @@ export interface Allowed {
 /** The client's `requestState` is a single-use handle, followed by the server's own state if it has one. */
 const WRAPPED_STATE = /^(octroi:[\da-f-]{36})(?::(.*))?$/s;
 
-const paused = createMemory<Allowed>(10_000, 15 * 60_000);
+const paused = createMemory<Allowed>(64 << 20, 15 * 60_000);
+
+/** About what it takes in memory, where a member or an item costs far more than its text. */
+function bytesOf(value: unknown): number {
+  const json = JSON.stringify(value);
+  return 2 * json.length + 48 * json.replace(/[^,[{]+/g, "").length;
+}
 
 export async function pauseCall(exchange: Exchange, allowed: Allowed, result: JsonObject): Promise<Reply> {
   const screened = await screenObject(exchange.options, result, exchange.decisionId);
   const handle = `octroi:${randomUUID()}`;
   const key = ownerKey(exchange, allowed.decision.subject) + handle;
-  paused.set(key, { ...allowed, requestState: result.requestState });
+  const kept = { ...allowed, requestState: result.requestState };
+  paused.set(key, kept, bytesOf([key, kept]), userKey(exchange, allowed.decision.subject));
   const state = screened.requestState;
   return { result: { ...screened, requestState: typeof state === "string" ? `${handle}:${state}` : handle } };
 }

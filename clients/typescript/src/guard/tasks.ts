@@ -1,7 +1,7 @@
 // A call that becomes a task stays one decision, completed by the task's final result.
 import { isObject } from "../json.js";
 import type { Decision, JsonObject } from "../messages.js";
-import { type Exchange, filterFor, ownerKey } from "./exchange.js";
+import { type Exchange, filterFor, ownerKey, userKey } from "./exchange.js";
 import {
   failure,
   INTERNAL_ERROR,
@@ -16,7 +16,9 @@ import { createMemory } from "../memory.js";
 import { completeWith, screenObject, screenReply } from "./screening.js";
 
 /** The decision of each task, by owner and task. */
-const decisions = createMemory<string>(100_000, 24 * 3_600_000);
+const decisions = createMemory<string>(32 << 20, 24 * 3_600_000);
+/** What an entry takes beyond its key. */
+const TASK_BYTES = 200;
 
 export function taskIdIn(params: JsonObject, result: JsonObject): string | undefined {
   const task = result.resultType === "task" ? result : params.task ? objectAt(result, "task") : {};
@@ -24,7 +26,8 @@ export function taskIdIn(params: JsonObject, result: JsonObject): string | undef
 }
 
 export function rememberTask(exchange: Exchange, taskId: string, { subject, decisionId }: Decision): void {
-  decisions.set(ownerKey(exchange, subject) + taskId, decisionId);
+  const key = ownerKey(exchange, subject) + taskId;
+  decisions.set(key, decisionId, key.length + TASK_BYTES, userKey(exchange, subject));
 }
 
 async function verifiedOwner(exchange: Exchange): Promise<string> {
