@@ -18,7 +18,7 @@ export interface ScreenResponse {
 }
 
 export function screenResult(
-  { revisions, screener }: DecisionService,
+  { revisions, screener, capacity }: DecisionService,
   { caller }: Origin,
   json: string,
   decided: { body: Pick<DecisionBody, "maskedFields" | "maxBytes"> },
@@ -26,7 +26,8 @@ export function screenResult(
   if (!revisions.active) throw noPolicyError();
   const { maskedFields = [], maxBytes = DEFAULT_MAX_BYTES } = decided.body;
   const { secrets, policy } = revisions.active;
-  return screener.screen(json, { maskedFields, maxBytes, ...secrets }, caller.id, policy.workers);
+  const rules = { maskedFields, maxBytes, ...secrets };
+  return screener.screen(json, rules, caller.id, policy.workers, capacity.decisions.used() > 1);
 }
 
 /** A message that names no call may be about any of its server's, under any grant. */

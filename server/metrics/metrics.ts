@@ -73,7 +73,12 @@ export function createMetrics(readings: Readings): Metrics {
   const rowsRecorded = counter("recorded_rows", "Rows committed to the record.");
   const recordFailures = counter("record_failures", "Commits that failed, or whose fate is unknown.");
   const refusals = counter("request_errors", "Requests answered with an error.", "code");
-  const outcomes = counter("outcomes", "Outcomes that were recorded.", "status");
+  const countOutcome = talliedCounter({
+    name: "octroi_outcomes_total",
+    help: "Outcomes that were recorded.",
+    labelNames: ["status"],
+    registers,
+  });
   const redactions = counter("redactions", "Secrets and fields that were masked.", "kind");
   const canaries = counter("canary_hits", "Canary values seen in results and arguments.");
   const truncations = counter("truncated_results", "Results that were cut to their cap.");
@@ -115,7 +120,7 @@ export function createMetrics(readings: Readings): Metrics {
     },
     recordFailed: () => recordFailures.inc(),
     refused: (code) => refusals.inc({ code }),
-    completed: (status) => outcomes.inc({ status }),
+    completed: (status) => countOutcome([status]),
     screened(found, truncated) {
       for (const { kind, count } of found) {
         redactions.inc({ kind }, count);

@@ -10,13 +10,19 @@ import { relaxOutputSchema } from "./output-schema.js";
 import type { Screened, ScreenedListing, ScreenRules, SecretRules } from "./rules.js";
 import { readJson, splitBody } from "./split.js";
 
-function screen(json: string, rules: ScreenRules, digestKey: Uint8Array): Screened {
+/** Most results need no change, and are then not copied back to the main thread. */
+function screen(
+  json: string,
+  rules: ScreenRules,
+  digestKey: Uint8Array,
+): Omit<Screened, "json"> & { json?: string } {
   const raw = readJson(json, "result");
   const digest = createHmac("sha256", digestKey).update(raw).digest("hex");
   const maxBytes = Math.max(rules.maxBytes, MIN_MAX_BYTES);
   const masked = maskResult(raw, { ...rules, maxBytes });
   const capped = cap(masked.json, maxBytes, raw);
-  return { json: capped.json, truncated: capped.truncated, redactions: masked.redactions, digest };
+  const changed = capped.json === json ? undefined : capped.json;
+  return { json: changed, truncated: capped.truncated, redactions: masked.redactions, digest };
 }
 
 function screenListing(json: string, rules: SecretRules): ScreenedListing {

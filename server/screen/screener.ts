@@ -13,8 +13,11 @@ import type {
 import { isOpenEnded } from "./secrets/custom.js";
 import type { SplitBody } from "./split.js";
 
-/** The work is shared fairly between callers. `near` is a pool that already runs, which may take small jobs. */
-type Asker = [callerId: string, near?: Pool<object>];
+/**
+ * The work is shared fairly between callers. `near` is a pool that already runs, which may take small jobs. It takes
+ * all of them while `othersWait`, so that a batch's results are ready together and share one commit.
+ */
+type Asker = [callerId: string, near?: Pool<object>, othersWait?: boolean];
 
 export interface Screener {
   /** Threads that belong to no revision. They start on first need. */
@@ -59,11 +62,11 @@ export function createScreener({
   async function run<Name extends keyof ScreenJobs>(
     name: Name,
     args: Parameters<ScreenJobs[Name]>,
-    [callerId, near]: Asker,
+    [callerId, near, othersWait]: Asker,
     rules?: SecretRules,
   ): Promise<ReturnType<ScreenJobs[Name]>> {
     const [bytes, now] = [args[0].length, performance.now()];
-    const forSmall: Pool<ScreenJobs> | undefined = now < inlineFrom ? near : undefined;
+    const forSmall: Pool<ScreenJobs> | undefined = othersWait || now < inlineFrom ? near : undefined;
     const pool = isQuick(bytes, rules?.patterns ?? []) ? forSmall : bytes > LARGE_BYTES ? large : workers;
     if (pool) return pool.run(name, args, bytes, callerId).catch(failed);
     try {
@@ -77,7 +80,10 @@ export function createScreener({
     workers,
     maskArguments: (json, rules, ...asker) => run("maskArguments", [json, rules, digestKey], asker, rules),
     split: (body, ...asker) => run("split", [body], asker),
-    screen: (json, rules, ...asker) => run("screen", [json, rules, digestKey], asker, rules),
+    async screen(json, rules, ...asker) {
+      const screened = await run("screen", [json, rules, digestKey], asker, rules);
+      return Object.assign(screened, { json: screened.json ?? json });
+    },
     screenListing: (items, rules, ...asker) =>
       run("screenListing", [JSON.stringify(items), rules], asker, rules),
     close: async () => void (await Promise.all([workers.close(), large.close()])),

@@ -6,7 +6,8 @@ export const FIELD = "[REDACTED:field]";
 
 /** Screens JSON text in this thread. */
 export function screenJson(json, rules) {
-  return SCREEN_JOBS.screen(json, { ...NO_RULES, ...rules }, Buffer.from("digest"));
+  const screened = SCREEN_JOBS.screen(json, { ...NO_RULES, ...rules }, Buffer.from("digest"));
+  return { ...screened, json: screened.json ?? json };
 }
 
 export function screen(value, rules) {
