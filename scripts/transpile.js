@@ -46,13 +46,14 @@ buildSync({
     warnings: "dist/server/authoring/warnings/worker.js",
     diff: "dist/server/analysis/diff/worker.js",
     catalog: "dist/server/analysis/catalog-worker.js",
+    reader: "dist/server/audit/reader/worker.js",
   },
   outdir: "dist/server/worker",
   bundle: true,
   splitting: true,
   format: "esm",
   platform: "node",
-  external: ["libpg-query"],
+  external: ["libpg-query", "jsonc-parser"],
   banner: { js: 'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);' },
 });
 

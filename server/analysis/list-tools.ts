@@ -3,14 +3,11 @@ import { createPool, type Pool } from "../concurrency/pool/pool.js";
 import type { Revision } from "../control/revision.js";
 import type { createCatalog, ToolPage, ToolQuery } from "./catalog.js";
 
-const LIMITS = { size: 1, jobMs: 120_000, waitMs: 30_000, memoryMb: 1024 };
-const IDLE_MS = 60_000;
+const LIMITS = { size: 1, jobMs: 120_000, waitMs: 30_000, idleMs: 60_000, memoryMb: 1024 };
 /** A job counts as its answer's size, so that the main thread gets pages one by one, between other work. */
 const PAGE_BYTES = 256 << 10;
 
-let current:
-  | { revision: Revision; pool: Pool<{ page: ReturnType<typeof createCatalog> }>; timer: NodeJS.Timeout }
-  | undefined;
+let current: { revision: Revision; pool: Pool<{ page: ReturnType<typeof createCatalog> }> } | undefined;
 
 export async function listTools(
   revision: Revision | undefined,
@@ -22,10 +19,8 @@ export async function listTools(
   if (current?.revision !== revision) {
     void stopListing();
     const script = "dist/server/worker/catalog.js";
-    const timer = setTimeout(() => void stopListing(), IDLE_MS).unref();
-    current = { revision, timer, pool: createPool({ ...LIMITS, script, setup: revision.policy.setup }) };
+    current = { revision, pool: createPool({ ...LIMITS, script, setup: revision.policy.setup }) };
   }
-  current.timer.refresh();
   return current.pool.run("page", [query, now], PAGE_BYTES, callerId);
 }
 
@@ -33,6 +28,5 @@ export async function listTools(
 export async function stopListing(): Promise<void> {
   const stopped = current;
   current = undefined;
-  clearTimeout(stopped?.timer);
   await stopped?.pool.close();
 }

@@ -1,6 +1,7 @@
 // Search and the overview give the same answers before, while and after the index catches up.
 import { pino } from "pino";
 import { indexAll } from "../../server/audit/index/upkeep.js";
+import { closeReader } from "../../server/audit/reader/reader.js";
 import { openPostgres } from "../../server/store/postgres.js";
 import { startService } from "../support/service.js";
 import { packBundle } from "../support/bundles.js";
@@ -89,7 +90,7 @@ beforeAll(async () => {
       n % 100 > 0, 'why', '{"codes":[]}', ''
     FROM generate_series(1, 10000) n, LATERAL (SELECT ${Date.now() - 25 * 3_600_000} + n * 8000 AS ms) time`);
 });
-afterAll(() => Promise.all([store.close(), service.stop()]));
+afterAll(() => Promise.all([store.close(), service.stop(), closeReader()]));
 
 describe.each(["before indexing", "after indexing"])("%s", (stage) => {
   beforeAll(async () => {

@@ -2,6 +2,7 @@
 import { pino } from "pino";
 import { ownSummaries } from "../../server/audit/index/own.js";
 import { indexAll, indexOwn } from "../../server/audit/index/upkeep.js";
+import { closeReader } from "../../server/audit/reader/reader.js";
 import { auditKey } from "../../server/audit/key.js";
 import { createRecorder } from "../../server/audit/recorder.js";
 import { payloadText } from "../../server/audit/row.js";
@@ -19,7 +20,7 @@ beforeAll(async () => {
   });
   store = openPostgres({ url: service.databaseUrl, timeoutMs: 30_000, log: pino({ level: "silent" }) });
 });
-afterAll(() => Promise.all([store.close(), service.stop()]));
+afterAll(() => Promise.all([store.close(), service.stop(), closeReader()]));
 
 const readIndex = async () => ({
   segments: await service.sql("SELECT * FROM octroi.segments ORDER BY chain, last_seq"),
@@ -39,18 +40,20 @@ function replica() {
   const own = ownSummaries();
   const onCommit = (committed) => own.add(committed);
   const recorder = createRecorder({ store, key: auditKey(secret), clock: Date.now, onCommit });
-  const row = (subject, n) => ({
+  const row = (subject, n, padding) => ({
     id: recorder.nextId(),
     type: "decision",
     facets: { subject },
     allow: false,
     reason: "denied",
     body: "{}",
-    payload: payloadText({ request: JSON.stringify({ action: { arguments: [`/srv/${subject}/${n}`] } }) }),
+    payload: payloadText({
+      request: JSON.stringify({ action: { arguments: [`/srv/${subject}/${n}`, padding] } }),
+    }),
   });
   return {
-    decide: (subject, length) =>
-      Promise.all(Array.from({ length }, (_, n) => recorder.append(row(subject, n)))),
+    decide: (subject, length, padding) =>
+      Promise.all(Array.from({ length }, (_, n) => recorder.append(row(subject, n, padding)))),
     index: () => indexOwn(store.reports, own, Date.now()),
     forget: () => own.take(Date.now()),
   };
@@ -79,6 +82,16 @@ test("summaries that were lost are made up for from the table", async () => {
   await other.decide("gap", 300);
   await other.index();
   expect((await readIndex()).segments).toHaveLength(4);
+  await expectSameAsFromTable();
+});
+
+test("a long payload that comes with no terms is read from the table", async () => {
+  const other = replica();
+  await other.decide("long", 256, "/srv/far ".repeat(300));
+  expect(other.forget().size).toBe(0);
+  await other.decide("long", 256);
+  await other.index();
+  expect((await readIndex()).segments).toHaveLength(6);
   await expectSameAsFromTable();
 });
 

@@ -2,6 +2,7 @@
 import { join } from "node:path";
 import { pino } from "pino";
 import { indexAll } from "../../server/audit/index/upkeep.js";
+import { closeReader } from "../../server/audit/reader/reader.js";
 import { openPostgres } from "../../server/store/postgres.js";
 import { codeOf, complete, newClerk, office, redeem } from "../state/office.js";
 import { packBundle } from "../support/bundles.js";
@@ -207,3 +208,5 @@ describe.each(UPGRADES)("after an upgrade from schema %i on %s", (schema, store)
       await expect(service.push(again, query)).rejects.toThrow(/400.*init --upgrade/);
   });
 });
+
+afterAll(() => closeReader());

@@ -33,7 +33,7 @@ const WILDCARD = /[*?]|\[[^\s[\]]+\]/;
 /** A URL, or the text between the signs that a shell or a program may put around a path. */
 const PIECE = /\b\w{2,5}:\/\/[^\s"'`;|()<>]+|[^\s"'`;&|(){}<>=,:@\\]+/g;
 
-/** A search parses on the main thread, so it parses only a command's start. The rest is searched as text. */
+/** A search parses many commands, so it parses only the start of each. The rest is searched as text. */
 const MAX_PARSED_LENGTH = 8192;
 const MAX_COMMAND_LENGTH = 100_000;
 const MAX_TEXT_LENGTH = 4096;

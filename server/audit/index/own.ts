@@ -5,6 +5,9 @@ import { TAIL_MS } from "./segments.js";
 import { addRow, addTerms, newSummary, SEGMENT_ROWS, type Summary } from "./summary.js";
 import { storedNames, termHashesOf } from "./targets.js";
 
+/** A query through OPA's API comes with no terms. Reading a longer one here would keep other callers waiting. */
+const SHORT_PAYLOAD = 2048;
+
 export interface OwnSummaries {
   /** Call it only once the rows are committed. */
   add(committed: Chained): void;
@@ -30,6 +33,7 @@ export function ownSummaries(): OwnSummaries {
       for (const row of rows) {
         if (place % SEGMENT_ROWS === 0) summary = newSummary(String(place), row);
         place++;
+        if (row.type === "decision" && !row.terms && row.payload!.length > SHORT_PAYLOAD) summary = undefined;
         if (!summary) continue;
         addRow(summary, row);
         if (row.type === "decision") addTerms(summary, row.terms ?? termHashesOf(storedNames(row.payload!)));

@@ -1,17 +1,16 @@
 // Turns a chain's tail into segments.
 import { setImmediate } from "node:timers/promises";
-import { pacer } from "../../concurrency/pacer.js";
 import { type Database, lockNamed, type Queryable } from "../../store/database.js";
 import { DAY_MS } from "../../../clients/common/duration.js";
 import { inDay } from "../days.js";
 import { firstIdAt, timeOfId } from "../id.js";
 import { loadPayloads } from "../payloads.js";
+import { PAYLOADS_AT_ONCE, readPayloads } from "../reader/reader.js";
 import { FACETS } from "../row.js";
 import { PLAN_BY_INDEX, storedFacets, type StoredRow } from "../stored.js";
 import { bloomOf, MATCHES_ALL } from "./bloom.js";
 import type { Part } from "./parts.js";
 import { addRow, addTerms, newSummary, SEGMENT_ROWS, type Summary } from "./summary.js";
-import { storedNames, termHashesOf } from "./targets.js";
 import { addTotals, MINUTE_MS } from "./totals.js";
 
 /** After this long, a tail becomes a segment however short it is. */
@@ -108,17 +107,15 @@ async function summarize(tx: Queryable, after: string, rows: ReadRow[]): Promise
   const summary = { ...newSummary(after, rows[0]!), last: rows.at(-1)!.seq };
   for (const row of rows) addRow(summary, { ...row, facets: storedFacets(row) });
   const decisions = rows.filter(({ type }) => type === "decision");
-  const pause = pacer();
   while (decisions.length > 0 && summary.terms) {
-    for (const row of decisions.splice(0, await loadPayloads(tx, decisions))) {
-      try {
-        if (row.payload !== null) addTerms(summary, termHashesOf(storedNames(row.payload)));
-      } catch {
-        // Someone has damaged the payload.
-        summary.terms = undefined;
-      }
-      row.payload = null;
-      await pause();
+    const loaded = decisions.splice(0, await loadPayloads(tx, decisions));
+    const payloads = loaded.flatMap(({ payload }) => payload ?? []);
+    for (const row of loaded) row.payload = null;
+    while (payloads.length > 0 && summary.terms) {
+      // A segment whose terms are not known is read by every search.
+      const terms = await readPayloads("terms", payloads.splice(0, PAYLOADS_AT_ONCE));
+      if (terms) addTerms(summary, terms);
+      else summary.terms = undefined;
     }
   }
   return summary;

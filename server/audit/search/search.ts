@@ -1,5 +1,4 @@
 import { z } from "zod";
-import { pacer } from "../../concurrency/pacer.js";
 import type { Database, Queryable } from "../../store/database.js";
 import { spanOf } from "../days.js";
 import { historiesOf, withoutOutcome } from "../history.js";
@@ -8,14 +7,14 @@ import type { IndirectReach } from "../index/guess.js";
 import { grantMember } from "../index/summary.js";
 import { termsThatReach } from "../index/targets.js";
 import { loadPayloads } from "../payloads.js";
+import type { Brief } from "../reader/jobs.js";
+import { PAYLOADS_AT_ONCE, readPayloads } from "../reader/reader.js";
 import { pageReader, type Scope } from "../stored.js";
 import { type DecisionView, decisionView } from "../view.js";
-import { hasArgument } from "./argument.js";
 import { inArrivalOrder } from "./arrival.js";
-import { type Brief, briefViews } from "./brief.js";
+import { briefViews } from "./brief.js";
 import { columnConditions, filtersSchema, hintFor, pagingShape } from "./filters.js";
 import { scanPage, type ScanPage, type Walk } from "./scan.js";
-import { reachOf } from "./target.js";
 
 export const searchSchema = filtersSchema
   .extend({
@@ -82,7 +81,8 @@ export async function findDecision(
   return isId(id) ? (await fullViews(pageReader(db, scope), [id.toLowerCase()])).decisions[0] : undefined;
 }
 
-type PayloadFilter = (id: string, payload: string) => boolean;
+/** Resolves to the ids of the rows that fit. */
+type PayloadFilter = (rows: { id: string; payload: string | null }[]) => Promise<string[]>;
 
 /** Undefined if the search needs no payload. The filter adds to `indirect` the calls that fit without naming the target. */
 function payloadFilter(
@@ -90,12 +90,14 @@ function payloadFilter(
   indirect: Map<string, IndirectReach>,
 ): PayloadFilter | undefined {
   if (!target && !argument) return undefined;
-  const reachIn = target ? reachOf(target) : () => true as const;
-  return (id, payload) => {
-    const reach = reachIn(payload);
-    if (!reach || (argument && !hasArgument(payload, argument))) return false;
-    if (reach !== true) indirect.set(id, reach);
-    return true;
+  return async (rows) => {
+    const kept = rows.filter(({ payload }) => payload !== null);
+    const payloads = kept.map(({ payload }) => payload!);
+    const reaches = await readPayloads("matches", payloads, target, argument);
+    return kept.flatMap(({ id }, at) => {
+      if (typeof reaches[at] === "object") indirect.set(id, reaches[at]);
+      return reaches[at] ? id : [];
+    });
   };
 }
 
@@ -152,11 +154,10 @@ async function withPayload(
 ): Promise<ScanPage> {
   const rows = ids.map((id) => ({ id, payload: null as string | null }));
   const loaded = await loadPayloads(db, rows);
-  const pause = pacer();
   const found: string[] = [];
-  for (const { id, payload } of rows.slice(0, loaded)) {
-    if (payload !== null && fits(id, payload) && found.push(id) > wanted) return { ids: found, next: id };
-    await pause();
+  for (let at = 0; at < loaded; at += PAYLOADS_AT_ONCE) {
+    found.push(...(await fits(rows.slice(at, at + PAYLOADS_AT_ONCE))));
+    if (found.length > wanted) return { ids: found.slice(0, wanted + 1), next: found[wanted] };
   }
   return { ids: found, next: loaded < ids.length ? ids[loaded - 1] : next };
 }

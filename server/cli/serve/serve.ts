@@ -1,4 +1,5 @@
 import { stopListing } from "../../analysis/list-tools.js";
+import { closeReader } from "../../audit/reader/reader.js";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -158,7 +159,6 @@ async function close(service: Service): Promise<void> {
   await service.lastUse.flush().catch(report);
   await replica.stop();
   revisions.close();
-  await screener.close();
-  await stopListing();
+  await Promise.all([screener.close(), stopListing(), closeReader()]);
   await store.close();
 }

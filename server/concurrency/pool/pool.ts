@@ -24,6 +24,8 @@ export interface PoolOptions extends ThreadLimits {
   size?: number;
   /** A caller's job is refused if it has waited this long for its turn. */
   waitMs: number;
+  /** Its workers end once it has had no job for this long. */
+  idleMs?: number;
   onLost?(cause: string, callerId?: string): void;
 }
 
@@ -76,6 +78,7 @@ export function createPool<Table extends Handlers<Table>>(options: PoolOptions):
   const closers: (() => void)[] = [];
   let [lastId, unsent, pressedMs, closed] = [IDLE, 0, 0, false];
   let timer: NodeJS.Timeout | undefined;
+  const idleTimer = options.idleMs && setTimeout(() => isIdle() && void release(), options.idleMs).unref();
 
   function start(callers: string[] = [], loading?: Pick<Job, "resolve" | "reject">): void {
     const thread = startThread(options.setup, options, {
@@ -171,6 +174,7 @@ export function createPool<Table extends Handlers<Table>>(options: PoolOptions):
 
   /** Takes jobs back from a slow worker, and adds a worker if there have long been too few. */
   function review(): void {
+    if (idleTimer) idleTimer.refresh();
     if (isIdle()) return (timer = void clearInterval(timer));
     const waiting = queue.inTurn().map(([job]) => job!.callerId);
     const late = [...slots].filter(({ sent }) => sent[0] && performance.now() - sent[0].sentAt > SLICE_MS);

@@ -93,6 +93,8 @@ export function startThread(setup: unknown, limits: ThreadLimits, listener: Thre
   });
   worker.on("error", (error) => lose(messageOf(error)));
   worker.on("exit", () => lose("its worker was ended"));
+  // Timers keep the process alive while the worker loads or has a job.
+  worker.unref();
 
   return {
     shared,

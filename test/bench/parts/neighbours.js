@@ -72,12 +72,24 @@ async function finished(service, token, name, bytes) {
   return keyed;
 }
 
+const EXPANDING = `cd ${"é/".repeat(1000)} && rm ${`${"{a,b}".repeat(6)} `.repeat(16)}`;
+
+async function searchOfCostlyCalls(service) {
+  const [token, action] = [
+    await service.token("enforcer"),
+    { name: "other", arguments: { command: EXPANDING } },
+  ];
+  for (let count = 0; count < 8; count++) await service.decide({ ...call(), action }, token);
+  return { path: "/v1/decisions?tool=other&target=/srv&brief=true" };
+}
+
 const ORDINARY = { name: "An ordinary full load", callers: 64, make: () => decide("run", "git status") };
 const LOADS = [
   {
     name: "Commands that expand to 1,024 long paths",
-    make: () => decide("run", `cd ${"é/".repeat(1000)} && rm ${`${"{a,b}".repeat(6)} `.repeat(16)}`),
+    make: () => decide("run", EXPANDING),
   },
+  { name: "Searches that read such commands", role: "auditor", callers: 4, make: searchOfCostlyCalls },
   {
     name: "Lists of 1,000 long paths",
     make: () =>
