@@ -9,7 +9,7 @@ import { answerOf, maskedFields } from "./answer.js";
 import { checkCall, identifyCall } from "./check.js";
 import { keepCall } from "./evaluate.js";
 import { labelsLeftBy } from "./labels.js";
-import { type DecisionService, type Origin, type Recording } from "./pipeline.js";
+import { type DecisionService, type Origin, type Recording, withRevision } from "./pipeline.js";
 import { asKept, publish, recordAnswer } from "./record.js";
 import type { DecideRequest } from "./requests.js";
 import { keptReasons } from "./secrets.js";
@@ -19,14 +19,8 @@ import type { CallVerdict, IdentifiedCall, Judgement, KeptCall } from "./steps.j
 import { ticketDigest } from "./ticket.js";
 
 /** Decides one call. It resolves only once the decision is committed, and rejects if that can't be known. */
-export async function decide(
-  service: DecisionService,
-  origin: Origin,
-  request: DecideRequest,
-): Promise<Decision> {
-  // It stays loaded, even if another is activated meanwhile.
-  const revision = service.revisions.active?.hold();
-  try {
+export function decide(service: DecisionService, origin: Origin, request: DecideRequest): Promise<Decision> {
+  return withRevision(service, async (revision) => {
     const asked = await identifyCall(service, origin, revision, request);
     const checked = await checkCall(service, asked);
     const [verdict, committed] =
@@ -41,9 +35,7 @@ export async function decide(
     publish(service, asKept(asked, kept), verdict, decision.decisionId, policy);
     traceDecision(service, asKept(asked, kept), verdict, decision.decisionId, request);
     return decision;
-  } finally {
-    revision?.release();
-  }
+  });
 }
 
 /** A call that changes state is recorded in the transaction that changes it. Any other can share a group commit. */

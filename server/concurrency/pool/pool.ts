@@ -179,9 +179,10 @@ export function createPool<Table extends Handlers<Table>>(options: PoolOptions):
     const waiting = queue.inTurn().map(([job]) => job!.callerId);
     const late = [...slots].filter(({ sent }) => sent[0] && performance.now() - sent[0].sentAt > SLICE_MS);
     for (const slot of slots) {
-      const [before, id] = [slot.running, (slot.running = Atomics.load(slot.thread.shared, JOB))];
-      if (id === IDLE || !late.includes(slot) || new Set([...slot.callers, ...waiting]).size < 2) continue;
-      recall(slot, id === before);
+      const before = slot.running;
+      slot.running = Atomics.load(slot.thread.shared, JOB);
+      if (slot.running === IDLE || !late.includes(slot)) continue;
+      if (new Set([...slot.callers, ...waiting]).size > 1) recall(slot, slot.running === before);
     }
     const isPressed = late.length > 0 && [...slots].every(({ sent }) => sent.length > 0);
     if (isPressed && slots.size < size && (pressedMs += SLICE_MS) >= GROW_AFTER_MS) {
