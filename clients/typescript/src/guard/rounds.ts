@@ -22,7 +22,9 @@ const paused = createMemory<Allowed>(64 << 20, 15 * 60_000);
 /** About what it takes in memory, where a member or an item costs far more than its text. */
 function bytesOf(value: unknown): number {
   const json = JSON.stringify(value);
-  return 2 * json.length + 48 * json.replace(/[^,[{]+/g, "").length;
+  let parts = 0;
+  for (const starts = /[,[{]/g; starts.test(json);) parts++;
+  return 2 * json.length + 48 * parts;
 }
 
 export async function pauseCall(exchange: Exchange, allowed: Allowed, result: JsonObject): Promise<Reply> {
