@@ -63,7 +63,9 @@ test("the reader accepts exactly what JSON.parse does", () => {
 test("stepping from one long word to the next finds what a search of the whole text does", () => {
   const pattern = /(?<![ab])a[ab-]{3}b*/g;
   const texts = fc.string({ unit: fc.constantFrom(..."aaaabb-. \n"), maxLength: 60, size: "max" });
-  check(texts, (text) => {
+  check(texts, (words) => {
+    // A short text is searched whole.
+    const text = " ".repeat(256) + words;
     const found = [];
     eachMatchInWords(pattern, 4, text, (match) => void found.push([match.index, match[0]]));
     expect(found).toEqual(Array.from(text.matchAll(pattern), (match) => [match.index, match[0]]));
