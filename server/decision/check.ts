@@ -3,10 +3,9 @@ import { isDeepStrictEqual } from "node:util";
 import { identify, type Identity } from "../access/identify.js";
 import { columnText, type Facets, facetsOf } from "../audit/row.js";
 import type { Revision } from "../control/revision.js";
-import { readLabels } from "../state/labels.js";
 import { maskedFields } from "./answer.js";
 import { examineCall, findEntry } from "./evaluate.js";
-import { readsLabels } from "./labels.js";
+import { labelsFor } from "./labels.js";
 import type { Origin, Pipeline } from "./pipeline.js";
 import type { DecideRequest } from "./requests.js";
 import { type Answer, denial, NO_POLICY } from "./result.js";
@@ -57,9 +56,7 @@ export async function checkCall(pipeline: Pipeline, asked: IdentifiedCall): Prom
 
   const { subject, environment, verified } = identity;
   const call = { subject, action, resource, environment };
-  const labels = readsLabels(revision, entry)
-    ? await readLabels(pipeline.store.state, subject, now)
-    : undefined;
+  const labels = await labelsFor(pipeline.store.state, revision, entry, subject, now);
   const policy = await examineCall(asked, { revision, call, facts: { now, verified, labels, callerId } });
 
   // A resource's URI has many spellings, and a block names the normalized one.

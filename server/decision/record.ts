@@ -71,7 +71,7 @@ export function recordAnswer(
     claimed,
   };
   // A malformed trace context is dropped, as its specification asks.
-  details.traceparent = traceparent && TRACEPARENT.test(traceparent) ? traceparent : undefined;
+  const trace = { traceparent: traceparent && TRACEPARENT.test(traceparent) ? traceparent : undefined };
   const row: Row = {
     id,
     type: "decision",
@@ -79,7 +79,7 @@ export function recordAnswer(
     allow,
     reason: reasons[0].code,
     revision: revision?.name,
-    body: JSON.stringify(Object.assign(body, details)),
+    body: JSON.stringify(Object.assign(body, details, trace)),
     payload,
     payloadDigest,
     terms,

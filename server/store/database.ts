@@ -34,7 +34,7 @@ export interface Store {
 }
 
 export function lockNamed(name: string): bigint {
-  return BigInt.asIntN(64, BigInt(`0x${hash("sha256", name).slice(0, 16)}`));
+  return hash("sha256", name, "buffer").readBigInt64BE();
 }
 
 /** Rethrows a driver's error. Whatever it was, the caller can't know that its write landed. */

@@ -115,9 +115,7 @@ function foldersOf(targets: JsonObject[], request?: Partial<Call>): string[] {
   // A command's first file is its working folder, which the server's root or any argument may have set.
   const first = targets.find(({ type, via }) => type === "file" && via === "command");
   const starts = [workingFolder(request), first?.access === "read" && !first.recursive && first.path];
-  let folders = starts.filter(
-    (start, at): start is string => typeof start === "string" && starts.indexOf(start) === at,
-  );
+  let folders = [...new Set(starts.filter((start) => typeof start === "string"))];
   for (const { program, args } of targets as CommandFacts[]) {
     if (program !== "cd" && program !== "pushd") continue;
     const [text = "~"] = args.slice(-1).map((word) => (word.includes("$") ? piecesOf(word)[0] : word));

@@ -27,7 +27,7 @@ export function count(totals: Totals, row: IndexedRow): void {
   const { facets, allow = null, reason = null } = row;
   const { tenant = null, server = null, kind = null, tool = null } = facets;
   const start = Math.floor(timeOfId(row.id) / MINUTE_MS) * MINUTE_MS;
-  const name = `${start / MINUTE_MS}\n${tenant ?? ""}\n${server ?? ""}\n${kind}\n${allow || `${tool ?? ""}\n${reason}`}`;
+  const name = [start, tenant, server, kind, allow, allow || tool, allow || reason].join("\n");
   const total = totals.get(name);
   if (total) return void total.count++;
   const columns = allow ? { tenant, server, kind, allow } : { tenant, server, kind, allow, tool, reason };
